@@ -1,0 +1,21 @@
+//! The sizes past which a file is refused, before the memory is taken.
+
+pub const MIB: usize = 1 << 20;
+
+/// With aliases expanded.
+pub const SCENARIO_BYTES: usize = 4 * MIB;
+pub const NESTING: usize = 32;
+pub const DATA_BYTES: usize = 128 * MIB;
+/// On one side of an example.
+pub const TOKENS: usize = 512;
+pub const VOCABULARY: usize = 50_000;
+pub const PARAMETERS: usize = 50_000_000;
+/// Room for the most parameters as F64.
+pub const WEIGHTS_BYTES: usize = 400 * MIB;
+/// Estimated, for all that trains at once.
+pub const MEMORY_BYTES: u64 = 4 << 30;
+/// Variants × repeats, and forks.
+pub const BRANCHES: usize = 64;
+pub const STEPS: usize = 10_000_000;
+/// All of a saved run, unpacked.
+pub const RUN_BYTES: usize = 2047 * MIB;

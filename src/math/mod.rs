@@ -1,0 +1,19 @@
+//! Matrices, the vector kernels under them, and the tape that finds gradients.
+
+#[macro_use]
+mod kernels;
+mod layout;
+mod matrix;
+mod ops;
+pub mod random;
+mod tape;
+pub mod workers;
+
+pub use kernels::lanes::kernel_name;
+#[cfg(feature = "workbench")]
+pub use kernels::product::multiply_add_limit;
+pub use kernels::update::{AdamStep, SgdStep, drain_into, sum_of_squares};
+pub use layout::{Grid, Layout, Span};
+pub use matrix::{Matrix, Param};
+pub use ops::{Activation, Recurrent, RowRule};
+pub use tape::{Buffers, Tape, Var};

@@ -1,0 +1,84 @@
+//! The three products between token rows and grids, head by head. Scores, weighted sums and their slopes are made of them.
+//!
+//! Token rows are [tokens, heads × width]: head h owns columns h × width onwards.
+
+use super::gather::{pick, scatter};
+use crate::math::kernels::lanes::WIDEST;
+use crate::math::kernels::product::{FEW_ROWS, Onto, product};
+use crate::math::kernels::rows::padded;
+use crate::math::kernels::transpose::transpose;
+use crate::math::matrix::{transposed_view, view};
+use crate::math::tape::Slopes;
+use crate::math::{Layout, Matrix, Span, Tape, Var};
+
+/// The room that [`rows_against_keys`] works in.
+pub(super) fn scratch_shape(layout: &Layout, keys: &Matrix) -> (usize, usize) {
+    (keys.cols(), layout.grids.iter().map(|grid| grid.stride()).max().unwrap_or(WIDEST))
+}
+
+/// grid[i][j] = rows[i] · keys[j]. The padding of each row of the grid is left with leftovers.
+pub(super) fn rows_against_keys(layout: &Layout, rows: &Matrix, keys: &Matrix, scratch: &mut Matrix, cells: &mut [f32]) {
+    let (cols, width) = (keys.cols(), keys.cols() / layout.heads);
+    scratch.data_mut().fill(0.0);
+    for (example, grid) in layout.grids.iter().enumerate() {
+        let (own_keys, stride) = (&keys.data()[grid.keys.start * cols..], padded(grid.keys.len));
+        let many = grid.queries.len >= FEW_ROWS;
+        if many {
+            transpose(own_keys, cols, (grid.keys.len, cols), scratch.data_mut(), stride);
+        }
+        for head in 0..layout.heads {
+            let left = view(&rows.data()[grid.queries.start * cols + head * width..], grid.queries.len, width, cols);
+            let right = match many {
+                true => view(&scratch.data()[head * width * stride..], width, stride, stride),
+                false => transposed_view(&own_keys[head * width..], grid.keys.len, width, cols),
+            };
+            product(left, right, Onto::Zero, &mut cells[layout.block(example, head)], stride);
+        }
+    }
+}
+
+/// out[i] = onto + Σⱼ grid[i][j] keys[j]
+pub(super) fn mix_keys(layout: &Layout, cells: &[f32], keys: &Matrix, onto: Onto, out: &mut Matrix) {
+    let (cols, width) = (keys.cols(), keys.cols() / layout.heads);
+    for (example, grid, head) in layout.each_head() {
+        let shares = view(&cells[layout.block(example, head)], grid.queries.len, grid.keys.len, grid.stride());
+        let mixed = view(&keys.data()[grid.keys.start * cols + head * width..], grid.keys.len, width, cols);
+        product(shares, mixed, onto, &mut out.data_mut()[grid.queries.start * cols + head * width..], cols);
+    }
+}
+
+/// The slope of keys[j] gains Σᵢ grid[i][j] rows[i].
+pub(super) fn mix_rows_into(slopes: &mut Slopes, keys: Var, layout: &Layout, cells: &[f32], rows: &Matrix) {
+    let (cols, width) = (rows.cols(), rows.cols() / layout.heads);
+    let (mut out, onto) = slopes.take_for_product(keys);
+    if matches!(onto, Onto::Zero) && !layout.keys_cover(out.rows()) {
+        out.data_mut().fill(0.0);
+    }
+    for (example, grid, head) in layout.each_head() {
+        let block = &cells[layout.block(example, head)];
+        let shares = transposed_view(block, grid.queries.len, grid.keys.len, grid.stride());
+        let mixed = view(&rows.data()[grid.queries.start * cols + head * width..], grid.queries.len, width, cols);
+        product(shares, mixed, onto, &mut out.data_mut()[grid.keys.start * cols + head * width..], cols);
+    }
+    slopes.put(keys, out);
+}
+
+impl Tape<'_> {
+    /// The `scrambled_heads` fault: each example's [tokens, heads, width] is read as if it were [heads, tokens, width].
+    pub fn scramble_heads(&mut self, x: Var, examples: &[Span], heads: usize) -> Var {
+        let width = self.value(x).cols() / heads;
+        let mut pieces = Vec::new();
+        for rows in examples {
+            for token in 0..rows.len {
+                pieces.extend((0..heads).map(|head| rows.start * heads + head * rows.len + token));
+            }
+        }
+        let mut y = self.blank(self.value(x).shape());
+        pick(self.value(x).data(), width, &pieces, y.data_mut());
+        self.record(y, move |back, dy| {
+            let mut dx = back.slopes.take(x);
+            scatter(dx.data_mut(), width, &pieces, dy.data());
+            back.slopes.put(x, dx);
+        })
+    }
+}

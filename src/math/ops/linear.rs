@@ -1,0 +1,102 @@
+//! y = x Wᵀ + b, with W as PyTorch keeps it: [outputs, inputs].
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::math::kernels::product::{FEW_ROWS, Onto, product};
+use crate::math::kernels::rows::add_column_sums;
+use crate::math::kernels::transpose::transpose;
+use crate::math::tape::Backward;
+use crate::math::{Matrix, Param, Tape, Var};
+
+/// A weight that a time loop uses again and again. It is transposed once, and its gradient is one product at the end.
+#[derive(Clone)]
+pub struct Recurrent {
+    weight: Param,
+    bias: Option<Param>,
+    /// Wᵀ; empty where the batch is too small to gain from it.
+    transposed: Var,
+    /// x and dy of every use.
+    uses: Rc<RefCell<Vec<(Matrix, Matrix)>>>,
+}
+
+impl Tape<'_> {
+    pub fn linear(&mut self, x: Var, weight: Param, bias: Option<Param>) -> Var {
+        let mut y = self.blank((self.value(x).rows(), weight.rows));
+        let onto = bias.map_or(Onto::Zero, |bias| Onto::Row(&self.weights[bias.range()]));
+        product(self.value(x).view(), weight.transposed(self.weights), onto, y.data_mut(), weight.rows);
+        self.record(y, move |back, dy| {
+            input_slope(back, x, dy, weight);
+            weight_slopes(back.gradient, back.values.of(x), dy, weight, bias);
+        })
+    }
+
+    /// Readies a weight for [`Self::recur`] on up to `rows` rows at a time.
+    pub fn recurrent(&mut self, weight: Param, bias: Option<Param>, rows: usize) -> Recurrent {
+        let mut transposed = Matrix::default();
+        if rows >= FEW_ROWS {
+            transposed = self.blank((weight.cols, weight.rows));
+            let shape = (weight.rows, weight.cols);
+            transpose(&self.weights[weight.range()], weight.stride, shape, transposed.data_mut(), weight.rows);
+        }
+        let uses = Rc::new(RefCell::new(Vec::new()));
+        let recorded = uses.clone();
+        let transposed = self.record(transposed, move |back, _| {
+            let (xs, dys) = recorded.take().into_iter().unzip();
+            let (x, dy) = (stacked(back, xs), stacked(back, dys));
+            weight_slopes(back.gradient, &x, &dy, weight, bias);
+            back.slopes.buffers.give(x);
+            back.slopes.buffers.give(dy);
+        });
+        Recurrent { weight, bias, transposed, uses }
+    }
+
+    /// x Wᵀ + b. A weight with no bias may add `addend` in its place.
+    pub fn recur(&mut self, x: Var, recurrent: &Recurrent, addend: Option<Var>) -> Var {
+        let Recurrent { weight, bias, transposed, uses } = recurrent.clone();
+        let mut y = self.blank((self.value(x).rows(), weight.rows));
+        let onto = match (bias, addend) {
+            (None, None) => Onto::Zero,
+            (Some(bias), None) => Onto::Row(&self.weights[bias.range()]),
+            (None, Some(addend)) => Onto::Other(self.value(addend).data()),
+            (Some(_), Some(_)) => unreachable!("a bias belongs in the addend"),
+        };
+        let ready = self.value(transposed);
+        let right = if ready.rows() > 0 { ready.view() } else { weight.transposed(self.weights) };
+        product(self.value(x).view(), right, onto, y.data_mut(), weight.rows);
+        self.record(y, move |back, dy| {
+            input_slope(back, x, dy, weight);
+            if let Some(addend) = addend {
+                back.slopes.add(addend, dy);
+            }
+            uses.borrow_mut().push((back.slopes.copy(back.values.of(x)), back.slopes.copy(dy)));
+            back.slopes.wake(transposed);
+        })
+    }
+}
+
+/// dx = dy W
+fn input_slope(back: &mut Backward, x: Var, dy: &Matrix, weight: Param) {
+    let (mut dx, onto) = back.slopes.take_for_product(x);
+    product(dy.view(), weight.view(back.weights), onto, dx.data_mut(), weight.cols);
+    back.slopes.put(x, dx);
+}
+
+/// dW = dyᵀ x, and db = Σ dy over the rows.
+fn weight_slopes(gradient: &mut [f32], x: &Matrix, dy: &Matrix, weight: Param, bias: Option<Param>) {
+    product(dy.transposed(), x.view(), Onto::Output, &mut gradient[weight.range()], weight.stride);
+    if let Some(bias) = bias {
+        add_column_sums(&mut gradient[bias.range()], dy);
+    }
+}
+
+fn stacked(back: &mut Backward, parts: Vec<Matrix>) -> Matrix {
+    let mut whole = back.slopes.buffers.take(parts.iter().map(Matrix::rows).sum(), parts[0].cols());
+    let mut filled = 0;
+    for part in parts {
+        whole.data_mut()[filled..][..part.data().len()].copy_from_slice(part.data());
+        filled += part.data().len();
+        back.slopes.buffers.give(part);
+    }
+    whole
+}

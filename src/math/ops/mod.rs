@@ -1,0 +1,23 @@
+//! The tape's operations, each with its gradient beside it. `dx` is d loss / d x.
+
+mod activation;
+mod additive_scores;
+mod cross_entropy;
+mod dot_scores;
+mod dropout;
+mod gather;
+mod gru;
+mod heads;
+mod intervene;
+mod layer_norm;
+mod linear;
+mod lstm;
+mod scale;
+mod softmax;
+#[cfg(test)]
+mod tests;
+mod weighted_sum;
+
+pub use activation::Activation;
+pub use intervene::RowRule;
+pub use linear::Recurrent;

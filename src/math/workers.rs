@@ -1,0 +1,131 @@
+//! One pool of threads for all that trains or measures.
+//!
+//! A training step hands out work three times a millisecond, and waking a thread takes a good part of that.
+//! So workers spin briefly before they sleep, which general pools do not do for long enough.
+#![allow(unsafe_code)]
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+const SPIN: Duration = Duration::from_micros(200);
+
+static THREADS: OnceLock<usize> = OnceLock::new();
+static WORKERS: OnceLock<Vec<Thread>> = OnceLock::new();
+static CURRENT: Mutex<Option<Arc<Job>>> = Mutex::new(None);
+static JOBS_POSTED: AtomicUsize = AtomicUsize::new(0);
+
+/// Sets the number of threads, the caller's included. Only the first call counts.
+pub fn set_threads(threads: usize) {
+    THREADS.get_or_init(|| threads.max(1));
+}
+
+pub fn threads() -> usize {
+    *THREADS.get_or_init(|| thread::available_parallelism().map_or(1, |cores| cores.get().min(8)))
+}
+
+/// `work` on every item, on whichever threads are free. The results keep the items' order.
+pub fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let slots: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+    run(slots.len(), &|index| {
+        let mut slot = lock(&slots[index]);
+        slot.1 = slot.0.take().map(&work);
+    });
+    slots.iter().filter_map(|slot| lock(slot).1.take()).collect()
+}
+
+type Work<'a> = &'a (dyn Fn(usize) + Sync);
+
+struct Job {
+    work: Work<'static>,
+    count: usize,
+    /// Parts not yet taken, as front << 16 | back.
+    untaken: AtomicUsize,
+    finished: AtomicUsize,
+    owner: Thread,
+    panic: Mutex<Option<Box<dyn std::any::Any + Send>>>,
+}
+
+impl Job {
+    /// The owner takes parts from the front and workers from the back, so each tends to find its data in its own cache.
+    fn help(&self, from_front: bool) {
+        let take = |ends: usize| {
+            (ends >> 16 < ends & 0xFFFF).then(|| if from_front { ends + (1 << 16) } else { ends - 1 })
+        };
+        while let Ok(ends) = self.untaken.fetch_update(SeqCst, SeqCst, take) {
+            let index = if from_front { ends >> 16 } else { (ends & 0xFFFF) - 1 };
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| (self.work)(index))) {
+                *lock(&self.panic) = Some(panic);
+            }
+            if self.finished.fetch_add(1, SeqCst) + 1 == self.count && !from_front {
+                self.owner.unpark();
+            }
+        }
+    }
+}
+
+fn run(count: usize, work: Work) {
+    if count < 2 || count > 0xFFFF || threads() == 1 {
+        return (0..count).for_each(work);
+    }
+    // SAFETY: `work` is called only for a part taken from `untaken`, and this function
+    // neither returns nor unwinds until every part has finished.
+    let work = unsafe { std::mem::transmute::<Work, Work<'static>>(work) };
+    let (untaken, finished) = (AtomicUsize::new(count), AtomicUsize::new(0));
+    let job = Arc::new(Job { work, count, untaken, finished, owner: thread::current(), panic: Mutex::new(None) });
+    let workers = WORKERS.get_or_init(start_workers);
+    *lock(&CURRENT) = Some(job.clone());
+    JOBS_POSTED.fetch_add(1, SeqCst);
+    workers.iter().take(count - 1).for_each(Thread::unpark);
+    job.help(true);
+    wait_until(|| job.finished.load(SeqCst) == count);
+    if let Some(panic) = lock(&job.panic).take() {
+        resume_unwind(panic);
+    }
+}
+
+fn start_workers() -> Vec<Thread> {
+    let serve = || {
+        let mut seen = 0;
+        loop {
+            wait_until(|| JOBS_POSTED.load(SeqCst) != seen);
+            seen = JOBS_POSTED.load(SeqCst);
+            let job = lock(&CURRENT).clone();
+            job.inspect(|job| job.help(false));
+        }
+    };
+    // A thread that cannot start only leaves its share to the others.
+    let start = |_| thread::Builder::new().name("worker".into()).spawn(serve).ok();
+    (1..threads()).filter_map(start).map(|handle| handle.thread().clone()).collect()
+}
+
+fn wait_until(ready: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !ready() {
+        // Yielding, and not only spinning, lets the thread we wait for have this core if it has no other.
+        if start.elapsed() < SPIN { thread::yield_now() } else { thread::park() }
+    }
+}
+
+/// A panic elsewhere is reported where it happened; what these locks guard stays usable.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_also_when_nested() {
+        let sums = map(0..40_usize, |outer| map(0..outer, |inner| inner).iter().sum::<usize>());
+        assert_eq!(sums, (0..40_usize).map(|n| n * n.saturating_sub(1) / 2).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_panic_reaches_the_caller() {
+        assert!(catch_unwind(|| map(0..8, |item| assert_ne!(item, 7))).is_err());
+    }
+}

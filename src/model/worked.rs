@@ -1,0 +1,86 @@
+//! One attention head with numbers typed by hand. A token's id is simply its row.
+
+use std::rc::Rc;
+
+use super::attention::{Place, Scoring, Vectors};
+use super::batch::Sequences;
+use super::diagram::{Stage, attention_stages};
+use super::layers::Linear;
+use super::tensors::{Init, Tensors};
+use super::{Memory, Network, Pass};
+use crate::math::{Layout, Param, Var};
+use crate::scenario::{Score, Site, WorkedSpec};
+
+pub struct Worked {
+    spec: WorkedSpec,
+    /// For queries, keys and values. None is the identity.
+    projections: [Option<Linear>; 3],
+    v: Option<Param>,
+}
+
+impl Worked {
+    pub fn new(spec: &WorkedSpec, tensors: &mut Tensors) -> Self {
+        let typed = [("w_query", &spec.w_query), ("w_key", &spec.w_key), ("w_value", &spec.w_value)];
+        let projections = typed.map(|(name, matrix)| {
+            // Typed as [inputs, outputs]; kept, like every weight, as [outputs, inputs].
+            let matrix = matrix.as_ref()?;
+            let (inputs, outputs) = (matrix.len(), matrix[0].len());
+            let turned = (0..outputs).flat_map(|output| matrix.iter().map(move |row| row[output])).collect();
+            Some(Linear { weight: tensors.matrix(name, outputs, inputs, Init::Given(turned)), bias: None })
+        });
+        let v = spec.v.as_ref().filter(|_| spec.score() == Score::Additive);
+        Self { spec: spec.clone(), projections, v: v.map(|v| tensors.vector("v", v.len(), Init::Given(v.clone()))) }
+    }
+
+    fn place(&self) -> Place {
+        let own = if self.spec.causal_mask { Site::Decoder } else { Site::Encoder };
+        Place { site: if self.spec.memory.is_some() { Site::Cross } else { own }, layer: 0 }
+    }
+}
+
+fn rows(pass: &mut Pass, typed: &[Vec<f32>], tokens: &Sequences) -> Var {
+    pass.tape.given(tokens.ids.iter().map(|&row| typed[row].as_slice()), typed[0].len())
+}
+
+impl Network for Worked {
+    fn encode(&self, pass: &mut Pass, source: &Sequences) -> Option<Memory> {
+        let states = rows(pass, self.spec.memory(), source);
+        Some(Memory { states, summary: None, projected: Vec::new(), source: source.clone() })
+    }
+
+    fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, _: &[usize]) -> Var {
+        let inputs = rows(pass, &self.spec.inputs, prefix);
+        let (states, source) = memory.map_or((inputs, prefix), |memory| (memory.states, &memory.source));
+        let looked_at = if self.spec.memory.is_some() { "memory" } else { "inputs" };
+        let vectors = [(0, inputs, "inputs"), (1, states, looked_at), (2, states, looked_at)].map(|(which, input, input_name)| {
+            let projection = self.projections[which];
+            Vectors { rows: projection.map_or(input, |layer| layer.forward(&mut pass.tape, input)), input, input_name, projection }
+        });
+        let scoring = match self.v {
+            Some(v) => Scoring::Additive { v: pass.tape.look_up(v, vec![0]), bias: None },
+            None => Scoring::Dot { scaled: self.spec.score() == Score::ScaledDot, gain: None },
+        };
+        let layout = Layout::new(vec![pass.grid(prefix.spans[0], 0, source, 0)], 1, self.spec.causal_mask);
+        pass.attend(self.place(), vectors, scoring, &Rc::new(layout))
+    }
+
+    fn output(&self, _: &mut Pass, features: Var) -> Var {
+        features
+    }
+
+    fn places(&self) -> Vec<Place> {
+        vec![self.place()]
+    }
+
+    fn diagram(&self, _: Option<Place>) -> Vec<Stage> {
+        attention_stages("q = x Wq,  k = x Wk,  v = x Wv", "Each row of numbers is multiplied by three matrices.", self.spec.causal_mask)
+    }
+
+    fn activations(&self, source: f64, prefix: f64) -> f64 {
+        source * prefix
+    }
+
+    fn sequential_steps(&self, _: usize, _: usize) -> usize {
+        1
+    }
+}

@@ -1,0 +1,84 @@
+//! Greedy writing: the model picks its likeliest token, reads it, and goes on.
+
+use super::batch::Sequences;
+use super::{Batch, Memory, Model, Network, Pass};
+use crate::math::Var;
+use crate::task::{EOS, Id};
+
+/// A decoder part-way through several answers.
+pub trait Writer {
+    /// The features after the last token of each `active` sequence. It may forget all else on the tape since it was made.
+    fn next(&mut self, pass: &mut Pass, memory: Option<&Memory>, active: &[usize], sequences: &[Vec<usize>]) -> Var;
+}
+
+/// Reads each whole sequence again for every token: the only true way where early tokens can see later ones.
+pub struct Rereader<'a> {
+    pub network: &'a dyn Network,
+    pub examples: Vec<usize>,
+    pub mark: Var,
+}
+
+impl Writer for Rereader<'_> {
+    fn next(&mut self, pass: &mut Pass, memory: Option<&Memory>, active: &[usize], sequences: &[Vec<usize>]) -> Var {
+        pass.tape.rewind(self.mark);
+        let mut prefix = Sequences::default();
+        active.iter().for_each(|&slot| prefix.push(sequences[slot].iter().copied(), 0));
+        let examples: Vec<usize> = active.iter().map(|&slot| self.examples[slot]).collect();
+        let features = self.network.decode(pass, memory, &prefix, &examples);
+        pass.tape.gather(features, prefix.spans.iter().map(|span| span.range().end - 1).collect())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Written {
+    /// Without the closing `<eos>`.
+    pub tokens: Vec<Id>,
+    /// It ran out of room before it wrote `<eos>`.
+    pub cut: bool,
+}
+
+impl Model {
+    /// Writes an answer for these examples of the batch. `watch` sees the logits of each round, a row for each answer still open.
+    pub fn write(
+        &self,
+        pass: &mut Pass,
+        memory: Option<&Memory>,
+        batch: &Batch,
+        examples: &[usize],
+        mut watch: impl FnMut(&mut Pass, Var),
+    ) -> Vec<Written> {
+        let mut sequences: Vec<Vec<usize>> = examples.iter().map(|&example| batch.prompt(example).to_vec()).collect();
+        let room = sequences.iter().map(Vec::len).max().unwrap_or(0) + self.writing_limit;
+        let mut written = vec![Written { tokens: Vec::new(), cut: true }; examples.len()];
+        let mut active: Vec<usize> = (0..examples.len()).collect();
+        let mut writer = self.writer(pass, memory, examples, room);
+        while !active.is_empty() {
+            let features = writer.next(pass, memory, &active, &sequences);
+            let logits = self.network.output(pass, features);
+            watch(pass, logits);
+            for (row, &slot) in active.iter().enumerate() {
+                let (token, answer) = (likeliest(pass.tape.value(logits).row(row)), &mut written[slot]);
+                sequences[slot].push(token as usize);
+                if token == EOS { answer.cut = false } else { answer.tokens.push(token) }
+            }
+            let has_position = |slot: usize| self.position_limit().is_none_or(|limit| sequences[slot].len() <= limit);
+            active.retain(|&slot| written[slot].cut && written[slot].tokens.len() < self.writing_limit && has_position(slot));
+        }
+        written
+    }
+
+    pub(super) fn encode(&self, pass: &mut Pass, batch: &Batch) -> Option<Memory> {
+        self.network.encode(pass, &batch.source)
+    }
+}
+
+/// Never `<pad>` or `<sos>`, which come before `<eos>`. The first wins a tie.
+fn likeliest(logits: &[f32]) -> Id {
+    let (mut best, mut top) = (EOS, logits[EOS as usize]);
+    for (&logit, id) in logits.iter().zip(0..).skip(EOS as usize) {
+        if logit > top {
+            (best, top) = (id, logit);
+        }
+    }
+    best
+}

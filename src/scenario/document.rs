@@ -1,0 +1,180 @@
+//! A scenario file as a tree: `--set` and variants change it, and errors find their line in it.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::node::{Entry, Node, Origin, Value};
+use super::typed::Typed;
+use super::{Scenario, VERSION, scalar, yaml};
+use crate::error::{Error, Place, Result};
+use crate::{limits, text};
+
+/// A scenario's text, and the file name that messages give for it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
+        // YAML would end a line at each of these.
+        let text = text::decode(name, bytes)?.replace(['\u{85}', '\u{2028}', '\u{2029}'], " ");
+        Ok(Self { name: name.into(), text })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub source: Arc<Source>,
+    root: Node,
+}
+
+impl Document {
+    pub fn parse(source: Arc<Source>) -> Result<Self> {
+        let mut root = yaml::parse(&source.name, &source.text, None)?;
+        if root.is_null() {
+            root.value = Value::Map(Vec::new());
+        }
+        let document = Self { source, root };
+        if !matches!(document.root.value, Value::Map(_)) {
+            let error = Error::new(format!("{} holds {}, not a scenario", document.source.name, document.root.describe()));
+            return Err(document.locate(error.help("`attnlab show dates` prints one to start from")));
+        }
+        Ok(document)
+    }
+
+    /// Applies settings such as `train.steps=50`, in order.
+    pub fn with_settings(mut self, settings: &[String]) -> Result<Self> {
+        for setting in settings {
+            self.set(setting).map_err(|error| error.placed(Some(Place::at_line("--set", setting, 1))))?;
+        }
+        Ok(self)
+    }
+
+    fn set(&mut self, setting: &str) -> Result<()> {
+        let (key, value) = setting
+            .split_once('=')
+            .filter(|(key, _)| key.split('.').all(|name| !name.trim().is_empty()) && key.split('.').count() <= limits::NESTING)
+            .ok_or_else(|| Error::new("a setting is KEY=VALUE").help("such as train.steps=50"))?;
+        let origin = Origin::Setting(setting.into());
+        let value = yaml::parse("--set", value, Some(origin.clone()))?;
+        let names: Vec<&str> = key.split('.').map(str::trim).collect();
+        let nowhere = || Error::at(key, "leads into something that is not a block, or past the end of a list");
+        let (last, parents) = names.split_last().ok_or_else(nowhere)?;
+        let parent = parents.iter().try_fold(&mut self.root, |node, name| node.slot(name, &origin)).ok_or_else(nowhere)?;
+        if *last == "kind" && !parents.is_empty() {
+            let entry = Entry { key: "kind".into(), origin: origin.clone(), node: value };
+            parent.overlay(&Node { value: Value::Map(vec![entry]), origin });
+        } else {
+            *parent.slot(last, &origin).ok_or_else(nowhere)? = value;
+        }
+        Ok(())
+    }
+
+    /// The file with one variant laid over it.
+    pub fn variant(&self, name: &str) -> Self {
+        let mut document = self.clone();
+        for change in self.root.find(["variants", name]).map_or(&[][..], Node::entries) {
+            let empty_block = change.node.is_null() && ["task", "model", "train"].contains(&change.key.as_str());
+            if let Some(block) = document.root.slot(&change.key, &change.origin).filter(|_| !empty_block) {
+                block.overlay(&change.node);
+            }
+        }
+        document
+    }
+
+    pub fn variant_names(&self) -> Vec<String> {
+        self.root.child("variants").map_or(&[][..], Node::entries).iter().map(|entry| entry.key.clone()).collect()
+    }
+
+    /// The typed and checked scenario.
+    pub fn scenario(&self) -> Result<Scenario> {
+        // A newer file may hold keys that are unknown here; its version is the cause to name.
+        if let Some(version) = self.text_at(&["version"]).and_then(|text| scalar::<usize>(text).ok())
+            && version > VERSION
+        {
+            let message = format!("version {version} needs a newer attnlab; this one reads version {VERSION}");
+            return Err(self.locate(Error::at("version", message)));
+        }
+        let read = Scenario::deserialize(Typed::new(&self.root)).and_then(|scenario| scenario.check().map(|()| scenario));
+        let mut scenario = read.map_err(|error| self.locate(error))?;
+        if scenario.title.trim().is_empty() {
+            let path = std::path::Path::new(&self.source.name);
+            scenario.title = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        }
+        scenario.title = text::tidy(&scenario.title);
+        Ok(scenario)
+    }
+
+    /// One top-level key alone.
+    pub fn block<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T> {
+        let read = self.root.child(key).map(|node| T::deserialize(Typed::new(node)));
+        read.transpose().map(Option::unwrap_or_default).map_err(|error| self.locate(error.under(key)))
+    }
+
+    /// The keys that are written here but would change nothing in `scenario`, each with the reason.
+    pub fn idle_keys(&self, scenario: &Scenario) -> Vec<(&'static str, &'static str)> {
+        scenario.idle_keys().into_iter().filter(|(key, _)| self.has(key)).collect()
+    }
+
+    pub fn has(&self, dotted: &str) -> bool {
+        self.root.find(dotted.split('.')).is_some()
+    }
+
+    fn text_at(&self, path: &[&str]) -> Option<&str> {
+        self.root.find(path.iter().copied())?.text()
+    }
+
+    /// A part of the file as JSON, with numbers as numbers.
+    pub fn json_at(&self, dotted: &str) -> serde_json::Value {
+        self.root.find(dotted.split('.')).map_or(serde_json::Value::Null, |node| to_json(node, ""))
+    }
+
+    /// Whether the two differ in nothing but their lesson and descriptions.
+    pub fn trains_like(&self, other: &Self) -> bool {
+        let training = |document: &Self| {
+            let entries = document.root.entries().iter();
+            let kept = entries.filter(|entry| !["lesson", "title", "about"].contains(&entry.key.as_str()));
+            kept.map(|entry| (entry.key.clone(), entry.node.clone())).collect::<std::collections::BTreeMap<_, _>>()
+        };
+        training(self) == training(other)
+    }
+
+    /// Gives the error the line of its key, or of the nearest block round it.
+    pub fn locate(&self, error: Error) -> Error {
+        let (mut node, mut origin, mut len) = (&self.root, &self.root.origin, usize::MAX);
+        for name in error.key() {
+            let Some(child) = node.child(name) else { break };
+            (origin, len) = match (node.entry(name), child.text()) {
+                (Some(entry), text) if text.is_none_or(str::is_empty) || error.is_about_its_key() => (&entry.origin, name.len()),
+                (_, text) => (&child.origin, text.map_or(usize::MAX, str::len)),
+            };
+            node = child;
+        }
+        let Source { name, text } = &*self.source;
+        let place = match origin {
+            Origin::Setting(setting) => Place::at_line("--set", setting, 1),
+            Origin::File(index) => {
+                let offset = text.floor_char_boundary(yaml::locate(text, *index).unwrap_or(0));
+                let quotes = if text[offset..].starts_with(['"', '\'']) { 2 } else { 0 };
+                Place::at_offset(name, text, offset, len.saturating_add(quotes))
+            }
+        };
+        error.placed(Some(place))
+    }
+}
+
+fn to_json(node: &Node, key: &str) -> serde_json::Value {
+    let always_text = ["name", "variant", "minus"].contains(&key);
+    match &node.value {
+        Value::Scalar { text, .. } => serde_json::from_str::<serde_json::Value>(text)
+            .ok()
+            .filter(|value| !always_text && (value.is_number() || value.is_boolean()))
+            .unwrap_or_else(|| text.as_str().into()),
+        Value::List(items) => items.iter().map(|item| to_json(item, key)).collect(),
+        Value::Map(entries) => entries.iter().map(|entry| (&entry.key, to_json(&entry.node, &entry.key))).collect(),
+    }
+}

@@ -1,0 +1,67 @@
+//! The files that a scenario names. What is read is kept, so that a saved run can hold it.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::limits::MIB;
+
+#[derive(Clone, Debug, Default)]
+pub struct Files {
+    /// Where paths start. None for a saved run, which reads nothing from disk.
+    folder: Option<PathBuf>,
+    /// By the name that the scenario gives.
+    pub kept: BTreeMap<String, Arc<Vec<u8>>>,
+}
+
+impl Files {
+    pub fn in_folder(folder: &Path) -> Self {
+        Self { folder: Some(folder.into()), kept: BTreeMap::new() }
+    }
+
+    pub fn bundled(kept: BTreeMap<String, Arc<Vec<u8>>>) -> Self {
+        Self { folder: None, kept }
+    }
+
+    pub fn read(&mut self, name: &str, limit: usize) -> Result<Arc<Vec<u8>>> {
+        if let Some(bytes) = self.kept.get(name) {
+            return Ok(bytes.clone());
+        }
+        let folder = self.folder.as_ref().ok_or_else(|| Error::new(format!("the saved run does not hold {name}")))?;
+        let bytes = Arc::new(read_limited(&folder.join(name), limit)?);
+        self.kept.insert(name.into(), bytes.clone());
+        Ok(bytes)
+    }
+}
+
+/// A whole file, unless it is longer than `limit`.
+pub fn read_limited(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let too_long = |size: String| Error::new(format!("{} is {size}, and the limit is {} MiB", path.display(), limit / MIB));
+    let unreadable = |cause: std::io::Error| {
+        let error = Error::new(format!("cannot read {}: {cause}", path.display()));
+        match cause.kind() {
+            std::io::ErrorKind::NotFound => error.suggest(&path.file_name().unwrap_or_default().to_string_lossy(), neighbours(path)),
+            _ => error,
+        }
+    };
+    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    if size > limit as u64 {
+        return Err(too_long(format!("{:.1} MiB ({size} bytes)", size as f64 / MIB as f64)));
+    }
+    // A pipe or a device tells no size.
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() > limit { Err(too_long("longer than that".into())) } else { Ok(bytes) }
+}
+
+/// Files beside `path` whose names are nearly the same.
+fn neighbours(path: &Path) -> Vec<String> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let wanted = path.file_name().unwrap_or_default().to_string_lossy();
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(2000);
+    let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    names.filter(|name| strsim::normalized_damerau_levenshtein(name, &wanted) > 0.7).collect()
+}

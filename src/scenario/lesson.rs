@@ -1,0 +1,157 @@
+//! The `lesson` block: slides, questions and claims.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::shorthand::some_text;
+use super::{Axis, Cells, Intervention, Measure, Numbers, Phase, Role, Selector, ShortOr, Site, ViewName, WordOr, Zoom};
+
+named! { End { End = "end" } }
+named! { Hidden { Model = "model", Formula = "formula", Weights = "weights", Context = "context" } }
+named! {
+    /// `before` asks for a prediction; `after` shows the evidence first.
+    When { Before = "before", After = "after" }
+}
+named! {
+    /// The examples without an `<unk>`, or with one.
+    Subset { Known = "known", Unknown = "unknown" }
+}
+
+/// A state of the explorer, and what to say about it. The state is kept from the slide before, unless set.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Slide {
+    pub title: String,
+    /// `${name}` is a live figure: a claim's name, a measure, or `variant.measure`.
+    pub say: String,
+    pub step: Option<WordOr<End, usize>>,
+    pub view: Option<ViewName>,
+    /// The selected one.
+    pub variant: Option<String>,
+    /// The ones shown.
+    pub variants: Option<Vec<String>>,
+    #[serde(deserialize_with = "some_text")]
+    pub input: Option<String>,
+    #[serde(deserialize_with = "some_text")]
+    pub target: Option<String>,
+    pub pad_to: Option<usize>,
+    /// That row of the step's batch, with its padding.
+    pub example: Option<usize>,
+    /// The grids show the model writing on its own, not given the true prefix.
+    pub on_its_own: Option<bool>,
+    pub focus: Option<Focus>,
+    pub zoom: Option<Zoom>,
+    pub cells: Option<Cells>,
+    pub phase: Option<Phase>,
+    pub chart: Option<Chart>,
+    /// For this slide alone, and its claims.
+    pub interventions: Vec<Intervention>,
+    pub ask: Option<Question>,
+    /// Hidden until the question is answered.
+    pub hide: Vec<Hidden>,
+    pub claims: Vec<Claim>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Focus {
+    pub site: Option<Site>,
+    pub layer: Option<usize>,
+    pub head: Option<ShortOr<usize, Role>>,
+    pub query: Option<usize>,
+    pub key: Option<usize>,
+}
+
+impl Focus {
+    pub fn selector(&self) -> Selector {
+        Selector { site: self.site, layer: self.layer, head: self.head.clone() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Chart {
+    pub measure: Measure,
+    pub by: Axis,
+}
+
+impl Default for Chart {
+    fn default() -> Self {
+        Self { measure: Measure::Loss, by: Axis::Step }
+    }
+}
+
+/// With `choices` and `answer`, or with `number` and `tolerance`.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Question {
+    pub question: String,
+    #[serde(default)]
+    pub because: String,
+    #[serde(default)]
+    pub choices: Vec<String>,
+    /// The right choice, counted from 0.
+    pub answer: Option<usize>,
+    pub number: Option<f64>,
+    #[serde(default)]
+    pub tolerance: f64,
+    pub when: Option<When>,
+}
+
+/// A figure with bounds, checked at the slide's step.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Claim {
+    pub measure: Measure,
+    pub above: Option<f64>,
+    pub below: Option<f64>,
+    /// For `${name}`.
+    pub name: Option<String>,
+    /// Default: the slide's.
+    pub variant: Option<String>,
+    /// Subtracts another variant's figure; `intact` is the same one with no intervention.
+    pub minus: Option<String>,
+    /// Only these source lengths.
+    pub length: Option<Numbers>,
+    pub subset: Option<Subset>,
+    /// Measures each example on its own, with no padding. Only a fault can make that differ.
+    #[serde(default)]
+    pub unpadded: bool,
+    pub site: Option<Site>,
+    pub layer: Option<usize>,
+    pub head: Option<ShortOr<usize, Role>>,
+    /// For `weight`: averaged over these.
+    pub queries: Option<Numbers>,
+    /// For `weight`: summed over these.
+    pub keys: Option<Numbers>,
+}
+
+impl Claim {
+    /// A figure with no bounds and nothing narrowed.
+    pub fn of(measure: Measure, variant: Option<String>) -> Self {
+        Self {
+            measure,
+            above: None,
+            below: None,
+            name: None,
+            variant,
+            minus: None,
+            length: None,
+            subset: None,
+            unpadded: false,
+            site: None,
+            layer: None,
+            head: None,
+            queries: None,
+            keys: None,
+        }
+    }
+
+    pub fn selector(&self) -> Selector {
+        Selector { site: self.site, layer: self.layer, head: self.head.clone() }
+    }
+
+    pub fn holds(&self, value: f64) -> bool {
+        value.is_finite() && self.above.is_none_or(|bound| value > bound) && self.below.is_none_or(|bound| value < bound)
+    }
+}

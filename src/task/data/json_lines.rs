@@ -1,0 +1,112 @@
+//! JSON Lines: an array or an object on each line.
+
+use indexmap::IndexMap;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::{Sink, Table, columns};
+use crate::error::Result;
+use crate::scenario::PairsSpec;
+
+fn lines<'a>(table: &Table<'a>) -> impl Iterator<Item = (usize, &'a str)> {
+    let trimmed = table.text.split('\n').map(|line| line.trim_start_matches('\u{FEFF}').trim());
+    let filled = (1..).zip(trimmed).filter(|(_, line)| !line.is_empty());
+    filled.skip_while(|(_, line)| super::separated::is_directive(line))
+}
+
+pub fn recognises(table: &Table) -> Result<bool> {
+    let Some((number, first)) = lines(table).next().filter(|(_, line)| line.starts_with(['[', '{'])) else {
+        return Ok(false);
+    };
+    let is_json = |text: &str| serde_json::from_str::<IgnoredAny>(text).is_ok();
+    if !is_json(first) && is_json(table.text) {
+        let error = table.error(number, format!("{} is one JSON document over many lines, not JSON Lines", table.name));
+        return Err(error.help("write one array or object a line, such as [\"cat\", \"chat\"]"));
+    }
+    Ok(is_json(first) || (first[1..].trim_start().starts_with(['"', '\'']) && !first.contains('\t')))
+}
+
+/// A line's values, with their keys if it is an object.
+fn fields(line: &str) -> serde_json::Result<(Vec<String>, Vec<&RawValue>)> {
+    if !line.starts_with('{') {
+        return Ok((Vec::new(), serde_json::from_str(line)?));
+    }
+    let object: IndexMap<String, &RawValue> = serde_json::from_str(line)?;
+    match object.get("translation").filter(|inner| inner.get().starts_with('{')) {
+        Some(inner) => serde_json::from_str::<IndexMap<String, &RawValue>>(inner.get()).map(|inner| inner.into_iter().unzip()),
+        None => Ok(object.into_iter().unzip()),
+    }
+}
+
+/// Numbers stay as typed. None for a list or an object.
+fn as_text(value: &RawValue) -> Option<String> {
+    match value.get() {
+        "null" => Some(String::new()),
+        text if text.starts_with('"') => serde_json::from_str(text).ok(),
+        text => (!text.starts_with(['[', '{'])).then(|| text.into()),
+    }
+}
+
+pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<String>, sink: Sink) -> Result<()> {
+    // Objects are read by the first one's key names, since their order may change from line to line.
+    let mut chosen: Option<([usize; 2], Vec<String>)> = None;
+    let mut first_cells = Vec::new();
+    for (number, line) in lines(table) {
+        let invalid = |cause| table.error(number, format!("this line of {} is not a JSON array or object: {cause}", table.name));
+        let (keys, values) = fields(line).map_err(invalid)?;
+        let (positions, names) = match &chosen {
+            Some(chosen) => chosen,
+            None => {
+                let cells: Vec<String> = values.iter().map(|value| as_text(value).unwrap_or_default()).collect();
+                let named = spec.columns.as_deref().is_some_and(columns::has_names);
+                let guessed = || named || columns::usual_header(&cells).is_some();
+                let is_header = keys.is_empty() && spec.header.value().unwrap_or_else(guessed);
+                let header = if is_header { &cells } else { &keys };
+                let positions = choose(table, spec, is_text, header, notices)?;
+                let chosen = chosen.insert((positions, keys.clone()));
+                if is_header {
+                    notices.push(format!("line {number} is taken as a header; set `header: false` if it is data"));
+                    continue;
+                }
+                chosen
+            }
+        };
+        let cell = |position: usize| {
+            let index = match names.get(position) {
+                Some(name) if !keys.is_empty() => keys.iter().position(|key| key == name),
+                _ => Some(position),
+            };
+            index.and_then(|index| values.get(index)).map_or(Some(String::new()), |value| as_text(value)).ok_or_else(|| {
+                table.error(number, format!("in {}, a source or a target must be text", table.name)).help("write one pair a line")
+            })
+        };
+        let (source, target) = (if is_text { String::new() } else { cell(positions[0])? }, cell(positions[1])?);
+        if source.trim().is_empty() && target.trim().is_empty() && !values.is_empty() && !names.is_empty() && keys != *names {
+            let wanted = names.get(positions[1]).map_or("", String::as_str);
+            return Err(table.error(number, format!("this line of {} has no `{wanted}`, as the first line has", table.name)));
+        }
+        sink(number, [&source, &target])?;
+        first_cells.extend((first_cells.len() < 100).then_some(source));
+    }
+    if spec.columns.is_none() && columns::counts_up(first_cells.iter().map(String::as_str)) {
+        notices.push(columns::row_numbers_notice("0"));
+    }
+    Ok(())
+}
+
+fn choose(table: &Table, spec: &PairsSpec, is_text: bool, header: &[String], notices: &mut Vec<String>) -> Result<[usize; 2]> {
+    if let Some(wanted) = &spec.columns {
+        return columns::resolve(table.name, wanted, header);
+    }
+    let positions = match is_text {
+        true => [header.iter().position(|key| key == "text").unwrap_or(0); 2],
+        false => columns::usual_header(header).unwrap_or([0, 1]),
+    };
+    if let [Some(source), Some(target)] = positions.map(|position| header.get(position))
+        && header.len() > 2 - usize::from(is_text)
+    {
+        let read = if is_text { format!("`{target}`") } else { format!("`{source}` → `{target}`") };
+        notices.push(format!("reading {read}; `columns` chooses other keys"));
+    }
+    Ok(positions)
+}

@@ -1,0 +1,111 @@
+//! One draw from a grammar: the tree of choices, and the two sentences that it spells.
+
+use super::MOST_TOKENS;
+use super::rules::{Alternative, Part, Rules};
+use crate::task::{Example, Language, SOURCE, TARGET};
+use crate::text::composed;
+
+/// Bounds a draw whose rules keep opening slots without writing anything.
+const MOST_NODES: usize = 400;
+const MOST_PIECES: usize = 4000;
+
+struct Node<'a> {
+    alternative: &'a Alternative,
+    /// The node drawn for each slot.
+    children: Vec<Option<usize>>,
+}
+
+pub struct Derivation<'a> {
+    rules: &'a Rules,
+    nodes: Vec<Node<'a>>,
+    /// While parsing: the letters of the source that are still to come.
+    unmatched: Option<&'a str>,
+}
+
+pub struct Token {
+    pub text: String,
+    /// The (node, part) of each word that it was joined from.
+    origins: Vec<(usize, usize)>,
+}
+
+impl<'a> Derivation<'a> {
+    /// `choose` picks one of so many alternatives. With `letters`, it fails as soon as the source departs from them.
+    pub fn new(rules: &'a Rules, letters: Option<&'a str>, choose: &mut dyn FnMut(usize) -> usize) -> Option<Self> {
+        let mut derivation = Self { rules, nodes: Vec::new(), unmatched: letters };
+        derivation.grow(rules.start, true, choose)?;
+        Some(derivation)
+    }
+
+    fn grow(&mut self, rule: usize, in_source: bool, choose: &mut dyn FnMut(usize) -> usize) -> Option<usize> {
+        let (alternatives, node) = (&self.rules.alternatives[rule], self.nodes.len());
+        let alternative = alternatives.get(choose(alternatives.len())).filter(|_| node < MOST_NODES)?;
+        self.nodes.push(Node { alternative, children: vec![None; alternative.slots.len()] });
+        for part in &alternative.sides[SOURCE] {
+            match *part {
+                Part::Word(ref word) if in_source => self.expect(word)?,
+                Part::Slot(slot) => match self.nodes[node].children[slot] {
+                    None => self.nodes[node].children[slot] = Some(self.grow(alternative.slots[slot], in_source, choose)?),
+                    Some(again) if in_source && self.unmatched.is_some() => {
+                        self.tokens(again, SOURCE)?.iter().try_for_each(|token| self.expect(&token.text))?;
+                    }
+                    Some(_) => {}
+                },
+                _ => {}
+            }
+        }
+        for (slot, &rule) in alternative.slots.iter().enumerate() {
+            if self.nodes[node].children[slot].is_none() {
+                self.nodes[node].children[slot] = Some(self.grow(rule, false, choose)?);
+            }
+        }
+        Some(node)
+    }
+
+    fn expect(&mut self, word: &str) -> Option<()> {
+        if let Some(rest) = &mut self.unmatched {
+            *rest = rest.strip_prefix(word)?;
+        }
+        Some(())
+    }
+
+    /// None if there are too many.
+    fn tokens(&self, root: usize, side: usize) -> Option<Vec<Token>> {
+        let (mut tokens, mut open, mut pending) = (Vec::<Token>::new(), false, vec![(root, 0)]);
+        for _ in 0..MOST_PIECES {
+            let Some((node, index)) = pending.pop() else {
+                return (tokens.len() <= MOST_TOKENS).then_some(tokens);
+            };
+            let Some(part) = self.nodes[node].alternative.sides[side].get(index) else { continue };
+            pending.push((node, index + 1));
+            match part {
+                Part::Space => open = false,
+                Part::Slot(slot) => pending.push((self.nodes[node].children[*slot]?, 0)),
+                Part::Word(word) => {
+                    tokens.extend((!open).then(|| Token { text: String::new(), origins: Vec::new() }));
+                    let token = tokens.last_mut()?;
+                    token.text = composed(std::mem::take(&mut token.text) + word);
+                    token.origins.push((node, index));
+                    open = true;
+                }
+            }
+        }
+        None
+    }
+
+    /// None if a side is empty or too long.
+    pub fn sentences(&self) -> Option<[Vec<Token>; 2]> {
+        Some([self.tokens(0, SOURCE)?, self.tokens(0, TARGET)?]).filter(|sides| sides.iter().all(|side| !side.is_empty()))
+    }
+
+    pub fn example(&self, language: &Language) -> Option<Example> {
+        let [source, target] = self.sentences()?;
+        let linked = |to: &Token, from: &Token| {
+            let mut pairs = to.origins.iter().flat_map(|to| from.origins.iter().map(move |from| (to, from)));
+            pairs.any(|(to, from)| to.0 == from.0 && self.nodes[to.0].alternative.links.contains(&(to.1, from.1)))
+        };
+        let pairs = target.iter().zip(0..).flat_map(|to| source.iter().zip(0..).map(move |from| (to, from)));
+        let links = pairs.filter(|(to, from)| linked(to.0, from.0)).map(|(to, from)| (to.1, from.1)).collect();
+        let ids = |side: usize, tokens: &[Token]| tokens.iter().map(|token| language.vocabularies[side].id(&token.text)).collect();
+        Some(Example { source: ids(SOURCE, &source), target: ids(TARGET, &target), links })
+    }
+}

@@ -1,0 +1,142 @@
+//! A grammar's rules, parsed and checked.
+
+use indexmap::IndexMap;
+
+use crate::error::{Error, Result};
+use crate::scenario::{self, ShortOr};
+use crate::task::{SOURCE, TARGET};
+use crate::text::tidy;
+
+#[derive(Debug, PartialEq)]
+pub enum Part {
+    Space,
+    Word(String),
+    /// An index into the alternative's `slots`.
+    Slot(usize),
+}
+
+pub struct Alternative {
+    pub sides: [Vec<Part>; 2],
+    /// The rule of each distinct draw.
+    pub slots: Vec<usize>,
+    /// (target part, source part) for its own words.
+    pub links: Vec<(usize, usize)>,
+}
+
+pub struct Rules {
+    pub alternatives: Vec<Vec<Alternative>>,
+    pub start: usize,
+}
+
+type Written = IndexMap<String, Vec<scenario::Alternative>>;
+
+impl Rules {
+    pub fn new(written: &Written, notices: &mut Vec<String>) -> Result<Self> {
+        let start = written.get_index_of("sentence").ok_or_else(|| Error::new("has no rule `sentence`, where every draw starts"))?;
+        let parse_rule = |(name, rule): (&String, &Vec<scenario::Alternative>)| {
+            let each = rule.iter().enumerate().map(|(index, one)| parse(one, written).map_err(|error| error.under(&index.to_string())));
+            each.collect::<Result<Vec<_>>>().map_err(|error| error.under_name(name))
+        };
+        let rules = Self { alternatives: written.iter().map(parse_rule).collect::<Result<_>>()?, start };
+        let name = |rule: usize| written.get_index(rule).map_or("", |(name, _)| name);
+        if let Some(rule) = rules.endless_rule() {
+            let error = Error::new(format!("the rule `{}` can never finish", name(rule)));
+            return Err(error.under_name(name(rule)).help("give it an alternative that does not lead back to itself"));
+        }
+        let used = rules.reached(|alternative| alternative.slots.clone());
+        let unused = (0..written.len()).filter(|rule| !used.contains(rule));
+        notices.extend(unused.map(|rule| format!("the rule `{}` has no effect: nothing leads to it", name(rule))));
+        Ok(rules)
+    }
+
+    /// The rules that can be reached from the start.
+    pub fn reached(&self, leads_to: impl Fn(&Alternative) -> Vec<usize>) -> indexmap::IndexSet<usize> {
+        let (mut reached, mut next) = (indexmap::IndexSet::from([self.start]), 0);
+        while let Some(&rule) = reached.get_index(next) {
+            reached.extend(self.alternatives[rule].iter().flat_map(&leads_to));
+            next += 1;
+        }
+        reached
+    }
+
+    fn endless_rule(&self) -> Option<usize> {
+        let mut finishes = vec![false; self.alternatives.len()];
+        loop {
+            let before = finishes.clone();
+            for (rule, alternatives) in self.alternatives.iter().enumerate().rev() {
+                finishes[rule] = alternatives.iter().any(|one| one.slots.iter().all(|&slot| finishes[slot]));
+            }
+            if finishes == before {
+                break;
+            }
+        }
+        // Follow the blame down to a rule that is itself part of the loop.
+        let blame = |rule: &usize| self.alternatives[*rule].first()?.slots.iter().copied().find(|&slot| !finishes[slot]);
+        std::iter::successors(finishes.iter().position(|done| !done), blame).take(finishes.len() + 1).last()
+    }
+}
+
+impl Alternative {
+    /// The rules whose text appears on this side.
+    pub fn rules_on(&self, side: usize) -> Vec<usize> {
+        self.sides[side].iter().filter_map(|part| if let Part::Slot(slot) = part { Some(self.slots[*slot]) } else { None }).collect()
+    }
+}
+
+fn parse(written: &scenario::Alternative, rules: &Written) -> Result<Alternative> {
+    // By what stands between the brackets, so that `<noun>` on both sides is one draw.
+    let mut slots = IndexMap::new();
+    let mut sides = [Vec::new(), Vec::new()];
+    for (parts, text) in sides.iter_mut().zip(&written.sides) {
+        for (index, mut chunk) in tidy(text).split(' ').enumerate() {
+            parts.extend((index > 0).then_some(Part::Space));
+            while let Some((before, label, after)) = next_slot(chunk) {
+                let name = label.split(':').next().unwrap_or(label);
+                let unknown = || Error::new(format!("the slot <{label}> names no rule")).suggest(name, rules.keys());
+                parts.extend((!before.is_empty()).then(|| Part::Word(before.into())));
+                parts.push(Part::Slot(slots.insert_full(label.to_string(), rules.get_index_of(name).ok_or_else(unknown)?).0));
+                chunk = after;
+            }
+            parts.extend((!chunk.is_empty()).then(|| Part::Word(chunk.into())));
+        }
+        if parts.len() > 8 * super::MOST_TOKENS {
+            return Err(Error::new(format!("a side is far longer than the {} tokens that a sentence may have", super::MOST_TOKENS)));
+        }
+    }
+    let links = links(&sides, written.links.as_ref())?;
+    Ok(Alternative { sides, slots: slots.into_values().collect(), links })
+}
+
+/// (text before, what is between the brackets, text after)
+fn next_slot(chunk: &str) -> Option<(&str, &str, &str)> {
+    chunk.match_indices('<').find_map(|(open, _)| {
+        let close = open + 1 + chunk[open + 1..].find(['<', '>'])?;
+        (close > open + 1 && chunk[close..].starts_with('>')).then(|| (&chunk[..open], &chunk[open + 1..close], &chunk[close + 1..]))
+    })
+}
+
+fn links(sides: &[Vec<Part>; 2], given: Option<&scenario::Links>) -> Result<Vec<(usize, usize)>> {
+    let words = |side: usize| {
+        sides[side].iter().enumerate().filter_map(|(index, part)| if let Part::Word(word) = part { Some((index, word)) } else { None })
+    };
+    let Some(given) = given else {
+        return Ok(words(TARGET).flat_map(|(to, _)| words(SOURCE).map(move |(from, _)| (to, from))).collect());
+    };
+    let places = |side: usize, wanted: &str| {
+        let found: Vec<usize> = words(side).filter(|(_, word)| *word == wanted).map(|(index, _)| index).collect();
+        let missing = Error::new(format!("`links` names `{wanted}`, which is no word of this {}", ["source", "target"][side]));
+        if found.is_empty() { Err(missing.suggest(wanted, words(side).map(|(_, word)| word))) } else { Ok(found) }
+    };
+    let mut links = Vec::new();
+    for (target_word, source_words) in &given.links {
+        let targets = places(TARGET, target_word)?;
+        let source_words = match source_words {
+            ShortOr::Short(word) => std::slice::from_ref(word),
+            ShortOr::Full(words) => words,
+        };
+        for source_word in source_words {
+            links.extend(places(SOURCE, source_word)?.into_iter().flat_map(|from| targets.iter().map(move |&to| (to, from))));
+        }
+    }
+    Ok(links)
+}

@@ -1,0 +1,171 @@
+//! Tasks that make their own examples, and keep some of them out of training.
+
+mod dates;
+mod grammar;
+mod symbols;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::order::Order;
+use super::tokens::Splitter;
+use super::{Example, Held, Id, Language, SOURCE, Supply, TARGET, Task, Vocabulary};
+use crate::error::{Error, Result};
+use crate::math::random::{Generator, Purpose, stream};
+use crate::scenario::{Probe, TaskSpec, Tokens};
+
+/// How often a draw is tried again before giving up.
+const PATIENCE: usize = 2000;
+
+/// What a generated task must be able to do.
+trait Maker: Send + Sync {
+    fn tokens(&self) -> Tokens {
+        Tokens::Characters
+    }
+
+    /// Every token that each side can hold, with how common it is.
+    fn inventory(&self) -> Result<[HashMap<String, u64>; 2]>;
+
+    /// The most tokens in a source and in a target.
+    fn longest(&self) -> [usize; 2];
+
+    /// None asks to be drawn again.
+    fn draw(&self, generator: &mut Generator, for_validation: bool, language: &Language) -> Option<Example>;
+
+    /// The right answers to a source: none if this task can make no sense of it.
+    fn solve(&self, source: &[Id], language: &Language) -> Vec<Example>;
+
+    /// Whether a source may have more right answers than the draws have shown.
+    fn is_ambiguous(&self) -> bool {
+        false
+    }
+}
+
+pub struct Endless {
+    maker: Box<dyn Maker>,
+    language: Language,
+    seed: u64,
+    /// The sources of the validation examples and the probes.
+    barred: HashSet<Vec<Id>>,
+    /// A training example for when patience runs out.
+    spare: Example,
+    pub fixed_size: Option<usize>,
+}
+
+impl Endless {
+    fn try_example(&self, generator: &mut Generator) -> Option<Example> {
+        let mut draws = (0..PATIENCE).filter_map(|_| self.maker.draw(generator, false, &self.language));
+        draws.find(|example| !self.barred.contains(&example.source))
+    }
+
+    fn example(&self, generator: &mut Generator) -> Example {
+        self.try_example(generator).unwrap_or_else(|| self.spare.clone())
+    }
+
+    pub fn batch(&self, step: usize, size: usize) -> Vec<Example> {
+        let mut generator = stream(self.seed, Purpose::Batch, &[step]);
+        (0..size).map(|_| self.example(&mut generator)).collect()
+    }
+
+    pub fn fixed_example(&self, place: usize) -> Example {
+        self.example(&mut stream(self.seed, Purpose::TrainingSet, &[place]))
+    }
+
+    pub fn solve(&self, source: &[Id]) -> Vec<Example> {
+        self.maker.solve(source, &self.language)
+    }
+
+    /// At most a fifth of the distinct sources, and of those of each length, so that training keeps the rest.
+    fn hold_out(&self, wanted: usize) -> Vec<Held> {
+        let mut generator = stream(self.seed, Purpose::Validation, &[]);
+        let (mut found, mut since_new) = (Distinct::default(), 0);
+        // Drawing until nothing new comes counts a small task's sources; a large task soon has enough.
+        while found.0.len() < 5 * wanted && since_new < PATIENCE + 2 * found.0.len() {
+            let is_new = self.maker.draw(&mut generator, true, &self.language).is_some_and(|example| found.add(example));
+            since_new = if is_new { 0 } else { since_new + 1 };
+        }
+        let mut room: HashMap<usize, isize> = HashMap::new();
+        found.0.keys().for_each(|source| *room.entry(source.len()).or_default() += 1);
+        let has_room = |held: &Held| {
+            let left = room.entry(held.example.source.len()).or_default();
+            std::mem::replace(left, *left - 5) > 0
+        };
+        let count = wanted.min(found.0.len() / 5);
+        let mut held: Vec<Held> = found.0.into_values().filter(has_room).take(count).collect();
+        for held in held.iter_mut().filter(|_| self.maker.is_ambiguous()) {
+            for right in self.solve(&held.example.source) {
+                if !held.answers.contains(&right.target) {
+                    held.answers.push(right.target);
+                }
+            }
+        }
+        held
+    }
+}
+
+/// Examples by source, each with every target seen for it.
+#[derive(Default)]
+struct Distinct(IndexMap<Vec<Id>, Held>);
+
+impl Distinct {
+    /// Whether its source is new.
+    fn add(&mut self, example: Example) -> bool {
+        let (before, target) = (self.0.len(), example.target.clone());
+        let held = self.0.entry(example.source.clone()).or_insert(Held { example, answers: Vec::new() });
+        if held.answers.len() < 64 && !held.answers.contains(&target) {
+            held.answers.push(target);
+        }
+        self.0.len() > before
+    }
+}
+
+pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Result<Task> {
+    let mut notices = Vec::new();
+    let (maker, keep, valid_size, fixed_size): (Box<dyn Maker>, _, _, _) = match spec {
+        TaskSpec::Dates(dates) => (Box::new(dates::Dates::new(dates)?), None, dates.valid_size, dates.train_size),
+        TaskSpec::Copy(own) | TaskSpec::Reverse(own) | TaskSpec::Sort(own) => {
+            (Box::new(symbols::Symbols::new(spec, own)), None, own.valid_size, own.train_size)
+        }
+        TaskSpec::Grammar(rules) => {
+            (Box::new(grammar::Grammar::new(rules, &mut notices)?), rules.vocabulary, rules.valid_size, rules.train_size)
+        }
+        TaskSpec::Pairs(_) | TaskSpec::Text(_) => unreachable!("these kinds are read, not generated"),
+    };
+    let language = language(&*maker, joined, keep)?;
+    let [source, target] = maker.longest();
+    let (barred, spare) = Default::default();
+    let mut endless = Endless { maker, language: language.clone(), seed, barred, spare, fixed_size };
+    let find_spare = |endless: &Endless| endless.try_example(&mut stream(seed, Purpose::Batch, &[0]));
+    let nothing_drawn = || Error::at("rules", "no sentence came out with both sides between 1 and 64 tokens long");
+    endless.spare = find_spare(&endless).ok_or_else(nothing_drawn)?;
+
+    let mut validation = endless.hold_out(valid_size);
+    let measures_on_training = validation.is_empty();
+    if measures_on_training {
+        let mut found = Distinct::default();
+        (0..fixed_size.unwrap_or(usize::MAX).min(PATIENCE)).for_each(|place| _ = found.add(endless.fixed_example(place)));
+        validation = found.0.into_values().take(valid_size).collect();
+    } else {
+        let held = validation.iter().map(|held| held.example.source.clone());
+        endless.barred = held.chain(probes.iter().map(|probe| language.read(SOURCE, &probe.input).0)).collect();
+        let nothing_left = || Error::new("the probes and the validation examples leave nothing to train on");
+        endless.spare = find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;
+    }
+    let (longest, supply, order) = ([source, target, source + target], Supply::Generated(endless), Order::new(seed));
+    Ok(Task { language, validation, measures_on_training, is_text: false, longest, notices, supply, order })
+}
+
+fn language(maker: &dyn Maker, joined: bool, keep: Option<usize>) -> Result<Language> {
+    let mut inventory = maker.inventory()?;
+    if joined {
+        for (token, count) in std::mem::take(&mut inventory[TARGET]) {
+            *inventory[SOURCE].entry(token).or_default() += count;
+        }
+    }
+    let [source, target] = inventory.map(|counted| Vocabulary::new(counted.into_iter().collect(), keep).map(Arc::new));
+    let source = source?;
+    let vocabularies = [source.clone(), if joined { source } else { target? }];
+    Ok(Language { vocabularies, splitters: [Splitter { tokens: maker.tokens(), lowercase: false }; 2] })
+}

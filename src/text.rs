@@ -1,0 +1,91 @@
+//! Text as people bring it, and as it is safe to show.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::{Error, Place, Result};
+
+/// UTF-8, or UTF-16 with a byte-order mark. Every line comes out ending in LF.
+pub fn decode(file: &str, bytes: &[u8]) -> Result<String> {
+    let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    let (decoded, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    let text = if decoded.contains('\r') { decoded.replace("\r\n", "\n").replace('\r', "\n") } else { decoded.into() };
+    // NUL gives away UTF-16 without its mark, UTF-32, and files that are not text.
+    let Some(offset) = text.find('\0').or_else(|| text.find('\u{FFFD}').filter(|_| malformed)) else {
+        return Ok(text);
+    };
+    let spreadsheet = bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0");
+    Err(match spreadsheet {
+        true => Error::new(format!("{file} is a workbook or an archive, not UTF-8 text")),
+        false => Error::new(format!("{file} is not UTF-8 text")).placed(Some(Place::at_offset(file, &text, offset, 3))),
+    }
+    .help("save it again as UTF-8 (in a spreadsheet: \"CSV UTF-8\")"))
+}
+
+/// NFC, trimmed, and with every run of white space as one space.
+pub fn tidy(text: &str) -> String {
+    let mut tidied = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !tidied.is_empty() {
+            tidied.push(' ');
+        }
+        tidied.push_str(word);
+    }
+    // Files joined end to end leave byte-order marks in the middle.
+    if tidied.contains('\u{FEFF}') { tidy(&tidied.replace('\u{FEFF}', "")) } else { composed(tidied) }
+}
+
+pub fn composed(text: String) -> String {
+    if unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() }
+}
+
+/// Control characters as symbols, so that a user's text never commands the terminal.
+pub fn printable(text: &str) -> String {
+    let symbol = |letter: char| match letter {
+        '\0'..='\x1F' => char::from_u32(0x2400 + letter as u32).unwrap_or('\u{FFFD}'),
+        '\x7F' => '␡',
+        '\u{80}'..='\u{9F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FFFE}' | '\u{FFFF}' => '\u{FFFD}',
+        other => other,
+    };
+    text.chars().map(symbol).collect()
+}
+
+/// Enough of a value to recognise it in a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// 54895 → "54,895"
+pub fn grouped(count: usize) -> String {
+    indicatif::HumanCount(count as u64).to_string()
+}
+
+/// "1 row", "2 rows"
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// About three significant digits, in at most eight letters.
+pub fn brief(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        size if !size.is_finite() => value.to_string(),
+        100.0..1e6 => format!("{value:.0}"),
+        10.0..100.0 => format!("{value:.1}"),
+        1.0..10.0 => format!("{value:.2}"),
+        0.01..1.0 => format!("{value:.3}"),
+        0.001..0.01 => format!("{value:.4}"),
+        _ => format!("{value:.1e}"),
+    }
+}
+
+/// A share from 0 to 1. Only all is 100%, and only none is 0%.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        whole if whole > 99.5 && whole < 100.0 - 1e-4 => format!("{:.1}%", whole.min(99.9)),
+        whole if whole > 1e-4 && whole < 0.5 => format!("{:.1}%", whole.max(0.1)),
+        whole => format!("{whole:.0}%"),
+    }
+}

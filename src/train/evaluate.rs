@@ -1,0 +1,107 @@
+//! Runs the validation examples: once given the true prefix, and once writing on its own.
+
+use std::collections::BTreeMap;
+
+use super::bleu::Bleu;
+use super::measures::{Evaluation, Group, sum};
+use super::step::SHARD;
+use super::{BUFFERS, State};
+use crate::math::workers;
+use crate::model::{Batch, Edit, HeadTally, Model, Padding, Pass, Patterns, Written};
+use crate::scenario::{Named, Site};
+use crate::task::{Held, Task};
+
+/// How the model did on one distinct source.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Its place among the validation examples.
+    pub index: usize,
+    pub written: Written,
+    pub right: bool,
+    /// A token's mean loss, given the true prefix.
+    pub loss: f32,
+}
+
+/// With `padded`, the examples count as one batch. That matters only to a fault that reads padding.
+pub fn evaluate(model: &Model, task: &Task, state: &State, edits: &[Edit], padded: bool) -> (Evaluation, Vec<Outcome>) {
+    /// Shards whose results are held at once.
+    const ROUND: usize = 64;
+    let padding = if padded { model.padding(task.validation.iter().map(|held| &held.example)) } else { Padding::default() };
+    let (mut groups, mut outcomes) = (BTreeMap::new(), Vec::new());
+    let shards: Vec<_> = task.validation.chunks(SHARD).enumerate().collect();
+    for round in shards.chunks(ROUND) {
+        let results = workers::map(round, |&(shard, held)| {
+            BUFFERS.with_borrow_mut(|buffers| {
+                let pass = model.pass(state.weights.data(), edits, buffers).with_notes();
+                measure_shard(model, task, pass, held, shard * SHARD, padding)
+            })
+        });
+        for (examples, written) in results {
+            for example in examples {
+                let (length, unknown) = (example.length, example.unknown);
+                groups.entry((length, unknown)).or_insert(Group { length, unknown, ..Group::default() }).add(&example);
+            }
+            outcomes.extend(written);
+        }
+    }
+    (Evaluation { step: state.step, total: sum(groups.values()), groups: groups.into_values().collect() }, outcomes)
+}
+
+/// A group of one for each example.
+fn measure_shard(model: &Model, task: &Task, mut pass: Pass, held: &[Held], first: usize, padding: Padding) -> (Vec<Group>, Vec<Outcome>) {
+    let batch = model.batch(held.iter().map(|held| &held.example), padding);
+    let forward = model.forward(&mut pass, &batch, 0.0);
+    let (losses, probabilities) = (pass.tape.value(forward.losses).data(), pass.tape.value(forward.probabilities));
+    let is_right = |row: &usize| {
+        let (given, label) = (probabilities.row(*row), batch.labels[*row]);
+        given[..label].iter().all(|other| *other < given[label]) && given[label..].iter().all(|other| *other <= given[label])
+    };
+    let given_prefix = |((held, span), heads): ((&Held, &crate::math::Span), _)| Group {
+        length: task.length_of(&held.example),
+        unknown: task.has_unknown(&held.example),
+        examples: 1,
+        loss: losses[span.range()].iter().copied().map(f64::from).sum(),
+        tokens: span.len as u32,
+        right_tokens: span.range().filter(is_right).count() as u32,
+        heads,
+        ..Group::default()
+    };
+    let mut groups: Vec<Group> = held.iter().zip(&batch.label_spans).zip(tally_heads(model, &pass, &batch, held)).map(given_prefix).collect();
+
+    pass.notes = None;
+    let distinct: Vec<usize> = (0..held.len()).filter(|&index| !held[index].answers.is_empty()).collect();
+    if distinct.is_empty() {
+        return (groups, Vec::new());
+    }
+    let answers = model.write(&mut pass, forward.memory.as_ref(), &batch, &distinct, |_, _| {});
+    let outcomes = distinct.into_iter().zip(answers).map(|(index, written)| {
+        let (group, references) = (&mut groups[index], &held[index].answers);
+        let right = !written.cut && references.contains(&written.tokens);
+        (group.sources, group.exact, group.bleu) = (1, right.into(), Bleu::of(&written.tokens, references));
+        Outcome { index: first + index, written, right, loss: group.loss as f32 / group.tokens as f32 }
+    });
+    let outcomes = outcomes.collect();
+    (groups, outcomes)
+}
+
+/// For each example, each head's tally.
+fn tally_heads(model: &Model, pass: &Pass, batch: &Batch, held: &[Held]) -> Vec<Vec<HeadTally>> {
+    let heads = model.heads();
+    let mut tallies = vec![vec![HeadTally::default(); heads.len()]; held.len()];
+    for &site in Site::ALL.iter().filter(|site| heads.iter().any(|head| head.place.site == **site)) {
+        let patterns: Vec<_> = held.iter().enumerate().map(|(index, held)| Patterns::new(site, batch, index, &held.example)).collect();
+        for run in pass.notes.iter().flat_map(|notes| &notes.attention).filter(|run| run.place.site == site) {
+            let (weights, first_head) = (pass.tape.value(run.weights).data(), heads.iter().take_while(|head| head.place != run.place).count());
+            // An RNN attends for only some of the examples at a time; their keys tell which.
+            let keys = if site == Site::Decoder { &batch.prefix.spans } else { &batch.source.spans };
+            for (index, grid, head) in run.layout.each_head() {
+                let example = keys.partition_point(|span| span.start < grid.keys.start);
+                for query in 0..grid.queries.len {
+                    let row = &weights[run.layout.row(index, head, query)];
+                    patterns[example].tally(grid.first_query + query, row, &mut tallies[example][first_head + head]);
+                }
+            }
+        }
+    }
+    tallies
+}

@@ -1,0 +1,23 @@
+//! Training and measuring. Nothing here knows a screen.
+
+mod bleu;
+mod evaluate;
+mod interventions;
+mod measures;
+mod optimizer;
+mod step;
+
+use std::cell::RefCell;
+
+pub use evaluate::{Outcome, evaluate};
+pub use interventions::{find_head, matching_heads, resolve};
+pub use measures::{Evaluation, Filter, Group};
+pub use optimizer::{State, clip_factor};
+pub use step::{Figures, Recipe, Trainer, lanes};
+
+use crate::math::Buffers;
+
+thread_local! {
+    /// Each thread's spare matrices, shared by everything that it trains or measures.
+    static BUFFERS: RefCell<Buffers> = RefCell::default();
+}

@@ -1,0 +1,79 @@
+//! Learning-rate schedules and optimizers, each as PyTorch's.
+
+use std::f64::consts::PI;
+
+use crate::math::{AdamStep, Matrix, SgdStep};
+use crate::scenario::{Optimizer, Schedule, TrainSpec};
+
+/// Everything that the next step depends on, besides the scenario.
+#[derive(Clone)]
+pub struct State {
+    /// The number of updates so far.
+    pub step: usize,
+    pub weights: Matrix,
+    /// Adam's running means and squares, or SGD's velocities. None stands for all zeros.
+    pub moments: Option<[Matrix; 2]>,
+}
+
+impl State {
+    pub fn start(weights: Matrix) -> Self {
+        Self { step: 0, weights, moments: None }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.weights.data()) * if self.moments.is_some() { 3 } else { 1 }
+    }
+}
+
+/// The rate of step `step`, counted from 1.
+pub fn learning_rate(train: &TrainSpec, step: usize) -> f64 {
+    let (t, warmup, steps) = (step as f64, train.warmup as f64, train.steps as f64);
+    let share = match train.schedule {
+        _ if step <= train.warmup => t / warmup,
+        Schedule::Constant => 1.0,
+        Schedule::Cosine => (1.0 + (PI * (t - warmup - 1.0) / (steps - warmup).max(1.0)).cos()) / 2.0,
+        Schedule::InverseSqrt => (warmup.max(1.0) / t).sqrt(),
+    };
+    train.learning_rate * share
+}
+
+pub fn clip_factor(train: &TrainSpec, norm: f32) -> f32 {
+    if train.clip > 0.0 { (train.clip as f32 / (norm + 1e-6)).min(1.0) } else { 1.0 }
+}
+
+#[derive(Clone, Copy)]
+pub enum Update {
+    Adam(AdamStep),
+    Sgd(SgdStep),
+}
+
+impl Update {
+    /// For this optimizer's `count`th update.
+    pub fn new(train: &TrainSpec, rate: f64, count: usize, clip_factor: f32) -> Self {
+        let decay = train.weight_decay as f32;
+        if train.optimizer == Optimizer::Sgd {
+            return Self::Sgd(SgdStep { clip_factor, decay, momentum: train.momentum as f32, rate: rate as f32 });
+        }
+        let decoupled = train.optimizer == Optimizer::Adamw;
+        // The moments start at zero, so early on they are too small by these factors.
+        let [first, second] = train.betas.map(|beta| 1.0 - beta.powf(count as f64));
+        Self::Adam(AdamStep {
+            clip_factor,
+            decay: if decoupled { 0.0 } else { decay },
+            shrink: if decoupled { (1.0 - rate * train.weight_decay) as f32 } else { 1.0 },
+            betas: train.betas.map(|beta| beta as f32),
+            complements: train.betas.map(|beta| (1.0 - beta) as f32),
+            epsilon: train.epsilon as f32,
+            step_size: (rate / first) as f32,
+            correction: second.sqrt().recip() as f32,
+        })
+    }
+
+    /// Leaves `gradient` at zero.
+    pub fn apply(self, weights: &mut [f32], gradient: &mut [f32], [first, second]: [&mut [f32]; 2]) {
+        match self {
+            Self::Adam(step) => step.apply(weights, gradient, first, second),
+            Self::Sgd(step) => step.apply(weights, gradient, first),
+        }
+    }
+}
