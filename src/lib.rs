@@ -1,9 +1,34 @@
+//! attnlab: watch attention learn, in the terminal.
+//!
+//! This crate is a program. Its stable interface is the command line, the scenario file and the saved run;
+//! the library offers only [`main`]. Each module below uses only those above it: `docs/architecture.md` is the tour.
 #![deny(unsafe_code)]
-pub mod error;
-pub mod limits;
-pub mod text;
-pub mod math;
-pub mod scenario;
-pub mod task;
-pub mod model;
-pub mod train;
+#![warn(missing_docs)]
+
+mod error;
+mod limits;
+mod text;
+
+mod math;
+
+#[macro_use]
+mod scenario;
+
+mod task;
+
+mod model;
+
+mod train;
+
+mod run;
+
+mod lesson;
+
+mod view;
+
+mod cli;
+
+/// Runs the `attnlab` command with this process's arguments, and returns its exit status.
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -51,9 +51,8 @@ struct Job {
 impl Job {
     /// The owner takes parts from the front and workers from the back, so each tends to find its data in its own cache.
     fn help(&self, from_front: bool) {
-        let take = |ends: usize| {
-            (ends >> 16 < ends & 0xFFFF).then(|| if from_front { ends + (1 << 16) } else { ends - 1 })
-        };
+        let take =
+            |ends: usize| (ends >> 16 < ends & 0xFFFF).then(|| if from_front { ends + (1 << 16) } else { ends - 1 });
         while let Ok(ends) = self.untaken.fetch_update(SeqCst, SeqCst, take) {
             let index = if from_front { ends >> 16 } else { (ends & 0xFFFF) - 1 };
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| (self.work)(index))) {

@@ -95,7 +95,15 @@ impl Pass<'_> {
         let context = self.edit_context(place, context, layout);
 
         if let Some(notes) = &mut self.notes {
-            notes.attention.push(Attended { place, layout: layout.clone(), scoring, vectors, scores, weights, context });
+            notes.attention.push(Attended {
+                place,
+                layout: layout.clone(),
+                scoring,
+                vectors,
+                scores,
+                weights,
+                context,
+            });
         }
         context
     }
@@ -125,7 +133,8 @@ impl Pass<'_> {
         match scoring {
             Scoring::Dot { scaled, gain } => {
                 let d_k = self.tape.value(queries).cols() / layout.heads;
-                let scores = self.tape.dot_scores(queries, keys, if scaled { (d_k as f32).sqrt().recip() } else { 1.0 }, layout);
+                let scores =
+                    self.tape.dot_scores(queries, keys, if scaled { (d_k as f32).sqrt().recip() } else { 1.0 }, layout);
                 gain.map_or(scores, |gain| self.tape.gain(scores, gain, layout))
             }
             Scoring::Additive { v, bias } => {

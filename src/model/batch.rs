@@ -1,6 +1,8 @@
 //! Examples as the model reads them: with markers, one after another.
 
 use super::Model;
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::math::Span;
 use crate::scenario::{Fault, ModelSpec};
 use crate::task::{EOS, Example, Id, PAD, SOS, SOURCE, TARGET, UNK};
@@ -53,7 +55,9 @@ impl Batch {
     }
 
     pub(super) fn labelled_rows(&self) -> Vec<usize> {
-        let rows = |(example, span): (usize, &Span)| span.start + self.first_labelled(example)..span.start + self.prefix.real[example];
+        let rows = |(example, span): (usize, &Span)| {
+            span.start + self.first_labelled(example)..span.start + self.prefix.real[example]
+        };
         self.prefix.spans.iter().enumerate().flat_map(rows).collect()
     }
 
@@ -92,6 +96,24 @@ impl Model {
         }
     }
 
+    /// Refuses an example that learned positions or the memory limit have no room for.
+    pub fn check_fits(&self, example: &Example, padding: Padding) -> Result<()> {
+        let [source, prefix] = self.lengths(example.source.len(), example.target.len());
+        let lengths = [source.max(padding.source), prefix.max(padding.prefix)];
+        let longest = lengths[0].max(lengths[1]);
+        if let Some(limit) = self.position_limit().filter(|limit| longest > *limit) {
+            return Err(Error::new(format!(
+                "this input takes {longest} positions with its markers, but model.max_positions is {limit}"
+            )));
+        }
+        match self.bytes_per_example(lengths) > limits::MEMORY_BYTES as f64 {
+            true => {
+                Err(Error::new(format!("an input of {longest} tokens would take this model past the memory limit")))
+            }
+            false => Ok(()),
+        }
+    }
+
     /// The padding that would make these examples one rectangle.
     pub fn full_padding<'a>(&self, examples: impl IntoIterator<Item = &'a Example>) -> Padding {
         let lengths = examples.into_iter().map(|example| self.lengths(example.source.len(), example.target.len()));
@@ -108,6 +130,10 @@ impl Model {
 
     /// What `pad_to` asks for: the sequence that holds the input is padded.
     pub fn padding_to(&self, length: usize) -> Padding {
-        if self.spec.is_decoder_only() { Padding { source: 0, prefix: length } } else { Padding { source: length, prefix: 0 } }
+        if self.spec.is_decoder_only() {
+            Padding { source: 0, prefix: length }
+        } else {
+            Padding { source: length, prefix: 0 }
+        }
     }
 }

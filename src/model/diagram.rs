@@ -43,8 +43,20 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub(super) fn new(phase: Phase, title: impl Into<String>, formula: impl Into<String>, says: impl Into<String>) -> Self {
-        Self { phase, title: title.into(), formula: formula.into(), says: says.into(), shows: Shows::Phase, within: None }
+    pub(super) fn new(
+        phase: Phase,
+        title: impl Into<String>,
+        formula: impl Into<String>,
+        says: impl Into<String>,
+    ) -> Self {
+        Self {
+            phase,
+            title: title.into(),
+            formula: formula.into(),
+            says: says.into(),
+            shows: Shows::Phase,
+            within: None,
+        }
     }
 
     pub(super) fn showing(self, taps: impl IntoIterator<Item = (&'static str, Tap, Rows)>) -> Self {
@@ -59,15 +71,28 @@ impl Stage {
 /// Query to context. The score's formula is left to the head, which knows its own.
 pub(super) fn attention_stages(query_formula: &str, query_says: &str, causal: bool) -> Vec<Stage> {
     let (masked, why) = match causal {
-        true => ("padding and later tokens", "A token may not look ahead: when the model writes, later tokens do not exist yet."),
+        true => (
+            "padding and later tokens",
+            "A token may not look ahead: when the model writes, later tokens do not exist yet.",
+        ),
         false => ("padding", "Padding only fills the batch out to one length, so nothing may look at it."),
     };
     vec![
         Stage::new(Phase::Query, "query", query_formula, query_says),
         Stage::new(Phase::Scores, "scores", "", "Each query is compared with each key: one number for every pair."),
         Stage::new(Phase::Mask, "mask", format!("score = −∞ for {masked}"), why),
-        Stage::new(Phase::Softmax, "softmax", "weight = exp(score) / Σ exp(score)", "Each row of scores becomes weights that sum to 1."),
-        Stage::new(Phase::Context, "context", "context = Σ weight × value", "Each row mixes the values by its own weights."),
+        Stage::new(
+            Phase::Softmax,
+            "softmax",
+            "weight = exp(score) / Σ exp(score)",
+            "Each row of scores becomes weights that sum to 1.",
+        ),
+        Stage::new(
+            Phase::Context,
+            "context",
+            "context = Σ weight × value",
+            "Each row mixes the values by its own weights.",
+        ),
     ]
 }
 
@@ -78,13 +103,43 @@ impl Model {
         if self.spec.is_worked() {
             return own;
         }
-        let tokens = Stage::new(Phase::Tokens, "tokens", "text → ids", "Text is cut into tokens, and each is replaced by its number in the vocabulary.");
+        let tokens = Stage::new(
+            Phase::Tokens,
+            "tokens",
+            "text → ids",
+            "Text is cut into tokens, and each is replaced by its number in the vocabulary.",
+        );
         let rest = [
-            Stage::new(Phase::Output, "output", "p = softmax(W x + b)", "Each position gives every token of the vocabulary a probability."),
-            Stage::new(Phase::Loss, "loss", "loss = mean of −ln p(right token)", "The less probability the right token got, the higher the loss."),
-            Stage::new(Phase::Backward, "backward", "d loss / d score, by the chain rule", "The gradient flows back. Where it is negative, this example wants a higher score."),
-            Stage::new(Phase::Clip, "clip", "gradient × min(1, clip / norm)", "The whole batch's gradient is scaled down if it is too long."),
-            Stage::new(Phase::Update, "update", "weights ← weights − rate × direction", "The whole batch moves the weights, so a cell need not move as this one example asked."),
+            Stage::new(
+                Phase::Output,
+                "output",
+                "p = softmax(W x + b)",
+                "Each position gives every token of the vocabulary a probability.",
+            ),
+            Stage::new(
+                Phase::Loss,
+                "loss",
+                "loss = mean of −ln p(right token)",
+                "The less probability the right token got, the higher the loss.",
+            ),
+            Stage::new(
+                Phase::Backward,
+                "backward",
+                "d loss / d score, by the chain rule",
+                "The gradient flows back. Where it is negative, this example wants a higher score.",
+            ),
+            Stage::new(
+                Phase::Clip,
+                "clip",
+                "gradient × min(1, clip / norm)",
+                "The whole batch's gradient is scaled down if it is too long.",
+            ),
+            Stage::new(
+                Phase::Update,
+                "update",
+                "weights ← weights − rate × direction",
+                "The whole batch moves the weights, so a cell need not move as this one example asked.",
+            ),
         ];
         [vec![tokens], own, rest.to_vec()].concat()
     }

@@ -22,7 +22,10 @@ impl Linear {
 
     /// The part that makes `count` of the outputs.
     pub fn outputs(self, start: usize, count: usize) -> Self {
-        Self { weight: self.weight.row_block(start, count), bias: self.bias.map(|bias| bias.column_block(start, count)) }
+        Self {
+            weight: self.weight.row_block(start, count),
+            bias: self.bias.map(|bias| bias.column_block(start, count)),
+        }
     }
 
     pub fn forward(self, tape: &mut Tape, x: Var) -> Var {

@@ -52,7 +52,13 @@ trait Network: Send + Sync {
     fn output(&self, pass: &mut Pass, features: Var) -> Var;
 
     /// A decoder that keeps its state between tokens, where that gives the same numbers as reading everything again.
-    fn writer(&self, _: &mut Pass, _: Option<&Memory>, _examples: &[usize], _room: usize) -> Option<Box<dyn Writer + '_>> {
+    fn writer(
+        &self,
+        _: &mut Pass,
+        _: Option<&Memory>,
+        _examples: &[usize],
+        _room: usize,
+    ) -> Option<Box<dyn Writer + '_>> {
         None
     }
 
@@ -129,7 +135,9 @@ impl Model {
     /// The most tokens in one sequence, markers included, if there is a limit.
     pub fn position_limit(&self) -> Option<usize> {
         match &self.spec {
-            ModelSpec::Transformer(spec) if spec.positions == crate::scenario::Positions::Learned => Some(spec.max_positions),
+            ModelSpec::Transformer(spec) if spec.positions == crate::scenario::Positions::Learned => {
+                Some(spec.max_positions)
+            }
             _ => None,
         }
     }
@@ -148,8 +156,16 @@ impl Model {
         self.spec.faults().contains(&fault)
     }
 
-    fn writer(&self, pass: &mut Pass, memory: Option<&Memory>, examples: &[usize], room: usize) -> Box<dyn Writer + '_> {
+    fn writer(
+        &self,
+        pass: &mut Pass,
+        memory: Option<&Memory>,
+        examples: &[usize],
+        room: usize,
+    ) -> Box<dyn Writer + '_> {
         let keeping_state = self.network.writer(pass, memory, examples, room);
-        keeping_state.unwrap_or_else(|| Box::new(Rereader { network: &*self.network, examples: examples.to_vec(), mark: pass.tape.mark() }))
+        keeping_state.unwrap_or_else(|| {
+            Box::new(Rereader { network: &*self.network, examples: examples.to_vec(), mark: pass.tape.mark() })
+        })
     }
 }

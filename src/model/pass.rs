@@ -47,7 +47,13 @@ pub struct Pass<'a> {
 
 impl super::Model {
     pub fn pass<'a>(&'a self, weights: &'a [f32], edits: &'a [Edit], buffers: &'a mut Buffers) -> Pass<'a> {
-        Pass { tape: Tape::new(weights, buffers), notes: None, edits, faults: self.spec.faults(), generators: Vec::new() }
+        Pass {
+            tape: Tape::new(weights, buffers),
+            notes: None,
+            edits,
+            faults: self.spec.faults(),
+            generators: Vec::new(),
+        }
     }
 }
 

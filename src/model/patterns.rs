@@ -65,7 +65,8 @@ impl Patterns {
         if site == Site::Cross || source.is_none() {
             let (first_query, first_key) = (batch.first_labelled(index), usize::from(source.is_none()));
             for &(target, source) in &example.links {
-                patterns.by_query[first_query + usize::from(target)].push((ANSWER_KEY, first_key + usize::from(source)));
+                patterns.by_query[first_query + usize::from(target)]
+                    .push((ANSWER_KEY, first_key + usize::from(source)));
             }
         }
         patterns
@@ -79,7 +80,9 @@ impl Patterns {
             let mut named = Vec::with_capacity(8);
             named.extend(query.checked_sub(1).map(|previous| (PREVIOUS, previous)));
             named.extend([(SAME, query), (FIRST, 0)]);
-            named.extend((0..query).filter(|&earlier| own && keys[earlier] == *token).map(|earlier| (INDUCTION, earlier + 1)));
+            named.extend(
+                (0..query).filter(|&earlier| own && keys[earlier] == *token).map(|earlier| (INDUCTION, earlier + 1)),
+            );
             named.retain(|&(_, key)| key < keys.len());
             by_query.push(named);
         }
@@ -92,7 +95,9 @@ impl Patterns {
     /// Every (query, key) of the answer key.
     pub fn answer_key(&self) -> impl Iterator<Item = (usize, usize)> {
         let rows = self.by_query.iter().enumerate();
-        rows.flat_map(|(query, named)| named.iter().filter(|(pattern, _)| *pattern == ANSWER_KEY).map(move |(_, key)| (query, *key)))
+        rows.flat_map(|(query, named)| {
+            named.iter().filter(|(pattern, _)| *pattern == ANSWER_KEY).map(move |(_, key)| (query, *key))
+        })
     }
 
     /// Adds one query's unmasked weights to a head's tally.

@@ -14,7 +14,10 @@ use crate::math::Matrix;
 const WRAPPERS: [&str; 2] = ["module.", "_orig_mod."];
 
 pub fn write(tensors: &Tensors, weights: &Matrix) -> Result<Vec<u8>> {
-    let named = tensors.list.iter().map(|tensor| (tensor.name.as_str(), tensor.shape.clone(), &weights.data()[tensor.param.range()]));
+    let named = tensors
+        .list
+        .iter()
+        .map(|tensor| (tensor.name.as_str(), tensor.shape.clone(), &weights.data()[tensor.param.range()]));
     write_arrays(named)
 }
 
@@ -22,7 +25,8 @@ pub fn write(tensors: &Tensors, weights: &Matrix) -> Result<Vec<u8>> {
 pub fn write_arrays<'a>(arrays: impl Iterator<Item = (&'a str, Vec<usize>, &'a [f32])>) -> Result<Vec<u8>> {
     let as_bytes = |numbers: &[f32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<u8>>();
     let arrays: Vec<_> = arrays.map(|(name, shape, numbers)| (name, shape, as_bytes(numbers))).collect();
-    let views = arrays.iter().map(|(name, shape, bytes)| Ok((*name, TensorView::new(Dtype::F32, shape.clone(), bytes)?)));
+    let views =
+        arrays.iter().map(|(name, shape, bytes)| Ok((*name, TensorView::new(Dtype::F32, shape.clone(), bytes)?)));
     let file = views.collect::<Result<Vec<_>, _>>().and_then(|views| safetensors::serialize(views, None));
     file.map_err(|cause| Error::failure(format!("cannot write the tensors: {cause}")))
 }
@@ -70,10 +74,16 @@ pub fn read_where(file: &str, bytes: &[u8], tensors: &Tensors, allowed: fn(f32) 
         let name = &tensor.name;
         let Some(view) = found.remove(name) else {
             let strangers = found.keys().filter(|other| tensors.list.iter().all(|known| known.name != **other));
-            return Err(Error::new(format!("{file} has no tensor `{name}`, which this model needs")).suggest(name, strangers));
+            return Err(
+                Error::new(format!("{file} has no tensor `{name}`, which this model needs")).suggest(name, strangers)
+            );
         };
         if view.shape() != tensor.shape {
-            return Err(Error::new(format!("in {file}, `{name}` is {:?}, but this model needs {:?}", view.shape(), tensor.shape)));
+            return Err(Error::new(format!(
+                "in {file}, `{name}` is {:?}, but this model needs {:?}",
+                view.shape(),
+                tensor.shape
+            )));
         }
         let values = numbers(&view).ok_or_else(|| {
             Error::new(format!("in {file}, `{name}` is {:?}", view.dtype())).help("save it as F16, BF16, F32 or F64")

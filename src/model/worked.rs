@@ -52,10 +52,17 @@ impl Network for Worked {
         let inputs = rows(pass, &self.spec.inputs, prefix);
         let (states, source) = memory.map_or((inputs, prefix), |memory| (memory.states, &memory.source));
         let looked_at = if self.spec.memory.is_some() { "memory" } else { "inputs" };
-        let vectors = [(0, inputs, "inputs"), (1, states, looked_at), (2, states, looked_at)].map(|(which, input, input_name)| {
-            let projection = self.projections[which];
-            Vectors { rows: projection.map_or(input, |layer| layer.forward(&mut pass.tape, input)), input, input_name, projection }
-        });
+        let vectors = [(0, inputs, "inputs"), (1, states, looked_at), (2, states, looked_at)].map(
+            |(which, input, input_name)| {
+                let projection = self.projections[which];
+                Vectors {
+                    rows: projection.map_or(input, |layer| layer.forward(&mut pass.tape, input)),
+                    input,
+                    input_name,
+                    projection,
+                }
+            },
+        );
         let scoring = match self.v {
             Some(v) => Scoring::Additive { v: pass.tape.look_up(v, vec![0]), bias: None },
             None => Scoring::Dot { scaled: self.spec.score() == Score::ScaledDot, gain: None },
@@ -73,7 +80,11 @@ impl Network for Worked {
     }
 
     fn diagram(&self, _: Option<Place>) -> Vec<Stage> {
-        attention_stages("q = x Wq,  k = x Wk,  v = x Wv", "Each row of numbers is multiplied by three matrices.", self.spec.causal_mask)
+        attention_stages(
+            "q = x Wq,  k = x Wk,  v = x Wv",
+            "Each row of numbers is multiplied by three matrices.",
+            self.spec.causal_mask,
+        )
     }
 
     fn activations(&self, source: f64, prefix: f64) -> f64 {

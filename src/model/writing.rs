@@ -62,7 +62,9 @@ impl Model {
                 if token == EOS { answer.cut = false } else { answer.tokens.push(token) }
             }
             let has_position = |slot: usize| self.position_limit().is_none_or(|limit| sequences[slot].len() <= limit);
-            active.retain(|&slot| written[slot].cut && written[slot].tokens.len() < self.writing_limit && has_position(slot));
+            active.retain(|&slot| {
+                written[slot].cut && written[slot].tokens.len() < self.writing_limit && has_position(slot)
+            });
         }
         written
     }

@@ -10,8 +10,22 @@ macro_rules! course {
 
 /// (name, YAML), in teaching order.
 const COURSE: [(&str, &str); 16] = course![
-    "dates", "by-hand", "bottleneck", "bahdanau-luong", "scores", "tutorial", "shapes", "translate", "transformer",
-    "scaling", "positions", "mask", "heads", "induction", "find-the-bug", "paper-size"
+    "dates",
+    "by-hand",
+    "bottleneck",
+    "bahdanau-luong",
+    "scores",
+    "tutorial",
+    "shapes",
+    "translate",
+    "transformer",
+    "scaling",
+    "positions",
+    "mask",
+    "heads",
+    "induction",
+    "find-the-bug",
+    "paper-size"
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {

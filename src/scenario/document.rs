@@ -40,7 +40,8 @@ impl Document {
         }
         let document = Self { source, root };
         if !matches!(document.root.value, Value::Map(_)) {
-            let error = Error::new(format!("{} holds {}, not a scenario", document.source.name, document.root.describe()));
+            let error =
+                Error::new(format!("{} holds {}, not a scenario", document.source.name, document.root.describe()));
             return Err(document.locate(error.help("`attnlab show dates` prints one to start from")));
         }
         Ok(document)
@@ -57,14 +58,17 @@ impl Document {
     fn set(&mut self, setting: &str) -> Result<()> {
         let (key, value) = setting
             .split_once('=')
-            .filter(|(key, _)| key.split('.').all(|name| !name.trim().is_empty()) && key.split('.').count() <= limits::NESTING)
+            .filter(|(key, _)| {
+                key.split('.').all(|name| !name.trim().is_empty()) && key.split('.').count() <= limits::NESTING
+            })
             .ok_or_else(|| Error::new("a setting is KEY=VALUE").help("such as train.steps=50"))?;
         let origin = Origin::Setting(setting.into());
         let value = yaml::parse("--set", value, Some(origin.clone()))?;
         let names: Vec<&str> = key.split('.').map(str::trim).collect();
         let nowhere = || Error::at(key, "leads into something that is not a block, or past the end of a list");
         let (last, parents) = names.split_last().ok_or_else(nowhere)?;
-        let parent = parents.iter().try_fold(&mut self.root, |node, name| node.slot(name, &origin)).ok_or_else(nowhere)?;
+        let parent =
+            parents.iter().try_fold(&mut self.root, |node, name| node.slot(name, &origin)).ok_or_else(nowhere)?;
         if *last == "kind" && !parents.is_empty() {
             let entry = Entry { key: "kind".into(), origin: origin.clone(), node: value };
             parent.overlay(&Node { value: Value::Map(vec![entry]), origin });
@@ -99,7 +103,8 @@ impl Document {
             let message = format!("version {version} needs a newer attnlab; this one reads version {VERSION}");
             return Err(self.locate(Error::at("version", message)));
         }
-        let read = Scenario::deserialize(Typed::new(&self.root)).and_then(|scenario| scenario.check().map(|()| scenario));
+        let read =
+            Scenario::deserialize(Typed::new(&self.root)).and_then(|scenario| scenario.check().map(|()| scenario));
         let mut scenario = read.map_err(|error| self.locate(error))?;
         if scenario.title.trim().is_empty() {
             let path = std::path::Path::new(&self.source.name);
@@ -149,7 +154,9 @@ impl Document {
         for name in error.key() {
             let Some(child) = node.child(name) else { break };
             (origin, len) = match (node.entry(name), child.text()) {
-                (Some(entry), text) if text.is_none_or(str::is_empty) || error.is_about_its_key() => (&entry.origin, name.len()),
+                (Some(entry), text) if text.is_none_or(str::is_empty) || error.is_about_its_key() => {
+                    (&entry.origin, name.len())
+                }
                 (_, text) => (&child.origin, text.map_or(usize::MAX, str::len)),
             };
             node = child;

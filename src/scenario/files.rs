@@ -38,11 +38,14 @@ impl Files {
 
 /// A whole file, unless it is longer than `limit`.
 pub fn read_limited(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    let too_long = |size: String| Error::new(format!("{} is {size}, and the limit is {} MiB", path.display(), limit / MIB));
+    let too_long =
+        |size: String| Error::new(format!("{} is {size}, and the limit is {} MiB", path.display(), limit / MIB));
     let unreadable = |cause: std::io::Error| {
         let error = Error::new(format!("cannot read {}: {cause}", path.display()));
         match cause.kind() {
-            std::io::ErrorKind::NotFound => error.suggest(&path.file_name().unwrap_or_default().to_string_lossy(), neighbours(path)),
+            std::io::ErrorKind::NotFound => {
+                error.suggest(&path.file_name().unwrap_or_default().to_string_lossy(), neighbours(path))
+            }
             _ => error,
         }
     };

@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::shorthand::some_text;
-use super::{Axis, Cells, Intervention, Measure, Numbers, Phase, Role, Selector, ShortOr, Site, ViewName, WordOr, Zoom};
+use super::{
+    Axis, Cells, Intervention, Measure, Numbers, Phase, Role, Selector, ShortOr, Site, ViewName, WordOr, Zoom,
+};
 
 named! { End { End = "end" } }
 named! { Hidden { Model = "model", Formula = "formula", Weights = "weights", Context = "context" } }
@@ -152,6 +154,8 @@ impl Claim {
     }
 
     pub fn holds(&self, value: f64) -> bool {
-        value.is_finite() && self.above.is_none_or(|bound| value > bound) && self.below.is_none_or(|bound| value < bound)
+        value.is_finite()
+            && self.above.is_none_or(|bound| value > bound)
+            && self.below.is_none_or(|bound| value < bound)
     }
 }

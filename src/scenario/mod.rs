@@ -122,7 +122,9 @@ impl Scenario {
             intervention.check().map_err(|error| error.under(&format!("interventions.{index}")))?;
         }
         let Some(task) = self.task.as_ref().filter(|_| !self.model.is_worked()) else {
-            return require(self.model.is_worked(), "task", || "is missing; add one, such as `task: {kind: dates}`".into());
+            return require(self.model.is_worked(), "task", || {
+                "is missing; add one, such as `task: {kind: dates}`".into()
+            });
         };
         task.check().map_err(|error| error.under("task"))?;
         require(!matches!(task, TaskSpec::Text(_)) || self.model.is_decoder_only(), "task.kind", || {
@@ -136,7 +138,8 @@ impl Scenario {
             let keys = ["task", "train", "probes", "weights"].map(|key| (key, "a worked example does not train"));
             return [keys.to_vec(), self.model.idle_keys()].concat();
         }
-        [self.task.iter().flat_map(TaskSpec::idle_keys).collect(), self.model.idle_keys(), self.train.idle_keys()].concat()
+        [self.task.iter().flat_map(TaskSpec::idle_keys).collect(), self.model.idle_keys(), self.train.idle_keys()]
+            .concat()
     }
 }
 
@@ -153,4 +156,9 @@ fn below_one(key: &str, value: f64) -> Result<()> {
 /// The (key, reason) of each row whose condition holds.
 fn idle<const N: usize>(rows: [(bool, &'static str, &'static str); N]) -> Vec<(&'static str, &'static str)> {
     rows.into_iter().filter(|row| row.0).map(|(_, key, reason)| (key, reason)).collect()
+}
+
+/// The JSON Schema of scenario files, from the same types that the loader fills.
+pub fn schema() -> serde_json::Value {
+    schemars::schema_for!(Scenario).to_value()
 }

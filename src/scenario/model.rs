@@ -100,12 +100,16 @@ impl RnnSpec {
         below_one("dropout", self.dropout.into())?;
         let (memory, state) = (self.memory_width(), self.decoder_hidden);
         if matches!(self.score, Score::Dot | Score::ScaledDot) && memory != state {
-            let message = format!("`{}` needs equal widths, but the memory is {memory} wide and decoder_hidden is {state}", self.score);
+            let message = format!(
+                "`{}` needs equal widths, but the memory is {memory} wide and decoder_hidden is {state}",
+                self.score
+            );
             return Err(Error::at("score", message).help(format!("set decoder_hidden to {memory}, or use `general`")));
         }
         let blind = self.score == Score::None && self.query == Query::Current && self.attention_layer() == 0;
         require(!blind, "attention_layer", || {
-            "0 with `score: none` and `query: current` would give every position the same output; use a width above 0".into()
+            "0 with `score: none` and `query: current` would give every position the same output; use a width above 0"
+                .into()
         })?;
         only_faults(&self.faults, |fault| match fault {
             Fault::NoTanh if self.score != Score::Additive => Some("`score: additive`"),
@@ -225,13 +229,19 @@ impl WorkedSpec {
         let (input_width, memory_width) = (columns("inputs", &self.inputs)?, columns("memory", self.memory())?);
         let projected = |key: &str, matrix: &Option<Vec<Vec<f32>>>, from: usize| {
             let Some(matrix) = matrix else { return Ok(from) };
-            require(matrix.len() == from, key, || format!("has {} rows, but multiplies rows of {from} numbers", matrix.len()))?;
+            require(matrix.len() == from, key, || {
+                format!("has {} rows, but multiplies rows of {from} numbers", matrix.len())
+            })?;
             columns(key, matrix)
         };
-        let (q, k) = (projected("w_query", &self.w_query, input_width)?, projected("w_key", &self.w_key, memory_width)?);
+        let (q, k) =
+            (projected("w_query", &self.w_query, input_width)?, projected("w_key", &self.w_key, memory_width)?);
         projected("w_value", &self.w_value, memory_width)?;
-        require(q == k, "w_key", || format!("keys are {k} wide and queries {q}; w_query and w_key must make them equal"))?;
-        let labelled = [("tokens", &self.tokens, self.inputs.len()), ("memory_tokens", &self.memory_tokens, self.memory().len())];
+        require(q == k, "w_key", || {
+            format!("keys are {k} wide and queries {q}; w_query and w_key must make them equal")
+        })?;
+        let labelled =
+            [("tokens", &self.tokens, self.inputs.len()), ("memory_tokens", &self.memory_tokens, self.memory().len())];
         for (key, labels, rows) in labelled {
             let count = labels.as_ref().map_or(rows, Vec::len);
             require(count == rows, key, || format!("has {count} labels for {rows} rows"))?;
@@ -241,7 +251,8 @@ impl WorkedSpec {
             Score::Additive => require(self.v.as_ref().is_some_and(|v| v.len() == q), "v", || {
                 format!("the additive score needs `v`, a list of {q} numbers")
             }),
-            other => Err(Error::at("score", format!("a worked example has no `{other}` score")).help("use scaled_dot, dot or additive")),
+            other => Err(Error::at("score", format!("a worked example has no `{other}` score"))
+                .help("use scaled_dot, dot or additive")),
         }
     }
 }
@@ -304,7 +315,9 @@ impl ModelSpec {
                 (spec.positions != Positions::Learned, "model.max_positions", "the positions are not learned"),
                 (spec.d_ff == 0, "model.activation", "there is no feed-forward layer"),
             ]),
-            Self::Worked(spec) => idle([(spec.score() != Score::Additive, "model.v", "only the additive score uses it")]),
+            Self::Worked(spec) => {
+                idle([(spec.score() != Score::Additive, "model.v", "only the additive score uses it")])
+            }
         }
     }
 }
@@ -333,7 +346,9 @@ fn columns(key: &str, rows: &[Vec<f32>]) -> Result<usize> {
         format!("is {} × {width}, and the limit is {} each way", rows.len(), limits::TOKENS)
     })?;
     for (index, row) in rows.iter().enumerate() {
-        require(row.len() == width, &format!("{key}.{index}"), || format!("has {} numbers, but the first row has {width}", row.len()))?;
+        require(row.len() == width, &format!("{key}.{index}"), || {
+            format!("has {} numbers, but the first row has {width}", row.len())
+        })?;
     }
     Ok(width)
 }

@@ -32,7 +32,10 @@ impl PartialEq for Entry {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// `null` is whether YAML reads it as no value; where text is wanted it is text all the same.
-    Scalar { text: String, null: bool },
+    Scalar {
+        text: String,
+        null: bool,
+    },
     List(Vec<Node>),
     Map(Vec<Entry>),
 }

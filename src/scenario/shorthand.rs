@@ -48,7 +48,10 @@ impl<'de, Short: DeserializeOwned, Full: Deserialize<'de>> Visitor<'de> for Eith
 
 /// Reads one word or number as the loader would.
 pub fn scalar<T: DeserializeOwned>(text: &str) -> crate::error::Result<T> {
-    T::deserialize(Typed::new(&Node { value: Value::Scalar { text: text.into(), null: false }, origin: Origin::File(0) }))
+    T::deserialize(Typed::new(&Node {
+        value: Value::Scalar { text: text.into(), null: false },
+        origin: Origin::File(0),
+    }))
 }
 
 /// For optional text, where `null` is a word like any other.
@@ -68,7 +71,9 @@ impl<'de, Word: super::Named, T: DeserializeOwned> Deserialize<'de> for WordOr<W
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         let text = String::deserialize(reader)?;
         Word::parse(&text.to_lowercase()).map(Self::Word).or_else(|_| {
-            scalar(&text).map(Self::Value).map_err(|error| de::Error::custom(format!("{error}, or `{}`", Word::ALL[0].name())))
+            scalar(&text)
+                .map(Self::Value)
+                .map_err(|error| de::Error::custom(format!("{error}, or `{}`", Word::ALL[0].name())))
         })
     }
 }

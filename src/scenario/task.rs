@@ -68,7 +68,14 @@ pub struct SymbolsSpec {
 
 impl Default for SymbolsSpec {
     fn default() -> Self {
-        Self { symbols: 16, length: [4, 10], valid_length: None, distinct: false, valid_size: VALID_SIZE, train_size: None }
+        Self {
+            symbols: 16,
+            length: [4, 10],
+            valid_length: None,
+            distinct: false,
+            valid_size: VALID_SIZE,
+            train_size: None,
+        }
     }
 }
 
@@ -202,12 +209,16 @@ impl PairsSpec {
 
     fn check(&self, sides: usize) -> Result<()> {
         require(self.file.is_some() || self.examples.is_some(), "file", || "give `file` or `examples`".into())?;
-        require(self.file.is_none() || self.examples.is_none(), "examples", || "give `file` or `examples`, not both".into())?;
+        require(self.file.is_none() || self.examples.is_none(), "examples", || {
+            "give `file` or `examples`, not both".into()
+        })?;
         within("max_length", self.max_length, 1, limits::TOKENS)?;
         within("vocabulary", self.vocabulary.value().unwrap_or(1), 1, limits::VOCABULARY)?;
         below_one("valid", self.valid)?;
         if let Some(columns) = &self.columns {
-            require(columns.len() == sides, "columns", || format!("names {} columns, but this task reads {sides}", columns.len()))?;
+            require(columns.len() == sides, "columns", || {
+                format!("names {} columns, but this task reads {sides}", columns.len())
+            })?;
         }
         for (index, example) in self.examples.iter().flatten().enumerate() {
             let found = if let ShortOr::Full(items) = example { items.len() } else { 1 };
@@ -234,7 +245,9 @@ impl TaskSpec {
             }
             Self::Copy(spec) | Self::Reverse(spec) | Self::Sort(spec) => {
                 within("symbols", spec.symbols, 1, 62)?;
-                for (key, range) in [("length", spec.length), ("valid_length", spec.valid_length.unwrap_or(spec.length))] {
+                for (key, range) in
+                    [("length", spec.length), ("valid_length", spec.valid_length.unwrap_or(spec.length))]
+                {
                     ends(key, range, limits::TOKENS)?;
                     require(!spec.distinct || range[1] <= spec.symbols, key, || {
                         format!("{} distinct symbols cannot be drawn from {}; raise `symbols`", range[1], spec.symbols)

@@ -127,7 +127,8 @@ impl Selector {
         require(role.most.is_some() != role.least.is_some(), "head", || "a role has either `most` or `least`".into())?;
         match self.role() {
             Some((measure, _)) if !Measure::OF_HEADS.contains(&measure) => {
-                Err(Error::at("head", format!("`{measure}` is no measure of a head")).suggest("", Measure::OF_HEADS.map(Named::name)))
+                Err(Error::at("head", format!("`{measure}` is no measure of a head"))
+                    .suggest("", Measure::OF_HEADS.map(Named::name)))
             }
             _ => Ok(()),
         }
@@ -138,7 +139,9 @@ impl std::fmt::Display for Selector {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let head = match (&self.head, self.role()) {
             (Some(ShortOr::Short(head)), _) => Some(format!("H{head}")),
-            (_, role) => role.map(|(measure, most)| format!("{} {}", if most { "most" } else { "least" }, measure.label())),
+            (_, role) => {
+                role.map(|(measure, most)| format!("{} {}", if most { "most" } else { "least" }, measure.label()))
+            }
         };
         let parts = [self.site.map(|site| site.to_string()), self.layer.map(|layer| format!("L{layer}")), head];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
@@ -182,7 +185,9 @@ impl Intervention {
         })?;
         require(heats || self.value.is_none(), "value", || "only `temperature` takes a value".into())?;
         for (key, position) in [("query", self.query), ("key", self.key)] {
-            require(position.is_some() == forces, key, || "`force`, and only `force`, takes a `query` and a `key`".into())?;
+            require(position.is_some() == forces, key, || {
+                "`force`, and only `force`, takes a `query` and a `key`".into()
+            })?;
         }
         self.selector().check()
     }
@@ -204,7 +209,8 @@ impl Intervention {
             ("key", number(self.key)),
             ("training", self.training.then(|| "true".into())),
         ];
-        let given: Vec<String> = keys.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", value?))).collect();
+        let given: Vec<String> =
+            keys.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", value?))).collect();
         format!("{{{}}}", given.join(", "))
     }
 }

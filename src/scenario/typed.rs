@@ -25,7 +25,8 @@ impl de::Error for Error {
     }
 
     fn missing_field(key: &'static str) -> Self {
-        let example = if key == "model" { "add one, such as `model: {kind: rnn}`".into() } else { format!("add `{key}:`") };
+        let example =
+            if key == "model" { "add one, such as `model: {kind: rnn}`".into() } else { format!("add `{key}:`") };
         Error::at(key, "is missing").help(example)
     }
 }

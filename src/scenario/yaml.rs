@@ -119,7 +119,9 @@ impl Pass {
 }
 
 enum Shape {
-    Scalar { null: bool },
+    Scalar {
+        null: bool,
+    },
     List(Vec<Shape>),
     /// The shapes of the values.
     Map(Vec<Shape>),
@@ -151,7 +153,11 @@ impl Survey<'_> {
 
     fn deeper<E: de::Error>(self) -> Result<Self, E> {
         self.enter(0)?;
-        if self.depth == limits::NESTING { self.pass.fail(too_deep()) } else { Ok(Self { depth: self.depth + 1, ..self }) }
+        if self.depth == limits::NESTING {
+            self.pass.fail(too_deep())
+        } else {
+            Ok(Self { depth: self.depth + 1, ..self })
+        }
     }
 }
 

@@ -48,7 +48,8 @@ impl Gatherer<'_> {
         let (mut too_long, mut one_sided, mut notices) = (LeftOut::default(), LeftOut::default(), Vec::new());
         let name = data::read(spec, file, is_text, files, &mut notices, &mut |line, texts| {
             let prepared = [SOURCE, TARGET].map(|side| self.splitters[side].prepare(texts[side]));
-            let tokens = [SOURCE, TARGET].map(|side| self.splitters[side].split_at_most(&prepared[side], spec.max_length + 1));
+            let tokens =
+                [SOURCE, TARGET].map(|side| self.splitters[side].split_at_most(&prepared[side], spec.max_length + 1));
             match tokens.each_ref().map(Vec::len) {
                 [0, 0] => {}
                 [source, target] if target == 0 || (source == 0 && !is_text) => one_sided.add(line),
@@ -101,14 +102,21 @@ impl Corpus {
         let tables = [SOURCE, if joined { SOURCE } else { TARGET }];
         let (seen, ids, ends, notices) = Default::default();
         let mut gatherer = Gatherer { spec, is_text, splitters, tables, seen, ids, ends, notices };
-        let under = |key: &'static str| move |error: Error| if error.key().is_empty() { error.under(key) } else { error };
-        gatherer.gather(spec.file.as_ref(), 1, files).map_err(under(if spec.file.is_some() { "file" } else { "examples" }))?;
+        let under =
+            |key: &'static str| move |error: Error| if error.key().is_empty() { error.under(key) } else { error };
+        gatherer.gather(spec.file.as_ref(), 1, files).map_err(under(if spec.file.is_some() {
+            "file"
+        } else {
+            "examples"
+        }))?;
         let own = gatherer.ends.len();
         if spec.valid_file.is_some() {
             gatherer.gather(spec.valid_file.as_ref(), 0, files).map_err(under("valid_file"))?;
         }
         let Gatherer { seen, mut ids, ends, notices, .. } = gatherer;
-        let build = |table: usize| Vocabulary::new(seen[table].clone().into_iter().collect(), spec.vocabulary.value()).map(Arc::new);
+        let build = |table: usize| {
+            Vocabulary::new(seen[table].clone().into_iter().collect(), spec.vocabulary.value()).map(Arc::new)
+        };
         let source = build(SOURCE)?;
         let vocabularies = [source.clone(), if joined { source } else { build(TARGET)? }];
         for (side, ids) in ids.iter_mut().enumerate() {
@@ -138,7 +146,8 @@ impl Corpus {
             return ((0..self.own).collect(), (self.own..self.ends.len()).collect());
         }
         let mut seen = HashSet::new();
-        let mut distinct: Vec<&[Id]> = (0..self.own).map(|pair| self.identity(pair)).filter(|ids| seen.insert(*ids)).collect();
+        let mut distinct: Vec<&[Id]> =
+            (0..self.own).map(|pair| self.identity(pair)).filter(|ids| seen.insert(*ids)).collect();
         shuffle(&mut stream(seed, Purpose::Validation, &[]), &mut distinct);
         let count = ((share * distinct.len() as f64).round() as usize).max(1).min(distinct.len() - 1);
         let rank: HashMap<&[Id], usize> = distinct.into_iter().take(count).zip(0..).collect();
@@ -172,7 +181,10 @@ impl Split {
 
     pub fn answers(&self, source: &[Id]) -> Vec<Example> {
         let corpus = &self.corpus;
-        (0..corpus.ends.len()).filter(|&pair| corpus.side(pair, SOURCE) == source).map(|pair| corpus.example(pair)).collect()
+        (0..corpus.ends.len())
+            .filter(|&pair| corpus.side(pair, SOURCE) == source)
+            .map(|pair| corpus.example(pair))
+            .collect()
     }
 }
 
@@ -182,7 +194,10 @@ pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Task {
     if corpus.own < corpus.ends.len() {
         let trained: HashSet<&[Id]> = training.iter().map(|&pair| corpus.identity(pair)).collect();
         let shared = held.iter().filter(|&&pair| trained.contains(corpus.identity(pair))).count();
-        notices.extend((shared > 0).then(|| format!("valid_file shares its source with the training data in {}", counted(shared, "row"))));
+        notices.extend(
+            (shared > 0)
+                .then(|| format!("valid_file shares its source with the training data in {}", counted(shared, "row"))),
+        );
     }
     let lengths = (0..corpus.ends.len()).map(|pair| [SOURCE, TARGET].map(|side| corpus.side(pair, side).len()));
     Task {
@@ -190,7 +205,8 @@ pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Task {
         validation: corpus.with_answers(if held.is_empty() { &training } else { &held }),
         measures_on_training: held.is_empty(),
         is_text: corpus.is_text,
-        longest: lengths.fold([0; 3], |[a, b, c], [source, target]| [a.max(source), b.max(target), c.max(source + target)]),
+        longest: lengths
+            .fold([0; 3], |[a, b, c], [source, target]| [a.max(source), b.max(target), c.max(source + target)]),
         notices,
         supply: Supply::Listed(Split { corpus, training }),
         order: Order::new(seed),

@@ -102,7 +102,14 @@ pub struct TaskBuilder {
 
 impl TaskBuilder {
     /// With `joined`, both sides share one vocabulary. Errors carry their key under `task`.
-    pub fn build(&mut self, spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe], files: &mut Files) -> Result<Arc<Task>> {
+    pub fn build(
+        &mut self,
+        spec: &TaskSpec,
+        joined: bool,
+        seed: u64,
+        probes: &[Probe],
+        files: &mut Files,
+    ) -> Result<Arc<Task>> {
         if let Some(built) = self.tasks.iter().find(|built| (&built.0, built.1, built.2) == (spec, joined, seed)) {
             return Ok(built.3.clone());
         }
@@ -165,7 +172,8 @@ impl Task {
     }
 
     pub fn has_unknown(&self, example: &Example) -> bool {
-        let unknown = |side: usize, ids: &[Id]| ids.iter().any(|&id| self.language.vocabularies[side].as_read(id) == UNK);
+        let unknown =
+            |side: usize, ids: &[Id]| ids.iter().any(|&id| self.language.vocabularies[side].as_read(id) == UNK);
         unknown(SOURCE, &example.source) || unknown(TARGET, &example.target)
     }
 
@@ -174,7 +182,8 @@ impl Task {
     }
 
     pub fn as_probe(&self, example: &Example) -> Probe {
-        let (input, target) = (self.language.text(SOURCE, &example.source), self.language.text(TARGET, &example.target));
+        let (input, target) =
+            (self.language.text(SOURCE, &example.source), self.language.text(TARGET, &example.target));
         Probe { input, target: Some(target), pad_to: None }
     }
 
@@ -188,13 +197,18 @@ impl Task {
         let (source, mut unknown) = self.language.read(SOURCE, &probe.input);
         let (target, more) = self.language.read(TARGET, probe.target.as_deref().unwrap_or_default());
         unknown.extend(more);
-        let sizes = [("the input has", source.len()), ("the target has", target.len()), ("pad_to is", probe.pad_to.unwrap_or(0))];
+        let sizes = [
+            ("the input has", source.len()),
+            ("the target has", target.len()),
+            ("pad_to is", probe.pad_to.unwrap_or(0)),
+        ];
         if let Some((what, size)) = sizes.into_iter().find(|(_, size)| *size > limits::TOKENS) {
             return Err(Error::new(format!("{what} {size} tokens, and the limit is {}", limits::TOKENS)));
         }
         let links = self.solve(&source).into_iter().find(|right| right.target == target).unwrap_or_default().links;
         let quoted: Vec<String> = unknown.iter().take(12).map(|token| format!("\"{token}\"")).collect();
-        let notice = (!quoted.is_empty()).then(|| format!("not in the vocabulary, so read as <unk>: {}", quoted.join(" ")));
+        let notice =
+            (!quoted.is_empty()).then(|| format!("not in the vocabulary, so read as <unk>: {}", quoted.join(" ")));
         Ok((Example { source, target, links }, notice))
     }
 }

@@ -21,7 +21,10 @@ pub fn scenario_for_data(name: &str, files: &mut Files) -> Result<(String, Strin
     let spec = PairsSpec { columns: data::columns_after_row_numbers(name, files)?, ..PairsSpec::default() };
     data::read(&spec, Some(&file), false, files, &mut Vec::new(), &mut |_, texts| {
         if texts.iter().all(|text| !text.trim().is_empty()) {
-            sample.extend((rows % stride == 0).then(|| texts.map(|text| crate::text::tidy(&text[..text.floor_char_boundary(8192)]))));
+            sample.extend(
+                (rows % stride == 0)
+                    .then(|| texts.map(|text| crate::text::tidy(&text[..text.floor_char_boundary(8192)]))),
+            );
             rows += 1;
         }
         // Thinning as it goes keeps the sample even over a sorted file.
@@ -31,10 +34,14 @@ pub fn scenario_for_data(name: &str, files: &mut Files) -> Result<(String, Strin
         }
         Ok(())
     })?;
-    let [source, target] = [SOURCE, TARGET].map(|side| Side::study(&sample.iter().map(|pair| pair[side].as_str()).collect::<Vec<_>>(), rows));
+    let [source, target] = [SOURCE, TARGET]
+        .map(|side| Side::study(&sample.iter().map(|pair| pair[side].as_str()).collect::<Vec<_>>(), rows));
 
     let quoted = serde_json::Value::from(name);
-    let mut task = format!("  kind: pairs\n  file: {quoted}\n  tokens: {{source: {}, target: {}}}\n", source.tokens, target.tokens);
+    let mut task = format!(
+        "  kind: pairs\n  file: {quoted}\n  tokens: {{source: {}, target: {}}}\n",
+        source.tokens, target.tokens
+    );
     let mut picked = format!("{}: {} → {}", counted(rows, "pair"), source.describe(), target.describe());
     let mut add = |condition: bool, key: String, words: &str| {
         if condition {
@@ -47,7 +54,11 @@ pub fn scenario_for_data(name: &str, files: &mut Files) -> Result<(String, Strin
     add(columns.is_some(), format!("columns: [{}]", columns.unwrap_or_default()), "the row numbers skipped");
     add(source.tokens == Tokens::Words || target.tokens == Tokens::Words, "lowercase: true".into(), "lower case");
     let trims = source.distinct.max(target.distinct) > MOST_TOKENS;
-    add(trims, format!("vocabulary: {MOST_TOKENS}"), &format!("the {} most frequent tokens a side", grouped(MOST_TOKENS)));
+    add(
+        trims,
+        format!("vocabulary: {MOST_TOKENS}"),
+        &format!("the {} most frequent tokens a side", grouped(MOST_TOKENS)),
+    );
     add(max_length > 64, format!("max_length: {max_length}"), &format!("up to {max_length} tokens"));
     add(rows < 50, "valid: 0".into(), "too few to hold any out");
     add(rows > 10_000, format!("valid: {}", (1e6 / rows as f64).ceil() / 1e3), "about 1,000 held out");
@@ -60,7 +71,8 @@ pub fn scenario_for_data(name: &str, files: &mut Files) -> Result<(String, Strin
     picked += &format!("; a GRU of {} units with Bahdanau attention, for {} steps", 2 * hidden, grouped(steps));
     let file_name = std::path::Path::new(name).file_name().unwrap_or_default().to_string_lossy();
     let (title, about) = (serde_json::Value::from(&*file_name), serde_json::Value::from(picked.as_str()));
-    let model = format!("{{kind: rnn, embedding: {embedding}, encoder_hidden: {hidden}, decoder_hidden: {}}}", 2 * hidden);
+    let model =
+        format!("{{kind: rnn, embedding: {embedding}, encoder_hidden: {hidden}, decoder_hidden: {}}}", 2 * hidden);
     let train = format!("{{steps: {steps}, learning_rate: 0.005, schedule: cosine}}");
     Ok((format!("title: {title}\nabout: {about}\ntask:\n{task}model: {model}\ntrain: {train}\n"), picked))
 }
@@ -89,11 +101,19 @@ impl Side {
         let (several_words, korean) = (words >= 2 * texts.len(), 2 * hangul > letter_count);
         match () {
             // A few symbols that come again and again, with spaces between: phonemes, say.
-            () if several_words && spaced.distinct <= 200 && words >= 10 * spaced.distinct && letter_count <= 3 * words => spaced,
+            () if several_words
+                && spaced.distinct <= 200
+                && words >= 10 * spaced.distinct
+                && letter_count <= 3 * words =>
+            {
+                spaced
+            }
             // Korean words take too many endings to be learned whole, so sentences go by syllable and words by jamo.
             () if korean && several_words => letters,
             () if korean => cut(Tokens::Decomposed).0,
-            () if several_words && (rows >= 200 || letters.long > 64 || words >= 3 * spaced.distinct) => cut(Tokens::Words).0,
+            () if several_words && (rows >= 200 || letters.long > 64 || words >= 3 * spaced.distinct) => {
+                cut(Tokens::Words).0
+            }
             () => letters,
         }
     }

@@ -36,7 +36,8 @@ impl Vocabulary {
             return Err(too_many(&grouped(kept)));
         }
         counted[..kept].sort_unstable();
-        let tokens: Vec<String> = MARKERS.map(String::from).into_iter().chain(counted.into_iter().map(|(token, _)| token)).collect();
+        let tokens: Vec<String> =
+            MARKERS.map(String::from).into_iter().chain(counted.into_iter().map(|(token, _)| token)).collect();
         let ids: HashMap<String, Id> = tokens.iter().cloned().zip(0..).skip(MARKERS.len()).collect();
         let ascii = std::array::from_fn(|letter| *ids.get(&char::from(letter as u8).to_string()).unwrap_or(&UNK));
         Ok(Self { tokens, size: MARKERS.len() + kept, ids, ascii })
@@ -80,7 +81,8 @@ mod tests {
 
     #[test]
     fn the_most_frequent_are_kept_in_code_point_order() {
-        let counted = [("z", 5), ("<eos>", 3), ("b", 2), ("a", 2), ("held", 0)].map(|(token, count)| (token.into(), count));
+        let counted =
+            [("z", 5), ("<eos>", 3), ("b", 2), ("a", 2), ("held", 0)].map(|(token, count)| (token.into(), count));
         let vocabulary = Vocabulary::new(counted.to_vec(), Some(3)).unwrap();
         assert_eq!(vocabulary.tokens()[4..], ["<eos>", "a", "z"]);
         assert_eq!(vocabulary.id("<eos>"), 4);

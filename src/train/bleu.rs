@@ -25,7 +25,8 @@ impl Bleu {
             grams.sort_unstable();
             counts.written[order] = grams.len() as u32;
             for same in grams.chunk_by(|a, b| a == b) {
-                let count_in = |reference: &Vec<Id>| reference.windows(order + 1).filter(|gram| gram.iter().eq(same[0])).count();
+                let count_in =
+                    |reference: &Vec<Id>| reference.windows(order + 1).filter(|gram| gram.iter().eq(same[0])).count();
                 counts.matched[order] += references.iter().map(count_in).max().unwrap_or(0).min(same.len()) as u32;
             }
         }
@@ -33,7 +34,8 @@ impl Bleu {
     }
 
     pub fn add(&mut self, other: &Self) {
-        let (own, others) = (self.matched.iter_mut().chain(&mut self.written), other.matched.iter().chain(&other.written));
+        let (own, others) =
+            (self.matched.iter_mut().chain(&mut self.written), other.matched.iter().chain(&other.written));
         own.zip(others).for_each(|(total, part)| *total = total.saturating_add(*part));
         self.reference_length = self.reference_length.saturating_add(other.reference_length);
     }
@@ -73,7 +75,13 @@ mod tests {
         for corpus in corpora {
             let mut total = Bleu::default();
             corpus.sentences.iter().for_each(|(written, references)| total.add(&Bleu::of(written, references)));
-            assert!((total.score() - corpus.bleu).abs() < 1e-6, "{:?}: {}, not {}", corpus.sentences, total.score(), corpus.bleu);
+            assert!(
+                (total.score() - corpus.bleu).abs() < 1e-6,
+                "{:?}: {}, not {}",
+                corpus.sentences,
+                total.score(),
+                corpus.bleu
+            );
         }
     }
 }

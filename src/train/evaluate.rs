@@ -26,7 +26,8 @@ pub struct Outcome {
 pub fn evaluate(model: &Model, task: &Task, state: &State, edits: &[Edit], padded: bool) -> (Evaluation, Vec<Outcome>) {
     /// Shards whose results are held at once.
     const ROUND: usize = 64;
-    let padding = if padded { model.padding(task.validation.iter().map(|held| &held.example)) } else { Padding::default() };
+    let padding =
+        if padded { model.padding(task.validation.iter().map(|held| &held.example)) } else { Padding::default() };
     let (mut groups, mut outcomes) = (BTreeMap::new(), Vec::new());
     let shards: Vec<_> = task.validation.chunks(SHARD).enumerate().collect();
     for round in shards.chunks(ROUND) {
@@ -48,13 +49,21 @@ pub fn evaluate(model: &Model, task: &Task, state: &State, edits: &[Edit], padde
 }
 
 /// A group of one for each example.
-fn measure_shard(model: &Model, task: &Task, mut pass: Pass, held: &[Held], first: usize, padding: Padding) -> (Vec<Group>, Vec<Outcome>) {
+fn measure_shard(
+    model: &Model,
+    task: &Task,
+    mut pass: Pass,
+    held: &[Held],
+    first: usize,
+    padding: Padding,
+) -> (Vec<Group>, Vec<Outcome>) {
     let batch = model.batch(held.iter().map(|held| &held.example), padding);
     let forward = model.forward(&mut pass, &batch, 0.0);
     let (losses, probabilities) = (pass.tape.value(forward.losses).data(), pass.tape.value(forward.probabilities));
     let is_right = |row: &usize| {
         let (given, label) = (probabilities.row(*row), batch.labels[*row]);
-        given[..label].iter().all(|other| *other < given[label]) && given[label..].iter().all(|other| *other <= given[label])
+        given[..label].iter().all(|other| *other < given[label])
+            && given[label..].iter().all(|other| *other <= given[label])
     };
     let given_prefix = |((held, span), heads): ((&Held, &crate::math::Span), _)| Group {
         length: task.length_of(&held.example),
@@ -66,7 +75,8 @@ fn measure_shard(model: &Model, task: &Task, mut pass: Pass, held: &[Held], firs
         heads,
         ..Group::default()
     };
-    let mut groups: Vec<Group> = held.iter().zip(&batch.label_spans).zip(tally_heads(model, &pass, &batch, held)).map(given_prefix).collect();
+    let mut groups: Vec<Group> =
+        held.iter().zip(&batch.label_spans).zip(tally_heads(model, &pass, &batch, held)).map(given_prefix).collect();
 
     pass.notes = None;
     let distinct: Vec<usize> = (0..held.len()).filter(|&index| !held[index].answers.is_empty()).collect();
@@ -89,9 +99,11 @@ fn tally_heads(model: &Model, pass: &Pass, batch: &Batch, held: &[Held]) -> Vec<
     let heads = model.heads();
     let mut tallies = vec![vec![HeadTally::default(); heads.len()]; held.len()];
     for &site in Site::ALL.iter().filter(|site| heads.iter().any(|head| head.place.site == **site)) {
-        let patterns: Vec<_> = held.iter().enumerate().map(|(index, held)| Patterns::new(site, batch, index, &held.example)).collect();
+        let patterns: Vec<_> =
+            held.iter().enumerate().map(|(index, held)| Patterns::new(site, batch, index, &held.example)).collect();
         for run in pass.notes.iter().flat_map(|notes| &notes.attention).filter(|run| run.place.site == site) {
-            let (weights, first_head) = (pass.tape.value(run.weights).data(), heads.iter().take_while(|head| head.place != run.place).count());
+            let (weights, first_head) =
+                (pass.tape.value(run.weights).data(), heads.iter().take_while(|head| head.place != run.place).count());
             // An RNN attends for only some of the examples at a time; their keys tell which.
             let keys = if site == Site::Decoder { &batch.prefix.spans } else { &batch.source.spans };
             for (index, grid, head) in run.layout.each_head() {

@@ -18,29 +18,41 @@ pub fn matching_heads(heads: &[HeadId], selector: &Selector) -> Result<Vec<usize
         left.retain(|&index| heads[index].place.site == site);
         if left.is_empty() {
             let sites = Site::ALL.iter().filter(|site| heads.iter().any(|head| head.place.site == **site));
-            return Err(Error::at("site", format!("this model has no {site} attention")).suggest("", sites.map(|site| site.name())));
+            return Err(Error::at("site", format!("this model has no {site} attention"))
+                .suggest("", sites.map(|site| site.name())));
         }
     }
     let number = if let Some(ShortOr::Short(number)) = selector.head { Some(number) } else { None };
-    let parts: [(&str, Option<usize>, fn(&HeadId) -> usize); 2] = [("layer", selector.layer, |id| id.place.layer), ("head", number, |id| id.head)];
+    let parts: [(&str, Option<usize>, fn(&HeadId) -> usize); 2] =
+        [("layer", selector.layer, |id| id.place.layer), ("head", number, |id| id.head)];
     for (key, wanted, of) in parts {
         let last = left.iter().map(|&index| of(&heads[index])).max().unwrap_or(0);
         left.retain(|&index| wanted.is_none_or(|wanted| of(&heads[index]) == wanted));
         if left.is_empty() {
-            return Err(Error::at(key, format!("there is no {key} {}: they count from 0 to {last}", wanted.unwrap_or(0))));
+            return Err(Error::at(
+                key,
+                format!("there is no {key} {}: they count from 0 to {last}", wanted.unwrap_or(0)),
+            ));
         }
     }
     Ok(left)
 }
 
 /// As [`matching_heads`], with a role narrowed to its one head. `intact` measures the model with no intervention.
-pub fn find_head(heads: &[HeadId], selector: &Selector, intact: impl FnOnce() -> Arc<Evaluation>) -> Result<Vec<usize>> {
+pub fn find_head(
+    heads: &[HeadId],
+    selector: &Selector,
+    intact: impl FnOnce() -> Arc<Evaluation>,
+) -> Result<Vec<usize>> {
     let candidates = matching_heads(heads, selector)?;
     let Some((measure, most)) = selector.role() else { return Ok(candidates) };
     let evaluation = intact();
-    let figures = candidates.into_iter().filter_map(|index| Some((index, evaluation.total.heads.get(index)?.mean(measure)?)));
-    let best = figures.reduce(|best, next| if (most && next.1 > best.1) || (!most && next.1 < best.1) { next } else { best });
-    best.map(|(index, _)| vec![index]).ok_or_else(|| Error::at("head", format!("none of these heads has a figure for `{measure}`")))
+    let figures =
+        candidates.into_iter().filter_map(|index| Some((index, evaluation.total.heads.get(index)?.mean(measure)?)));
+    let best =
+        figures.reduce(|best, next| if (most && next.1 > best.1) || (!most && next.1 < best.1) { next } else { best });
+    best.map(|(index, _)| vec![index])
+        .ok_or_else(|| Error::at("head", format!("none of these heads has a figure for `{measure}`")))
 }
 
 pub fn resolve<'a>(
@@ -55,9 +67,13 @@ pub fn resolve<'a>(
             Action::Uniform => Change::Weights(RowRule::Uniform),
             Action::Hard => Change::Weights(RowRule::Hard),
             Action::Temperature => Change::Temperature(intervention.value.unwrap_or(1.0)),
-            Action::Force => Change::Weights(RowRule::Force { query: intervention.query.unwrap_or(0), key: intervention.key.unwrap_or(0) }),
+            Action::Force => Change::Weights(RowRule::Force {
+                query: intervention.query.unwrap_or(0),
+                key: intervention.key.unwrap_or(0),
+            }),
         };
-        let chosen = find_head(heads, &intervention.selector(), &mut intact).map_err(|error| error.under(&format!("interventions.{index}")))?;
+        let chosen = find_head(heads, &intervention.selector(), &mut intact)
+            .map_err(|error| error.under(&format!("interventions.{index}")))?;
         edits.extend(chosen.into_iter().map(|index| Edit { head: heads[index], change }));
     }
     Ok(edits)

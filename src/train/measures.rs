@@ -62,7 +62,8 @@ pub struct Filter<'a> {
 
 impl Filter<'_> {
     pub fn admits(&self, length: usize, unknown: bool) -> bool {
-        self.lengths.is_none_or(|lengths| lengths.contains(length)) && self.subset.is_none_or(|subset| unknown == (subset == Subset::Unknown))
+        self.lengths.is_none_or(|lengths| lengths.contains(length))
+            && self.subset.is_none_or(|subset| unknown == (subset == Subset::Unknown))
     }
 }
 
@@ -85,7 +86,9 @@ impl Evaluation {
     }
 
     pub fn by_length(&self) -> impl Iterator<Item = Group> {
-        self.groups.chunk_by(|a, b| a.length == b.length).map(|same| Group { length: same[0].length, ..sum(same.iter()) })
+        self.groups
+            .chunk_by(|a, b| a.length == b.length)
+            .map(|same| Group { length: same[0].length, ..sum(same.iter()) })
     }
 
     pub fn is_finite(&self) -> bool {

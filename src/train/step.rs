@@ -8,7 +8,7 @@ use super::optimizer::{State, Update, clip_factor, learning_rate};
 use crate::math::random::{Purpose, stream};
 use crate::math::{Matrix, drain_into, sum_of_squares, workers};
 use crate::model::{Edit, Model, Padding};
-use crate::scenario::{ModelSpec, TrainSpec};
+use crate::scenario::{Measure, ModelSpec, TrainSpec};
 use crate::task::{Example, Task};
 
 /// The most examples in one forward pass: enough to fill the products' tiles, few enough to stay in cache.
@@ -38,6 +38,17 @@ pub struct Figures {
     pub learning_rate: f32,
 }
 
+impl Figures {
+    /// For one of [`Measure::OF_STEPS`].
+    pub fn get(self, measure: Measure) -> f32 {
+        match measure {
+            Measure::LearningRate => self.learning_rate,
+            Measure::GradNorm => self.grad_norm,
+            _ => self.loss,
+        }
+    }
+}
+
 /// How many parts of a batch have a gradient of their own.
 pub fn lanes(model: &ModelSpec, batch: usize) -> usize {
     // An RNN's products have a row for each example, a Transformer's for each token, so it can split a smaller batch.
@@ -58,12 +69,19 @@ impl Trainer {
         let (Recipe { model, task, train, .. }, step, len) = (recipe, state.step + 1, recipe.model.tensors.len);
         let examples = task.batch(step, train.batch, train.shuffle);
         let labels: usize = examples.iter().map(|example| example.target.len() + 1).sum();
-        let whole = WholeBatch { recipe, step, weights: &state.weights, padding: model.padding(&examples), share: 1.0 / labels as f32 };
+        let whole = WholeBatch {
+            recipe,
+            step,
+            weights: &state.weights,
+            padding: model.padding(&examples),
+            share: 1.0 / labels as f32,
+        };
 
         let per_lane = train.batch.div_ceil(lanes(&model.spec, train.batch));
         let mut gradients = self.gradients(train.batch.div_ceil(per_lane), len);
         let parts = examples.chunks(per_lane).zip(&mut gradients).enumerate();
-        let losses = workers::map(parts, |(lane, (examples, gradient))| whole.add_gradient(lane * per_lane, examples, gradient));
+        let losses =
+            workers::map(parts, |(lane, (examples, gradient))| whole.add_gradient(lane * per_lane, examples, gradient));
         let loss = (losses.iter().sum::<f64>() / labels as f64) as f32;
 
         let grad_norm = sum_lanes(&mut gradients).sqrt() as f32;
@@ -114,7 +132,8 @@ impl WholeBatch<'_> {
             let generators = rows.map(|row| stream(seed, Purpose::Dropout, &[self.step, row])).collect();
             BUFFERS.with_borrow_mut(|buffers| {
                 let mut pass = model.pass(self.weights.data(), edits, buffers).with_dropout(generators);
-                let losses = model.forward(&mut pass, &model.batch(examples, self.padding), train.label_smoothing).losses;
+                let losses =
+                    model.forward(&mut pass, &model.batch(examples, self.padding), train.label_smoothing).losses;
                 let total: f64 = pass.tape.value(losses).data().iter().copied().map(f64::from).sum();
                 pass.tape.backward(losses, self.share, gradient);
                 total

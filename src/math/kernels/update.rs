@@ -74,7 +74,8 @@ impl SgdStep {
     pub fn apply(self, weights: &mut [f32], gradient: &mut [f32], velocities: &mut [f32]) {
         vectorized!(|simd| for_lanes!(simd, weights.len(), |at| {
             let weight = at.load(weights);
-            let velocity = at.load(velocities) * self.momentum + at.load(gradient) * self.clip_factor + weight * self.decay;
+            let velocity =
+                at.load(velocities) * self.momentum + at.load(gradient) * self.clip_factor + weight * self.decay;
             at.store(weights, weight - velocity * self.rate);
             at.store(velocities, velocity.zero_where_at_most(velocity.abs(), NEGLIGIBLE));
             at.store(gradient, splat(simd, 0.0));

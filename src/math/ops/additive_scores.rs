@@ -46,7 +46,13 @@ fn forward(layout: &Layout, [queries, keys, v]: [&Matrix; 3], squash: bool, hidd
 }
 
 /// dq and dk both gain dS v (1 − tanh²), and dv gains dS tanh.
-fn backward(layout: &Layout, [hidden, v]: [&Matrix; 2], squash: bool, d_scores: &[f32], [dq, dk, dv]: [&mut Matrix; 3]) {
+fn backward(
+    layout: &Layout,
+    [hidden, v]: [&Matrix; 2],
+    squash: bool,
+    d_scores: &[f32],
+    [dq, dk, dv]: [&mut Matrix; 3],
+) {
     let (v, units, dv, mut hidden) = (v.data(), v.cols(), dv.data_mut(), hidden.data());
     vectorized!(|simd| for (example, grid) in layout.grids.iter().enumerate() {
         let dk = &mut dk.data_mut()[grid.keys.start * units..][..grid.keys.len * units];

@@ -12,7 +12,8 @@ impl Tape<'_> {
         forward(self.value(given), self.value(carried), self.value(state), &mut gates, &mut next);
         let gates = self.constant(gates);
         self.record(next, move |back, dy| {
-            let (mut da, mut dc, mut dh) = (back.slopes.blank(given), back.slopes.blank(carried), back.slopes.take(state));
+            let (mut da, mut dc, mut dh) =
+                (back.slopes.blank(given), back.slopes.blank(carried), back.slopes.take(state));
             backward([gates, carried, state].map(|var| back.values.of(var)), dy, [&mut da, &mut dc, &mut dh]);
             back.slopes.put(given, da);
             back.slopes.put(carried, dc);

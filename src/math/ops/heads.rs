@@ -17,7 +17,13 @@ pub(super) fn scratch_shape(layout: &Layout, keys: &Matrix) -> (usize, usize) {
 }
 
 /// grid[i][j] = rows[i] · keys[j]. The padding of each row of the grid is left with leftovers.
-pub(super) fn rows_against_keys(layout: &Layout, rows: &Matrix, keys: &Matrix, scratch: &mut Matrix, cells: &mut [f32]) {
+pub(super) fn rows_against_keys(
+    layout: &Layout,
+    rows: &Matrix,
+    keys: &Matrix,
+    scratch: &mut Matrix,
+    cells: &mut [f32],
+) {
     let (cols, width) = (keys.cols(), keys.cols() / layout.heads);
     scratch.data_mut().fill(0.0);
     for (example, grid) in layout.grids.iter().enumerate() {

@@ -11,7 +11,10 @@ pub enum RowRule {
     /// All weight on the top key.
     Hard,
     /// All of one query's weight on one key, if that key is there to be seen.
-    Force { query: usize, key: usize },
+    Force {
+        query: usize,
+        key: usize,
+    },
 }
 
 impl Tape<'_> {
@@ -45,7 +48,9 @@ impl Tape<'_> {
                     let chosen = match rule {
                         RowRule::Uniform => None,
                         RowRule::Hard => (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])),
-                        RowRule::Force { query, key } if query == grid.first_query + index && key < row.len() => Some(key),
+                        RowRule::Force { query, key } if query == grid.first_query + index && key < row.len() => {
+                            Some(key)
+                        }
                         RowRule::Force { .. } => continue,
                     };
                     for (key, weight) in row.iter_mut().enumerate() {

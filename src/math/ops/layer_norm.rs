@@ -38,7 +38,8 @@ fn forward(x: &Matrix, gain: &[f32], bias: &[f32], moments: &mut Matrix, y: &mut
             *inverse = (squares.sum() * share + EPSILON).sqrt().recip();
         }
         for ((x, y), &[mean, inverse]) in x.chunks_exact(cols).zip(y.chunks_exact_mut(cols)).zip(&*moments) {
-            for_lanes!(simd, cols, |at| at.store(y, ((at.load(x) - mean) * inverse).mul_add(at.load(gain), at.load(bias))));
+            for_lanes!(simd, cols, |at| at
+                .store(y, ((at.load(x) - mean) * inverse).mul_add(at.load(gain), at.load(bias))));
         }
     });
 }

@@ -10,7 +10,10 @@ impl Tape<'_> {
         let shape = self.value(cell).shape();
         let mut gates = self.blank(self.value(given).shape());
         let (mut next_cell, mut squashed, mut state) = (self.blank(shape), self.blank(shape), self.blank(shape));
-        forward([given, carried, cell].map(|var| self.value(var)), [&mut gates, &mut next_cell, &mut squashed, &mut state]);
+        forward(
+            [given, carried, cell].map(|var| self.value(var)),
+            [&mut gates, &mut next_cell, &mut squashed, &mut state],
+        );
         let (gates, squashed) = (self.constant(gates), self.constant(squashed));
         // The slope of the sums is gathered on `gates`, which passes it to both halves of the sum.
         let next_cell = self.record(next_cell, move |back, d_next| {

@@ -49,9 +49,12 @@ impl Tape<'_> {
             multiply(dy.data(), back.weights[gain.offset], dx.data_mut());
             back.slopes.put(x, dx);
             // Only the unmasked cells hold scores; the rest are leftovers.
-            let rows = layout.each_head().flat_map(|(example, grid, head)| (0..grid.queries.len).map(move |query| (example, head, query)));
+            let rows = layout
+                .each_head()
+                .flat_map(|(example, grid, head)| (0..grid.queries.len).map(move |query| (example, head, query)));
             let cells = rows.flat_map(|(example, head, query)| layout.row(example, head, query));
-            back.gradient[gain.offset] += cells.map(|cell| back.values.of(x).data()[cell] * dy.data()[cell]).sum::<f32>();
+            back.gradient[gain.offset] +=
+                cells.map(|cell| back.values.of(x).data()[cell] * dy.data()[cell]).sum::<f32>();
         })
     }
 

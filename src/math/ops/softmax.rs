@@ -78,7 +78,9 @@ fn backward(layout: &Layout, weights: &[f32], d_weights: &[f32], d_scores: &mut 
             let row = layout.row(example, head, query);
             let (weights, d_weights) = (&weights[row.clone()], &d_weights[row.clone()]);
             let (mean, d_scores) = (dot(simd, weights, d_weights), &mut d_scores[row.start..]);
-            for_lanes!(simd, row.len(), |at| at.whole().store(d_scores, at.load(weights) * (at.load(d_weights) - mean)));
+            for_lanes!(simd, row.len(), |at| at
+                .whole()
+                .store(d_scores, at.load(weights) * (at.load(d_weights) - mean)));
         }
     });
 }

@@ -39,7 +39,8 @@ impl Case<'_> {
         let queries = Span::packed((0..examples).map(|_| self.size(9)));
         let keys = Span::packed((0..examples).map(|_| self.size(21)));
         let (query_rows, key_rows) = (queries[examples - 1].range().end, keys[examples - 1].range().end);
-        let grid = |(queries, keys): (Span, Span)| Grid { queries, keys, unmasked: self.size(keys.len), first_query: 0 };
+        let grid =
+            |(queries, keys): (Span, Span)| Grid { queries, keys, unmasked: self.size(keys.len), first_query: 0 };
         let grids = queries.into_iter().zip(keys).map(grid).collect();
         let (d_k, d_v) = (heads * self.size(19), heads * self.size(19));
         let layout = Rc::new(Layout::new(grids, heads, self.size(2) == 1));
@@ -60,7 +61,8 @@ fn check(build: impl Fn(&mut Case) -> Var) {
     let mut largest_slope = 0.0_f64;
     for seed in 0..25 {
         let mut run = |weights: &[f32]| {
-            let mut case = Case { tape: Tape::new(weights, &mut buffers), shapes: stream(seed, Purpose::Batch, &[]), used: 0 };
+            let mut case =
+                Case { tape: Tape::new(weights, &mut buffers), shapes: stream(seed, Purpose::Batch, &[]), used: 0 };
             let output = build(&mut case);
             let Case { mut tape, used, .. } = case;
             let (rows, cols) = tape.value(output).shape();
@@ -84,7 +86,10 @@ fn check(build: impl Fn(&mut Case) -> Var) {
             });
             weights[index] = original;
             let (wanted, found) = ((above - under) / f64::from(2.0 * STEP), f64::from(gradient[index]));
-            assert!((wanted - found).abs() < 3e-3 * (1.0 + wanted.abs()), "seed {seed}, input {index}: {found}, not {wanted}");
+            assert!(
+                (wanted - found).abs() < 3e-3 * (1.0 + wanted.abs()),
+                "seed {seed}, input {index}: {found}, not {wanted}"
+            );
             largest_slope = largest_slope.max(wanted.abs());
         }
     }
@@ -95,7 +100,8 @@ fn check(build: impl Fn(&mut Case) -> Var) {
 fn products_match_nalgebra_in_every_orientation() {
     let mut shapes = stream(0, Purpose::Batch, &[]);
     for seed in 0..300 {
-        let [m, n, k] = [0; 3].map(|_| [4, 20, 90, 600][below(&mut shapes, 4)]).map(|most| 1 + below(&mut shapes, most));
+        let [m, n, k] =
+            [0; 3].map(|_| [4, 20, 90, 600][below(&mut shapes, 4)]).map(|most| 1 + below(&mut shapes, most));
         let random = |rows, cols, salt: u64| Matrix::from_rows(rows, cols, &numbers(seed + salt, rows * cols));
         let (a, a_turned, b, b_turned) = (random(m, k, 1), random(k, m, 2), random(k, n, 3), random(n, k, 4));
         let left = if seed % 2 == 0 { a.view() } else { a_turned.transposed() };

@@ -18,8 +18,13 @@ impl CellWeights {
         let (gates, init) = (hidden * if kind == Cell::Gru { 3 } else { 4 }, Init::fan_in(hidden));
         let [input, state] = [("ih", inputs), ("hh", hidden)]
             .map(|(name, cols)| tensors.matrix(format!("{owner}.weight_{name}{suffix}"), gates, cols, init.clone()));
-        let [input_bias, state_bias] = ["ih", "hh"].map(|name| Some(tensors.vector(format!("{owner}.bias_{name}{suffix}"), gates, init.clone())));
-        Self { kind, input: Linear { weight: input, bias: input_bias }, hidden: Linear { weight: state, bias: state_bias } }
+        let [input_bias, state_bias] =
+            ["ih", "hh"].map(|name| Some(tensors.vector(format!("{owner}.bias_{name}{suffix}"), gates, init.clone())));
+        Self {
+            kind,
+            input: Linear { weight: input, bias: input_bias },
+            hidden: Linear { weight: state, bias: state_bias },
+        }
     }
 
     /// W [a; b] = W_a a + W_b b: the share of `count` inputs from `start` on. The first share has the bias.

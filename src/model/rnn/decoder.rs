@@ -43,9 +43,17 @@ impl<'a> Decoder<'a> {
             examples,
             time: 0,
             scoring: rnn.score.as_ref().map(|score| score.scoring(tape)),
-            query: rnn.score.as_ref().and_then(|score| score.query).map(|query| tape.recurrent(query.weight, None, rows)),
-            feed: feeds(spec).then(|| tape.recurrent(rnn.decoder.input_for(spec.embedding, attention_width(spec)).weight, None, rows)),
-            mix: rnn.attention_layer.map(|layer| halves.map(|(start, len)| tape.recurrent(layer.weight.column_block(start, len), None, rows))),
+            query: rnn
+                .score
+                .as_ref()
+                .and_then(|score| score.query)
+                .map(|query| tape.recurrent(query.weight, None, rows)),
+            feed: feeds(spec).then(|| {
+                tape.recurrent(rnn.decoder.input_for(spec.embedding, attention_width(spec)).weight, None, rows)
+            }),
+            mix: rnn.attention_layer.map(|layer| {
+                halves.map(|(start, len)| tape.recurrent(layer.weight.column_block(start, len), None, rows))
+            }),
         }
     }
 
@@ -101,7 +109,9 @@ impl<'a> Decoder<'a> {
             Vectors { rows: keys, input: memory.states, input_name: "encoder state h", projection: score.key },
             Vectors { rows: values, input: memory.states, input_name: "encoder state h", projection: None },
         ];
-        let grid = |(row, &example): (usize, &usize)| pass.grid(Span { start: row, len: 1 }, self.time, &memory.source, example);
+        let grid = |(row, &example): (usize, &usize)| {
+            pass.grid(Span { start: row, len: 1 }, self.time, &memory.source, example)
+        };
         let layout = Layout::new(self.examples.iter().enumerate().map(grid).collect(), 1, false);
         pass.attend(PLACE, vectors, scoring, &Rc::new(layout))
     }
@@ -133,7 +143,8 @@ pub struct StepWriter<'a> {
 
 impl<'a> StepWriter<'a> {
     pub fn new(rnn: &'a Rnn, pass: &mut Pass, memory: &Memory, examples: &[usize]) -> Self {
-        let (decoder, input) = (Decoder::new(rnn, pass, memory, examples.to_vec()), rnn.decoder.input_for(0, rnn.spec.embedding));
+        let (decoder, input) =
+            (Decoder::new(rnn, pass, memory, examples.to_vec()), rnn.decoder.input_for(0, rnn.spec.embedding));
         let embedding_to_gates = pass.tape.recurrent(input.weight, input.bias, examples.len());
         Self { decoder, embedding_to_gates, slots: (0..examples.len()).collect(), mark: pass.tape.mark() }
     }

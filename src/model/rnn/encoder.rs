@@ -24,7 +24,14 @@ impl Rnn {
     }
 
     /// The state at every token, [tokens, hidden], and each example's last, [examples, hidden].
-    fn read_one_way(&self, pass: &mut Pass, source: &Sequences, (embedded, rows): (Var, &[usize]), ranking: &Ranking, backward: bool) -> [Var; 2] {
+    fn read_one_way(
+        &self,
+        pass: &mut Pass,
+        source: &Sequences,
+        (embedded, rows): (Var, &[usize]),
+        ranking: &Ranking,
+        backward: bool,
+    ) -> [Var; 2] {
         let (weights, hidden, tape) = (&self.encoders[usize::from(backward)], self.spec.encoder_hidden, &mut pass.tape);
         // Turns a time into a position, and a position into a time.
         let turned = |example: usize, index: usize| if backward { ranking.lengths[example] - 1 - index } else { index };
@@ -40,7 +47,9 @@ impl Rnn {
         let (mut every, mut last) = (Vec::new(), Vec::new());
         for (example, span) in source.spans.iter().enumerate() {
             let (len, rank) = (ranking.lengths[example], ranking.rank[example]);
-            every.extend((0..span.len).map(|position| (position < len).then(|| (states[turned(example, position)], rank))));
+            every.extend(
+                (0..span.len).map(|position| (position < len).then(|| (states[turned(example, position)], rank))),
+            );
             last.push(Some((states[len - 1], rank)));
         }
         [every, last].map(|places| tape.collect(places, hidden))

@@ -45,11 +45,14 @@ impl Rnn {
                 tensors.matrix(format!("{name}_embedding.weight"), vocabulary[side], spec.embedding, Init::Normal(1.0))
             }),
             encoders: (directions.iter())
-                .map(|suffix| CellWeights::new(tensors, ["encoder", suffix], spec.cell, spec.embedding, spec.encoder_hidden))
+                .map(|suffix| {
+                    CellWeights::new(tensors, ["encoder", suffix], spec.cell, spec.embedding, spec.encoder_hidden)
+                })
                 .collect(),
             bridge: (memory != hidden).then(|| Linear::new(tensors, "bridge", memory, hidden)),
             score: (spec.score != Score::None).then(|| ScoreWeights::new(spec, tensors)),
-            attention_layer: (layer > 0).then(|| Linear::without_bias(tensors, "attention_layer", memory + hidden, layer)),
+            attention_layer: (layer > 0)
+                .then(|| Linear::without_bias(tensors, "attention_layer", memory + hidden, layer)),
             decoder: CellWeights::new(tensors, ["decoder", ""], spec.cell, spec.embedding + fed, hidden),
             output: Linear::new(tensors, "output", features, vocabulary[TARGET]),
             spec: spec.clone(),
@@ -115,16 +118,22 @@ impl Network for Rnn {
         let (embedded, rows) = self.embed(pass, TARGET, prefix);
         let given = self.decoder.input_for(0, self.spec.embedding).forward(&mut pass.tape, embedded);
         let ranking = Ranking::new(prefix.real.clone());
-        let mut decoder = Decoder::new(self, pass, memory, ranking.order.iter().map(|&index| examples[index]).collect());
+        let mut decoder =
+            Decoder::new(self, pass, memory, ranking.order.iter().map(|&index| examples[index]).collect());
         let mut outputs = Vec::new();
         for (time, running) in ranking.steps() {
             decoder.keep_rows(pass, (0..running.len()).collect());
-            let given = pass.tape.gather(given, running.iter().map(|&index| rows[prefix.spans[index].start + time]).collect());
+            let given =
+                pass.tape.gather(given, running.iter().map(|&index| rows[prefix.spans[index].start + time]).collect());
             outputs.push(decoder.step(pass, memory, given));
         }
         let width = pass.tape.value(outputs[0]).cols();
         let outputs = &outputs;
-        let places = ranking.rank.iter().zip(&prefix.spans).flat_map(|(&rank, span)| (0..span.len).map(move |time| Some((outputs[time], rank))));
+        let places = ranking
+            .rank
+            .iter()
+            .zip(&prefix.spans)
+            .flat_map(|(&rank, span)| (0..span.len).map(move |time| Some((outputs[time], rank))));
         let features = pass.tape.collect(places.collect(), width);
         pass.dropout(features, self.spec.dropout, &prefix.spans)
     }
@@ -133,7 +142,13 @@ impl Network for Rnn {
         self.output.forward(&mut pass.tape, features)
     }
 
-    fn writer(&self, pass: &mut Pass, memory: Option<&Memory>, examples: &[usize], _: usize) -> Option<Box<dyn Writer + '_>> {
+    fn writer(
+        &self,
+        pass: &mut Pass,
+        memory: Option<&Memory>,
+        examples: &[usize],
+        _: usize,
+    ) -> Option<Box<dyn Writer + '_>> {
         Some(Box::new(StepWriter::new(self, pass, memory?, examples)))
     }
 
@@ -148,7 +163,8 @@ impl Network for Rnn {
     fn activations(&self, source: f64, prefix: f64) -> f64 {
         let spec = &self.spec;
         let pair = if spec.score == Score::Additive { spec.score_units() + 2 } else { 2 };
-        let [reading, writing] = [spec.memory_width(), spec.decoder_hidden + attention_width(spec)].map(|width| 16 * width + spec.embedding);
+        let [reading, writing] =
+            [spec.memory_width(), spec.decoder_hidden + attention_width(spec)].map(|width| 16 * width + spec.embedding);
         source * reading as f64 + prefix * writing as f64 + source * prefix * pair as f64
     }
 

@@ -30,7 +30,8 @@ impl ScoreWeights {
             gain: spec.normalize.then(|| tensors.vector("score.gain", 1, Init::Constant(first_gain))),
             bias: (spec.normalize && additive).then(|| tensors.vector("score.bias", units, Init::Constant(0.0))),
             query: additive.then(|| Linear::without_bias(tensors, "score.query", spec.decoder_hidden, units)),
-            key: (additive || spec.score == Score::General).then(|| Linear::without_bias(tensors, "score.key", spec.memory_width(), key_width)),
+            key: (additive || spec.score == Score::General)
+                .then(|| Linear::without_bias(tensors, "score.key", spec.memory_width(), key_width)),
             v: additive.then(|| Linear::without_bias(tensors, "score.v", units, 1).weight),
             scaled: spec.score == Score::ScaledDot,
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 
 use super::{HeadTrace, Projection, Rule, Tapped, Trace, TraceRequest};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::math::{Buffers, Matrix, Param, Tape, Var};
 use crate::model::attention::{Attended, Scoring, Vectors};
 use crate::model::pass::Notes;
@@ -25,12 +25,8 @@ struct Labelled<'a> {
 impl Model {
     pub fn trace(&self, weights: &Matrix, language: &Language, request: &TraceRequest) -> Result<Trace> {
         let mut example = request.example.clone();
-        let target_len = if request.given { example.target.len() } else { 0 };
-        let [source_len, prefix_len] = self.lengths(example.source.len(), target_len);
-        let longest = source_len.max(prefix_len).max(request.padding.source).max(request.padding.prefix);
-        if let Some(limit) = self.position_limit().filter(|limit| longest > *limit) {
-            return Err(Error::new(format!("this input takes {longest} positions with its markers, but model.max_positions is {limit}")));
-        }
+        let input_alone = Example { source: example.source.clone(), ..Example::default() };
+        self.check_fits(if request.given { &example } else { &input_alone }, request.padding)?;
         let (mut buffers, mut trace) = (Buffers::default(), Trace { given: request.given, ..Trace::default() });
         let mut last_label = EOS;
         if !request.given {
@@ -51,7 +47,9 @@ impl Model {
             pass.tape.backward_keeping(forward.losses, 1.0 / batch.labels.len() as f32, gradients);
         }
 
-        let spelled = |side: usize, ids: &[usize]| ids.iter().map(|&id| language.vocabularies[side].token(id as Id).to_string()).collect();
+        let spelled = |side: usize, ids: &[usize]| {
+            ids.iter().map(|&id| language.vocabularies[side].token(id as Id).to_string()).collect()
+        };
         let source_ids = if batch.source.ids.is_empty() { &batch.prompt(0)[1..] } else { &batch.source.ids };
         (trace.source, trace.source_ids) = (spelled(SOURCE, source_ids), source_ids.to_vec());
         (trace.prefix, trace.prefix_ids) = (spelled(TARGET, &batch.prefix.ids), batch.prefix.ids.clone());
@@ -85,7 +83,8 @@ impl Model {
             rows.extend_from_slice(pass.tape.value(probabilities).data());
         });
         let written = answers.pop().unwrap_or_default();
-        trace.probabilities = DMatrix::from_row_slice(rows.len() / self.vocabulary[TARGET], self.vocabulary[TARGET], &rows);
+        trace.probabilities =
+            DMatrix::from_row_slice(rows.len() / self.vocabulary[TARGET], self.vocabulary[TARGET], &rows);
         (example.target, trace.cut) = (written.tokens, written.cut);
         let last = if trace.cut { example.target.pop().unwrap_or(EOS) } else { EOS };
         // The answer key holds for as long as the model is right.
@@ -107,12 +106,23 @@ impl Model {
         let memory = self.encode(&mut pass, &batch);
         self.network.decode(&mut pass, memory.as_ref(), &batch.prefix, &[0]);
         let [queries, keys] = [&prefix, &source].map(|tokens| (UNK as usize..).take(tokens.len()).collect::<Vec<_>>());
-        let label = |_| Labelled { queries: &prefix, keys: &source, patterns: Patterns::of_tokens(&queries, &keys, false), first_output: None };
+        let label = |_| Labelled {
+            queries: &prefix,
+            keys: &source,
+            patterns: Patterns::of_tokens(&queries, &keys, false),
+            first_output: None,
+        };
         let notes = pass.notes.take().unwrap_or_default();
         Trace { heads: self.copy_heads(&pass, &notes, false, label), source, prefix, ..Trace::default() }
     }
 
-    fn copy_heads<'a>(&self, pass: &Pass, notes: &Notes, gradients: bool, label: impl Fn(Site) -> Labelled<'a>) -> Vec<HeadTrace> {
+    fn copy_heads<'a>(
+        &self,
+        pass: &Pass,
+        notes: &Notes,
+        gradients: bool,
+        label: impl Fn(Site) -> Labelled<'a>,
+    ) -> Vec<HeadTrace> {
         let copy = |place: Place| {
             let runs: Vec<&Attended> = notes.attention.iter().filter(|run| run.place == place).collect();
             copy_attention(pass, &runs, gradients, &label(place.site))
@@ -148,15 +158,21 @@ fn copy_attention(pass: &Pass, runs: &[&Attended], gradients: bool, labels: &Lab
     let vectors = [0, 1, 2].map(|which| gathered(which, |vectors| vectors.rows));
     let inputs = [0, 1, 2].map(|which| Arc::new(gathered(which, |vectors| vectors.input)));
     let context = stacked(tape, runs.iter().map(|run| run.context));
-    let rows: Vec<(&Attended, usize)> = runs.iter().flat_map(|&run| (0..run.layout.grids[0].queries.len).map(move |query| (run, query))).collect();
+    let rows: Vec<(&Attended, usize)> =
+        runs.iter().flat_map(|&run| (0..run.layout.grids[0].queries.len).map(move |query| (run, query))).collect();
     let heads = first.layout.heads;
     let numbers = |param: Param| tape.weights[param.range()].to_vec();
     let rule = match first.scoring {
         Scoring::Dot { scaled, gain } => Rule::Dot { scaled, gain: gain.map(|gain| tape.weights[gain.offset]) },
-        Scoring::Additive { v, bias } => Rule::Additive { v: tape.value(v).data().to_vec(), bias: bias.map(numbers), tanh: !pass.has_fault(Fault::NoTanh) },
+        Scoring::Additive { v, bias } => Rule::Additive {
+            v: tape.value(v).data().to_vec(),
+            bias: bias.map(numbers),
+            tanh: !pass.has_fault(Fault::NoTanh),
+        },
     };
     let copy_head = |head: usize| {
-        let own_columns = |all: &DMatrix<f32>| all.columns(head * all.ncols() / heads, all.ncols() / heads).into_owned();
+        let own_columns =
+            |all: &DMatrix<f32>| all.columns(head * all.ncols() / heads, all.ncols() / heads).into_owned();
         let grid = |cells: fn(&Attended) -> Var, slope: bool| {
             let mut grid = DMatrix::zeros(rows.len(), labels.keys.len());
             for (row, &(run, query)) in rows.iter().enumerate() {
@@ -174,7 +190,12 @@ fn copy_attention(pass: &Pass, runs: &[&Attended], gradients: bool, labels: &Lab
             let (made, width) = (first.vectors[which], vectors[which].ncols() / heads);
             let own = made.projection.map(|layer| layer.outputs(head * width, width));
             let weight = own.map(|own| own.weight.transposed(tape.weights).clone_owned());
-            Projection { input_name: made.input_name, input: inputs[which].clone(), weight, bias: own.and_then(|own| own.bias).map(numbers) }
+            Projection {
+                input_name: made.input_name,
+                input: inputs[which].clone(),
+                weight,
+                bias: own.and_then(|own| own.bias).map(numbers),
+            }
         });
         let (id, [queries, keys, values]) = (HeadId { place: first.place, head }, vectors.each_ref().map(own_columns));
         HeadTrace {

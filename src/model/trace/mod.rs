@@ -161,6 +161,10 @@ impl HeadTrace {
                 format!("v·{}(q + k{})", if *tanh { "tanh" } else { "" }, if bias.is_some() { " + b" } else { "" })
             }
         };
-        if self.temperature() == 1.0 { format!("score = {score}") } else { format!("score = {score} / {}", self.temperature()) }
+        if self.temperature() == 1.0 {
+            format!("score = {score}")
+        } else {
+            format!("score = {score} / {}", self.temperature())
+        }
     }
 }

@@ -16,7 +16,11 @@ impl Cache {
     /// Stores the new tokens' keys and values, and returns all that are known.
     pub fn extend(&self, tape: &mut Tape, layer: usize, fresh: [Var; 2], layout: &Layout) -> [Var; 2] {
         for (store, fresh) in self.0[layer].into_iter().zip(fresh) {
-            tape.overwrite_rows(store, layout.grids.iter().flat_map(|grid| grid.keys.range().skip(grid.first_query)), fresh);
+            tape.overwrite_rows(
+                store,
+                layout.grids.iter().flat_map(|grid| grid.keys.range().skip(grid.first_query)),
+                fresh,
+            );
         }
         self.0[layer]
     }
@@ -50,13 +54,19 @@ impl Writer for CachedWriter<'_> {
             let len = sequences[slot].len();
             let first_query = std::mem::replace(&mut self.known[slot], len);
             fresh.push(sequences[slot][first_query..].iter().copied(), 0);
-            grids.push(Grid { queries: fresh.spans[row], keys: Span { start: slot * self.room, len }, unmasked: len, first_query });
+            grids.push(Grid {
+                queries: fresh.spans[row],
+                keys: Span { start: slot * self.room, len },
+                unmasked: len,
+                first_query,
+            });
         }
         let own = Rc::new(Layout::new(grids, self.model.spec.heads, true));
         let examples: Vec<usize> = active.iter().map(|&slot| self.examples[slot]).collect();
         let memory = memory.map(|memory| (memory, self.model.cross_layout(pass, &own, memory, &examples)));
         let x = self.model.embedding.forward(pass, TARGET, &fresh, &own);
-        let features = self.model.decoder.forward(pass, x, &Sight { spans: &fresh.spans, own, memory, cache: Some(&self.cache) });
+        let features =
+            self.model.decoder.forward(pass, x, &Sight { spans: &fresh.spans, own, memory, cache: Some(&self.cache) });
         pass.tape.gather(features, fresh.spans.iter().map(|span| span.range().end - 1).collect())
     }
 }

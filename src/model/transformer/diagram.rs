@@ -15,9 +15,18 @@ pub fn stages(spec: &TransformerSpec, place: Place) -> Vec<Stage> {
         Stage::new(Phase::Residual, title, residual_formula(spec, "attention"), says).showing([result])
     };
     let encoder = (spec.encoder_layers > 0).then(|| {
-        let title = if in_encoder { "encoder output".into() } else { format!("encoder, {}", counted(spec.encoder_layers, "layer")) };
-        Stage::new(Phase::Encode, title, "memory = the last layer's output", "Every input token has looked at every other, all at once.")
-            .showing([("memory", Tap::Memory, Rows::Source)])
+        let title = if in_encoder {
+            "encoder output".into()
+        } else {
+            format!("encoder, {}", counted(spec.encoder_layers, "layer"))
+        };
+        Stage::new(
+            Phase::Encode,
+            title,
+            "memory = the last layer's output",
+            "Every input token has looked at every other, all at once.",
+        )
+        .showing([("memory", Tap::Memory, Rows::Source)])
     });
 
     let mut stages = vec![embeddings(spec, side, rows)];
@@ -28,19 +37,34 @@ pub fn stages(spec: &TransformerSpec, place: Place) -> Vec<Stage> {
     }
     stages.extend(opened(spec, place, rows).into_iter().map(|stage| stage.within(Loop::Skip)));
     if place.site == Site::Decoder && spec.encoder_layers > 0 {
-        stages.push(other_attention("cross attention", Site::Cross, "Then they look at the encoder's output. Select a cross head to open this box."));
+        stages.push(other_attention(
+            "cross attention",
+            Site::Cross,
+            "Then they look at the encoder's output. Select a cross head to open this box.",
+        ));
     }
     if spec.d_ff > 0 {
         let formula = format!("{},  f(x) = {}(x W1) W2", residual_formula(spec, "f"), spec.activation);
-        let feed = Stage::new(Phase::FeedForward, "feed-forward", formula, "The same small network works on each token alone. Only attention moves anything between tokens.");
-        stages.push(feed.showing([("hidden", Tap::FeedHidden(layer), rows), ("the layer's output", Tap::Fed(layer), rows)]));
+        let feed = Stage::new(
+            Phase::FeedForward,
+            "feed-forward",
+            formula,
+            "The same small network works on each token alone. Only attention moves anything between tokens.",
+        );
+        stages.push(
+            feed.showing([("hidden", Tap::FeedHidden(layer), rows), ("the layer's output", Tap::Fed(layer), rows)]),
+        );
     }
     stages.extend(encoder.filter(|_| in_encoder));
     stages
 }
 
 fn residual_formula(spec: &TransformerSpec, sublayer: &str) -> String {
-    if spec.norm == Norm::Pre { format!("x ← x + {sublayer}(norm(x))") } else { format!("x ← norm(x + {sublayer}(x))") }
+    if spec.norm == Norm::Pre {
+        format!("x ← x + {sublayer}(norm(x))")
+    } else {
+        format!("x ← norm(x + {sublayer}(x))")
+    }
 }
 
 fn embeddings(spec: &TransformerSpec, side: usize, rows: Rows) -> Stage {
@@ -50,20 +74,36 @@ fn embeddings(spec: &TransformerSpec, side: usize, rows: Rows) -> Stage {
         return Stage::new(Phase::Embed, "embeddings", "x = √d_model × table[id]", says).showing([embedded]);
     }
     let says = format!("Each token looks up its row, and a {} row for its position is added.", spec.positions);
-    Stage::new(Phase::Embed, "embed + position", "x = √d_model × table[id] + position", says).showing([embedded, ("position", Tap::Positions(side), rows)])
+    Stage::new(Phase::Embed, "embed + position", "x = √d_model × table[id] + position", says)
+        .showing([embedded, ("position", Tap::Positions(side), rows)])
 }
 
 fn opened(spec: &TransformerSpec, place: Place, rows: Rows) -> Vec<Stage> {
     let (formula, says) = match place.site {
-        Site::Cross => ("q = x Wq,  k = memory Wk,  v = memory Wv", "Queries come from the decoder; keys and values come from the encoder's output."),
+        Site::Cross => (
+            "q = x Wq,  k = memory Wk,  v = memory Wv",
+            "Queries come from the decoder; keys and values come from the encoder's output.",
+        ),
         _ => ("q = x Wq,  k = x Wk,  v = x Wv", "Each head projects the whole of every token three ways."),
     };
     let mut stages = attention_stages(formula, says, place.site == Site::Decoder && spec.causal_mask);
     stages[0].title = format!("{} L{} q k v", place.site, place.layer);
-    let join = Stage::new(Phase::Mix, "heads joined", "[context 0; context 1; …] Wo", "The heads' contexts stand side by side, and one matrix mixes them.");
+    let join = Stage::new(
+        Phase::Mix,
+        "heads joined",
+        "[context 0; context 1; …] Wo",
+        "The heads' contexts stand side by side, and one matrix mixes them.",
+    );
     let title = if spec.norm == Norm::Pre { "residual" } else { "residual + norm" };
-    let residual = Stage::new(Phase::Residual, title, residual_formula(spec, "attention"), "What attention found is added to what the token already held.");
+    let residual = Stage::new(
+        Phase::Residual,
+        title,
+        residual_formula(spec, "attention"),
+        "What attention found is added to what the token already held.",
+    );
     stages.push(join.showing([("joined", Tap::Mixed(place), rows)]));
-    stages.push(residual.showing([("x before", Tap::BeforeResidual(place), rows), ("x after", Tap::Residual(place), rows)]));
+    stages.push(
+        residual.showing([("x before", Tap::BeforeResidual(place), rows), ("x after", Tap::Residual(place), rows)]),
+    );
     stages
 }

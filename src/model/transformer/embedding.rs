@@ -27,7 +27,12 @@ impl Embedding {
     }
 
     fn table(&self, name: &str, rows: usize, tensors: &mut Tensors) -> Param {
-        tensors.matrix(format!("{name}.weight"), rows, self.spec.d_model, Init::Normal((self.spec.d_model as f32).sqrt().recip()))
+        tensors.matrix(
+            format!("{name}.weight"),
+            rows,
+            self.spec.d_model,
+            Init::Normal((self.spec.d_model as f32).sqrt().recip()),
+        )
     }
 
     pub fn add_table(&mut self, side: usize, vocabulary: usize, tensors: &mut Tensors) -> Param {
@@ -36,7 +41,8 @@ impl Embedding {
     }
 
     pub fn add_positions(&mut self, tensors: &mut Tensors) {
-        self.learned = (self.spec.positions == Positions::Learned).then(|| self.table("positions", self.spec.max_positions, tensors));
+        self.learned = (self.spec.positions == Positions::Learned)
+            .then(|| self.table("positions", self.spec.max_positions, tensors));
     }
 
     /// Section 3.5: PE(pos, 2i) = sin(pos / 10000^(2i / d_model)), and cos at 2i + 1.
@@ -50,7 +56,8 @@ impl Embedding {
 
     /// √d_model × table[id] + position: [tokens, d_model]. The layout says where each sequence starts.
     pub fn forward(&self, pass: &mut Pass, side: usize, tokens: &Sequences, layout: &Layout) -> Var {
-        let positions: Vec<usize> = layout.grids.iter().flat_map(|grid| (grid.first_query..).take(grid.queries.len)).collect();
+        let positions: Vec<usize> =
+            layout.grids.iter().flat_map(|grid| (grid.first_query..).take(grid.queries.len)).collect();
         let mut scaled_rows = |table: Param, rows: Vec<usize>| {
             let rows = pass.tape.look_up(table, rows);
             pass.tape.scale(rows, (self.spec.d_model as f32).sqrt())

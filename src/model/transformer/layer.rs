@@ -32,7 +32,12 @@ impl MultiHead {
             weight: tensors.matrix(format!("{name}.out_proj.weight"), spec.d_model, values, Init::fan_in(values)),
             bias: Some(tensors.vector(format!("{name}.out_proj.bias"), spec.d_model, Init::Constant(0.0))),
         };
-        Self { place, projections: [all.outputs(0, keys), all.outputs(keys, keys), all.outputs(2 * keys, values)], join, scaled: spec.scale }
+        Self {
+            place,
+            projections: [all.outputs(0, keys), all.outputs(keys, keys), all.outputs(2 * keys, values)],
+            join,
+            scaled: spec.scale,
+        }
     }
 
     fn keys_and_values(&self, tape: &mut Tape, looked_at: Var) -> [Var; 2] {
@@ -71,12 +76,18 @@ impl Layer {
         let name = |part: &str| format!("{}.layers.{}.{part}", place.site, place.layer);
         let own = MultiHead::new(spec, place, &name("self_attn"), tensors);
         let crosses = place.site == Site::Decoder && spec.encoder_layers > 0;
-        let cross = crosses.then(|| MultiHead::new(spec, Place { site: Site::Cross, ..place }, &name("multihead_attn"), tensors));
+        let cross = crosses
+            .then(|| MultiHead::new(spec, Place { site: Site::Cross, ..place }, &name("multihead_attn"), tensors));
         let feed_forward = (spec.d_ff > 0).then(|| {
-            [Linear::new(tensors, &name("linear1"), spec.d_model, spec.d_ff), Linear::new(tensors, &name("linear2"), spec.d_ff, spec.d_model)]
+            [
+                Linear::new(tensors, &name("linear1"), spec.d_model, spec.d_ff),
+                Linear::new(tensors, &name("linear2"), spec.d_ff, spec.d_model),
+            ]
         });
         let sublayers = 1 + usize::from(crosses) + usize::from(spec.d_ff > 0);
-        let norms = (1..=sublayers).map(|number| LayerNorm::new(tensors, &name(&format!("norm{number}")), spec.d_model)).collect();
+        let norms = (1..=sublayers)
+            .map(|number| LayerNorm::new(tensors, &name(&format!("norm{number}")), spec.d_model))
+            .collect();
         let activation = if spec.activation == FeedActivation::Relu { Activation::Relu } else { Activation::Gelu };
         Self { own, cross, feed_forward, norms, activation, norm_first: spec.norm == Norm::Pre, dropout: spec.dropout }
     }
@@ -102,7 +113,9 @@ impl Layer {
 
         if let (Some(cross), Some((memory, layout))) = (&self.cross, &sight.memory) {
             pass.note(Tap::BeforeResidual(cross.place), x);
-            x = self.residual(pass, x, 1, sight, |pass, x| cross.forward(pass, x, memory.states, memory.projected[place.layer], layout));
+            x = self.residual(pass, x, 1, sight, |pass, x| {
+                cross.forward(pass, x, memory.states, memory.projected[place.layer], layout)
+            });
             pass.note(Tap::Residual(cross.place), x);
         }
 
@@ -120,7 +133,14 @@ impl Layer {
     }
 
     /// Section 3.1: LayerNorm(x + Sublayer(x)). With pre-norm: x + Sublayer(LayerNorm(x)).
-    fn residual(&self, pass: &mut Pass, x: Var, index: usize, sight: &Sight, sublayer: impl FnOnce(&mut Pass, Var) -> Var) -> Var {
+    fn residual(
+        &self,
+        pass: &mut Pass,
+        x: Var,
+        index: usize,
+        sight: &Sight,
+        sublayer: impl FnOnce(&mut Pass, Var) -> Var,
+    ) -> Var {
         let norm = self.norms[index];
         let input = if self.norm_first { norm.forward(&mut pass.tape, x) } else { x };
         let output = sublayer(pass, input);

@@ -45,7 +45,10 @@ struct Sight<'a> {
 impl Stack {
     fn new(spec: &TransformerSpec, site: Site, depth: usize, tensors: &mut Tensors) -> Self {
         let layers = (0..depth).map(|layer| Layer::new(spec, Place { site, layer }, tensors)).collect();
-        Self { layers, norm: (spec.norm == Norm::Pre).then(|| LayerNorm::new(tensors, &format!("{site}.norm"), spec.d_model)) }
+        Self {
+            layers,
+            norm: (spec.norm == Norm::Pre).then(|| LayerNorm::new(tensors, &format!("{site}.norm"), spec.d_model)),
+        }
     }
 
     /// [tokens, d_model] → [tokens, d_model]
@@ -80,7 +83,11 @@ impl Transformer {
 
     /// The same queries as `own`, looking at their examples' sources.
     fn cross_layout(&self, pass: &Pass, own: &Layout, memory: &Memory, examples: &[usize]) -> Rc<Layout> {
-        let grids = own.grids.iter().zip(examples).map(|(own, &example)| pass.grid(own.queries, own.first_query, &memory.source, example));
+        let grids = own
+            .grids
+            .iter()
+            .zip(examples)
+            .map(|(own, &example)| pass.grid(own.queries, own.first_query, &memory.source, example));
         Rc::new(Layout::new(grids.collect(), self.spec.heads, false))
     }
 }
@@ -92,7 +99,8 @@ impl Network for Transformer {
         let x = self.embedding.forward(pass, SOURCE, source, &own);
         let states = encoder.forward(pass, x, &Sight { spans: &source.spans, own, memory: None, cache: None });
         pass.note(Tap::Memory, states);
-        let projected = self.decoder.layers.iter().filter_map(|layer| layer.project_memory(&mut pass.tape, states)).collect();
+        let projected =
+            self.decoder.layers.iter().filter_map(|layer| layer.project_memory(&mut pass.tape, states)).collect();
         Some(Memory { states, summary: None, projected, source: source.clone() })
     }
 
@@ -107,8 +115,16 @@ impl Network for Transformer {
         self.output.forward(&mut pass.tape, features)
     }
 
-    fn writer(&self, pass: &mut Pass, _: Option<&Memory>, examples: &[usize], room: usize) -> Option<Box<dyn Writer + '_>> {
-        let leaks = !self.spec.causal_mask || pass.has_fault(Fault::SoftmaxOverQueries) || pass.has_fault(Fault::ScrambledHeads);
+    fn writer(
+        &self,
+        pass: &mut Pass,
+        _: Option<&Memory>,
+        examples: &[usize],
+        room: usize,
+    ) -> Option<Box<dyn Writer + '_>> {
+        let leaks = !self.spec.causal_mask
+            || pass.has_fault(Fault::SoftmaxOverQueries)
+            || pass.has_fault(Fault::ScrambledHeads);
         if leaks { None } else { Some(Box::new(CachedWriter::new(self, pass, examples, room))) }
     }
 

@@ -3,9 +3,11 @@
 use crate::error::{Error, Result};
 use crate::text::tidy;
 
-const USUAL_HEADERS: [[&str; 2]; 5] = [["source", "target"], ["input", "output"], ["question", "answer"], ["q", "a"], ["src", "tgt"]];
+const USUAL_HEADERS: [[&str; 2]; 5] =
+    [["source", "target"], ["input", "output"], ["question", "answer"], ["q", "a"], ["src", "tgt"]];
 /// Most two-letter codes are also words, so only these count, and only beside English.
-const LANGUAGE_CODES: [&str; 14] = ["fr", "de", "es", "ko", "ja", "zh", "ru", "pt", "nl", "fra", "deu", "spa", "kor", "jpn"];
+const LANGUAGE_CODES: [&str; 14] =
+    ["fr", "de", "es", "ko", "ja", "zh", "ru", "pt", "nl", "fra", "deu", "spa", "kor", "jpn"];
 
 fn folded(cell: &str) -> String {
     tidy(&cell[..cell.floor_char_boundary(256)]).to_lowercase()
@@ -14,9 +16,13 @@ fn folded(cell: &str) -> String {
 fn language(name: &str) -> Option<isolang::Language> {
     let is_named = |language: &isolang::Language| {
         let names = [Some(language.to_name()), language.to_autonym()].into_iter().flatten();
-        names.flat_map(|names| names.split([',', '(', ')'])).any(|known| known.trim().to_lowercase().trim_start_matches("modern ") == name)
+        names
+            .flat_map(|names| names.split([',', '(', ')']))
+            .any(|known| known.trim().to_lowercase().trim_start_matches("modern ") == name)
     };
-    (!name.is_empty()).then(|| isolang::languages().filter(|language| language.to_639_1().is_some()).find(is_named)).flatten()
+    (!name.is_empty())
+        .then(|| isolang::languages().filter(|language| language.to_639_1().is_some()).find(is_named))
+        .flatten()
 }
 
 /// The source and target columns, if this row is a usual header.
@@ -46,7 +52,11 @@ pub fn has_names(columns: &[String]) -> bool {
 pub fn resolve<S: AsRef<str>>(file: &str, columns: &[String], header: &[S]) -> Result<[usize; 2]> {
     let position = |index: usize| {
         let (wanted, names) = (&columns[index], || header.iter().map(|name| tidy(name.as_ref())));
-        let named = || names().position(|name| name == tidy(wanted)).or_else(|| names().position(|name| folded(&name) == folded(wanted)));
+        let named = || {
+            names()
+                .position(|name| name == tidy(wanted))
+                .or_else(|| names().position(|name| folded(&name) == folded(wanted)))
+        };
         wanted.trim().parse().ok().or_else(named).ok_or_else(|| {
             Error::at(&format!("columns.{index}"), format!("{file} has no column `{wanted}`")).suggest(wanted, names())
         })

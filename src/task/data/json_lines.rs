@@ -33,7 +33,9 @@ fn fields(line: &str) -> serde_json::Result<(Vec<String>, Vec<&RawValue>)> {
     }
     let object: IndexMap<String, &RawValue> = serde_json::from_str(line)?;
     match object.get("translation").filter(|inner| inner.get().starts_with('{')) {
-        Some(inner) => serde_json::from_str::<IndexMap<String, &RawValue>>(inner.get()).map(|inner| inner.into_iter().unzip()),
+        Some(inner) => {
+            serde_json::from_str::<IndexMap<String, &RawValue>>(inner.get()).map(|inner| inner.into_iter().unzip())
+        }
         None => Ok(object.into_iter().unzip()),
     }
 }
@@ -52,7 +54,8 @@ pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<St
     let mut chosen: Option<([usize; 2], Vec<String>)> = None;
     let mut first_cells = Vec::new();
     for (number, line) in lines(table) {
-        let invalid = |cause| table.error(number, format!("this line of {} is not a JSON array or object: {cause}", table.name));
+        let invalid =
+            |cause| table.error(number, format!("this line of {} is not a JSON array or object: {cause}", table.name));
         let (keys, values) = fields(line).map_err(invalid)?;
         let (positions, names) = match &chosen {
             Some(chosen) => chosen,
@@ -76,14 +79,25 @@ pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<St
                 Some(name) if !keys.is_empty() => keys.iter().position(|key| key == name),
                 _ => Some(position),
             };
-            index.and_then(|index| values.get(index)).map_or(Some(String::new()), |value| as_text(value)).ok_or_else(|| {
-                table.error(number, format!("in {}, a source or a target must be text", table.name)).help("write one pair a line")
-            })
+            index.and_then(|index| values.get(index)).map_or(Some(String::new()), |value| as_text(value)).ok_or_else(
+                || {
+                    table
+                        .error(number, format!("in {}, a source or a target must be text", table.name))
+                        .help("write one pair a line")
+                },
+            )
         };
         let (source, target) = (if is_text { String::new() } else { cell(positions[0])? }, cell(positions[1])?);
-        if source.trim().is_empty() && target.trim().is_empty() && !values.is_empty() && !names.is_empty() && keys != *names {
+        if source.trim().is_empty()
+            && target.trim().is_empty()
+            && !values.is_empty()
+            && !names.is_empty()
+            && keys != *names
+        {
             let wanted = names.get(positions[1]).map_or("", String::as_str);
-            return Err(table.error(number, format!("this line of {} has no `{wanted}`, as the first line has", table.name)));
+            return Err(
+                table.error(number, format!("this line of {} has no `{wanted}`, as the first line has", table.name))
+            );
         }
         sink(number, [&source, &target])?;
         first_cells.extend((first_cells.len() < 100).then_some(source));
@@ -94,7 +108,13 @@ pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<St
     Ok(())
 }
 
-fn choose(table: &Table, spec: &PairsSpec, is_text: bool, header: &[String], notices: &mut Vec<String>) -> Result<[usize; 2]> {
+fn choose(
+    table: &Table,
+    spec: &PairsSpec,
+    is_text: bool,
+    header: &[String],
+    notices: &mut Vec<String>,
+) -> Result<[usize; 2]> {
     if let Some(wanted) = &spec.columns {
         return columns::resolve(table.name, wanted, header);
     }

@@ -39,7 +39,8 @@ impl LeftOut {
     }
 
     pub fn describe(&self, why: &str, unit: &str) -> Option<String> {
-        (self.count > 0).then(|| format!("left out {} {why} (the first is {unit} {})", counted(self.count, "row"), self.first))
+        (self.count > 0)
+            .then(|| format!("left out {} {why} (the first is {unit} {})", counted(self.count, "row"), self.first))
     }
 }
 
@@ -55,11 +56,14 @@ pub fn read(
     match file {
         None => {
             for (index, example) in spec.examples.iter().flatten().enumerate() {
-                sink(index, match example {
-                    ShortOr::Short(line) => ["", line],
-                    ShortOr::Full(sides) if is_text => ["", &sides[0]],
-                    ShortOr::Full(sides) => [&sides[0], &sides[TARGET]],
-                })?;
+                sink(
+                    index,
+                    match example {
+                        ShortOr::Short(line) => ["", line],
+                        ShortOr::Full(sides) if is_text => ["", &sides[0]],
+                        ShortOr::Full(sides) => [&sides[0], &sides[TARGET]],
+                    },
+                )?;
             }
             Ok("examples".into())
         }
@@ -71,7 +75,9 @@ pub fn read(
             } else if is_text && spec.columns.is_none() {
                 text.split('\n').zip(1..).try_for_each(|(line, number)| sink(number, ["", line]))?;
             } else {
-                separated::read(&table, spec, notices, &mut |line, [source, target]| sink(line, [if is_text { "" } else { source }, target]))?;
+                separated::read(&table, spec, notices, &mut |line, [source, target]| {
+                    sink(line, [if is_text { "" } else { source }, target])
+                })?;
             }
             Ok(name.clone())
         }
@@ -81,10 +87,17 @@ pub fn read(
             let count = |text: &str| [text.lines().count(), text.trim_end().lines().count()];
             let ([all_sources, source_lines], [all_targets, target_lines]) = (count(&sources), count(&targets));
             if source_lines != target_lines && all_sources != all_targets {
-                let error = Error::new(format!("{source} has {}, but {target} has {target_lines}", counted(source_lines, "line")));
+                let error = Error::new(format!(
+                    "{source} has {}, but {target} has {target_lines}",
+                    counted(source_lines, "line")
+                ));
                 return Err(error.help("the two files must match line by line"));
             }
-            sources.lines().zip(targets.lines()).zip(1..).try_for_each(|((source, target), line)| sink(line, [source, target]))?;
+            sources
+                .lines()
+                .zip(targets.lines())
+                .zip(1..)
+                .try_for_each(|((source, target), line)| sink(line, [source, target]))?;
             Ok(format!("{source} and {target}"))
         }
     }

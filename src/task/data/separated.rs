@@ -41,21 +41,25 @@ struct Dialect<'a> {
 /// Anki's `#key:value` and Excel's `sep=;`.
 pub fn is_directive(line: &str) -> bool {
     let key = line.strip_prefix('#').and_then(|rest| rest.split_once(':')).map(|(key, _)| key);
-    let is_word = |key: &str| !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphabetic() || " _-".contains(letter));
+    let is_word =
+        |key: &str| !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphabetic() || " _-".contains(letter));
     key.is_some_and(is_word) || (line.starts_with("sep=") && line.len() <= 5)
 }
 
 impl<'a> Dialect<'a> {
     fn new(table: &Table<'a>, separator: u8, quotes: Option<bool>) -> Self {
-        let leading = table.text.split_inclusive('\n').take_while(|line| line.trim().is_empty() || is_directive(line.trim()));
+        let leading =
+            table.text.split_inclusive('\n').take_while(|line| line.trim().is_empty() || is_directive(line.trim()));
         let (skipped_lines, start) = leading.fold((0, 0), |(lines, bytes), line| (lines + 1, bytes + line.len()));
         let body = &table.text[start..];
         let plain = Self { separator, quoting: false, body: body.into(), skipped_lines, bad_quote: None };
         match (quotes != Some(false)).then(|| tight_quotes(body, char::from(separator))) {
             Some(Ok(body)) => Self { quoting: true, body, ..plain },
-            Some(Err(offset)) if quotes == Some(true) || separator != b'\t' => {
-                Self { bad_quote: Some(skipped_lines + body[..offset].matches('\n').count() + 1), quoting: true, ..plain }
-            }
+            Some(Err(offset)) if quotes == Some(true) || separator != b'\t' => Self {
+                bad_quote: Some(skipped_lines + body[..offset].matches('\n').count() + 1),
+                quoting: true,
+                ..plain
+            },
             _ => plain,
         }
     }
@@ -68,7 +72,10 @@ impl<'a> Dialect<'a> {
             // A record's position is where the reader stood before it passed any empty lines.
             let (line, byte) = record.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
             let empty_lines = self.body.as_bytes()[byte..].iter().take_while(|byte| **byte == b'\n').count();
-            Row { line: self.skipped_lines + line + empty_lines, cells: record.iter().take(4096).map(String::from).collect() }
+            Row {
+                line: self.skipped_lines + line + empty_lines,
+                cells: record.iter().take(4096).map(String::from).collect(),
+            }
         });
         rows.filter(|row| row.filled() > 0)
     }
@@ -78,7 +85,9 @@ impl<'a> Dialect<'a> {
 /// The error is the offset of the first that is not. The csv crate would read on in silence.
 fn tight_quotes(text: &str, separator: char) -> Result<Cow<'_, str>, usize> {
     let (mut at, mut copied, mut tight) = (0, 0, String::new());
-    while at < text.len() && let Some(next) = text[at..].find('"') {
+    while at < text.len()
+        && let Some(next) = text[at..].find('"')
+    {
         let open = at + next;
         let field_start = text[..open].trim_end_matches(' ').len();
         at = open + 1;
@@ -107,7 +116,10 @@ fn tight_quotes(text: &str, separator: char) -> Result<Cow<'_, str>, usize> {
 fn usual_width(rows: &[Row]) -> (usize, usize) {
     let rows_of = |width: usize| rows.iter().filter(|row| row.cells.len() == width).count();
     let widths = rows.iter().map(|row| row.cells.len()).filter(|width| *width > 1);
-    widths.map(|width| (width, rows_of(width))).max_by_key(|&(width, count)| (count, usize::MAX - width)).unwrap_or((1, 0))
+    widths
+        .map(|width| (width, rows_of(width)))
+        .max_by_key(|&(width, count)| (count, usize::MAX - width))
+        .unwrap_or((1, 0))
 }
 
 fn choose_dialect<'a>(table: &Table<'a>, spec: &PairsSpec) -> Result<(Dialect<'a>, Vec<Row>)> {
@@ -135,21 +147,32 @@ fn choose_dialect<'a>(table: &Table<'a>, spec: &PairsSpec) -> Result<(Dialect<'a
                 Some((commas, semicolons)) if !fit(&commas).1 && !fit(&semicolons).1 && tabbed > 0 => tabs,
                 Some((commas, semicolons)) if fit(&commas) == fit(&semicolons) && fit(&commas).1 => {
                     let message = format!("commas and semicolons both split {} evenly", table.name);
-                    return Err(table.error(commas.1[0].line, message).help("say which with `separator: comma` or `separator: semicolon`"));
+                    return Err(table
+                        .error(commas.1[0].line, message)
+                        .help("say which with `separator: comma` or `separator: semicolon`"));
                 }
-                Some((commas, semicolons)) => if fit(&semicolons) > fit(&commas) { semicolons } else { commas },
+                Some((commas, semicolons)) => {
+                    if fit(&semicolons) > fit(&commas) {
+                        semicolons
+                    } else {
+                        commas
+                    }
+                }
             }
         }
     };
     if let Some(line) = dialect.bad_quote {
-        let error = table.error(line, format!("a quote opens a field in {}, and does not close at the field's end", table.name));
+        let error = table
+            .error(line, format!("a quote opens a field in {}, and does not close at the field's end", table.name));
         return Err(error.help("close it, double any quote inside it, or set `quotes: false`"));
     }
     let one_is_enough = spec.columns.as_ref().is_some_and(|columns| columns.len() == 1);
     let splits = mostly_split(&sample) || (dialect.separator == b'\t' && usual_width(&sample).1 > 0);
     if let Some(row) = sample.iter().find(|row| row.cells.len() == 1).filter(|_| !splits && !one_is_enough) {
         let error = table.error(row.line, format!("{} has only one column", table.name));
-        return Err(error.help("put a tab, a comma or a semicolon between source and target; for plain lines use `kind: text`"));
+        return Err(
+            error.help("put a tab, a comma or a semicolon between source and target; for plain lines use `kind: text`")
+        );
     }
     Ok((dialect, sample))
 }
@@ -161,7 +184,8 @@ fn find_header(table: &Table, spec: &PairsSpec, sample: &[Row], notices: &mut Ve
     let first_full = top.iter().position(|row| row.filled() >= needed);
     if let Some(names) = spec.columns.as_deref().filter(|columns| columns::has_names(columns)) {
         if spec.header.value() == Some(false) {
-            return Err(Error::at("columns", "names need a header, but `header` is false").help("give positions, such as [0, 1]"));
+            return Err(Error::at("columns", "names need a header, but `header` is false")
+                .help("give positions, such as [0, 1]"));
         }
         return Ok(top.iter().position(|row| columns::resolve(table.name, names, &row.cells).is_ok()).or(first_full));
     }
@@ -178,7 +202,9 @@ fn find_header(table: &Table, spec: &PairsSpec, sample: &[Row], notices: &mut Ve
             let (line, names) = (top[index].line, excerpt(&top[index].cells.join(", ")));
             notices.push(match set_apart(index) {
                 true => format!("line {line} ({names}) is taken as a header; set `header: false` if it is data"),
-                false => format!("line {line} ({names}) looks like a header, but has pairs above it, so it is read as a pair"),
+                false => format!(
+                    "line {line} ({names}) looks like a header, but has pairs above it, so it is read as a pair"
+                ),
             });
             set_apart(index).then_some(index)
         }
@@ -195,7 +221,9 @@ fn choose_columns(table: &Table, spec: &PairsSpec, header: Option<&Row>, data: &
     };
     let chosen = columns::resolve(table.name, wanted, names)?;
     match chosen.into_iter().find(|&column| column >= width && !data.is_empty()) {
-        Some(column) => Err(Error::at("columns", format!("{} has no column {column}: it has {width}, counted from 0", table.name))),
+        Some(column) => {
+            Err(Error::at("columns", format!("{} has no column {column}: it has {width}, counted from 0", table.name)))
+        }
         None => Ok(chosen),
     }
 }
@@ -217,7 +245,8 @@ pub fn read(table: &Table, spec: &PairsSpec, notices: &mut Vec<String>, sink: Si
         notices.push(format!("skipped {} above the header, from line {}", counted(titles, "row"), sample[0].line));
     }
     if spec.columns.is_none() {
-        let numbered = chosen.into_iter().filter(|&column| columns::counts_up(data.iter().skip(1).map(|row| row.cell(column))));
+        let numbered =
+            chosen.into_iter().filter(|&column| columns::counts_up(data.iter().skip(1).map(|row| row.cell(column))));
         notices.extend(numbered.map(|column| columns::row_numbers_notice(&column.to_string())));
     }
     let width = header.map_or(usual_width(&sample).0, |header| header.cells.len());
@@ -226,13 +255,17 @@ pub fn read(table: &Table, spec: &PairsSpec, notices: &mut Vec<String>, sink: Si
     for row in dialect.rows().skip(first_row) {
         if strict && row.cells.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
             let (found, separator) = (row.cells.len(), char::from(dialect.separator));
-            let error = table.error(row.line, format!("this row of {} has {found} fields, where others have {width}", table.name));
-            return Err(error.help(format!("put quotes round text that holds `{separator}`, or give every row the same columns")));
+            let error = table
+                .error(row.line, format!("this row of {} has {found} fields, where others have {width}", table.name));
+            return Err(error
+                .help(format!("put quotes round text that holds `{separator}`, or give every row the same columns")));
         }
         if dialect.separator == b'\t' && row.cells.iter().any(|cell| cell.contains('\n')) {
             spanning.get_or_insert(row.line);
         }
-        if header.is_some_and(|header| chosen.iter().all(|&column| header.cell(column) == row.cell(column).trim_start_matches('\u{FEFF}'))) {
+        if header.is_some_and(|header| {
+            chosen.iter().all(|&column| header.cell(column) == row.cell(column).trim_start_matches('\u{FEFF}'))
+        }) {
             repeated.add(row.line);
         } else if chosen.iter().all(|&column| row.cell(column).is_empty()) {
             // Something stands in another column, so this is a row with its sides missing, not a blank one.
@@ -242,6 +275,9 @@ pub fn read(table: &Table, spec: &PairsSpec, notices: &mut Vec<String>, sink: Si
         }
     }
     notices.extend(repeated.describe("repeating the header", "line"));
-    notices.extend(spanning.map(|line| format!("a quoted field runs on past line {line}; set `quotes: false` if the quotes are text")));
+    notices
+        .extend(spanning.map(|line| {
+            format!("a quoted field runs on past line {line}; set `quotes: false` if the quotes are text")
+        }));
     Ok(())
 }

@@ -40,8 +40,14 @@ fn parse(format: &str) -> Result<Vec<Piece>> {
         let padded = letters.next_if_eq(&"-").is_none();
         pieces.push(match letters.next().unwrap_or_default() {
             "%" => Piece::Text("%".into()),
-            code @ ("Y" | "y" | "m" | "d" | "e" | "B" | "b" | "A" | "a") => Piece::Field { code: char::from(code.as_bytes()[0]), padded },
-            other => return Err(Error::new(format!("`%{other}` is not part of a date")).help("use %Y %y %m %d %e %B %b %A %a %%")),
+            code @ ("Y" | "y" | "m" | "d" | "e" | "B" | "b" | "A" | "a") => {
+                Piece::Field { code: char::from(code.as_bytes()[0]), padded }
+            }
+            other => {
+                return Err(
+                    Error::new(format!("`%{other}` is not part of a date")).help("use %Y %y %m %d %e %B %b %A %a %%")
+                );
+            }
         });
     }
     match pieces.iter().any(|piece| matches!(piece, Piece::Field { .. })) {
@@ -89,15 +95,23 @@ fn days_of(year: i32) -> impl Iterator<Item = NaiveDate> {
 impl Dates {
     pub fn new(spec: &DatesSpec) -> Result<Self> {
         let numbered = spec.formats.iter().enumerate();
-        let formats = numbered.map(|(index, format)| parse(format).map_err(|error| error.under(&format!("formats.{index}"))));
-        let dates = Self { formats: formats.collect::<Result<_>>()?, iso: parse("%Y-%m-%d")?, years: spec.years.map(|year| year as i32) };
+        let formats =
+            numbered.map(|(index, format)| parse(format).map_err(|error| error.under(&format!("formats.{index}"))));
+        let dates = Self {
+            formats: formats.collect::<Result<_>>()?,
+            iso: parse("%Y-%m-%d")?,
+            years: spec.years.map(|year| year as i32),
+        };
         let [longest, _] = dates.longest();
-        require(longest <= limits::TOKENS, "formats", || format!("a date takes {longest} tokens, and the limit is {}", limits::TOKENS))?;
+        require(longest <= limits::TOKENS, "formats", || {
+            format!("a date takes {longest} tokens, and the limit is {}", limits::TOKENS)
+        })?;
         Ok(dates)
     }
 
     fn example(&self, format: &[Piece], date: NaiveDate, language: &Language) -> Example {
-        let mut example = Example { source: Vec::with_capacity(32), target: Vec::with_capacity(10), links: Vec::with_capacity(64) };
+        let mut example =
+            Example { source: Vec::with_capacity(32), target: Vec::with_capacity(10), links: Vec::with_capacity(64) };
         let (mut fields, [source, target]) = (Vec::with_capacity(32), &language.vocabularies);
         spell(format, date, |token, field| {
             example.source.push(source.id(token));
@@ -145,7 +159,8 @@ impl Maker for Dates {
     }
 
     fn draw(&self, generator: &mut Generator, _: bool, language: &Language) -> Option<Example> {
-        let (first, last) = (NaiveDate::from_ymd_opt(self.years[0], 1, 1)?, NaiveDate::from_ymd_opt(self.years[1], 12, 31)?);
+        let (first, last) =
+            (NaiveDate::from_ymd_opt(self.years[0], 1, 1)?, NaiveDate::from_ymd_opt(self.years[1], 12, 31)?);
         let days = last.num_days_from_ce() - first.num_days_from_ce() + 1;
         let date = first.checked_add_days(Days::new(below(generator, days as usize) as u64))?;
         Some(self.example(&self.formats[below(generator, self.formats.len())], date, language))
@@ -154,17 +169,22 @@ impl Maker for Dates {
     /// Tries every day of each year whose digits are in the text.
     fn solve(&self, source: &[Id], language: &Language) -> Vec<Example> {
         let text = language.text(SOURCE, source);
-        let numbers = |len: usize| text.as_bytes().windows(len).filter_map(|run| str::from_utf8(run).ok()?.parse::<u16>().ok());
+        let numbers =
+            |len: usize| text.as_bytes().windows(len).filter_map(|run| str::from_utf8(run).ok()?.parse::<u16>().ok());
         let mut answers = Vec::new();
         for format in &self.formats {
             let mut years: Vec<i32> = match format.iter().any(|piece| matches!(piece, Piece::Field { code: 'Y', .. })) {
                 true => numbers(4).map(i32::from).collect(),
-                false => (self.years[0]..=self.years[1]).filter(|year| numbers(2).any(|end| i32::from(end) == year % 100)).collect(),
+                false => (self.years[0]..=self.years[1])
+                    .filter(|year| numbers(2).any(|end| i32::from(end) == year % 100))
+                    .collect(),
             };
             years.sort_unstable();
             years.dedup();
             let dates = years.into_iter().take(8).flat_map(days_of);
-            answers.extend(dates.map(|date| self.example(format, date, language)).filter(|example| example.source == source));
+            answers.extend(
+                dates.map(|date| self.example(format, date, language)).filter(|example| example.source == source),
+            );
         }
         answers
     }

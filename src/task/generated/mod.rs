@@ -83,7 +83,8 @@ impl Endless {
         let (mut found, mut since_new) = (Distinct::default(), 0);
         // Drawing until nothing new comes counts a small task's sources; a large task soon has enough.
         while found.0.len() < 5 * wanted && since_new < PATIENCE + 2 * found.0.len() {
-            let is_new = self.maker.draw(&mut generator, true, &self.language).is_some_and(|example| found.add(example));
+            let is_new =
+                self.maker.draw(&mut generator, true, &self.language).is_some_and(|example| found.add(example));
             since_new = if is_new { 0 } else { since_new + 1 };
         }
         let mut room: HashMap<usize, isize> = HashMap::new();
@@ -128,9 +129,12 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         TaskSpec::Copy(own) | TaskSpec::Reverse(own) | TaskSpec::Sort(own) => {
             (Box::new(symbols::Symbols::new(spec, own)), None, own.valid_size, own.train_size)
         }
-        TaskSpec::Grammar(rules) => {
-            (Box::new(grammar::Grammar::new(rules, &mut notices)?), rules.vocabulary, rules.valid_size, rules.train_size)
-        }
+        TaskSpec::Grammar(rules) => (
+            Box::new(grammar::Grammar::new(rules, &mut notices)?),
+            rules.vocabulary,
+            rules.valid_size,
+            rules.train_size,
+        ),
         TaskSpec::Pairs(_) | TaskSpec::Text(_) => unreachable!("these kinds are read, not generated"),
     };
     let language = language(&*maker, joined, keep)?;
@@ -145,13 +149,15 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
     let measures_on_training = validation.is_empty();
     if measures_on_training {
         let mut found = Distinct::default();
-        (0..fixed_size.unwrap_or(usize::MAX).min(PATIENCE)).for_each(|place| _ = found.add(endless.fixed_example(place)));
+        (0..fixed_size.unwrap_or(usize::MAX).min(PATIENCE))
+            .for_each(|place| _ = found.add(endless.fixed_example(place)));
         validation = found.0.into_values().take(valid_size).collect();
     } else {
         let held = validation.iter().map(|held| held.example.source.clone());
         endless.barred = held.chain(probes.iter().map(|probe| language.read(SOURCE, &probe.input).0)).collect();
         let nothing_left = || Error::new("the probes and the validation examples leave nothing to train on");
-        endless.spare = find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;
+        endless.spare =
+            find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;
     }
     let (longest, supply, order) = ([source, target, source + target], Supply::Generated(endless), Order::new(seed));
     Ok(Task { language, validation, measures_on_training, is_text: false, longest, notices, supply, order })

@@ -44,7 +44,9 @@ impl<'a> Derivation<'a> {
             match *part {
                 Part::Word(ref word) if in_source => self.expect(word)?,
                 Part::Slot(slot) => match self.nodes[node].children[slot] {
-                    None => self.nodes[node].children[slot] = Some(self.grow(alternative.slots[slot], in_source, choose)?),
+                    None => {
+                        self.nodes[node].children[slot] = Some(self.grow(alternative.slots[slot], in_source, choose)?)
+                    }
                     Some(again) if in_source && self.unmatched.is_some() => {
                         self.tokens(again, SOURCE)?.iter().try_for_each(|token| self.expect(&token.text))?;
                     }
@@ -94,7 +96,8 @@ impl<'a> Derivation<'a> {
 
     /// None if a side is empty or too long.
     pub fn sentences(&self) -> Option<[Vec<Token>; 2]> {
-        Some([self.tokens(0, SOURCE)?, self.tokens(0, TARGET)?]).filter(|sides| sides.iter().all(|side| !side.is_empty()))
+        Some([self.tokens(0, SOURCE)?, self.tokens(0, TARGET)?])
+            .filter(|sides| sides.iter().all(|side| !side.is_empty()))
     }
 
     pub fn example(&self, language: &Language) -> Option<Example> {
@@ -105,7 +108,9 @@ impl<'a> Derivation<'a> {
         };
         let pairs = target.iter().zip(0..).flat_map(|to| source.iter().zip(0..).map(move |from| (to, from)));
         let links = pairs.filter(|(to, from)| linked(to.0, from.0)).map(|(to, from)| (to.1, from.1)).collect();
-        let ids = |side: usize, tokens: &[Token]| tokens.iter().map(|token| language.vocabularies[side].id(&token.text)).collect();
+        let ids = |side: usize, tokens: &[Token]| {
+            tokens.iter().map(|token| language.vocabularies[side].id(&token.text)).collect()
+        };
         Some(Example { source: ids(SOURCE, &source), target: ids(TARGET, &target), links })
     }
 }

@@ -26,8 +26,11 @@ struct Edges {
 fn joined(left: &Words, right: &Words) -> Result<Words> {
     let longest = |words: &Words| words.iter().map(String::len).max().unwrap_or(0);
     if left.len() * right.len() > 2 * limits::VOCABULARY || longest(left) + longest(right) > LONGEST_TOKEN {
-        let message = format!("slots that touch join into a vocabulary past the limit of {} tokens", grouped(limits::VOCABULARY));
-        return Err(Error::at("rules", message).help("put spaces between slots, above all where a rule leads back to itself"));
+        let message =
+            format!("slots that touch join into a vocabulary past the limit of {} tokens", grouped(limits::VOCABULARY));
+        return Err(
+            Error::at("rules", message).help("put spaces between slots, above all where a rule leads back to itself")
+        );
     }
     Ok(left.iter().flat_map(|left| right.iter().map(move |right| format!("{left}{right}"))).collect())
 }
@@ -59,11 +62,12 @@ pub fn tokens(rules: &Rules, side: usize) -> Result<Words> {
         for &rule in reached.iter().rev() {
             let mut all = Edges::default();
             for alternative in &rules.alternatives[rule] {
-                let phrase = alternative.sides[side].iter().try_fold(Edges::of_word(""), |phrase, part| match part {
-                    Part::Space => phrase.then(&Edges::of_space(), &mut inner),
-                    Part::Word(word) => phrase.then(&Edges::of_word(word), &mut inner),
-                    Part::Slot(slot) => phrase.then(&edges[alternative.slots[*slot]], &mut inner),
-                })?;
+                let phrase =
+                    alternative.sides[side].iter().try_fold(Edges::of_word(""), |phrase, part| match part {
+                        Part::Space => phrase.then(&Edges::of_space(), &mut inner),
+                        Part::Word(word) => phrase.then(&Edges::of_word(word), &mut inner),
+                        Part::Slot(slot) => phrase.then(&edges[alternative.slots[*slot]], &mut inner),
+                    })?;
                 all.whole.extend(phrase.whole);
                 all.firsts.extend(phrase.firsts);
                 all.lasts.extend(phrase.lasts);
@@ -85,7 +89,8 @@ pub fn longest(rules: &Rules, side: usize) -> usize {
             for alternative in alternatives {
                 let length = |part: &Part| if let Part::Slot(slot) = part { most[alternative.slots[*slot]] } else { 1 };
                 // Parts that touch share a token.
-                let chunk = |parts: &[Part]| parts.iter().map(length).filter(|len| *len > 0).reduce(|sum, len| sum + len - 1);
+                let chunk =
+                    |parts: &[Part]| parts.iter().map(length).filter(|len| *len > 0).reduce(|sum, len| sum + len - 1);
                 let total: usize = alternative.sides[side].split(|part| *part == Part::Space).filter_map(chunk).sum();
                 growing |= total.min(MOST_TOKENS) > most[rule];
                 most[rule] = most[rule].max(total.min(MOST_TOKENS));

@@ -49,7 +49,8 @@ impl Maker for Grammar {
         let mut counts = [source?, target?];
         // The same census for every seed, so that the vocabulary is the grammar's alone.
         let mut generator = stream(0, Purpose::Frequencies, &[]);
-        let census = (0..if self.limits_vocabulary { CENSUS } else { 0 }).filter_map(|_| self.derive(&mut generator)?.sentences());
+        let census = (0..if self.limits_vocabulary { CENSUS } else { 0 })
+            .filter_map(|_| self.derive(&mut generator)?.sentences());
         for sentences in census {
             for (counts, tokens) in counts.iter_mut().zip(sentences) {
                 tokens.into_iter().for_each(|token| *counts.entry(token.text).or_default() += 1);
@@ -77,7 +78,9 @@ impl Maker for Grammar {
                 used += 1;
                 choices[used - 1].0
             });
-            answers.extend(derivation.and_then(|found| found.example(language)).filter(|example| example.source == source));
+            answers.extend(
+                derivation.and_then(|found| found.example(language)).filter(|example| example.source == source),
+            );
             while choices.pop_if(|(choice, count)| *choice + 1 == *count).is_some() {}
             match choices.last_mut() {
                 Some((choice, _)) if answers.len() < 64 => *choice += 1,

@@ -32,9 +32,14 @@ type Written = IndexMap<String, Vec<scenario::Alternative>>;
 
 impl Rules {
     pub fn new(written: &Written, notices: &mut Vec<String>) -> Result<Self> {
-        let start = written.get_index_of("sentence").ok_or_else(|| Error::new("has no rule `sentence`, where every draw starts"))?;
+        let start = written
+            .get_index_of("sentence")
+            .ok_or_else(|| Error::new("has no rule `sentence`, where every draw starts"))?;
         let parse_rule = |(name, rule): (&String, &Vec<scenario::Alternative>)| {
-            let each = rule.iter().enumerate().map(|(index, one)| parse(one, written).map_err(|error| error.under(&index.to_string())));
+            let each = rule
+                .iter()
+                .enumerate()
+                .map(|(index, one)| parse(one, written).map_err(|error| error.under(&index.to_string())));
             each.collect::<Result<Vec<_>>>().map_err(|error| error.under_name(name))
         };
         let rules = Self { alternatives: written.iter().map(parse_rule).collect::<Result<_>>()?, start };
@@ -71,7 +76,8 @@ impl Rules {
             }
         }
         // Follow the blame down to a rule that is itself part of the loop.
-        let blame = |rule: &usize| self.alternatives[*rule].first()?.slots.iter().copied().find(|&slot| !finishes[slot]);
+        let blame =
+            |rule: &usize| self.alternatives[*rule].first()?.slots.iter().copied().find(|&slot| !finishes[slot]);
         std::iter::successors(finishes.iter().position(|done| !done), blame).take(finishes.len() + 1).last()
     }
 }
@@ -79,7 +85,10 @@ impl Rules {
 impl Alternative {
     /// The rules whose text appears on this side.
     pub fn rules_on(&self, side: usize) -> Vec<usize> {
-        self.sides[side].iter().filter_map(|part| if let Part::Slot(slot) = part { Some(self.slots[*slot]) } else { None }).collect()
+        self.sides[side]
+            .iter()
+            .filter_map(|part| if let Part::Slot(slot) = part { Some(self.slots[*slot]) } else { None })
+            .collect()
     }
 }
 
@@ -94,13 +103,18 @@ fn parse(written: &scenario::Alternative, rules: &Written) -> Result<Alternative
                 let name = label.split(':').next().unwrap_or(label);
                 let unknown = || Error::new(format!("the slot <{label}> names no rule")).suggest(name, rules.keys());
                 parts.extend((!before.is_empty()).then(|| Part::Word(before.into())));
-                parts.push(Part::Slot(slots.insert_full(label.to_string(), rules.get_index_of(name).ok_or_else(unknown)?).0));
+                parts.push(Part::Slot(
+                    slots.insert_full(label.to_string(), rules.get_index_of(name).ok_or_else(unknown)?).0,
+                ));
                 chunk = after;
             }
             parts.extend((!chunk.is_empty()).then(|| Part::Word(chunk.into())));
         }
         if parts.len() > 8 * super::MOST_TOKENS {
-            return Err(Error::new(format!("a side is far longer than the {} tokens that a sentence may have", super::MOST_TOKENS)));
+            return Err(Error::new(format!(
+                "a side is far longer than the {} tokens that a sentence may have",
+                super::MOST_TOKENS
+            )));
         }
     }
     let links = links(&sides, written.links.as_ref())?;
@@ -111,20 +125,25 @@ fn parse(written: &scenario::Alternative, rules: &Written) -> Result<Alternative
 fn next_slot(chunk: &str) -> Option<(&str, &str, &str)> {
     chunk.match_indices('<').find_map(|(open, _)| {
         let close = open + 1 + chunk[open + 1..].find(['<', '>'])?;
-        (close > open + 1 && chunk[close..].starts_with('>')).then(|| (&chunk[..open], &chunk[open + 1..close], &chunk[close + 1..]))
+        (close > open + 1 && chunk[close..].starts_with('>'))
+            .then(|| (&chunk[..open], &chunk[open + 1..close], &chunk[close + 1..]))
     })
 }
 
 fn links(sides: &[Vec<Part>; 2], given: Option<&scenario::Links>) -> Result<Vec<(usize, usize)>> {
     let words = |side: usize| {
-        sides[side].iter().enumerate().filter_map(|(index, part)| if let Part::Word(word) = part { Some((index, word)) } else { None })
+        sides[side]
+            .iter()
+            .enumerate()
+            .filter_map(|(index, part)| if let Part::Word(word) = part { Some((index, word)) } else { None })
     };
     let Some(given) = given else {
         return Ok(words(TARGET).flat_map(|(to, _)| words(SOURCE).map(move |(from, _)| (to, from))).collect());
     };
     let places = |side: usize, wanted: &str| {
         let found: Vec<usize> = words(side).filter(|(_, word)| *word == wanted).map(|(index, _)| index).collect();
-        let missing = Error::new(format!("`links` names `{wanted}`, which is no word of this {}", ["source", "target"][side]));
+        let missing =
+            Error::new(format!("`links` names `{wanted}`, which is no word of this {}", ["source", "target"][side]));
         if found.is_empty() { Err(missing.suggest(wanted, words(side).map(|(_, word)| word))) } else { Ok(found) }
     };
     let mut links = Vec::new();
@@ -135,7 +154,9 @@ fn links(sides: &[Vec<Part>; 2], given: Option<&scenario::Links>) -> Result<Vec<
             ShortOr::Full(words) => words,
         };
         for source_word in source_words {
-            links.extend(places(SOURCE, source_word)?.into_iter().flat_map(|from| targets.iter().map(move |&to| (to, from))));
+            links.extend(
+                places(SOURCE, source_word)?.into_iter().flat_map(|from| targets.iter().map(move |&to| (to, from))),
+            );
         }
     }
     Ok(links)

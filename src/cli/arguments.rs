@@ -1,0 +1,226 @@
+//! Commands and flags. Scripts rely on these names.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+
+use super::output::{notice, spinner};
+use crate::error::Result;
+use crate::run::{self, History, Input, Opened, Run, Setup};
+use crate::scenario::{Named, Probe, Selector, ShortOr, Site, ViewName};
+use crate::view::ThemeName;
+
+/// Watch attention learn: train a small RNN or Transformer, and read every number behind it.
+#[derive(Parser)]
+#[command(name = "attnlab", version, after_help = "Start with: attnlab dates")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// A built-in scenario, a scenario file, a saved run or a file of pairs. Default: the library
+    pub what: Option<PathBuf>,
+    #[command(flatten)]
+    pub explorer: Explorer,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// Changes a key of the scenario, such as train.steps=50; the value is read as YAML
+    #[arg(long = "set", value_name = "KEY=VALUE", global = true)]
+    pub settings: Vec<String>,
+    /// Picks one variant or fork
+    #[arg(long, value_name = "NAME", global = true)]
+    pub variant: Option<String>,
+    /// Threads to compute with; results do not depend on it
+    #[arg(long, value_name = "N", global = true, value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub threads: Option<u16>,
+    /// Prints JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Explorer {
+    /// Opens the lesson at this slide, counted from 0
+    #[arg(long, value_name = "N")]
+    pub slide: Option<usize>,
+    /// Default: shade with NO_COLOR, else by the terminal's background
+    #[arg(long, value_parser = named::<ThemeName>())]
+    pub theme: Option<ThemeName>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Lists the built-in scenarios
+    List,
+    /// Prints a scenario's YAML, as the start of your own; for a file of pairs, the scenario picked for it
+    Show { what: PathBuf },
+    /// Validates scenarios, their data and their lessons, and prints what it read
+    Check {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Trains with no screen. A saved run goes on from its last step
+    Train(Train),
+    /// Prints one forward pass, or the validation examples that it gets most wrong
+    Inspect(Inspect),
+    /// Plays a saved run from its start, with its lesson
+    Replay {
+        run: PathBuf,
+        #[command(flatten)]
+        explorer: Explorer,
+    },
+    /// Writes a figure (.svg), a report (.html), the curves (.csv) or the weights (.safetensors)
+    Export(Export),
+    /// Checks every claim of a lesson
+    Verify(Verify),
+    /// Prints a JSON Schema of scenario files, for editors
+    Schema,
+    /// Prints shell completions
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Train {
+    pub what: PathBuf,
+    /// Saves the run, also on Ctrl-C
+    #[arg(long, value_name = "RUN.attn")]
+    pub save: Option<PathBuf>,
+    /// Forks a saved run at this step, with the changes of --set
+    #[arg(long, value_name = "N")]
+    pub from_step: Option<usize>,
+}
+
+/// A step, an input and a head.
+#[derive(Args)]
+pub struct Moment {
+    /// Default: the last
+    #[arg(long, value_name = "N")]
+    pub step: Option<usize>,
+    /// Default: the first probe
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub input: Option<String>,
+    /// The decoder is given this text; without it, it writes on its own
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub target: Option<String>,
+    /// Pads the input to this many tokens, markers included
+    #[arg(long, value_name = "N")]
+    pub pad_to: Option<usize>,
+    /// Only heads at this site
+    #[arg(long, value_parser = named::<Site>())]
+    pub site: Option<Site>,
+    /// Only heads in this layer
+    #[arg(long, value_name = "N")]
+    pub layer: Option<usize>,
+    /// Only the head with this number
+    #[arg(long, value_name = "N")]
+    pub head: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    pub what: PathBuf,
+    #[command(flatten)]
+    pub moment: Moment,
+    /// Adds the loss's gradient for every score and tensor
+    #[arg(long)]
+    pub gradients: bool,
+    /// Lists this many validation examples that it gets most wrong
+    #[arg(long, value_name = "N", conflicts_with_all = ["input", "target", "pad_to", "gradients"])]
+    pub mistakes: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct Export {
+    pub what: PathBuf,
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub moment: Moment,
+    /// Which view an .svg shows
+    #[arg(long, value_parser = named::<ViewName>())]
+    pub view: Option<ViewName>,
+    /// An .svg of the terminal screen itself, at this size
+    #[arg(long, value_name = "COLUMNSxROWS", value_parser = screen_size)]
+    pub screen: Option<(u16, u16)>,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    pub what: PathBuf,
+    /// Tries this many seeds, from the scenario's on
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub seeds: u32,
+    /// Takes the lesson from this file
+    #[arg(long, value_name = "FILE")]
+    pub lesson: Option<PathBuf>,
+}
+
+fn named<T: Named + Send + Sync>() -> impl clap::builder::TypedValueParser<Value = T> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    PossibleValuesParser::new(T::ALL.iter().map(|value| value.name())).try_map(|word| T::parse(&word))
+}
+
+fn screen_size(text: &str) -> Result<(u16, u16), &'static str> {
+    let size = text.split_once('x').and_then(|(columns, rows)| columns.parse().ok().zip(rows.parse().ok()));
+    size.filter(|&(columns, rows)| (60..=400).contains(&columns) && (16..=200).contains(&rows))
+        .ok_or("give a size from 60x16 to 400x200")
+}
+
+impl Common {
+    /// Opens `what` and prints its notices.
+    pub fn open(&self, what: &Path, history: History) -> Result<Opened> {
+        let waiting = spinner(&format!("reading {}", what.display()));
+        let opened = run::open(what, &self.settings, history)?;
+        drop(waiting);
+        opened.notices.iter().for_each(|text| notice(text));
+        opened.run.named(self.variant.as_deref())?;
+        Ok(opened)
+    }
+
+    /// Opens `what` and brings the chosen variant to the step. Returns its first branch.
+    pub fn open_at(&self, what: &Path, step: Option<usize>, history: History) -> Result<(Opened, usize)> {
+        let mut opened = self.open(what, history)?;
+        let (run, saved) = (&mut opened.run, opened.saved_path.is_some());
+        let mut index = run.named(self.variant.as_deref())?[0];
+        let last = if saved { run.branches[index].last_step() } else { run.branches[index].planned_steps() };
+        if let Some(step) = step.filter(|step| *step > last) {
+            return Err(crate::error::Error::new(format!("there is no step {step}: the last is {last}")));
+        }
+        let reached = super::train::reach(run, index, step.unwrap_or(last))?;
+        if let Some(asked) = step.filter(|asked| *asked != reached && !run.branches[index].drifted) {
+            return Err(run.branches[index].unreachable(asked));
+        }
+        if saved && !self.settings.is_empty() {
+            let fork = run.fork(self.variant.as_deref(), reached, &self.settings)?;
+            index = run.named(Some(&fork))?[0];
+        }
+        Ok((opened, index))
+    }
+}
+
+impl Moment {
+    pub fn input(&self, setup: &Setup) -> Result<Input> {
+        if self.input.is_none() && self.target.is_none() && self.pad_to.is_none() {
+            return Ok(Input::Probe(0));
+        }
+        let no_input = || crate::error::Error::new("a worked example has no input but its own numbers");
+        let first = setup.probes.first().filter(|_| setup.task.is_some()).ok_or_else(no_input)?;
+        let base =
+            self.input.as_ref().map_or(first.clone(), |input| Probe { input: input.clone(), ..Probe::default() });
+        Ok(Input::Typed(Probe {
+            target: self.target.clone().or(base.target),
+            pad_to: self.pad_to.or(base.pad_to),
+            input: base.input,
+        }))
+    }
+
+    pub fn selector(&self) -> Selector {
+        Selector { site: self.site, layer: self.layer, head: self.head.map(ShortOr::Short) }
+    }
+}
+
+/// 1 if any branch diverged.
+pub fn status_of(run: &Run) -> u8 {
+    run.branches.iter().any(|branch| branch.diverged.is_some()).into()
+}

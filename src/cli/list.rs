@@ -1,0 +1,43 @@
+//! `list` and `show`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::arguments::Common;
+use super::{Output, SUCCESS};
+use crate::error::{Error, Result};
+use crate::run::History;
+use crate::scenario::{Document, built_in};
+use crate::text::{printable, tidy};
+
+pub fn list(output: &mut Output) -> Result<u8> {
+    let mut all = Vec::new();
+    for (name, source) in built_in::names().filter_map(|name| Some((name, built_in::source(name)?))) {
+        let document = Document::parse(Arc::new(source))?;
+        let [title, about] = ["title", "about"].map(|key| document.block::<String>(key).map(|text| tidy(&text)));
+        let title = title?;
+        output.say(&format!("{name:<16}{title}"));
+        all.push(json!({"name": name, "title": title, "about": about?}));
+    }
+    output.emit(&all);
+    Ok(SUCCESS)
+}
+
+pub fn show(what: &Path, common: &Common, output: &mut Output) -> Result<u8> {
+    if !common.settings.is_empty() {
+        return Err(Error::new("`show` prints a scenario as it is written, so it takes no --set")
+            .help("edit the copy that it prints"));
+    }
+    let source = match built_in::source(&what.to_string_lossy()) {
+        Some(source) => Arc::new(source),
+        None => common.open(what, History::Least)?.run.plan.document.source.clone(),
+    };
+    output.emit(&json!({"name": what.to_string_lossy(), "yaml": source.text}));
+    if !output.json {
+        let lines = source.text.split('\n').map(|line| line.split('\t').map(printable).collect::<Vec<_>>().join("\t"));
+        output.raw(&lines.collect::<Vec<_>>().join("\n"));
+    }
+    Ok(SUCCESS)
+}

@@ -1,0 +1,75 @@
+//! The command line: one file a command.
+
+mod arguments;
+mod check;
+mod explore;
+mod export;
+mod inspect;
+mod list;
+mod output;
+mod train;
+mod verify;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::error::Result;
+use crate::math::workers;
+use arguments::{Arguments, Command};
+use output::Output;
+
+/// Exit statuses, besides 2 for an error in the input.
+const SUCCESS: u8 = 0;
+const FAILURE: u8 = 1;
+const INTERRUPTED: u8 = 130;
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    if let Some(threads) = arguments.common.threads {
+        workers::set_threads(threads.into());
+    }
+    // Past a limit on file size, a write should fail like any other and not end the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(
+        signal_hook::consts::SIGXFSZ,
+        std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
+    );
+    let mut output = Output::new(arguments.common.json);
+    let status = dispatch(arguments, &mut output).and_then(|status| output.finish().map(|()| status));
+    ExitCode::from(status.unwrap_or_else(|error| {
+        _ = output.finish();
+        let colour =
+            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        output::to_stderr(&error.report(colour));
+        error.exit_status()
+    }))
+}
+
+fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &mut Output) -> Result<u8> {
+    let Some(command) = command else { return explore::run(what.as_deref(), &explorer, &common, false) };
+    if let Some(what) = what {
+        return Err(crate::error::Error::new(format!("the command comes first, and then `{}`", what.display())));
+    }
+    match command {
+        Command::List => list::list(output),
+        Command::Show { what } => list::show(&what, &common, output),
+        Command::Check { files } => check::run(&files, &common, output),
+        Command::Train(own) => train::run(&own, &common, output),
+        Command::Inspect(own) => inspect::run(&own, &common, output),
+        Command::Replay { run, explorer } => explore::run(Some(&run), &explorer, &common, true),
+        Command::Export(own) => export::run(&own, &common),
+        Command::Verify(own) => verify::run(&own, &common, output),
+        Command::Schema => {
+            output.raw(&format!("{:#}\n", crate::scenario::schema()));
+            Ok(SUCCESS)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "attnlab", &mut script);
+            output.raw(&String::from_utf8_lossy(&script));
+            Ok(SUCCESS)
+        }
+    }
+}

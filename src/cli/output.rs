@@ -1,0 +1,101 @@
+//! Results go to standard output, notices and progress to standard error. A closed pipe ends quietly.
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::text::printable;
+
+pub struct Output {
+    pub json: bool,
+    out: BufWriter<Stdout>,
+    failed: Option<io::Error>,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json, out: BufWriter::with_capacity(1 << 16, io::stdout()), failed: None }
+    }
+
+    pub fn raw(&mut self, text: &str) {
+        if self.failed.is_none() {
+            self.failed = self.out.write_all(text.as_bytes()).err();
+        }
+    }
+
+    /// A line for people; nothing with `--json`.
+    pub fn say(&mut self, line: &str) {
+        if !self.json {
+            self.raw(&(printable(line.trim_end()) + "\n"));
+        }
+    }
+
+    /// A line of JSON; nothing without `--json`.
+    pub fn emit(&mut self, value: &impl Serialize) {
+        if self.json {
+            let mut line = serde_json::to_string(value).unwrap_or_default();
+            // JSON lets these through, but terminals act on some of them and some readers end a line at others.
+            let risky = |letter: char| matches!(letter, '\x7F'..='\u{9F}' | '\u{2028}' | '\u{2029}');
+            if line.contains(risky) {
+                line = line
+                    .chars()
+                    .map(|letter| if risky(letter) { format!("\\u{:04x}", letter as u32) } else { letter.into() })
+                    .collect();
+            }
+            self.raw(&(line + "\n"));
+        }
+    }
+
+    pub fn flush(&mut self) {
+        if self.failed.is_none() {
+            self.failed = self.out.flush().err();
+        }
+    }
+
+    /// Nobody is reading any more.
+    pub fn is_closed(&self) -> bool {
+        self.failed.is_some()
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        self.flush();
+        match &self.failed {
+            Some(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::failure(format!("cannot write the output: {cause}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Unlike `eprintln!`, this does not panic when the terminal has gone.
+pub fn to_stderr(text: &str) {
+    _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn notice(text: &str) {
+    to_stderr(&format!("notice: {}", printable(text)));
+}
+
+/// Drawn only on a terminal, and cleared when dropped.
+pub fn progress(label: &str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len} {msg} {eta}")
+        .unwrap_or(ProgressStyle::default_bar());
+    ProgressBar::new(steps as u64).with_style(style).with_prefix(printable(label)).with_finish(ProgressFinish::AndClear)
+}
+
+pub fn spinner(label: &str) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_message(printable(label)).with_finish(ProgressFinish::AndClear);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(120));
+    }
+    spinner
+}
+
+/// An f32 with only the digits that it has: as an f64 it would print seventeen.
+pub fn short(value: f32) -> serde_json::Value {
+    value.to_string().parse::<f64>().map_or(serde_json::Value::Null, Into::into)
+}

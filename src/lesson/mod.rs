@@ -1,0 +1,175 @@
+//! Lessons: the state that each slide asks for, and the figures that prove it.
+
+mod check;
+mod figures;
+
+use std::sync::Arc;
+
+pub use check::check;
+pub use figures::{branches_needed, describe, figure, focused_head};
+
+use crate::run::Input;
+use crate::scenario::{
+    Cells, Chart, Claim, Document, Focus, Measure, Named, Phase, Probe, Question, Slide, ViewName, Zoom, scalar,
+};
+
+/// A slide with everything that it keeps from those before it filled in. It follows from the file alone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Page {
+    pub slide: Slide,
+    /// `usize::MAX` is the end.
+    pub step: usize,
+    pub view: ViewName,
+    pub variant: Option<String>,
+    pub variants: Option<Vec<String>>,
+    pub input: Input,
+    pub on_its_own: bool,
+    pub focus: Focus,
+    pub zoom: Zoom,
+    pub cells: Cells,
+    pub phase: Phase,
+    pub chart: Chart,
+    /// The slide's claims, then the figures that only its text asks for.
+    pub figures: Vec<Claim>,
+}
+
+#[derive(Clone)]
+pub struct Lesson {
+    pub pages: Vec<Page>,
+    /// Where it was read from, for errors.
+    pub document: Arc<Document>,
+}
+
+impl Page {
+    /// The explorer as it opens.
+    pub fn opening() -> Self {
+        Self {
+            slide: Slide::default(),
+            step: 0,
+            view: ViewName::Train,
+            variant: None,
+            variants: None,
+            input: Input::Probe(0),
+            on_its_own: false,
+            focus: Focus::default(),
+            zoom: Zoom::Heads,
+            cells: Cells::Weights,
+            phase: Phase::Tokens,
+            chart: Chart::default(),
+            figures: Vec::new(),
+        }
+    }
+
+    fn followed_by(&self, slide: &Slide, earlier_claims: &[Claim], first_probe: &Probe) -> Self {
+        let typed = match &self.input {
+            Input::Typed(probe) => probe,
+            _ => first_probe,
+        };
+        let input = match (slide.example, &slide.input) {
+            (Some(row), _) => Input::Example(row),
+            // A new input does not keep the old one's target or padding.
+            (_, Some(input)) => {
+                Input::Typed(Probe { input: input.clone(), target: slide.target.clone(), pad_to: slide.pad_to })
+            }
+            _ if slide.target.is_none() && slide.pad_to.is_none() => self.input.clone(),
+            _ => Input::Typed(Probe {
+                target: slide.target.clone().or(typed.target.clone()),
+                pad_to: slide.pad_to.or(typed.pad_to),
+                ..typed.clone()
+            }),
+        };
+        let mut figures = slide.claims.clone();
+        for name in placeholders(slide) {
+            if figures.iter().all(|known| known.name.as_deref() != Some(name)) {
+                let earlier = earlier_claims.iter().rfind(|claim| claim.name.as_deref() == Some(name)).cloned();
+                figures.extend(plain_figure(name).or(earlier).map(|figure| Claim {
+                    name: Some(name.into()),
+                    above: None,
+                    below: None,
+                    ..figure
+                }));
+            }
+        }
+        Self {
+            slide: slide.clone(),
+            step: slide.step.map_or(self.step, |step| step.value().unwrap_or(usize::MAX)),
+            view: slide.view.unwrap_or(if slide.zoom == Some(Zoom::Cell) { ViewName::Scores } else { self.view }),
+            variant: slide.variant.clone().or(self.variant.clone()),
+            variants: slide.variants.clone().or(self.variants.clone()),
+            input,
+            on_its_own: slide.on_its_own.unwrap_or(self.on_its_own),
+            focus: slide.focus.clone().unwrap_or(self.focus.clone()),
+            zoom: slide.zoom.unwrap_or(self.zoom),
+            cells: slide.cells.unwrap_or(self.cells),
+            phase: slide.phase.unwrap_or(self.phase),
+            chart: slide.chart.unwrap_or(self.chart),
+            figures,
+        }
+    }
+
+    /// Text with each `${name}` replaced by its figure, or by "…" while that is not known.
+    pub fn fill(&self, text: &str, values: &[Option<f64>]) -> String {
+        let shown = |name: &str| {
+            let index = self.figures.iter().position(|figure| figure.name.as_deref() == Some(name))?;
+            Some(self.figures[index].measure.format((*values.get(index)?)?))
+        };
+        pieces(text)
+            .map(|(plain, name)| {
+                format!("{plain}{}", name.map_or(String::new(), |name| shown(name).unwrap_or("…".into())))
+            })
+            .collect()
+    }
+}
+
+impl Lesson {
+    pub fn new(slides: &[Slide], document: Arc<Document>, first_probe: Option<&Probe>) -> Self {
+        let (mut pages, mut claims, probe) = (Vec::<Page>::new(), Vec::new(), first_probe.cloned().unwrap_or_default());
+        for slide in slides {
+            pages.push(pages.last().unwrap_or(&Page::opening()).followed_by(slide, &claims, &probe));
+            claims.extend(slide.claims.iter().filter(|claim| claim.name.is_some()).cloned());
+        }
+        Self { pages, document }
+    }
+
+    pub fn of(plan: &crate::run::Plan) -> Self {
+        Self::new(&plan.scenario.lesson, plan.document.clone(), plan.setups[0].probes.first())
+    }
+}
+
+/// (plain text, the name in the `${…}` after it)
+fn pieces(mut text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    std::iter::from_fn(move || {
+        let found = text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+        let (plain, name, rest) =
+            found.map_or((text, None, ""), |(before, (name, rest))| (before, Some(name.trim()), rest));
+        (!std::mem::replace(&mut text, rest).is_empty()).then_some((plain, name))
+    })
+}
+
+fn placeholders(slide: &Slide) -> impl Iterator<Item = &str> {
+    let asked = slide.ask.iter().flat_map(|ask| [&ask.question, &ask.because].into_iter().chain(&ask.choices));
+    [&slide.title, &slide.say].into_iter().chain(asked).flat_map(|text| pieces(text)).filter_map(|(_, name)| name)
+}
+
+/// `measure` or `variant.measure`.
+fn plain_figure(name: &str) -> Option<Claim> {
+    let (variant, measure) =
+        name.rsplit_once('.').map_or((None, name), |(variant, measure)| (Some(variant.into()), measure));
+    Some(Claim::of(Measure::parse(measure).ok()?, variant))
+}
+
+/// Whether an answer, as the journal keeps it, is right. None where the question was only revealed.
+pub fn is_right(question: &Question, given: &str) -> Option<bool> {
+    match question.number {
+        _ if given.is_empty() => None,
+        Some(number) => {
+            Some(scalar::<f64>(given).is_ok_and(|given| (given - number).abs() <= question.tolerance + 1e-9))
+        }
+        None => Some(given == right_answer(question)),
+    }
+}
+
+pub fn right_answer(question: &Question) -> String {
+    let choice = || question.choices.get(question.answer?).cloned();
+    question.number.map(|number| number.to_string()).or_else(choice).unwrap_or_default()
+}

@@ -1,0 +1,321 @@
+//! One line of training: what was recorded, and a cursor that can move to any step of it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::keyframes::{History, Keyframes};
+use super::look::Measured;
+use super::{Plan, Record, Setup};
+use crate::error::{Error, Result};
+use crate::model::Edit;
+use crate::scenario::{Intervention, Optimizer};
+use crate::train::{self, Figures, Recipe, State, Trainer};
+
+/// A recomputed loss may differ from the recorded one by this share before the run counts as drifted.
+const DRIFT: f32 = 1e-4;
+
+/// Settings that hold from a step on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub step: usize,
+    pub settings: Vec<String>,
+}
+
+/// A stretch of steps with one setup.
+#[derive(Clone)]
+pub(super) struct Era {
+    from: usize,
+    setup: Arc<Setup>,
+    optimizer_since: usize,
+    /// The step whose heads decide the roles of the interventions that apply in training.
+    roles_at: usize,
+    /// Those interventions, once their heads are found.
+    pub(super) training_edits: Option<Vec<Edit>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Progress {
+    Arrived,
+    /// Among steps that were recorded already.
+    Moved,
+    Trained,
+}
+
+pub struct Branch {
+    pub name: String,
+    /// For a fork: the branch that it left, and where.
+    pub parent: Option<(String, usize)>,
+    pub changes: Vec<Change>,
+    pub record: Record,
+    /// The step at which a number stopped being finite.
+    pub diverged: Option<usize>,
+    /// Recomputed steps do not match the record, so only keyframes can be visited.
+    pub drifted: bool,
+    pub(super) eras: Vec<Era>,
+    pub(super) keyframes: Keyframes,
+    pub(super) state: Option<State>,
+    /// The latest few measurements.
+    pub(super) measured: Vec<Arc<Measured>>,
+}
+
+impl Branch {
+    pub(super) fn new(name: String, setup: Arc<Setup>) -> Self {
+        let eras = vec![Era { from: 0, setup, optimizer_since: 0, roles_at: 0, training_edits: None }];
+        let (changes, record, keyframes, measured) = Default::default();
+        Self {
+            name,
+            parent: None,
+            changes,
+            record,
+            diverged: None,
+            drifted: false,
+            eras,
+            keyframes,
+            state: None,
+            measured,
+        }
+    }
+
+    pub(super) fn keep(&mut self, history: History, sharers: usize) {
+        self.keyframes.keep(history, 12 * self.setup().model.tensors.len, self.planned_steps(), sharers);
+    }
+
+    /// Where the cursor is.
+    pub fn step(&self) -> usize {
+        self.state.as_ref().map_or(0, |state| state.step)
+    }
+
+    pub fn last_step(&self) -> usize {
+        self.record.steps()
+    }
+
+    pub fn planned_steps(&self) -> usize {
+        self.latest().steps().max(self.last_step())
+    }
+
+    pub(super) fn era(&self, step: usize) -> usize {
+        self.eras.partition_point(|era| era.from <= step) - 1
+    }
+
+    /// The setup at the cursor.
+    pub fn setup(&self) -> &Arc<Setup> {
+        &self.eras[self.era(self.step())].setup
+    }
+
+    pub fn first(&self) -> &Arc<Setup> {
+        &self.eras[0].setup
+    }
+
+    pub fn latest(&self) -> &Arc<Setup> {
+        &self.eras[self.eras.len() - 1].setup
+    }
+
+    /// The step that asking for `step` leads to.
+    pub fn reachable(&self, step: usize) -> usize {
+        let step = step.min(if self.diverged.is_some() { self.last_step() } else { self.planned_steps() });
+        let kept = self.keyframes.at_or_before(step).map_or(0, |state| state.step);
+        let goes_on = step >= self.last_step() && (kept >= self.last_step() || self.step() >= self.last_step());
+        if self.drifted && !goes_on { kept } else { step }
+    }
+
+    /// The nearest step after `step` that can be visited.
+    pub fn next_reachable(&self, step: usize) -> usize {
+        let next_keyframe = self.keyframes.steps().find(|&kept| kept > step).filter(|_| self.drifted);
+        self.reachable(next_keyframe.unwrap_or(step + 1))
+    }
+
+    /// Why a step cannot be visited.
+    pub fn unreachable(&self, step: usize) -> Error {
+        match self.diverged {
+            _ if step > self.planned_steps() => {
+                Error::new(format!("there is no step {step}: the run has {}", self.planned_steps()))
+            }
+            Some(_) if step > self.last_step() => Error::failure(self.divergence().unwrap_or_default()),
+            _ => Error::new(format!(
+                "step {step} cannot be recomputed as it was recorded; the keyframe before it is step {}",
+                self.reachable(step)
+            )),
+        }
+    }
+
+    pub fn divergence(&self) -> Option<String> {
+        let last = self.last_step();
+        self.diverged.map(|step| format!("training diverged at step {step}: a number is no longer finite. It stopped on its last good step, {last}. Try a lower learning rate"))
+    }
+
+    pub(super) fn state(&mut self) -> &mut State {
+        let first = &self.eras[0].setup;
+        self.state.get_or_insert_with(|| State::start(first.starting_weights()))
+    }
+
+    /// Frees the cursor's memory. It goes back to step 0.
+    pub fn rest(&mut self) {
+        (self.state, self.measured) = (None, Vec::new());
+    }
+
+    pub(super) fn seek(&mut self, step: usize, trainer: &mut Trainer) -> Result<usize> {
+        while self.approach(step, trainer)? != Progress::Arrived {}
+        Ok(self.step())
+    }
+
+    pub(super) fn approach(&mut self, step: usize, trainer: &mut Trainer) -> Result<Progress> {
+        self.find_training_heads(trainer)?;
+        if self.record.evaluations.is_empty() && self.diverged.is_none() && self.step() == 0 {
+            self.record_evaluation()?;
+        }
+        let (target, cursor) = (self.reachable(step), self.step());
+        let start = self.keyframes.at_or_before(target).cloned();
+        if cursor > target || start.as_ref().is_some_and(|start| start.step > cursor) {
+            if let Some(state) = self.state.as_ref().filter(|state| state.step == self.record.steps()) {
+                self.keyframes.insert(state);
+            }
+            self.state = start.as_deref().cloned();
+            return Ok(Progress::Moved);
+        }
+        if cursor == target { Ok(Progress::Arrived) } else { self.advance(trainer) }
+    }
+
+    fn compute_step(&self, state: &mut State, trainer: &mut Trainer) -> Option<Figures> {
+        let Era { setup, optimizer_since, training_edits, .. } = &self.eras[self.era(state.step)];
+        let (task, edits) = (setup.task.as_ref()?, training_edits.as_deref().unwrap_or_default());
+        let recipe = Recipe {
+            model: &setup.model,
+            task,
+            train: &setup.scenario.train,
+            seed: setup.seed,
+            edits,
+            optimizer_since: *optimizer_since,
+        };
+        trainer.step(recipe, state)
+    }
+
+    pub(super) fn preview(&mut self, trainer: &mut Trainer) -> Result<Option<(Figures, State)>> {
+        self.find_training_heads(trainer)?;
+        let mut next = self.state().clone();
+        Ok(self.compute_step(&mut next, trainer).map(|figures| (figures, next)))
+    }
+
+    fn advance(&mut self, trainer: &mut Trainer) -> Result<Progress> {
+        let step = self.state().step + 1;
+        let (started, mut state) = (Instant::now(), self.state.take().expect("just made"));
+        let figures = self.compute_step(&mut state, trainer);
+        let (seconds, state) = (started.elapsed().as_secs_f64(), &*self.state.insert(state));
+        match (self.record.figures(step), figures) {
+            (Some(recorded), Some(again))
+                if (recorded.loss - again.loss).abs() <= DRIFT * recorded.loss.abs() + 1e-7 =>
+            {
+                self.keyframes.offer(state);
+                Ok(Progress::Moved)
+            }
+            (Some(_), _) => {
+                self.keyframes.forget_recomputed(self.record.steps());
+                (self.drifted, self.state) = (true, None);
+                Ok(Progress::Moved)
+            }
+            (None, Some(figures)) => {
+                self.record.push(figures);
+                self.record.seconds += seconds;
+                self.keyframes.offer(state);
+                if self.eras[self.era(step - 1)].setup.scenario.train.evaluates_at(step) {
+                    self.record_evaluation()?;
+                }
+                Ok(Progress::Trained)
+            }
+            (None, None) => {
+                self.diverge(step, step - 1);
+                Ok(Progress::Trained)
+            }
+        }
+    }
+
+    /// The weights of step `broken` gave a number that is not finite, so the last good step is the one before.
+    fn diverge(&mut self, noticed: usize, broken: usize) {
+        let good = broken.saturating_sub(1).max(self.eras[self.era(broken)].from);
+        self.diverged = Some(noticed);
+        self.record.truncate(good);
+        self.keyframes.truncate(good);
+        self.measured.clear();
+    }
+
+    pub(super) fn record_evaluation(&mut self) -> Result<()> {
+        let step = self.step();
+        match self.measure(&[])? {
+            Some(measured) if measured.evaluation.is_finite() => {
+                self.record.evaluations.pop_if(|last| last.step == step);
+                self.record.evaluations.push(measured.evaluation.clone());
+            }
+            Some(_) => self.diverge(step, step),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Finds the heads of the interventions that apply in training, for the era at the cursor.
+    fn find_training_heads(&mut self, trainer: &mut Trainer) -> Result<()> {
+        let index = self.era(self.step());
+        let Era { setup, roles_at, training_edits: None, .. } = self.eras[index].clone() else { return Ok(()) };
+        let in_training: Vec<&Intervention> = setup.scenario.interventions.iter().filter(|one| one.training).collect();
+        let mut past = None;
+        if roles_at != self.step() && in_training.iter().any(|one| one.selector().role().is_some()) {
+            past.insert(self.split_off(roles_at)).seek(roles_at, trainer)?;
+        }
+        let judge = past.as_mut().unwrap_or(self);
+        let edits = train::resolve(&setup.model.heads(), in_training, || judge.intact())?;
+        self.eras[index].training_edits = Some(edits);
+        Ok(())
+    }
+
+    /// A copy of the past up to `step`, with the cursor if it is within that.
+    pub(super) fn split_off(&self, step: usize) -> Self {
+        let (mut record, mut keyframes) = (self.record.clone(), self.keyframes.clone());
+        record.truncate(step);
+        keyframes.truncate(step);
+        Self {
+            name: self.name.clone(),
+            parent: self.parent.clone(),
+            changes: self.changes.iter().filter(|change| change.step <= step).cloned().collect(),
+            record,
+            diverged: None,
+            drifted: self.drifted,
+            eras: self.eras[..=self.era(step)].to_vec(),
+            keyframes,
+            state: self.state.as_ref().filter(|state| state.step <= step).cloned(),
+            measured: Vec::new(),
+        }
+    }
+
+    /// Changes settings from the last step on.
+    pub(super) fn change(&mut self, plan: &Plan, settings: &[String]) -> Result<()> {
+        let interventions = self.latest().scenario.interventions.clone();
+        self.add_change(plan, Change { step: self.last_step(), settings: settings.to_vec() })?;
+        if self.latest().scenario.model.is_worked() {
+            self.state = None;
+        } else if self.step() == self.last_step() && interventions != self.latest().scenario.interventions {
+            self.find_training_heads(&mut Trainer::default())?;
+            self.record_evaluation()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_change(&mut self, plan: &Plan, change: Change) -> Result<()> {
+        let all: Vec<String> =
+            self.changes.iter().chain([&change]).flat_map(|change| change.settings.clone()).collect();
+        let (before, setup) = (&self.eras[self.eras.len() - 1], plan.changed(self.first(), &all)?);
+        let is_sgd = |setup: &Setup| setup.scenario.train.optimizer == Optimizer::Sgd;
+        let optimizer_since =
+            if is_sgd(&setup) == is_sgd(&before.setup) { before.optimizer_since } else { change.step };
+        let same_heads = setup.scenario.interventions == before.setup.scenario.interventions;
+        let roles_at = if same_heads { before.roles_at } else { change.step };
+        let training_edits = before.training_edits.clone().filter(|_| same_heads);
+        self.eras.push(Era { from: change.step, setup, optimizer_since, roles_at, training_edits });
+        self.changes.push(change);
+        Ok(())
+    }
+
+    #[cfg(feature = "workbench")]
+    pub fn keyframe_bytes(&self) -> usize {
+        self.keyframes.bytes()
+    }
+}

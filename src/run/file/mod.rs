@@ -1,0 +1,59 @@
+//! The `.attn` file: a zip of YAML, JSON and safetensors. `docs/saved-runs.md` describes it.
+
+mod read;
+mod write;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use read::{describe, load, looks_saved};
+pub use write::{save, save_within};
+
+use super::Journal;
+use super::branch::Change;
+
+/// The newest format that this release reads, and the one that it writes.
+const FORMAT: u64 = 1;
+const MANIFEST: &str = "manifest.json";
+const SCENARIO: &str = "scenario.yaml";
+/// A keyframe's three files.
+const PARTS: [&str; 3] = ["weights", "first-moments", "second-moments"];
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    format: u64,
+    written_by: String,
+    title: String,
+    scenario_name: String,
+    settings: Vec<String>,
+    /// The names that the scenario uses for `files/0`, `files/1`, …
+    files: Vec<String>,
+    branches: Vec<SavedBranch>,
+    journal: Journal,
+    /// The CRC-32 of every other entry. The zip's own would be renewed by whoever edits one.
+    checksums: BTreeMap<String, u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedBranch {
+    name: String,
+    variant: String,
+    seed: u64,
+    parent: Option<(String, usize)>,
+    changes: Vec<Change>,
+    steps: usize,
+    seconds: f64,
+    diverged: Option<usize>,
+    /// The branch whose folder holds the starting weights; none for a worked example.
+    start: Option<usize>,
+    keyframes: Vec<usize>,
+}
+
+fn entry(branch: usize, name: &str) -> String {
+    format!("branches/{branch}/{name}")
+}
+
+fn keyframe_entry(branch: usize, step: usize, part: &str) -> String {
+    entry(branch, &format!("step-{step}/{part}.safetensors"))
+}

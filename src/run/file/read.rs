@@ -1,0 +1,201 @@
+//! Opening a saved run. Nothing in it is trusted: every size is bounded and every entry checked.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use zip::ZipArchive;
+
+use super::{FORMAT, MANIFEST, Manifest, PARTS, SCENARIO, SavedBranch, entry, keyframe_entry};
+use crate::error::{Error, Result};
+use crate::limits::{self, MIB};
+use crate::math::Matrix;
+use crate::model::{Tensors, weights_file};
+use crate::run::{Branch, History, Plan, Record, Run, Setup};
+use crate::scenario::{Files, Measure, Named, Source};
+use crate::text::{counted, grouped};
+use crate::train::{Evaluation, Figures, State};
+
+struct Archive {
+    name: String,
+    zip: ZipArchive<BufReader<File>>,
+    checksums: BTreeMap<String, u32>,
+    /// How many more bytes may be unpacked.
+    room: usize,
+}
+
+fn damaged(name: &str, cause: impl Display) -> Error {
+    Error::new(format!("{name} is not a whole saved run: {cause}"))
+        .help("it may have been cut short or altered; copy or save it again")
+}
+
+/// For a saved run that has lost its ending.
+pub fn looks_saved(path: &Path) -> bool {
+    path.is_file() && Archive::open(path).is_ok()
+}
+
+/// A saved run's title and how far it got, from its manifest alone.
+pub fn describe(path: &Path) -> Result<(String, String)> {
+    let (_, manifest) = Archive::open(path)?;
+    let steps = manifest.branches.iter().map(|branch| branch.steps).max().unwrap_or(0);
+    let (notes, answers) =
+        (counted(manifest.journal.notes.len(), "note"), counted(manifest.journal.answers.len(), "answer"));
+    Ok((manifest.title, format!("A saved run at step {}, with {notes} and {answers}.", grouped(steps))))
+}
+
+pub fn load(path: &Path, history: History) -> Result<Run> {
+    let (mut archive, manifest) = Archive::open(path)?;
+    let source = Source::from_bytes(&manifest.scenario_name, &archive.read(SCENARIO, 2 * limits::SCENARIO_BYTES)?)?;
+    let mut files = BTreeMap::new();
+    for (index, name) in manifest.files.iter().enumerate() {
+        files.insert(name.clone(), Arc::new(archive.read(&format!("files/{index}"), limits::WEIGHTS_BYTES)?));
+    }
+    let plan = Plan::new(Arc::new(source), &manifest.settings, Files::bundled(files))?;
+    archive.check((1..=limits::BRANCHES).contains(&manifest.branches.len()), "the number of branches is wrong")?;
+    let mut branches: Vec<Branch> = Vec::new();
+    for saved in &manifest.branches {
+        branches.push(archive.branch(&plan, saved, &branches)?);
+    }
+    let mut run = Run::with_branches(Arc::new(plan), branches, history);
+    run.check_memory(None, &[])?;
+    run.journal = manifest.journal;
+    Ok(run)
+}
+
+impl Archive {
+    fn open(path: &Path) -> Result<(Self, Manifest)> {
+        let name = path.display().to_string();
+        let file = File::open(path).map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
+        let size = file.metadata().map_or(0, |found| found.len());
+        if size > limits::RUN_BYTES as u64 {
+            return Err(Error::new(format!(
+                "{name} is {} MiB, and the limit for a saved run is {} MiB",
+                size / MIB as u64,
+                limits::RUN_BYTES / MIB
+            )));
+        }
+        let zip = ZipArchive::new(BufReader::new(file)).map_err(|cause| damaged(&name, cause))?;
+        let mut archive = Self { name, zip, checksums: BTreeMap::new(), room: limits::RUN_BYTES };
+        let bytes = archive.unpack(MANIFEST, 16 * MIB)?;
+        #[derive(serde::Deserialize)]
+        struct Versioned {
+            format: u64,
+        }
+        let Versioned { format } = serde_json::from_slice(&bytes).map_err(|cause| damaged(&archive.name, cause))?;
+        if format > FORMAT {
+            return Err(Error::new(format!(
+                "{} has format {format} and needs a newer attnlab; this one reads format {FORMAT}",
+                archive.name
+            )));
+        }
+        let manifest: Manifest = serde_json::from_slice(&bytes).map_err(|cause| damaged(&archive.name, cause))?;
+        archive.checksums = manifest.checksums.clone();
+        Ok((archive, manifest))
+    }
+
+    fn check(&self, holds: bool, cause: &str) -> Result<()> {
+        if holds { Ok(()) } else { Err(damaged(&self.name, cause)) }
+    }
+
+    fn unpack(&mut self, entry: &str, limit: usize) -> Result<Vec<u8>> {
+        let (name, limit) = (&self.name, limit.min(self.room));
+        let file = self.zip.by_name(entry).map_err(|cause| damaged(name, format!("{entry}: {cause}")))?;
+        let (size, mut bytes) = (file.size(), Vec::new());
+        if size > limit as u64 {
+            return Err(Error::new(format!(
+                "{name} is too large: {entry} unpacks to {size} bytes, and the limit is {limit}"
+            )));
+        }
+        // One byte past the stated size reaches the end, where the zip's checksum is tested.
+        file.take(size + 1).read_to_end(&mut bytes).map_err(|cause| damaged(name, format!("{entry}: {cause}")))?;
+        self.check(bytes.len() as u64 == size, &format!("{entry} is not the size that it says"))?;
+        self.room -= bytes.len();
+        Ok(bytes)
+    }
+
+    fn read(&mut self, entry: &str, limit: usize) -> Result<Vec<u8>> {
+        let bytes = self.unpack(entry, limit)?;
+        self.check(self.checksums.get(entry) == Some(&crc32fast::hash(&bytes)), &format!("{entry} has been altered"))?;
+        Ok(bytes)
+    }
+
+    fn tensors(&mut self, entry: &str, tensors: &Tensors) -> Result<Matrix> {
+        let bytes = self.read(entry, 4 * tensors.len + 256 * tensors.list.len() + 1024)?;
+        // A run that was stopped just as it diverged holds numbers that are not finite.
+        weights_file::read_where(entry, &bytes, tensors, |_| true).map_err(|cause| damaged(&self.name, cause))
+    }
+
+    fn branch(&mut self, plan: &Plan, saved: &SavedBranch, earlier: &[Branch]) -> Result<Branch> {
+        let index = earlier.len();
+        let is_its_own = |setup: &Setup| (&setup.variant, setup.seed) == (&saved.variant, saved.seed);
+        let setup = plan
+            .setups
+            .iter()
+            .find(|setup| is_its_own(setup))
+            .ok_or_else(|| damaged(&self.name, "a branch has no variant"))?;
+        let start = match saved.start {
+            Some(owner) if owner == index => {
+                Some(Arc::new(self.tensors(&entry(index, "start.safetensors"), &setup.model.tensors)?))
+            }
+            owner => owner
+                .and_then(|owner| earlier.get(owner))
+                .filter(|owner| is_its_own(owner.first()))
+                .and_then(|owner| owner.first().start.clone()),
+        };
+        self.check(
+            start.is_some() == setup.task.is_some() && (start.is_some() || saved.steps == 0),
+            "a branch has no starting weights",
+        )?;
+        let mut branch = Branch::new(saved.name.clone(), Arc::new(Setup { start, ..Setup::clone(setup) }));
+        let change_steps = saved.changes.iter().map(|change| change.step).chain([saved.steps, limits::STEPS]);
+        self.check(change_steps.is_sorted() && saved.changes.len() <= 4096, "a branch's changes are out of order")?;
+        for change in &saved.changes {
+            branch.add_change(plan, change.clone())?;
+        }
+        (branch.parent, branch.diverged) = (saved.parent.clone(), saved.diverged);
+        branch.record = self.record(index, saved, setup.model.heads().len())?;
+        self.check(
+            saved.keyframes.len() <= 256 && saved.keyframes.iter().all(|step| (1..=saved.steps).contains(step)),
+            "a keyframe is past the end",
+        )?;
+        for &step in &saved.keyframes {
+            let [weights, first, second] =
+                PARTS.map(|part| self.tensors(&keyframe_entry(index, step, part), &setup.model.tensors));
+            branch.keyframes.insert_loaded(State { step, weights: weights?, moments: Some([first?, second?]) });
+        }
+        Ok(branch)
+    }
+
+    fn record(&mut self, index: usize, saved: &SavedBranch, heads: usize) -> Result<Record> {
+        let name = entry(index, "figures.safetensors");
+        let bytes = self.read(&name, 12 * saved.steps + 1024)?;
+        let table = weights_file::open(&name, &bytes).map_err(|cause| damaged(&self.name, cause))?;
+        let [losses, rates, norms] = Measure::OF_STEPS.map(|measure| {
+            table.tensor(measure.name()).ok().and_then(|view| weights_file::numbers(&view)).unwrap_or_default()
+        });
+        self.check(
+            [&losses, &rates, &norms].iter().all(|column| column.len() == saved.steps),
+            "the figures do not cover the steps",
+        )?;
+        let mut record = Record::default();
+        (0..saved.steps)
+            .for_each(|at| record.push(Figures { loss: losses[at], learning_rate: rates[at], grad_norm: norms[at] }));
+        record.seconds = saved.seconds;
+
+        let bytes = self.read(&entry(index, "evaluations.json"), 512 * MIB)?;
+        record.evaluations = serde_json::from_slice(&bytes).map_err(|cause| damaged(&self.name, cause))?;
+        let fits = |evaluation: &Arc<Evaluation>| {
+            let mut groups = evaluation.groups.iter().chain([&evaluation.total]);
+            evaluation.step <= saved.steps
+                && groups.all(|group| group.heads.len() == heads && group.length <= limits::TOKENS)
+        };
+        self.check(
+            record.evaluations.iter().all(fits) && record.evaluations.is_sorted_by(|a, b| a.step < b.step),
+            "the measures do not fit the model",
+        )?;
+        Ok(record)
+    }
+}

@@ -1,0 +1,149 @@
+//! A run: every branch of training that came from one scenario, with its history.
+
+pub mod atomic;
+mod branch;
+pub mod file;
+mod keyframes;
+mod look;
+mod open;
+mod plan;
+pub mod recent;
+mod record;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use branch::{Branch, Progress};
+pub use keyframes::History;
+pub use look::{Input, Measured, Subject};
+pub use open::{Opened, is_scenario_file, open};
+pub use plan::{Plan, Setup};
+pub use record::Record;
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::train::Trainer;
+
+/// What a learner has added to a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Journal {
+    pub notes: Vec<Note>,
+    /// By the question's text, so that they outlast changes to the slides round it. Empty where it was only revealed.
+    pub answers: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub step: usize,
+    pub text: String,
+}
+
+pub struct Run {
+    pub plan: Arc<Plan>,
+    pub branches: Vec<Branch>,
+    pub journal: Journal,
+    history: History,
+    trainer: Trainer,
+}
+
+impl Run {
+    /// A branch for each variant and seed. No weight exists until one is moved or looked at.
+    pub fn new(plan: Plan, history: History) -> Self {
+        let branches = plan.setups.iter().map(|setup| Branch::new(setup.variant.clone(), setup.clone())).collect();
+        Self::with_branches(Arc::new(plan), branches, history)
+    }
+
+    fn with_branches(plan: Arc<Plan>, branches: Vec<Branch>, history: History) -> Self {
+        let mut run = Self { plan, branches, journal: Journal::default(), history, trainer: Trainer::default() };
+        run.share_budget();
+        run
+    }
+
+    fn share_budget(&mut self) {
+        let count = self.branches.len();
+        self.branches.iter_mut().for_each(|branch| branch.keep(self.history, count));
+    }
+
+    /// Variants, then forks, each once however many seeds it has.
+    pub fn names(&self) -> Vec<String> {
+        self.branches.iter().map(|branch| branch.name.clone()).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// One branch for each seed. None means the first name.
+    pub fn named(&self, name: Option<&str>) -> Result<Vec<usize>> {
+        let name = name.unwrap_or(&self.branches[0].name);
+        let found: Vec<usize> = (0..self.branches.len()).filter(|&index| self.branches[index].name == name).collect();
+        if found.is_empty() {
+            Err(Error::new(format!("there is no variant `{name}`")).suggest(name, self.names()))
+        } else {
+            Ok(found)
+        }
+    }
+
+    /// Does one piece of the work of reaching a step: loads a keyframe, repeats a step, or trains a new one.
+    pub fn approach(&mut self, branch: usize, step: usize) -> Result<Progress> {
+        self.branches[branch].approach(step, &mut self.trainer)
+    }
+
+    /// Goes to a step, or as near as the branch can. Returns the step reached.
+    pub fn seek(&mut self, branch: usize, step: usize) -> Result<usize> {
+        self.branches[branch].seek(step, &mut self.trainer)
+    }
+
+    /// The figures of the step after the present one, and a look at the weights after it. The branch does not move.
+    pub fn preview(&mut self, branch: usize) -> Result<Option<(crate::train::Figures, crate::train::State)>> {
+        self.branches[branch].preview(&mut self.trainer)
+    }
+
+    /// Changes settings from a branch's last step on.
+    pub fn change(&mut self, branch: usize, settings: &[String]) -> Result<()> {
+        let mut changed = self.branches[branch].split_off(self.branches[branch].last_step());
+        changed.change(&self.plan, settings)?;
+        self.check_memory(Some(branch), &[&changed])?;
+        self.branches[branch] = changed;
+        Ok(())
+    }
+
+    /// New branches, one for each seed of `name`, that share its past up to `step`. Returns their name.
+    pub fn fork(&mut self, name: Option<&str>, step: usize, settings: &[String]) -> Result<String> {
+        let parents = self.named(name)?;
+        if self.branches.len() + parents.len() > limits::BRANCHES {
+            return Err(Error::new(format!("a run holds at most {} branches, forks included", limits::BRANCHES)));
+        }
+        let names = self.names();
+        let fork_name =
+            (1..).map(|number| format!("fork-{number}")).find(|name| !names.contains(name)).unwrap_or_default();
+        let mut forks = Vec::new();
+        for parent in parents {
+            let last = self.branches[parent].last_step();
+            if step > last {
+                return Err(Error::new(format!("cannot fork at step {step}: the run has reached step {last}")));
+            }
+            if self.seek(parent, step)? != step {
+                return Err(self.branches[parent].unreachable(step));
+            }
+            let mut fork = self.branches[parent].split_off(step);
+            fork.parent = Some((std::mem::replace(&mut fork.name, fork_name.clone()), step));
+            fork.change(&self.plan, settings)?;
+            forks.push(fork);
+        }
+        self.check_memory(None, &forks.iter().collect::<Vec<_>>())?;
+        self.branches.extend(forks);
+        self.share_budget();
+        Ok(fork_name)
+    }
+
+    fn check_memory(&self, replaced: Option<usize>, added: &[&Branch]) -> Result<()> {
+        let kept =
+            self.branches.iter().enumerate().filter(|(index, _)| Some(*index) != replaced).map(|(_, branch)| branch);
+        plan::check_memory(kept.chain(added.iter().copied()).map(|branch| &**branch.latest()))
+    }
+
+    /// Whether there is anything that opening the scenario again would not bring back.
+    pub fn has_progress(&self) -> bool {
+        self.journal != Journal::default()
+            || self.branches.iter().any(|branch| branch.last_step() > 0 || !branch.changes.is_empty())
+    }
+}

@@ -1,0 +1,78 @@
+//! From what the user named to a run.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{History, Plan, Run, file};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::scenario::{Files, Source, built_in, read_limited};
+use crate::task::scenario_for_data;
+
+pub struct Opened {
+    pub run: Run,
+    /// The scenario file, to watch for changes.
+    pub scenario_path: Option<PathBuf>,
+    /// The saved run that it came from. Settings have not been applied to it.
+    pub saved_path: Option<PathBuf>,
+    pub notices: Vec<String>,
+}
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn is_scenario_file(path: &Path) -> bool {
+    matches!(ending(path).as_str(), "yaml" | "yml")
+}
+
+/// `what` is a built-in scenario's name, a scenario file, a saved run, or a file of pairs.
+pub fn open(what: &Path, settings: &[String], history: History) -> Result<Opened> {
+    let name = what.to_string_lossy();
+    let mut files = Files::in_folder(what.parent().unwrap_or(Path::new("")));
+    let (mut notices, mut scenario_path) = (Vec::new(), None);
+    let source = match (built_in::source(&name), ending(what).as_str()) {
+        (Some(source), _) => source,
+        (_, "") if !what.exists() => {
+            return Err(Error::new(format!("`{name}` is neither a built-in scenario nor a file"))
+                .suggest(&name, built_in::names()));
+        }
+        (_, ending) if ending == "attn" || file::looks_saved(what) => {
+            let run = file::load(what, history)?;
+            return Ok(Opened { run, scenario_path, saved_path: Some(what.into()), notices });
+        }
+        _ if is_scenario_file(what) || reads_like_a_scenario(what) => {
+            scenario_path = Some(what.into());
+            Source::from_bytes(&name, &read_limited(what, limits::SCENARIO_BYTES)?)?
+        }
+        _ => {
+            // The data keeps the path that the user gave, so that `show` prints a scenario that works from here.
+            files = Files::in_folder(Path::new(""));
+            let (text, picked) = scenario_for_data(&name, &mut files)?;
+            notices.push(format!("picked for {picked}. `attnlab show {name}` prints this as a scenario"));
+            Source { name: format!("the scenario for {name}"), text }
+        }
+    };
+    let plan = Plan::new(Arc::new(source), settings, files)?;
+    notices.extend(plan.notices.iter().cloned());
+    Ok(Opened { run: Run::new(plan, history), scenario_path, saved_path: None, notices })
+}
+
+/// For a scenario with another ending: JSON, or what Notepad saved as `.yaml.txt`. A pipe can be read only once, and is taken for one.
+fn reads_like_a_scenario(path: &Path) -> bool {
+    use std::io::Read;
+    if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
+        return true;
+    }
+    let mut start = Vec::new();
+    let read =
+        std::fs::File::open(path).and_then(|file| file.take(limits::SCENARIO_BYTES as u64).read_to_end(&mut start));
+    let text = encoding_rs::UTF_8.decode(&start).0;
+    let is_json_scenario = || {
+        serde_json::from_str::<serde_json::Value>(&text)
+            .is_ok_and(|json| json["model"].is_object() || json["task"].is_object())
+    };
+    read.is_ok()
+        && (text.lines().any(|line| line.starts_with("model:") && !line.contains('\t')) && text.contains("kind:")
+            || is_json_scenario())
+}

@@ -1,0 +1,132 @@
+//! Every figure that training has given. A copy is cheap at any length, so the screen can have its own.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::scenario::Measure;
+use crate::train::{Evaluation, Figures};
+
+const CHUNK: usize = 256;
+
+/// The lowest, highest and mean of some steps' figures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Summary {
+    pub low: f32,
+    pub high: f32,
+    sum: f64,
+    count: usize,
+}
+
+impl Summary {
+    const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY, sum: 0.0, count: 0 };
+
+    fn of(figures: &[Figures], measure: Measure) -> Self {
+        let one = |value: f32| Self { low: value, high: value, sum: value.into(), count: 1 };
+        figures.iter().map(|figures| one(figures.get(measure))).fold(Self::EMPTY, Self::and)
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            sum: self.sum + other.sum,
+            count: self.count + other.count,
+        }
+    }
+
+    pub fn mean(self) -> f64 {
+        self.sum / self.count as f64
+    }
+}
+
+struct Chunk {
+    figures: Vec<Figures>,
+    /// For each of [`Measure::OF_STEPS`].
+    summaries: [Summary; 3],
+}
+
+#[derive(Clone, Default)]
+pub struct Record {
+    chunks: Vec<Arc<Chunk>>,
+    tail: Vec<Figures>,
+    /// By rising step.
+    pub evaluations: Vec<Arc<Evaluation>>,
+    /// The time that the steps took, without measuring.
+    pub seconds: f64,
+}
+
+impl Record {
+    pub fn steps(&self) -> usize {
+        self.chunks.len() * CHUNK + self.tail.len()
+    }
+
+    pub fn push(&mut self, figures: Figures) {
+        self.tail.push(figures);
+        if self.tail.len() == CHUNK {
+            let summaries = Measure::OF_STEPS.map(|measure| Summary::of(&self.tail, measure));
+            self.chunks.push(Arc::new(Chunk { figures: std::mem::take(&mut self.tail), summaries }));
+        }
+    }
+
+    fn chunk(&self, index: usize) -> &[Figures] {
+        self.chunks.get(index).map_or(&self.tail, |chunk| &chunk.figures)
+    }
+
+    /// Step 0 has none.
+    pub fn figures(&self, step: usize) -> Option<Figures> {
+        (1..=self.steps()).contains(&step).then(|| self.chunk((step - 1) / CHUNK)[(step - 1) % CHUNK])
+    }
+
+    pub fn all_figures(&self) -> impl Iterator<Item = Figures> {
+        self.chunks.iter().flat_map(|chunk| &chunk.figures).chain(&self.tail).copied()
+    }
+
+    /// Of one of [`Measure::OF_STEPS`], over those of these steps that exist.
+    pub fn summary(&self, measure: Measure, steps: Range<usize>) -> Option<Summary> {
+        let which = Measure::OF_STEPS.iter().position(|known| *known == measure)?;
+        let (start, end) = (steps.start.saturating_sub(1), steps.end.saturating_sub(1).min(self.steps()));
+        let part = |index: usize| match (start.saturating_sub(index * CHUNK), (end - index * CHUNK).min(CHUNK)) {
+            (0, CHUNK) => self.chunks[index].summaries[which],
+            (from, to) => Summary::of(&self.chunk(index)[from..to], measure),
+        };
+        (start < end).then(|| (start / CHUNK..end.div_ceil(CHUNK)).map(part).fold(Summary::EMPTY, Summary::and))
+    }
+
+    /// The latest one at or before this step.
+    pub fn evaluation_by(&self, step: usize) -> Option<&Arc<Evaluation>> {
+        self.evaluations[..self.evaluations.partition_point(|evaluation| evaluation.step <= step)].last()
+    }
+
+    /// Forgets everything after this step.
+    pub fn truncate(&mut self, step: usize) {
+        if step < self.steps() {
+            self.seconds *= step as f64 / self.steps() as f64;
+            self.tail = self.chunk(step / CHUNK)[..step % CHUNK].to_vec();
+            self.chunks.truncate(step / CHUNK);
+        }
+        self.evaluations.retain(|evaluation| evaluation.step <= step);
+    }
+
+    pub fn milliseconds_a_step(&self) -> Option<f64> {
+        (self.steps() > 0).then(|| 1e3 * self.seconds / self.steps() as f64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn summaries_keep_every_spike_across_chunks() {
+        let loss = |step: usize| (step * 7919 % 1009) as f32;
+        let mut record = Record::default();
+        (1..=2000).for_each(|step| record.push(Figures { loss: loss(step), grad_norm: 0.0, learning_rate: 0.0 }));
+        record.truncate(1300);
+        for (from, to) in [(1, 2), (0, 257), (200, 900), (257, 513), (1290, 5000)] {
+            let (found, steps) = (record.summary(Measure::TrainLoss, from..to).unwrap(), from.max(1)..to.min(1301));
+            assert_eq!(found.high, steps.clone().map(loss).fold(0.0, f32::max));
+            assert_eq!(found.mean(), steps.clone().map(|step| f64::from(loss(step))).sum::<f64>() / steps.len() as f64);
+        }
+        assert_eq!((record.figures(1300).unwrap().loss, record.figures(1301)), (loss(1300), None));
+    }
+}

@@ -1,0 +1,4 @@
+named! { ThemeName { Dark = "dark", Light = "light", Shade = "shade" } }
+pub fn token_label(t: &str) -> String {
+    t.replace(' ', "␣")
+}
