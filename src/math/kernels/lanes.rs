@@ -48,8 +48,14 @@ macro_rules! vectorized {
         }
     };
     (@with $simd:ident, $body:expr) => {
-        pulp::Simd::vectorize($simd, #[inline(always)] move || $body)
+        $crate::math::kernels::lanes::run_on($simd, #[inline(always)] move || $body)
     };
+}
+
+/// The `FnOnce` bound matters: any other kind of closure is called through a shim, which may not be inlined.
+#[inline(always)]
+pub fn run_on<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
+    simd.vectorize(body)
 }
 
 /// Runs the body for each vector's worth of `0..len`. The last [`Window`] may be partial.

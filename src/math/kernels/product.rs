@@ -5,7 +5,7 @@ use std::cell::RefCell;
 
 use pulp::{MemMask, Simd};
 
-use super::lanes::{first_lanes, splat, width};
+use super::lanes::{first_lanes, run_on, splat, width};
 use super::transpose::transpose;
 use crate::math::matrix::{Matrix, View};
 
@@ -166,7 +166,8 @@ fn has_32_registers<S: Simd>(_: S) -> bool {
 #[inline(always)]
 unsafe fn strip<S: Simd, const VECTORS: usize, const RAGGED: bool>(simd: S, job: &Job) {
     // A function of its own for each width, so that each gets the registers to itself.
-    simd.vectorize(
+    run_on(
+        simd,
         #[inline(always)]
         move || {
             let edge = first_lanes(simd, job.cols - (VECTORS - 1) * S::F32_LANES);
