@@ -41,7 +41,7 @@ def score(sentences: list[tuple[Sentence, list[Sentence]]]) -> float:
     # sacreBLEU takes references by column, with None where a sentence has fewer.
     columns = [[text(known[i]) if i < len(known) else None for _, known in sentences] for i in range(3)]
     metric = BLEU(tokenize="none", smooth_method="exp", effective_order=True)
-    return float(metric.corpus_score([text(answer) for answer, _ in sentences], columns).score)  # type: ignore[arg-type]
+    return float(metric.corpus_score([text(answer) for answer, _ in sentences], columns).score)
 
 
 def main() -> None:
