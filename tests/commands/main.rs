@@ -1,0 +1,28 @@
+//! The commands that need no screen, run as a user runs them. One module a behaviour.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod support;
+
+mod course;
+mod damaged_runs;
+mod data_files;
+mod format_1;
+mod inputs;
+mod limits;
+#[cfg(unix)]
+mod manual;
+mod measures;
+mod mutations;
+#[cfg(unix)]
+mod process;
+mod pytorch;
+mod saved_runs;
+mod scenario_files;
+mod schema;
+mod tasks;
+mod training;
+mod usage;
+mod verify;
+mod weights;
+mod writing;
