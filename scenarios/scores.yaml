@@ -1,0 +1,110 @@
+title: Four ways to score
+about: >-
+  Dot, general, additive and normalised scores in the same RNN: the formula of each, what it costs, and how
+  little the choice matters next to having attention at all.
+task: {kind: dates}
+model: {kind: rnn, query: current}   # Luong's wiring throughout, so that only the score differs
+train: {steps: 300, learning_rate: 0.01, schedule: cosine, eval_every: 15}
+variants:
+  dot: {model: {score: dot}}
+  general: {model: {score: general}}
+  additive: {model: {score: additive}}
+  normalised: {model: {score: additive, normalize: true}}
+  linear: {model: {score: additive, faults: [no_tanh]}}
+  none: {model: {score: none}}
+probes:
+  - September 20, 2025
+  - 18 Jun 2025
+  - 11-09-1989
+
+lesson:
+  - title: Dot
+    step: end
+    view: scores
+    variant: dot
+    variants: [dot, general, additive, normalised, none]
+    input: September 20, 2025
+    focus: {query: 3, key: 17}
+    say: >-
+      A score says how well a key suits the query. The simplest is s·h: the decoder's state times an encoder
+      state. It has no parameters, and the two must be equally wide.
+
+  - title: General
+    variant: general
+    ask:
+      question: The general score is s·(W h). Both states are 64 wide. How many parameters does W add?
+      number: 4096
+      because: 64 × 64.
+    say: W turns each encoder state into a key, so the two states may now differ in width.
+    claims:
+      - {measure: parameters, minus: dot, above: 4095, below: 4097}
+
+  - title: Additive
+    variant: additive
+    say: >-
+      Bahdanau's score is a small network: v·tanh(W s + U h). It adds ${extra} parameters. Luong's "concat"
+      score is the same thing, with W and U written side by side.
+    claims:
+      - {name: extra, measure: parameters, minus: dot, above: 8255, below: 8257}
+
+  - title: Is the tanh needed?
+    view: heads
+    zoom: grid
+    variant: linear
+    ask:
+      question: Leave out the tanh, so that the score is v·W s + v·U h. What happens to the grid?
+      choices: [Little changes, Every row is the same, Every column is the same]
+      answer: 1
+      because: The query adds one number to a whole row, and softmax ignores that.
+    say: Only ${blind} of the weight is on the answer key, against ${sighted} with the tanh.
+    claims:
+      - {name: blind, measure: alignment, below: 0.4}
+      - {name: sighted, measure: alignment, variant: additive, above: 0.75}
+
+  - title: Normalised
+    view: scores
+    variant: normalised
+    say: >-
+      This is the additive score with v replaced by g·v/‖v‖, and a bias inside the tanh. It normalises v, not
+      the scores. The gain g and the bias add ${more} parameters.
+    claims:
+      - {name: more, measure: parameters, minus: additive, above: 64, below: 66}
+
+  - title: The race
+    step: 60
+    view: compare
+    chart: {measure: alignment, by: step}
+    variant: dot
+    ask:
+      question: Go back to step 60. Which has found more of the answer key by then?
+      choices: [The plain dot product, The additive network]
+      answer: 0
+      because: Dot has no weights of its own to learn first.
+    say: Dot has ${early} of its weight there, and additive ${additive.alignment}.
+    claims:
+      - {name: early, measure: alignment, above: 0.8}
+      - {measure: alignment, minus: additive, above: 0.03}
+
+  - title: They all get there
+    step: end
+    chart: {measure: exact, by: step}
+    say: >-
+      By the end dot has ${dot.exact} right, general ${general.exact} and additive ${additive.exact}.
+      On this task the choice of score hardly matters.
+    claims:
+      - {measure: exact, variant: dot, above: 0.97}
+      - {measure: exact, variant: general, above: 0.97}
+      - {measure: exact, variant: additive, above: 0.97}
+
+  - title: Any score beats none
+    say: >-
+      The normalised score gets ${normalised.exact} too. The model with no attention has only ${none.exact}
+      after the same number of steps.
+    claims:
+      - {measure: exact, variant: normalised, above: 0.95}
+      - {measure: exact, variant: dot, minus: none, above: 0.15}
+
+  - title: What a score costs
+    say: >-
+      See the time a step in the table. Additive needs 64 tanhs for every pair of query and key. Dot is one
+      matrix product, which is why the Transformer uses it. Wide keys need care: see scaling.

@@ -1,0 +1,111 @@
+title: Shapes, tensor by tensor
+about: >-
+  An LSTM decoder in an attention wrapper, with every width a different number, so that each axis can be told
+  by its size. Follow one padded batch of three from tokens to output.
+task:
+  kind: pairs
+  valid: 0                  # three examples are too few to hold any out
+  examples:                 # with <eos>, the sources are 10, 20 and 15 tokens long
+    - [thank you, merci]
+    - [see you next monday, à lundi prochain]
+    - [good afternoon, bonjour]
+model:
+  kind: rnn
+  cell: lstm
+  embedding: 8
+  encoder_hidden: 15        # each way, so the memory is 30 wide
+  decoder_hidden: 7
+  score: additive
+  score_units: 11
+  query: current
+  attention_layer: 13
+  attention_tanh: false
+  input_feeding: true
+train: {steps: 300, batch: 3, shuffle: false, learning_rate: 0.02, schedule: cosine}
+probes:
+  - {input: thank you, target: merci, pad_to: 20}
+  - {input: see you next monday, target: à lundi prochain}
+  - {input: good afternoon, target: bonjour, pad_to: 20}
+
+lesson:
+  - title: A batch of three
+    step: 0
+    view: flow
+    phase: tokens
+    example: 0              # the batch never changes, so this is always "thank you"
+    focus: {query: 0, key: 0}
+    say: >-
+      With <eos>, the inputs have 10, 20 and 15 tokens. Padding fills them out to one block, [3, 20].
+      We follow the first, "thank you", which is half padding.
+
+  - title: Embeddings
+    phase: embed
+    say: Each token becomes a row of 8 numbers, which makes [3, 20, 8].
+
+  - title: The memory
+    phase: encode
+    say: >-
+      The encoder has 15 numbers for each direction, so it leaves [3, 20, 30]. This is the memory. Its rows are
+      the values that attention will mix.
+
+  - title: Query and keys
+    phase: query
+    say: >-
+      The decoder's state is [3, 7], and a memory row is 30 wide. One matrix for each brings them to the same
+      width, 11: the score's units.
+
+  - title: Scores
+    phase: scores
+    ask:
+      question: The query [3, 11] meets the keys [3, 20, 11]. What shape are the scores for one output token?
+      choices: ["[3, 11]", "[3, 20]", "[3, 20, 11]"]
+      answer: 1
+      because: One number for each input token.
+    say: Query and key are added and put through tanh. Then v sums the 11 units away.
+
+  - title: Padding
+    phase: softmax
+    focus: {query: 0, key: 10}
+    ask:
+      question: Ten of this input's 20 positions are padding. How much weight do they get in all?
+      number: 0
+      because: The mask sets their scores to −∞, and exp(−∞) is 0.
+    say: The ten real tokens share all of it. These weights, [3, 20], are the alignment.
+    claims:
+      - {measure: weight, keys: {from: 10, to: 19}, below: 0.000000001}
+      - {measure: weight, keys: {from: 0, to: 9}, above: 0.9999}
+
+  - title: The context
+    phase: context
+    focus: {query: 0, key: 0}
+    ask:
+      question: Now the weighted sum. How wide is the context?
+      choices: ["7", "11", "20", "30"]
+      answer: 3
+      because: It is a blend of memory rows.
+    say: The context is [3, 30]. The 20 positions are summed away, so any input length gives the same shape.
+
+  - title: The attention vector
+    phase: mix
+    say: >-
+      Context and state, 30 + 7 wide, go through the attention layer and come out as [3, 13]. This 13 and the
+      score's 11 are different settings, though both get called the attention size.
+
+  - title: Round again
+    phase: query
+    focus: {query: 1, key: 0}
+    ask:
+      question: For the next token, the cell reads an embedding and that attention vector. How wide is its input?
+      number: 21
+      because: 8 + 13.
+    say: That is input feeding. For the first token the 13 are zeros.
+
+  - title: It runs
+    step: end
+    view: train
+    say: >-
+      With ${parameters} parameters it gets ${exact} of its three phrases right. That is memorising, since
+      nothing is held out. The padding still has no weight.
+    claims:
+      - {measure: exact, above: 0.99}
+      - {measure: weight, keys: {from: 10, to: 19}, below: 0.000000001}
