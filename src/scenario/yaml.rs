@@ -51,6 +51,8 @@ fn syntax_error(file: &str, text: &str, error: &serde_yaml::Error) -> Error {
         "close the quote"
     } else if rest.starts_with('\t') || message.contains("tab character") {
         "indent with spaces, not tabs"
+    } else if rest.starts_with("```") {
+        "remove the ``` lines: they belong to the page that this was copied from"
     } else if message.contains("more than one document") {
         "keep one scenario in a file: remove the second `---`"
     } else {

@@ -183,3 +183,12 @@ fn a_grammar_may_recurse_up_to_64_tokens() {
         assert_eq!(source.to_uppercase().chars().rev().collect::<String>(), target);
     }
 }
+
+#[test]
+fn a_rule_that_starts_with_itself_still_has_an_answer_key() {
+    let rules = r#"sentence: [["<sentence> and <noun>", "<sentence> et <noun>"], [<noun>, <noun>]],
+        noun: [[cats, chats], [dogs, chiens]]"#;
+    let folder = folder(&format!("kind: grammar, rules: {{{rules}}}"));
+    let key = answer_key(&folder, "cats and dogs and cats", "chats et chiens et chats");
+    assert_eq!(key, json!([[0], [1], [2], [3], [4], []]));
+}

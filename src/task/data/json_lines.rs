@@ -1,27 +1,63 @@
-//! JSON Lines: an array or an object on each line.
+//! JSON Lines: an array or an object on each line. One long array of them reads the same.
 
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::{Sink, Table, columns};
+use super::{LeftOut, Sink, Table, columns};
 use crate::error::Result;
 use crate::scenario::PairsSpec;
 
-fn lines<'a>(table: &Table<'a>) -> impl Iterator<Item = (usize, &'a str)> {
-    let trimmed = table.text.split('\n').map(|line| line.trim_start_matches('\u{FEFF}').trim());
+/// Trimmed and numbered, without the blank ones and leading directives.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let trimmed = text.split('\n').map(|line| line.trim_start_matches('\u{FEFF}').trim());
     let filled = (1..).zip(trimmed).filter(|(_, line)| !line.is_empty());
     filled.skip_while(|(_, line)| super::separated::is_directive(line))
 }
 
+/// A comment, or the fence of a code block. No JSON starts like one.
+fn is_remark(line: &str) -> bool {
+    ["#", "//", "```"].iter().any(|start| line.starts_with(start))
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
+
+/// What follows the opening bracket, if the whole text is one array of arrays or objects.
+fn inside_array(text: &str) -> Option<&str> {
+    text.trim_start().strip_prefix('[').filter(|rest| rest.trim_start().starts_with(['[', '{']) && is_json(text))
+}
+
+/// Each array or object with its line: the items of one long array, or else the lines.
+fn records(text: &str) -> Box<dyn Iterator<Item = (usize, &str)> + '_> {
+    let Some(mut rest) = inside_array(text) else {
+        return Box::new(lines(text).map(|(number, line)| (number, line.strip_suffix(',').unwrap_or(line))));
+    };
+    let (mut line, mut counted) = (1, 0);
+    Box::new(std::iter::from_fn(move || {
+        rest = rest.trim_start().trim_start_matches(',').trim_start();
+        let item = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>().next()?.ok()?.get();
+        let start = text.len() - rest.len();
+        line += text[counted..start].matches('\n').count();
+        (counted, rest) = (start, &rest[item.len()..]);
+        Some((line, item))
+    }))
+}
+
 pub fn recognises(table: &Table) -> Result<bool> {
-    let Some((number, first)) = lines(table).next().filter(|(_, line)| line.starts_with(['[', '{'])) else {
+    let first = records(table.text).find(|(_, record)| !is_remark(record));
+    let Some((number, first)) = first.filter(|(_, record)| record.starts_with(['[', '{'])) else {
         return Ok(false);
     };
-    let is_json = |text: &str| serde_json::from_str::<IgnoredAny>(text).is_ok();
     if !is_json(first) && is_json(table.text) {
-        let error = table.error(number, format!("{} is one JSON document over many lines, not JSON Lines", table.name));
+        let error = table.error(number, format!("{} is one JSON document, and not a list of pairs", table.name));
         return Err(error.help("write one array or object a line, such as [\"cat\", \"chat\"]"));
+    }
+    if first == "["
+        && let Err(cause) = serde_json::from_str::<IgnoredAny>(table.text)
+    {
+        return Err(table.error(cause.line().max(number), format!("{} is not valid JSON: {cause}", table.name)));
     }
     Ok(is_json(first) || (first[1..].trim_start().starts_with(['"', '\'']) && !first.contains('\t')))
 }
@@ -52,8 +88,12 @@ fn as_text(value: &RawValue) -> Option<String> {
 pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<String>, sink: Sink) -> Result<()> {
     // Objects are read by the first one's key names, since their order may change from line to line.
     let mut chosen: Option<([usize; 2], Vec<String>)> = None;
-    let mut first_cells = Vec::new();
-    for (number, line) in lines(table) {
+    let (mut first_cells, mut remarks) = (Vec::new(), LeftOut::default());
+    for (number, line) in records(table.text) {
+        if is_remark(line) {
+            remarks.add(number);
+            continue;
+        }
         let invalid =
             |cause| table.error(number, format!("this line of {} is not a JSON array or object: {cause}", table.name));
         let (keys, values) = fields(line).map_err(invalid)?;
@@ -102,6 +142,7 @@ pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<St
         sink(number, [&source, &target])?;
         first_cells.extend((first_cells.len() < 100).then_some(source));
     }
+    notices.extend(remarks.describe("with a comment or a code fence", "line"));
     if spec.columns.is_none() && columns::counts_up(first_cells.iter().map(String::as_str)) {
         notices.push(columns::row_numbers_notice("0"));
     }

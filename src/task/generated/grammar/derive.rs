@@ -18,8 +18,41 @@ struct Node<'a> {
 pub struct Derivation<'a> {
     rules: &'a Rules,
     nodes: Vec<Node<'a>>,
-    /// While parsing: the letters of the source that are still to come.
-    unmatched: Option<&'a str>,
+    parse: Option<Parse<'a>>,
+}
+
+/// How far a source has been matched. Lengths are in bytes, without spaces.
+#[derive(Clone, Copy)]
+pub struct Parse<'a> {
+    unmatched: &'a str,
+    /// For each rule, a length that its source cannot be under.
+    shortest: &'a [usize],
+    /// How much longer the choices still to come may make the source. It ends a rule that starts with itself.
+    slack: usize,
+}
+
+impl<'a> Parse<'a> {
+    /// None if the rules spell nothing so short.
+    pub fn new(rules: &Rules, shortest: &'a [usize], letters: &'a str) -> Option<Self> {
+        Some(Self { unmatched: letters, shortest, slack: letters.len().checked_sub(shortest[rules.start])? })
+    }
+}
+
+/// For [`Parse`]. Each round raises the bounds towards the true lengths, and any round's are safe.
+pub fn shortest_sources(rules: &Rules) -> Vec<usize> {
+    (0..16).fold(vec![0; rules.alternatives.len()], |known, _| {
+        let least = |all: &Vec<Alternative>| all.iter().map(|one| shortest_source(one, &known)).min().unwrap_or(0);
+        rules.alternatives.iter().map(least).collect()
+    })
+}
+
+fn shortest_source(alternative: &Alternative, shortest: &[usize]) -> usize {
+    let length = |part: &Part| match part {
+        Part::Space => 0,
+        Part::Word(word) => word.len(),
+        Part::Slot(slot) => shortest[alternative.slots[*slot]],
+    };
+    alternative.sides[SOURCE].iter().map(length).fold(0, usize::saturating_add)
 }
 
 pub struct Token {
@@ -29,16 +62,19 @@ pub struct Token {
 }
 
 impl<'a> Derivation<'a> {
-    /// `choose` picks one of so many alternatives. With `letters`, it fails as soon as the source departs from them.
-    pub fn new(rules: &'a Rules, letters: Option<&'a str>, choose: &mut dyn FnMut(usize) -> usize) -> Option<Self> {
-        let mut derivation = Self { rules, nodes: Vec::new(), unmatched: letters };
+    /// `choose` picks one of so many alternatives. With `parse`, it fails as soon as the source departs from it.
+    pub fn new(rules: &'a Rules, parse: Option<Parse<'a>>, choose: &mut dyn FnMut(usize) -> usize) -> Option<Self> {
+        let mut derivation = Self { rules, nodes: Vec::new(), parse };
         derivation.grow(rules.start, true, choose)?;
-        Some(derivation)
+        derivation.parse.is_none_or(|parse| parse.unmatched.is_empty()).then_some(derivation)
     }
 
     fn grow(&mut self, rule: usize, in_source: bool, choose: &mut dyn FnMut(usize) -> usize) -> Option<usize> {
         let (alternatives, node) = (&self.rules.alternatives[rule], self.nodes.len());
         let alternative = alternatives.get(choose(alternatives.len())).filter(|_| node < MOST_NODES)?;
+        if let Some(Parse { shortest, slack, .. }) = self.parse.as_mut().filter(|_| in_source) {
+            *slack = slack.checked_sub(shortest_source(alternative, shortest) - shortest[rule])?;
+        }
         self.nodes.push(Node { alternative, children: vec![None; alternative.slots.len()] });
         for part in &alternative.sides[SOURCE] {
             match *part {
@@ -47,7 +83,7 @@ impl<'a> Derivation<'a> {
                     None => {
                         self.nodes[node].children[slot] = Some(self.grow(alternative.slots[slot], in_source, choose)?)
                     }
-                    Some(again) if in_source && self.unmatched.is_some() => {
+                    Some(again) if in_source && self.parse.is_some() => {
                         self.tokens(again, SOURCE)?.iter().try_for_each(|token| self.expect(&token.text))?;
                     }
                     Some(_) => {}
@@ -64,8 +100,8 @@ impl<'a> Derivation<'a> {
     }
 
     fn expect(&mut self, word: &str) -> Option<()> {
-        if let Some(rest) = &mut self.unmatched {
-            *rest = rest.strip_prefix(word)?;
+        if let Some(parse) = &mut self.parse {
+            parse.unmatched = parse.unmatched.strip_prefix(word)?;
         }
         Some(())
     }

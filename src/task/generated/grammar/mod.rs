@@ -11,25 +11,26 @@ use crate::error::Result;
 use crate::math::random::{Generator, Purpose, below, stream};
 use crate::scenario::{GrammarSpec, Tokens};
 use crate::task::{Example, Id, Language, SOURCE, TARGET};
-use derive::Derivation;
+use derive::{Derivation, Parse};
 use rules::Rules;
 
 /// A longer draw is drawn again.
 const MOST_TOKENS: usize = 64;
 /// Draws that the tokens' frequencies are estimated from.
 const CENSUS: usize = 10_000;
-/// Dead ends after which parsing gives up.
-const PARSE_BUDGET: usize = 20_000;
+/// Choices after which parsing gives up.
+const PARSE_BUDGET: usize = 200_000;
 
 pub struct Grammar {
     rules: Rules,
+    shortest: Vec<usize>,
     limits_vocabulary: bool,
 }
 
 impl Grammar {
     pub fn new(spec: &GrammarSpec, notices: &mut Vec<String>) -> Result<Self> {
         let rules = Rules::new(&spec.rules, notices).map_err(|error| error.under("rules"))?;
-        Ok(Self { rules, limits_vocabulary: spec.vocabulary.is_some() })
+        Ok(Self { shortest: derive::shortest_sources(&rules), rules, limits_vocabulary: spec.vocabulary.is_some() })
     }
 
     fn derive(&self, generator: &mut Generator) -> Option<Derivation<'_>> {
@@ -70,14 +71,16 @@ impl Maker for Grammar {
     /// Tries the choices in order, like an odometer, and turns back wherever the source stops matching.
     fn solve(&self, source: &[Id], language: &Language) -> Vec<Example> {
         let letters = language.text(SOURCE, source).replace(' ', "");
-        let (mut choices, mut answers) = (Vec::<(usize, usize)>::new(), Vec::new());
-        for _ in 0..PARSE_BUDGET {
+        let Some(parse) = Parse::new(&self.rules, &self.shortest, &letters) else { return Vec::new() };
+        let (mut choices, mut answers, mut spent) = (Vec::<(usize, usize)>::new(), Vec::new(), 0);
+        while spent < PARSE_BUDGET {
             let mut used = 0;
-            let derivation = Derivation::new(&self.rules, Some(&letters), &mut |count| {
+            let derivation = Derivation::new(&self.rules, Some(parse), &mut |count| {
                 choices.extend((used == choices.len()).then_some((0, count)));
                 used += 1;
                 choices[used - 1].0
             });
+            spent += used;
             answers.extend(
                 derivation.and_then(|found| found.example(language)).filter(|example| example.source == source),
             );
