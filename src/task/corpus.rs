@@ -10,11 +10,14 @@ use super::order::Order;
 use super::tokens::Splitter;
 use super::vocabulary::too_many;
 use super::{Example, Held, Id, Language, SOURCE, Supply, TARGET, Task, Vocabulary};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::limits;
 use crate::math::random::{Purpose, shuffle, stream};
 use crate::scenario::{DataFile, Files, PairsSpec};
 use crate::text::{counted, grouped};
+
+/// Validation examples are kept whole, and each is written out at every measurement.
+const MOST_MEASURED: usize = 1_000_000;
 
 pub struct Corpus {
     language: Language,
@@ -188,8 +191,13 @@ impl Split {
     }
 }
 
-pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Task {
+pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Result<Task> {
     let (training, held) = corpus.split(valid_share, seed);
+    let measured = if held.is_empty() { &training } else { &held };
+    require(measured.len() <= MOST_MEASURED, "valid", || {
+        format!("the measures would use {} pairs, and the limit is {}", grouped(measured.len()), grouped(MOST_MEASURED))
+    })
+    .map_err(|error| error.help("hold out a small share, or give a short `valid_file`"))?;
     let mut notices = corpus.notices.clone();
     if corpus.own < corpus.ends.len() {
         let trained: HashSet<&[Id]> = training.iter().map(|&pair| corpus.identity(pair)).collect();
@@ -200,9 +208,9 @@ pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Task {
         );
     }
     let lengths = (0..corpus.ends.len()).map(|pair| [SOURCE, TARGET].map(|side| corpus.side(pair, side).len()));
-    Task {
+    Ok(Task {
         language: corpus.language.clone(),
-        validation: corpus.with_answers(if held.is_empty() { &training } else { &held }),
+        validation: corpus.with_answers(measured),
         measures_on_training: held.is_empty(),
         is_text: corpus.is_text,
         longest: lengths
@@ -210,5 +218,5 @@ pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Task {
         notices,
         supply: Supply::Listed(Split { corpus, training }),
         order: Order::new(seed),
-    }
+    })
 }

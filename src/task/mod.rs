@@ -120,7 +120,7 @@ impl TaskBuilder {
                     Some(known) => Ok(known.2.clone()),
                     None => Corpus::read(pairs, matches!(spec, TaskSpec::Text(_)), joined, files).map(Arc::new),
                 };
-                corpus.map(|corpus| {
+                corpus.and_then(|corpus| {
                     self.corpora.push((spec.clone(), joined, corpus.clone()));
                     corpus::task(corpus, pairs.valid, seed)
                 })

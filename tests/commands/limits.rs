@@ -47,6 +47,16 @@ fn one_endless_line_is_left_out() {
 }
 
 #[test]
+fn a_row_has_at_most_a_million_fields_and_the_measures_a_million_pairs() {
+    let (folder, fields) = (Folder::with(&scenario("kind: pairs, file: data.txt", RNN, "")), "1,".repeat(2_000_000));
+    for data in [format!("a,b\n{fields}1"), format!("[1, 2]\n[{fields}1]")] {
+        folder.write("data.txt", data).run_capped("check s.yaml").refused(&["data.txt:2", "1,000,000 fields"]);
+    }
+    folder.write("data.txt", "a\tb\n".repeat(1_000_001));
+    folder.run_capped("check s.yaml").refused(&["task.valid", "1,000,001 pairs", "limit is 1,000,000"]);
+}
+
+#[test]
 fn a_side_is_at_most_512_tokens() {
     check(&scenario("kind: copy, length: [512, 512], valid_size: 1", RNN, "")).ok();
     check(&scenario("kind: copy, length: [1, 513]", RNN, "")).refused(&["is 513", "limit is 512"]);

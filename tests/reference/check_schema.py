@@ -7,6 +7,7 @@ ATTNLAB names the program; the default is target/release/attnlab.
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -34,6 +35,8 @@ TYPOS = [
 
 
 def main() -> None:
+    # PyYAML alone takes 1e-9 for text.
+    yaml.SafeLoader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^\d+e-?\d+$"), "0123456789")
     schema = json.loads(subprocess.run([PROGRAM, "schema"], stdout=subprocess.PIPE, check=True).stdout)
     Draft202012Validator.check_schema(schema)
     validator, failures = Draft202012Validator(schema), []

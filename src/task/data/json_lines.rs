@@ -94,6 +94,7 @@ pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<St
             remarks.add(number);
             continue;
         }
+        table.check_width(number, line)?;
         let invalid =
             |cause| table.error(number, format!("this line of {} is not a JSON array or object: {cause}", table.name));
         let (keys, values) = fields(line).map_err(invalid)?;

@@ -23,6 +23,16 @@ impl Table<'_> {
     fn error(&self, line: usize, message: String) -> Error {
         Error::new(message).placed(Some(Place::at_line(self.name, self.text, line)))
     }
+
+    /// A field takes more memory than its text, so a row of millions is refused before it is cut up.
+    fn check_width(&self, line: usize, row: &str) -> Result<()> {
+        const MOST_FIELDS: usize = 1_000_000;
+        if row.len() > MOST_FIELDS && row.matches(['\t', ',', ';']).nth(MOST_FIELDS).is_some() {
+            let message = format!("a row of {} is past the limit of {} fields", self.name, text::grouped(MOST_FIELDS));
+            return Err(self.error(line, message).help("write one pair a line"));
+        }
+        Ok(())
+    }
 }
 
 /// Counts rows that share a fate.

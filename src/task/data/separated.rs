@@ -123,6 +123,7 @@ fn usual_width(rows: &[Row]) -> (usize, usize) {
 }
 
 fn choose_dialect<'a>(table: &Table<'a>, spec: &PairsSpec) -> Result<(Dialect<'a>, Vec<Row>)> {
+    table.text.split('\n').zip(1..).try_for_each(|(row, line)| table.check_width(line, row))?;
     let sampled = |separator| {
         let dialect = Dialect::new(table, separator, spec.quotes.value());
         let sample: Vec<Row> = dialect.rows().take(SAMPLE).collect();
