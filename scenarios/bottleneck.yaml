@@ -55,10 +55,10 @@ lesson:
     zoom: grid
     focus: {query: 8, key: 8}
     say: >-
-      It need not remember the string, only its place in it. ${diagonal} of the weight is on the very letter
-      that is being copied.
+      It need only keep its place. The row for b puts ${near} on b and its two neighbours. A neighbour will do,
+      since each encoder state also knows the letters beside it.
     claims:
-      - {name: diagonal, measure: alignment, length: {from: 2, to: 20}, above: 0.6}
+      - {name: near, measure: weight, queries: 8, keys: [7, 8, 9], above: 0.7}
 
   - title: Partial credit
     view: compare
@@ -99,4 +99,4 @@ lesson:
       Past its trained lengths attention loses its place too: ${far} right at 28 to 30. And random letters are
       the worst case for one vector, since they cannot be compressed as language can.
     claims:
-      - {name: far, measure: exact, length: {from: 28, to: 30}, below: 0.5}
+      - {name: far, measure: exact, length: {from: 28, to: 30}, below: 0.3}

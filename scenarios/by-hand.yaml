@@ -68,7 +68,7 @@ lesson:
     say: >-
       The whole sum, [1.94 6.68 1.60], is x1's context: a blend of the values, mostly x2's and x3's.
 
-  - title: Softmax favours the winner
+  - title: A clear lead
     focus: {query: 1, key: 1}
     hide: [weights, context]
     ask:

@@ -36,15 +36,15 @@ lesson:
       Each step nudges the model toward the right answers for 32 dates, and the loss falls.
       Press . and , to go one step on and back. Space plays and pauses; + and - set the pace.
     claims:
-      - {measure: loss, below: 1.3}
+      - {measure: loss, below: 1.0}
 
   - title: Mistakes on the way
-    step: 80
+    step: 70
     say: >-
       ${exact} of dates are right now. Press w to see one that is wrong. The grid is drawn as if the answer
       so far were right; t switches to the model writing on its own. c changes the chart.
     claims:
-      - {measure: exact, below: 0.99}
+      - {measure: exact, above: 0.2, below: 0.97}
 
   - title: An alignment appears
     step: end
@@ -57,7 +57,7 @@ lesson:
       The two month rows put ${month} of their weight on it, and ${exact} of unseen dates come out right.
       Home and End go to before and after; < and > jump.
     claims:
-      - {name: month, measure: weight, queries: [5, 6], keys: {from: 0, to: 9}, above: 0.6}
+      - {name: month, measure: weight, queries: [5, 6], keys: {from: 0, to: 9}, above: 0.75}
       - {measure: exact, above: 0.97}
 
   - title: Nobody told it where to look
@@ -68,7 +68,7 @@ lesson:
       Dots mark the answer key: the field that each digit comes from. It is never trained on, yet ${alignment}
       of the weight lands there. Press g for the scores behind the weights.
     claims:
-      - {measure: alignment, above: 0.6}
+      - {measure: alignment, above: 0.85}
 
   - title: One row, worked out
     view: scores
@@ -89,7 +89,7 @@ lesson:
       ${muted} are right. A weight shows where a model looks. Only a change like this shows that it matters.
       Press m to mute or unmute a head yourself.
     claims:
-      - {name: muted, measure: exact, below: 0.2}
+      - {name: muted, measure: exact, below: 0.05}
 
   - title: Another format
     input: 11-09-1989
@@ -98,12 +98,12 @@ lesson:
       Here the month comes first and the year last, and the bright cells move with them: the year's rows put
       ${year} on 1989. Press [ and ] for other dates, or / to type your own.
     claims:
-      - {name: year, measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.6}
+      - {name: year, measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}
 
   - title: Where it stops
     input: July 14, 1789
     target: 1789-07-14
     on_its_own: true
     say: >-
-      It saw only the years 1950 to 2049, so it never had to write 17. Press f to fork the run with a setting
+      It saw only the years 1950 to 2049, so 1789 is beyond it. Press f to fork the run with a setting
       changed, z to enlarge a panel, : for commands, and Ctrl-S to save. Next: by-hand.

@@ -49,12 +49,10 @@ lesson:
   - title: Caught looking
     view: heads
     say: >-
-      Look above the diagonal. The first four rows put ${ahead} of their weight on the positions after them.
-      The model reads the answer where it should work it out.
+      Look just above the diagonal. Row 2 must predict p, and it puts ${ahead} of its weight on the p at
+      position 3. The model peeks at the answer.
     claims:
-      - {name: ahead, measure: weight, queries: {from: 0, to: 3}, keys: {from: 4, to: 7}, above: 0.2}
-      - {measure: weight, queries: 2, keys: 3, above: 0.2}
-      - {measure: weight, queries: 2, keys: {from: 3, to: 7}, above: 0.2}
+      - {name: ahead, measure: weight, queries: 2, keys: 3, above: 0.5}
 
   - title: On its own
     view: train

@@ -93,4 +93,4 @@ lesson:
       It gets ${exact} right. Its decoder has no positions either, but the causal mask lets it see what it has
       written so far.
     claims:
-      - {measure: exact, above: 0.7}
+      - {measure: exact, above: 0.9}

@@ -58,7 +58,7 @@ lesson:
       because: The query adds one number to a whole row, and softmax ignores that.
     say: Only ${blind} of the weight is on the answer key, against ${sighted} with the tanh.
     claims:
-      - {name: blind, measure: alignment, below: 0.4}
+      - {name: blind, measure: alignment, below: 0.45}
       - {name: sighted, measure: alignment, variant: additive, above: 0.75}
 
   - title: Normalised

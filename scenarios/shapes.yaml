@@ -4,11 +4,12 @@ about: >-
   by its size. Follow one padded batch of three from tokens to output.
 task:
   kind: pairs
-  valid: 0                  # three examples are too few to hold any out
-  examples:                 # with <eos>, the sources are 10, 20 and 15 tokens long
+  valid: 0.25               # with seed 0 that is "good evening"; the other three are the batch
+  examples:                 # with <eos>, their sources are 10, 20 and 15 tokens long
     - [thank you, merci]
     - [see you next monday, à lundi prochain]
     - [good afternoon, bonjour]
+    - [good evening, bonsoir]
 model:
   kind: rnn
   cell: lstm
@@ -32,7 +33,7 @@ lesson:
     step: 0
     view: flow
     phase: tokens
-    example: 0              # the batch never changes, so this is always "thank you"
+    example: 0              # the batch never changes, so this stays "thank you"
     focus: {query: 0, key: 0}
     say: >-
       With <eos>, the inputs have 10, 20 and 15 tokens. Padding fills them out to one block, [3, 20].
@@ -65,6 +66,9 @@ lesson:
 
   - title: Padding
     phase: softmax
+    input: thank you        # typed, so that the claims hold whichever example is held out
+    target: merci
+    pad_to: 20
     focus: {query: 0, key: 10}
     ask:
       question: Ten of this input's 20 positions are padding. How much weight do they get in all?
@@ -77,6 +81,7 @@ lesson:
 
   - title: The context
     phase: context
+    example: 0
     focus: {query: 0, key: 0}
     ask:
       question: Now the weighted sum. How wide is the context?
@@ -104,8 +109,8 @@ lesson:
     step: end
     view: train
     say: >-
-      With ${parameters} parameters it gets ${exact} of its three phrases right. That is memorising, since
-      nothing is held out. The padding still has no weight.
+      With ${parameters} parameters it learns its three phrases by heart, to a loss of ${train_loss}. On a
+      fourth, held out, the loss is ${loss}. Right shapes make a model run; it takes data to make it learn.
     claims:
-      - {measure: exact, above: 0.99}
-      - {measure: weight, keys: {from: 10, to: 19}, below: 0.000000001}
+      - {measure: train_loss, below: 0.1}
+      - {measure: loss, above: 1}

@@ -4,7 +4,7 @@ about: >-
   through one layer, then set the model beside an RNN.
 task: {kind: dates}
 model: {kind: transformer}  # the defaults: 2 + 2 layers, d_model 64, 4 heads, d_ff 128
-train: {steps: 1000, learning_rate: 0.003, warmup: 50, schedule: cosine}
+train: {steps: 700, learning_rate: 0.003, warmup: 50, schedule: cosine}
 variants:
   transformer: {}
   rnn: {model: {kind: rnn}}
@@ -79,9 +79,9 @@ lesson:
       Queries come from the decoder; keys and values come from the encoder. This is the job that Bahdanau's
       attention did. The best head puts ${aligned} of its weight on the answer key.
     claims:
-      - {name: aligned, measure: alignment, site: cross, above: 0.6}
+      - {name: aligned, measure: alignment, site: cross, above: 0.7}
 
-  - title: The only way across
+  - title: Mute it
     view: train
     interventions: [{do: mute, site: cross}]
     ask:

@@ -85,12 +85,11 @@ lesson:
       answer: 1
       because: '"the" has no gender.'
     say: >-
-      It gives "the" ${article} and "shy cow" ${phrase}. Attention goes to what is useful, which is not always
+      It gives "the" ${article} and "cow" ${cow}. Attention goes to what is useful, which is not always
       the word that a dictionary would pair.
     claims:
       - {name: article, measure: weight, queries: 4, keys: 4, below: 0.2}
-      - {name: phrase, measure: weight, queries: 4, keys: [5, 6], above: 0.6}
-      - {measure: weight, queries: 4, keys: 6, above: 0.3}
+      - {name: cow, measure: weight, queries: 4, keys: 6, above: 0.6}
 
   - title: Korean
     variant: korean
@@ -109,10 +108,10 @@ lesson:
   - title: Words with no partner
     focus: {query: 1, key: 2}
     say: >-
-      Korean has no "the", and those two columns get only ${unused}. The endings 가 and 를 mark subject and
+      Korean has no "the", and those two columns get only ${unused} of a row. The endings 가 and 를 mark subject and
       object. English marks them by order alone.
     claims:
-      - {name: unused, measure: weight, queries: {from: 0, to: 4}, keys: [0, 4], below: 0.25}
+      - {name: unused, measure: weight, queries: {from: 0, to: 4}, keys: [0, 4], below: 0.3}
 
   - title: A small vocabulary
     view: train

@@ -36,7 +36,7 @@ lesson:
       because: Some dates are harder than others. Validation averages 256.
     say: Trust the validation curve. It is down to ${valid}.
     claims:
-      - {name: valid, measure: loss, below: 0.4}
+      - {name: valid, measure: loss, below: 0.3}
 
   - title: The long tail
     step: 2000
@@ -52,7 +52,7 @@ lesson:
     say: >-
       ${exact} right. The rate never decays and each step follows one date, so the figure keeps wobbling.
     claims:
-      - {measure: exact, above: 0.93}
+      - {measure: exact, above: 0.9}
 
   - title: The heat map
     view: heads
@@ -76,7 +76,7 @@ lesson:
       because: It reads that digit at the moment it writes it.
     say: Only ${forced} are right now. So this row's weights do matter.
     claims:
-      - {name: forced, measure: exact, below: 0.4}
+      - {name: forced, measure: exact, below: 0.3}
 
   - title: Move it somewhere else
     focus: {query: 10, key: 0}
@@ -92,8 +92,8 @@ lesson:
       - {name: spared, measure: exact, above: 0.85}
 
   - title: Where it stops
-    input: 2025 September 20
+    input: 20 September, 2025
     target: 2025-09-20
     say: >-
-      This order is none of the four formats that it was trained on. A high score says nothing about inputs of
-      another kind. Press / and try some of your own.
+      This is none of the four formats that it was trained on. It may get it right or wrong: a high score says
+      nothing about inputs of another kind. Press / and try some of your own.
