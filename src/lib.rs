@@ -24,7 +24,13 @@ mod run;
 
 mod lesson;
 
+mod studio;
+
 mod view;
+
+mod export;
+
+mod tui;
 
 mod cli;
 

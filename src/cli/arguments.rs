@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use super::output::{notice, spinner};
 use crate::error::Result;
 use crate::run::{self, History, Input, Opened, Run, Setup};
-use crate::scenario::{Named, Probe, Selector, ShortOr, Site, ViewName};
+use crate::scenario::{Named, Phase, Probe, Selector, ShortOr, Site, ViewName};
 use crate::view::ThemeName;
 
 /// Watch attention learn: train a small RNN or Transformer, and read every number behind it.
@@ -140,6 +140,12 @@ pub struct Export {
     /// Which view an .svg shows
     #[arg(long, value_parser = named::<ViewName>())]
     pub view: Option<ViewName>,
+    /// Which phase the Flow view shows. Default: softmax
+    #[arg(long, value_parser = named::<Phase>())]
+    pub phase: Option<Phase>,
+    /// Which row of the grid is selected
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub query: usize,
     /// An .svg of the terminal screen itself, at this size
     #[arg(long, value_name = "COLUMNSxROWS", value_parser = screen_size)]
     pub screen: Option<(u16, u16)>,

@@ -142,10 +142,10 @@ fn print(trace: &Trace, setup: &Setup, step: usize, output: &mut Output) {
             .iter()
             .for_each(|gradients| table("d loss / d score", &head.query_tokens, gradients, true));
     }
-    if let Some(gradients) = &trace.gradients {
+    if trace.gradients.is_some() {
         output.say("");
-        let norm = |range| brief(crate::math::sum_of_squares(&gradients[range]).sqrt());
-        let norms = setup.model.tensors.list.iter().map(|tensor| vec![tensor.name.clone(), norm(tensor.param.range())]);
+        let tensors = setup.model.tensors.list.iter().zip(&trace.gradient_norms);
+        let norms = tensors.map(|(tensor, norm)| vec![tensor.name.clone(), brief(*norm)]);
         print_table(std::iter::once(vec!["tensor".into(), "gradient norm".into()]).chain(norms).collect(), output);
     }
 }

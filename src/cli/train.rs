@@ -17,9 +17,7 @@ use crate::train::{Evaluation, Group};
 
 pub fn run(own: &Train, common: &Common, output: &mut Output) -> Result<u8> {
     if let Some(path) = &own.save {
-        if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("attn")) {
-            return Err(Error::new(format!("a saved run's name ends in .attn, and {} does not", path.display())));
-        }
+        file::check_name(path)?;
         atomic::check_writable(path)?;
     }
     let opened = common.open(&own.what, if own.save.is_some() { History::ForSaving } else { History::Least })?;
@@ -72,8 +70,7 @@ fn choose_branches(run: &mut Run, saved: bool, own: &Train, common: &Common) -> 
         (0..run.branches.len()).collect()
     };
     for &index in chosen.iter().filter(|_| saved && !common.settings.is_empty()) {
-        run.seek(index, run.branches[index].last_step())?;
-        run.change(index, &common.settings)?;
+        run.change_at_end(index, &common.settings)?;
     }
     if saved && chosen.iter().all(|&index| run.branches[index].last_step() == run.branches[index].planned_steps()) {
         notice("the run has reached its last step; `--set train.steps=N` takes it further");

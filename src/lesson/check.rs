@@ -3,7 +3,7 @@
 use super::{Lesson, Page, placeholders};
 use crate::error::{Error, Result, require};
 use crate::run::{Input, Run, Setup};
-use crate::scenario::{Axis, Claim, Measure, ModelSpec, Named, Numbers, Question, Selector, Site, ViewName};
+use crate::scenario::{Claim, Measure, ModelSpec, Named, Numbers, Question, Selector, Site, ViewName};
 use crate::train::{Filter, matching_heads};
 
 pub fn check(lesson: &Lesson, run: &Run) -> Result<()> {
@@ -55,9 +55,7 @@ fn check_page(page: &Page, run: &Run) -> Result<()> {
                 .suggest("", phases.iter().map(|phase| phase.name())));
         }
     }
-    let chartable = Measure::evaluated().any(|known| known == page.chart.measure)
-        || (Measure::OF_STEPS.contains(&page.chart.measure) && page.chart.by == Axis::Step);
-    require(chartable, "chart.measure", || format!("`{}` cannot be charted by {}", page.chart.measure, page.chart.by))?;
+    page.chart.check()?;
     for (index, intervention) in slide.interventions.iter().enumerate() {
         let checked = intervention.check().and_then(|()| {
             require(!intervention.training, "training", || "a slide cannot change training; use a variant".into())?;

@@ -66,7 +66,7 @@ impl Job {
 }
 
 fn run(count: usize, work: Work) {
-    if count < 2 || count > 0xFFFF || threads() == 1 {
+    if !(2..=0xFFFF).contains(&count) || threads() == 1 {
         return (0..count).for_each(work);
     }
     // SAFETY: `work` is called only for a part taken from `untaken`, and this function

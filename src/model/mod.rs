@@ -20,7 +20,7 @@ pub use diagram::{Loop, Rows, Shows, Stage};
 pub use pass::{Pass, Tap};
 pub use patterns::{HeadTally, Patterns};
 pub use tensors::Tensors;
-pub use trace::{HeadTrace, Projection, Rule, Trace, TraceRequest};
+pub use trace::{HeadTrace, Rule, Trace, TraceRequest};
 pub use writing::Written;
 
 use crate::math::Var;

@@ -1,9 +1,9 @@
 //! Greedy writing: the model picks its likeliest token, reads it, and goes on.
 
 use super::batch::Sequences;
-use super::{Batch, Memory, Model, Network, Pass};
-use crate::math::Var;
-use crate::task::{EOS, Id};
+use super::{Batch, Edit, Memory, Model, Network, Padding, Pass};
+use crate::math::{Buffers, Matrix, Var};
+use crate::task::{EOS, Example, Id};
 
 /// A decoder part-way through several answers.
 pub trait Writer {
@@ -67,6 +67,15 @@ impl Model {
             });
         }
         written
+    }
+
+    /// The answer to one input, with nothing recorded.
+    pub fn answer(&self, weights: &Matrix, source: &[Id], padding: Padding, edits: &[Edit]) -> Written {
+        let (batch, mut buffers) =
+            (self.batch([&Example { source: source.into(), ..Example::default() }], padding), Buffers::default());
+        let mut pass = self.pass(weights.data(), edits, &mut buffers);
+        let memory = self.encode(&mut pass, &batch);
+        self.write(&mut pass, memory.as_ref(), &batch, &[0], |_, _| {}).pop().unwrap_or_default()
     }
 
     pub(super) fn encode(&self, pass: &mut Pass, batch: &Batch) -> Option<Memory> {

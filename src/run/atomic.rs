@@ -33,6 +33,12 @@ fn beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     Ok((file, target))
 }
 
+/// `stem.ending` in the folder, with a number added if that is taken.
+pub fn unused_name(folder: &Path, stem: &str, ending: &str) -> PathBuf {
+    let name = |copy| if copy == 1 { format!("{stem}.{ending}") } else { format!("{stem}-{copy}.{ending}") };
+    (1..).map(|copy| folder.join(name(copy))).find(|path| !path.exists()).unwrap_or_default()
+}
+
 /// Finds out now what would otherwise fail after the work is done.
 pub fn check_writable(path: &Path) -> Result<()> {
     beside(path).map(drop).map_err(|cause| failure(path, plain(cause)))

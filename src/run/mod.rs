@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use branch::{Branch, Progress};
+pub use branch::{Branch, Change, Progress};
 pub use keyframes::History;
 pub use look::{Input, Measured, Subject};
 pub use open::{Opened, is_scenario_file, open};
@@ -40,12 +40,16 @@ pub struct Note {
     pub text: String,
 }
 
+/// Each branch's steps and changes, and the journal.
+type Work = (Vec<(usize, usize)>, Journal);
+
 pub struct Run {
     pub plan: Arc<Plan>,
     pub branches: Vec<Branch>,
     pub journal: Journal,
     history: History,
     trainer: Trainer,
+    saved: Work,
 }
 
 impl Run {
@@ -56,8 +60,16 @@ impl Run {
     }
 
     fn with_branches(plan: Arc<Plan>, branches: Vec<Branch>, history: History) -> Self {
-        let mut run = Self { plan, branches, journal: Journal::default(), history, trainer: Trainer::default() };
+        let mut run = Self {
+            plan,
+            branches,
+            journal: Journal::default(),
+            history,
+            trainer: Trainer::default(),
+            saved: Work::default(),
+        };
         run.share_budget();
+        run.mark_saved();
         run
     }
 
@@ -141,9 +153,23 @@ impl Run {
         plan::check_memory(kept.chain(added.iter().copied()).map(|branch| &**branch.latest()))
     }
 
-    /// Whether there is anything that opening the scenario again would not bring back.
-    pub fn has_progress(&self) -> bool {
-        self.journal != Journal::default()
-            || self.branches.iter().any(|branch| branch.last_step() > 0 || !branch.changes.is_empty())
+    /// Changes settings from the last step on, with the cursor there to measure their effect.
+    pub fn change_at_end(&mut self, branch: usize, settings: &[String]) -> Result<()> {
+        self.seek(branch, self.branches[branch].last_step())?;
+        self.change(branch, settings)
+    }
+
+    fn work_done(&self) -> Work {
+        let each = self.branches.iter().map(|branch| (branch.last_step(), branch.changes.len()));
+        (each.collect(), self.journal.clone())
+    }
+
+    /// Whether there is anything that opening the scenario or the saved file again would not bring back.
+    pub fn has_unsaved_work(&self) -> bool {
+        self.work_done() != self.saved
+    }
+
+    fn mark_saved(&mut self) {
+        self.saved = self.work_done();
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::{Run, file};
+use super::{Plan, Run, atomic, file};
 use crate::error::{Error, Result};
 use crate::limits::MIB;
 
@@ -29,8 +29,8 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A name for files that belong to this run.
-pub fn file_stem(run: &Run) -> String {
-    let name = &run.plan.document.source.name;
+pub fn file_stem(plan: &Plan) -> String {
+    let name = &plan.document.source.name;
     let stem = Path::new(name.rsplit(' ').next().unwrap_or(name))
         .file_stem()
         .unwrap_or_default()
@@ -42,10 +42,8 @@ pub fn file_stem(run: &Run) -> String {
 pub fn keep(folder: &Path, run: &mut Run) -> Result<PathBuf> {
     std::fs::create_dir_all(folder)
         .map_err(|cause| Error::failure(format!("cannot make {}: {cause}", folder.display())))?;
-    let stem = format!("{}-{}", file_stem(run), chrono::Local::now().format("%Y%m%d-%H%M%S"));
-    let names =
-        (1..).map(|copy| folder.join(if copy == 1 { format!("{stem}.attn") } else { format!("{stem}-{copy}.attn") }));
-    let path = { names }.find(|path| !path.exists()).unwrap_or_default();
+    let stem = format!("{}-{}", file_stem(&run.plan), chrono::Local::now().format("%Y%m%d-%H%M%S"));
+    let path = atomic::unused_name(folder, &stem, "attn");
     file::save_within(run, &path, DISK_BUDGET / 2)?;
     let mut used = 0;
     for (index, older) in list(folder).into_iter().enumerate() {

@@ -25,6 +25,12 @@ impl Files {
         Self { folder: None, kept }
     }
 
+    /// Whether this is one of the files on disk that were read.
+    pub fn has_read(&self, path: &Path) -> bool {
+        let (Some(folder), Ok(path)) = (&self.folder, path.canonicalize()) else { return false };
+        self.kept.keys().any(|name| folder.join(name).canonicalize().is_ok_and(|read| read == path))
+    }
+
     pub fn read(&mut self, name: &str, limit: usize) -> Result<Arc<Vec<u8>>> {
         if let Some(bytes) = self.kept.get(name) {
             return Ok(bytes.clone());

@@ -77,6 +77,15 @@ pub struct Chart {
     pub by: Axis,
 }
 
+impl Chart {
+    pub fn check(self) -> crate::error::Result<()> {
+        let Self { measure, by } = self;
+        let known = Measure::evaluated().any(|known| known == measure)
+            || (Measure::OF_STEPS.contains(&measure) && by == Axis::Step);
+        crate::error::require(known, "chart.measure", || format!("`{measure}` cannot be charted by {by}"))
+    }
+}
+
 impl Default for Chart {
     fn default() -> Self {
         Self { measure: Measure::Loss, by: Axis::Step }

@@ -73,7 +73,6 @@ pub struct Scenario {
 /// What a variant may change. The keys within are checked once they are laid over the file.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[expect(dead_code, reason = "only the key names are checked here")]
 pub struct Overlay {
     #[schemars(with = "serde_json::Value")]
     task: IgnoredAny,

@@ -23,9 +23,8 @@ pub fn matching_heads(heads: &[HeadId], selector: &Selector) -> Result<Vec<usize
         }
     }
     let number = if let Some(ShortOr::Short(number)) = selector.head { Some(number) } else { None };
-    let parts: [(&str, Option<usize>, fn(&HeadId) -> usize); 2] =
-        [("layer", selector.layer, |id| id.place.layer), ("head", number, |id| id.head)];
-    for (key, wanted, of) in parts {
+    let [layer_of, head_of]: [fn(&HeadId) -> usize; 2] = [|id| id.place.layer, |id| id.head];
+    for (key, wanted, of) in [("layer", selector.layer, layer_of), ("head", number, head_of)] {
         let last = left.iter().map(|&index| of(&heads[index])).max().unwrap_or(0);
         left.retain(|&index| wanted.is_none_or(|wanted| of(&heads[index]) == wanted));
         if left.is_empty() {

@@ -20,6 +20,7 @@ impl State {
         Self { step: 0, weights, moments: None }
     }
 
+    #[cfg(any(test, feature = "workbench"))]
     pub fn bytes(&self) -> usize {
         size_of_val(self.weights.data()) * if self.moments.is_some() { 3 } else { 1 }
     }

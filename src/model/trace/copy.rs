@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 
 use super::{HeadTrace, Projection, Rule, Tapped, Trace, TraceRequest};
 use crate::error::Result;
-use crate::math::{Buffers, Matrix, Param, Tape, Var};
+use crate::math::{Buffers, Matrix, Param, Tape, Var, sum_of_squares};
 use crate::model::attention::{Attended, Scoring, Vectors};
 use crate::model::pass::Notes;
 use crate::model::{Batch, Edit, HeadId, HeadTally, Model, Pass, Patterns, Place, Tap};
@@ -45,6 +45,12 @@ impl Model {
         if request.given && request.gradients {
             let gradients = trace.gradients.insert(vec![0.0; self.tensors.len]);
             pass.tape.backward_keeping(forward.losses, 1.0 / batch.labels.len() as f32, gradients);
+            trace.gradient_norms = self
+                .tensors
+                .list
+                .iter()
+                .map(|tensor| sum_of_squares(&gradients[tensor.param.range()]).sqrt())
+                .collect();
         }
 
         let spelled = |side: usize, ids: &[usize]| {

@@ -44,6 +44,8 @@ pub struct Trace {
     pub taps: HashMap<Tap, Tapped>,
     /// d loss / d weight, laid out as the weights are.
     pub gradients: Option<Vec<f32>>,
+    /// The length of each tensor's part of that.
+    pub gradient_norms: Vec<f64>,
 }
 
 pub struct Tapped {

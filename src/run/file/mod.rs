@@ -12,6 +12,7 @@ pub use write::{save, save_within};
 
 use super::Journal;
 use super::branch::Change;
+use crate::error::{Error, Result};
 
 /// The newest format that this release reads, and the one that it writes.
 const FORMAT: u64 = 1;
@@ -48,6 +49,14 @@ struct SavedBranch {
     /// The branch whose folder holds the starting weights; none for a worked example.
     start: Option<usize>,
     keyframes: Vec<usize>,
+}
+
+/// Keeps a slip of the hand from saving a run over a scenario or its data.
+pub fn check_name(path: &std::path::Path) -> Result<()> {
+    match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("attn")) {
+        true => Ok(()),
+        false => Err(Error::new(format!("a saved run's name ends in .attn, and {} does not", path.display()))),
+    }
 }
 
 fn entry(branch: usize, name: &str) -> String {

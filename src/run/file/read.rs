@@ -62,6 +62,7 @@ pub fn load(path: &Path, history: History) -> Result<Run> {
     let mut run = Run::with_branches(Arc::new(plan), branches, history);
     run.check_memory(None, &[])?;
     run.journal = manifest.journal;
+    run.mark_saved();
     Ok(run)
 }
 

@@ -51,7 +51,9 @@ pub fn save_within(run: &mut Run, path: &Path, room: usize) -> Result<()> {
         };
         archive.add(MANIFEST, &serde_json::to_vec_pretty(&manifest)?)?;
         archive.zip.finish()?.flush()
-    })
+    })?;
+    run.mark_saved();
+    Ok(())
 }
 
 struct Archive<'a> {

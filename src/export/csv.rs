@@ -1,0 +1,34 @@
+//! The curves: a row for each branch and step.
+
+use std::io::{self, Write};
+
+use crate::scenario::{Measure, Named};
+use crate::studio::Scene;
+use crate::text::printable;
+
+/// A spreadsheet would run text that starts like a formula. The apostrophe tells it not to.
+fn inert(text: &str) -> String {
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("{guard}{}", printable(text))
+}
+
+/// Measures are empty on the steps where they were not taken.
+pub fn curves(scene: &Scene, out: impl Write) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    let measures = Measure::OF_STEPS.into_iter().chain(Measure::evaluated());
+    table.write_record(["variant", "seed", "step"].into_iter().chain(measures.map(Named::name)))?;
+    for branch in &scene.branches {
+        let (record, name) = (&branch.record, inert(&branch.name));
+        for step in 0..=record.steps().min(scene.step) {
+            let (figures, evaluation) =
+                (record.figures(step), record.evaluation_by(step).filter(|evaluation| evaluation.step == step));
+            let of_step = Measure::OF_STEPS.map(|measure| figures.map(|figures| figures.get(measure).to_string()));
+            let evaluated = Measure::evaluated().map(|measure| Some(evaluation?.get(measure)?.to_string()));
+            let numbers = of_step.into_iter().chain(evaluated).map(Option::unwrap_or_default);
+            table.write_record(
+                [name.clone(), branch.setup.seed.to_string(), step.to_string()].into_iter().chain(numbers),
+            )?;
+        }
+    }
+    table.flush()
+}

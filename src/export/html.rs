@@ -1,0 +1,161 @@
+//! One self-contained page about a run.
+
+use std::sync::Arc;
+
+use super::figures::{chart, grid, sheet, subtitle};
+use super::svg::escape;
+use crate::error::Result;
+use crate::lesson::{self, Lesson};
+use crate::run::Run;
+use crate::scenario::{Axis, Cells, Chart, Measure};
+use crate::studio::Scene;
+use crate::task::{SOURCE, TARGET};
+use crate::text::{brief, counted, grouped};
+use crate::train::State;
+use crate::view::curves::Plot;
+use crate::view::{GridData, Screen, Selection, comparison_table};
+
+const FRAMES: usize = 20;
+const MISTAKES: usize = 30;
+/// The page may load nothing from anywhere.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+pub fn report(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<String> {
+    let (scenario, trains) = (&scene.plan.scenario, scene.look.setup.task.is_some());
+    let source: Vec<String> = scene.plan.document.source.text.lines().map(escape).collect();
+    let settings: String =
+        scene.plan.settings.iter().map(|setting| format!("<p><code>--set {}</code></p>", escape(setting))).collect();
+    let sections = [
+        ("Measures", if trains { table(comparison_table(Screen::plain(scene, selection))) } else { String::new() }),
+        ("Curves", if trains { curves(scene, selection) } else { String::new() }),
+        ("Attention", frames(run, scene, selection)?),
+        ("Wrong examples", mistakes(scene)),
+        ("Answers", answers(scene)),
+        (
+            "Notes",
+            table_of(["step", "note"], scene.journal.notes.iter().map(|note| [grouped(note.step), note.text.clone()])),
+        ),
+        ("Scenario", format!("{settings}<pre>{}</pre>", source.join("\n"))),
+    ];
+    let body: String = sections
+        .iter()
+        .filter(|(_, body)| !body.is_empty())
+        .map(|(heading, body)| format!("<h2>{heading}</h2>\n{body}\n"))
+        .collect();
+    let [title, about, subtitle] =
+        [&scenario.title, &crate::text::tidy(&scenario.about), &subtitle(scene)].map(|text| escape(text));
+    let (style, script) = (include_str!("report.css"), include_str!("report.js"));
+    Ok(format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<title>{title}</title>
+<style>{style}</style>
+</head>
+<body>
+<h1>{title}</h1>
+<p>{about}</p>
+<p class="quiet">{subtitle}</p>
+{body}<script>{script}</script>
+</body>
+</html>
+"#
+    ))
+}
+
+/// The first row is the titles. Nothing, if there is no other.
+fn table(rows: Vec<Vec<String>>) -> String {
+    let row = |(index, cells): (usize, &Vec<String>)| {
+        let tag = if index == 0 { "th" } else { "td" };
+        format!(
+            "<tr>{}</tr>\n",
+            cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", escape(cell))).collect::<String>()
+        )
+    };
+    if rows.len() < 2 {
+        String::new()
+    } else {
+        format!("<table>\n{}</table>", rows.iter().enumerate().map(row).collect::<String>())
+    }
+}
+
+fn table_of<const N: usize>(titles: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    table(std::iter::once(titles.map(String::from)).chain(rows).map(Vec::from).collect())
+}
+
+fn curves(scene: &Scene, selection: &Selection) -> String {
+    let plot = if scene.branches.len() > 1 { Plot::of_variants } else { Plot::of_branch };
+    let charts = [
+        (Measure::Loss, Axis::Step),
+        (Measure::Exact, Axis::Step),
+        (Measure::Exact, Axis::Length),
+        (Measure::GradNorm, Axis::Step),
+    ];
+    let figures = charts
+        .map(|(measure, by)| plot(scene, selection, Chart { measure, by }, 400))
+        .map(|plot| sheet(&plot.title, (560.0, 380.0), |svg, area| chart(svg, area, &plot)));
+    format!("<div class=\"pair\">{}</div>", figures.concat())
+}
+
+/// The selected head's grid at steps over the run, under a slider.
+fn frames(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<String> {
+    let (look, branch) = (&scene.look, &mut run.branches[scene.look.branch]);
+    let mut states = branch.landmarks(FRAMES);
+    states.retain(|state| state.step < look.step);
+    states.push(Arc::new(State { step: look.step, weights: branch.weights().clone(), moments: None }));
+    let mut frames = String::new();
+    for state in &states {
+        let trace = look.setup.trace(&state.weights, &look.answer.subject, &look.edits, look.trace.given, false)?;
+        let Some(head) = selection.head_in(&trace) else {
+            return Ok("<p>This model has no attention, so there is no grid.</p>".into());
+        };
+        let title = format!("{} at step {}", head.id, grouped(state.step));
+        let figure =
+            sheet(&title, (900.0, 560.0), |svg, area| grid(svg, area, &title, &GridData::of(head, Cells::Weights)));
+        frames += &format!(
+            "<div class=\"frame\" data-step=\"{}\"{}>{figure}</div>\n",
+            state.step,
+            if state.step < look.step { " hidden" } else { "" }
+        );
+    }
+    let last = states.len() - 1;
+    let slider = format!(
+        r#"<p><label>Step <input id="step" type="range" min="0" max="{last}" value="{last}"></label> <output id="shown">{}</output></p>"#,
+        look.step
+    );
+    Ok(if last == 0 { frames } else { slider + "\n" + &frames })
+}
+
+fn mistakes(scene: &Scene) -> String {
+    let (Some(task), Some(measured)) = (&scene.look.setup.task, &scene.details.measured) else { return String::new() };
+    let wrong = measured.mistakes();
+    let rows = wrong.iter().take(MISTAKES).map(|outcome| {
+        let (example, text) =
+            (&task.validation[outcome.index].example, |side, ids: &[_]| task.language.text(side, ids));
+        let written = text(TARGET, &outcome.written.tokens) + if outcome.written.cut { "…" } else { "" };
+        [text(SOURCE, &example.source), written, text(TARGET, &example.target), brief(outcome.loss.into())]
+    });
+    let which = if wrong.len() > MISTAKES { format!("; these are the worst {MISTAKES}") } else { String::new() };
+    format!(
+        "<p>{} wrong of {}{which}.</p>{}",
+        wrong.len(),
+        counted(measured.outcomes.len(), "input"),
+        table_of(["input", "it wrote", "right answer", "loss"], rows)
+    )
+}
+
+fn answers(scene: &Scene) -> String {
+    let lesson = Lesson::of(&scene.plan);
+    let rows = scene.journal.answers.iter().map(|(question, given)| {
+        let asked =
+            lesson.pages.iter().filter_map(|page| page.slide.ask.as_ref()).find(|ask| ask.question == *question);
+        let verdict =
+            asked.and_then(|ask| lesson::is_right(ask, given)).map_or("", |right| if right { " ✓" } else { " ✗" });
+        let given = if given.is_empty() { "(revealed)".into() } else { format!("{given}{verdict}") };
+        [crate::text::tidy(question), given, asked.map(lesson::right_answer).unwrap_or_default()]
+    });
+    table_of(["question", "your answer", "right answer"], rows)
+}

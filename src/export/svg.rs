@@ -1,0 +1,90 @@
+//! A small SVG writer. All text goes through one escape.
+
+use crate::text::printable;
+
+pub type Rgb = [u8; 3];
+
+pub const INK: Rgb = [30, 34, 42];
+pub const GREY: Rgb = [100, 105, 115];
+pub const FAINT: Rgb = [222, 225, 230];
+
+/// For SVG and HTML alike.
+pub fn escape(text: &str) -> String {
+    html_escape::encode_quoted_attribute(&printable(text)).into()
+}
+
+pub fn hex([red, green, blue]: Rgb) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+#[derive(Clone, Copy)]
+pub struct Area {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Font {
+    pub size: f64,
+    pub colour: Rgb,
+    /// `start`, `middle` or `end`.
+    pub anchor: &'static str,
+    /// In degrees, anticlockwise.
+    pub turn: f64,
+}
+
+impl Font {
+    pub fn new(size: f64, colour: Rgb, anchor: &'static str) -> Self {
+        Self { size, colour, anchor, turn: 0.0 }
+    }
+}
+
+#[derive(Default)]
+pub struct Svg(String);
+
+impl Svg {
+    /// An element that holds no user's text.
+    pub fn raw(&mut self, element: String) {
+        self.0 += &element;
+        self.0.push('\n');
+    }
+
+    pub fn rect(&mut self, Area { x, y, width, height }: Area, fill: Rgb) {
+        self.raw(format!(
+            r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{}"/>"#,
+            hex(fill)
+        ));
+    }
+
+    pub fn dot(&mut self, x: f64, y: f64, radius: f64, fill: Rgb) {
+        self.raw(format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="{}"/>"#, hex(fill)));
+    }
+
+    /// `more` is further attributes.
+    pub fn line(&mut self, points: impl IntoIterator<Item = (f64, f64)>, colour: Rgb, width: f64, more: &str) {
+        let points: Vec<String> = points.into_iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+        self.raw(format!(
+            r#"<polyline points="{}" fill="none" stroke="{}" stroke-width="{width}" {more}/>"#,
+            points.join(" "),
+            hex(colour)
+        ));
+    }
+
+    /// `y` is the middle of the letters.
+    pub fn text(&mut self, x: f64, y: f64, text: &str, Font { size, colour, anchor, turn }: Font) {
+        let turned =
+            if turn == 0.0 { String::new() } else { format!(r#" transform="rotate({} {x:.1} {y:.1})""#, -turn) };
+        let (baseline, colour, text) = (y + 0.35 * size, hex(colour), escape(text));
+        self.raw(format!(r#"<text x="{x:.1}" y="{baseline:.1}" font-size="{size:.1}" fill="{colour}" text-anchor="{anchor}"{turned}>{text}</text>"#));
+    }
+
+    pub fn finish(self, title: &str, (width, height): (f64, f64), paper: Rgb, fonts: &str) -> String {
+        let size = format!(r#"width="{width:.0}" height="{height:.0}""#);
+        let open = format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width:.0} {height:.0}" font-family="{fonts}" role="img">"#
+        );
+        format!("{open}\n<title>{}</title>\n<rect {size} fill=\"{}\"/>\n{}</svg>\n", escape(title), hex(paper), self.0)
+    }
+}

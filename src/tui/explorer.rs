@@ -1,0 +1,317 @@
+//! One open run: what is selected, what the studio has been asked for, and the latest scene.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
+use std::time::SystemTime;
+
+use super::Event;
+use super::app::Message;
+use super::keys::Action;
+use super::link::{Link, Update};
+use super::slides::Slides;
+use crate::error::{Error, Result};
+use crate::export;
+use crate::run::{self, History, Input, Opened, file, recent};
+use crate::scenario::{self, Intervention, Selector, ShortOr, ViewName};
+use crate::studio::{Reply, Request, Scene, Studio};
+use crate::view::{self, Depth, Hit, Pen, Screen, Selection};
+use ratatui::layout::Rect;
+
+/// How a run is first shown.
+#[derive(Clone, Default)]
+pub struct Start {
+    pub slide: Option<usize>,
+    pub variant: Option<String>,
+    /// A saved run plays from its start, and does not open at its end.
+    pub replay: bool,
+}
+
+pub struct Explorer {
+    pub link: Link,
+    pub scene: Scene,
+    pub selection: Selection,
+    pub(super) branch: usize,
+    pub(super) input: Input,
+    pub(super) on_its_own: bool,
+    /// The slide's and the user's.
+    pub(super) interventions: Vec<Intervention>,
+    pub(super) slides: Slides,
+    /// The studio has done all that it was asked.
+    pub settled: bool,
+    errands_done: usize,
+    asked: Option<Request>,
+    pub(super) save_path: Option<PathBuf>,
+    /// The scenario file, with its time and size when it was last read.
+    watched: Option<(PathBuf, Option<(SystemTime, u64)>)>,
+}
+
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    path.metadata().ok().filter(|found| found.is_file()).and_then(|found| Some((found.modified().ok()?, found.len())))
+}
+
+impl Explorer {
+    pub fn new(opened: Opened, start: Start, events: Sender<Event>) -> Result<Self> {
+        let Opened { run, scenario_path, saved_path, .. } = opened;
+        let (branch, slides) = (run.named(start.variant.as_deref())?[0], Slides::new(&run));
+        if let Some(slide) = start.slide.filter(|slide| *slide >= slides.count()) {
+            return Err(Error::new(slides.no_such(slide)));
+        }
+        let recorded = run.branches.iter().map(|branch| branch.last_step()).max().unwrap_or(0);
+        let view = if run.plan.scenario.model.is_worked() { ViewName::Scores } else { ViewName::Train };
+        let studio = Studio::new(run);
+        let mut explorer = Self {
+            scene: studio.scene(),
+            link: Link::start(studio, events),
+            selection: Selection { view, ..Selection::default() },
+            branch,
+            input: Input::Probe(0),
+            on_its_own: false,
+            interventions: Vec::new(),
+            slides,
+            settled: false,
+            errands_done: 0,
+            asked: None,
+            save_path: saved_path.filter(|path| path.parent() != recent::folder().as_deref()),
+            watched: scenario_path.map(|path| (path.clone(), stamp(&path))),
+        };
+        explorer.show_slide(start.slide.unwrap_or(0), start.slide.is_none());
+        if start.variant.is_some() {
+            explorer.branch = branch;
+        }
+        explorer.sync();
+        if recorded > 0 && start.slide.is_none() {
+            explorer
+                .link
+                .tell(move |studio| if start.replay { studio.play_to(recorded) } else { studio.go_to(recorded) });
+        }
+        Ok(explorer)
+    }
+
+    /// Keeps the run among the recent ones, if it holds anything new. Returns what to tell the user.
+    pub fn close(self, folder: Option<&Path>) -> Option<String> {
+        let mut run = self.link.finish().filter(run::Run::has_unsaved_work)?;
+        let kept = folder
+            .ok_or_else(|| Error::failure("there is no folder for recent runs; set ATTNLAB_HOME"))
+            .and_then(|folder| recent::keep(folder, &mut run));
+        Some(kept.map_or_else(
+            |error| format!("the run could not be kept: {error}"),
+            |path| format!("the run is kept under recent: {}", path.display()),
+        ))
+    }
+
+    /// Tells the studio what the screen needs now, if that has changed.
+    pub fn sync(&mut self) {
+        let (input, interventions, needs) =
+            (self.input.clone(), self.interventions.clone(), self.selection.needs(&self.scene));
+        let request = Request {
+            branch: self.branch,
+            input,
+            on_its_own: self.on_its_own,
+            interventions,
+            needs,
+            page: self.slides.wanted_page(),
+        };
+        if self.asked.as_ref() != Some(&request) {
+            self.asked = Some(request.clone());
+            self.link.tell(|studio| studio.want(request));
+        }
+        self.settled &= self.errands_done == self.link.sent;
+    }
+
+    pub(super) fn update(&mut self, update: Update) -> Option<Message> {
+        let known_notice = self.scene.look.answer.subject.notice.clone();
+        (self.scene, self.settled, self.errands_done) = (update.scene, update.idle, update.done);
+        let notice =
+            self.scene.look.answer.subject.notice.clone().filter(|notice| Some(notice) != known_notice.as_ref());
+        let mut message = notice
+            .filter(|_| self.slides.page().is_none_or(|page| page.input != self.input))
+            .map(|text| Message { text, is_error: false });
+        for reply in update.replies {
+            match reply {
+                Reply::Said(text) => message = Some(Message { text, is_error: false }),
+                Reply::Failed(text) => message = Some(Message { text, is_error: true }),
+                Reply::Mistake(index) => (self.input, self.on_its_own) = (Input::Held(index), true),
+                Reply::Forked(branch) => {
+                    (self.branch, self.selection.variants, self.interventions) = (branch, None, Vec::new())
+                }
+                Reply::Focus(head) => self.selection.head = Some(head),
+            }
+        }
+        message
+    }
+
+    /// Reads the scenario file again, on another thread, if it has changed.
+    pub(super) fn watch(&mut self, settings: &[String], events: &Sender<Event>) {
+        let Some((path, known)) = &mut self.watched else { return };
+        // An editor may remove the file for a moment while it saves.
+        if let Some(now) = stamp(path).filter(|now| Some(now) != known.as_ref()) {
+            *known = Some(now);
+            let (path, settings, events, number) = (path.clone(), settings.to_vec(), events.clone(), self.link.number);
+            std::thread::spawn(move || {
+                events.send(Event::Reloaded(number, run::open(&path, &settings, History::Full).map(Box::new))).is_ok()
+            });
+        }
+    }
+
+    pub(super) fn draw(&self, pen: &mut Pen, typing: Option<&str>) {
+        let (pane, hints) = (self.slides.pane(&self.scene), self.hints());
+        view::draw(
+            pen,
+            Screen {
+                scene: &self.scene,
+                selection: &self.selection,
+                interventions: &self.interventions,
+                lesson: pane.as_ref(),
+                hints: &hints,
+                typing,
+            },
+        );
+    }
+
+    fn hints(&self) -> Vec<(&'static str, &'static str)> {
+        let (selection, trains) = (&self.selection, self.scene.look.setup.task.is_some());
+        let own: &[_] = match (selection.view, selection.depth) {
+            (ViewName::Train, _) => &[
+                ("←↑↓→", "cell"),
+                ("Enter", "zoom in"),
+                ("[ ]", "probe"),
+                ("/", "your input"),
+                ("w", "wrong one"),
+                ("c", "chart"),
+                ("t", "true prefix or own"),
+                (", .", "step"),
+                ("y", "log"),
+                ("f", "fork"),
+            ],
+            (ViewName::Heads, _) if selection.shows_one_grid(&self.scene) => &[
+                ("←↑↓→", "cell"),
+                ("Enter", "arithmetic"),
+                ("g", "weights/scores/gradients"),
+                ("m", "mute"),
+                ("Esc", "out"),
+                ("{ }", "head"),
+                ("[ ]", "probe"),
+            ],
+            (ViewName::Heads, _) => &[
+                ("←↑↓→", "head"),
+                ("Enter", "one grid"),
+                ("m", "mute"),
+                ("o", "order"),
+                ("[ ]", "probe"),
+                ("Esc", "out"),
+            ],
+            (ViewName::Scores, Depth::Row) if !trains => &[
+                ("↑↓", "key"),
+                ("←→", "query"),
+                ("e", "edit the numbers"),
+                ("Enter", "each dimension"),
+                ("Esc", "grid"),
+            ],
+            (ViewName::Scores, Depth::Row) => &[
+                ("↑↓", "key"),
+                ("←→", "query"),
+                ("Enter", "each dimension"),
+                ("Esc", "grid"),
+                ("{ }", "head"),
+                ("[ ]", "probe"),
+            ],
+            (ViewName::Scores, Depth::Terms) => {
+                &[("↑↓", "dimension"), ("←→", "q, k or value"), ("Enter", "row × matrix"), ("Esc", "back")]
+            }
+            (ViewName::Scores, Depth::Product) => &[("↑↓", "product"), ("←→", "column of W"), ("Esc", "back")],
+            (ViewName::Scores, Depth::Numbers) => {
+                &[("←↑↓→", "number"), ("0–9", "type one"), ("+ -", "by one"), ("Esc", "done")]
+            }
+            (ViewName::Flow, _) => &[
+                ("↑↓", "phase"),
+                ("←→", "token"),
+                ("b", "a row of the batch"),
+                (".", "take the step"),
+                ("{ }", "head"),
+            ],
+            (ViewName::Compare, _) => &[
+                ("↑↓", "variant"),
+                ("c", "chart"),
+                ("f", "fork"),
+                ("[ ]", "probe"),
+                ("Enter", "its curves"),
+                ("z", "enlarge"),
+            ],
+        };
+        let play = trains.then_some(("Space", if self.scene.heading_to.is_some() { "pause" } else { "play" }));
+        let whole = selection.maximized.map(|_| ("z", "next panel"));
+        play.into_iter().chain(whole).chain(own.iter().copied()).chain([("q", "quit"), ("?", "keys")]).collect()
+    }
+
+    /// Returns something to say.
+    pub(super) fn act(&mut self, action: Action, hits: &[(Rect, Hit)]) -> Result<String> {
+        self.sync();
+        match action {
+            Action::Play => self.link.ask(Studio::play_or_pause),
+            Action::Step(steps) => self.link.tell(move |studio| studio.step_by(steps)),
+            Action::Jump(direction) => self.link.tell(move |studio| studio.jump(direction)),
+            Action::First => self.link.tell(|studio| studio.go_to(0)),
+            Action::Last => self.link.tell(|studio| studio.go_to(usize::MAX)),
+            Action::Pace(faster) => self.link.tell(move |studio| studio.change_pace(faster)),
+            Action::Mistake => self.link.ask(Studio::next_mistake),
+            Action::Mute => return self.toggle(Intervention::new(scenario::Action::Mute, self.selected_head()?)),
+            Action::Save => self.save(None)?,
+            Action::Slide(_) | Action::ScrollLesson(_) | Action::ToggleLesson => {
+                return self.lesson_action(action, hits);
+            }
+            _ => return self.change_selection(action, hits),
+        }
+        Ok(String::new())
+    }
+
+    pub(super) fn selected_head(&self) -> Result<Selector> {
+        let id = self.selection.head_in(&self.scene.look.trace).ok_or_else(|| Error::new("there is no head here"))?.id;
+        Ok(Selector { site: Some(id.place.site), layer: Some(id.place.layer), head: Some(ShortOr::Short(id.head)) })
+    }
+
+    /// Adds an intervention, or takes it away if it is there. One of the same kind on the same heads makes way.
+    pub(super) fn toggle(&mut self, new: Intervention) -> Result<String> {
+        new.check()?;
+        crate::train::matching_heads(&self.scene.look.setup.model.heads(), &new.selector())?;
+        let is_muted = self.selection.head_in(&self.scene.look.trace).is_some_and(|head| head.is_muted());
+        let unmutes = new.action == scenario::Action::Mute
+            && is_muted
+            && self.settled
+            && Ok(new.selector()) == self.selected_head().map_err(drop);
+        let (was_there, before) = (self.interventions.contains(&new), self.interventions.len());
+        self.interventions
+            .retain(|old| (old.action, old.selector(), old.query) != (new.action, new.selector(), new.query));
+        if unmutes && !was_there {
+            // It was muted by its role, or along with others.
+            self.interventions.retain(|old| old.action != scenario::Action::Mute);
+            return if self.interventions.len() < before {
+                Ok("unmuted".into())
+            } else {
+                Err(Error::new("the scenario mutes this head; fork with `interventions=[]` to undo that"))
+            };
+        }
+        self.interventions.extend((!was_there).then_some(new));
+        Ok(String::new())
+    }
+
+    /// To `path`, or where it was last saved, or under a new name in this folder.
+    pub(super) fn save(&mut self, path: Option<PathBuf>) -> Result<()> {
+        let stem = recent::file_stem(&self.scene.plan);
+        let path =
+            path.or(self.save_path.clone()).unwrap_or_else(|| run::atomic::unused_name(Path::new(""), &stem, "attn"));
+        file::check_name(&path)?;
+        self.save_path = Some(path.clone());
+        self.link.ask(move |studio| file::save(&mut studio.run, &path).map(|()| format!("saved {}", path.display())));
+        Ok(())
+    }
+
+    pub(super) fn export(&mut self, path: PathBuf) -> Result<()> {
+        export::Format::of(&path)?;
+        let selection = self.selection.clone();
+        self.link.ask(move |studio| {
+            studio.pause();
+            export::write(studio, &selection, &path, None).map(|()| format!("wrote {}", path.display()))
+        });
+        Ok(())
+    }
+}

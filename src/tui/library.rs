@@ -1,0 +1,136 @@
+//! The library's entries. They are read on another thread, and fill in as they come.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
+
+use super::Event;
+use super::keys::Action;
+use crate::error::Result;
+use crate::run::{self, History, file, recent};
+use crate::scenario::built_in;
+use crate::task::{SOURCE, TARGET};
+use crate::text::{counted, tidy};
+use crate::view::Pen;
+use crate::view::library::{self, Entry, Preview};
+
+const MOST_FILES: usize = 200;
+
+#[derive(Default)]
+pub struct Library {
+    pub entries: Vec<Entry>,
+    pub selected: usize,
+    /// Previews that have been asked for.
+    asked: Vec<PathBuf>,
+}
+
+fn is_saved_run(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "attn")
+}
+
+impl Library {
+    /// Lists the folders again. True if anything changed.
+    pub fn refresh(&mut self, recent: Option<&Path>, events: &Sender<Event>) -> bool {
+        let here = std::fs::read_dir(".").into_iter().flatten().flatten().map(|entry| PathBuf::from(entry.file_name()));
+        let mut here: Vec<PathBuf> = here
+            .filter(|path| (run::is_scenario_file(path) || is_saved_run(path)) && path.is_file())
+            .take(MOST_FILES)
+            .collect();
+        here.sort();
+        let sections = [
+            ("The course", built_in::names().map(PathBuf::from).collect()),
+            ("In this folder", here),
+            ("Recent runs", recent.map(recent::list).unwrap_or_default()),
+        ];
+        let listed: Vec<(&str, PathBuf)> = sections
+            .into_iter()
+            .flat_map(|(section, paths)| paths.into_iter().map(move |path| (section, path)))
+            .collect();
+        if listed.iter().map(|(_, path)| path).eq(self.entries.iter().map(|entry| &entry.what)) {
+            return false;
+        }
+        let entry = |(section, what): (_, PathBuf)| Entry {
+            section,
+            name: what.file_name().unwrap_or_default().to_string_lossy().into(),
+            what,
+            preview: None,
+        };
+        (self.entries, self.asked) = (listed.into_iter().map(entry).collect(), Vec::new());
+        self.selected = self.selected.min(self.entries.len() - 1);
+        self.ask_for_preview(events);
+        true
+    }
+
+    fn ask_for_preview(&mut self, events: &Sender<Event>) {
+        let (what, events) = (self.entries[self.selected].what.clone(), events.clone());
+        if !self.asked.contains(&what) {
+            self.asked.push(what.clone());
+            std::thread::spawn(move || events.send(Event::Preview(what.clone(), preview(&what))).is_ok());
+        }
+    }
+
+    pub fn fill(&mut self, what: &Path, preview: Result<Preview>) {
+        if let Some(entry) = self.entries.iter_mut().find(|entry| entry.what == what) {
+            entry.preview = Some(preview.map_err(|error| error.to_string()));
+        }
+    }
+
+    /// Returns something to say.
+    pub fn act(&mut self, action: Action, settings: &[String], events: &Sender<Event>) -> String {
+        let last = self.entries.len() - 1;
+        self.selected = match action {
+            Action::Move(_, down) => self.selected.saturating_add_signed(down).min(last),
+            Action::Slide(pages) => self.selected.saturating_add_signed(10 * pages).min(last),
+            Action::First => 0,
+            Action::Last => last,
+            Action::ZoomIn | Action::Play => {
+                let (entry, settings, events) =
+                    (self.entries[self.selected].clone(), settings.to_vec(), events.clone());
+                std::thread::spawn(move || {
+                    events.send(Event::Opened(run::open(&entry.what, &settings, History::Full).map(Box::new))).is_ok()
+                });
+                return format!("opening {}…", entry.name);
+            }
+            _ => self.selected,
+        };
+        self.ask_for_preview(events);
+        String::new()
+    }
+
+    pub fn draw(&self, pen: &mut Pen) {
+        library::draw(
+            pen,
+            &self.entries,
+            self.selected,
+            &[("↑↓", "choose"), ("Enter", "open"), ("q", "quit"), ("?", "keys")],
+        );
+    }
+}
+
+fn preview(what: &Path) -> Result<Preview> {
+    if is_saved_run(what) {
+        return file::describe(what).map(|(title, about)| Preview {
+            title,
+            about,
+            facts: vec![("File", vec![what.display().to_string()])],
+        });
+    }
+    let run = run::open(what, &[], History::Least)?.run;
+    let (scenario, setup, names) = (&run.plan.scenario, &run.plan.setups[0], run.names());
+    let size =
+        format!("{}, {}", counted(setup.model.tensors.parameters(), "parameter"), counted(setup.steps(), "step"));
+    let model = std::iter::once(setup.model.spec.summary()).chain(setup.task.is_some().then_some(size));
+    let examples = setup.task.iter().flat_map(|task| {
+        task.batch(1, 3, false).into_iter().map(|example| {
+            format!("{} → {}", task.language.text(SOURCE, &example.source), task.language.text(TARGET, &example.target))
+        })
+    });
+    let facts = vec![
+        ("Model", model.chain((names.len() > 1).then(|| format!("Variants: {}", names.join(", ")))).collect()),
+        ("First examples", examples.collect()),
+        (
+            "Lesson",
+            scenario.lesson.iter().zip(1..).map(|(slide, number)| format!("{number}. {}", slide.title)).collect(),
+        ),
+    ];
+    Ok(Preview { title: scenario.title.clone(), about: tidy(&scenario.about), facts })
+}

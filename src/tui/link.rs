@@ -1,0 +1,84 @@
+//! A studio on a thread of its own: errands go in, scenes come out.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::Event;
+use crate::error::Result;
+use crate::run::Run;
+use crate::studio::{Reply, Scene, Studio};
+
+/// Returns something to tell the user, or nothing.
+type Errand = Box<dyn FnOnce(&mut Studio) -> Result<String> + Send>;
+
+pub struct Update {
+    pub scene: Scene,
+    pub replies: Vec<Reply>,
+    /// How many errands have been done.
+    pub done: usize,
+    /// Nothing is left to work out.
+    pub idle: bool,
+}
+
+pub struct Link {
+    /// Tells this studio's events from an earlier one's.
+    pub number: usize,
+    pub sent: usize,
+    errands: Sender<Errand>,
+    thread: JoinHandle<Run>,
+}
+
+impl Link {
+    pub fn start(mut studio: Studio, events: Sender<Event>) -> Self {
+        static STARTED: AtomicUsize = AtomicUsize::new(0);
+        let ((errands, inbox), number) = (mpsc::channel(), STARTED.fetch_add(1, Ordering::Relaxed));
+        let thread = thread::spawn(move || {
+            // The panic hook reports it and ends the program; what was recorded can still be kept.
+            _ = catch_unwind(AssertUnwindSafe(|| {
+                serve(&mut studio, &inbox, |update| _ = events.send(Event::Update(number, Box::new(update))))
+            }));
+            studio.run
+        });
+        Self { number, sent: 0, errands, thread }
+    }
+
+    pub fn ask(&mut self, errand: impl FnOnce(&mut Studio) -> Result<String> + Send + 'static) {
+        self.sent += usize::from(self.errands.send(Box::new(errand)).is_ok());
+    }
+
+    pub fn tell(&mut self, errand: impl FnOnce(&mut Studio) + Send + 'static) {
+        self.ask(|studio| {
+            errand(studio);
+            Ok(String::new())
+        });
+    }
+
+    /// Waits for the errands sent so far, and takes the run back.
+    pub fn finish(self) -> Option<Run> {
+        drop(self.errands);
+        self.thread.join().ok()
+    }
+}
+
+fn serve(studio: &mut Studio, inbox: &Receiver<Errand>, publish: impl Fn(Update)) {
+    let (mut wait, mut done) = (None::<Duration>, 0);
+    loop {
+        let first = match wait.map_or_else(|| inbox.recv().map_err(Into::into), |wait| inbox.recv_timeout(wait)) {
+            Err(RecvTimeoutError::Disconnected) => return,
+            received => received.ok(),
+        };
+        for errand in first.into_iter().chain(inbox.try_iter()) {
+            match errand(studio) {
+                Ok(said) if said.is_empty() => {}
+                Ok(said) => studio.reply(Reply::Said(said)),
+                Err(error) => studio.reply(Reply::Failed(error.to_string())),
+            }
+            done += 1;
+        }
+        wait = studio.work();
+        publish(Update { scene: studio.scene(), replies: studio.take_replies(), done, idle: wait.is_none() });
+    }
+}

@@ -1,0 +1,88 @@
+//! The terminal, its events, the key table, and the state that they change.
+//!
+//! This thread only handles events and draws. It never waits for training, and sleeps when nothing changes.
+
+mod app;
+mod commands;
+mod explorer;
+mod keys;
+mod library;
+mod link;
+mod moves;
+mod prompt;
+mod slides;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+pub use app::App;
+pub use explorer::Start;
+pub use terminal::is_available;
+
+use crate::error::{Error, Result};
+use crate::run::Opened;
+use crate::view::Theme;
+use crate::view::library::Preview;
+use terminal::Session;
+
+/// How often a closed terminal and a changed scenario file are looked for.
+const TICK: Duration = Duration::from_millis(300);
+
+pub enum Event {
+    Terminal(crossterm::event::Event),
+    /// From the studio with this number.
+    Update(usize, Box<link::Update>),
+    Preview(std::path::PathBuf, Result<Preview>),
+    Opened(Result<Box<Opened>>),
+    /// The scenario file, read again for the studio with this number.
+    Reloaded(usize, Result<Box<Opened>>),
+    Suspend,
+    /// Leave with this exit status.
+    Leave(u8),
+}
+
+/// Runs the explorer, or the library if nothing is opened. Returns the exit status, and what to say afterwards.
+pub fn run(opened: Option<(Opened, Start)>, theme: Theme, settings: &[String]) -> Result<(u8, Vec<String>)> {
+    let (sender, events) = mpsc::channel();
+    let mut app = App::new(theme, settings, crate::run::recent::folder(), sender.clone());
+    match opened {
+        Some((opened, start)) => app.open(opened, start)?,
+        None => app.show_library(),
+    }
+    let mut session =
+        Session::start(sender).map_err(|cause| Error::failure(format!("cannot use the terminal: {cause}")))?;
+    let outcome = catch_unwind(AssertUnwindSafe(|| serve(&mut app, &mut session, &events)));
+    drop(session);
+    // Even after a panic the run is kept.
+    let farewell = app.close();
+    Ok((outcome.unwrap_or_else(|panic| resume_unwind(panic)), farewell))
+}
+
+fn serve(app: &mut App, session: &mut Session, events: &Receiver<Event>) -> u8 {
+    let (mut changed, mut ticked) = (true, std::time::Instant::now());
+    loop {
+        if (changed && session.draw(app).is_err()) || !is_available() {
+            return terminal::HUNG_UP;
+        }
+        changed = false;
+        for event in events.recv_timeout(TICK).into_iter().chain(events.try_iter().take(64)) {
+            match event {
+                Event::Leave(status) => return status,
+                Event::Suspend => _ = session.suspend(),
+                event => app.handle(event),
+            }
+            changed = true;
+            if app.quitting {
+                return 0;
+            }
+        }
+        if ticked.elapsed() >= TICK {
+            ticked = std::time::Instant::now();
+            changed |= app.tick();
+        }
+    }
+}

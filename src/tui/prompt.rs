@@ -1,0 +1,206 @@
+//! A line of typing: an input, a command, a fork's settings, an answer or a number.
+
+use crossterm::event::{Event, KeyCode, KeyEvent};
+use tui_input::InputRequest;
+use tui_input::backend::crossterm::to_input_request;
+
+use super::App;
+use super::commands;
+use super::explorer::Explorer;
+use super::keys::Action;
+use crate::error::{Error, Result};
+use crate::run::{atomic, recent};
+use crate::scenario::{Intervention, ModelSpec, ViewName, scalar};
+use crate::view::{self, Depth, Pen, overlay};
+
+/// Between an input and its target.
+pub const ARROW: &str = "=>";
+const MOST_LETTERS: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Input,
+    Command,
+    Fork,
+    Answer,
+    /// One of a worked example's numbers, typed in its place.
+    Number,
+}
+
+pub struct Prompt {
+    pub purpose: Purpose,
+    pub typed: tui_input::Input,
+    /// Among the completions.
+    chosen: usize,
+}
+
+/// Whether a key meant something of its own just now.
+pub enum Taken {
+    No,
+    Yes,
+    ToType(Prompt),
+}
+
+impl Prompt {
+    pub fn new(purpose: Purpose, text: &str) -> Self {
+        Self { purpose, typed: tui_input::Input::new(text.into()), chosen: 0 }
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        let text = text.trim_end_matches(['\r', '\n']).replacen(
+            '\t',
+            if self.purpose == Purpose::Input { " => " } else { " " },
+            1,
+        );
+        for letter in text.chars().take(MOST_LETTERS.saturating_sub(self.typed.value().len())) {
+            self.typed.handle(InputRequest::InsertChar(if letter.is_whitespace() { ' ' } else { letter }));
+        }
+    }
+
+    fn completions(&self) -> Vec<(String, &'static str)> {
+        if self.purpose == Purpose::Command { commands::completions(self.typed.value()) } else { Vec::new() }
+    }
+
+    pub fn draw(&self, pen: &mut Pen, last_row: usize) -> (u16, u16) {
+        let (title, advice) = match self.purpose {
+            Purpose::Input => ("Your own input", "Enter runs it · Tab adds => and a target · Esc cancels"),
+            Purpose::Command => ("Command", "Tab completes · ↑↓ choose · Enter runs it · Esc cancels"),
+            Purpose::Fork => (
+                "Fork here, with these settings",
+                "KEY=VALUE, such as train.batch=4 or model.dropout=0.3 · Ctrl-U clears",
+            ),
+            Purpose::Answer | Purpose::Number => {
+                ("Your answer", "a number, or a choice's letter · Enter answers · Esc cancels")
+            }
+        };
+        overlay::prompt(
+            pen,
+            last_row,
+            &overlay::Prompt {
+                title,
+                advice,
+                typed: &self.typed,
+                completions: &self.completions(),
+                chosen: self.chosen,
+            },
+        )
+    }
+}
+
+impl App {
+    pub(super) fn prompt_key(&mut self, key: KeyEvent) {
+        let Some(mut prompt) = self.prompt.take() else { return };
+        let (completions, text) = (prompt.completions(), prompt.typed.value().to_string());
+        let completion = completions
+            .get(prompt.chosen)
+            .map(|(usage, _)| usage.as_str())
+            .filter(|_| !text.trim_start().contains(' '));
+        let completed = |usage: &str| {
+            Prompt::new(Purpose::Command, &usage.split_once(' ').map_or(usage.into(), |(name, _)| format!("{name} ")))
+        };
+        match (key.code, completion) {
+            (KeyCode::Esc, _) => return,
+            (KeyCode::Tab, Some(usage)) => prompt = completed(usage),
+            (KeyCode::Enter, Some(usage)) if usage.contains(' ') && !usage.contains(" [") => prompt = completed(usage),
+            (KeyCode::Enter, _) => {
+                let outcome =
+                    self.submit(prompt.purpose, completion.and_then(|usage| usage.split(' ').next()).unwrap_or(&text));
+                return self.report(outcome);
+            }
+            (KeyCode::Tab, None) if prompt.purpose == Purpose::Input && !text.contains(ARROW) => {
+                prompt = Prompt::new(Purpose::Input, &format!("{text} {ARROW} "))
+            }
+            (KeyCode::Down, _) => prompt.chosen = (prompt.chosen + 1).min(completions.len().saturating_sub(1)),
+            (KeyCode::Up, _) => prompt.chosen = prompt.chosen.saturating_sub(1),
+            _ => {
+                to_input_request(&Event::Key(key)).map(|request| prompt.typed.handle(request));
+                prompt.chosen = 0;
+            }
+        }
+        self.prompt = Some(prompt);
+    }
+
+    fn submit(&mut self, purpose: Purpose, text: &str) -> Result<String> {
+        match purpose {
+            Purpose::Command => self.command(text),
+            Purpose::Input => self.command(&format!("input {text}")),
+            Purpose::Fork => self.command(&format!("fork {text}")),
+            Purpose::Number => self.explorer_mut()?.edit_number(|_| scalar(text)).map(|()| String::new()),
+            Purpose::Answer => {
+                let explorer = self.explorer_mut()?;
+                if explorer.slides.open_question().is_some_and(|ask| ask.number.is_some()) {
+                    explorer.answer(scalar::<f64>(text).map(|_| text.trim().into())?);
+                } else if !choice_of(&text.trim().to_uppercase()).is_some_and(|choice| explorer.choose(choice)) {
+                    return Err(Error::new("answer with the letter of one of the choices"));
+                }
+                Ok(String::new())
+            }
+        }
+    }
+}
+
+fn choice_of(name: &str) -> Option<usize> {
+    if let [letter @ b'A'..=b'I'] = name.as_bytes() { Some(usize::from(letter - b'A')) } else { None }
+}
+
+impl Explorer {
+    /// An open question takes its choices' letters, and a number being edited takes digits.
+    pub(super) fn takes_key(&mut self, name: &str) -> Taken {
+        let editing = (self.selection.view, self.selection.depth) == (ViewName::Scores, Depth::Numbers);
+        match name.as_bytes() {
+            [b'0'..=b'9' | b'.'] if editing => Taken::ToType(Prompt::new(Purpose::Number, name)),
+            b"Enter" if editing => Taken::ToType(Prompt::new(Purpose::Number, "")),
+            [sign @ (b'+' | b'-')] if editing => {
+                _ = self.edit_number(|now| Ok(if *sign == b'+' { now + 1.0 } else { now - 1.0 }));
+                Taken::Yes
+            }
+            _ if choice_of(&name.to_uppercase()).is_some_and(|choice| self.choose(choice)) => Taken::Yes,
+            _ => Taken::No,
+        }
+    }
+
+    fn edit_number(&mut self, new: impl FnOnce(f32) -> Result<f32>) -> Result<()> {
+        let (ModelSpec::Worked(spec), at @ [matrix, row, column]) =
+            (&self.scene.look.setup.model.spec, self.selection.number)
+        else {
+            return Ok(());
+        };
+        let now = view::worked_matrices(spec)
+            .get(matrix)
+            .and_then(|(_, rows)| rows.get(row)?.get(column).copied())
+            .unwrap_or(0.0);
+        if let Some(setting) = view::worked_setting(spec, at, new(now)?) {
+            self.link.ask(|studio| studio.edit(setting).map(|()| String::new()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn prompt_for(&self, action: Action) -> Result<Prompt> {
+        let setup = &self.scene.look.setup;
+        Ok(match action {
+            Action::Answer if self.slides.open_question().is_none() => return Err(Error::new("no question is open")),
+            Action::Answer => Prompt::new(Purpose::Answer, ""),
+            Action::Export => {
+                let name = atomic::unused_name(
+                    "".as_ref(),
+                    &format!("{}-{}", recent::file_stem(&self.scene.plan), self.selection.view),
+                    "svg",
+                );
+                Prompt::new(Purpose::Command, &format!("export {}", name.display()))
+            }
+            _ if setup.task.is_none() => {
+                return Err(Error::new("a worked example has only its own numbers: e edits them"));
+            }
+            Action::Input => Prompt::new(Purpose::Input, ""),
+            _ if self.interventions.is_empty() => {
+                Prompt::new(Purpose::Fork, &format!("train.learning_rate={}", setup.scenario.train.learning_rate))
+            }
+            _ => {
+                let trained = self.interventions.iter().map(|one| Intervention { training: true, ..one.clone() });
+                let all: Vec<String> =
+                    setup.scenario.interventions.iter().cloned().chain(trained).map(|one| one.to_yaml()).collect();
+                Prompt::new(Purpose::Fork, &format!("interventions=[{}]", all.join(", ")))
+            }
+        })
+    }
+}

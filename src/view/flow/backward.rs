@@ -1,0 +1,122 @@
+//! The last phases. They keep two things apart: what this example asks for, and what the whole batch's update did.
+
+use super::forward::one_grid;
+use crate::model::{HeadTrace, Trace};
+use crate::scenario::{Cells, Phase};
+use crate::text::brief;
+use crate::train::{Figures, clip_factor};
+use crate::view::labels::{clipped, fixed};
+use crate::view::widgets::strip;
+use crate::view::{GridData, Pen, Screen, split_left};
+
+pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
+    let (theme, look) = (pen.theme, &screen.scene.look);
+    let waiting = if screen.scene.branch().divergence.is_some() {
+        "The next step gives a number that is not finite."
+    } else {
+        "Working it out…"
+    };
+    match (phase, screen.head(), &look.next_step) {
+        (Phase::Backward, ..) if !look.trace.given => {
+            pen.padded().paragraph(
+                0,
+                "A gradient needs the right answer. Press t for the true prefix, or type a target with /.",
+                theme.dim,
+            );
+        }
+        (Phase::Backward, Some(head), _) if head.score_gradients.is_some() => {
+            one_grid(pen, &GridData::of(head, Cells::Gradients), screen.selection.cell(head))
+        }
+        (Phase::Backward, ..) => by_tensor(&mut pen.padded(), screen),
+        (_, _, None) => _ = pen.padded().paragraph(0, waiting, theme.dim),
+        (Phase::Clip, _, Some((figures, _))) => clip(&mut pen.padded(), screen, *figures),
+        (_, head, Some((figures, after))) => update(pen, screen, head, *figures, after),
+    }
+}
+
+fn clip(pen: &mut Pen, screen: Screen, figures: Figures) {
+    let (theme, train) = (pen.theme, &screen.scene.look.setup.scenario.train);
+    let factor = clip_factor(train, figures.grad_norm);
+    let lines = [
+        (format!("loss of all {} examples", train.batch), brief(figures.loss.into())),
+        ("norm of their gradient".into(), brief(figures.grad_norm.into())),
+        ("clip".into(), if train.clip > 0.0 { train.clip.to_string() } else { "off".into() }),
+        ("so it is multiplied by".into(), brief(factor.into())),
+    ];
+    for (y, (name, value)) in lines.iter().enumerate() {
+        pen.text(0, y, name, theme.text);
+        pen.right(36, y, value, theme.accent);
+    }
+    by_tensor(&mut pen.below(lines.len() + 1), screen);
+}
+
+/// Where this example's gradient is largest.
+fn by_tensor(pen: &mut Pen, screen: Screen) {
+    let (theme, look) = (pen.theme, &screen.scene.look);
+    let mut norms: Vec<(&str, f64)> = look
+        .setup
+        .model
+        .tensors
+        .list
+        .iter()
+        .map(|tensor| tensor.name.as_str())
+        .zip(look.trace.gradient_norms.iter().copied())
+        .collect();
+    norms.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let Some(&(_, largest)) = norms.first() else { return };
+    pen.text(0, 0, "This one example's gradient, by tensor", theme.strong);
+    let left = norms.iter().map(|(name, _)| name.len()).max().unwrap_or(0).min(pen.width().saturating_sub(10));
+    for (&(name, norm), y) in norms.iter().zip(1..pen.height()) {
+        pen.text(0, y, &clipped(name, left), theme.dim);
+        pen.right(left + 8, y, &brief(norm), theme.text);
+        strip::bar(
+            pen,
+            left + 9,
+            y,
+            pen.width().saturating_sub(left + 9).min(30),
+            (norm / largest) as f32,
+            theme.series(1),
+        );
+    }
+}
+
+fn update(pen: &mut Pen, screen: Screen, head: Option<&HeadTrace>, figures: Figures, after: &Trace) {
+    let (theme, look) = (pen.theme, &screen.scene.look);
+    let losses = look.trace.loss().zip(after.loss()).map_or(String::new(), |(before, after)| {
+        format!("; this loss {} → {}", brief(before.into()), brief(after.into()))
+    });
+    pen.text(
+        1,
+        0,
+        &format!("{}, rate {}{losses}", look.setup.scenario.train.optimizer, brief(figures.learning_rate.into())),
+        theme.dim,
+    );
+    let later = head.and_then(|head| after.head(head.id).filter(|later| later.weights.shape() == head.weights.shape()));
+    let (Some(head), Some(later)) = (head, later) else { return };
+    let (cell, moved) = (screen.selection.cell(head), &later.weights - &head.weights);
+    let asked = match head.score_gradients.as_ref().map(|gradients| gradients[cell]) {
+        Some(slope) if slope != 0.0 => format!("a {} score here", if slope < 0.0 { "higher" } else { "lower" }),
+        _ => "nothing here".into(),
+    };
+    pen.spans(1, 1, &[("This example asks for ", theme.text), (&asked, theme.strong)]);
+    pen.spans(
+        1,
+        2,
+        &[
+            ("The batch moved its weight ", theme.text),
+            (&format!("{} → {}", fixed(head.weights[cell], 3), fixed(later.weights[cell], 3)), theme.strong),
+        ],
+    );
+    let both = pen.width() >= 100 && head.score_gradients.is_some();
+    let mut pen = pen.below(if both { 4 } else { 3 });
+    let [left, right] = split_left(pen.area(), if both { pen.width() / 2 } else { 0 });
+    let grids = [
+        (left, "What this example asks: d loss / d score", GridData::of(head, Cells::Gradients)),
+        (right, "What the batch did: change in weight", GridData::signed(head, &moved, "change")),
+    ];
+    for (area, title, data) in grids.into_iter().filter(|(area, ..)| !area.is_empty()) {
+        let mut pen = pen.at(area);
+        pen.text(1, 0, title, theme.strong);
+        one_grid(&mut pen.below(1), &data, cell);
+    }
+}
