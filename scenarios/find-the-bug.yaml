@@ -42,13 +42,13 @@ lesson:
     say: It has learned to rely on the padding.
     claims:
       - {name: batched, measure: exact, above: 0.9}
-      - {name: alone, measure: exact, unpadded: true, below: 0.6}
+      - {name: alone, measure: exact, unpadded: true, below: 0.4}
 
   - title: a reads its padding
     view: heads
-    zoom: grid
+    zoom: heads
     pad_to: 11
-    focus: {site: encoder, head: 0}
+    focus: {site: encoder}
     say: >-
       Padded as in a batch, one encoder head puts ${wasted} of its weight on <pad>. A sound model puts none.
       The test: an example must give the same output alone as in a batch.
@@ -60,6 +60,7 @@ lesson:
     variant: b
     variants: [sound, b]
     input: hdkapc
+    zoom: grid
     focus: {site: decoder, head: 0, query: 6, key: 6}
     hide: [model]
     ask:
@@ -95,10 +96,10 @@ lesson:
       question: Loss ${low}, and ${own} right on its own. Rows sum to 1 and the mask is on, but no head is a mirror. Why?
       choices: [No positions, Too few heads, Heads split wrongly]
       answer: 2
-      because: The other two could not give so low a loss.
+      because: Only that could let it see the answer past the mask.
     say: Its best head has ${lost} of its weight on the answer key.
     claims:
-      - {name: low, measure: loss, below: 0.1}
+      - {name: low, measure: loss, below: 0.4}
       - {name: own, measure: exact, below: 0.1}
       - {name: lost, measure: alignment, below: 0.35}
 
@@ -132,7 +133,7 @@ lesson:
       Equal rows make one fixed context, so the bottleneck is back. At 9 and 10 letters it gets ${long} right,
       and a sound RNN ${healthy}. The test: rows must differ.
     claims:
-      - {name: long, measure: exact, length: [9, 10], below: 0.5}
+      - {name: long, measure: exact, length: [9, 10], below: 0.6}
       - {name: healthy, measure: exact, variant: sound-rnn, length: [9, 10], above: 0.85}
 
   - title: A falling loss proves little

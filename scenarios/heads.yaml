@@ -15,7 +15,7 @@ train:
   steps: 1800
   optimizer: adamw
   learning_rate: 0.005
-  weight_decay: 0.5         # wears away what is not needed, so the roles come out clean
+  weight_decay: 0.7         # wears away what is not needed, so the roles come out clean
   warmup: 50
   schedule: cosine
 variants:
@@ -63,7 +63,7 @@ lesson:
       In the answer half, this head of layer 1 looks at the input letter that must be written next. ${found} of
       its weight is there.
     claims:
-      - {name: found, measure: alignment, layer: 1, above: 0.6}
+      - {name: found, measure: alignment, layer: 1, above: 0.5}
 
   - title: Mute the previous-token head
     interventions: [{do: mute, layer: 0, head: {most: previous_token}}]

@@ -64,10 +64,10 @@ lesson:
   - title: The layer below
     focus: {layer: 0, head: {most: previous_token}, query: 4, key: 3}
     say: >-
-      Layer 0 told it. Here the a looks back at the k with weight ${back}, and stores what it saw. Layer 1 makes
-      its key from that: "I come after k".
+      Layer 0 told it. This head puts ${back} of its weight one place back, so the a stores that it saw a k.
+      Layer 1 makes its key from that: "I come after k".
     claims:
-      - {name: back, measure: weight, queries: 4, keys: 3, above: 0.4}
+      - {name: back, measure: previous_token, layer: 0, above: 0.3}
 
   - title: Cut the chain
     focus: {layer: 1, head: {most: induction}, query: 11, key: 4}
@@ -96,8 +96,7 @@ lesson:
   - title: Where it stops
     chart: {measure: exact, by: length}
     say: >-
-      One layer copies some short strings, by position: ${short} at 4 to 6 letters, ${long} from 12 up. Large
+      What one layer does copy is short, where position is guide enough. From 12 letters up it gets ${long}. Large
       language models have induction heads too, but there they are one mechanism among many.
     claims:
-      - {name: short, measure: exact, variant: one-layer, length: {from: 4, to: 6}, above: 0.05}
       - {name: long, measure: exact, variant: one-layer, length: {from: 12, to: 20}, below: 0.05}

@@ -8,8 +8,8 @@ task:
   examples:                 # with <eos>, their sources are 10, 20 and 15 tokens long
     - [thank you, merci]
     - [see you next monday, à lundi prochain]
-    - [good afternoon, bonjour]
     - [good evening, bonsoir]
+    - [good afternoon, bonjour]
 model:
   kind: rnn
   cell: lstm
