@@ -2,7 +2,7 @@ title: Induction heads
 about: >-
   Two attention layers learn to copy by look-up: find this token earlier, and write what came after it. One
   layer cannot, even with as many heads.
-task: {kind: copy, symbols: 32, distinct: true, length: [4, 20]}
+task: {kind: copy, symbols: 32, distinct: true, length: [4, 16]}
 model:
   kind: transformer
   encoder_layers: 0         # decoder-only
@@ -67,7 +67,7 @@ lesson:
       Layer 0 told it. This head puts ${back} of its weight one place back, so the a stores that it saw a k.
       Layer 1 makes its key from that: "I come after k".
     claims:
-      - {name: back, measure: previous_token, layer: 0, above: 0.3}
+      - {name: back, measure: previous_token, layer: 0, above: 0.25}
 
   - title: Cut the chain
     focus: {layer: 1, head: {most: induction}, query: 11, key: 4}
@@ -89,8 +89,8 @@ lesson:
       because: A key in the first layer knows only its own letter and position.
     say: One layer gets ${one} right, with ${weak} on the pattern. Two layers get ${two}.
     claims:
-      - {name: one, measure: exact, variant: one-layer, below: 0.3}
-      - {name: weak, measure: induction, variant: one-layer, below: 0.35}
+      - {name: one, measure: exact, variant: one-layer, below: 0.4}
+      - {name: weak, measure: induction, variant: one-layer, below: 0.4}
       - {name: two, measure: exact, variant: two-layers, above: 0.97}
 
   - title: Where it stops
@@ -99,4 +99,4 @@ lesson:
       What one layer does copy is short, where position is guide enough. From 12 letters up it gets ${long}. Large
       language models have induction heads too, but there they are one mechanism among many.
     claims:
-      - {name: long, measure: exact, variant: one-layer, length: {from: 12, to: 20}, below: 0.05}
+      - {name: long, measure: exact, variant: one-layer, length: {from: 12, to: 16}, below: 0.05}

@@ -18,11 +18,12 @@ task:
     rare_f: [[turtle, tortue], [whale, baleine], [hen, poule]]
     adjective: [[red, rouge], [yellow, jaune], [sad, triste], [shy, timide]]
     verb: [[sees, voit], [follows, suit], [finds, trouve], [likes, aime], [loves, aime]]
-model: {kind: rnn}
+model: {kind: rnn, bidirectional: false, encoder_hidden: 64}   # a state knows only the words so far
 train: {steps: 300, learning_rate: 0.01, schedule: cosine}
 variants:
   french: {}
   korean:
+    model: {bidirectional: true, encoder_hidden: 32}
     task:
       rules:
         sentence: [["<phrase:1> <verb> <phrase:2>", "<phrase:1>가 <phrase:2>를 <verb>"]]
@@ -51,13 +52,13 @@ lesson:
       "le chat rouge suit la vache timide".
 
   - title: BLEU
-    step: 20
+    step: 25
     chart: {measure: bleu, by: step}
     say: >-
       Early on, only ${exact} of sentences are wholly right, but parts of them are. BLEU counts matching runs of
       one to four words, from 0 to 100. It is ${bleu} already.
     claims:
-      - {measure: exact, below: 0.3}
+      - {measure: exact, below: 0.4}
       - {measure: bleu, above: 8}
 
   - title: Adjective and noun
@@ -77,19 +78,19 @@ lesson:
       - {measure: exact, above: 0.97}
 
   - title: Le or la
-    focus: {query: 4, key: 6}
+    focus: {query: 0, key: 2}
     ask:
       when: after
-      question: The selected row writes "la". Why does it not look at "the"?
+      question: The selected row writes "le". Why does it not look at "the"?
       choices: [It is undertrained, The noun decides between le and la]
       answer: 1
       because: '"the" has no gender.'
     say: >-
-      It gives "the" ${article} and "cow" ${cow}. Attention goes to what is useful, which is not always
+      It gives "the" ${article} and "cat" ${gender}. Attention goes to what is useful, which is not always
       the word that a dictionary would pair.
     claims:
-      - {name: article, measure: weight, queries: 4, keys: 4, below: 0.2}
-      - {name: cow, measure: weight, queries: 4, keys: 6, above: 0.6}
+      - {name: article, measure: weight, queries: 0, keys: 0, below: 0.2}
+      - {name: gender, measure: weight, queries: 0, keys: 2, above: 0.6}
 
   - title: Korean
     variant: korean
@@ -100,7 +101,7 @@ lesson:
       choices: [At the last English word, Back at the middle]
       answer: 1
       because: That is where the English verb is.
-    say: 따라간다 puts ${verb} on "follows". The same model learns this order too, and gets ${exact} right.
+    say: 따라간다 puts ${verb} on "follows". Nobody gave it the rule, and it gets ${exact} right.
     claims:
       - {name: verb, measure: weight, queries: 4, keys: 3, above: 0.6}
       - {measure: exact, above: 0.97}

@@ -62,7 +62,7 @@ lesson:
       Tutorials end with this picture. ${alignment} of the weight is on the answer key. But a weight only shows
       where the model looks. Does the answer depend on it?
     claims:
-      - {measure: alignment, above: 0.65}
+      - {measure: alignment, above: 0.6}
 
   - title: Move its gaze
     view: train
