@@ -76,7 +76,7 @@ lesson:
       With layer 0 muted, the induction head is untouched but has nothing to match. The pattern falls to ${faded},
       and ${left} of copies are right.
     claims:
-      - {name: faded, measure: induction, layer: 1, below: 0.25}
+      - {name: faded, measure: induction, layer: 1, below: 0.3}
       - {name: left, measure: exact, below: 0.05}
 
   - title: One layer

@@ -71,23 +71,22 @@ lesson:
       - {name: more, measure: parameters, minus: additive, above: 64, below: 66}
 
   - title: The race
-    step: 60
+    step: 120
     view: compare
-    chart: {measure: alignment, by: step}
-    variant: dot
+    chart: {measure: exact, by: step}
+    variant: additive
     ask:
-      question: Go back to step 60. Which has found more of the answer key by then?
-      choices: [The plain dot product, The additive network]
-      answer: 0
-      because: Dot has no weights of its own to learn first.
-    say: Dot has ${early} of its weight there, and additive ${additive.alignment}.
+      question: Go back to step 120. Which gap is wider?
+      choices: [Between dot and additive, Between additive and no attention]
+      answer: 1
+      because: Any score can learn where to look. Which leads early is partly luck.
+    say: Dot has ${dot.exact} of dates right, additive ${additive.exact}, and no attention ${none.exact}.
     claims:
-      - {name: early, measure: alignment, above: 0.8}
-      - {measure: alignment, minus: additive, above: 0.03}
+      - {measure: exact, minus: none, above: 0.5}
+      - {measure: exact, minus: dot, above: -0.35, below: 0.35}
 
   - title: They all get there
     step: end
-    chart: {measure: exact, by: step}
     say: >-
       By the end dot has ${dot.exact} right, general ${general.exact} and additive ${additive.exact}.
       On this task the choice of score hardly matters.
