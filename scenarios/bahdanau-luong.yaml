@@ -4,7 +4,7 @@ about: >-
   steps; the other steps and then looks.
 task: {kind: dates}
 model: {kind: rnn}
-train: {steps: 400, learning_rate: 0.01, schedule: cosine}
+train: {steps: 400, learning_rate: 0.005, schedule: cosine}
 variants:
   bahdanau: {model: {query: previous, score: additive}}
   luong: {model: {query: current, score: general, input_feeding: true}}

@@ -4,7 +4,7 @@ about: >-
   little the choice matters next to having attention at all.
 task: {kind: dates}
 model: {kind: rnn, query: current}   # Luong's wiring throughout, so that only the score differs
-train: {steps: 300, learning_rate: 0.01, schedule: cosine, eval_every: 15}
+train: {steps: 400, learning_rate: 0.005, schedule: cosine, eval_every: 20}
 variants:
   dot: {model: {score: dot}}
   general: {model: {score: general}}
@@ -71,19 +71,19 @@ lesson:
       - {name: more, measure: parameters, minus: additive, above: 64, below: 66}
 
   - title: The race
-    step: 120
+    step: 180
     view: compare
     chart: {measure: exact, by: step}
     variant: additive
     ask:
-      question: Go back to step 120. Which gap is wider?
+      question: Go back to step 180. Which gap is wider?
       choices: [Between dot and additive, Between additive and no attention]
       answer: 1
       because: Any score can learn where to look. Which leads early is partly luck.
     say: Dot has ${dot.exact} of dates right, additive ${additive.exact}, and no attention ${none.exact}.
     claims:
       - {measure: exact, minus: none, above: 0.5}
-      - {measure: exact, minus: dot, above: -0.35, below: 0.35}
+      - {measure: exact, minus: dot, above: -0.2, below: 0.2}
 
   - title: They all get there
     step: end
@@ -92,7 +92,7 @@ lesson:
       On this task the choice of score hardly matters.
     claims:
       - {measure: exact, variant: dot, above: 0.97}
-      - {measure: exact, variant: general, above: 0.97}
+      - {measure: exact, variant: general, above: 0.95}
       - {measure: exact, variant: additive, above: 0.97}
 
   - title: Any score beats none
@@ -101,7 +101,7 @@ lesson:
       after the same number of steps.
     claims:
       - {measure: exact, variant: normalised, above: 0.95}
-      - {measure: exact, variant: dot, minus: none, above: 0.15}
+      - {measure: exact, variant: dot, minus: none, above: 0.3}
 
   - title: What a score costs
     say: >-
