@@ -37,11 +37,11 @@ lesson:
     focus: {query: 0, key: 0}
     say: >-
       With <eos>, the inputs have 10, 20 and 15 tokens. Padding fills them out to one block, [3, 20].
-      We follow the first, "thank you", which is half padding.
+      The screen follows the first, "thank you", so its shapes leave out the 3.
 
   - title: Embeddings
     phase: embed
-    say: Each token becomes a row of 8 numbers, which makes [3, 20, 8].
+    say: Each token becomes a row of 8 numbers, which makes [3, 20, 8]. On screen is our example's 20×8.
 
   - title: The memory
     phase: encode

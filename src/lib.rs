@@ -34,6 +34,10 @@ mod tui;
 
 mod cli;
 
+#[cfg(feature = "workbench")]
+#[doc(hidden)]
+pub mod workbench;
+
 /// Runs the `attnlab` command with this process's arguments, and returns its exit status.
 pub fn main() -> std::process::ExitCode {
     cli::main()

@@ -23,6 +23,16 @@ pub fn run(own: &Inspect, common: &Common, output: &mut Output) -> Result<u8> {
     if let Some(count) = own.mistakes {
         return mistakes(branch, count, output).map(|()| status);
     }
+    let trace = trace(own, branch)?;
+    if output.json {
+        output.emit(&as_json(&trace, branch))
+    } else {
+        print(&trace, branch.setup(), branch.step(), output)
+    }
+    Ok(status)
+}
+
+pub(super) fn trace(own: &Inspect, branch: &mut Branch) -> Result<Trace> {
     let setup = branch.setup().clone();
     let subject = setup.subject(&own.moment.input(&setup)?, branch.step())?;
     subject
@@ -42,19 +52,15 @@ pub fn run(own: &Inspect, common: &Common, output: &mut Output) -> Result<u8> {
         let chosen = matching_heads(&heads, &own.moment.selector())?;
         trace.heads.retain(|head| chosen.iter().any(|&index| heads[index] == head.id));
     }
-    if output.json {
-        output.emit(&as_json(&trace, &setup, branch))
-    } else {
-        print(&trace, &setup, branch.step(), output)
-    }
-    Ok(status)
+    Ok(trace)
 }
 
 fn rows(matrix: &DMatrix<f32>) -> Value {
     matrix.row_iter().map(|row| row.iter().copied().map(short).collect::<Value>()).collect()
 }
 
-fn as_json(trace: &Trace, setup: &Setup, branch: &Branch) -> Value {
+pub(super) fn as_json(trace: &Trace, branch: &Branch) -> Value {
+    let setup = branch.setup();
     let head = |head: &HeadTrace| {
         let score = |query: usize, key: usize| {
             if head.is_masked(query, key) { Value::Null } else { short(head.scores[(query, key)]) }

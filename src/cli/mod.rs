@@ -37,7 +37,10 @@ pub fn main() -> ExitCode {
         std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
     );
     let mut output = Output::new(arguments.common.json);
-    let status = dispatch(arguments, &mut output).and_then(|status| output.finish().map(|()| status));
+    let status = dispatch(arguments, &mut output).and_then(|status| match output.finish() {
+ Err(error) if status == SUCCESS => Err(error),
+ _ => Ok(status),
+});
     ExitCode::from(status.unwrap_or_else(|error| {
         _ = output.finish();
         let colour =
@@ -72,4 +75,14 @@ fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &m
             Ok(SUCCESS)
         }
     }
+}
+
+/// What `inspect WHAT --json` prints.
+#[cfg(test)]
+pub fn inspect_json(what: &std::path::Path) -> serde_json::Value {
+    let arguments = Arguments::parse_from(["attnlab".as_ref(), "inspect".as_ref(), what.as_os_str()]);
+    let Some(Command::Inspect(own)) = &arguments.command else { unreachable!() };
+    let (mut opened, index) = arguments.common.open_at(what, None, crate::run::History::Least).unwrap();
+    let branch = &mut opened.run.branches[index];
+    inspect::as_json(&inspect::trace(own, branch).unwrap(), branch)
 }

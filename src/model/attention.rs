@@ -105,7 +105,7 @@ impl Pass<'_> {
                 context,
             });
         }
-        context
+        self.merge_heads(context, layout)
     }
 
     /// The mask for padding: how many of an example's tokens count.
@@ -123,10 +123,18 @@ impl Pass<'_> {
         if self.has_fault(Fault::ScrambledHeads) {
             let (queries, keys): (Vec<_>, Vec<_>) = layout.grids.iter().map(|grid| (grid.queries, grid.keys)).unzip();
             for (vectors, spans) in vectors.iter_mut().zip([&queries, &keys, &keys]) {
-                vectors.rows = self.tape.scramble_heads(vectors.rows, spans, layout.heads);
+                vectors.rows = self.tape.scramble_heads(vectors.rows, spans, layout.heads, false);
             }
         }
         vectors
+    }
+
+    fn merge_heads(&mut self, context: Var, layout: &Layout) -> Var {
+        if !self.has_fault(Fault::ScrambledHeads) {
+            return context;
+        }
+        let queries: Vec<Span> = layout.grids.iter().map(|grid| grid.queries).collect();
+        self.tape.scramble_heads(context, &queries, layout.heads, true)
     }
 
     fn score(&mut self, queries: Var, keys: Var, scoring: Scoring, layout: &Rc<Layout>) -> Var {

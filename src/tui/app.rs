@@ -145,6 +145,9 @@ impl App {
             (Some(Action::Move(_, down) | Action::Slide(down)), Some(scroll), _) => {
                 *scroll = scroll.saturating_add_signed(3 * down)
             }
+            (Some(Action::Palette), Some(_), _) => {
+                (self.help, self.prompt) = (None, Some(Prompt::new(Purpose::Command, "")))
+            }
             (_, Some(_), _) => self.help = None,
             (action, _, Some(explorer)) => match (explorer.takes_key(&name), action) {
                 (Taken::ToType(prompt), _) => self.prompt = Some(prompt),

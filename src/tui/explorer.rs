@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::time::SystemTime;
 
+use ratatui::layout::Rect;
+
 use super::Event;
 use super::app::Message;
 use super::keys::Action;
@@ -14,8 +16,7 @@ use crate::export;
 use crate::run::{self, History, Input, Opened, file, recent};
 use crate::scenario::{self, Intervention, Selector, ShortOr, ViewName};
 use crate::studio::{Reply, Request, Scene, Studio};
-use crate::view::{self, Depth, Hit, Pen, Screen, Selection};
-use ratatui::layout::Rect;
+use crate::view::{self, Hit, Pen, Screen, Selection};
 
 /// How a run is first shown.
 #[derive(Clone, Default)]
@@ -166,81 +167,6 @@ impl Explorer {
                 typing,
             },
         );
-    }
-
-    fn hints(&self) -> Vec<(&'static str, &'static str)> {
-        let (selection, trains) = (&self.selection, self.scene.look.setup.task.is_some());
-        let own: &[_] = match (selection.view, selection.depth) {
-            (ViewName::Train, _) => &[
-                ("←↑↓→", "cell"),
-                ("Enter", "zoom in"),
-                ("[ ]", "probe"),
-                ("/", "your input"),
-                ("w", "wrong one"),
-                ("c", "chart"),
-                ("t", "true prefix or own"),
-                (", .", "step"),
-                ("y", "log"),
-                ("f", "fork"),
-            ],
-            (ViewName::Heads, _) if selection.shows_one_grid(&self.scene) => &[
-                ("←↑↓→", "cell"),
-                ("Enter", "arithmetic"),
-                ("g", "weights/scores/gradients"),
-                ("m", "mute"),
-                ("Esc", "out"),
-                ("{ }", "head"),
-                ("[ ]", "probe"),
-            ],
-            (ViewName::Heads, _) => &[
-                ("←↑↓→", "head"),
-                ("Enter", "one grid"),
-                ("m", "mute"),
-                ("o", "order"),
-                ("[ ]", "probe"),
-                ("Esc", "out"),
-            ],
-            (ViewName::Scores, Depth::Row) if !trains => &[
-                ("↑↓", "key"),
-                ("←→", "query"),
-                ("e", "edit the numbers"),
-                ("Enter", "each dimension"),
-                ("Esc", "grid"),
-            ],
-            (ViewName::Scores, Depth::Row) => &[
-                ("↑↓", "key"),
-                ("←→", "query"),
-                ("Enter", "each dimension"),
-                ("Esc", "grid"),
-                ("{ }", "head"),
-                ("[ ]", "probe"),
-            ],
-            (ViewName::Scores, Depth::Terms) => {
-                &[("↑↓", "dimension"), ("←→", "q, k or value"), ("Enter", "row × matrix"), ("Esc", "back")]
-            }
-            (ViewName::Scores, Depth::Product) => &[("↑↓", "product"), ("←→", "column of W"), ("Esc", "back")],
-            (ViewName::Scores, Depth::Numbers) => {
-                &[("←↑↓→", "number"), ("0–9", "type one"), ("+ -", "by one"), ("Esc", "done")]
-            }
-            (ViewName::Flow, _) => &[
-                ("↑↓", "phase"),
-                ("←→", "token"),
-                ("b", "a row of the batch"),
-                (".", "take the step"),
-                ("{ }", "head"),
-            ],
-            (ViewName::Compare, _) => &[
-                ("↑↓", "variant"),
-                ("c", "chart"),
-                ("f", "fork"),
-                ("[ ]", "probe"),
-                ("Enter", "its curves"),
-                ("z", "enlarge"),
-            ],
-        };
-        let play = trains.then_some(("Space", if self.scene.heading_to.is_some() { "pause" } else { "play" }));
-        let whole = selection.maximized.map(|_| ("z", "next panel"));
-        play.into_iter().chain(whole).chain(own.iter().copied()).chain([("q", "quit"), ("?", "keys")]).collect()
     }
 
     /// Returns something to say.

@@ -3,7 +3,7 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use crate::scenario::ViewName;
-use crate::view::overlay::HelpSection;
+use crate::view::overlay::HelpLine;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -68,12 +68,12 @@ pub const TABLE: &[(&str, &[Binding])] = {
     table! {
         "Time" {
             "Space", "play", "play or pause; at the end, go on" => Play;
-            ".", "forward", "one step on" => Step(1);
-            ",", "back", "one step back" => Step(-1);
-            ">", "jump-forward", "a twentieth of the run on" => Jump(1);
+            ".", "step-on", "one step on" => Step(1);
+            ",", "step-back", "one step back" => Step(-1);
+            ">", "jump-on", "a twentieth of the run on" => Jump(1);
             "<", "jump-back", "a twentieth of the run back" => Jump(-1);
-            "Home", "first", "the first step" => First;
-            "End", "last", "the last step" => Last;
+            "Home", "first-step", "the first step" => First;
+            "End", "last-step", "the last step" => Last;
             "+", "faster", "play faster" => Pace(true);
             "-", "slower", "play slower" => Pace(false);
         }
@@ -96,21 +96,21 @@ pub const TABLE: &[(&str, &[Binding])] = {
             "4", "flow", "Flow: one step, phase by phase" => View(ViewName::Flow);
             "5", "compare", "Compare: variants and forks" => View(ViewName::Compare);
             "Tab", "next-view", "the next view" => NextView(1);
-            "Shift-Tab", "previous-view", "the previous view" => NextView(-1);
+            "Shift-Tab", "view-before", "the previous view" => NextView(-1);
             "z", "maximize", "one panel full screen; again, the next" => Maximize;
             "c", "next-chart", "chart the next measure" => Chart(1);
             "y", "log-axis", "log or linear axis" => LogAxis;
             "s", "smooth", "smoothed or raw curves" => Smooth;
-            "g", "cells", "weights, scores or gradients in the grid" => Cells;
-            "o", "next-order", "order the heads by the next measure" => Sort;
+            "g", "grid-contents", "weights, scores or gradients in the grid" => Cells;
+            "o", "order-heads", "order the heads by the next measure" => Sort;
         }
         "Input" {
             "]", "next-probe", "the next probe" => Probe(1);
             "[", "previous-probe", "the previous probe" => Probe(-1);
-            "/", "type", "type your own input" => Input;
-            "w", "wrong", "the next example that it gets wrong" => Mistake;
+            "/", "own-input", "type your own input" => Input;
+            "w", "wrong-example", "the next example that it gets wrong" => Mistake;
             "b", "batch-row", "the next row of this step's batch" => BatchRow;
-            "t", "prefix", "given the true prefix, or on its own" => Prefix;
+            "t", "true-prefix", "given the true prefix, or on its own" => Prefix;
         }
         "Experiments" {
             "m", "mute", "mute or unmute the selected head" => Mute;
@@ -118,12 +118,12 @@ pub const TABLE: &[(&str, &[Binding])] = {
             "e", "edit", "edit a worked example's numbers" => Edit;
         }
         "Lesson" {
-            "n PageDown", "next", "reveal the answer, or the next slide" => Slide(1);
-            "p PageUp", "previous", "the previous slide" => Slide(-1);
+            "n PageDown", "next-slide", "reveal the answer, or the next slide" => Slide(1);
+            "p PageUp", "slide-before", "the previous slide" => Slide(-1);
             "=", "answer", "answer; a choice's letter does too" => Answer;
             "J", "lesson-down", "scroll the lesson down" => ScrollLesson(1);
             "K", "lesson-up", "scroll the lesson up" => ScrollLesson(-1);
-            "L", "lesson", "hide or show the lesson" => ToggleLesson;
+            "L", "hide-lesson", "hide or show the lesson" => ToggleLesson;
         }
         "Program" {
             "Ctrl-S", "save-run", "save the run" => Save;
@@ -171,11 +171,11 @@ pub fn action(key: KeyEvent) -> Option<Action> {
     bindings().find(|binding| binding.keys.split(' ').any(|known| known == name)).map(|binding| binding.action)
 }
 
-pub fn help() -> Vec<HelpSection> {
-    TABLE
-        .iter()
-        .map(|(heading, bindings)| {
-            (*heading, bindings.iter().map(|binding| (binding.keys.to_string(), binding.does)).collect())
-        })
-        .collect()
+pub fn help() -> Vec<HelpLine> {
+    let section = |(heading, bindings): &'static (&str, &[Binding])| {
+        let keys =
+            bindings.iter().map(|binding| HelpLine { keys: binding.keys, name: binding.command, does: binding.does });
+        std::iter::once(HelpLine { keys: "", name: heading, does: "" }).chain(keys)
+    };
+    TABLE.iter().flat_map(section).collect()
 }

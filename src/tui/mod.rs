@@ -4,7 +4,10 @@
 
 mod app;
 mod commands;
+#[cfg(any(test, feature = "workbench"))]
+pub mod driver;
 mod explorer;
+mod hints;
 mod keys;
 mod library;
 mod link;

@@ -218,8 +218,10 @@ impl Explorer {
             }
             (.., Some(head)) => {
                 let (query, key) = selection.cell(head);
-                (selection.query, selection.key) =
-                    (clamped(query, down, head.queries.nrows()), Some(clamped(key, across, head.keys.nrows())));
+                selection.query = clamped(query, down, head.queries.nrows());
+                // Until a column is chosen, the selection follows each row's heaviest key.
+                selection.key =
+                    (across != 0 || selection.key.is_some()).then(|| clamped(key, across, head.keys.nrows()));
             }
         }
     }

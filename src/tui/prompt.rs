@@ -110,6 +110,7 @@ impl App {
             (KeyCode::Tab, None) if prompt.purpose == Purpose::Input && !text.contains(ARROW) => {
                 prompt = Prompt::new(Purpose::Input, &format!("{text} {ARROW} "))
             }
+            (KeyCode::Char(letter), _) if prompt.purpose == Purpose::Number && !"0123456789.-+e".contains(letter) => {}
             (KeyCode::Down, _) => prompt.chosen = (prompt.chosen + 1).min(completions.len().saturating_sub(1)),
             (KeyCode::Up, _) => prompt.chosen = prompt.chosen.saturating_sub(1),
             _ => {

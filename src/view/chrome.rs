@@ -22,8 +22,8 @@ pub fn title(pen: &mut Pen, screen: Screen) {
     };
     let variant = if scene.branches.len() > 1 { format!("[{}{seed}] ", scene.branch().name) } else { String::new() };
     // Only the open view keeps its name where the bar is crowded.
-    let all_names = pen.width() >= 46 + (warning.width() + variant.width() + 1).max(20);
-    let mut x = pen.width();
+    let all_names = pen.width() >= 47 + (warning.width() + variant.width() + 1).max(20);
+    let mut x = pen.width().saturating_sub(1);
     for (index, &view) in ViewName::ALL.iter().enumerate().rev() {
         let (open, name) = (view == screen.selection.view, view.name());
         let name =

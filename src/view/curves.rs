@@ -152,7 +152,7 @@ impl Plot {
             _ if measure.is_share() || measure == Measure::TopWeight => [0.0, 1.0],
             Measure::Bleu => [0.0, 100.0],
             _ if low > high => [if log { 0.1 } else { 0.0 }, 1.0],
-            _ if log => [low.min(high / 10.0), high],
+            _ if log => [low.min(high / 4.0), high],
             _ => [0.0, if high > 0.0 { high } else { 1.0 }],
         };
         let [first, last] = span(&mut all().map(|point| point.x));

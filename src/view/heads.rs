@@ -122,16 +122,25 @@ fn all(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
             }
             _ => pattern,
         };
+        // Where tiles are low and wide, the caption gives a line to the grid.
+        let two_lines = tile.height() < 9 && tile.width() >= 23 && head.changes.is_empty();
         if !screen.hides(Hidden::Weights) {
             tile.text(0, 1, &pattern, theme.text);
-            let names = if tile.width() >= 24 { ["entropy ", " muted "] } else { ["e ", " muted "] };
-            tile.spans(
-                0,
-                2,
-                &[(names[0], theme.dim), (&entropy, theme.text), (names[1], theme.dim), (&muted, theme.text)],
-            );
+            if two_lines {
+                for (y, (name, figure)) in [("e ", &entropy), ("m ", &muted)].into_iter().enumerate() {
+                    tile.spans(17, y, &[(name, theme.dim), (figure, theme.text)]);
+                }
+            } else {
+                let names = if tile.width() >= 24 { ["entropy ", " muted "] } else { ["e ", " muted "] };
+                tile.spans(
+                    0,
+                    2,
+                    &[(names[0], theme.dim), (&entropy, theme.text), (names[1], theme.dim), (&muted, theme.text)],
+                );
+            }
         }
-        thumbnail::draw(&mut tile.below(3), &GridData::of(head, Cells::Weights).hiding(screen.hides(Hidden::Weights)));
+        let weights = GridData::of(head, Cells::Weights).hiding(screen.hides(Hidden::Weights));
+        thumbnail::draw(&mut tile.below(if two_lines { 2 } else { 3 }), &weights);
     }
     let axes = " rows: writing or reading · columns: looking at ";
     (title.width() + axes.width() + 6 <= pen.width()).then(|| pen.right(pen.width() - 2, 0, axes, theme.dim));
@@ -141,7 +150,7 @@ fn all(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
         format!(" · measured on {} examples at step {}", grouped(all.total.examples as usize), all.step)
     });
     let meaning = format!(
-        " e: entropy · muted: whole answers right without that head{} ",
+        " e: entropy · m(uted): whole answers right without that head{} ",
         if footer.width() > 130 { &examples } else { "" }
     );
     footer.text(x, 0, &meaning, theme.dim);

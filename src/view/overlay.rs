@@ -5,39 +5,42 @@ use unicode_width::UnicodeWidthStr;
 use super::pen::wrap;
 use super::{Pen, window};
 
-/// (heading, [(keys, what they do)])
-pub type HelpSection = (&'static str, Vec<(String, &'static str)>);
+pub struct HelpLine {
+    /// Empty for a heading.
+    pub keys: &'static str,
+    pub name: &'static str,
+    pub does: &'static str,
+}
 
-/// Returns how far it can scroll.
-pub fn help(pen: &mut Pen, sections: &[HelpSection], scroll: usize) -> usize {
-    const COLUMN: usize = 58;
-    let theme = pen.theme;
-    let lines: Vec<(&str, &str)> = sections
-        .iter()
-        .flat_map(|(heading, keys)| {
-            [("", *heading)].into_iter().chain(keys.iter().map(|(key, does)| (key.as_str(), *does))).chain([("", "")])
-        })
-        .collect();
-    let columns = (pen.width().saturating_sub(4) / COLUMN).clamp(1, 3);
+/// With what each key does if that all fits, or else with its command's name. Returns how far it can scroll.
+pub fn help(pen: &mut Pen, lines: &[HelpLine], scroll: usize) -> usize {
+    let (theme, room) = (pen.theme, pen.height().saturating_sub(2));
+    let in_full = (pen.width().saturating_sub(3) / 56) * room >= lines.len();
+    let column_width = if in_full { 56 } else { 25 };
+    let columns = lines.len().div_ceil(room.max(1)).min(pen.width().saturating_sub(3) / column_width).max(1);
     let rows = lines.len().div_ceil(columns);
-    let (width, height) = ((columns * COLUMN + 4).min(pen.width()), (rows + 2).min(pen.height()));
+    let (width, height) = ((columns * column_width + 4).min(pen.width()), (rows + 2).min(pen.height()));
     let mut popup = pen.part((pen.width() - width) / 2, (pen.height() - height) / 2, width, height);
     popup.clear();
-    let most = rows.saturating_sub(height.saturating_sub(2));
+    let most = rows.saturating_sub(room);
     let mut inside = popup.frame("All keys");
     for (column, lines) in lines.chunks(rows).enumerate() {
-        for (y, (key, does)) in lines.iter().skip(scroll.min(most)).enumerate() {
-            let x = 1 + column * COLUMN;
-            inside.text(x + 1, y, key, theme.accent);
-            inside.text(
-                if key.is_empty() { x } else { x + 14 },
-                y,
-                does,
-                if key.is_empty() { theme.strong } else { theme.text },
-            );
+        let mut pen = inside.part(1 + column * column_width, 0, column_width, usize::MAX);
+        for (y, line) in lines.iter().skip(scroll.min(most)).enumerate() {
+            if line.keys.is_empty() {
+                pen.text(0, y, line.name, theme.strong);
+            } else {
+                let x = (pen.text(1, y, line.keys, theme.accent) + 1).max(if in_full { 13 } else { 7 });
+                pen.text(x, y, &if in_full { line.does.into() } else { line.name.replace('-', " ") }, theme.text);
+            }
         }
     }
-    popup.footer().text(0, 0, if most > 0 { " ↑↓ scroll · Esc closes " } else { " Esc closes " }, theme.accent);
+    let advice = format!(
+        "{}{} Esc closes ",
+        if most > 0 { " ↑↓ scroll ·" } else { "" },
+        if in_full { "" } else { " : describes each command ·" }
+    );
+    popup.footer().text(0, 0, &advice, theme.accent);
     most
 }
 

@@ -1,4 +1,4 @@
-//! The commands that need no screen, run as a user runs them. One module a behaviour.
+//! The built program, run as a user runs it. One module a behaviour.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -7,8 +7,10 @@ mod support;
 mod course;
 mod damaged_runs;
 mod data_files;
+mod exports;
 mod format_1;
 mod inputs;
+mod layers;
 mod limits;
 #[cfg(unix)]
 mod manual;
@@ -21,6 +23,8 @@ mod saved_runs;
 mod scenario_files;
 mod schema;
 mod tasks;
+#[cfg(unix)]
+mod terminal;
 mod training;
 mod usage;
 mod verify;

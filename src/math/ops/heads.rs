@@ -71,12 +71,14 @@ pub(super) fn mix_rows_into(slopes: &mut Slopes, keys: Var, layout: &Layout, cel
 
 impl Tape<'_> {
     /// The `scrambled_heads` fault: each example's [tokens, heads, width] is read as if it were [heads, tokens, width].
-    pub fn scramble_heads(&mut self, x: Var, examples: &[Span], heads: usize) -> Var {
+    /// With `undo`, the other way round.
+    pub fn scramble_heads(&mut self, x: Var, examples: &[Span], heads: usize, undo: bool) -> Var {
         let width = self.value(x).cols() / heads;
         let mut pieces = Vec::new();
         for rows in examples {
-            for token in 0..rows.len {
-                pieces.extend((0..heads).map(|head| rows.start * heads + head * rows.len + token));
+            let (outer, inner) = if undo { (heads, rows.len) } else { (rows.len, heads) };
+            for major in 0..outer {
+                pieces.extend((0..inner).map(|minor| rows.start * heads + minor * outer + major));
             }
         }
         let mut y = self.blank(self.value(x).shape());

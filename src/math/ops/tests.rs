@@ -250,7 +250,8 @@ fn scrambled_heads() {
     check(|case| {
         let (heads, width, spans) = (case.size(4), case.size(9), Span::packed([case.size(5), case.size(5)]));
         let x = case.input(spans[1].range().end, heads * width);
-        case.tape.scramble_heads(x, &spans, heads)
+        let undo = case.size(2) == 1;
+        case.tape.scramble_heads(x, &spans, heads, undo)
     });
 }
 

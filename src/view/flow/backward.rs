@@ -7,7 +7,7 @@ use crate::text::brief;
 use crate::train::{Figures, clip_factor};
 use crate::view::labels::{clipped, fixed};
 use crate::view::widgets::strip;
-use crate::view::{GridData, Pen, Screen, split_left};
+use crate::view::{GridData, Pen, Screen, split_bottom, split_left};
 
 pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
     let (theme, look) = (pen.theme, &screen.scene.look);
@@ -107,9 +107,13 @@ fn update(pen: &mut Pen, screen: Screen, head: Option<&HeadTrace>, figures: Figu
             (&format!("{} → {}", fixed(head.weights[cell], 3), fixed(later.weights[cell], 3)), theme.strong),
         ],
     );
-    let both = pen.width() >= 100 && head.score_gradients.is_some();
-    let mut pen = pen.below(if both { 4 } else { 3 });
-    let [left, right] = split_left(pen.area(), if both { pen.width() / 2 } else { 0 });
+    let (wide, tall) = (pen.width() >= 100, pen.height() >= 2 * head.queries.nrows() + 12);
+    let mut pen = pen.below(if wide || tall { 4 } else { 3 });
+    let [left, right] = match head.score_gradients {
+        Some(_) if wide => split_left(pen.area(), pen.width() / 2),
+        Some(_) if tall => split_bottom(pen.area(), pen.height() / 2),
+        _ => split_left(pen.area(), 0),
+    };
     let grids = [
         (left, "What this example asks: d loss / d score", GridData::of(head, Cells::Gradients)),
         (right, "What the batch did: change in weight", GridData::signed(head, &moved, "change")),

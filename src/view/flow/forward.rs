@@ -146,13 +146,13 @@ fn tokens(pen: &mut Pen, screen: Screen) {
     let (mut y, roomy) = (0, pen.height() > 15);
     for (title, tokens, ids) in sequences.into_iter().skip(one_sequence.into()) {
         pen.text(0, y, &format!("{title} {} tokens", tokens.len()), theme.strong);
-        let (mut x, last) = (0, y + (pen.height() / 3).max(3));
+        let (mut x, last) = (0, y + (pen.height() / 3).max(3) - usize::from(roomy));
         y += 1;
         for (token, id) in tokens.iter().zip(ids) {
             let (label, id) = (token_label(token), id.to_string());
             let width = label.width().max(id.len());
             if x + width > pen.width() && x > 0 {
-                if y + 4 > last + 2 {
+                if y + 4 > last {
                     pen.put(pen.width().saturating_sub(1), y, "…", theme.dim);
                     break;
                 }

@@ -34,7 +34,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let (stage, mut pen) = (&stages[selected], pen.at(right));
     let following = match &look.input {
         _ if look.setup.task.is_none() => String::new(),
-        Input::Example(row) => format!(" · row {row} of this step's batch"),
+        Input::Example(row) => format!(" · row {row} of this batch of {}", look.setup.scenario.train.batch),
         _ => format!(
             " · {}",
             look.setup

@@ -6,9 +6,10 @@ mod row;
 mod terms;
 mod working;
 
-use super::{Depth, Pen, Screen, split_bottom};
+use super::widgets::grid;
+use super::{Depth, GridData, Pen, Screen, split_bottom, split_left};
 use crate::model::HeadTrace;
-use crate::scenario::{Hidden, ModelSpec};
+use crate::scenario::{Cells, Hidden, ModelSpec};
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
     let (style, depth) = (pen.theme.dim, screen.selection.depth);
@@ -28,9 +29,26 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
             };
             let [top, bottom] = split_bottom(pen.area(), pen.height() - rows);
             (rows > 0).then(|| numbers::draw(&mut pen.at(top), screen, spec));
-            row::draw(&mut pen.at(bottom), screen, head);
+            row_in_context(&mut pen.at(bottom), screen, head);
         }
-        _ => row::draw(pen, screen, head),
+        _ => row_in_context(pen, screen, head),
+    }
+}
+
+/// Where there is room, the grid that the row comes from and the cell's dimensions stand below it.
+fn row_in_context(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
+    let spare = pen.height().saturating_sub(head.keys.nrows() + 8);
+    if spare < (head.queries.nrows() + 3).min(12) || screen.selection.maximized.is_some() {
+        return row::draw(pen, screen, head);
+    }
+    let [top, bottom] = split_bottom(pen.area(), spare);
+    row::draw(&mut pen.at(top), screen, head);
+    let [left, right] =
+        split_left(bottom, if pen.width() >= 130 { pen.width() - 84.max(pen.width() / 2) } else { pen.width() });
+    let weights = GridData::of(head, Cells::Weights).hiding(screen.hides(Hidden::Weights));
+    grid::panel(&mut pen.at(left), "The row in its grid", &weights, screen.selection.cell(head));
+    if !right.is_empty() {
+        terms::draw(&mut pen.at(right), screen, head);
     }
 }
 

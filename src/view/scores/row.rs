@@ -111,7 +111,7 @@ fn columns(screen: Screen, head: &HeadTrace, query: usize, keys: Range<usize>) -
     let products =
         keys.clone().map(|key| working::contribution(head, query, key)).chain([row_of(&head.context, query)]);
     columns.push(if no_context || no_weights {
-        Column::numbers("w × value", vec!["?".into(); keys.len() + 1])
+        Column::numbers("w×value", vec!["?".into(); keys.len() + 1])
     } else {
         Column::vectors("w×value", products.collect())
     });
@@ -125,7 +125,7 @@ fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<Colu
         columns = columns.iter().map(Column::spelled).collect();
     }
     let strips = columns.iter().filter(|column| matches!(column.entries, Entries::Vectors(_))).count();
-    let (gap, bars) = if strips == 0 || room >= 110 { (2, room / 16) } else { (1, 0) };
+    let (gap, bars) = if strips == 0 || room >= 110 { (2, room / 16) } else { (1, 2) };
     let each = (room.saturating_sub(used(&columns, gap) + bars) + 1) / strips.max(1);
     for column in &mut columns {
         if let Entries::Vectors(rows) = &column.entries {
@@ -133,6 +133,9 @@ fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<Colu
                 strip::used_width(rows.first().map_or(0, Vec::len), each).max(column.title.width().min(each));
         }
     }
+    // The word "context" stands under the values, and must not reach the weights' total.
+    let values = columns.len() - 2;
+    columns[values].width = columns[values].width.max(7);
     let spare = room.saturating_sub(used(&columns, gap));
     columns
         .iter_mut()
@@ -154,7 +157,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let mut inside = pen.frame(&title);
     // Besides the keys: the query, the titles, the totals, and a rule above the terms.
     let term_rows = match inside.height().saturating_sub(4) {
-        room if room > count => (room - count).min(8),
+        room if room > count => room - count,
         room => (room / 4).min(3),
     };
     let keys = window(count, inside.height().saturating_sub(3 + term_rows + usize::from(term_rows > 0)), key);
@@ -223,14 +226,9 @@ fn table(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: Range<usize>) {
                     };
                     pen.right(x + column.width, y, entry, style);
                 }
-                (index == 0).then(|| {
-                    pen.text(
-                        x + column.width.saturating_sub(spell(&[q.clone()])[0].len()),
-                        0,
-                        &spell(&[q.clone()])[0],
-                        theme.strong,
-                    )
-                });
+                if index == 0 {
+                    pen.right(x + column.width, 0, &spell(std::slice::from_ref(&q))[0], theme.strong);
+                }
             }
             Entries::Vectors(rows) => {
                 pen.text(x, 1, &clipped(&column.title, column.width + gap - 1), theme.dim);
@@ -253,12 +251,7 @@ fn table(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: Range<usize>) {
             }),
         }
         if index + 2 == columns.len() {
-            pen.right(
-                x + column.width,
-                totals,
-                if column.width >= 9 { "context =" } else { &"context"[..column.width.clamp(3, 7)] },
-                theme.dim,
-            );
+            pen.right(x + column.width, totals, if column.width >= 9 { "context =" } else { "context" }, theme.dim);
         }
         x += column.width + gap;
     }
@@ -310,7 +303,7 @@ fn largest_terms(pen: &mut Pen, screen: Screen, head: &HeadTrace, (query, key): 
         (pen.width() + 3) / width,
         pen.width().saturating_sub(total.width() + if terms.len() > 4 { 20 } else { 0 }) / width,
     );
-    let count = (per_row * (pen.height() - 1) + last_row).min(terms.len());
+    let count = (per_row * (pen.height() - 1) + last_row.min(per_row.saturating_sub(1))).min(terms.len());
     if count == terms.len() {
         order.sort_unstable();
     }
@@ -319,7 +312,7 @@ fn largest_terms(pen: &mut Pen, screen: Screen, head: &HeadTrace, (query, key): 
     }
     let rest: f32 = order[count..].iter().map(|&dim| terms[dim]).sum();
     let others = if count < terms.len() {
-        format!("{} others: {}   ", terms.len() - count, fixed(rest, decimals))
+        format!("other {}: {}   ", terms.len() - count, fixed(rest, decimals))
     } else {
         String::new()
     };

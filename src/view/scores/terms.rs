@@ -5,7 +5,7 @@ use crate::model::{HeadTrace, Rule};
 use crate::scenario::Hidden;
 use crate::view::labels::{decimals_for, fixed, quoted};
 use crate::view::widgets::strip;
-use crate::view::{Hit, Pen, Screen, window};
+use crate::view::{Depth, Hit, Pen, Screen, window};
 
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let (theme, selection, (query, key)) = (pen.theme, screen.selection, screen.selection.cell(head));
@@ -41,7 +41,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let mut end = 5;
     for (index, (title, numbers, vector)) in columns.iter().enumerate() {
         end += width;
-        let (chosen, decimals) = (*vector == Some(selection.vector), decimals_for(numbers.iter().copied()));
+        let chosen = selection.depth == Depth::Terms && *vector == Some(selection.vector);
+        let decimals = decimals_for(numbers.iter().copied());
         let decimals = if decimals == 0 { 0 } else { decimals.max(3) };
         inside.right(end, 0, title, if chosen { theme.accent } else { theme.dim });
         for (dim, y) in dimensions.clone().zip(1..).filter(|(dim, _)| *dim < numbers.len()) {
@@ -88,7 +89,12 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         inside.hit(0, y, usize::MAX, 1, Hit::Dimension(dim));
     }
     let weight = if hidden { "?".into() } else { fixed(head.weights[(query, key)], 3) };
-    let origin = format!(" Enter: where this number of {} comes from ", ["q", "k", "the value"][selection.vector]);
+    let origin = match selection.depth {
+        Depth::Terms => {
+            format!(" Enter: where this number of {} comes from ", ["q", "k", "the value"][selection.vector])
+        }
+        _ => " Enter: go through the dimensions ".into(),
+    };
     pen.footer().spans(
         0,
         0,

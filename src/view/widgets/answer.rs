@@ -51,9 +51,11 @@ pub fn written(answer: &Answer, language: &Language, theme: &Theme, room: usize)
 
 /// `input → written ✗ (right answer)`
 pub fn line(answer: &Answer, language: &Language, theme: &Theme, room: usize) -> Spans {
-    let input = clipped(&language.text(SOURCE, &answer.subject.example.source), room * 2 / 5);
+    let example = &answer.subject.example;
+    let (input, target) = (language.text(SOURCE, &example.source), language.text(TARGET, &example.target));
+    let input = clipped(&input, room.saturating_sub(target.width() + 6).clamp(room * 2 / 5, room * 3 / 5));
     let right = (answer.is_right() == Some(false))
-        .then(|| format!(" ({})", clipped(&language.text(TARGET, &answer.subject.example.target), room / 4)));
+        .then(|| format!(" ({})", clipped(&target, room.saturating_sub(input.width()) * 2 / 5)));
     let left = room.saturating_sub(input.width() + 3 + right.as_ref().map_or(0, |right| right.width()));
     let mut spans = vec![(input, theme.text), (" → ".into(), theme.dim)];
     spans.extend(written(answer, language, theme, left));

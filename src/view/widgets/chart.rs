@@ -34,13 +34,15 @@ impl Dots {
 pub fn panel(pen: &mut Pen, plot: &Plot, legend: bool) {
     draw(&mut pen.frame(&plot.title), plot);
     let (theme, mut footer, mut x) = (pen.theme, pen.footer(), 0);
+    let tight = plot.lines.iter().map(|line| line.label.width() + 5).sum::<usize>() > footer.width();
     for line in plot.lines.iter().filter(|_| legend) {
-        let sign = if line.marked { MARKS[line.series % MARKS.len()] } else { "⠤⠤" };
-        x = footer.spans(
-            x,
-            0,
-            &[(format!(" {sign} "), theme.series(line.series)), (format!("{} ", line.label), theme.text)],
-        );
+        let sign = if line.marked { MARKS[line.series % MARKS.len()] } else { "⠶" };
+        let (sign, label) = if tight {
+            (format!(" {sign}"), line.label.replace(" 0.", " ."))
+        } else {
+            (format!(" {sign} "), format!("{} ", line.label))
+        };
+        x = footer.spans(x, 0, &[(sign, theme.series(line.series)), (label, theme.text)]);
     }
 }
 

@@ -120,7 +120,7 @@ pub fn panel(pen: &mut Pen, title: &str, data: &GridData, selected: (usize, usiz
     let (theme, end) = (pen.theme, pen.width().saturating_sub(2));
     let long = format!(" columns: looking at{} ", notes.scrolled);
     let free = end.saturating_sub(title.width() + 3);
-    if let Some(text) = [long, format!(" looking at →{} ", notes.scrolled), " looking at → ".into()]
+    if let Some(text) = [long, format!(" looking at →{} ", notes.scrolled), format!(" →{} ", notes.scrolled)]
         .iter()
         .find(|text| text.width() <= free)
     {
@@ -171,10 +171,15 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Notes {
         for key in plan.keys.clone() {
             let (x, value, is_selected) = (plan.x(key), data.get(query, key), (query, key) == selected);
             let (letter, style) = value.map_or(("╱", theme.border), |value| theme.cell(data.scale, value));
-            (y..y + height).for_each(|y| pen.repeat(x, y, width, letter, style));
+            // With no colour, a number is hard to read among shades, so they keep to the cell's edge.
+            let filled =
+                if numbers && !theme.has_colour() && value.is_some() { (width - widest_number) / 2 } else { width };
+            (y..y + height).for_each(|y| pen.repeat(x, y, filled, letter, style));
             let marked = if is_selected { theme.strong.add_modifier(Modifier::REVERSED) } else { style };
+            let snug =
+                |value: f32| width == widest_number && data.scale == Scale::Share && value >= 0.1 && theme.has_colour();
             let text = value
-                .filter(|_| numbers)
+                .filter(|value| numbers || snug(*value))
                 .map(&write)
                 .map(|text| if text.is_empty() && is_selected { ".00".into() } else { text });
             let end = x + (width + widest_number) / 2;
@@ -194,7 +199,8 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Notes {
                 None => {}
             }
             // With no colour and one column, a dot would hide the shade.
-            if expected.contains(&key) && (text.is_some() || !is_selected) && (width > 1 || theme.has_colour()) {
+            let has_room = if text.is_some() { numbers } else { !is_selected };
+            if expected.contains(&key) && has_room && (width > 1 || theme.has_colour()) {
                 pen.put(if text.is_some() { end } else { x + (width - 1) / 2 }, middle, "•", style);
             }
             pen.hit(x, y, width, height, Hit::Cell(query, key));

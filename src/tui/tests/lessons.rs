@@ -1,0 +1,142 @@
+//! Every lesson can be taken on a small terminal.
+
+use super::*;
+use crate::scenario::{ViewName, built_in};
+use crate::view::{Hit, token_label};
+
+fn squeezed(text: &str) -> String {
+    text.chars().filter(|letter| !letter.is_whitespace()).collect()
+}
+
+/// The pane's whole text, found by scrolling.
+fn pane_text(driver: &mut Driver) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for turn in 0.. {
+        let screen = driver.lines();
+        let (area, Hit::Lesson(most)) = *driver.app.hits.iter().find(|(_, hit)| matches!(hit, Hit::Lesson(_))).unwrap()
+        else {
+            unreachable!()
+        };
+        lines.truncate((2 * turn).min(most));
+        lines.extend(
+            screen[area.top().into()..area.bottom().into()].iter().map(|line| line.trim_matches('│').to_string()),
+        );
+        if 2 * turn >= most {
+            break;
+        }
+        driver.press("J");
+    }
+    squeezed(&lines.concat())
+}
+
+fn check_slide(driver: &mut Driver, name: &str) {
+    let (screen, explorer) = (driver.text(), driver.explorer());
+    let (page, scene, selection) =
+        (explorer.slides.page().unwrap().clone(), explorer.scene.clone(), explorer.selection.clone());
+    let values: Vec<Option<f64>> = scene.details.figures.iter().map(|figure| Some(*figure.as_ref().unwrap())).collect();
+    assert_eq!(
+        (values.len(), scene.look.step),
+        (page.figures.len(), page.step.min(scene.planned_steps())),
+        "{name}\n{screen}"
+    );
+    assert!(
+        scene.look.problem.is_none() && screen.contains(&page.fill(&page.slide.title, &values)),
+        "{name}\n{screen}"
+    );
+    assert!(pane_text(driver).contains(&squeezed(&page.fill(&page.slide.say, &values))), "{name}\n{screen}");
+
+    let Some(head) = selection.head_in(&scene.look.trace) else { return };
+    let (query, key) = selection.cell(head);
+    assert!(page.slide.focus.is_none_or(
+        |focus| focus.query.is_none_or(|wanted| wanted == query) && focus.key.is_none_or(|wanted| wanted == key)
+    ));
+    let drawn = |hit: Hit| driver.app.hits.iter().any(|(area, other)| *other == hit && !area.is_empty());
+    let visible = match selection.view {
+        ViewName::Heads if !selection.shows_one_grid(&scene) => drawn(Hit::Head(head.id)),
+        ViewName::Train | ViewName::Heads | ViewName::Scores => {
+            drawn(Hit::Cell(query, key)) && screen.contains(&token_label(&head.query_tokens[query]))
+        }
+        ViewName::Flow => drawn(Hit::Stage(selection.stage(&scene.look.setup.model.diagram(Some(head.id.place))))),
+        ViewName::Compare => drawn(Hit::Branch(scene.look.branch)),
+    };
+    assert!(visible, "{name}: the focus is not on screen\n{screen}");
+}
+
+fn walk(driver: &mut Driver, name: &str) {
+    let (count, mut states) = (driver.explorer().slides.count(), Vec::new());
+    assert!(count > 0, "{}", driver.text());
+    for number in 0..count {
+        if let Some(ask) = driver.explorer().slides.open_question().cloned() {
+            let text = pane_text(driver);
+            let mut pieces = ask.choices.iter().chain([&ask.question]).filter_map(|piece| piece.split("${").next());
+            assert!(pieces.all(|piece| text.contains(&squeezed(piece))), "{name}\n{}", driver.text());
+            driver.press("n");
+        }
+        check_slide(driver, name);
+        states.push(driver.explorer().selection.clone());
+        // Wandering off must not change the next slide.
+        driver.press("3jl").press(if number + 1 < count { "n" } else { "" });
+    }
+    for state in states.iter().rev().skip(1) {
+        check_slide(driver.press("p"), name);
+        assert_eq!(&driver.explorer().selection, state, "{name}");
+    }
+}
+
+#[test]
+fn every_lesson_walks_forward_and_back() {
+    for name in built_in::names() {
+        // A small batch and few measures keep this quick; `verify` checks the claims on the real thing.
+        let quick = ["train.pace=0", "train.eval_every=0", "train.batch=3", "task.valid_size=64"];
+        let settings = match name {
+            "by-hand" => &[][..],
+            "paper-size" | "shapes" | "tutorial" => &quick[..1],
+            _ => &quick,
+        };
+        walk(&mut Driver::open(name, settings, SMALL), name);
+    }
+}
+
+const KOREAN: &str = "lesson:
+  - title: 어디를 보는가
+    step: 5
+    ask: {question: 월을 쓸 때 어디를 볼까요?, choices: [연도, 월], answer: 1, because: 월은 월에서 옵니다.}
+    hide: [weights]
+    say: 모델은 날짜를 한 글자씩 읽고 쓰는데 지금 손실은 ${loss} 입니다. 가중치는 모델이 어디를 보는지 알려 줄 뿐이고 그것이 중요한지는 개입을 해 보아야 알 수 있습니다. 한 행의 합은 언제나 하나입니다.
+    claims: [{measure: loss, above: 100}]
+  - {title: 끝, step: end, view: heads, say: 끝입니다.}
+";
+
+#[test]
+fn a_korean_lesson_wraps_lines_up_and_takes_an_answer() {
+    let (mut driver, _folder) = open(&format!("{RNN}{KOREAN}"), &["train.pace=0"], SMALL);
+    assert_eq!(driver.shows("A  연도").explorer().scene.step, 0);
+    assert!(!driver.text().contains("모델은"));
+    let lines = driver.press("b").shows("✓ 월.").shows("모델은").lines();
+    assert!(
+        lines[16..22].iter().all(|line| line.width() == 80 && line.ends_with(['│', '╮', '╯'])),
+        "{}",
+        lines.join("\n")
+    );
+    assert!(pane_text(&mut driver).contains("✗loss="));
+    assert_eq!(driver.explorer().scene.journal.answers["월을 쓸 때 어디를 볼까요?"], "월");
+    walk(&mut driver, "korean");
+}
+
+#[test]
+fn saving_the_file_reloads_it() {
+    let (mut driver, folder) = open(&format!("{RNN}lesson: [{{say: one}}]"), &[], SMALL);
+    driver.press("$");
+    let mut save = |text: String, wanted: &str| {
+        std::fs::write(folder.path().join("test.yaml"), text).unwrap();
+        driver.app.tick();
+        let waited = std::cell::Cell::new(false);
+        driver.wait_until(|_| waited.replace(true));
+        driver.settle();
+        driver.shows(wanted).explorer().scene.branch().record.steps()
+    };
+    assert_eq!(save(format!("{RNN}lesson: [{{say: another}}]"), "another"), 20);
+    assert_eq!(save(format!("{RNN}lesson: [{{say: broken, variant: nobody}}]"), "another"), 20);
+    assert_eq!(save(format!("{RNN}lesson: [{{say: broken, variant: nobody else}}]"), "nobody"), 20);
+    assert_eq!(save(format!("{RNN}seed: 1\nlesson: [{{say: afresh}}]"), "afresh"), 0);
+}

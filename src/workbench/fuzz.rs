@@ -1,0 +1,76 @@
+//! Feeds arbitrary bytes to the readers of scenarios, data and saved runs. Any error is fine; a panic is a bug.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Read, Write};
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::lesson::{self, Lesson};
+use crate::run::{History, Input, Plan, Run, file};
+use crate::scenario::{Files, Source};
+use crate::task::scenario_for_data;
+
+/// The first byte picks the reader.
+pub fn read(bytes: &[u8]) {
+    let outcome = match bytes.split_first() {
+        Some((b'S', rest)) => Source::from_bytes("fuzz.yaml", rest).and_then(|source| open(source, Files::default())),
+        Some((b'D', rest)) => data(rest),
+        Some((b'Z', rest)) => saved(rest),
+        Some((b'M', rest)) => saved(&with_manifest(rest)),
+        _ => Ok(()),
+    };
+    outcome.map_err(|error| error.report(false)).unwrap_or_default();
+}
+
+fn data(bytes: &[u8]) -> Result<()> {
+    let mut files = Files::bundled(BTreeMap::from([("data".into(), Arc::new(bytes.to_vec()))]));
+    let (text, _) = scenario_for_data("data", &mut files)?;
+    Plan::new(Arc::new(Source { name: "data".into(), text }), &[], files).map(drop)
+}
+
+fn open(source: Source, files: Files) -> Result<()> {
+    exercise(Run::new(Plan::new(Arc::new(source), &[], files)?, History::Least))
+}
+
+fn saved(bytes: &[u8]) -> Result<()> {
+    let mut copy = tempfile::NamedTempFile::new().expect("a temporary file");
+    copy.write_all(bytes).expect("room for it");
+    exercise(file::load(copy.path(), History::Least)?)
+}
+
+/// The fixture with another manifest, since changed bytes alone seldom get past the zip's checksums.
+fn with_manifest(manifest: &[u8]) -> Vec<u8> {
+    let path = std::env::var("FUZZ_RUN").expect("FUZZ_RUN names a saved run");
+    let mut bytes = Vec::new();
+    std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).expect("the saved run");
+    let rebuild = || {
+        let (mut old, mut new) =
+            (zip::ZipArchive::new(Cursor::new(bytes))?, zip::ZipWriter::new(Cursor::new(Vec::new())));
+        for index in 0..old.len() {
+            if !old.name_for_index(index).is_some_and(|name| name.is_ok_and(|name| name == "manifest.json")) {
+                new.raw_copy_file(old.by_index_raw(index)?)?;
+            }
+        }
+        new.start_file(
+            "manifest.json",
+            zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+        )?;
+        new.write_all(manifest)?;
+        new.finish()
+    };
+    rebuild().expect("a sound zip").into_inner()
+}
+
+/// A model that is small enough also takes a step and is looked at.
+fn exercise(mut run: Run) -> Result<()> {
+    lesson::check(&Lesson::of(&run.plan), &run)?;
+    let setup = run.branches[0].first().clone();
+    let examples = setup.scenario.train.batch + setup.task.as_ref().map_or(0, |task| task.validation.len());
+    if setup.model.tensors.len < 8000 && examples as f64 * setup.model.bytes_per_example(setup.longest()) < 3e6 {
+        run.seek(0, 1)?;
+        let branch = &mut run.branches[0];
+        let (subject, edits) = (setup.subject(&Input::Probe(0), 0)?, branch.edits(&[])?);
+        setup.trace(branch.weights(), &subject, &edits, true, true)?;
+    }
+    Ok(())
+}

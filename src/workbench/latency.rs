@@ -1,0 +1,149 @@
+//! How long the explorer keeps people waiting. It prints figures and judges nothing.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crossterm::event::KeyCode;
+
+use crate::math::random::{Purpose, below, stream};
+use crate::math::{kernel_name, multiply_add_limit};
+use crate::run::{self, History, file};
+use crate::scenario::built_in;
+use crate::tui::driver::Driver;
+
+const LARGE: (u16, u16) = (200, 50);
+
+fn timed(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    1e3 * start.elapsed().as_secs_f64()
+}
+
+fn report(what: &str, mut times: Vec<f64>) {
+    times.sort_by(f64::total_cmp);
+    println!("{what:<52} median {:>7.2} ms, worst {:>7.2} ms", times[times.len() / 2], times[times.len() - 1]);
+}
+
+/// Runs the parts whose names are given, or all.
+pub fn run(wanted: &[String]) {
+    let parts: [(&str, fn()); 6] =
+        [("limit", limit), ("keys", keys), ("seek", seek), ("million", million), ("save", save), ("load", load)];
+    parts
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|one| one == name))
+        .for_each(|(_, part)| part());
+}
+
+fn limit() {
+    let rate = |_| {
+        let mut operations = 0;
+        let time = timed(|| operations = multiply_add_limit(20_000_000));
+        operations as f64 / time / 1e6
+    };
+    println!("one core's multiply-add limit ({}): {:.0} GFLOP/s", kernel_name(), (0..5).map(rate).fold(0.0, f64::max));
+}
+
+/// Drawing a frame and finding what differs from the one before.
+fn frames(driver: &mut Driver, what: &str) {
+    for view in ["1", "2", "3", "4", "5"] {
+        let before = driver.draw();
+        driver.press(view);
+        report(
+            &format!("{what}: a 200×50 frame of view {view}"),
+            (0..30).map(|_| timed(|| drop(before.diff(&driver.draw())))).collect(),
+        );
+    }
+}
+
+fn keys() {
+    let first_frame = |_| {
+        timed(|| {
+            let mut driver = Driver::empty(LARGE);
+            driver
+                .app
+                .open(run::open(Path::new("dates"), &[], History::Full).expect("dates opens"), Default::default())
+                .expect("dates opens");
+            driver.wait_until(|app| {
+                app.explorer.as_ref().is_some_and(|explorer| !explorer.scene.look.trace.heads.is_empty())
+            });
+            driver.draw();
+        })
+    };
+    report("dates: from opening to its first grid", (0..7).map(first_frame).collect());
+    let mut driver = Driver::open("transformer", &["train.pace=0", "train.steps=100000", "lesson=[]"], LARGE);
+    driver.key(KeyCode::Char(' '));
+    let answer = |letter: char| {
+        std::thread::sleep(Duration::from_millis(15));
+        timed(|| {
+            driver.catch_up();
+            driver.key(KeyCode::Char(letter));
+            driver.draw();
+        })
+    };
+    report("transformer, flat out: from a key to its frame", "1jl2j3kl4jj51".repeat(15).chars().map(answer).collect());
+    frames(driver.press(" "), "transformer");
+}
+
+/// From asking for a step to a scene that shows it.
+fn go_to(driver: &mut Driver, step: usize) -> f64 {
+    timed(|| {
+        driver.explorer().link.tell(move |studio| studio.go_to(step));
+        driver.wait_until(|app| app.explorer.as_ref().is_some_and(|explorer| explorer.scene.look.step == step));
+    })
+}
+
+fn seek() {
+    for name in built_in::names().filter(|name| !["by-hand", "paper-size"].contains(name)) {
+        let mut driver = Driver::open(name, &["lesson=[]"], LARGE);
+        let (steps, mut generator) = (driver.press("$").explorer().scene.look.step, stream(0, Purpose::Batch, &[]));
+        let places: Vec<usize> = (0..30).map(|_| 1 + below(&mut generator, steps)).collect();
+        let (jumps, backs) =
+            places.into_iter().map(|step| (go_to(&mut driver, step), go_to(&mut driver, step - 1))).unzip();
+        report(&format!("{name}: a jump"), jumps);
+        report(&format!("{name}: one step back"), backs);
+    }
+}
+
+fn million() {
+    let small = "model={kind: rnn, embedding: 8, encoder_hidden: 4, decoder_hidden: 8}";
+    let mut driver =
+        Driver::open("dates", &["lesson=[]", small, "train={steps: 1000000, batch: 1, learning_rate: 0.001}"], LARGE);
+    frames(driver.press("$"), "after a million steps");
+    driver.explorer().link.tell(|studio| {
+        println!("after a million steps: keyframes take {} MB", studio.run.branches[0].keyframe_bytes() / 1_000_000)
+    });
+    driver.settle();
+}
+
+fn save() {
+    let (folder, mut run) = (
+        tempfile::tempdir().expect("a folder"),
+        run::open(Path::new("dates"), &[], History::Full).expect("dates opens").run,
+    );
+    let path = folder.path().join("dates.attn");
+    run.seek(0, usize::MAX).expect("dates trains");
+    let time = timed(|| file::save(&mut run, &path).expect("it saves"));
+    println!("dates saves to {:.1} MB in {time:.0} ms", path.metadata().map_or(0, |file| file.len()) as f64 / 1e6);
+}
+
+fn load() {
+    let (folder, mut generator) = (tempfile::tempdir().expect("a folder"), stream(0, Purpose::Batch, &[]));
+    for pairs in [30_000, 300_000] {
+        let mut text = String::new();
+        for word in 0..14 * pairs {
+            _ = write!(
+                text,
+                "mot{}é{}",
+                below(&mut generator, 20_000),
+                [" ", " ", " ", " ", " ", " ", "\t", " ", " ", " ", " ", " ", " ", "\n"][word % 14]
+            );
+        }
+        let scenario = folder.path().join("pairs.yaml");
+        std::fs::write(folder.path().join("pairs.tsv"), &text).expect("room for the data");
+        std::fs::write(&scenario, "task: {kind: pairs, file: pairs.tsv, tokens: words}\nmodel: {kind: rnn}")
+            .expect("room for the scenario");
+        let times = (0..3).map(|_| timed(|| drop(run::open(&scenario, &[], History::Least).expect("it reads"))));
+        report(&format!("reading {pairs} pairs ({} MB)", text.len() / 1_000_000), times.collect());
+    }
+}

@@ -1,0 +1,4 @@
+//! Entry points for the latency benchmark and the fuzzer. Not a stable interface.
+
+pub mod fuzz;
+pub mod latency;
