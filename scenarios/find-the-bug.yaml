@@ -93,21 +93,21 @@ lesson:
     hide: [model]
     ask:
       when: after
-      question: Loss ${low}, and ${own} right on its own. Rows sum to 1 and the mask is on, but no head is a mirror. Why?
-      choices: [No positions, Too few heads, Heads split wrongly]
+      question: The loss is stuck at ${stuck}. Rows sum to 1 and positions are on, but no head is a mirror. Why?
+      choices: [No causal mask, Too few heads, Heads split wrongly]
       answer: 2
-      because: Only that could let it see the answer past the mask.
+      because: One head is enough here, and with no mask the loss would fall.
     say: Its best head has ${lost} of its weight on the answer key.
     claims:
-      - {name: low, measure: loss, below: 0.4}
-      - {name: own, measure: exact, below: 0.1}
+      - {name: stuck, measure: loss, above: 1.2}
+      - {measure: exact, below: 0.1}
       - {name: lost, measure: alignment, below: 0.35}
 
   - title: c mixes up positions
     view: compare
     say: >-
       Its heads are split by a reshape with no transpose. The shapes fit, but a row now holds pieces of other
-      tokens, even later ones. The test: changing a token must not change any earlier output.
+      tokens. The test: in the first layer, changing a token must change only its own query.
 
   - title: Patient d
     view: heads
@@ -141,7 +141,7 @@ lesson:
     variants: [sound, a, b, c, d]
     chart: {measure: loss, by: step}
     say: >-
-      The loss fell for all four. Let a model write on its own, try one example alone, and look at its grids.
+      The loss fell well for three of the four. Let a model write on its own, try one example alone, and look at its grids.
       In other models and tasks, the same mistakes can show other symptoms.
     claims:
       - {measure: loss, variant: a, below: 0.1}

@@ -38,9 +38,9 @@ pub fn main() -> ExitCode {
     );
     let mut output = Output::new(arguments.common.json);
     let status = dispatch(arguments, &mut output).and_then(|status| match output.finish() {
- Err(error) if status == SUCCESS => Err(error),
- _ => Ok(status),
-});
+        Err(error) if status == SUCCESS => Err(error),
+        _ => Ok(status),
+    });
     ExitCode::from(status.unwrap_or_else(|error| {
         _ = output.finish();
         let colour =

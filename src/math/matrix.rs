@@ -62,6 +62,11 @@ impl Matrix {
         Self { rows, cols, ..self }
     }
 
+    /// Takes the storage away, and leaves only the shape.
+    pub(super) fn hollow_out(&mut self) -> Self {
+        std::mem::replace(self, Self { rows: self.rows, cols: self.cols, ..Self::default() })
+    }
+
     #[inline(always)]
     pub fn data(&self) -> &[f32] {
         &self.store.as_slice()[self.start..][..self.rows * self.cols]

@@ -12,7 +12,7 @@ pub mod workers;
 pub use kernels::lanes::kernel_name;
 #[cfg(feature = "workbench")]
 pub use kernels::product::multiply_add_limit;
-pub use kernels::update::{AdamStep, SgdStep, drain_into, sum_of_squares};
+pub use kernels::update::{AdamStep, SgdStep, sum_of_squares, sum_parts};
 pub use layout::{Grid, Layout, Span};
 pub use matrix::{Matrix, Param};
 pub use ops::{Activation, Recurrent, RowRule};

@@ -89,6 +89,11 @@ impl<'a> Tape<'a> {
         kept.into_iter().for_each(|(value, var)| *var = self.constant(value));
     }
 
+    /// Frees a value that nothing will read again, forward or backward, so that its memory is reused while still in cache.
+    pub fn discard(&mut self, var: Var) {
+        self.buffers.give(self.values[var.0].hollow_out());
+    }
+
     /// Adds to `gradient` that of `factor` × the sum of `loss`. Values are used up on the way.
     pub fn backward(mut self, loss: Var, factor: f32, gradient: &mut [f32]) {
         self.run_backward(loss, factor, gradient, false);
@@ -105,11 +110,17 @@ impl<'a> Tape<'a> {
         seed.data_mut().fill(factor);
         self.slopes[loss.0] = Some(seed);
         for index in (0..=loss.0).rev() {
-            let slope = self.slopes[index].take();
-            if let (Some(rule), Some(slope)) = (self.rules[index].take(), &slope) {
-                let values = Values(&self.values);
+            let mut slope = self.slopes[index].take();
+            if let (Some(rule), Some(dy)) = (self.rules[index].take(), &slope) {
+                let (weights, values) = (self.weights, Values(&self.values));
                 let slopes = Slopes { values, slopes: &mut self.slopes, buffers: self.buffers };
-                rule(&mut Backward { weights: self.weights, gradient, values, output: Var(index), slopes }, slope);
+                let mut back = Backward { weights, gradient, values, output: Var(index), passes_to: None, slopes };
+                rule(&mut back, dy);
+                match back.passes_to {
+                    Some(input) if keep => back.slopes.add(input, dy),
+                    Some(input) => back.slopes.put(input, slope.take().unwrap_or_default()),
+                    None => {}
+                }
             }
             if keep {
                 self.slopes[index] = slope;
@@ -168,6 +179,8 @@ pub(super) struct Backward<'a> {
     pub values: Values<'a>,
     /// The operation's own result.
     pub output: Var,
+    /// Set by a rule whose input has the very same slope, which then needs no copy.
+    pub passes_to: Option<Var>,
     pub slopes: Slopes<'a>,
 }
 

@@ -72,6 +72,13 @@ impl Pass<'_> {
         }
     }
 
+    /// For a value that the backward pass does not read, but someone who is looking might.
+    pub(super) fn discard(&mut self, var: Var) {
+        if self.notes.is_none() {
+            self.tape.discard(var);
+        }
+    }
+
     pub(super) fn drops(&self, chance: f32) -> bool {
         chance > 0.0 && !self.generators.is_empty()
     }

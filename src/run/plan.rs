@@ -244,7 +244,8 @@ pub(super) fn check_memory<'a>(setups: impl Iterator<Item = &'a Setup>) -> Resul
         let examples = train.batch.max(task.validation.len().min(16));
         let activations = examples as f64 * setup.model.bytes_per_example(setup.longest());
         kept += 3.0 * weights;
-        working = working.max(activations + train::lanes(&setup.model.spec, train.batch.min(1 << 20)) as f64 * weights);
+        working =
+            working.max(activations + (1 + train::lanes(&setup.model.spec, train.batch.min(1 << 20))) as f64 * weights);
         batch = batch.max(train.batch);
     }
     let (needed, gib) = (kept + working, (1024 * MIB) as f64);

@@ -70,8 +70,7 @@ impl Update {
         })
     }
 
-    /// Leaves `gradient` at zero.
-    pub fn apply(self, weights: &mut [f32], gradient: &mut [f32], [first, second]: [&mut [f32]; 2]) {
+    pub fn apply(self, weights: &mut [f32], gradient: &[f32], [first, second]: [&mut [f32]; 2]) {
         match self {
             Self::Adam(step) => step.apply(weights, gradient, first, second),
             Self::Sgd(step) => step.apply(weights, gradient, first),

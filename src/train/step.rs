@@ -6,7 +6,7 @@
 use super::BUFFERS;
 use super::optimizer::{State, Update, clip_factor, learning_rate};
 use crate::math::random::{Purpose, stream};
-use crate::math::{Matrix, drain_into, sum_of_squares, workers};
+use crate::math::{Matrix, sum_of_squares, sum_parts, workers};
 use crate::model::{Edit, Model, Padding};
 use crate::scenario::{Measure, ModelSpec, TrainSpec};
 use crate::task::{Example, Task};
@@ -59,7 +59,7 @@ pub fn lanes(model: &ModelSpec, batch: usize) -> usize {
 /// The working memory of training. One serves any number of models, in turn.
 #[derive(Default)]
 pub struct Trainer {
-    /// One for each lane. All zeros between steps.
+    /// One for each lane, and one for their sum. Each is written by one core at a time, which keeps it in that core's cache.
     gradients: Vec<Matrix>,
 }
 
@@ -77,16 +77,16 @@ impl Trainer {
             share: 1.0 / labels as f32,
         };
 
-        let per_lane = train.batch.div_ceil(lanes(&model.spec, train.batch));
-        let mut gradients = self.gradients(train.batch.div_ceil(per_lane), len);
+        let per_lane = train.batch.div_ceil(self::lanes(&model.spec, train.batch));
+        let lanes = train.batch.div_ceil(per_lane);
+        let mut gradients = self.gradients(lanes + usize::from(lanes > 1), len);
         let parts = examples.chunks(per_lane).zip(&mut gradients).enumerate();
         let losses =
-            workers::map(parts, |(lane, (examples, gradient))| whole.add_gradient(lane * per_lane, examples, gradient));
+            workers::map(parts, |(lane, (examples, gradient))| whole.run_lane(lane * per_lane, examples, gradient));
         let loss = (losses.iter().sum::<f64>() / labels as f64) as f32;
 
         let grad_norm = sum_lanes(&mut gradients).sqrt() as f32;
         if !(loss.is_finite() && grad_norm.is_finite()) {
-            gradients[0].fill(0.0);
             return None;
         }
         let rate = learning_rate(train, step);
@@ -94,15 +94,16 @@ impl Trainer {
         state.moments.take_if(|_| state.step == recipe.optimizer_since);
         let [first, second] = state.moments.get_or_insert_with(|| [model.tensors.zeros(), model.tensors.zeros()]);
         let moments = first.data_mut().chunks_mut(PIECE).zip(second.data_mut().chunks_mut(PIECE));
-        let pieces = state.weights.data_mut().chunks_mut(PIECE).zip(gradients[0].chunks_mut(PIECE)).zip(moments);
+        let pieces =
+            state.weights.data_mut().chunks_mut(PIECE).zip(gradients[gradients.len() - 1].chunks(PIECE)).zip(moments);
         workers::map(pieces, |((weights, gradient), moments)| update.apply(weights, gradient, moments.into()));
         state.step = step;
         Some(Figures { loss, grad_norm, learning_rate: rate as f32 })
     }
 
-    fn gradients(&mut self, lanes: usize, len: usize) -> Vec<&mut [f32]> {
-        self.gradients.resize_with(self.gradients.len().max(lanes), Matrix::default);
-        let fitted = self.gradients[..lanes].iter_mut().map(|gradient| {
+    fn gradients(&mut self, count: usize, len: usize) -> Vec<&mut [f32]> {
+        self.gradients.resize_with(self.gradients.len().max(count), Matrix::default);
+        let fitted = self.gradients[..count].iter_mut().map(|gradient| {
             if gradient.cols() < len {
                 *gradient = Matrix::zeros(1, len);
             }
@@ -123,9 +124,10 @@ struct WholeBatch<'a> {
 }
 
 impl WholeBatch<'_> {
-    /// Returns the summed loss of these examples, which start at row `first` of the batch.
-    fn add_gradient(&self, first: usize, examples: &[Example], gradient: &mut [f32]) -> f64 {
+    /// Fills `gradient` and returns the summed loss, for the examples from row `first` of the batch on.
+    fn run_lane(&self, first: usize, examples: &[Example], gradient: &mut [f32]) -> f64 {
         let Recipe { model, train, seed, edits, .. } = self.recipe;
+        gradient.fill(0.0);
         let size = examples.len().div_ceil(examples.len().div_ceil(SHARD));
         let shard = |(index, examples): (usize, &[Example])| {
             let rows = (first + index * size..).take(examples.len());
@@ -143,14 +145,12 @@ impl WholeBatch<'_> {
     }
 }
 
-/// Moves every lane's gradient into the first, and returns the sum of its squares.
+/// Leaves the lanes' sum in the last gradient, and returns the sum of its squares.
 fn sum_lanes(gradients: &mut [&mut [f32]]) -> f64 {
-    let mut lanes: Vec<_> = gradients.iter_mut().map(|gradient| gradient.chunks_mut(PIECE)).collect();
-    let pieces = std::iter::from_fn(|| lanes.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>());
-    let squares = workers::map(pieces, |mut piece| {
-        let (total, others) = piece.split_at_mut(1);
-        others.iter_mut().for_each(|other| drain_into(total[0], other));
-        sum_of_squares(total[0])
+    let Some((total, lanes)) = gradients.split_last_mut() else { return 0.0 };
+    let squares = workers::map(total.chunks_mut(PIECE).enumerate(), |(index, piece)| {
+        let parts: Vec<&[f32]> = lanes.iter().map(|lane| &lane[index * PIECE..][..piece.len()]).collect();
+        if parts.is_empty() { sum_of_squares(piece) } else { sum_parts(piece, &parts) }
     });
     squares.iter().sum()
 }

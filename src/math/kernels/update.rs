@@ -17,12 +17,17 @@ pub fn sum_of_squares(values: &[f32]) -> f64 {
     })
 }
 
-/// total += part, leaving `part` at zero for the next step.
-pub fn drain_into(total: &mut [f32], part: &mut [f32]) {
-    vectorized!(|simd| for_lanes!(simd, total.len(), |at| {
-        at.add_to(total, at.load(part));
-        at.store(part, splat(simd, 0.0));
+/// total = the parts added in order. Returns the sum of its squares.
+pub fn sum_parts(total: &mut [f32], parts: &[&[f32]]) -> f64 {
+    let sums = &mut *total;
+    vectorized!(|simd| for_lanes!(simd, sums.len(), |at| {
+        let mut sum = at.load(parts[0]);
+        for part in &parts[1..] {
+            sum = sum + at.load(part);
+        }
+        at.store(sums, sum);
     }));
+    sum_of_squares(total)
 }
 
 /// Kingma and Ba 2015, algorithm 1, with both kinds of weight decay.
@@ -44,8 +49,7 @@ pub struct AdamStep {
 }
 
 impl AdamStep {
-    /// Leaves `gradient` at zero.
-    pub fn apply(self, weights: &mut [f32], gradient: &mut [f32], means: &mut [f32], squares: &mut [f32]) {
+    pub fn apply(self, weights: &mut [f32], gradient: &[f32], means: &mut [f32], squares: &mut [f32]) {
         vectorized!(|simd| for_lanes!(simd, weights.len(), |at| {
             let weight = at.load(weights);
             let slope = weight.mul_add(splat(simd, self.decay), at.load(gradient) * self.clip_factor);
@@ -55,7 +59,6 @@ impl AdamStep {
             at.store(weights, weight * self.shrink - mean * self.step_size / spread);
             at.store(means, mean.zero_where_at_most(mean.abs(), NEGLIGIBLE));
             at.store(squares, square.zero_where_at_most(square, NEGLIGIBLE));
-            at.store(gradient, splat(simd, 0.0));
         }));
     }
 }
@@ -70,15 +73,13 @@ pub struct SgdStep {
 }
 
 impl SgdStep {
-    /// Leaves `gradient` at zero.
-    pub fn apply(self, weights: &mut [f32], gradient: &mut [f32], velocities: &mut [f32]) {
+    pub fn apply(self, weights: &mut [f32], gradient: &[f32], velocities: &mut [f32]) {
         vectorized!(|simd| for_lanes!(simd, weights.len(), |at| {
             let weight = at.load(weights);
             let velocity =
                 at.load(velocities) * self.momentum + at.load(gradient) * self.clip_factor + weight * self.decay;
             at.store(weights, weight - velocity * self.rate);
             at.store(velocities, velocity.zero_where_at_most(velocity.abs(), NEGLIGIBLE));
-            at.store(gradient, splat(simd, 0.0));
         }));
     }
 }

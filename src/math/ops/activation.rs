@@ -18,8 +18,10 @@ impl Tape<'_> {
         let mut output = self.blank(self.value(input).shape());
         forward(activation, self.value(input).data(), output.data_mut());
         self.record(output, move |back, dy| {
-            let (x, y, mut dx) = (back.values.of(input), back.values.of(back.output), back.slopes.blank(input));
-            backward(activation, x.data(), y.data(), dy.data(), dx.data_mut());
+            // Only GELU needs its input again; the others' slopes follow from their output.
+            let kept = back.values.of(if activation == Activation::Gelu { input } else { back.output });
+            let mut dx = back.slopes.blank(input);
+            backward(activation, kept.data(), dy.data(), dx.data_mut());
             back.slopes.put(input, dx);
         })
     }
@@ -37,14 +39,14 @@ fn forward(activation: Activation, x: &[f32], y: &mut [f32]) {
     }));
 }
 
-fn backward(activation: Activation, x: &[f32], y: &[f32], dy: &[f32], dx: &mut [f32]) {
-    vectorized!(|simd| for_lanes!(simd, x.len(), |at| {
-        let dy = at.load(dy);
+fn backward(activation: Activation, kept: &[f32], dy: &[f32], dx: &mut [f32]) {
+    vectorized!(|simd| for_lanes!(simd, dy.len(), |at| {
+        let (kept, dy) = (at.load(kept), at.load(dy));
         let slope = match activation {
-            Activation::Tanh => dy * (1.0 - at.load(y) * at.load(y)),
-            Activation::Relu => dy.zero_where_at_most(at.load(y), 0.0),
+            Activation::Tanh => dy * (1.0 - kept * kept),
+            Activation::Relu => dy.zero_where_at_most(kept, 0.0),
             Activation::Gelu => {
-                let x = at.load(x);
+                let x = kept;
                 let tanh = (GELU_SCALE * (x + GELU_CUBE * x * x * x)).tanh();
                 let inner_slope = GELU_SCALE * (1.0 + 3.0 * GELU_CUBE * x * x);
                 dy * 0.5 * (1.0 + tanh + x * (1.0 - tanh * tanh) * inner_slope)

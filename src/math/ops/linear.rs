@@ -7,7 +7,7 @@ use crate::math::kernels::product::{FEW_ROWS, Onto, product};
 use crate::math::kernels::rows::add_column_sums;
 use crate::math::kernels::transpose::transpose;
 use crate::math::tape::Backward;
-use crate::math::{Matrix, Param, Tape, Var};
+use crate::math::{Buffers, Matrix, Param, Tape, Var};
 
 /// A weight that a time loop uses again and again. It is transposed once, and its gradient is one product at the end.
 #[derive(Clone)]
@@ -16,8 +16,26 @@ pub struct Recurrent {
     bias: Option<Param>,
     /// Wᵀ; empty where the batch is too small to gain from it.
     transposed: Var,
-    /// x and dy of every use.
-    uses: Rc<RefCell<Vec<(Matrix, Matrix)>>>,
+    uses: Rc<RefCell<Uses>>,
+}
+
+/// The rows of x and dy from every use of a weight, one under another.
+#[derive(Default)]
+struct Uses {
+    /// Counted on the way forward.
+    rows: usize,
+    filled: usize,
+    stacks: Option<[Matrix; 2]>,
+}
+
+impl Uses {
+    fn push(&mut self, parts: [&Matrix; 2], buffers: &mut Buffers) {
+        let stacks = self.stacks.get_or_insert_with(|| parts.map(|part| buffers.take(self.rows, part.cols())));
+        for (stack, part) in stacks.iter_mut().zip(parts) {
+            stack.data_mut()[self.filled * part.cols()..][..part.data().len()].copy_from_slice(part.data());
+        }
+        self.filled += parts[0].rows();
+    }
 }
 
 impl Tape<'_> {
@@ -39,11 +57,14 @@ impl Tape<'_> {
             let shape = (weight.rows, weight.cols);
             transpose(&self.weights[weight.range()], weight.stride, shape, transposed.data_mut(), weight.rows);
         }
-        let uses = Rc::new(RefCell::new(Vec::new()));
+        let uses = Rc::new(RefCell::new(Uses::default()));
         let recorded = uses.clone();
         let transposed = self.record(transposed, move |back, _| {
-            let (xs, dys) = recorded.take().into_iter().unzip();
-            let (x, dy) = (stacked(back, xs), stacked(back, dys));
+            let Uses { filled, stacks: Some(stacks), .. } = recorded.take() else { return };
+            let [x, dy] = stacks.map(|stack| {
+                let cols = stack.cols();
+                stack.reshaped(filled, cols)
+            });
             weight_slopes(back.gradient, &x, &dy, weight, bias);
             back.slopes.buffers.give(x);
             back.slopes.buffers.give(dy);
@@ -61,15 +82,14 @@ impl Tape<'_> {
             (None, Some(addend)) => Onto::Other(self.value(addend).data()),
             (Some(_), Some(_)) => unreachable!("a bias belongs in the addend"),
         };
+        uses.borrow_mut().rows += y.rows();
         let ready = self.value(transposed);
         let right = if ready.rows() > 0 { ready.view() } else { weight.transposed(self.weights) };
         product(self.value(x).view(), right, onto, y.data_mut(), weight.rows);
         self.record(y, move |back, dy| {
             input_slope(back, x, dy, weight);
-            if let Some(addend) = addend {
-                back.slopes.add(addend, dy);
-            }
-            uses.borrow_mut().push((back.slopes.copy(back.values.of(x)), back.slopes.copy(dy)));
+            back.passes_to = addend;
+            uses.borrow_mut().push([back.values.of(x), dy], back.slopes.buffers);
             back.slopes.wake(transposed);
         })
     }
@@ -88,15 +108,4 @@ fn weight_slopes(gradient: &mut [f32], x: &Matrix, dy: &Matrix, weight: Param, b
     if let Some(bias) = bias {
         add_column_sums(&mut gradient[bias.range()], dy);
     }
-}
-
-fn stacked(back: &mut Backward, parts: Vec<Matrix>) -> Matrix {
-    let mut whole = back.slopes.buffers.take(parts.iter().map(Matrix::rows).sum(), parts[0].cols());
-    let mut filled = 0;
-    for part in parts {
-        whole.data_mut()[filled..][..part.data().len()].copy_from_slice(part.data());
-        filled += part.data().len();
-        back.slopes.buffers.give(part);
-    }
-    whole
 }

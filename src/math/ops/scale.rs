@@ -13,7 +13,7 @@ impl Tape<'_> {
         vectorized!(|simd| for_lanes!(simd, out.len(), |at| at.store(out, at.load(left) + at.load(right))));
         self.record(sum, move |back, dy| {
             back.slopes.add(a, dy);
-            back.slopes.add(b, dy);
+            back.passes_to = Some(b);
         })
     }
 
@@ -24,7 +24,7 @@ impl Tape<'_> {
             rows::add(y.row_mut(row), &self.weights[bias.range()]);
         }
         self.record(y, move |back, dy| {
-            back.slopes.add(x, dy);
+            back.passes_to = Some(x);
             add_column_sums(&mut back.gradient[bias.range()], dy);
         })
     }

@@ -49,7 +49,7 @@ pub struct RunningCell {
 }
 
 impl RunningCell {
-    /// `given` is the input, already multiplied by its weights: [examples, gates].
+    /// `given` is the input, already multiplied by its weights: [examples, gates]. It is used up.
     pub fn step(&mut self, tape: &mut Tape, given: Var) -> Var {
         let carried = tape.recur(self.state, &self.recurrent, None);
         match self.cell {
@@ -57,8 +57,10 @@ impl RunningCell {
             Some(cell) => {
                 let (state, cell) = tape.lstm(given, carried, cell);
                 (self.state, self.cell) = (state, Some(cell));
+                tape.discard(carried);
             }
         }
+        tape.discard(given);
         self.state
     }
 

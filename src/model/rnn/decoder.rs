@@ -78,8 +78,12 @@ impl<'a> Decoder<'a> {
     }
 
     fn advance(&mut self, pass: &mut Pass, given: Var) -> Var {
-        let given = self.feed.as_ref().map_or(given, |feed| pass.tape.recur(self.attention, feed, Some(given)));
-        let state = self.cell.step(&mut pass.tape, given);
+        let mut input = given;
+        if let Some(feed) = &self.feed {
+            input = pass.tape.recur(self.attention, feed, Some(given));
+            pass.tape.discard(given);
+        }
+        let state = self.cell.step(&mut pass.tape, input);
         pass.note(Tap::State, state);
         state
     }

@@ -62,7 +62,8 @@ impl Rnn {
     /// Embeddings, and which row each token has. Without dropout a token's row is the same wherever it stands,
     /// so each distinct token is embedded and projected only once.
     fn embed(&self, pass: &mut Pass, side: usize, tokens: &Sequences) -> (Var, Vec<usize>) {
-        if pass.drops(self.spec.dropout) || pass.notes.is_some() {
+        let is_traced = pass.notes.is_some() && tokens.spans.len() == 1;
+        if pass.drops(self.spec.dropout) || is_traced {
             let embedded = pass.tape.look_up(self.embeddings[side], tokens.ids.clone());
             pass.note(Tap::Embedded(side), embedded);
             return (pass.dropout(embedded, self.spec.dropout, &tokens.spans), (0..tokens.ids.len()).collect());

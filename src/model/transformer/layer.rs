@@ -124,6 +124,9 @@ impl Layer {
             x = self.residual(pass, x, self.norms.len() - 1, sight, |pass, x| {
                 let wide = widen.forward(&mut pass.tape, x); // [tokens, d_ff]
                 let hidden = pass.tape.activate(wide, self.activation);
+                if self.activation == Activation::Relu {
+                    pass.discard(wide);
+                }
                 pass.note(Tap::FeedHidden(place), hidden);
                 narrow.forward(&mut pass.tape, hidden)
             });
@@ -146,6 +149,7 @@ impl Layer {
         let output = sublayer(pass, input);
         let output = pass.dropout(output, self.dropout, sight.spans);
         let sum = pass.tape.add(x, output);
+        pass.discard(output);
         if self.norm_first { sum } else { norm.forward(&mut pass.tape, sum) }
     }
 }
