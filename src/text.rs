@@ -34,8 +34,14 @@ pub fn tidy(text: &str) -> String {
     if tidied.contains('\u{FEFF}') { tidy(&tidied.replace('\u{FEFF}', "")) } else { composed(tidied) }
 }
 
+/// Whether every code point is a whole letter, already composed. Most text is, and can skip Unicode's slow rules.
+pub fn is_simple(text: &str) -> bool {
+    text.is_ascii()
+        || text.chars().all(|letter| matches!(letter, ..'\u{300}' | 'Ѐ'..='ҁ' | '‐'..='‧' | '一'..='鿿' | '가'..='힣'))
+}
+
 pub fn composed(text: String) -> String {
-    if unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() }
+    if is_simple(&text) || unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() }
 }
 
 /// Control characters as symbols, so that a user's text never commands the terminal.

@@ -110,7 +110,10 @@ impl Plan {
             ("repeats", scenario.repeats == old.repeats),
             ("weights", scenario.weights == old.weights),
             ("variants", !settings.iter().any(|setting| setting.trim_start().starts_with("variants"))),
-            ("model", shapes(&model) == shapes(&setup.model) && scenario.model.is_worked() == old.model.is_worked()),
+            (
+                "model",
+                if old.model.is_worked() { scenario.model.is_worked() } else { shapes(&model) == shapes(&setup.model) },
+            ),
         ];
         if let Some((key, _)) = fixed.into_iter().find(|(_, same)| !same) {
             let error = Error::at(key, "cannot change in a run that has begun");

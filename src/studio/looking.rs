@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::scene::Past;
 use super::{Answer, Look, Reply, Request, Studio};
 use crate::error::Result;
-use crate::lesson;
+use crate::lesson::{self, Page};
 use crate::model::{Change, Edit, Trace};
 use crate::run::{Branch, Input, Run, Subject};
 use crate::scenario::Measure;
@@ -101,27 +101,26 @@ fn past(branch: &Branch, look: &Look) -> Result<Past> {
 }
 
 impl Studio {
-    /// Works out one thing that is still missing. False if there was none.
-    pub(super) fn next_detail(&mut self) -> Result<bool> {
-        let end = self.end();
-        let (request, details, look) = (&self.request, &mut self.details, &self.shown);
-        if let Some(page) = request
-            .page
-            .as_ref()
-            .filter(|page| page.step.min(end) == self.clock.step || self.run.branches[request.branch].drifted)
-        {
-            if !std::mem::replace(&mut details.focused, true) && page.focus.selector().role().is_some() {
-                self.replies.push(Reply::Focus(lesson::focused_head(
-                    &mut self.run.branches[request.branch],
-                    &page.focus.selector(),
-                )?));
-                return Ok(true);
-            }
-            if let Some(claim) = page.figures.get(details.figures.len()) {
-                details.figures.push(lesson::figure(&mut self.run, page, claim).map_err(|error| error.to_string()));
-                return Ok(true);
-            }
+    /// Works out the slide's focus or one of its figures, once the run has got as far as its step. False if none is missing.
+    /// It may leave a branch at that step; the next piece of work brings it back.
+    pub(super) fn next_page_detail(&mut self) -> Result<bool> {
+        let (end, branch, details) = (self.end(), self.request.branch, &mut self.details);
+        let reached = |page: &&Arc<Page>| page.step.min(end) <= self.clock.step || self.run.branches[branch].drifted;
+        let Some(page) = self.request.page.as_ref().filter(reached) else { return Ok(false) };
+        if !std::mem::replace(&mut details.focused, true) && page.focus.selector().role().is_some() {
+            self.run.seek(branch, page.step)?;
+            self.replies
+                .push(Reply::Focus(lesson::focused_head(&mut self.run.branches[branch], &page.focus.selector())?));
+            return Ok(true);
         }
+        let Some(claim) = page.figures.get(details.figures.len()) else { return Ok(false) };
+        details.figures.push(lesson::figure(&mut self.run, page, claim).map_err(|error| error.to_string()));
+        Ok(true)
+    }
+
+    /// Works out one more thing that is still missing. False if there was none.
+    pub(super) fn next_detail(&mut self) -> Result<bool> {
+        let (request, details, look) = (&self.request, &mut self.details, &self.shown);
         if look.setup.task.is_none() || look.problem.is_some() {
             return Ok(false);
         }

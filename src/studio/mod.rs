@@ -106,8 +106,13 @@ impl Studio {
         if !self.travel(Instant::now() + SLICE)? {
             return Ok(Some(Duration::ZERO));
         }
-        if self.look.is_none() {
+        let fresh = self.look.is_none();
+        if fresh {
             self.shown = self.look.insert(Arc::new(looking::look(&mut self.run, &self.request))).clone();
+        }
+        // A new look goes to the screen first, unless another is about to follow anyway.
+        if (!fresh || self.clock.is_moving()) && self.next_page_detail()? {
+            return Ok(Some(Duration::ZERO));
         }
         if self.clock.is_moving() {
             // Recorded measures know nothing of an intervention made just now.
@@ -118,6 +123,7 @@ impl Studio {
             return Ok(Some(self.clock.wait()));
         }
         match SETTLE.checked_sub(self.changed_at.elapsed()) {
+            _ if fresh => Ok(Some(Duration::ZERO)),
             Some(left) => Ok(Some(left)),
             None => Ok(self.next_detail()?.then_some(Duration::ZERO)),
         }

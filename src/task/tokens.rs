@@ -26,10 +26,10 @@ impl Splitter {
     /// Stops after `most` tokens, so that one endless line costs no memory.
     pub fn split_at_most(self, text: &str, most: usize) -> Vec<&str> {
         match self.tokens {
-            Tokens::Characters if !text.is_ascii() => text.graphemes(true).take(most).collect(),
+            Tokens::Characters if !text::is_simple(text) => text.graphemes(true).take(most).collect(),
             Tokens::Characters | Tokens::Decomposed => text.split_inclusive(|_| true).take(most).collect(),
             Tokens::Spaces => text.split_whitespace().take(most).collect(),
-            Tokens::Words if text.is_ascii() => words(text, text.split_inclusive(|_| true), most),
+            Tokens::Words if text::is_simple(text) => words(text, text.split_inclusive(|_| true), most),
             Tokens::Words => words(text, text.graphemes(true), most),
         }
     }

@@ -107,5 +107,6 @@ fn editing_a_worked_number_changes_everything_after_it() {
     let look = driver.explorer().scene.look.clone();
     // q = [3, 0] × [[1, 2], [0, 1]] = [3, 6], and k = [3, 0].
     assert_eq!((look.trace.heads[0].queries[(0, 1)], look.trace.heads[0].scores[(0, 0)]), (6.0, 9.0));
-    driver.shows("dim 0: 3 × 3 = 9");
+    // w_key was left out, and so is the identity until its first number is changed.
+    driver.shows("dim 0: 3 × 3 = 9").press("llll+").shows("dim 0: 3 × 6 = 18");
 }

@@ -158,7 +158,8 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Notes {
         (head.visible.iter().any(|seen| *seen < head.key_tokens.len()), "╱ masked"),
     ]
     .into_iter()
-    .filter_map(|(needed, sign)| needed.then(|| sign.into()))
+    .filter_map(|(needed, sign)| needed.then_some(sign))
+    .map(String::from)
     .collect();
     column_labels(pen, head, &plan, selected.1, &mut signs);
     pen.text(0, plan.label_rows - 1, head.row_verb(), theme.dim);
