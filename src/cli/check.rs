@@ -17,7 +17,9 @@ pub fn run(files: &[PathBuf], common: &Common, output: &mut Output) -> Result<u8
     let mut status = SUCCESS;
     for file in files {
         if let Err(error) = check(file, common, output) {
-            output.emit(&json!({"file": file.to_string_lossy(), "ok": false, "error": error.to_string(), "line": error.place().map(|place| place.line)}));
+            let line = error.place().map(|place| place.line);
+            output
+                .emit(&json!({"file": file.to_string_lossy(), "ok": false, "error": error.to_string(), "line": line}));
             output.flush();
             to_stderr(&error.report(false));
             status = error.exit_status();
@@ -65,6 +67,9 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
         output.say(&format!("  lesson: {}, {}", counted(lesson.pages.len(), "slide"), counted(claims, "claim")));
     }
     let (file, slides) = (file.to_string_lossy(), lesson.pages.len());
-    output.emit(&json!({"file": file, "ok": true, "title": title, "variants": variants, "slides": slides, "claims": claims, "notices": opened.notices}));
+    output.emit(&json!({
+        "file": file, "ok": true, "title": title, "variants": variants,
+        "slides": slides, "claims": claims, "notices": opened.notices,
+    }));
     Ok(())
 }

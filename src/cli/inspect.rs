@@ -74,7 +74,9 @@ pub(super) fn as_json(trace: &Trace, branch: &Branch) -> Value {
             "queries": rows(&head.queries), "keys": rows(&head.keys), "values": rows(&head.values),
             "scores": scores, "weights": rows(&head.weights), "context": rows(&head.context), "answer_key": head.answer_key,
         });
-        head.score_gradients.iter().for_each(|gradients| fields["score_gradients"] = rows(gradients));
+        if let Some(gradients) = &head.score_gradients {
+            fields["score_gradients"] = rows(gradients);
+        }
         fields
     };
     let mut fields = json!({
@@ -82,7 +84,9 @@ pub(super) fn as_json(trace: &Trace, branch: &Branch) -> Value {
         "source": trace.source, "output": trace.output, "text": trace.text, "cut": trace.cut,
         "probabilities": rows(&trace.probabilities), "attention": trace.heads.iter().map(head).collect::<Value>(),
     });
-    trace.loss().iter().for_each(|loss| fields["loss"] = short(*loss));
+    if let Some(loss) = trace.loss() {
+        fields["loss"] = short(loss);
+    }
     if let Some(gradients) = &trace.gradients {
         let tensors = setup.model.tensors.list.iter();
         let named = tensors
@@ -109,7 +113,9 @@ fn print(trace: &Trace, setup: &Setup, step: usize, output: &mut Output) {
             .enumerate()
             .map(|(row, &id)| format!("{} {:.2}", token_label(&trace.output[row]), trace.probabilities[(row, id)]));
         output.say(&format!("p       {}", chances.collect::<Vec<_>>().join("  ")));
-        trace.loss().iter().for_each(|loss| output.say(&format!("loss    {}", brief((*loss).into()))));
+        if let Some(loss) = trace.loss() {
+            output.say(&format!("loss    {}", brief(loss.into())));
+        }
     }
     for head in &trace.heads {
         output.say("");
@@ -141,12 +147,16 @@ fn print(trace: &Trace, setup: &Setup, step: usize, output: &mut Output) {
             ("values", &head.key_tokens, &head.values),
         ];
         vectors.into_iter().filter(|_| by_hand).for_each(|(title, labels, matrix)| table(title, labels, matrix, false));
-        by_hand.then(|| table("scores", &head.query_tokens, &head.scores, true));
+        if by_hand {
+            table("scores", &head.query_tokens, &head.scores, true);
+        }
         table("weights", &head.query_tokens, &head.weights, true);
-        by_hand.then(|| table("context", &head.query_tokens, &head.context, false));
-        head.score_gradients
-            .iter()
-            .for_each(|gradients| table("d loss / d score", &head.query_tokens, gradients, true));
+        if by_hand {
+            table("context", &head.query_tokens, &head.context, false);
+        }
+        if let Some(gradients) = &head.score_gradients {
+            table("d loss / d score", &head.query_tokens, gradients, true);
+        }
     }
     if trace.gradients.is_some() {
         output.say("");
@@ -190,7 +200,10 @@ fn mistakes(branch: &mut Branch, count: usize, output: &mut Output) -> Result<()
             targets[0],
             brief(outcome.loss.into())
         ));
-        listed.push(json!({"input": input, "target": targets[0], "targets": targets, "text": written, "cut": outcome.written.cut, "loss": short(outcome.loss)}));
+        listed.push(json!({
+            "input": input, "target": targets[0], "targets": targets,
+            "text": written, "cut": outcome.written.cut, "loss": short(outcome.loss),
+        }));
     }
     output
         .emit(&json!({"step": branch.step(), "wrong": wrong.len(), "of": measured.outcomes.len(), "mistakes": listed}));

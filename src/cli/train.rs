@@ -147,7 +147,9 @@ fn train_branch(run: &mut Run, index: usize, output: &mut Output, should_stop: i
     let (branch, seconds) = (&run.branches[index], started.elapsed().as_secs_f64());
     events.catch_up(output, branch, branch.last_step());
     let (step, interrupted) = (branch.last_step(), branch.diverged.is_none() && branch.last_step() < last);
-    events.emit(output, "done", object(json!({"step": step, "seconds": seconds, "diverged": branch.diverged.is_some(), "interrupted": interrupted})));
+    let diverged = branch.diverged.is_some();
+    let done = json!({"step": step, "seconds": seconds, "diverged": diverged, "interrupted": interrupted});
+    events.emit(output, "done", object(done));
     output.say(&format!(
         "{label}{} step {} in {} s",
         if step == last { "reached" } else { "stopped at" },
@@ -173,7 +175,9 @@ pub fn reach(run: &mut Run, index: usize, step: usize) -> Result<usize> {
             branch.step()
         ));
     }
-    branch.divergence().filter(|_| !had_diverged).inspect(|divergence| notice(divergence));
+    if let Some(divergence) = branch.divergence().filter(|_| !had_diverged) {
+        notice(&divergence);
+    }
     Ok(branch.step())
 }
 

@@ -111,9 +111,9 @@ pub fn view(scene: &Scene, selection: &Selection) -> String {
                     part(0, if head.is_some() { 2 } else { 1 }, 90.0, 600.0),
                     &Plot::of_branch(scene, selection, selection.chart, DETAIL),
                 );
-                head.into_iter().for_each(|head| {
-                    grid(svg, part(1, 2, 90.0, 600.0), &head.id.to_string(), &GridData::of(head, Cells::Weights))
-                });
+                if let Some(head) = head {
+                    grid(svg, part(1, 2, 90.0, 600.0), &head.id.to_string(), &GridData::of(head, Cells::Weights));
+                }
             }
             (_, Some(head)) => {
                 grid(svg, part(0, 1, 90.0, 600.0), &head.id.to_string(), &GridData::of(head, selection.cells))
@@ -242,7 +242,9 @@ pub fn grid(svg: &mut Svg, area: Area, title: &str, data: &GridData) {
     for (query, key) in (0..rows).flat_map(|query| (0..columns).map(move |key| (query, key))) {
         let (x, y, value) = (left + key as f64 * cell, top + query as f64 * cell, data.get(query, key));
         let fill = value.map_or([200, 202, 206], |value| theme.rgb(data.scale, value));
-        (fill != empty).then(|| svg.rect(Area { x, y, width: cell, height: cell }, fill));
+        if fill != empty {
+            svg.rect(Area { x, y, width: cell, height: cell }, fill);
+        }
         let ink = if Theme::wants_black(fill) { INK } else { [255; 3] };
         match value.map(&write) {
             None if cell >= 6.0 => svg.line([(x, y + cell), (x + cell, y)], [255; 3], 1.0, ""),

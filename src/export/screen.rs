@@ -72,7 +72,9 @@ fn to_svg(buffer: &Buffer, rows: std::ops::Range<u16>, title: &str, ink: Rgb, pa
         for run in line.chunk_by(together) {
             let ((fore, back), text) = (colours(&run[0]), run.iter().map(Cell::symbol).collect::<String>());
             let (span, first) = (CELL.0 * text.width().max(run.len()) as f64, text.chars().next().unwrap_or(' '));
-            (back != paper).then(|| fills.rect(Area { x: left, y: top, width: span, height: CELL.1 }, back));
+            if back != paper {
+                fills.rect(Area { x: left, y: top, width: span, height: CELL.1 }, back);
+            }
             if let Some([x, y, across, down]) = block(first) {
                 fills.rect(
                     Area { x: left + x * span, y: top + y * CELL.1, width: across * span, height: down * CELL.1 },

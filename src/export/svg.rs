@@ -77,7 +77,8 @@ impl Svg {
         let turned =
             if turn == 0.0 { String::new() } else { format!(r#" transform="rotate({} {x:.1} {y:.1})""#, -turn) };
         let (baseline, colour, text) = (y + 0.35 * size, hex(colour), escape(text));
-        self.raw(format!(r#"<text x="{x:.1}" y="{baseline:.1}" font-size="{size:.1}" fill="{colour}" text-anchor="{anchor}"{turned}>{text}</text>"#));
+        let style = format!(r#"font-size="{size:.1}" fill="{colour}" text-anchor="{anchor}"{turned}"#);
+        self.raw(format!(r#"<text x="{x:.1}" y="{baseline:.1}" {style}>{text}</text>"#));
     }
 
     pub fn finish(self, title: &str, (width, height): (f64, f64), paper: Rgb, fonts: &str) -> String {

@@ -92,7 +92,9 @@ fn start_workers() -> Vec<Thread> {
             wait_until(|| JOBS_POSTED.load(SeqCst) != seen);
             seen = JOBS_POSTED.load(SeqCst);
             let job = lock(&CURRENT).clone();
-            job.inspect(|job| job.help(false));
+            if let Some(job) = job {
+                job.help(false);
+            }
         }
     };
     // A thread that cannot start only leaves its share to the others.

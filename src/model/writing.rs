@@ -38,7 +38,8 @@ pub struct Written {
 }
 
 impl Model {
-    /// Writes an answer for these examples of the batch. `watch` sees the logits of each round, a row for each answer still open.
+    /// Writes an answer for these examples of the batch.
+    /// `watch` sees the logits of each round, a row for each answer still open.
     pub fn write(
         &self,
         pass: &mut Pass,

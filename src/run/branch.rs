@@ -141,8 +141,11 @@ impl Branch {
     }
 
     pub fn divergence(&self) -> Option<String> {
-        let last = self.last_step();
-        self.diverged.map(|step| format!("training diverged at step {step}: a number is no longer finite. It stopped on its last good step, {last}. Try a lower learning rate"))
+        let (step, last) = (self.diverged?, self.last_step());
+        Some(format!(
+            "training diverged at step {step}: a number is no longer finite. \
+             It stopped on its last good step, {last}. Try a lower learning rate"
+        ))
     }
 
     pub(super) fn state(&mut self) -> &mut State {

@@ -58,7 +58,8 @@ pub fn open(what: &Path, settings: &[String], history: History) -> Result<Opened
     Ok(Opened { run: Run::new(plan, history), scenario_path, saved_path: None, notices })
 }
 
-/// For a scenario with another ending: JSON, or what Notepad saved as `.yaml.txt`. A pipe can be read only once, and is taken for one.
+/// For a scenario with another ending: JSON, or what Notepad saved as `.yaml.txt`.
+/// A pipe can be read only once, and is taken for one.
 fn reads_like_a_scenario(path: &Path) -> bool {
     use std::io::Read;
     if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {

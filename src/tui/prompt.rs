@@ -114,7 +114,9 @@ impl App {
             (KeyCode::Down, _) => prompt.chosen = (prompt.chosen + 1).min(completions.len().saturating_sub(1)),
             (KeyCode::Up, _) => prompt.chosen = prompt.chosen.saturating_sub(1),
             _ => {
-                to_input_request(&Event::Key(key)).map(|request| prompt.typed.handle(request));
+                if let Some(request) = to_input_request(&Event::Key(key)) {
+                    prompt.typed.handle(request);
+                }
                 prompt.chosen = 0;
             }
         }

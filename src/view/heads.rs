@@ -114,8 +114,9 @@ fn all(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
             &format!("{}{}", if is_selected { "▸" } else { "" }, short_name(head.id)),
             if is_selected { theme.selected } else { theme.strong },
         );
-        (!head.changes.is_empty())
-            .then(|| tile.text(end + 1, 0, if head.is_muted() { "off" } else { "set" }, theme.bad));
+        if !head.changes.is_empty() {
+            tile.text(end + 1, 0, if head.is_muted() { "off" } else { "set" }, theme.bad);
+        }
         let pattern = match sort {
             Sort::By(measure) if measure != Measure::Entropy => {
                 format!("{} {}", measure.label(), tally(scene, index).mean(measure).map_or("–".into(), percent))
@@ -143,7 +144,9 @@ fn all(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
         thumbnail::draw(&mut tile.below(if two_lines { 2 } else { 3 }), &weights);
     }
     let axes = " rows: writing or reading · columns: looking at ";
-    (title.width() + axes.width() + 6 <= pen.width()).then(|| pen.right(pen.width() - 2, 0, axes, theme.dim));
+    if title.width() + axes.width() + 6 <= pen.width() {
+        pen.right(pen.width() - 2, 0, axes, theme.dim);
+    }
     let mut footer = pen.footer();
     let x = strip::legend(&mut footer, 0, 0, Scale::Share);
     let examples = scene.evaluation().map_or(String::new(), |all| {

@@ -81,5 +81,7 @@ fn list(pen: &mut Pen, entries: &[Entry], selected: usize) {
             }
         }
     }
-    (shown.end < lines.len()).then(|| pen.right(pen.width(), pen.height().saturating_sub(1), "↓", theme.accent));
+    if shown.end < lines.len() {
+        pen.right(pen.width(), pen.height().saturating_sub(1), "↓", theme.accent);
+    }
 }

@@ -67,7 +67,8 @@ impl<'a> Screen<'a> {
         match (&self.scene.look.problem, self.scene.look.setup.model.heads().is_empty()) {
             (Some(problem), _) => problem,
             (_, true) => {
-                "This model has no attention, so there is no grid. The decoder gets one fixed vector for the whole input: see 4 Flow."
+                "This model has no attention, so there is no grid. \
+                 The decoder gets one fixed vector for the whole input: see 4 Flow."
             }
             _ => "Getting ready…",
         }

@@ -160,7 +160,9 @@ impl<'a> Pen<'a> {
         for y in 0..self.height() {
             self.repeat(0, y, usize::MAX, " ", Style::new());
             let left = self.area.x.checked_sub(1).and_then(|x| self.buffer.cell_mut((x, self.area.y + y as u16)));
-            left.filter(|cell| cell.symbol().width() > 1).map(|cell| cell.set_symbol(" "));
+            if let Some(cell) = left.filter(|cell| cell.symbol().width() > 1) {
+                cell.set_symbol(" ");
+            }
         }
     }
 }

@@ -113,7 +113,9 @@ fn measures(pen: &mut Pen, screen: Screen) {
         let share = value.unwrap_or(0.0) / if measure == Measure::Bleu { 100.0 } else { 1.0 };
         pen.repeat(20, index, bar, "─", theme.border);
         pen.repeat(20, index, (share.clamp(0.0, 1.0) * bar as f64).round() as usize, "━", theme.series(1));
-        explained.then(|| pen.text(21 + bar, index, meaning, theme.dim));
+        if explained {
+            pen.text(21 + bar, index, meaning, theme.dim);
+        }
     }
 }
 
@@ -161,6 +163,8 @@ fn probes(pen: &mut Pen, screen: Screen) {
         let mut cell = pen.part(x, y, width, 1);
         cell.put(0, 0, if index == selected { "▸" } else { " " }, theme.accent);
         cell.spans(2, 0, spans);
-        answers[index].0.into_iter().for_each(|probe| cell.hit(0, 0, width, 1, Hit::Probe(probe)));
+        if let Some(probe) = answers[index].0 {
+            cell.hit(0, 0, width, 1, Hit::Probe(probe));
+        }
     }
 }

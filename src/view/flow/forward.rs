@@ -129,7 +129,9 @@ fn tensors(pen: &mut Pen, all: &[Tensor]) {
             );
             let x = if pen.width() >= 19 { strip::legend(&mut pen, 0, tallest + 2, scale) } else { 0 };
             let cut = format!("first {shown} dims");
-            (shown < values.ncols() && x + cut.len() <= pen.width()).then(|| pen.text(x, tallest + 2, &cut, theme.dim));
+            if shown < values.ncols() && x + cut.len() <= pen.width() {
+                pen.text(x, tallest + 2, &cut, theme.dim);
+            }
         }
     }
 }

@@ -125,7 +125,9 @@ fn diagram(pen: &mut Pen, screen: Screen, stages: &[Stage], selected: usize) {
                 inside.put(2, y, left, edge);
                 inside.put(width.saturating_sub(1), y, right, edge);
             }
-            (index > 0).then(|| inside.put(width / 2, y, if going_back && index < selected { "▲" } else { "▼" }, edge));
+            if index > 0 {
+                inside.put(width / 2, y, if going_back && index < selected { "▲" } else { "▼" }, edge);
+            }
         } else if pitch == 2 && index + 1 < stages.len() {
             inside.put(5, y + 1, if going_back && index + 1 < selected { "↑" } else { "↓" }, theme.border);
         }
@@ -163,5 +165,7 @@ fn diagram(pen: &mut Pen, screen: Screen, stages: &[Stage], selected: usize) {
         .find_map(|stage| stage.within)
         .map_or("", |kind| if kind == Loop::EachToken { " │ once for each token " } else { " │ x skips ahead " });
     pen.footer().text(0, 0, line, theme.series(2));
-    (shown.end < stages.len()).then(|| pen.right(end, pen.height().saturating_sub(1), " ↓ ", theme.accent));
+    if shown.end < stages.len() {
+        pen.right(end, pen.height().saturating_sub(1), " ↓ ", theme.accent);
+    }
 }

@@ -28,7 +28,9 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
                 0
             };
             let [top, bottom] = split_bottom(pen.area(), pen.height() - rows);
-            (rows > 0).then(|| numbers::draw(&mut pen.at(top), screen, spec));
+            if rows > 0 {
+                numbers::draw(&mut pen.at(top), screen, spec);
+            }
             row_in_context(&mut pen.at(bottom), screen, head);
         }
         _ => row_in_context(pen, screen, head),

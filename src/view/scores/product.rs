@@ -82,7 +82,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         for (slot, column) in columns.clone().enumerate() {
             let (letter, style) = theme.cell(scale, numbers[column]);
             matrix.repeat(slot * each, y, each, letter, style);
-            spelled.then(|| matrix.right((slot + 1) * each - 1, y, &fixed(numbers[column], decimals.min(2)), style));
+            if spelled {
+                matrix.right((slot + 1) * each - 1, y, &fixed(numbers[column], decimals.min(2)), style);
+            }
         }
     }
     matrix.text(

@@ -176,7 +176,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         let x = pen.part(0, y, width - 1, 1).text(1, 0, &pair, theme.strong);
         let exception =
             working::exception(head).filter(|_| !screen.hides(Hidden::Formula) && !screen.hides(Hidden::Model));
-        exception.map(|text| pen.part(0, y, width - 1, 1).text(x + 1, 0, &format!(" {text} "), theme.bad));
+        if let Some(text) = exception {
+            pen.part(0, y, width - 1, 1).text(x + 1, 0, &format!(" {text} "), theme.bad);
+        }
         largest_terms(&mut pen.part(2, y + 1, width.saturating_sub(4), term_rows), screen, head, (query, key));
     }
     next_token(&mut pen.footer(), screen, head, query);
@@ -208,8 +210,12 @@ fn table(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: Range<usize>) {
         pen.hit(0, y, usize::MAX, 1, Hit::Cell(query, key));
     }
     pen.text(0, totals, &format!("Σ of {}", head.keys.nrows()), theme.dim);
-    (keys.start > 0).then(|| pen.put(left - 2, 2, "↑", theme.accent));
-    (keys.end < head.keys.nrows()).then(|| pen.put(left - 2, totals - 1, "↓", theme.accent));
+    if keys.start > 0 {
+        pen.put(left - 2, 2, "↑", theme.accent);
+    }
+    if keys.end < head.keys.nrows() {
+        pen.put(left - 2, totals - 1, "↓", theme.accent);
+    }
 
     let (q, mut x, mut shown_dimensions) = (row_of(&head.queries, query), left, None);
     for (index, column) in columns.iter().enumerate() {

@@ -65,7 +65,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
                 );
             }
         }
-        vector.iter().for_each(|&vector| inside.hit(end - width, 0, width, 1, Hit::Vector(vector)));
+        if let Some(vector) = *vector {
+            inside.hit(end - width, 0, width, 1, Hit::Vector(vector));
+        }
         if index == term_column && !hidden {
             let (y, scaling) = (dimensions.len() + 1, working::scaling(head));
             inside.text(1, y, &format!("Σ of all {}", terms.len()), theme.dim);

@@ -72,7 +72,9 @@ fn draw(pen: &mut Pen, plot: &Plot) {
             (left + column_of(value)).saturating_sub(label.len() / 2).min(pen.width().saturating_sub(label.len()));
         free = if start >= free { pen.text(start, rows, &label, theme.dim) + 1 } else { free };
     }
-    plot.cursor.into_iter().for_each(|step| (0..rows).for_each(|y| pen.put(left + column_of(step), y, "┊", theme.dim)));
+    if let Some(step) = plot.cursor {
+        (0..rows).for_each(|y| pen.put(left + column_of(step), y, "┊", theme.dim));
+    }
     for column in (0..columns).filter(|_| plot.by == Axis::Step) {
         pen.hit(
             left + column,
