@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-const SPIN: Duration = Duration::from_micros(200);
+const SPIN: Duration = Duration::from_micros(1500);
 
 static THREADS: OnceLock<usize> = OnceLock::new();
 static WORKERS: OnceLock<Vec<Thread>> = OnceLock::new();

@@ -173,9 +173,13 @@ unsafe fn strip<S: Simd, const VECTORS: usize, const RAGGED: bool>(simd: S, job:
             let edge = first_lanes(simd, job.cols - (VECTORS - 1) * S::F32_LANES);
             let mut row = 0;
             while row < job.rows {
-                // Seven or eight rows split evenly: a thin tile would wait on its own sums.
+                // The last tiles share their rows evenly: a thin one would wait on its own sums.
                 let left = job.rows - row;
-                let rows = if left == 7 || left == 8 { 4 } else { left.min(6) };
+                let rows = match left {
+                    7 | 8 => 4,
+                    9 | 10 => 5,
+                    _ => left.min(6),
+                };
                 let part = job.starting_at(row, 0);
                 // SAFETY: `rows` rows remain.
                 unsafe {

@@ -63,3 +63,8 @@ pub fn add_column_sums(totals: &mut [f32], matrix: &Matrix) {
 pub fn padded(len: usize) -> usize {
     len.next_multiple_of(WIDEST)
 }
+
+/// An odd number of cache lines: rows a power of two apart would push each other out of the cache.
+pub fn uneven_stride(len: usize) -> usize {
+    (len.div_ceil(WIDEST) | 1) * WIDEST
+}

@@ -4,12 +4,17 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::math::kernels::product::{FEW_ROWS, Onto, product};
-use crate::math::kernels::rows::add_column_sums;
+use crate::math::kernels::rows::{add_column_sums, uneven_stride};
 use crate::math::kernels::transpose::transpose;
+use crate::math::matrix::view;
 use crate::math::tape::Backward;
 use crate::math::{Buffers, Matrix, Param, Tape, Var};
 
-/// A weight that a time loop uses again and again. It is transposed once, and its gradient is one product at the end.
+/// With fewer rows than this, a weight's gradient costs more to load and store than to compute.
+const ROWS_WORTH_A_PRODUCT: usize = 12;
+
+/// A weight that a time loop uses again and again. It is transposed once, and its small uses share one product for
+/// its gradient.
 #[derive(Clone)]
 pub struct Recurrent {
     weight: Param,
@@ -19,7 +24,7 @@ pub struct Recurrent {
     uses: Rc<RefCell<Uses>>,
 }
 
-/// The rows of x and dy from every use of a weight, one under another.
+/// The rows of x and dy from the small uses of a weight, one under another.
 #[derive(Default)]
 struct Uses {
     /// Counted on the way forward.
@@ -53,9 +58,9 @@ impl Tape<'_> {
     pub fn recurrent(&mut self, weight: Param, bias: Option<Param>, rows: usize) -> Recurrent {
         let mut transposed = Matrix::default();
         if rows >= FEW_ROWS {
-            transposed = self.blank((weight.cols, weight.rows));
-            let shape = (weight.rows, weight.cols);
-            transpose(&self.weights[weight.range()], weight.stride, shape, transposed.data_mut(), weight.rows);
+            transposed = self.blank((weight.cols, uneven_stride(weight.rows)));
+            let (shape, stride) = ((weight.rows, weight.cols), transposed.cols());
+            transpose(&self.weights[weight.range()], weight.stride, shape, transposed.data_mut(), stride);
         }
         let uses = Rc::new(RefCell::new(Uses::default()));
         let recorded = uses.clone();
@@ -82,15 +87,24 @@ impl Tape<'_> {
             (None, Some(addend)) => Onto::Other(self.value(addend).data()),
             (Some(_), Some(_)) => unreachable!("a bias belongs in the addend"),
         };
-        uses.borrow_mut().rows += y.rows();
+        let small = y.rows() < ROWS_WORTH_A_PRODUCT;
+        uses.borrow_mut().rows += if small { y.rows() } else { 0 };
         let ready = self.value(transposed);
-        let right = if ready.rows() > 0 { ready.view() } else { weight.transposed(self.weights) };
+        let right = if ready.rows() > 0 {
+            view(ready.data(), weight.cols, weight.rows, ready.cols())
+        } else {
+            weight.transposed(self.weights)
+        };
         product(self.value(x).view(), right, onto, y.data_mut(), weight.rows);
         self.record(y, move |back, dy| {
             input_slope(back, x, dy, weight);
             back.passes_to = addend;
-            uses.borrow_mut().push([back.values.of(x), dy], back.slopes.buffers);
-            back.slopes.wake(transposed);
+            if small {
+                uses.borrow_mut().push([back.values.of(x), dy], back.slopes.buffers);
+                back.slopes.wake(transposed);
+            } else {
+                weight_slopes(back.gradient, back.values.of(x), dy, weight, bias);
+            }
         })
     }
 }

@@ -29,7 +29,7 @@ impl Case<'_> {
     }
 
     fn any_input(&mut self) -> (Var, usize, usize) {
-        let (rows, cols) = (self.size(9), 1 + self.size(37));
+        let (rows, cols) = (self.size(19), 1 + self.size(37));
         (self.input(rows, cols), rows, cols)
     }
 
@@ -191,9 +191,10 @@ fn gru() {
 fn lstm() {
     check(|case| {
         let (cell, rows, hidden) = case.any_input();
-        let (given, carried) = (case.input(rows, 4 * hidden), case.input(rows, 4 * hidden));
-        let (state, cell) = case.tape.lstm(given, carried, cell);
-        case.tape.beside(state, cell)
+        let sums = case.input(rows, 4 * hidden);
+        let (state, cell) = case.tape.lstm(sums, cell);
+        let both = case.tape.beside(state, cell);
+        [state, cell, both][case.size(3) - 1]
     });
 }
 

@@ -32,10 +32,21 @@ impl CellWeights {
         Linear { weight: self.input.weight.column_block(start, count), bias: self.input.bias.filter(|_| start == 0) }
     }
 
+    /// The share of the gates that comes from embeddings: [tokens, gates].
+    pub fn project(&self, tape: &mut Tape, embedded: Var) -> Var {
+        let given = self.input_for(0, tape.value(embedded).cols()).forward(tape, embedded);
+        self.with_state_bias(tape, given)
+    }
+
+    /// An LSTM only ever adds its two biases, so the state's is added here, outside the time loop.
+    pub fn with_state_bias(&self, tape: &mut Tape, given: Var) -> Var {
+        self.hidden.bias.filter(|_| self.kind == Cell::Lstm).map_or(given, |bias| tape.add_bias(given, bias))
+    }
+
     /// Starts from these states, one row an example. An LSTM's cell starts at zero.
     pub fn start(&self, tape: &mut Tape, state: Var) -> RunningCell {
         let (rows, cols) = tape.value(state).shape();
-        let recurrent = tape.recurrent(self.hidden.weight, self.hidden.bias, rows);
+        let recurrent = tape.recurrent(self.hidden.weight, self.hidden.bias.filter(|_| self.kind == Cell::Gru), rows);
         RunningCell { recurrent, state, cell: (self.kind == Cell::Lstm).then(|| tape.zeros(rows, cols)) }
     }
 }
@@ -51,13 +62,16 @@ pub struct RunningCell {
 impl RunningCell {
     /// `given` is the input, already multiplied by its weights: [examples, gates]. It is used up.
     pub fn step(&mut self, tape: &mut Tape, given: Var) -> Var {
-        let carried = tape.recur(self.state, &self.recurrent, None);
         match self.cell {
-            None => self.state = tape.gru(given, carried, self.state),
+            None => {
+                let carried = tape.recur(self.state, &self.recurrent, None);
+                self.state = tape.gru(given, carried, self.state);
+            }
             Some(cell) => {
-                let (state, cell) = tape.lstm(given, carried, cell);
+                let sums = tape.recur(self.state, &self.recurrent, Some(given));
+                let (state, cell) = tape.lstm(sums, cell);
                 (self.state, self.cell) = (state, Some(cell));
-                tape.discard(carried);
+                tape.discard(sums);
             }
         }
         tape.discard(given);

@@ -162,6 +162,7 @@ impl Writer for StepWriter<'_> {
         let last_tokens = active.iter().filter_map(|&slot| sequences[slot].last().copied()).collect();
         let embedded = pass.tape.look_up(self.decoder.rnn.embeddings[TARGET], last_tokens);
         let given = pass.tape.recur(embedded, &self.embedding_to_gates, None);
+        let given = self.decoder.rnn.decoder.with_state_bias(&mut pass.tape, given);
         self.decoder.step(pass, memory.expect("an RNN always has an encoder"), given)
     }
 }

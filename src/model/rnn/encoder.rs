@@ -35,7 +35,7 @@ impl Rnn {
         let (weights, hidden, tape) = (&self.encoders[usize::from(backward)], self.spec.encoder_hidden, &mut pass.tape);
         // Turns a time into a position, and a position into a time.
         let turned = |example: usize, index: usize| if backward { ranking.lengths[example] - 1 - index } else { index };
-        let given = weights.input_for(0, self.spec.embedding).forward(tape, embedded);
+        let given = weights.project(tape, embedded);
         let zeros = tape.zeros(source.spans.len(), hidden);
         let (mut cell, mut states) = (weights.start(tape, zeros), Vec::new());
         for (time, running) in ranking.steps() {

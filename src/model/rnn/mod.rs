@@ -117,7 +117,7 @@ impl Network for Rnn {
     fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, examples: &[usize]) -> Var {
         let memory = memory.expect("an RNN always has an encoder");
         let (embedded, rows) = self.embed(pass, TARGET, prefix);
-        let given = self.decoder.input_for(0, self.spec.embedding).forward(&mut pass.tape, embedded);
+        let given = self.decoder.project(&mut pass.tape, embedded);
         let ranking = Ranking::new(prefix.real.clone());
         let mut decoder =
             Decoder::new(self, pass, memory, ranking.order.iter().map(|&index| examples[index]).collect());
