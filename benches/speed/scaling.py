@@ -46,9 +46,15 @@ def growth() -> None:
             draw = random.Random(0)
             sides = [" ".join(f"w{draw.randrange(words)}" for _ in range(10)) for _ in range(20_000)]
             Path(folder, f"{words}.tsv").write_text("".join(f"{side}\t{side}\n" for side in sides))
-        few, many = (f"task={{kind: pairs, tokens: spaces, valid: 0.0004, file: {folder}/{n}.tsv}}" for n in (500, 5000))
+        few, many = (
+            f"task={{kind: pairs, tokens: spaces, valid: 0.0004, file: {folder}/{n}.tsv}}" for n in (500, 5000)
+        )
         short, long = (f"task={{kind: reverse, valid_size: 2, length: [{n}, {n}]}}" for n in (10, 100))
-        changes = {"batch": (["train.batch=32"], ["train.batch=320"]), "length": ([short], [long]), "vocabulary": ([few], [many])}
+        changes = {
+            "batch": (["train.batch=32"], ["train.batch=320"]),
+            "length": ([short], [long]),
+            "vocabulary": ([few], [many]),
+        }
         for name in ("bahdanau", "transformer"):
             for what, (small, large) in changes.items():
                 ratio = a_step(benchmark(name), 15, *large) / a_step(benchmark(name), 100, *small)

@@ -59,6 +59,8 @@ fn to_svg(buffer: &Buffer, rows: std::ops::Range<u16>, title: &str, ink: Rgb, pa
         if cell.modifier.contains(Modifier::REVERSED) { (back, fore) } else { (fore, back) }
     };
     let (mut fills, mut letters, width) = (Svg::default(), Vec::new(), usize::from(buffer.area.width));
+    // Without it, hairlines show between neighbouring cells.
+    fills.raw(r#"<g shape-rendering="crispEdges">"#.into());
     for y in rows.clone() {
         let (line, top) = (&buffer.content[usize::from(y) * width..][..width], f64::from(y) * CELL.1);
         let mut left = 0.0;
@@ -114,7 +116,7 @@ fn to_svg(buffer: &Buffer, rows: std::ops::Range<u16>, title: &str, ink: Rgb, pa
             left += CELL.0 * run.len() as f64;
         }
     }
-    fills.raw(format!("<g font-size=\"15\">\n{}\n</g>", letters.join("\n")));
+    fills.raw(format!("</g>\n<g font-size=\"15\">\n{}\n</g>", letters.join("\n")));
     fills.finish(
         title,
         (CELL.0 * width as f64, CELL.1 * rows.len() as f64),

@@ -7,8 +7,8 @@ use super::{Answer, Look, Reply, Request, Studio};
 use crate::error::Result;
 use crate::lesson::{self, Page};
 use crate::model::{Change, Edit, Trace};
-use crate::run::{Branch, Input, Run, Subject};
-use crate::scenario::Measure;
+use crate::run::{Branch, Input, Run, Setup, Subject};
+use crate::scenario::{Measure, Probe};
 
 /// Probes that are answered for each frame.
 const MOST_PROBES: usize = 24;
@@ -40,15 +40,14 @@ fn fill(look: &mut Look, run: &mut Run, request: &Request) -> Result<()> {
         look.next_step = Some((figures, setup.trace(&next.weights, &as_shown(look), &look.edits, true, false)?));
     }
     // The other branches get the very same text, whatever their own probes and batches are.
-    let same_text = setup.task.as_ref().map_or(Input::Probe(0), |task| {
-        let probe = task.as_probe(&subject.example);
-        let pad_to = Some(subject.padding.source).filter(|length| *length > 0);
-        Input::Typed(crate::scenario::Probe {
-            target: probe.target.filter(|_| !subject.answers.is_empty()),
-            pad_to,
-            ..probe
-        })
-    });
+    let same_text = |other: &Setup| {
+        let Some(task) = &setup.task else { return Input::Probe(0) };
+        let (probe, pad_to) =
+            (task.as_probe(&subject.example), Some(subject.padding.source).filter(|length| *length > 0));
+        // Another task has its own right answer.
+        let shares_target = !subject.answers.is_empty() && other.scenario.task == setup.scenario.task;
+        Input::Typed(Probe { target: probe.target.filter(|_| shares_target), pad_to, ..probe })
+    };
     for &index in &needs.compared {
         let first_seed = run
             .branches
@@ -56,7 +55,8 @@ fn fill(look: &mut Look, run: &mut Run, request: &Request) -> Result<()> {
             .position(|other| Some(&other.name) == run.branches.get(index).map(|branch| &branch.name));
         let Some(other) = run.branches.get_mut(index).filter(|_| first_seed == Some(index)) else { continue };
         let seen = other.edits(&request.interventions).and_then(|edits| {
-            let answer = answer(other, &same_text, &edits)?;
+            let input = same_text(other.setup());
+            let answer = answer(other, &input, &edits)?;
             let trace =
                 other.setup().clone().trace(other.weights(), &answer.subject, &edits, !request.on_its_own, false)?;
             Ok((index, answer, trace))

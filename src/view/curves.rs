@@ -194,7 +194,11 @@ impl Plot {
         };
         let values = if self.log {
             let (first, last) = (self.y[0].log10().floor() as i32, self.y[1].log10().ceil() as i32);
-            let digits: &[f64] = if (last - first) as usize * 2 <= count.max(4) { &[1.0, 3.0] } else { &[1.0] };
+            let digits: &[f64] = match (self.y[1] / self.y[0]).log10() {
+                ..1.3 => &[1.0, 2.0, 3.0, 5.0],
+                decades if 2.0 * decades <= count.max(4) as f64 => &[1.0, 3.0],
+                _ => &[1.0],
+            };
             let all = (first..=last).flat_map(|power| digits.iter().map(move |digit| digit * 10_f64.powi(power)));
             let inside: Vec<f64> = all.filter(|value| (self.y[0]..=self.y[1]).contains(value)).collect();
             inside.iter().rev().copied().step_by(inside.len().div_ceil(count.max(1)).max(1)).collect()

@@ -83,6 +83,13 @@ fn a_fork_shares_the_past_and_the_old_branch_stays() {
 }
 
 #[test]
+fn compare_gives_each_task_its_own_right_answer() {
+    let (mut driver, _folder) = open(TRANSFORMER, &["variants={back: {}, same: {task: {kind: copy}}}"], SMALL);
+    let look = driver.press("5").explorer().scene.look.clone();
+    assert_eq!(look.compared.iter().map(|(.., trace)| trace.text.as_str()).collect::<Vec<_>>(), ["edcba", "abcde"]);
+}
+
+#[test]
 fn wrong_examples_come_worst_first() {
     let (mut driver, _folder) = open(RNN, &[], SMALL);
     driver
