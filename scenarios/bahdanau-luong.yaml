@@ -22,13 +22,14 @@ lesson:
     input: September 20, 2025
     focus: {query: 6, key: 2}
     say: >-
-      Both models read the date in both directions and keep a state for each character. They differ in the
-      decoder. We follow the step that writes the 9.
+      Both models read the date in both directions and keep a state for each character: one coloured row each,
+      blue below 0 and orange above. They differ in the decoder. We follow the step that writes the 9.
 
   - title: Bahdanau looks first
     phase: query
     say: >-
-      The query is made from the decoder's previous state. That state has not yet read the 0 that was just written.
+      The query is made from the decoder's previous state, s[t−1]. That state has not yet read the 0 that was just
+      written.
 
   - title: Scores become an alignment
     phase: softmax
@@ -41,8 +42,8 @@ lesson:
   - title: Then the cell steps
     phase: mix
     say: >-
-      The weighted sum of the encoder's states is the context. It goes into the cell with the last character,
-      and the new state predicts the next one.
+      The weighted sum of the encoder's states is the context. It goes into the cell, the decoder GRU, with the
+      last character, y[t−1]. The new state predicts the next one.
 
   - title: Luong's order
     variant: luong
@@ -52,7 +53,8 @@ lesson:
       choices: [The next character, The character just written, The whole answer]
       answer: 1
       because: It is the current state, not the previous one.
-    say: The cell now stands above the attention in the diagram.
+    say: >-
+      In the diagram the cell, decoder GRU, now stands above the query.
 
   - title: The attention vector
     phase: mix
@@ -64,8 +66,8 @@ lesson:
     phase: query
     focus: {query: 7, key: 2}
     say: >-
-      One character later, that attention vector is fed into the cell, so the decoder knows what it has just
-      looked at. Luong made this optional; here it is on.
+      One character later, that attention vector is fed into the cell as a[t−1], so the decoder knows what it has
+      just looked at. Luong made this optional; here it is on.
 
   - title: Which is better?
     view: compare
@@ -87,8 +89,8 @@ lesson:
     variant: bahdanau
     interventions: [{do: uniform}]
     say: >-
-      Both make a fresh context for each output token, an idea from 2014, before the Transformer. Even out the
-      weights, so that every context is the same, and they get ${first} and ${second}.
+      Both make a fresh context for each output token, an idea from 2014, before the Transformer. Here the weights
+      are evened out, so every context is the same. Bahdanau's now gets ${first} right, and Luong's ${second}.
     claims:
       - {name: first, measure: exact, variant: bahdanau, below: 0.1}
       - {name: second, measure: exact, variant: luong, below: 0.1}

@@ -37,7 +37,8 @@ lesson:
       choices: [All of them, Only short ones, None]
       answer: 1
       because: The vector stays the same size as the input grows.
-    say: It gets ${short} right at up to 4 letters, and ${long} at 15 to 20.
+    say: >-
+      The fixed model gets ${short} right at up to 4 letters, and ${long} at 15 to 20.
     claims:
       - {name: short, measure: exact, length: {from: 2, to: 4}, above: 0.85}
       - {name: long, measure: exact, length: {from: 15, to: 20}, below: 0.05}
@@ -45,8 +46,8 @@ lesson:
   - title: Keep every state
     variant: attention
     say: >-
-      The other model keeps the encoder's state for each letter, and makes a fresh context for each letter it
-      writes. At 15 to 20 letters it gets ${kept} right.
+      The attention model keeps the encoder's state for each letter, and makes a fresh context for each letter it
+      writes. At 15 to 20 letters it gets ${kept} right. The table covers all lengths, up to 30.
     claims:
       - {name: kept, measure: exact, length: {from: 15, to: 20}, above: 0.85}
 
@@ -78,7 +79,8 @@ lesson:
       choices: ["Yes, attention has no limit", Seldom or never]
       answer: 1
       because: It never had to keep its place for so long.
-    say: It gets ${within} right at up to 10 letters, and ${beyond} at 17 to 20.
+    say: >-
+      attention-10 gets ${within} right at up to 10 letters, and ${beyond} at 17 to 20.
     claims:
       - {name: within, measure: exact, variant: attention-10, length: {from: 2, to: 10}, above: 0.95}
       - {name: beyond, measure: exact, variant: attention-10, length: {from: 17, to: 20}, below: 0.2}
@@ -87,12 +89,14 @@ lesson:
     chart: {measure: bleu, by: length}
     say: >-
       Bahdanau, Cho and Bengio drew these four curves for English to French, trained on up to 30 and 50 words.
-      Here too, attention trained on short inputs beats a fixed vector trained on long ones.
+      Here too, attention trained on short inputs (attention-10) beats a fixed vector trained on long ones
+      (fixed).
     claims:
       - {measure: bleu, variant: attention-10, minus: fixed, length: {from: 8, to: 15}, above: 20}
 
   - title: Where it stops
     view: train
+    chart: {measure: exact, by: length}
     input: nbhekcoagmdpfjlibhnekcgaomdf
     on_its_own: true
     say: >-

@@ -19,16 +19,22 @@ lesson:
     phase: query
     focus: {query: 0, key: 0}
     say: >-
-      Three matrices turn each input into three vectors. Its query is what it looks for, its key is what it is
-      found by, and its value is what it hands over.
+      Three matrices turn each input (x1, x2, x3) into three vectors. Its query is what it looks for, its key is
+      what it is found by, and its value is what it hands over.
 
   - title: Make a query
+    view: scores
+    focus: {query: 2, key: 0}   # x3's row, so that x1's query is not on screen
+    hide: [weights, context]
     ask:
-      question: x1 is [1 0 1 0]. The last column of the query matrix is [1 0 1 1]. What is the last number of x1's query? Press = to answer.
+      when: after
+      question: >-
+        x3's query, [2 1 3], is its input row times each column of w_query. Now x1: its row is [1 0 1 0], and
+        the last column is [1 0 1 1]. What is the last number of x1's query? Press = to answer.
       number: 2
       because: 1×1 + 0×0 + 1×1 + 0×1 = 2.
     say: >-
-      The other two columns give 1 and 0, so the query is [1 0 2]. Keys and values are made in the same way.
+      The other two columns give 1 and 0, so x1's query is [1 0 2]. Keys and values are made in the same way.
 
   - title: Make a score
     view: scores
@@ -87,8 +93,8 @@ lesson:
     zoom: grid
     focus: {query: 0, key: 1}
     say: >-
-      One row for each query. Rows sum to 1; columns need not. Looking is not mutual: x1 gives x2 ${there},
-      but x2 gives x1 ${back}.
+      A row is a query and a column is a key; a blank cell is almost 0. Rows sum to 1; columns need not. Looking
+      is not mutual: x1 gives x2 ${there}, but x2 gives x1 ${back}.
     claims:
       - {name: there, measure: weight, queries: 0, keys: 1, above: 0.46}
       - {name: back, measure: weight, queries: 1, keys: 0, below: 0.001}
@@ -97,8 +103,8 @@ lesson:
     focus: {query: 1, key: 1}
     interventions: [{do: temperature, value: 1.732}]
     say: >-
-      A Transformer divides each score by the root of the key's width, here √3. The same cell falls from 0.98
-      to ${soft}. The scaling lesson shows why that helps.
+      A Transformer divides each score by the root of the key's width, here √3. x2's weight on itself falls from
+      0.98 to ${soft}. The scaling lesson shows why that helps.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 

@@ -17,23 +17,23 @@ lesson:
     view: train
     input: September 20, 2025
     say: >-
-      It must turn "September 20, 2025" into 2025-09-20. So far it gets ${exact} of dates right.
-      Press n for the next slide and p to go back. ? lists every key, and q quits.
+      It must turn "September 20, 2025" into 2025-09-20. So far it gets ${exact} of dates wholly right: see
+      "whole". Press n for the next slide and p to go back. ? lists every key, and q quits.
     claims:
       - {measure: exact, below: 0.01}
 
   - title: Reading the grid
     focus: {query: 6, key: 2}
     say: >-
-      A row is one character being written. A column is one it can look at. Each row's weights sum to 1, and
-      for now they are almost even. The arrows move the selected cell.
+      A row is one character being written, and a column is one it can look at. The brighter a cell, the more
+      weight it has. Each row sums to 1, and for now is almost even. The arrows move the selected cell.
     claims:
       - {measure: top_weight, below: 0.15}
 
   - title: Learning starts
     step: 40
     say: >-
-      Each step nudges the model toward the right answers for 32 dates, and the loss falls.
+      Each step nudges the model toward the right answers for 32 dates. The loss, a measure of its errors, falls.
       Press . and , to go one step on and back. Space plays and pauses; + and - set the pace.
     claims:
       - {measure: loss, below: 1.0}
@@ -74,8 +74,8 @@ lesson:
     view: scores
     focus: {query: 6, key: 2}
     say: >-
-      To write the 9, it scores every input character. Softmax turns scores into weights, and the weighted sum
-      is the context. Enter zooms in, Esc zooms out, and 1 to 5 pick a view.
+      To write the 9, it scores every input character, one a line. Softmax turns scores into weights, and the
+      weighted sum is the context. Coloured strips are vectors. Enter zooms in, Esc out, and 1 to 5 pick a view.
 
   - title: Does looking matter?
     view: train
@@ -86,8 +86,8 @@ lesson:
       answer: 1
       because: The digits reach the decoder through the context.
     say: >-
-      ${muted} are right. A weight shows where a model looks. Only a change like this shows that it matters.
-      Press m to mute or unmute a head yourself.
+      ${muted} are right, though the grid still has its weights. They show where a model looks; only a change like
+      this shows that it matters. m mutes or unmutes.
     claims:
       - {name: muted, measure: exact, below: 0.05}
 
@@ -95,7 +95,7 @@ lesson:
     input: 11-09-1989
     focus: {query: 3, key: 9}
     say: >-
-      Here the month comes first and the year last, and the bright cells move with them: the year's rows put
+      Here the month comes first and the year last, and the bright cells move with them: the rows for 89 put
       ${year} on 1989. Press [ and ] for other dates, or / to type your own.
     claims:
       - {name: year, measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}

@@ -39,7 +39,9 @@ lesson:
       choices: [Overfitting, No causal mask, Padding is not masked]
       answer: 2
       because: Padding is all that a batch adds to an example.
-    say: It has learned to rely on the padding.
+    say: >-
+      It has learned to rely on the padding. "whole" is measured in batches; the answers below the grid are
+      written alone.
     claims:
       - {name: batched, measure: exact, above: 0.9}
       - {name: alone, measure: exact, unpadded: true, below: 0.4}
@@ -50,8 +52,8 @@ lesson:
     pad_to: 11
     focus: {site: encoder}
     say: >-
-      Padded as in a batch, one encoder head puts ${wasted} of its weight on <pad>. A sound model puts none.
-      The test: an example must give the same output alone as in a batch.
+      Padded as in a batch, an encoder grid's last four columns are <pad>. One head puts ${wasted} of its weight
+      there, and a sound model none. The test: an example must give the same output alone as in a batch.
     claims:
       - {name: wasted, measure: weight, site: encoder, keys: {from: 7, to: 10}, above: 0.1}
       - {measure: weight, variant: sound, site: encoder, keys: {from: 7, to: 10}, below: 0.000001}

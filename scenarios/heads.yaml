@@ -44,7 +44,7 @@ lesson:
     step: end
     say: >-
       It now copies ${exact} of strings, and the grids differ. Each caption names the simple pattern that holds
-      most of that head's weight.
+      most of that head's weight. Here "answer key" is the input letter to be written next.
     claims:
       - {measure: exact, above: 0.97}
 
@@ -52,7 +52,7 @@ lesson:
     zoom: grid
     focus: {layer: 0, head: {most: previous_token}, query: 4, key: 3}
     say: >-
-      In the input half, this head looks one place back: a gives k ${back}. So each position learns which letter
+      This head looks one place back: the row that reads a puts ${back} on k. So each position learns which letter
       came before it.
     claims:
       - {name: back, measure: weight, queries: 4, keys: 3, above: 0.5}
@@ -89,10 +89,10 @@ lesson:
       - {name: spared, measure: exact, above: 0.5}
 
   - title: Your turn
-    zoom: heads
+    view: train             # the captions in Heads would give the answer away
     say: >-
-      Select a head of layer 1, predict, and press m. Two heads may share one job, so that either can be spared.
-      Which number a role gets is luck: it changes with the seed.
+      Pick a head of layer 1 (L1) with { and }, predict, press m, and watch "whole". Two heads may share one job,
+      so that either can be spared. Which number a role gets is luck: it changes with the seed.
 
   - title: Is more better?
     view: compare

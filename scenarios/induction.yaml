@@ -22,10 +22,10 @@ lesson:
     view: train
     variant: two-layers
     input: hdkapcm
-    focus: {layer: 1}
+    focus: {layer: 1, query: 11, key: 3}
     say: >-
-      The model reads hdkapcm and must write it again. No letter comes twice, so one rule will do: having
-      written k, find the earlier k and write what followed it.
+      The model reads hdkapcm and <eos>, then must write it again, all in one sequence. No letter comes twice, so
+      one rule will do: having written k, find the earlier k and write what followed it.
 
   - title: A slow start
     step: 60
@@ -39,7 +39,7 @@ lesson:
 
   - title: Then it clicks
     step: 300
-    focus: {layer: 1, head: {most: induction}}
+    focus: {layer: 1, head: {most: induction}, query: 11, key: 3}
     say: >-
       The weight jumps to ${induction}, and the right answers jump with it, to ${exact}. A head that follows this
       rule is called an induction head.
@@ -64,8 +64,8 @@ lesson:
   - title: The layer below
     focus: {layer: 0, head: {most: previous_token}, query: 4, key: 3}
     say: >-
-      Layer 0 told it. This head puts ${back} of its weight one place back, so the a stores that it saw a k.
-      Layer 1 makes its key from that: "I come after k".
+      Layer 0 told it. On average this head puts ${back} of its weight one place back, so the a stores that it saw
+      a k. Layer 1 makes its key from that: "I come after k".
     claims:
       - {name: back, measure: previous_token, layer: 0, above: 0.25}
 
@@ -81,6 +81,7 @@ lesson:
 
   - title: One layer
     view: compare
+    input: cjfwapelshnoq    # long, since one layer can copy a short string by position
     chart: {measure: exact, by: step}
     ask:
       question: Put the same eight heads side by side in one layer. Can they learn the look-up?

@@ -19,15 +19,16 @@ lesson:
     input: hdkapcm
     focus: {site: decoder, query: 2, key: 3}
     say: >-
-      In training, the decoder reads the right answer shifted by one, and predicts every next token at once.
-      So what row 2 must predict is sitting at position 3.
+      The task is to reverse a string. In training, the decoder reads the right answer shifted by one, and
+      predicts every next token at once. So where it reads c it must predict p, and p is the very next token that
+      it reads.
 
   - title: The mask
     view: heads
     zoom: grid
     say: >-
-      Before the softmax, each score for a later position is set to −∞. A row can look only at itself and at
-      what came before.
+      Before the softmax, each score for a later position is set to −∞: the hatched cells. A row can look only at
+      itself and at what came before, so c cannot see p.
     claims:
       - {measure: weight, queries: 2, keys: {from: 3, to: 7}, below: 0.000001}
 
@@ -41,7 +42,8 @@ lesson:
       choices: [It stays high, It falls to almost nothing]
       answer: 1
       because: Validation loss is measured with the right answer given, too.
-    say: The loss is ${low}, and ${tokens} of tokens are right. It looks like a success.
+    say: >-
+      The loss is ${low}, and ${tokens} of tokens are right. But see "whole".
     claims:
       - {name: low, measure: loss, below: 0.05}
       - {name: tokens, measure: token_accuracy, above: 0.98}
@@ -49,8 +51,8 @@ lesson:
   - title: Caught looking
     view: heads
     say: >-
-      Look just above the diagonal. Row 2 must predict p, and it puts ${ahead} of its weight on the p at
-      position 3. The model peeks at the answer.
+      Look just above the diagonal. The row that reads c must predict p, and it puts ${ahead} of its weight on the
+      p that comes next. The model peeks at the answer.
     claims:
       - {name: ahead, measure: weight, queries: 2, keys: 3, above: 0.5}
 
@@ -60,11 +62,12 @@ lesson:
     chart: {measure: exact, by: step}
     focus: {site: cross}
     ask:
-      question: Now it must write one token at a time, with no answer given. How many strings does it reverse?
-      choices: [Nearly all, About half, Almost none]
+      question: Now it must write one token at a time, with no answer given. What is in the next position when it peeks?
+      choices: [The right token, Its own guess, Nothing]
       answer: 2
       because: The tokens that it leaned on do not exist yet.
-    say: ${own} are right. See its answers below the chart.
+    say: >-
+      ${own} of strings are right. Its answer is on the line below the grid.
     claims:
       - {name: own, measure: exact, below: 0.1}
 

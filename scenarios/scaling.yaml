@@ -86,7 +86,9 @@ lesson:
 
   - title: Where it stops
     view: compare
+    variant: unscaled
     chart: {measure: top_weight, by: step}
     say: >-
-      It is the unscaled dot product that falls behind additive attention at large d_k. One head of 128 is a
-      harsh case. Press f and try narrower heads or a lower rate.
+      Unscaled, the top weight starts high and stays there. That is how dot falls behind additive attention at
+      large d_k, though one head of 128 is a harsh case. To try a lower rate, press Home, then f, and make it
+      0.0003.

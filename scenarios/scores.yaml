@@ -26,8 +26,8 @@ lesson:
     input: September 20, 2025
     focus: {query: 3, key: 17}
     say: >-
-      A score says how well a key suits the query. The simplest is s·h: the decoder's state times an encoder
-      state. It has no parameters, and the two must be equally wide.
+      A score says how well a key k suits the query q. The simplest is q·k, where q is the decoder's state s and k
+      is an encoder state h. It has no parameters, and the two must be equally wide.
 
   - title: General
     variant: general
@@ -35,15 +35,16 @@ lesson:
       question: The general score is s·(W h). Both states are 64 wide. How many parameters does W add?
       number: 4096
       because: 64 × 64.
-    say: W turns each encoder state into a key, so the two states may now differ in width.
+    say: >-
+      The screen still says q·k, but now k = W h. So the two states may differ in width.
     claims:
       - {measure: parameters, minus: dot, above: 4095, below: 4097}
 
   - title: Additive
     variant: additive
     say: >-
-      Bahdanau's score is a small network: v·tanh(W s + U h). It adds ${extra} parameters. Luong's "concat"
-      score is the same thing, with W and U written side by side.
+      Bahdanau's score is a small network: v·tanh(q + k), with q = W s and k = U h. It adds ${extra} parameters.
+      Luong's "concat" score is the same thing, with W and U written side by side.
     claims:
       - {name: extra, measure: parameters, minus: dot, above: 8255, below: 8257}
 
@@ -65,7 +66,7 @@ lesson:
     view: scores
     variant: normalised
     say: >-
-      This is the additive score with v replaced by g·v/‖v‖, and a bias inside the tanh. It normalises v, not
+      This is the additive score with v replaced by g·v/‖v‖, and a bias b inside the tanh. It normalises v, not
       the scores. The gain g and the bias add ${more} parameters.
     claims:
       - {name: more, measure: parameters, minus: additive, above: 64, below: 66}
@@ -76,7 +77,7 @@ lesson:
     chart: {measure: exact, by: step}
     variant: additive
     ask:
-      question: Go back to step 180. Which gap is wider?
+      question: Count the dates that are right at step 180 of 400. Which gap is wider?
       choices: [Between dot and additive, Between additive and no attention]
       answer: 1
       because: Any score can learn where to look. Which leads early is partly luck.
@@ -105,5 +106,5 @@ lesson:
 
   - title: What a score costs
     say: >-
-      See the time a step in the table. Additive needs 64 tanhs for every pair of query and key. Dot is one
-      matrix product, which is why the Transformer uses it. Wide keys need care: see scaling.
+      See "ms/step" in the table. Additive needs 64 tanhs for every pair of query and key. Dot is one matrix
+      product, which is why the Transformer uses it. Wide keys need care: see the scaling lesson.

@@ -36,8 +36,9 @@ lesson:
     example: 0              # the batch never changes, so this stays "thank you"
     focus: {query: 0, key: 0}
     say: >-
-      With <eos>, the inputs have 10, 20 and 15 tokens. Padding fills them out to one block, [3, 20].
-      The screen follows the first, "thank you", so its shapes leave out the 3.
+      With <eos>, the inputs have 10, 20 and 15 tokens. Padding fills them out to one block, [3, 20]. The screen
+      follows the first, "thank you", so its shapes leave out the 3. Their 6 counts the output tokens: "merci" and
+      <eos>.
 
   - title: Embeddings
     phase: embed
@@ -52,8 +53,8 @@ lesson:
   - title: Query and keys
     phase: query
     say: >-
-      The decoder's state is [3, 7], and a memory row is 30 wide. One matrix for each brings them to the same
-      width, 11: the score's units.
+      For one output token the decoder's state is [3, 7]; the screen stacks all 6. A memory row is 30 wide. One
+      matrix for each brings them to the same width, 11: the score's units. Press ↓ to see these queries and keys.
 
   - title: Scores
     phase: scores
@@ -102,8 +103,9 @@ lesson:
     ask:
       question: For the next token, the cell reads an embedding and that attention vector. How wide is its input?
       number: 21
-      because: 8 + 13.
-    say: That is input feeding. For the first token the 13 are zeros.
+      because: The embedding has 8 and the attention vector 13.
+    say: >-
+      That is input feeding: a[t−1] in the formula. For the first token the 13 are zeros.
 
   - title: It runs
     step: end

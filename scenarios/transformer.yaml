@@ -30,8 +30,8 @@ lesson:
     view: heads
     zoom: heads
     say: >-
-      Each small grid is one head. In the encoder the input looks at itself. In the decoder the output looks at
-      itself. In cross attention the output looks at the input.
+      Each small grid is one head, and the arrows reach all 24. In the encoder, at the top, the input looks at
+      itself. In the decoder the output looks at itself. In cross attention the output looks at the input.
 
   - title: Tokens get a position
     view: flow
@@ -89,7 +89,8 @@ lesson:
       choices: [The right date, The same thing for every input]
       answer: 1
       because: Nothing else connects it to the input.
-    say: ${muted} of dates are right.
+    say: >-
+      ${muted} of dates are right. Press ] for another input, and watch the answer.
     claims:
       - {name: muted, measure: exact, below: 0.01}
 
@@ -98,8 +99,8 @@ lesson:
     variants: [transformer, rnn]
     chart: {measure: exact, by: step}
     say: >-
-      See the steps in sequence. An RNN needs one for each token, while a Transformer trains on all tokens at
-      once. When it writes, it too must go one token at a time.
+      See "in sequence": the steps that must wait for one another. An RNN needs one for each token. A Transformer
+      trains on all tokens at once, and needs one for each layer. When it writes, it too goes a token at a time.
 
   - title: The path between two tokens
     ask:

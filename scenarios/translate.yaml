@@ -120,7 +120,7 @@ lesson:
     variants: [french, small]
     input: the red wolf follows the shy cow
     ask:
-      question: This model keeps only the 18 commonest words, so "wolf" reads as <unk>. Can attention bring it back?
+      question: A second French model keeps only the 18 commonest words, so "wolf" reads as <unk>. Can attention bring it back?
       choices: ["Yes", "No"]
       answer: 1
       because: The word is gone before the encoder sees it.

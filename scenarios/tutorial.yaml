@@ -30,11 +30,12 @@ lesson:
     step: 750
     ask:
       when: after
-      question: The training loss leaps about, but the validation loss does not. Why?
+      question: The training loss leaps about, but the validation loss, ●, does not. Why?
       choices: [The rate is too high, Each point is a single date, It is overfitting]
       answer: 1
-      because: Some dates are harder than others. Validation averages 256.
-    say: Trust the validation curve. It is down to ${valid}.
+      because: Some dates are harder than others. Validation averages 256 of them.
+    say: >-
+      Trust the validation marks. That loss is down to ${valid}.
     claims:
       - {name: valid, measure: loss, below: 0.3}
 
@@ -50,14 +51,14 @@ lesson:
   - title: The result
     step: end
     say: >-
-      ${exact} right. The rate never decays and each step follows one date, so the figure keeps wobbling.
+      ${exact} are right. The rate never decays and each step follows one date, so the figure can still dip.
     claims:
       - {measure: exact, above: 0.9}
 
   - title: The heat map
     view: heads
     zoom: grid
-    focus: {query: 6, key: 2}
+    focus: {query: 3, key: 17}
     say: >-
       Tutorials end with this picture. ${alignment} of the weight is on the answer key. But a weight only shows
       where the model looks. Does the answer depend on it?
@@ -94,6 +95,7 @@ lesson:
   - title: Where it stops
     input: 20 September, 2025
     target: 2025-09-20
+    focus: {query: 6, key: 5}
     say: >-
       This is none of the four formats that it was trained on. It may get it right or wrong: a high score says
       nothing about inputs of another kind. Press / and try some of your own.
