@@ -37,6 +37,7 @@ lesson:
       The other two columns give 1 and 0, so x1's query is [1 0 2]. Keys and values are made in the same way.
 
   - title: Make a score
+    keep_hidden: [context]
     view: scores
     focus: {query: 0, key: 1}
     hide: [weights, context]
@@ -50,6 +51,7 @@ lesson:
       other widths.
 
   - title: Make a weight
+    keep_hidden: [context]
     hide: [weights, context]
     ask:
       when: after

@@ -47,6 +47,7 @@ lesson:
       - {measure: exact, above: 0.2, below: 0.97}
 
   - title: An alignment appears
+    hide: [answer_key]
     step: end
     ask:
       question: Where will it look while it writes the month, 09? Press a letter, or n to see.

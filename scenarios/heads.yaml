@@ -41,6 +41,7 @@ lesson:
       layers of two heads. Nothing tells any head what to do.
 
   - title: They divide the work
+    keep_hidden: [muted]
     step: end
     say: >-
       It now copies ${exact} of strings, and the grids differ. Each caption names the simple pattern that holds
@@ -49,6 +50,7 @@ lesson:
       - {measure: exact, above: 0.97}
 
   - title: A previous-token head
+    keep_hidden: [muted]
     zoom: grid
     focus: {layer: 0, head: {most: previous_token}, query: 4, key: 3}
     say: >-
@@ -58,6 +60,7 @@ lesson:
       - {name: back, measure: weight, queries: 4, keys: 3, above: 0.5}
 
   - title: A head that finds the next letter
+    keep_hidden: [muted]
     focus: {layer: 1, head: {most: alignment}, query: 11, key: 4}
     say: >-
       In the answer half, this head of layer 1 looks at the input letter that must be written next. ${found} of
@@ -66,6 +69,7 @@ lesson:
       - {name: found, measure: alignment, layer: 1, above: 0.5}
 
   - title: Mute the previous-token head
+    keep_hidden: [muted]
     interventions: [{do: mute, layer: 0, head: {most: previous_token}}]
     ask:
       question: We mute the head that looks one place back. The other three stay on. How many copies are still right?
@@ -78,6 +82,7 @@ lesson:
       - {name: lost, measure: alignment, layer: 1, below: 0.45}
 
   - title: Mute its neighbour
+    hide: [muted]
     interventions: [{do: mute, layer: 0, head: {least: previous_token}}]
     ask:
       question: Now we mute the other head of layer 0 in its place. Is that as bad?

@@ -48,6 +48,7 @@ lesson:
       - {measure: exact, above: 0.85}
 
   - title: The induction head
+    hide: [answer_key]
     step: end
     view: heads
     zoom: grid

@@ -57,6 +57,7 @@ lesson:
       matrix for each brings them to the same width, 11: the score's units. Press ↓ to see these queries and keys.
 
   - title: Scores
+    hide: [shapes]
     phase: scores
     ask:
       question: The query [3, 11] meets the keys [3, 20, 11]. What shape are the scores for one output token?
@@ -81,6 +82,7 @@ lesson:
       - {measure: weight, keys: {from: 0, to: 9}, above: 0.9999}
 
   - title: The context
+    hide: [shapes]
     phase: context
     example: 0
     focus: {query: 0, key: 0}

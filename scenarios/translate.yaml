@@ -62,6 +62,7 @@ lesson:
       - {measure: bleu, above: 8}
 
   - title: Adjective and noun
+    hide: [answer_key]
     step: end
     view: heads
     zoom: grid

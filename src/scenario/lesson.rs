@@ -9,7 +9,10 @@ use super::{
 };
 
 named! { End { End = "end" } }
-named! { Hidden { Model = "model", Formula = "formula", Weights = "weights", Context = "context" } }
+named! { Hidden {
+    Model = "model", Formula = "formula", Weights = "weights", Context = "context",
+    AnswerKey = "answer_key", Muted = "muted", Shapes = "shapes",
+} }
 named! {
     /// `before` asks for a prediction; `after` shows the evidence first.
     When { Before = "before", After = "after" }
@@ -51,6 +54,8 @@ pub struct Slide {
     pub ask: Option<Question>,
     /// Hidden until the question is answered.
     pub hide: Vec<Hidden>,
+    /// Hidden after the answer too, because it would give a later slide's away.
+    pub keep_hidden: Vec<Hidden>,
     pub claims: Vec<Claim>,
 }
 

@@ -97,7 +97,11 @@ fn past(branch: &Branch, look: &Look) -> Result<Past> {
     let at = |state: Arc<crate::train::State>| {
         Ok((state.step, weights(look.setup.trace(&state.weights, &subject, &look.edits, true, false)?)))
     };
-    branch.landmarks(HISTORY).into_iter().map(at).collect()
+    let mut past: Past = branch.landmarks(HISTORY).into_iter().map(at).collect::<Result<_>>()?;
+    if past.last().is_some_and(|(step, _)| *step < look.step) {
+        past.push((look.step, look.trace.heads.iter().map(|head| head.weights.clone()).collect()));
+    }
+    Ok(past)
 }
 
 impl Studio {

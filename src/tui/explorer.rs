@@ -80,10 +80,17 @@ impl Explorer {
             explorer.branch = branch;
         }
         explorer.sync();
-        if recorded > 0 && start.slide.is_none() {
-            explorer
-                .link
-                .tell(move |studio| if start.replay { studio.play_to(recorded) } else { studio.go_to(recorded) });
+        match (recorded, start.slide, start.replay) {
+            (1.., None, false) => {
+                // The first slide does not describe the last step. `n` brings the lesson back.
+                explorer.slides.hidden = true;
+                explorer.link.tell(move |studio| studio.go_to(recorded));
+            }
+            // A lesson plays the run itself, slide by slide.
+            (1.., None, true) if explorer.slides.count() == 0 => {
+                explorer.link.tell(move |studio| studio.play_to(recorded))
+            }
+            _ => {}
         }
         Ok(explorer)
     }

@@ -80,7 +80,13 @@ impl Explorer {
             ],
         };
         let play = trains.then_some(("Space", if self.scene.heading_to.is_some() { "pause" } else { "play" }));
+        let lesson = (self.slides.hidden && self.slides.count() > 0).then_some(("n", "lesson"));
         let whole = selection.maximized.map(|_| ("z", "next panel"));
-        play.into_iter().chain(whole).chain(own.iter().copied()).chain([("q", "quit"), ("?", "keys")]).collect()
+        play.into_iter()
+            .chain(lesson)
+            .chain(whole)
+            .chain(own.iter().copied())
+            .chain([("q", "quit"), ("?", "keys")])
+            .collect()
     }
 }

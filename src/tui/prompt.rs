@@ -32,6 +32,8 @@ pub struct Prompt {
     pub typed: tui_input::Input,
     /// Among the completions.
     chosen: usize,
+    /// Nothing has been typed over the text that it opened with.
+    untouched: bool,
 }
 
 /// Whether a key meant something of its own just now.
@@ -43,7 +45,7 @@ pub enum Taken {
 
 impl Prompt {
     pub fn new(purpose: Purpose, text: &str) -> Self {
-        Self { purpose, typed: tui_input::Input::new(text.into()), chosen: 0 }
+        Self { purpose, typed: tui_input::Input::new(text.into()), chosen: 0, untouched: true }
     }
 
     pub fn paste(&mut self, text: &str) {
@@ -90,6 +92,12 @@ impl Prompt {
 impl App {
     pub(super) fn prompt_key(&mut self, key: KeyEvent) {
         let Some(mut prompt) = self.prompt.take() else { return };
+        // The start of another setting replaces the suggested one.
+        let starts_afresh =
+            matches!(key.code, KeyCode::Char(letter) if letter.is_alphabetic()) && key.modifiers.is_empty();
+        if std::mem::take(&mut prompt.untouched) && prompt.purpose == Purpose::Fork && starts_afresh {
+            prompt.typed.reset();
+        }
         let (completions, text) = (prompt.completions(), prompt.typed.value().to_string());
         let completion = completions
             .get(prompt.chosen)

@@ -25,7 +25,7 @@ pub struct Slides {
     applied: Option<Arc<Page>>,
     error: Option<String>,
     scroll: usize,
-    hidden: bool,
+    pub hidden: bool,
 }
 
 impl Slides {
@@ -87,7 +87,8 @@ impl Explorer {
         let before =
             || number.checked_sub(1).map_or_else(|| Arc::new(Page::opening()), |before| slides.pages[before].clone());
         let page = if predicting { before() } else { own.clone() };
-        let hidden = if slides.open_question().is_some() { own.slide.hide.clone() } else { Vec::new() };
+        let until_answered = own.slide.hide.iter().filter(|_| slides.open_question().is_some());
+        let hidden = until_answered.chain(&own.slide.keep_hidden).chain(&page.slide.keep_hidden).copied().collect();
         slides.applied = Some(page.clone());
 
         self.branch =
@@ -130,10 +131,13 @@ impl Explorer {
                 slides.scroll = slides.scroll.saturating_add_signed(2 * lines).min(most_scroll.unwrap_or(0))
             }
             _ if slides.count() == 0 => return Err(Error::new(slides.no_such(0))),
+            Action::Slide(_) if slides.hidden => {
+                slides.hidden = false;
+                self.show_slide(self.slides.number, true);
+            }
             Action::Slide(1) if slides.open_question().is_some() => self.answer(String::new()),
             Action::Slide(by) => {
                 let (number, was) = (slides.number.saturating_add_signed(by).min(slides.count() - 1), slides.number);
-                slides.hidden = false;
                 self.show_slide(number, by > 0);
                 return Ok(if by > 0 && number == was {
                     "That was the last slide. Explore on your own, or press 0 for the library."

@@ -177,11 +177,7 @@ fn grids(pen: &mut Pen, screen: Screen) {
             tile.spans(x, y, &spans);
         }
         let mut tile = tile.below(y + 1);
-        match screen
-            .selection
-            .head_in(trace)
-            .map(|head| (head, GridData::of(head, Cells::Weights).hiding(screen.hides(Hidden::Weights))))
-        {
+        match screen.selection.head_in(trace).map(|head| (head, GridData::of(head, Cells::Weights).hiding(screen))) {
             Some((head, data))
                 if tile.width() >= 8 + head.key_tokens.len() && tile.height() > head.query_tokens.len() =>
             {
@@ -191,7 +187,13 @@ fn grids(pen: &mut Pen, screen: Screen) {
             None => {
                 _ = tile.paragraph(
                     0,
-                    if trace.prefix.is_empty() { "cannot read this input" } else { "no attention" },
+                    if trace.prefix.is_empty() {
+                        "cannot read this input"
+                    } else if tile.width() < 9 {
+                        "no grid"
+                    } else {
+                        "no attention"
+                    },
                     theme.dim,
                 )
             }

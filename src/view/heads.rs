@@ -40,6 +40,11 @@ pub fn caption(scene: &Scene, index: usize) -> [String; 3] {
     [pattern, format!("{:.2}", tally.mean(Measure::Entropy).unwrap_or(0.0)), muted]
 }
 
+fn shown_caption(screen: Screen, index: usize) -> [String; 3] {
+    let [pattern, entropy, muted] = caption(screen.scene, index);
+    [pattern, entropy, if screen.hides(Hidden::Muted) { "?".into() } else { muted }]
+}
+
 /// Indexes into the trace's heads.
 pub fn sorted(scene: &Scene, sort: Sort) -> Vec<usize> {
     let rank = |index: usize| match sort {
@@ -103,7 +108,7 @@ fn all(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
     let (width, height) = (inside.width().saturating_sub(1) / columns, inside.height() / rows);
     inside.hit(0, 0, 0, 0, Hit::Columns(columns));
     for (slot, &index) in order[shown].iter().enumerate() {
-        let (head, [pattern, entropy, muted]) = (&heads[index], caption(scene, index));
+        let (head, [pattern, entropy, muted]) = (&heads[index], shown_caption(screen, index));
         let (x, y) = (1 + slot % columns * width, slot / columns * height);
         inside.hit(x, y, width, height, Hit::Head(head.id));
         let mut tile = inside.part(x, y, width.saturating_sub(1), height - usize::from(height > 8));
@@ -140,7 +145,7 @@ fn all(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
                 );
             }
         }
-        let weights = GridData::of(head, Cells::Weights).hiding(screen.hides(Hidden::Weights));
+        let weights = GridData::of(head, Cells::Weights).hiding(screen);
         thumbnail::draw(&mut tile.below(if two_lines { 2 } else { 3 }), &weights);
     }
     let axes = " rows: writing or reading · columns: looking at ";
@@ -161,7 +166,7 @@ fn all(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
 
 fn one(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let (theme, scene, cell) = (pen.theme, screen.scene, screen.selection.cell(head));
-    let data = GridData::of(head, screen.selection.cells).hiding(screen.hides(Hidden::Weights));
+    let data = GridData::of(head, screen.selection.cells).hiding(screen);
     let trains = scene.look.setup.task.is_some() && !data.hidden;
     let [top, bottom] = split_bottom(
         pen.area(),
@@ -219,7 +224,7 @@ fn one(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
             pen.text(x + cells, 0, &end, theme.text);
         }
     }
-    let [pattern, entropy, muted] = caption(scene, index);
+    let [pattern, entropy, muted] = shown_caption(screen, index);
     pen.spans(
         1,
         1,

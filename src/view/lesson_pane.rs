@@ -60,7 +60,7 @@ pub fn draw(pen: &mut Pen, pane: &LessonPane) {
     let mut footer = pen.footer();
     let end = footer.width().saturating_sub(1);
     let end = if scroll < most {
-        footer.right(end, 0, " ▼ J: more ", theme.selected)
+        footer.right(end, 0, " ▼ J: more ", theme.dim)
     } else if most > 0 {
         footer.right(end, 0, " ▲ K: up ", theme.dim)
     } else {
@@ -131,15 +131,15 @@ fn lines(pane: &LessonPane, width: usize, theme: &Theme, airy: bool) -> Vec<Line
         if pane.answer.is_some() {
             parts.push(paragraph(plain, &fill(&page.slide.say), theme.text));
             let claims = page.slide.claims.iter().enumerate().flat_map(|(index, claim)| {
-                let (sign, style, figure) = match pane.figures.get(index) {
-                    Some(Ok(value)) if claim.holds(*value) => ("✓ ", theme.good, claim.measure.format(*value)),
-                    Some(Ok(value)) => ("✗ ", theme.bad, claim.measure.format(*value)),
+                let (sign, style, shown) = match pane.figures.get(index) {
+                    Some(Ok(value)) if claim.holds(*value) => ("✓ ", theme.good, figure(claim, *value)),
+                    Some(Ok(value)) => ("✗ ", theme.bad, figure(claim, *value)),
                     Some(Err(problem)) => ("✗ ", theme.bad, problem.clone()),
                     None => ("· ", theme.dim, "…".into()),
                 };
                 paragraph(
                     (sign, style),
-                    &format!("{} = {figure} ({})", lesson::describe(claim), bounds(claim)),
+                    &format!("{} = {shown} ({})", lesson::describe(claim), bounds(claim)),
                     theme.dim,
                 )
             });
@@ -150,8 +150,24 @@ fn lines(pane: &LessonPane, width: usize, theme: &Theme, airy: bool) -> Vec<Line
     parts.into_iter().flat_map(|part| airy.then(Line::default).into_iter().chain(part)).collect()
 }
 
+/// With more digits where the usual few would make it look equal to a bound.
+fn figure(claim: &Claim, value: f64) -> String {
+    let usual = claim.measure.format(value);
+    let blurred = [claim.above, claim.below].into_iter().flatten().any(|bound| claim.measure.format(bound) == usual);
+    if blurred { in_full(claim, value) } else { usual }
+}
+
+fn in_full(claim: &Claim, value: f64) -> String {
+    let (value, unit) = if claim.measure.is_share() { (100.0 * value, "%") } else { (value, "") };
+    if value != 0.0 && value.abs() < 1e-4 {
+        format!("{value:.0e}{unit}")
+    } else {
+        format!("{}{unit}", (value * 1e5).round() / 1e5)
+    }
+}
+
 fn bounds(claim: &Claim) -> String {
-    let bound = |sign: &str, value: Option<f64>| value.map(|value| format!("{sign} {}", claim.measure.format(value)));
+    let bound = |sign: &str, value: Option<f64>| value.map(|value| format!("{sign} {}", in_full(claim, value)));
     [bound(">", claim.above), bound("<", claim.below)].into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 

@@ -4,9 +4,9 @@ use super::curves::Plot;
 use super::widgets::{answer, chart, grid};
 use super::{GridData, Hit, Pen, Screen, panels, split_bottom, split_left};
 use crate::run::Input;
-use crate::scenario::{Axis, Cells, Chart, Hidden, Measure};
+use crate::scenario::{Axis, Cells, Chart, Measure};
 use crate::studio::Answer;
-use crate::text::grouped;
+use crate::text::{counted, grouped};
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
     if screen.scene.look.setup.task.is_none() {
@@ -19,7 +19,8 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
         (pen.height().saturating_sub(14) / 2).clamp(1, 3)
     };
     let [top, probe_area] = split_bottom(pen.area(), probe_rows);
-    let [left, grid_area] = split_left(top, if pen.width() < 100 { pen.width() * 2 / 5 } else { pen.width() * 9 / 20 });
+    let [left, grid_area] =
+        split_left(top, if pen.width() < 100 { (pen.width() * 2 / 5).max(28) } else { pen.width() * 9 / 20 });
     let [mut chart_area, measure_area] = split_bottom(left, if top.height >= 17 { 6 } else { 4 });
     if chart_area.height >= 24 && screen.selection.maximized.is_none() {
         let second;
@@ -64,22 +65,14 @@ fn alignment(pen: &mut Pen, screen: Screen) {
         (_, true) => format!("{name}, true prefix"),
         (_, false) => format!("{name}, on its own"),
     };
-    grid::panel(
-        pen,
-        &title,
-        &GridData::of(head, Cells::Weights).hiding(screen.hides(Hidden::Weights)),
-        screen.selection.cell(head),
-    );
+    grid::panel(pen, &title, &GridData::of(head, Cells::Weights).hiding(screen), screen.selection.cell(head));
 }
 
 fn measures(pen: &mut Pen, screen: Screen) {
     let (theme, scene, evaluation) = (pen.theme, screen.scene, screen.scene.evaluation());
     let Some(task) = &scene.look.setup.task else { return };
-    let examples = format!(
-        "{} {}",
-        grouped(task.validation.len()),
-        if task.measures_on_training { "training examples" } else { "unseen examples" }
-    );
+    let examples =
+        counted(task.validation.len(), if task.measures_on_training { "training example" } else { "unseen example" });
     let title = match evaluation.filter(|evaluation| evaluation.step != scene.look.step) {
         Some(earlier) => format!("Step {}: {examples}", grouped(earlier.step)),
         None => format!("On {examples}"),
@@ -103,7 +96,7 @@ fn measures(pen: &mut Pen, screen: Screen) {
         if pen.height() < rows.len() {
             let (half, y) = (pen.width() / 2 + 1, index / 2);
             pen.text(index % 2 * half, y, short, theme.dim);
-            pen.right(index % 2 * half + 12, y, &figure, theme.strong);
+            pen.right(index % 2 * half + (half - 2).min(12), y, &figure, theme.strong);
             continue;
         }
         pen.text(0, index, name, theme.text);

@@ -167,11 +167,13 @@ fn ctrl_z_gives_the_terminal_back_until_the_program_is_continued() {
 
 #[test]
 fn replay_plays_a_saved_run_from_its_start_with_its_lesson() {
-    let folder = Folder::with(&format!("{SCENARIO}\nlesson: [{{title: Carried along}}]"));
+    let folder = Folder::with(&format!("{SCENARIO}\nlesson: [{{title: Carried along}}, {{step: end}}]"));
     folder.train("s.yaml --set train.steps=30 --set train.pace=10 --save run.attn");
     std::fs::remove_file(folder.path("s.yaml")).unwrap();
     Terminal::start(&folder, &["replay", "run.attn"])
         .expect("Carried along")
+        .expect(" 0/30")
+        .press("n")
         .expect("▶")
         .expect("‖ 30/30")
         .press("q")

@@ -124,6 +124,20 @@ fn a_korean_lesson_wraps_lines_up_and_takes_an_answer() {
 }
 
 #[test]
+fn what_is_kept_hidden_outlasts_the_answer_and_a_close_claim_shows_its_digits() {
+    let lesson = "lesson:
+      - ask: {question: a, number: 1, when: after}
+        hide: [weights]
+        keep_hidden: [answer_key]
+        claims: [{measure: weight, keys: {from: 0, to: 11}, above: 0.9999}]
+      - {}";
+    let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &[], SMALL);
+    let answered = driver.shows("\" ? ").press("=1\n").shows("= 1 (> 0.9999)").text();
+    assert!(!answered.contains('•') && !answered.contains("\" ? "), "{answered}");
+    driver.press("n").shows("• answer key");
+}
+
+#[test]
 fn saving_the_file_reloads_it() {
     let (mut driver, folder) = open(&format!("{RNN}lesson: [{{say: one}}]"), &[], SMALL);
     driver.press("$");

@@ -79,7 +79,7 @@ fn a_fork_shares_the_past_and_the_old_branch_stays() {
         [0, 1].map(|branch| driver.explorer().scene.branches[branch].record.all_figures().collect::<Vec<_>>());
     assert_eq!((old.len(), &old[..10], old[10].loss), (new.len(), &new[..10], new[10].loss));
     assert_ne!(old[11].loss, new[11].loss);
-    driver.run("fork model.embedding=4").shows("cannot change");
+    driver.press("fmodel.embedding=4\n").shows("cannot change");
 }
 
 #[test]

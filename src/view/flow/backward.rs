@@ -88,7 +88,7 @@ fn update(pen: &mut Pen, screen: Screen, head: Option<&HeadTrace>, figures: Figu
     pen.text(
         1,
         0,
-        &format!("{}, rate {}{losses}", look.setup.scenario.train.optimizer, brief(figures.learning_rate.into())),
+        &format!("{}, next rate {}{losses}", look.setup.scenario.train.optimizer, brief(figures.learning_rate.into())),
         theme.dim,
     );
     let later = head.and_then(|head| after.head(head.id).filter(|later| later.weights.shape() == head.weights.shape()));

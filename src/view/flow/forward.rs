@@ -15,7 +15,6 @@ type Tensor<'a> = (&'a str, &'a DMatrix<f32>, &'a [String], usize);
 pub fn draw(pen: &mut Pen, screen: Screen, stage: &Stage) {
     let (trace, head) = (&screen.scene.look.trace, screen.head());
     let (query, key) = head.map_or((screen.selection.query, 0), |head| screen.selection.cell(head));
-    let hidden = screen.hides(Hidden::Weights);
     match (&stage.shows, stage.phase, head) {
         (Shows::Taps(taps), ..) => {
             let row = |labels: &[String]| {
@@ -52,13 +51,13 @@ pub fn draw(pen: &mut Pen, screen: Screen, stage: &Stage) {
                 },
                 style,
             );
-            one_grid(&mut pen.below(y), &GridData::of(head, Cells::Scores).hiding(hidden), (query, key));
+            one_grid(&mut pen.below(y), &GridData::of(head, Cells::Scores).hiding(screen), (query, key));
         }
         (_, Phase::Scores | Phase::Mask, Some(head)) => {
-            one_grid(pen, &GridData::of(head, Cells::Scores).hiding(hidden), (query, key))
+            one_grid(pen, &GridData::of(head, Cells::Scores).hiding(screen), (query, key))
         }
         (_, Phase::Softmax, Some(head)) => {
-            one_grid(pen, &GridData::of(head, Cells::Weights).hiding(hidden), (query, key))
+            one_grid(pen, &GridData::of(head, Cells::Weights).hiding(screen), (query, key))
         }
         (_, Phase::Context, Some(head)) if screen.hides(Hidden::Context) => {
             tensors(pen, &[("values", &head.values, &head.key_tokens, key)])

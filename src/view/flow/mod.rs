@@ -106,6 +106,7 @@ fn diagram(pen: &mut Pen, screen: Screen, stages: &[Stage], selected: usize) {
         let note = match gradient_size(screen, stage).filter(|_| going_back) {
             Some(size) => format!("↑ {}", brief(size.into())),
             None if going_back && index < selected => "↑".into(),
+            None if screen.hides(Hidden::Shapes) => "?".into(),
             None => shape(screen, stage),
         };
         let style = if lit {

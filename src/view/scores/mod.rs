@@ -47,7 +47,7 @@ fn row_in_context(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     row::draw(&mut pen.at(top), screen, head);
     let [left, right] =
         split_left(bottom, if pen.width() >= 130 { pen.width() - 84.max(pen.width() / 2) } else { pen.width() });
-    let weights = GridData::of(head, Cells::Weights).hiding(screen.hides(Hidden::Weights));
+    let weights = GridData::of(head, Cells::Weights).hiding(screen);
     grid::panel(&mut pen.at(left), "The row in its grid", &weights, screen.selection.cell(head));
     if !right.is_empty() {
         terms::draw(&mut pen.at(right), screen, head);

@@ -89,7 +89,7 @@ fn columns(screen: Screen, head: &HeadTrace, query: usize, keys: Range<usize>) -
         columns.push(numbers(title.into(), &|key| fixed(sums[key], decimals), String::new()));
     }
     let (exps, shift) = working::exponentials(head, query);
-    let exp_title = if shift == 0.0 { "exp".into() } else { format!("exp(s{:+})", -shift) };
+    let exp_title = if shift == 0.0 || no_weights { "exp".into() } else { format!("exp(s{:+})", -shift) };
     let exp = |value: f64| if value < 1e-3 { "0.000".into() } else { brief(value) };
     columns.push(numbers(
         "score".into(),

@@ -8,10 +8,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::strip;
 use crate::model::HeadTrace;
-use crate::scenario::Cells;
+use crate::scenario::{Cells, Hidden};
 use crate::text::brief;
 use crate::view::labels::{clipped, decimals_for, fixed, marker_sign, quoted, short_weight, token_label};
-use crate::view::{Hit, Pen, Scale, window};
+use crate::view::{Hit, Pen, Scale, Screen, window};
 
 /// Some numbers of a head, one for each query and key.
 pub struct GridData<'a> {
@@ -21,6 +21,7 @@ pub struct GridData<'a> {
     pub name: &'static str,
     /// A question has yet to be answered.
     pub hidden: bool,
+    answer_key: &'a [(usize, usize)],
 }
 
 impl<'a> GridData<'a> {
@@ -29,16 +30,32 @@ impl<'a> GridData<'a> {
         match (cells, &head.score_gradients) {
             (Cells::Scores, _) => Self::signed(head, &head.scores, "score"),
             (Cells::Gradients, Some(gradients)) => Self::signed(head, gradients, "d loss / d score"),
-            _ => Self { head, values: &head.weights, scale: Scale::Share, name: "weight", hidden: false },
+            _ => Self {
+                head,
+                values: &head.weights,
+                scale: Scale::Share,
+                name: "weight",
+                hidden: false,
+                answer_key: &head.answer_key,
+            },
         }
     }
 
     pub fn signed(head: &'a HeadTrace, values: &'a DMatrix<f32>, name: &'static str) -> Self {
-        Self { head, values, scale: Scale::around_zero(values.iter().copied()), name, hidden: false }
+        Self {
+            head,
+            values,
+            scale: Scale::around_zero(values.iter().copied()),
+            name,
+            hidden: false,
+            answer_key: &head.answer_key,
+        }
     }
 
-    pub fn hiding(self, hidden: bool) -> Self {
-        Self { hidden, ..self }
+    /// Without what the slide hides.
+    pub fn hiding(self, screen: Screen) -> Self {
+        let answer_key = if screen.hides(Hidden::AnswerKey) { &[] } else { self.answer_key };
+        Self { hidden: screen.hides(Hidden::Weights), answer_key, ..self }
     }
 
     /// None where it is masked.
@@ -154,7 +171,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Notes {
     let plan = Plan::new(pen, data, selected, widest_number);
     let (width, height, numbers) = (plan.cell_width, plan.cell_height, plan.cell_width > widest_number);
     let mut signs: Vec<String> = [
-        (!head.answer_key.is_empty(), "• answer key"),
+        (!data.answer_key.is_empty(), "• answer key"),
         (head.visible.iter().any(|seen| *seen < head.key_tokens.len()), "╱ masked"),
     ]
     .into_iter()
@@ -168,7 +185,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Notes {
         let middle = y + (height - 1) / 2;
         let label = clipped(&token_label(&head.query_tokens[query]), plan.label_width - 1);
         pen.right(plan.label_width - 1, middle, &label, if query == selected.0 { theme.selected } else { theme.text });
-        let expected: Vec<usize> = head.answer_key.iter().filter(|link| link.0 == query).map(|link| link.1).collect();
+        let expected: Vec<usize> = data.answer_key.iter().filter(|link| link.0 == query).map(|link| link.1).collect();
         for key in plan.keys.clone() {
             let (x, value, is_selected) = (plan.x(key), data.get(query, key), (query, key) == selected);
             let (letter, style) = value.map_or(("╱", theme.border), |value| theme.cell(data.scale, value));
