@@ -85,16 +85,21 @@ fn walk(driver: &mut Driver, name: &str) {
 
 #[test]
 fn every_lesson_walks_forward_and_back() {
-    for name in built_in::names() {
-        // A small batch and few measures keep this quick; `verify` checks the claims on the real thing.
-        let quick = ["train.pace=0", "train.eval_every=0", "train.batch=3", "task.valid_size=64"];
-        let settings = match name {
-            "by-hand" => &[][..],
-            "paper-size" | "shapes" | "tutorial" => &quick[..1],
-            _ => &quick,
-        };
-        walk(&mut Driver::open(name, settings, SMALL), name);
-    }
+    // A small batch, few measures and narrow layers keep this quick; `verify` checks the claims on the real thing.
+    let quick = ["train.pace=0", "train.eval_every=0", "train.batch=3", "task.valid_size=64"];
+    let settings = |name| match name {
+        "by-hand" => &[][..],
+        "paper-size" => &["train.pace=0", "model.d_model=16", "model.d_ff=16"],
+        "shapes" | "tutorial" => &quick[..1],
+        _ => &quick,
+    };
+    // Side by side, since much of a walk is waiting for the studio to settle.
+    std::thread::scope(|scope| {
+        for name in built_in::names() {
+            let settings = settings(name);
+            scope.spawn(move || walk(&mut Driver::open(name, settings, SMALL), name));
+        }
+    });
 }
 
 const KOREAN: &str = "lesson:
