@@ -98,9 +98,15 @@ impl Error {
         let likeness = |word: &String| strsim::jaro_winkler(&found, &word.to_lowercase());
         match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
             Some(nearest) if likeness(nearest) > 0.8 => self.help(format!("did you mean `{nearest}`?")),
-            Some(_) => self.help(format!("use one of: {}", known[..known.len().min(30)].join(", "))),
+            Some(_) => self.list(known),
             None => self,
         }
+    }
+
+    /// Lists the words that would do.
+    pub fn list<S: AsRef<str>>(self, known: impl IntoIterator<Item = S>) -> Self {
+        let known: Vec<String> = known.into_iter().take(30).map(|word| word.as_ref().to_string()).collect();
+        self.help(format!("use one of: {}", known.join(", ")))
     }
 
     /// Sets the place, unless a more exact one is known.
@@ -162,7 +168,10 @@ impl fmt::Display for Error {
             write!(out, "{}:{}: ", printable(&place.file), place.line)?;
         }
         write!(out, "{}", self.headline())?;
-        self.0.help.iter().try_for_each(|help| write!(out, "; {}", printable(help)))
+        match &self.0.help {
+            Some(help) => write!(out, "; {}", printable(help)),
+            None => Ok(()),
+        }
     }
 }
 

@@ -14,9 +14,10 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String> {
         return Ok(text);
     };
     let spreadsheet = bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0");
-    Err(match spreadsheet {
-        true => Error::new(format!("{file} is a workbook or an archive, not UTF-8 text")),
-        false => Error::new(format!("{file} is not UTF-8 text")).placed(Some(Place::at_offset(file, &text, offset, 3))),
+    Err(if spreadsheet {
+        Error::new(format!("{file} is a workbook or an archive, not UTF-8 text"))
+    } else {
+        Error::new(format!("{file} is not UTF-8 text")).placed(Some(Place::at_offset(file, &text, offset, 3)))
     }
     .help("save it again as UTF-8 (in a spreadsheet: \"CSV UTF-8\")"))
 }
@@ -61,6 +62,11 @@ pub fn excerpt(text: &str) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
     }
+}
+
+/// For our own words, which start with an ASCII letter.
+pub fn capitalized(words: &str) -> String {
+    words[..1].to_uppercase() + &words[1..]
 }
 
 /// 54895 → "54,895"

@@ -1,13 +1,12 @@
 //! Commands and flags. Scripts rely on these names.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use super::output::{notice, spinner};
 use crate::error::Result;
-use crate::run::{self, History, Input, Opened, Run, Setup};
-use crate::scenario::{Named, Phase, Probe, Selector, ShortOr, Site, ViewName};
+use crate::run::{Input, Setup};
+use crate::scenario::{Named, Phase, Selector, ShortOr, Site, ViewName};
 use crate::view::ThemeName;
 
 /// Watch attention learn: train a small RNN or Transformer, and read every number behind it.
@@ -173,60 +172,16 @@ fn screen_size(text: &str) -> Result<(u16, u16), &'static str> {
         .ok_or("give a size from 60x16 to 400x200")
 }
 
-impl Common {
-    /// Opens `what` and prints its notices.
-    pub fn open(&self, what: &Path, history: History) -> Result<Opened> {
-        let waiting = spinner(&format!("reading {}", what.display()));
-        let opened = run::open(what, &self.settings, history)?;
-        drop(waiting);
-        opened.notices.iter().for_each(|text| notice(text));
-        opened.run.named(self.variant.as_deref())?;
-        Ok(opened)
-    }
-
-    /// Opens `what` and brings the chosen variant to the step. Returns its first branch.
-    pub fn open_at(&self, what: &Path, step: Option<usize>, history: History) -> Result<(Opened, usize)> {
-        let mut opened = self.open(what, history)?;
-        let (run, saved) = (&mut opened.run, opened.saved_path.is_some());
-        let mut index = run.named(self.variant.as_deref())?[0];
-        let last = if saved { run.branches[index].last_step() } else { run.branches[index].planned_steps() };
-        if let Some(step) = step.filter(|step| *step > last) {
-            return Err(crate::error::Error::new(format!("there is no step {step}: the last is {last}")));
-        }
-        let reached = super::train::reach(run, index, step.unwrap_or(last))?;
-        if let Some(asked) = step.filter(|asked| *asked != reached && !run.branches[index].drifted) {
-            return Err(run.branches[index].unreachable(asked));
-        }
-        if saved && !self.settings.is_empty() {
-            let fork = run.fork(self.variant.as_deref(), reached, &self.settings)?;
-            index = run.named(Some(&fork))?[0];
-        }
-        Ok((opened, index))
-    }
-}
-
 impl Moment {
     pub fn input(&self, setup: &Setup) -> Result<Input> {
         if self.input.is_none() && self.target.is_none() && self.pad_to.is_none() {
             return Ok(Input::Probe(0));
         }
-        let no_input = || crate::error::Error::new("a worked example has no input but its own numbers");
-        let first = setup.probes.first().filter(|_| setup.task.is_some()).ok_or_else(no_input)?;
-        let base =
-            self.input.as_ref().map_or(first.clone(), |input| Probe { input: input.clone(), ..Probe::default() });
-        Ok(Input::Typed(Probe {
-            target: self.target.clone().or(base.target),
-            pad_to: self.pad_to.or(base.pad_to),
-            input: base.input,
-        }))
+        setup.task_for_input()?;
+        Ok(Input::Typed(setup.probes[0].changed(self.input.as_deref(), self.target.as_deref(), self.pad_to)))
     }
 
     pub fn selector(&self) -> Selector {
         Selector { site: self.site, layer: self.layer, head: self.head.map(ShortOr::Short) }
     }
-}
-
-/// 1 if any branch diverged.
-pub fn status_of(run: &Run) -> u8 {
-    run.branches.iter().any(|branch| branch.diverged.is_some()).into()
 }

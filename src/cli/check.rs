@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::arguments::Common;
-use super::output::to_stderr;
-use super::{Output, SUCCESS, train};
+use super::output::report;
+use super::{Output, SUCCESS, events};
 use crate::error::Result;
 use crate::lesson::{self, Lesson};
 use crate::run::History;
-use crate::task::{SOURCE, TARGET};
+use crate::task::Task;
 use crate::text::{counted, grouped};
 
 pub fn run(files: &[PathBuf], common: &Common, output: &mut Output) -> Result<u8> {
@@ -21,7 +21,7 @@ pub fn run(files: &[PathBuf], common: &Common, output: &mut Output) -> Result<u8
             output
                 .emit(&json!({"file": file.to_string_lossy(), "ok": false, "error": error.to_string(), "line": line}));
             output.flush();
-            to_stderr(&error.report(false));
+            report(&error);
             status = error.exit_status();
         }
     }
@@ -32,35 +32,25 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
     let opened = common.open(file, History::Least)?;
     let (run, lesson) = (&opened.run, Lesson::of(&opened.run.plan));
     lesson::check(&lesson, run)?;
-    let (title, claims) = (&run.plan.scenario.title, lesson.pages.iter().map(|page| page.slide.claims.len()).sum());
+    let title = &run.plan.scenario.title;
+    let claims = lesson.pages.iter().map(|page| page.slide.claims.len()).sum();
     output.say(&format!("{}: ok. {title}", file.display()));
     let (mut variants, mut last_task) = (Vec::new(), None);
     for name in run.names().iter().filter(|name| common.variant.as_ref().is_none_or(|only| only == *name)) {
         let setup = run.branches[run.named(Some(name))?[0]].latest();
         let label = if run.names().len() > 1 { format!("{name}: ") } else { String::new() };
-        let (parameters, steps) =
-            (counted(setup.model.tensors.parameters(), "parameter"), counted(setup.steps(), "step"));
+        let parameters = counted(setup.model.tensors.parameters(), "parameter");
+        let steps = counted(setup.steps(), "step");
         output.say(&format!("  {label}{}; {parameters}; {steps}", setup.model.spec.summary()));
-        let mut facts = train::facts(setup);
+        let mut facts = events::facts(setup);
         facts.insert("variant".into(), name.as_str().into());
         variants.push(facts);
-        let Some(task) =
-            setup.task.as_ref().filter(|_| last_task.replace(&setup.scenario.task) != Some(&setup.scenario.task))
-        else {
-            continue;
-        };
-        let ([source, target], [longest_source, longest_target, _]) =
-            (task.language.vocabularies.each_ref().map(|side| grouped(side.size())), task.longest);
-        let training = task.train_examples().map_or("endless".into(), grouped);
-        output.say(&format!("    examples: {training} to train on, {} to measure on", grouped(task.validation.len())));
-        output
-            .say(&format!("    vocabulary: {source} → {target}; longest: {longest_source} → {longest_target} tokens"));
-        for example in task.batch(1, task.train_examples().unwrap_or(3).min(3), false) {
-            output.say(&format!(
-                "    {} → {}",
-                task.language.text(SOURCE, &example.source),
-                task.language.text(TARGET, &example.target)
-            ));
+        // Variants that share a task need it described only once.
+        if let Some(task) = &setup.task
+            && last_task != Some(&setup.scenario.task)
+        {
+            describe(task, output);
+            last_task = Some(&setup.scenario.task);
         }
     }
     if !lesson.pages.is_empty() {
@@ -72,4 +62,16 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
         "slides": slides, "claims": claims, "notices": opened.notices,
     }));
     Ok(())
+}
+
+fn describe(task: &Task, output: &mut Output) {
+    let training = task.train_examples().map_or("endless".into(), grouped);
+    output.say(&format!("    examples: {training} to train on, {} to measure on", grouped(task.validation.len())));
+    let [source, target] = task.language.vocabularies.each_ref().map(|side| grouped(side.size()));
+    let longest = task.longest;
+    output
+        .say(&format!("    vocabulary: {source} → {target}; longest: {} → {} tokens", longest.source, longest.target));
+    for example in task.first_examples() {
+        output.say(&format!("    {example}"));
+    }
 }

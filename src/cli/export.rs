@@ -1,14 +1,14 @@
 //! `export`: a figure, a report, the curves or the weights.
 
-use super::arguments::{Common, Export, status_of};
+use super::arguments::{Common, Export};
+use super::opening::{exit_status, last_step, reach};
 use super::output::{notice, spinner};
-use super::train;
 use crate::error::{Error, Result};
 use crate::export::{self, Format};
 use crate::lesson::focused_head;
-use crate::run::{History, atomic};
-use crate::scenario::{Selector, ViewName, Zoom};
-use crate::studio::{Request, Studio};
+use crate::run::{Branch, History, Opened, atomic};
+use crate::scenario::{Phase, ViewName, Zoom};
+use crate::studio::{Reply, Request, Studio};
 use crate::view::Selection;
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
@@ -17,55 +17,62 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
         notice("--view, --phase and --screen have no effect: only an .svg shows a view");
     }
     atomic::check_writable(&own.out)?;
-    let (opened, index) = common.open_at(
-        &own.what,
-        own.moment.step,
-        if format == Format::Html || own.screen.is_some() { History::Full } else { History::Least },
-    )?;
-    let (mut run, saved) = (opened.run, opened.saved_path.is_some());
-    let (name, step) = (run.branches[index].name.clone(), run.branches[index].step());
-    let shows_all = common.variant.is_none()
-        && (matches!(format, Format::Csv | Format::Html)
-            || (format == Format::Svg && own.view == Some(ViewName::Compare)));
-    run.branches.retain(|branch| shows_all || branch.name == name);
-    // Variants may differ in length, and the curves should hold all of each.
-    let last = |branch: &crate::run::Branch| if saved { branch.last_step() } else { branch.planned_steps() };
-    let step = if own.moment.step.is_some() || !shows_all {
-        step
-    } else {
-        run.branches.iter().map(last).max().unwrap_or(step)
-    };
-    for index in 0..run.branches.len() {
-        let goal = step.min(last(&run.branches[index]));
-        train::reach(&mut run, index, goal)?;
+    let history = if format == Format::Html || own.screen.is_some() { History::Full } else { History::Least };
+    let (mut opened, index) = common.open_at(&own.what, own.moment.step, history)?;
+    let compares =
+        matches!((format, own.view), (Format::Csv | Format::Html, _) | (Format::Svg, Some(ViewName::Compare)));
+    let name = opened.run.branches[index].name.clone();
+    let step = bring_along(&mut opened, index, own.moment.step, compares && common.variant.is_none())?;
+
+    let (status, mut run) = (exit_status(&opened), opened.run);
+    let branch = run.named(Some(&name))?[0];
+    let selection = selection(own, &mut run.branches[branch])?;
+    let setup = run.branches[branch].setup();
+    let input = own.moment.input(setup)?;
+    if let Some(text) = setup.subject(&input, step)?.notice
+        && own.moment.input.is_some()
+    {
+        notice(&text);
     }
 
-    let (branch, selector) = (run.named(Some(&name))?[0], own.moment.selector());
-    let status = if saved { 0 } else { status_of(&run) };
-    let head =
-        (selector != Selector::default()).then(|| focused_head(&mut run.branches[branch], &selector)).transpose()?;
-    let view = own.view.unwrap_or(if own.phase.is_some() { ViewName::Flow } else { ViewName::Train });
-    let zoom = if own.moment.head.is_some() { Zoom::Grid } else { Zoom::Heads };
-    let selection = Selection {
-        view,
-        zoom,
-        head,
-        query: own.query,
-        phase: (own.phase.unwrap_or(crate::scenario::Phase::Softmax), 0),
-        ..Selection::default()
-    };
-    let (setup, waiting) = (run.branches[branch].setup().clone(), spinner("exporting"));
-    let input = own.moment.input(&setup)?;
-    setup.subject(&input, step)?.notice.iter().filter(|_| own.moment.input.is_some()).for_each(|text| notice(text));
+    let waiting = spinner("exporting");
     let mut studio = Studio::frozen_at(run, step);
-    let (needs, on_its_own) =
-        (selection.needs(&studio.scene()), own.moment.input.is_some() && own.moment.target.is_none());
-    studio.want(Request { branch, input, on_its_own, needs, ..Request::default() });
+    let on_its_own = own.moment.input.is_some() && own.moment.target.is_none();
+    studio.want(Request { branch, input, on_its_own, needs: selection.needs(&studio.scene()), ..Request::default() });
     export::write(&mut studio, &selection, &own.out, own.screen)?;
     drop(waiting);
-    if let Some(crate::studio::Reply::Failed(problem)) = studio.take_replies().pop() {
+    if let Some(Reply::Failed(problem)) = studio.take_replies().pop() {
         return Err(Error::failure(problem));
     }
     notice(&format!("wrote {}", own.out.display()));
     Ok(status)
+}
+
+/// Brings the chosen branch's other seeds, or with `all` every branch, to its step, and drops the rest.
+/// Returns the step to show.
+fn bring_along(opened: &mut Opened, chosen: usize, asked: Option<usize>, all: bool) -> Result<usize> {
+    let (saved, run) = (opened.is_saved(), &mut opened.run);
+    let name = run.branches[chosen].name.clone();
+    let mut step = run.branches[chosen].step();
+    run.branches.retain(|branch| all || branch.name == name);
+    if all && asked.is_none() {
+        // Variants may differ in length, and the curves should hold all of each.
+        step = run.branches.iter().map(|branch| last_step(branch, saved)).max().unwrap_or(step);
+    }
+    for index in 0..run.branches.len() {
+        reach(run, index, step.min(last_step(&run.branches[index], saved)))?;
+    }
+    Ok(step)
+}
+
+fn selection(own: &Export, branch: &mut Branch) -> Result<Selection> {
+    let selector = own.moment.selector();
+    Ok(Selection {
+        view: own.view.unwrap_or(if own.phase.is_some() { ViewName::Flow } else { ViewName::Train }),
+        zoom: if own.moment.head.is_some() { Zoom::Grid } else { Zoom::Heads },
+        head: if selector.is_all() { None } else { Some(focused_head(branch, &selector)?) },
+        query: own.query,
+        phase: (own.phase.unwrap_or(Phase::Softmax), 0),
+        ..Selection::default()
+    })
 }

@@ -2,20 +2,21 @@
 
 mod arguments;
 mod check;
+mod events;
 mod explore;
 mod export;
 mod inspect;
 mod list;
+mod opening;
 mod output;
 mod train;
 mod verify;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::math::workers;
 use arguments::{Arguments, Command};
 use output::Output;
@@ -43,9 +44,7 @@ pub fn main() -> ExitCode {
     });
     ExitCode::from(status.unwrap_or_else(|error| {
         _ = output.finish();
-        let colour =
-            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        output::to_stderr(&error.report(colour));
+        output::report(&error);
         error.exit_status()
     }))
 }
@@ -53,7 +52,7 @@ pub fn main() -> ExitCode {
 fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &mut Output) -> Result<u8> {
     let Some(command) = command else { return explore::run(what.as_deref(), &explorer, &common, false) };
     if let Some(what) = what {
-        return Err(crate::error::Error::new(format!("the command comes first, and then `{}`", what.display())));
+        return Err(Error::new(format!("the command comes first, and then `{}`", what.display())));
     }
     match command {
         Command::List => list::list(output),
@@ -84,5 +83,5 @@ pub fn inspect_json(what: &std::path::Path) -> serde_json::Value {
     let Some(Command::Inspect(own)) = &arguments.command else { unreachable!() };
     let (mut opened, index) = arguments.common.open_at(what, None, crate::run::History::Least).unwrap();
     let branch = &mut opened.run.branches[index];
-    inspect::as_json(&inspect::trace(own, branch).unwrap(), branch)
+    inspect::json::of_trace(&inspect::trace(own, branch).unwrap(), branch)
 }

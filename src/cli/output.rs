@@ -1,6 +1,6 @@
 //! Results go to standard output, notices and progress to standard error. A closed pipe ends quietly.
 
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -72,12 +72,17 @@ impl Output {
 }
 
 /// Unlike `eprintln!`, this does not panic when the terminal has gone.
-pub fn to_stderr(text: &str) {
+fn to_stderr(text: &str) {
     _ = writeln!(io::stderr(), "{text}");
 }
 
 pub fn notice(text: &str) {
     to_stderr(&format!("notice: {}", printable(text)));
+}
+
+pub fn report(error: &Error) {
+    let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    to_stderr(&error.report(colour));
 }
 
 /// Drawn only on a terminal, and cleared when dropped.

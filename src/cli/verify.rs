@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::arguments::{Common, Verify};
-use super::{FAILURE, Output, SUCCESS, train};
+use super::{FAILURE, Output, SUCCESS, opening};
 use crate::error::{Error, Result};
 use crate::lesson::{self, Lesson};
 use crate::limits;
@@ -16,7 +16,7 @@ use crate::text::counted;
 
 pub fn run(own: &Verify, common: &Common, output: &mut Output) -> Result<u8> {
     let opened = common.open(&own.what, History::ForSaving)?;
-    if opened.saved_path.is_some() && !common.settings.is_empty() {
+    if opened.is_saved() && !common.settings.is_empty() {
         return Err(Error::new("a saved run is verified as it was recorded, so it takes no --set"));
     }
     let (plan, mut run) = (opened.run.plan.clone(), opened.run);
@@ -35,7 +35,8 @@ pub fn run(own: &Verify, common: &Common, output: &mut Output) -> Result<u8> {
         for (slide, index, value) in measure(&lesson, &mut run)? {
             let claim = &lesson.pages[slide].slide.claims[index];
             let holds = value.as_ref().is_ok_and(|value| claim.holds(*value));
-            *if holds { &mut held } else { &mut failed } += 1;
+            held += usize::from(holds);
+            failed += usize::from(!holds);
             let shown = value.as_ref().map_or_else(Error::to_string, |value| format!("{value:.4}"));
             let bounds =
                 [claim.above.map(|bound| format!("above {bound}")), claim.below.map(|bound| format!("below {bound}"))];
@@ -64,7 +65,7 @@ fn measure(lesson: &Lesson, run: &mut Run) -> Result<Vec<(usize, usize, Result<f
     let mut values = Vec::new();
     for (slide, page) in pages {
         for branch in lesson::branches_needed(page, run) {
-            train::reach(run, branch, page.step)?;
+            opening::reach(run, branch, page.step)?;
         }
         values.extend(
             page.slide.claims.iter().enumerate().map(|(index, claim)| (slide, index, lesson::figure(run, page, claim))),

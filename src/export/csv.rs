@@ -20,8 +20,8 @@ pub fn curves(scene: &Scene, out: impl Write) -> io::Result<()> {
     for branch in &scene.branches {
         let (record, name) = (&branch.record, inert(&branch.name));
         for step in 0..=record.steps().min(scene.step) {
-            let (figures, evaluation) =
-                (record.figures(step), record.evaluation_by(step).filter(|evaluation| evaluation.step == step));
+            let figures = record.figures(step);
+            let evaluation = record.evaluation_by(step).filter(|evaluation| evaluation.step == step);
             let of_step = Measure::OF_STEPS.map(|measure| figures.map(|figures| figures.get(measure).to_string()));
             let evaluated = Measure::evaluated().map(|measure| Some(evaluation?.get(measure)?.to_string()));
             let numbers = of_step.into_iter().chain(evaluated).map(Option::unwrap_or_default);

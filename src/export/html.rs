@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::figures::{chart, grid, sheet, subtitle};
+use super::figures::{sheet, subtitle};
 use super::svg::escape;
+use super::{chart, grid};
 use crate::error::Result;
 use crate::lesson::{self, Lesson};
-use crate::run::Run;
-use crate::scenario::{Axis, Cells, Chart, Measure};
+use crate::run::{Mistake, Run};
+use crate::scenario::{Cells, Chart, Measure};
 use crate::studio::Scene;
-use crate::task::{SOURCE, TARGET};
-use crate::text::{brief, counted, grouped};
+use crate::text::{brief, counted, grouped, tidy};
 use crate::train::State;
 use crate::view::curves::Plot;
 use crate::view::{GridData, Screen, Selection, comparison_table};
@@ -21,7 +21,7 @@ const MISTAKES: usize = 30;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 pub fn report(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<String> {
-    let (scenario, trains) = (&scene.plan.scenario, scene.look.setup.task.is_some());
+    let (scenario, trains) = (&scene.plan.scenario, scene.look.setup.trains());
     let source: Vec<String> = scene.plan.document.source.text.lines().map(escape).collect();
     let settings: String =
         scene.plan.settings.iter().map(|setting| format!("<p><code>--set {}</code></p>", escape(setting))).collect();
@@ -42,9 +42,9 @@ pub fn report(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<Str
         .filter(|(_, body)| !body.is_empty())
         .map(|(heading, body)| format!("<h2>{heading}</h2>\n{body}\n"))
         .collect();
-    let [title, about, subtitle] =
-        [&scenario.title, &crate::text::tidy(&scenario.about), &subtitle(scene)].map(|text| escape(text));
-    let (style, script) = (include_str!("report.css"), include_str!("report.js"));
+    let [title, about, subtitle] = [&scenario.title, &tidy(&scenario.about), &subtitle(scene)].map(|text| escape(text));
+    let style = include_str!("report.css");
+    let script = include_str!("report.js");
     Ok(format!(
         r#"<!doctype html>
 <html lang="en">
@@ -89,14 +89,13 @@ fn table_of<const N: usize>(titles: [&str; N], rows: impl Iterator<Item = [Strin
 fn curves(scene: &Scene, selection: &Selection) -> String {
     let plot = if scene.branches.len() > 1 { Plot::of_variants } else { Plot::of_branch };
     let charts = [
-        (Measure::Loss, Axis::Step),
-        (Measure::Exact, Axis::Step),
-        (Measure::Exact, Axis::Length),
-        (Measure::GradNorm, Axis::Step),
+        Chart::by_step(Measure::Loss),
+        Chart::by_step(Measure::Exact),
+        Chart::by_length(Measure::Exact),
+        Chart::by_step(Measure::GradNorm),
     ];
-    let figures = charts
-        .map(|(measure, by)| plot(scene, selection, Chart { measure, by }, 400))
-        .map(|plot| sheet(&plot.title, (560.0, 380.0), |svg, area| chart(svg, area, &plot)));
+    let plots = charts.map(|chart| plot(scene, selection, chart, 400));
+    let figures = plots.map(|plot| sheet(&plot.title, (560.0, 380.0), |svg, area| chart::draw(svg, area, &plot)));
     format!("<div class=\"pair\">{}</div>", figures.concat())
 }
 
@@ -113,8 +112,9 @@ fn frames(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<String>
             return Ok("<p>This model has no attention, so there is no grid.</p>".into());
         };
         let title = format!("{} at step {}", head.id, grouped(state.step));
-        let figure =
-            sheet(&title, (900.0, 560.0), |svg, area| grid(svg, area, &title, &GridData::of(head, Cells::Weights)));
+        let figure = sheet(&title, (900.0, 560.0), |svg, area| {
+            grid::draw(svg, area, &title, &GridData::of(head, Cells::Weights));
+        });
         frames += &format!(
             "<div class=\"frame\" data-step=\"{}\"{}>{figure}</div>\n",
             state.step,
@@ -131,12 +131,10 @@ fn frames(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<String>
 
 fn mistakes(scene: &Scene) -> String {
     let (Some(task), Some(measured)) = (&scene.look.setup.task, &scene.details.measured) else { return String::new() };
-    let wrong = measured.mistakes();
+    let wrong = measured.wrong();
     let rows = wrong.iter().take(MISTAKES).map(|outcome| {
-        let (example, text) =
-            (&task.validation[outcome.index].example, |side, ids: &[_]| task.language.text(side, ids));
-        let written = text(TARGET, &outcome.written.tokens) + if outcome.written.cut { "…" } else { "" };
-        [text(SOURCE, &example.source), written, text(TARGET, &example.target), brief(outcome.loss.into())]
+        let mistake = Mistake::of(outcome, task);
+        [mistake.input.clone(), mistake.shown(), mistake.targets[0].clone(), brief(mistake.loss.into())]
     });
     let which = if wrong.len() > MISTAKES { format!("; these are the worst {MISTAKES}") } else { String::new() };
     format!(
@@ -155,7 +153,7 @@ fn answers(scene: &Scene) -> String {
         let verdict =
             asked.and_then(|ask| lesson::is_right(ask, given)).map_or("", |right| if right { " ✓" } else { " ✗" });
         let given = if given.is_empty() { "(revealed)".into() } else { format!("{given}{verdict}") };
-        [crate::text::tidy(question), given, asked.map(lesson::right_answer).unwrap_or_default()]
+        [tidy(question), given, asked.map(lesson::right_answer).unwrap_or_default()]
     });
     table_of(["question", "your answer", "right answer"], rows)
 }

@@ -1,7 +1,9 @@
 //! Taking results out: a figure, a report, the curves or the weights. Users' text stays text in all of them.
 
+mod chart;
 mod csv;
 mod figures;
+mod grid;
 mod html;
 mod screen;
 mod svg;
@@ -12,6 +14,7 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::model::weights_file;
 use crate::run::atomic;
+use crate::scenario::ending;
 use crate::studio::Studio;
 use crate::view::Selection;
 
@@ -25,7 +28,7 @@ pub enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self> {
-        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        match ending(path).as_str() {
             "svg" => Ok(Self::Svg),
             "html" | "htm" => Ok(Self::Html),
             "csv" => Ok(Self::Csv),
@@ -49,11 +52,12 @@ pub fn write(studio: &mut Studio, selection: &Selection, path: &Path, screen: Op
         return Err(Error::new(problem));
     }
     let bytes = match format {
-        Format::Svg => screen
-            .map_or_else(|| figures::view(&scene, selection), |size| screen::whole(&scene, selection, size))
-            .into_bytes(),
+        Format::Svg => match screen {
+            Some(size) => screen::whole(&scene, selection, size).into_bytes(),
+            None => figures::view(&scene, selection).into_bytes(),
+        },
         Format::Html => html::report(&mut studio.run, &scene, selection)?.into_bytes(),
-        _ if scene.look.setup.task.is_none() => {
+        _ if !scene.look.setup.trains() => {
             return Err(Error::new("a worked example does not train, so it has no curves or weights"));
         }
         Format::Csv => return atomic::write(path, |file| csv::curves(&scene, file)),

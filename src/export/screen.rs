@@ -5,29 +5,25 @@ use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier};
 use unicode_width::UnicodeWidthStr;
 
-use super::svg::{Area, INK, Rgb, Svg, escape, hex};
+use super::svg::{Area, INK, Svg, WHITE, escape, hex};
 use crate::studio::Scene;
-use crate::view::{self, Pen, Screen, Selection, Theme, ThemeName};
+use crate::view::{self, Pen, Rgb, Screen, Selection, Theme, ThemeName};
 
 const CELL: (f64, f64) = (9.0, 18.0);
 
 /// The whole explorer, dark, as the manual shows it.
 pub fn whole(scene: &Scene, selection: &Selection, size: (u16, u16)) -> String {
     let buffer = drawn(scene, selection, size, ThemeName::Dark);
-    to_svg(&buffer, 0..size.1, &scene.plan.scenario.title, [215, 218, 224], [16, 18, 22])
+    to_svg(&buffer, size.1, &scene.plan.scenario.title, [215, 218, 224], [16, 18, 22])
 }
 
 /// The title bar and one view, light, for a slide.
 pub fn view_alone(scene: &Scene, selection: &Selection) -> String {
     let keys = Screen::plain(scene, selection).head().map_or(0, |head| head.keys.nrows().max(head.queries.nrows()));
     let rows = (keys as u16 + 16).clamp(30, 100);
-    to_svg(
-        &drawn(scene, selection, (140, rows), ThemeName::Light),
-        0..rows - 2,
-        &scene.plan.scenario.title,
-        INK,
-        [255; 3],
-    )
+    let buffer = drawn(scene, selection, (140, rows), ThemeName::Light);
+    // Without the keys and the timeline.
+    to_svg(&buffer, rows - 2, &scene.plan.scenario.title, INK, WHITE)
 }
 
 fn drawn(scene: &Scene, selection: &Selection, (columns, rows): (u16, u16), theme: ThemeName) -> Buffer {
@@ -51,76 +47,82 @@ fn block(letter: char) -> Option<[f64; 4]> {
     }
 }
 
-fn to_svg(buffer: &Buffer, rows: std::ops::Range<u16>, title: &str, ink: Rgb, paper: Rgb) -> String {
-    let colours = |cell: &Cell| {
-        let [fore, back] = [(cell.fg, ink), (cell.bg, paper)].map(|(colour, default)| {
-            if let Color::Rgb(red, green, blue) = colour { [red, green, blue] } else { default }
-        });
-        if cell.modifier.contains(Modifier::REVERSED) { (back, fore) } else { (fore, back) }
-    };
-    let (mut fills, mut letters, width) = (Svg::default(), Vec::new(), usize::from(buffer.area.width));
+/// Runs of plain letters make one element, so that words can be searched and copied.
+fn go_together(a: &Cell, b: &Cell) -> bool {
+    let is_word = |cell: &Cell| cell.symbol().len() == 1 || (cell.symbol().width() == 1 && cell.symbol() < "─");
+    let is_one_bar = a.symbol() == b.symbol() && matches!(a.symbol(), "─" | "━" | "█" | "▀");
+    a.style() == b.style() && ((is_word(a) && is_word(b)) || is_one_bar)
+}
+
+/// The letters are kept apart, to lie over all the fills.
+struct Picture {
+    ink: Rgb,
+    paper: Rgb,
+    fills: Svg,
+    letters: Vec<String>,
+}
+
+fn to_svg(buffer: &Buffer, rows: u16, title: &str, ink: Rgb, paper: Rgb) -> String {
+    let width = usize::from(buffer.area.width);
+    let mut picture = Picture { ink, paper, fills: Svg::default(), letters: Vec::new() };
     // Without it, hairlines show between neighbouring cells.
-    fills.raw(r#"<g shape-rendering="crispEdges">"#.into());
-    for y in rows.clone() {
-        let (line, top) = (&buffer.content[usize::from(y) * width..][..width], f64::from(y) * CELL.1);
+    picture.fills.raw(r#"<g shape-rendering="crispEdges">"#.into());
+    for (y, line) in (0..rows).zip(buffer.content.chunks(width)) {
         let mut left = 0.0;
-        // Runs of plain letters make one element, so that words can be searched and copied.
-        let is_word = |cell: &Cell| cell.symbol().len() == 1 || (cell.symbol().width() == 1 && cell.symbol() < "─");
-        let together = |a: &Cell, b: &Cell| {
-            a.style() == b.style()
-                && ((is_word(a) && is_word(b))
-                    || (a.symbol() == b.symbol() && matches!(a.symbol(), "─" | "━" | "█" | "▀")))
-        };
-        for run in line.chunk_by(together) {
-            let ((fore, back), text) = (colours(&run[0]), run.iter().map(Cell::symbol).collect::<String>());
-            let (span, first) = (CELL.0 * text.width().max(run.len()) as f64, text.chars().next().unwrap_or(' '));
-            if back != paper {
-                fills.rect(Area { x: left, y: top, width: span, height: CELL.1 }, back);
-            }
-            if let Some([x, y, across, down]) = block(first) {
-                fills.rect(
-                    Area { x: left + x * span, y: top + y * CELL.1, width: across * span, height: down * CELL.1 },
-                    fore,
-                );
-            } else if ('\u{2800}'..='\u{28FF}').contains(&first) {
-                let dots = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
-                    .into_iter()
-                    .enumerate()
-                    .filter(|(bit, _)| first as u32 >> bit & 1 == 1);
-                dots.for_each(|(_, (x, y))| {
-                    fills.dot(
-                        left + (f64::from(x) + 0.5) * CELL.0 / 2.0,
-                        top + (f64::from(y) + 0.5) * CELL.1 / 4.0,
-                        1.4,
-                        fore,
-                    )
-                });
-            } else {
-                let mut x = left;
-                for words in text.split("  ") {
-                    let (indent, trimmed) = (CELL.0 * (words.len() - words.trim_start().len()) as f64, words.trim());
-                    let bold = if run[0].modifier.contains(Modifier::BOLD) { r#" font-weight="bold""# } else { "" };
-                    let place = format!(
-                        r#"x="{}" y="{}" textLength="{}""#,
-                        x + indent,
-                        top + 13.5,
-                        CELL.0 * trimmed.width() as f64
-                    );
-                    letters
-                        .extend((!trimmed.is_empty()).then(|| {
-                            format!(r#"<text {place} fill="{}"{bold}>{}</text>"#, hex(fore), escape(trimmed))
-                        }));
-                    x += CELL.0 * (words.width() + 2) as f64;
-                }
-            }
+        for run in line.chunk_by(go_together) {
+            picture.add(run, left, f64::from(y) * CELL.1);
             left += CELL.0 * run.len() as f64;
         }
     }
+    let Picture { mut fills, letters, .. } = picture;
     fills.raw(format!("</g>\n<g font-size=\"15\">\n{}\n</g>", letters.join("\n")));
-    fills.finish(
-        title,
-        (CELL.0 * width as f64, CELL.1 * rows.len() as f64),
-        paper,
-        "DejaVu Sans Mono, Menlo, Consolas, monospace",
-    )
+    let size = (CELL.0 * width as f64, CELL.1 * f64::from(rows));
+    fills.finish(title, size, paper, "DejaVu Sans Mono, Menlo, Consolas, monospace")
+}
+
+impl Picture {
+    /// The foreground and the background.
+    fn colours(&self, cell: &Cell) -> (Rgb, Rgb) {
+        let rgb =
+            |colour, default| if let Color::Rgb(red, green, blue) = colour { [red, green, blue] } else { default };
+        let (fore, back) = (rgb(cell.fg, self.ink), rgb(cell.bg, self.paper));
+        if cell.modifier.contains(Modifier::REVERSED) { (back, fore) } else { (fore, back) }
+    }
+
+    /// Blocks and Braille are drawn as shapes, since fonts leave gaps round them.
+    fn add(&mut self, run: &[Cell], left: f64, top: f64) {
+        let (fore, back) = self.colours(&run[0]);
+        let text: String = run.iter().map(Cell::symbol).collect();
+        let span = CELL.0 * text.width().max(run.len()) as f64;
+        let first = text.chars().next().unwrap_or(' ');
+        if back != self.paper {
+            self.fills.rect(Area { x: left, y: top, width: span, height: CELL.1 }, back);
+        }
+        if let Some([x, y, across, down]) = block(first) {
+            let area = Area { x: left + x * span, y: top + y * CELL.1, width: across * span, height: down * CELL.1 };
+            self.fills.rect(area, fore);
+        } else if let Some(dots) = view::dots_of(first) {
+            for (x, y) in dots {
+                let x = (x as f64 + 0.5) * CELL.0 / 2.0;
+                let y = (y as f64 + 0.5) * CELL.1 / 4.0;
+                self.fills.dot(left + x, top + y, 1.4, fore);
+            }
+        } else {
+            self.add_words(&text, (left, top + 13.5), fore, run[0].modifier.contains(Modifier::BOLD));
+        }
+    }
+
+    /// SVG joins spaces, so each piece between two or more gets a place of its own.
+    fn add_words(&mut self, text: &str, (mut left, baseline): (f64, f64), colour: Rgb, bold: bool) {
+        let style = format!(r#"fill="{}"{}"#, hex(colour), if bold { r#" font-weight="bold""# } else { "" });
+        for piece in text.split("  ") {
+            let words = piece.trim();
+            if !words.is_empty() {
+                let x = left + CELL.0 * (piece.len() - piece.trim_start().len()) as f64;
+                let place = format!(r#"x="{x}" y="{baseline}" textLength="{}""#, CELL.0 * words.width() as f64);
+                self.letters.push(format!("<text {place} {style}>{}</text>", escape(words)));
+            }
+            left += CELL.0 * (piece.width() + 2) as f64;
+        }
+    }
 }

@@ -1,12 +1,17 @@
 //! A small SVG writer. All text goes through one escape.
 
 use crate::text::printable;
-
-pub type Rgb = [u8; 3];
+use crate::view::{Rgb, Theme, ThemeName};
 
 pub const INK: Rgb = [30, 34, 42];
 pub const GREY: Rgb = [100, 105, 115];
 pub const FAINT: Rgb = [222, 225, 230];
+pub const WHITE: Rgb = [255; 3];
+
+/// The colours of figures on paper.
+pub fn paper_theme() -> Theme {
+    Theme::new(ThemeName::Light, true)
+}
 
 /// For SVG and HTML alike.
 pub fn escape(text: &str) -> String {
@@ -27,17 +32,30 @@ pub struct Area {
 
 #[derive(Clone, Copy)]
 pub struct Font {
-    pub size: f64,
-    pub colour: Rgb,
+    size: f64,
+    colour: Rgb,
     /// `start`, `middle` or `end`.
-    pub anchor: &'static str,
+    anchor: &'static str,
     /// In degrees, anticlockwise.
-    pub turn: f64,
+    turn: f64,
 }
 
 impl Font {
-    pub fn new(size: f64, colour: Rgb, anchor: &'static str) -> Self {
-        Self { size, colour, anchor, turn: 0.0 }
+    pub fn left(size: f64, colour: Rgb) -> Self {
+        Self { size, colour, anchor: "start", turn: 0.0 }
+    }
+
+    pub fn centred(size: f64, colour: Rgb) -> Self {
+        Self { anchor: "middle", ..Self::left(size, colour) }
+    }
+
+    pub fn right(size: f64, colour: Rgb) -> Self {
+        Self { anchor: "end", ..Self::left(size, colour) }
+    }
+
+    /// Read from the bottom up.
+    pub fn upwards(self) -> Self {
+        Self { turn: 90.0, ..self }
     }
 }
 
@@ -64,12 +82,16 @@ impl Svg {
 
     /// `more` is further attributes.
     pub fn line(&mut self, points: impl IntoIterator<Item = (f64, f64)>, colour: Rgb, width: f64, more: &str) {
-        let points: Vec<String> = points.into_iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+        let (points, colour) = (point_list(points), hex(colour));
         self.raw(format!(
-            r#"<polyline points="{}" fill="none" stroke="{}" stroke-width="{width}" {more}/>"#,
-            points.join(" "),
-            hex(colour)
+            r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="{width}" {more}/>"#
         ));
+    }
+
+    /// A shape that what lies under it shows through.
+    pub fn shade(&mut self, outline: impl IntoIterator<Item = (f64, f64)>, colour: Rgb) {
+        let (points, colour) = (point_list(outline), hex(colour));
+        self.raw(format!(r#"<polygon points="{points}" fill="{colour}" stroke="{colour}" opacity="0.25"/>"#));
     }
 
     /// `y` is the middle of the letters.
@@ -88,4 +110,8 @@ impl Svg {
         );
         format!("{open}\n<title>{}</title>\n<rect {size} fill=\"{}\"/>\n{}</svg>\n", escape(title), hex(paper), self.0)
     }
+}
+
+fn point_list(points: impl IntoIterator<Item = (f64, f64)>) -> String {
+    points.into_iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ")
 }

@@ -1,10 +1,15 @@
 //! Finds, without training, whatever a slide names that does not exist.
 
-use super::{Lesson, Page, placeholders};
+use indexmap::IndexSet;
+
+use super::figures::{variant_of, weight_selector};
+use super::{END, INTACT, Lesson, Page, placeholders};
 use crate::error::{Error, Result, require};
 use crate::run::{Input, Run, Setup};
-use crate::scenario::{Claim, Measure, ModelSpec, Named, Numbers, Question, Selector, Site, ViewName};
-use crate::train::{Filter, matching_heads};
+use crate::scenario::{
+    Claim, Intervention, Measure, ModelSpec, Named, Numbers, Phase, Question, Selector, Site, ViewName,
+};
+use crate::train::{Filter, foremost_head, matching_heads};
 
 pub fn check(lesson: &Lesson, run: &Run) -> Result<()> {
     let each = |(index, page)| {
@@ -13,72 +18,84 @@ pub fn check(lesson: &Lesson, run: &Run) -> Result<()> {
     lesson.pages.iter().enumerate().try_for_each(each)
 }
 
-fn setup<'a>(run: &'a Run, name: Option<&String>, key: &str) -> Result<&'a Setup> {
-    Ok(run.branches[run.named(name.map(String::as_str)).map_err(|error| error.under(key))?[0]].latest())
+fn setup<'a>(run: &'a Run, name: Option<&str>, key: &str) -> Result<&'a Setup> {
+    let branches = run.named(name).map_err(|error| error.under(key))?;
+    Ok(run.branches[branches[0]].latest())
 }
 
 fn check_page(page: &Page, run: &Run) -> Result<()> {
-    let (slide, own) = (&page.slide, setup(run, page.variant.as_ref(), "variant")?);
-    slide.variants.iter().flatten().try_for_each(|name| setup(run, Some(name), "variants").map(drop))?;
-    let steps = run.branches.iter().map(|branch| branch.planned_steps()).max().unwrap_or(0);
-    require(page.step <= steps || page.step == usize::MAX, "step", || {
+    let slide = &page.slide;
+    let own = setup(run, page.variant.as_deref(), "variant")?;
+    for name in slide.variants.iter().flatten() {
+        setup(run, Some(name), "variants")?;
+    }
+    let steps = run.planned_steps();
+    require(page.step <= steps || page.step == END, "step", || {
         format!("is {}, but the run has {steps} steps", page.step)
     })?;
-    let typed = slide.input.is_some() || slide.target.is_some() || slide.pad_to.is_some();
-    require(!(typed && slide.example.is_some()), "example", || "give a typed input or an `example`, not both".into())?;
-    require(own.task.is_some() || !(typed || slide.example.is_some()), "input", || {
-        "a worked example has no input but its own numbers".into()
-    })?;
-    let subject = own.subject(&page.input, 0).and_then(|subject| {
-        own.task.as_ref().map_or(Ok(()), |_| own.model.check_fits(&subject.example, subject.padding))
-    });
-    subject.map_err(|error| if error.key().is_empty() { error.under("input") } else { error })?;
-
+    check_input(page, own).map_err(|error| if error.key().is_empty() { error.under("input") } else { error })?;
     if slide.focus.is_some() {
-        let one = |position: Option<usize>| position.map(Numbers::One);
         let site = check_heads(own, &page.focus.selector()).map_err(|error| error.under("focus"))?;
-        check_positions(
-            own,
-            page,
-            site,
-            [("focus.query", &one(page.focus.query)), ("focus.key", &one(page.focus.key))],
-        )?;
+        let [query, key] = [page.focus.query, page.focus.key].map(|position| position.map(Numbers::One));
+        check_positions(own, page, site, [("focus.query", &query), ("focus.key", &key)])?;
     }
     if slide.phase.is_some() && page.view == ViewName::Flow {
-        let heads = own.model.heads();
-        let place = matching_heads(&heads, &page.focus.selector())
-            .ok()
-            .and_then(|found| found.last().map(|&index| heads[index].place));
-        let phases: Vec<_> = own.model.diagram(place).into_iter().map(|stage| stage.phase).collect();
-        if !phases.contains(&page.phase) {
-            return Err(Error::at("phase", format!("this model has no `{}` phase", page.phase))
-                .suggest("", phases.iter().map(|phase| phase.name())));
-        }
+        check_phase(page, own)?;
     }
     page.chart.check()?;
     for (index, intervention) in slide.interventions.iter().enumerate() {
-        let checked = intervention.check().and_then(|()| {
-            require(!intervention.training, "training", || "a slide cannot change training; use a variant".into())?;
-            let [query, key] = [intervention.query, intervention.key].map(|position| position.map(Numbers::One));
-            check_positions(own, page, check_heads(own, &intervention.selector())?, [("query", &query), ("key", &key)])
-        });
-        checked.map_err(|error| error.under(&format!("interventions.{index}")))?;
+        check_intervention(intervention, page, own).map_err(|error| error.under(&format!("interventions.{index}")))?;
     }
-    slide.ask.iter().try_for_each(check_question).map_err(|error| error.under("ask"))?;
-    for (index, claim) in page.figures.iter().enumerate() {
-        let is_claim = index < slide.claims.len();
-        let checked = require(!is_claim || claim.above.or(claim.below).is_some(), "measure", || {
-            "a claim needs `above`, `below` or both".into()
-        });
-        let key = if is_claim { format!("claims.{index}") } else { "say".into() };
-        checked.and_then(|()| check_claim(claim, page, run)).map_err(|error| error.under(&key))?;
+    if let Some(question) = &slide.ask {
+        check_question(question).map_err(|error| error.under("ask"))?;
     }
-    let names = || page.figures.iter().filter_map(|figure| figure.name.as_deref());
-    match placeholders(slide).find(|name| names().all(|known| known != *name)) {
-        Some(name) => Err(Error::at("say", format!("${{{name}}} is neither a claim's name nor a measure"))
-            .suggest(name, names().chain(Measure::evaluated().map(|measure| -> &str { measure.name() })))),
-        None => Ok(()),
+    check_figures(page, run)
+}
+
+fn check_input(page: &Page, setup: &Setup) -> Result<()> {
+    let typed = page.slide.types_an_input();
+    let from_batch = page.slide.example.is_some();
+    require(!(typed && from_batch), "example", || "give a typed input or an `example`, not both".into())?;
+    if typed || from_batch {
+        setup.task_for_input()?;
     }
+    if !setup.trains() {
+        return Ok(());
+    }
+    let subject = setup.subject(&page.input, 0)?;
+    setup.model.check_fits(&subject.example, subject.padding)
+}
+
+fn check_phase(page: &Page, setup: &Setup) -> Result<()> {
+    let place = foremost_head(&setup.model.heads(), &page.focus.selector()).ok().map(|head| head.place);
+    let phases: IndexSet<Phase> = setup.model.diagram(place).into_iter().map(|stage| stage.phase).collect();
+    require(phases.contains(&page.phase), "phase", || format!("this model has no `{}` phase", page.phase))
+        .map_err(|error| error.list(phases.iter().map(|phase| phase.name())))
+}
+
+fn check_intervention(intervention: &Intervention, page: &Page, setup: &Setup) -> Result<()> {
+    intervention.check()?;
+    require(!intervention.training, "training", || "a slide cannot change training; use a variant".into())?;
+    let site = check_heads(setup, &intervention.selector())?;
+    let [query, key] = [intervention.query, intervention.key].map(|position| position.map(Numbers::One));
+    check_positions(setup, page, site, [("query", &query), ("key", &key)])
+}
+
+/// The claims, and every `${name}` of the text.
+fn check_figures(page: &Page, run: &Run) -> Result<()> {
+    let (claims, in_text) = page.figures.split_at(page.slide.claims.len());
+    for (index, claim) in claims.iter().enumerate() {
+        require(claim.above.or(claim.below).is_some(), "measure", || "a claim needs `above`, `below` or both".into())
+            .and_then(|()| check_claim(claim, page, run))
+            .map_err(|error| error.under(&format!("claims.{index}")))?;
+    }
+    for figure in in_text {
+        check_claim(figure, page, run).map_err(|error| error.under("say"))?;
+    }
+    let names: Vec<&str> = page.figures.iter().filter_map(|figure| figure.name.as_deref()).collect();
+    let Some(unknown) = placeholders(&page.slide).find(|name| !names.contains(name)) else { return Ok(()) };
+    let error = Error::at("say", format!("${{{unknown}}} is neither a claim's name nor a measure"));
+    Err(error.suggest(unknown, names.into_iter().chain(Measure::evaluated().map(|measure| -> &str { measure.name() }))))
 }
 
 /// Returns the site of the head that would be shown.
@@ -100,7 +117,7 @@ fn check_has_figure(setup: &Setup, measure: Measure, mut sites: impl Iterator<It
         Measure::Induction => site != Site::Cross,
         _ => true,
     };
-    if setup.task.is_some() && sites.any(has_it) {
+    if setup.trains() && sites.any(has_it) {
         Ok(())
     } else {
         Err(Error::new(format!("these heads have no `{measure}` figure on this task")))
@@ -109,25 +126,22 @@ fn check_has_figure(setup: &Setup, measure: Measure, mut sites: impl Iterator<It
 
 /// `wanted` is the queries, then the keys.
 fn check_positions(setup: &Setup, page: &Page, site: Site, wanted: [(&str, &Option<Numbers>); 2]) -> Result<()> {
-    let subject = setup.subject(&page.input, if page.step == usize::MAX { setup.steps() } else { page.step })?;
+    let subject = setup.subject(&page.input, if page.step == END { setup.steps() } else { page.step })?;
     let sizes = match &setup.model.spec {
         ModelSpec::Worked(spec) => [spec.inputs.len(), spec.memory().len()],
         _ => {
             // Where the model writes on its own, only the longest possible answer is known.
             let own = subject.answers.is_empty() || page.on_its_own;
-            let target = if own {
-                2 * setup.task.as_ref().map_or(0, |task| task.longest[1]) + 9
-            } else {
-                subject.example.target.len()
-            };
+            let target = if own { setup.model.writing_limit - 1 } else { subject.example.target.len() };
             let [source, prefix] = setup.model.lengths(subject.example.source.len(), target);
-            let (source, prefix) = (source.max(subject.padding.source), prefix.max(subject.padding.prefix));
+            let source = source.max(subject.padding.source);
+            let prefix = prefix.max(subject.padding.prefix);
             [if site == Site::Encoder { source } else { prefix }, if site == Site::Decoder { prefix } else { source }]
         }
     };
     for ((key, positions), size) in wanted.into_iter().zip(sizes) {
         let Some(positions) = positions else { continue };
-        let varies = if matches!(page.input, Input::Typed(_)) || setup.task.is_none() { "" } else { " on this seed" };
+        let varies = if matches!(page.input, Input::Typed(_)) || !setup.trains() { "" } else { " on this seed" };
         require(positions.largest().is_some_and(|last| last < size), key, || {
             format!("is {positions}, but positions run from 0 to {}{varies}", size - 1)
         })?;
@@ -149,60 +163,50 @@ fn check_question(question: &Question) -> Result<()> {
 }
 
 fn check_claim(claim: &Claim, page: &Page, run: &Run) -> Result<()> {
-    let own = setup(run, claim.variant.as_ref().or(page.variant.as_ref()), "variant")?;
-    let other = claim
-        .minus
-        .as_ref()
-        .filter(|name| *name != "intact")
-        .map(|name| setup(run, Some(name), "minus"))
-        .transpose()?;
+    let own = setup(run, variant_of(claim, page), "variant")?;
+    let other = match claim.minus.as_deref() {
+        None | Some(INTACT) => None,
+        name => Some(setup(run, name, "minus")?),
+    };
     require(claim.above.zip(claim.below).is_none_or(|(above, below)| above < below), "below", || {
         "must be more than `above`".into()
     })?;
-    let (measure, of_heads) = (claim.measure, Measure::OF_HEADS.contains(&claim.measure));
-    let (is_weight, evaluated) = (measure == Measure::Weight, Measure::evaluated().any(|known| known == measure));
-    require(of_heads || is_weight || claim.selector() == Selector::default(), "measure", || {
+    let (measure, is_weight) = (claim.measure, claim.measure == Measure::Weight);
+    require(measure.is_of_heads() || is_weight || claim.selector().is_all(), "measure", || {
         format!("`{measure}` is not a head's, so it takes no site, layer or head")
     })?;
     require(is_weight == claim.keys.is_some() && (is_weight || claim.queries.is_none()), "keys", || {
         "`weight`, and only `weight`, takes `keys` and `queries`".into()
     })?;
-    require(evaluated || (claim.length.is_none() && claim.subset.is_none()), "measure", || {
+    require(measure.is_evaluated() || (claim.length.is_none() && claim.subset.is_none()), "measure", || {
         format!("`{measure}` takes no length or subset")
     })?;
-    require(page.step > 0 || !Measure::OF_STEPS.contains(&measure), "measure", || {
-        format!("step 0 has no `{measure}`")
-    })?;
-    for setup in std::iter::once(own).chain(other) {
-        let heads = setup.model.heads();
-        page.slide.interventions.iter().try_for_each(|one| matching_heads(&heads, &one.selector()).map(drop))?;
-        if is_weight {
-            let site = check_heads(setup, &super::figures::weight_selector(claim, page))?;
-            check_positions(
-                setup,
-                &Page { on_its_own: false, ..page.clone() },
-                site,
-                [("queries", &claim.queries), ("keys", &claim.keys)],
-            )?;
-            continue;
-        }
-        let task = setup
-            .task
-            .as_ref()
-            .ok_or_else(|| Error::at("measure", "a worked example has only the measure `weight`"))?;
-        if of_heads {
-            check_heads(setup, &claim.selector())?;
-            let sites = matching_heads(&heads, &claim.selector())?.into_iter().map(|index| heads[index].place.site);
-            check_has_figure(setup, measure, sites).map_err(|error| error.under("measure"))?;
-        }
-        let filter = Filter { lengths: claim.length.as_ref(), subset: claim.subset };
-        let any = task
-            .validation
-            .iter()
-            .any(|held| filter.admits(task.length_of(&held.example), task.has_unknown(&held.example)));
-        require(any, if claim.length.is_some() { "length" } else { "subset" }, || {
-            "no validation example is of this kind".into()
-        })?;
+    require(page.step > 0 || !measure.is_of_steps(), "measure", || format!("step 0 has no `{measure}`"))?;
+    std::iter::once(own).chain(other).try_for_each(|setup| check_can_measure(claim, page, setup))
+}
+
+/// Whether this variant has the heads, positions and examples that the claim is about.
+fn check_can_measure(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
+    let heads = setup.model.heads();
+    for intervention in &page.slide.interventions {
+        matching_heads(&heads, &intervention.selector())?;
     }
-    Ok(())
+    if claim.measure == Measure::Weight {
+        let site = check_heads(setup, &weight_selector(claim, page))?;
+        let given_prefix = Page { on_its_own: false, ..page.clone() };
+        return check_positions(setup, &given_prefix, site, [("queries", &claim.queries), ("keys", &claim.keys)]);
+    }
+    let Some(task) = &setup.task else {
+        return Err(Error::at("measure", "a worked example has only the measure `weight`"));
+    };
+    if claim.measure.is_of_heads() {
+        check_heads(setup, &claim.selector())?;
+        let sites = matching_heads(&heads, &claim.selector())?.into_iter().map(|index| heads[index].place.site);
+        check_has_figure(setup, claim.measure, sites).map_err(|error| error.under("measure"))?;
+    }
+    let filter = Filter { lengths: claim.length.as_ref(), subset: claim.subset };
+    let mut examples = task.validation.iter().map(|held| &held.example);
+    let any = examples.any(|example| filter.admits(task.length_of(example), task.has_unknown(example)));
+    let key = if claim.length.is_some() { "length" } else { "subset" };
+    require(any, key, || "no validation example is of this kind".into())
 }

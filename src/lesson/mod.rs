@@ -13,11 +13,17 @@ use crate::scenario::{
     Cells, Chart, Claim, Document, Focus, Measure, Named, Phase, Probe, Question, Slide, ViewName, Zoom, scalar,
 };
 
+/// Past every step, so that asking for it leads to the last.
+pub const END: usize = usize::MAX;
+
+/// The `minus` that means the same variant with no intervention.
+const INTACT: &str = "intact";
+
 /// A slide with everything that it keeps from those before it filled in. It follows from the file alone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Page {
     pub slide: Slide,
-    /// `usize::MAX` is the end.
+    /// A number, or [`END`].
     pub step: usize,
     pub view: ViewName,
     pub variant: Option<String>,
@@ -65,18 +71,12 @@ impl Page {
             Input::Typed(probe) => probe,
             _ => first_probe,
         };
-        let input = match (slide.example, &slide.input) {
-            (Some(row), _) => Input::Example(row),
-            // A new input does not keep the old one's target or padding.
-            (_, Some(input)) => {
-                Input::Typed(Probe { input: input.clone(), target: slide.target.clone(), pad_to: slide.pad_to })
-            }
-            _ if slide.target.is_none() && slide.pad_to.is_none() => self.input.clone(),
-            _ => Input::Typed(Probe {
-                target: slide.target.clone().or(typed.target.clone()),
-                pad_to: slide.pad_to.or(typed.pad_to),
-                ..typed.clone()
-            }),
+        let input = if let Some(row) = slide.example {
+            Input::Example(row)
+        } else if slide.types_an_input() {
+            Input::Typed(typed.changed(slide.input.as_deref(), slide.target.as_deref(), slide.pad_to))
+        } else {
+            self.input.clone()
         };
         let mut figures = slide.claims.clone();
         for name in placeholders(slide) {
@@ -92,7 +92,7 @@ impl Page {
         }
         Self {
             slide: slide.clone(),
-            step: slide.step.map_or(self.step, |step| step.value().unwrap_or(usize::MAX)),
+            step: slide.step.map_or(self.step, |step| step.value().unwrap_or(END)),
             view: slide.view.unwrap_or(if slide.zoom == Some(Zoom::Cell) { ViewName::Scores } else { self.view }),
             variant: slide.variant.clone().or(self.variant.clone()),
             variants: slide.variants.clone().or(self.variants.clone()),
@@ -113,17 +113,20 @@ impl Page {
             let index = self.figures.iter().position(|figure| figure.name.as_deref() == Some(name))?;
             Some(self.figures[index].measure.format((*values.get(index)?)?))
         };
-        pieces(text)
-            .map(|(plain, name)| {
-                format!("{plain}{}", name.map_or(String::new(), |name| shown(name).unwrap_or("…".into())))
-            })
-            .collect()
+        let mut filled = String::new();
+        for (plain, name) in pieces(text) {
+            filled += plain;
+            filled.extend(name.map(|name| shown(name).unwrap_or("…".into())));
+        }
+        filled
     }
 }
 
 impl Lesson {
     pub fn new(slides: &[Slide], document: Arc<Document>, first_probe: Option<&Probe>) -> Self {
-        let (mut pages, mut claims, probe) = (Vec::<Page>::new(), Vec::new(), first_probe.cloned().unwrap_or_default());
+        let mut pages = Vec::<Page>::new();
+        let mut claims = Vec::new();
+        let probe = first_probe.cloned().unwrap_or_default();
         for slide in slides {
             pages.push(pages.last().unwrap_or(&Page::opening()).followed_by(slide, &claims, &probe));
             claims.extend(slide.claims.iter().filter(|claim| claim.name.is_some()).cloned());

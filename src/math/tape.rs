@@ -58,7 +58,9 @@ impl<'a> Tape<'a> {
     /// Given numbers, which no gradient flows out of.
     pub fn given<'r>(&mut self, rows: impl ExactSizeIterator<Item = &'r [f32]>, cols: usize) -> Var {
         let mut value = self.blank((rows.len(), cols));
-        rows.enumerate().for_each(|(index, row)| value.row_mut(index).copy_from_slice(row));
+        for (index, row) in rows.enumerate() {
+            value.row_mut(index).copy_from_slice(row);
+        }
         self.constant(value)
     }
 
@@ -86,7 +88,9 @@ impl<'a> Tape<'a> {
         let newer = kept.filter(|var| var.0 >= mark.0);
         let kept: Vec<_> = newer.map(|var| (std::mem::take(&mut self.values[var.0]), var)).collect();
         self.rewind(mark);
-        kept.into_iter().for_each(|(value, var)| *var = self.constant(value));
+        for (value, var) in kept {
+            *var = self.constant(value);
+        }
     }
 
     /// Frees a value that nothing will read again, forward or backward, so that its memory is reused while still in cache.

@@ -24,11 +24,27 @@ pub struct HeadId {
     pub head: usize,
 }
 
+impl HeadId {
+    /// Of several heads, the one to show: the first of the last attention.
+    pub fn foremost(heads: impl IntoIterator<Item = Self>) -> Option<Self> {
+        heads.into_iter().reduce(|best, next| if next.place == best.place { best } else { next })
+    }
+
+    pub fn short_name(self) -> String {
+        format!("{} L{} H{}", self.place.site, self.place.layer, self.head)
+    }
+}
+
 impl fmt::Display for HeadId {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} · layer {} · head {}", self.place.site, self.place.layer, self.head)
     }
 }
+
+/// Places in any three things that go with queries, keys and values.
+pub const QUERY: usize = 0;
+pub const KEY: usize = 1;
+pub const VALUE: usize = 2;
 
 /// An intervention on one head.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,9 +101,10 @@ impl Pass<'_> {
         let scores = self.score(queries, keys, scoring, layout);
         let scores = self.edit_scores(place, scores, layout);
 
-        let weights = match self.has_fault(Fault::SoftmaxOverQueries) {
-            false => self.tape.softmax(scores, layout),
-            true => self.tape.softmax_down_columns(scores, layout),
+        let weights = if !self.has_fault(Fault::SoftmaxOverQueries) {
+            self.tape.softmax(scores, layout)
+        } else {
+            self.tape.softmax_down_columns(scores, layout)
         };
         let weights = self.edit_weights(place, weights, layout);
 
@@ -141,8 +158,8 @@ impl Pass<'_> {
         match scoring {
             Scoring::Dot { scaled, gain } => {
                 let d_k = self.tape.value(queries).cols() / layout.heads;
-                let scores =
-                    self.tape.dot_scores(queries, keys, if scaled { (d_k as f32).sqrt().recip() } else { 1.0 }, layout);
+                let scale = if scaled { (d_k as f32).sqrt().recip() } else { 1.0 };
+                let scores = self.tape.dot_scores(queries, keys, scale, layout);
                 gain.map_or(scores, |gain| self.tape.gain(scores, gain, layout))
             }
             Scoring::Additive { v, bias } => {

@@ -72,9 +72,11 @@ impl Model {
         let read = |side: usize, ids: &'a [Id]| {
             ids.iter().map(move |&id| if (id as usize) < self.vocabulary[side] { id } else { UNK } as usize)
         };
-        let (mut batch, [sos, eos]) = (Batch::default(), [SOS, EOS].map(|marker| [marker as usize]));
+        let mut batch = Batch::default();
+        let [sos, eos] = [SOS, EOS].map(|marker| [marker as usize]);
         for example in examples {
-            let (source, target) = (read(SOURCE, &example.source), read(TARGET, &example.target));
+            let source = read(SOURCE, &example.source);
+            let target = read(TARGET, &example.target);
             if self.spec.is_decoder_only() {
                 let closing = eos.into_iter().filter(|_| !self.is_text);
                 batch.prefix.push(sos.into_iter().chain(source).chain(closing).chain(target.clone()), padding.prefix);
@@ -90,9 +92,10 @@ impl Model {
 
     /// The encoder's and the decoder's lengths, markers included, for so many source and target tokens.
     pub fn lengths(&self, source: usize, target: usize) -> [usize; 2] {
-        match self.spec.is_decoder_only() {
-            true => [0, 1 + source + usize::from(!self.is_text) + target],
-            false => [source + 1, target + 1],
+        if self.spec.is_decoder_only() {
+            [0, 1 + source + usize::from(!self.is_text) + target]
+        } else {
+            [source + 1, target + 1]
         }
     }
 
@@ -106,11 +109,10 @@ impl Model {
                 "this input takes {longest} positions with its markers, but model.max_positions is {limit}"
             )));
         }
-        match self.bytes_per_example(lengths) > limits::MEMORY_BYTES as f64 {
-            true => {
-                Err(Error::new(format!("an input of {longest} tokens would take this model past the memory limit")))
-            }
-            false => Ok(()),
+        if self.bytes_per_example(lengths) > limits::MEMORY_BYTES as f64 {
+            Err(Error::new(format!("an input of {longest} tokens would take this model past the memory limit")))
+        } else {
+            Ok(())
         }
     }
 

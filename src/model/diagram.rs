@@ -70,12 +70,13 @@ impl Stage {
 
 /// Query to context. The score's formula is left to the head, which knows its own.
 pub(super) fn attention_stages(query_formula: &str, query_says: &str, causal: bool) -> Vec<Stage> {
-    let (masked, why) = match causal {
-        true => (
+    let (masked, why) = if causal {
+        (
             "padding and later tokens",
             "A token may not look ahead: when the model writes, later tokens do not exist yet.",
-        ),
-        false => ("padding", "Padding only fills the batch out to one length, so nothing may look at it."),
+        )
+    } else {
+        ("padding", "Padding only fills the batch out to one length, so nothing may look at it.")
     };
     vec![
         Stage::new(Phase::Query, "query", query_formula, query_says),

@@ -14,7 +14,7 @@ pub mod weights_file;
 mod worked;
 mod writing;
 
-pub use attention::{Change, Edit, HeadId, Place};
+pub use attention::{Change, Edit, HeadId, KEY, Place, QUERY, VALUE};
 pub use batch::{Batch, Padding};
 pub use diagram::{Loop, Rows, Shows, Stage};
 pub use pass::{Pass, Tap};
@@ -24,8 +24,8 @@ pub use trace::{HeadTrace, Rule, Trace, TraceRequest};
 pub use writing::Written;
 
 use crate::math::Var;
-use crate::scenario::{Fault, ModelSpec};
-use crate::task::Task;
+use crate::scenario::{Fault, ModelSpec, Positions};
+use crate::task::{TARGET, Task};
 use batch::Sequences;
 use writing::{Rereader, Writer};
 
@@ -87,7 +87,7 @@ pub struct Model {
     /// Lines of text have no source to close with `<eos>`.
     is_text: bool,
     /// The most tokens that it writes for one input.
-    writing_limit: usize,
+    pub writing_limit: usize,
 }
 
 pub struct Forward {
@@ -108,7 +108,7 @@ impl Model {
             ModelSpec::Transformer(spec) => Box::new(transformer::Transformer::new(spec, vocabulary, &mut tensors)),
             ModelSpec::Worked(spec) => Box::new(worked::Worked::new(spec, &mut tensors)),
         };
-        let (is_text, writing_limit) = task.map_or((false, 0), |task| (task.is_text, 2 * task.longest[1] + 10));
+        let (is_text, writing_limit) = task.map_or((false, 0), |task| (task.is_text, 2 * task.longest.target + 10));
         Self { spec: spec.clone(), tensors, network, vocabulary, is_text, writing_limit }
     }
 
@@ -135,16 +135,14 @@ impl Model {
     /// The most tokens in one sequence, markers included, if there is a limit.
     pub fn position_limit(&self) -> Option<usize> {
         match &self.spec {
-            ModelSpec::Transformer(spec) if spec.positions == crate::scenario::Positions::Learned => {
-                Some(spec.max_positions)
-            }
+            ModelSpec::Transformer(spec) if spec.positions == Positions::Learned => Some(spec.max_positions),
             _ => None,
         }
     }
 
     /// About how many bytes one example takes in training, slopes included.
     pub fn bytes_per_example(&self, [source, prefix]: [usize; 2]) -> f64 {
-        let logits = 3.0 * prefix as f64 * self.vocabulary[1] as f64;
+        let logits = 3.0 * prefix as f64 * self.vocabulary[TARGET] as f64;
         6.0 * (self.network.activations(source as f64, prefix as f64) + logits)
     }
 

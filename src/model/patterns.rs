@@ -63,7 +63,8 @@ impl Patterns {
         let mut patterns = Self::of_tokens(queries, keys, site != Site::Cross);
         // A decoder-only model finds its source in its own sequence, after <sos>.
         if site == Site::Cross || source.is_none() {
-            let (first_query, first_key) = (batch.first_labelled(index), usize::from(source.is_none()));
+            let first_query = batch.first_labelled(index);
+            let first_key = usize::from(source.is_none());
             for &(target, source) in &example.links {
                 patterns.by_query[first_query + usize::from(target)]
                     .push((ANSWER_KEY, first_key + usize::from(source)));

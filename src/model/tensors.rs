@@ -69,7 +69,7 @@ impl Tensors {
             match &tensor.init {
                 Init::Uniform(bound) => values.fill_with(|| bound * (2.0 * unit(&mut generator) - 1.0)),
                 Init::Normal(spread) => {
-                    values.fill_with(|| spread * Distribution::<f32>::sample(&StandardNormal, &mut generator))
+                    values.fill_with(|| spread * Distribution::<f32>::sample(&StandardNormal, &mut generator));
                 }
                 Init::Constant(value) => values.fill(*value),
                 Init::Given(given) => values.copy_from_slice(given),

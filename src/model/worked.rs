@@ -7,7 +7,7 @@ use super::batch::Sequences;
 use super::diagram::{Stage, attention_stages};
 use super::layers::Linear;
 use super::tensors::{Init, Tensors};
-use super::{Memory, Network, Pass};
+use super::{KEY, Memory, Network, Pass, QUERY, VALUE};
 use crate::math::{Layout, Param, Var};
 use crate::scenario::{Score, Site, WorkedSpec};
 
@@ -20,10 +20,9 @@ pub struct Worked {
 
 impl Worked {
     pub fn new(spec: &WorkedSpec, tensors: &mut Tensors) -> Self {
-        let typed = [("w_query", &spec.w_query), ("w_key", &spec.w_key), ("w_value", &spec.w_value)];
-        let projections = typed.map(|(name, matrix)| {
+        let projections = spec.projections().map(|(name, matrix)| {
             // Typed as [inputs, outputs]; kept, like every weight, as [outputs, inputs].
-            let matrix = matrix.as_ref()?;
+            let matrix = matrix?;
             let (inputs, outputs) = (matrix.len(), matrix[0].len());
             let turned = (0..outputs).flat_map(|output| matrix.iter().map(move |row| row[output])).collect();
             Some(Linear { weight: tensors.matrix(name, outputs, inputs, Init::Given(turned)), bias: None })
@@ -52,17 +51,13 @@ impl Network for Worked {
         let inputs = rows(pass, &self.spec.inputs, prefix);
         let (states, source) = memory.map_or((inputs, prefix), |memory| (memory.states, &memory.source));
         let looked_at = if self.spec.memory.is_some() { "memory" } else { "inputs" };
-        let vectors = [(0, inputs, "inputs"), (1, states, looked_at), (2, states, looked_at)].map(
-            |(which, input, input_name)| {
-                let projection = self.projections[which];
-                Vectors {
-                    rows: projection.map_or(input, |layer| layer.forward(&mut pass.tape, input)),
-                    input,
-                    input_name,
-                    projection,
-                }
-            },
-        );
+        let mut project = |which: usize, input, input_name| {
+            let projection = self.projections[which];
+            let rows = projection.map_or(input, |layer| layer.forward(&mut pass.tape, input));
+            Vectors { rows, input, input_name, projection }
+        };
+        let vectors =
+            [project(QUERY, inputs, "inputs"), project(KEY, states, looked_at), project(VALUE, states, looked_at)];
         let scoring = match self.v {
             Some(v) => Scoring::Additive { v: pass.tape.look_up(v, vec![0]), bias: None },
             None => Scoring::Dot { scaled: self.spec.score() == Score::ScaledDot, gain: None },

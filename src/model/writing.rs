@@ -22,7 +22,9 @@ impl Writer for Rereader<'_> {
     fn next(&mut self, pass: &mut Pass, memory: Option<&Memory>, active: &[usize], sequences: &[Vec<usize>]) -> Var {
         pass.tape.rewind(self.mark);
         let mut prefix = Sequences::default();
-        active.iter().for_each(|&slot| prefix.push(sequences[slot].iter().copied(), 0));
+        for &slot in active {
+            prefix.push(sequences[slot].iter().copied(), 0);
+        }
         let examples: Vec<usize> = active.iter().map(|&slot| self.examples[slot]).collect();
         let features = self.network.decode(pass, memory, &prefix, &examples);
         pass.tape.gather(features, prefix.spans.iter().map(|span| span.range().end - 1).collect())
@@ -58,9 +60,14 @@ impl Model {
             let logits = self.network.output(pass, features);
             watch(pass, logits);
             for (row, &slot) in active.iter().enumerate() {
-                let (token, answer) = (likeliest(pass.tape.value(logits).row(row)), &mut written[slot]);
+                let token = likeliest(pass.tape.value(logits).row(row));
+                let answer = &mut written[slot];
                 sequences[slot].push(token as usize);
-                if token == EOS { answer.cut = false } else { answer.tokens.push(token) }
+                if token == EOS {
+                    answer.cut = false;
+                } else {
+                    answer.tokens.push(token);
+                }
             }
             let has_position = |slot: usize| self.position_limit().is_none_or(|limit| sequences[slot].len() <= limit);
             active.retain(|&slot| {
@@ -72,8 +79,8 @@ impl Model {
 
     /// The answer to one input, with nothing recorded.
     pub fn answer(&self, weights: &Matrix, source: &[Id], padding: Padding, edits: &[Edit]) -> Written {
-        let (batch, mut buffers) =
-            (self.batch([&Example { source: source.into(), ..Example::default() }], padding), Buffers::default());
+        let batch = self.batch([&Example { source: source.into(), ..Example::default() }], padding);
+        let mut buffers = Buffers::default();
         let mut pass = self.pass(weights.data(), edits, &mut buffers);
         let memory = self.encode(&mut pass, &batch);
         self.write(&mut pass, memory.as_ref(), &batch, &[0], |_, _| {}).pop().unwrap_or_default()

@@ -1,35 +1,40 @@
 //! Writing a file so that a kill or a full disk leaves the old one whole.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
+use crate::scenario::folder_of;
 
-fn failure(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::failure(format!("cannot write {}: {cause}", path.display()))
+fn failure(path: &Path, cause: &io::Error) -> Error {
+    let cause = cause.to_string();
+    // The temporary file's name means nothing to the user.
+    let plain = cause.split(" at path ").next().unwrap_or_default();
+    Error::failure(format!("cannot write {}: {plain}", path.display()))
 }
 
 /// A new file beside the target, and the target with any link followed.
 fn beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     let target = path.canonicalize().unwrap_or_else(|_| path.into());
     let existing = target.metadata().ok();
-    if let Some(existing) = &existing
-        && (!existing.is_file() || existing.permissions().readonly())
-    {
-        return Err(io::Error::other(if existing.is_file() {
-            "it is read-only"
-        } else {
-            "it is not an ordinary file"
-        }));
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("it is not an ordinary file"));
     }
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let permissions = existing.map(|existing| existing.permissions());
+    if permissions.as_ref().is_some_and(Permissions::readonly) {
+        return Err(io::Error::other("it is read-only"));
+    }
     // An ordinary new file's permissions, not a temporary one's.
-    let file =
-        tempfile::Builder::new().prefix(".attnlab-").suffix(".part").make_in(folder, |path| File::create_new(path))?;
-    existing.map(|existing| file.as_file().set_permissions(existing.permissions())).transpose()?;
+    let file = tempfile::Builder::new()
+        .prefix(".attnlab-")
+        .suffix(".part")
+        .make_in(folder_of(&target), |path| File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        file.as_file().set_permissions(permissions)?;
+    }
     Ok((file, target))
 }
 
@@ -41,7 +46,7 @@ pub fn unused_name(folder: &Path, stem: &str, ending: &str) -> PathBuf {
 
 /// Finds out now what would otherwise fail after the work is done.
 pub fn check_writable(path: &Path) -> Result<()> {
-    beside(path).map(drop).map_err(|cause| failure(path, plain(cause)))
+    beside(path).map(drop).map_err(|cause| failure(path, &cause))
 }
 
 pub fn write(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
@@ -50,10 +55,5 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Res
         file.as_file().sync_all()?;
         file.persist(target).map(drop).map_err(|error| error.error)
     });
-    written.map_err(|cause| failure(path, plain(cause)))
-}
-
-/// Without the temporary file's name, which means nothing to the user.
-fn plain(cause: io::Error) -> String {
-    cause.to_string().split(" at path ").next().unwrap_or_default().into()
+    written.map_err(|cause| failure(path, &cause))
 }

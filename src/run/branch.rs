@@ -3,37 +3,15 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
-
+use super::eras::{Change, Era};
 use super::keyframes::{History, Keyframes};
 use super::look::Measured;
-use super::{Plan, Record, Setup};
+use super::{Record, Setup};
 use crate::error::{Error, Result};
-use crate::model::Edit;
-use crate::scenario::{Intervention, Optimizer};
-use crate::train::{self, Figures, Recipe, State, Trainer};
+use crate::train::{Figures, Recipe, State, Trainer};
 
 /// A recomputed loss may differ from the recorded one by this share before the run counts as drifted.
 const DRIFT: f32 = 1e-4;
-
-/// Settings that hold from a step on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Change {
-    pub step: usize,
-    pub settings: Vec<String>,
-}
-
-/// A stretch of steps with one setup.
-#[derive(Clone)]
-pub(super) struct Era {
-    from: usize,
-    setup: Arc<Setup>,
-    optimizer_since: usize,
-    /// The step whose heads decide the roles of the interventions that apply in training.
-    roles_at: usize,
-    /// Those interventions, once their heads are found.
-    pub(super) training_edits: Option<Vec<Edit>>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Progress {
@@ -62,7 +40,7 @@ pub struct Branch {
 
 impl Branch {
     pub(super) fn new(name: String, setup: Arc<Setup>) -> Self {
-        let eras = vec![Era { from: 0, setup, optimizer_since: 0, roles_at: 0, training_edits: None }];
+        let eras = vec![Era::first(setup)];
         let (changes, record, keyframes, measured) = Default::default();
         Self {
             name,
@@ -79,7 +57,8 @@ impl Branch {
     }
 
     pub(super) fn keep(&mut self, history: History, sharers: usize) {
-        self.keyframes.keep(history, 12 * self.setup().model.tensors.len, self.planned_steps(), sharers);
+        let bytes = State::BYTES_PER_PARAMETER * self.setup().model.tensors.len;
+        self.keyframes.keep(history, bytes, self.planned_steps(), sharers);
     }
 
     /// Where the cursor is.
@@ -93,23 +72,6 @@ impl Branch {
 
     pub fn planned_steps(&self) -> usize {
         self.latest().steps().max(self.last_step())
-    }
-
-    pub(super) fn era(&self, step: usize) -> usize {
-        self.eras.partition_point(|era| era.from <= step) - 1
-    }
-
-    /// The setup at the cursor.
-    pub fn setup(&self) -> &Arc<Setup> {
-        &self.eras[self.era(self.step())].setup
-    }
-
-    pub fn first(&self) -> &Arc<Setup> {
-        &self.eras[0].setup
-    }
-
-    pub fn latest(&self) -> &Arc<Setup> {
-        &self.eras[self.eras.len() - 1].setup
     }
 
     /// The step that asking for `step` leads to.
@@ -182,7 +144,8 @@ impl Branch {
 
     fn compute_step(&self, state: &mut State, trainer: &mut Trainer) -> Option<Figures> {
         let Era { setup, optimizer_since, training_edits, .. } = &self.eras[self.era(state.step)];
-        let (task, edits) = (setup.task.as_ref()?, training_edits.as_deref().unwrap_or_default());
+        let task = setup.task.as_ref()?;
+        let edits = training_edits.as_deref().unwrap_or_default();
         let recipe = Recipe {
             model: &setup.model,
             task,
@@ -202,9 +165,11 @@ impl Branch {
 
     fn advance(&mut self, trainer: &mut Trainer) -> Result<Progress> {
         let step = self.state().step + 1;
-        let (started, mut state) = (Instant::now(), self.state.take().expect("just made"));
+        let started = Instant::now();
+        let mut state = self.state.take().expect("just made");
         let figures = self.compute_step(&mut state, trainer);
-        let (seconds, state) = (started.elapsed().as_secs_f64(), &*self.state.insert(state));
+        let seconds = started.elapsed().as_secs_f64();
+        let state = &*self.state.insert(state);
         match (self.record.figures(step), figures) {
             (Some(recorded), Some(again))
                 if (recorded.loss - again.loss).abs() <= DRIFT * recorded.loss.abs() + 1e-7 =>
@@ -255,24 +220,10 @@ impl Branch {
         Ok(())
     }
 
-    /// Finds the heads of the interventions that apply in training, for the era at the cursor.
-    fn find_training_heads(&mut self, trainer: &mut Trainer) -> Result<()> {
-        let index = self.era(self.step());
-        let Era { setup, roles_at, training_edits: None, .. } = self.eras[index].clone() else { return Ok(()) };
-        let in_training: Vec<&Intervention> = setup.scenario.interventions.iter().filter(|one| one.training).collect();
-        let mut past = None;
-        if roles_at != self.step() && in_training.iter().any(|one| one.selector().role().is_some()) {
-            past.insert(self.split_off(roles_at)).seek(roles_at, trainer)?;
-        }
-        let judge = past.as_mut().unwrap_or(self);
-        let edits = train::resolve(&setup.model.heads(), in_training, || judge.intact())?;
-        self.eras[index].training_edits = Some(edits);
-        Ok(())
-    }
-
     /// A copy of the past up to `step`, with the cursor if it is within that.
     pub(super) fn split_off(&self, step: usize) -> Self {
-        let (mut record, mut keyframes) = (self.record.clone(), self.keyframes.clone());
+        let mut record = self.record.clone();
+        let mut keyframes = self.keyframes.clone();
         record.truncate(step);
         keyframes.truncate(step);
         Self {
@@ -287,34 +238,6 @@ impl Branch {
             state: self.state.as_ref().filter(|state| state.step <= step).cloned(),
             measured: Vec::new(),
         }
-    }
-
-    /// Changes settings from the last step on.
-    pub(super) fn change(&mut self, plan: &Plan, settings: &[String]) -> Result<()> {
-        let interventions = self.latest().scenario.interventions.clone();
-        self.add_change(plan, Change { step: self.last_step(), settings: settings.to_vec() })?;
-        if self.latest().scenario.model.is_worked() {
-            self.state = None;
-        } else if self.step() == self.last_step() && interventions != self.latest().scenario.interventions {
-            self.find_training_heads(&mut Trainer::default())?;
-            self.record_evaluation()?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn add_change(&mut self, plan: &Plan, change: Change) -> Result<()> {
-        let all: Vec<String> =
-            self.changes.iter().chain([&change]).flat_map(|change| change.settings.clone()).collect();
-        let (before, setup) = (&self.eras[self.eras.len() - 1], plan.changed(self.first(), &all)?);
-        let is_sgd = |setup: &Setup| setup.scenario.train.optimizer == Optimizer::Sgd;
-        let optimizer_since =
-            if is_sgd(&setup) == is_sgd(&before.setup) { before.optimizer_since } else { change.step };
-        let same_heads = setup.scenario.interventions == before.setup.scenario.interventions;
-        let roles_at = if same_heads { before.roles_at } else { change.step };
-        let training_edits = before.training_edits.clone().filter(|_| same_heads);
-        self.eras.push(Era { from: change.step, setup, optimizer_since, roles_at, training_edits });
-        self.changes.push(change);
-        Ok(())
     }
 
     #[cfg(feature = "workbench")]

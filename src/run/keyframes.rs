@@ -101,7 +101,8 @@ impl Keyframes {
     fn drop_one(&mut self, cursor: Option<usize>, loaded_too: bool) -> bool {
         let steps: Vec<usize> = self.steps().collect();
         let harm = |index: usize| {
-            let (step, before) = (steps[index], index.checked_sub(1).map_or(0, |before| steps[before]));
+            let step = steps[index];
+            let before = index.checked_sub(1).map_or(0, |before| steps[before]);
             let distance = cursor.map_or(step, |cursor| step.min(step.abs_diff(cursor)));
             let harm =
                 steps.get(index + 1).map_or(f64::MAX, |after| (after - before) as f64 / (distance as f64 + 8.0).sqrt());

@@ -2,29 +2,36 @@
 
 pub mod atomic;
 mod branch;
+mod eras;
 pub mod file;
 mod keyframes;
 mod look;
+mod memory;
 mod open;
 mod plan;
 pub mod recent;
 mod record;
+mod setup;
+mod subject;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use branch::{Branch, Change, Progress};
+pub use branch::{Branch, Progress};
+pub use eras::Change;
 pub use keyframes::History;
-pub use look::{Input, Measured, Subject};
+pub use look::{Measured, Mistake};
 pub use open::{Opened, is_scenario_file, open};
-pub use plan::{Plan, Setup};
+pub use plan::Plan;
 pub use record::Record;
+pub use setup::Setup;
+pub use subject::{Input, Subject};
 
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::train::Trainer;
+use crate::train::{Figures, State, Trainer};
 
 /// What a learner has added to a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,7 +82,9 @@ impl Run {
 
     fn share_budget(&mut self) {
         let count = self.branches.len();
-        self.branches.iter_mut().for_each(|branch| branch.keep(self.history, count));
+        for branch in &mut self.branches {
+            branch.keep(self.history, count);
+        }
     }
 
     /// Variants, then forks, each once however many seeds it has.
@@ -83,15 +92,20 @@ impl Run {
         self.branches.iter().map(|branch| branch.name.clone()).collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
+    /// The furthest that any branch has been trained.
+    pub fn last_step(&self) -> usize {
+        self.branches.iter().map(Branch::last_step).max().unwrap_or(0)
+    }
+
+    pub fn planned_steps(&self) -> usize {
+        self.branches.iter().map(Branch::planned_steps).max().unwrap_or(0)
+    }
+
     /// One branch for each seed. None means the first name.
     pub fn named(&self, name: Option<&str>) -> Result<Vec<usize>> {
         let name = name.unwrap_or(&self.branches[0].name);
         let found: Vec<usize> = (0..self.branches.len()).filter(|&index| self.branches[index].name == name).collect();
-        if found.is_empty() {
-            Err(Error::new(format!("there is no variant `{name}`")).suggest(name, self.names()))
-        } else {
-            Ok(found)
-        }
+        if found.is_empty() { Err(no_variant(name, self.names())) } else { Ok(found) }
     }
 
     /// Does one piece of the work of reaching a step: loads a keyframe, repeats a step, or trains a new one.
@@ -105,7 +119,7 @@ impl Run {
     }
 
     /// The figures of the step after the present one, and a look at the weights after it. The branch does not move.
-    pub fn preview(&mut self, branch: usize) -> Result<Option<(crate::train::Figures, crate::train::State)>> {
+    pub fn preview(&mut self, branch: usize) -> Result<Option<(Figures, State)>> {
         self.branches[branch].preview(&mut self.trainer)
     }
 
@@ -150,7 +164,7 @@ impl Run {
     fn check_memory(&self, replaced: Option<usize>, added: &[&Branch]) -> Result<()> {
         let kept =
             self.branches.iter().enumerate().filter(|(index, _)| Some(*index) != replaced).map(|(_, branch)| branch);
-        plan::check_memory(kept.chain(added.iter().copied()).map(|branch| &**branch.latest()))
+        memory::check(kept.chain(added.iter().copied()).map(|branch| &**branch.latest()))
     }
 
     /// Changes settings from the last step on, with the cursor there to measure their effect.
@@ -172,4 +186,8 @@ impl Run {
     fn mark_saved(&mut self) {
         self.saved = self.work_done();
     }
+}
+
+pub fn no_variant<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Error {
+    Error::new(format!("there is no variant `{name}`")).suggest(name, known)
 }

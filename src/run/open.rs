@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{History, Plan, Run, file};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::scenario::{Files, Source, built_in, read_limited};
+use crate::scenario::{Files, Source, built_in, ending, read_limited};
 use crate::task::scenario_for_data;
 
 pub struct Opened {
@@ -18,8 +18,10 @@ pub struct Opened {
     pub notices: Vec<String>,
 }
 
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+impl Opened {
+    pub fn is_saved(&self) -> bool {
+        self.saved_path.is_some()
+    }
 }
 
 pub fn is_scenario_file(path: &Path) -> bool {
@@ -37,7 +39,7 @@ pub fn open(what: &Path, settings: &[String], history: History) -> Result<Opened
             return Err(Error::new(format!("`{name}` is neither a built-in scenario nor a file"))
                 .suggest(&name, built_in::names()));
         }
-        (_, ending) if ending == "attn" || file::looks_saved(what) => {
+        _ if file::is_named_as_run(what) || file::looks_saved(what) => {
             let run = file::load(what, history)?;
             return Ok(Opened { run, scenario_path, saved_path: Some(what.into()), notices });
         }
@@ -73,7 +75,6 @@ fn reads_like_a_scenario(path: &Path) -> bool {
         serde_json::from_str::<serde_json::Value>(&text)
             .is_ok_and(|json| json["model"].is_object() || json["task"].is_object())
     };
-    read.is_ok()
-        && (text.lines().any(|line| line.starts_with("model:") && !line.contains('\t')) && text.contains("kind:")
-            || is_json_scenario())
+    let names_a_model = text.lines().any(|line| line.starts_with("model:") && !line.contains('\t'));
+    read.is_ok() && ((names_a_model && text.contains("kind:")) || is_json_scenario())
 }

@@ -20,8 +20,7 @@ pub fn folder() -> Option<PathBuf> {
 /// The newest first.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut runs: Vec<PathBuf> =
-        entries.filter(|path| path.extension().is_some_and(|ending| ending == "attn")).collect();
+    let mut runs: Vec<PathBuf> = entries.filter(|path| file::is_named_as_run(path)).collect();
     runs.sort_by_cached_key(|path| {
         std::cmp::Reverse(path.metadata().and_then(|found| found.modified()).unwrap_or(SystemTime::UNIX_EPOCH))
     });

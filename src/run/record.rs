@@ -84,7 +84,8 @@ impl Record {
     /// Of one of [`Measure::OF_STEPS`], over those of these steps that exist.
     pub fn summary(&self, measure: Measure, steps: Range<usize>) -> Option<Summary> {
         let which = Measure::OF_STEPS.iter().position(|known| *known == measure)?;
-        let (start, end) = (steps.start.saturating_sub(1), steps.end.saturating_sub(1).min(self.steps()));
+        let start = steps.start.saturating_sub(1);
+        let end = steps.end.saturating_sub(1).min(self.steps());
         let part = |index: usize| match (start.saturating_sub(index * CHUNK), (end - index * CHUNK).min(CHUNK)) {
             (0, CHUNK) => self.chunks[index].summaries[which],
             (from, to) => Summary::of(&self.chunk(index)[from..to], measure),
@@ -120,10 +121,13 @@ mod tests {
     fn summaries_keep_every_spike_across_chunks() {
         let loss = |step: usize| (step * 7919 % 1009) as f32;
         let mut record = Record::default();
-        (1..=2000).for_each(|step| record.push(Figures { loss: loss(step), grad_norm: 0.0, learning_rate: 0.0 }));
+        for step in 1..=2000 {
+            record.push(Figures { loss: loss(step), grad_norm: 0.0, learning_rate: 0.0 });
+        }
         record.truncate(1300);
         for (from, to) in [(1, 2), (0, 257), (200, 900), (257, 513), (1290, 5000)] {
-            let (found, steps) = (record.summary(Measure::TrainLoss, from..to).unwrap(), from.max(1)..to.min(1301));
+            let found = record.summary(Measure::TrainLoss, from..to).unwrap();
+            let steps = from.max(1)..to.min(1301);
             assert_eq!(found.high, steps.clone().map(loss).fold(0.0, f32::max));
             assert_eq!(found.mean(), steps.clone().map(|step| f64::from(loss(step))).sum::<f64>() / steps.len() as f64);
         }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::node::{Entry, Node, Origin, Value};
 use super::typed::Typed;
-use super::{Scenario, VERSION, scalar, yaml};
+use super::{IdleKey, Scenario, VERSION, scalar, yaml};
 use crate::error::{Error, Place, Result};
 use crate::{limits, text};
 
@@ -121,7 +121,7 @@ impl Document {
     }
 
     /// The keys that are written here but would change nothing in `scenario`, each with the reason.
-    pub fn idle_keys(&self, scenario: &Scenario) -> Vec<(&'static str, &'static str)> {
+    pub fn idle_keys(&self, scenario: &Scenario) -> Vec<IdleKey> {
         scenario.idle_keys().into_iter().filter(|(key, _)| self.has(key)).collect()
     }
 

@@ -66,11 +66,20 @@ pub fn read_limited(path: &Path, limit: usize) -> Result<Vec<u8>> {
     if bytes.len() > limit { Err(too_long("longer than that".into())) } else { Ok(bytes) }
 }
 
+/// In lower case, without the dot.
+pub fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// Files beside `path` whose names are nearly the same.
 fn neighbours(path: &Path) -> Vec<String> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let wanted = path.file_name().unwrap_or_default().to_string_lossy();
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(2000);
+    let entries = std::fs::read_dir(folder_of(path)).into_iter().flatten().flatten().take(2000);
     let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
     names.filter(|name| strsim::normalized_damerau_levenshtein(name, &wanted) > 0.7).collect()
 }

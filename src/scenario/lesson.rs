@@ -7,6 +7,7 @@ use super::shorthand::some_text;
 use super::{
     Axis, Cells, Intervention, Measure, Numbers, Phase, Role, Selector, ShortOr, Site, ViewName, WordOr, Zoom,
 };
+use crate::error::{Result, require};
 
 named! { End { End = "end" } }
 named! { Hidden {
@@ -69,6 +70,12 @@ pub struct Focus {
     pub key: Option<usize>,
 }
 
+impl Slide {
+    pub fn types_an_input(&self) -> bool {
+        self.input.is_some() || self.target.is_some() || self.pad_to.is_some()
+    }
+}
+
 impl Focus {
     pub fn selector(&self) -> Selector {
         Selector { site: self.site, layer: self.layer, head: self.head.clone() }
@@ -83,17 +90,29 @@ pub struct Chart {
 }
 
 impl Chart {
-    pub fn check(self) -> crate::error::Result<()> {
+    pub fn by_step(measure: Measure) -> Self {
+        Self { measure, by: Axis::Step }
+    }
+
+    pub fn by_length(measure: Measure) -> Self {
+        Self { measure, by: Axis::Length }
+    }
+
+    /// The one to show beside it: whole answers by length, or else the loss.
+    pub fn companion(self) -> Self {
+        if self.by == Axis::Step { Self::by_length(Measure::Exact) } else { Self::default() }
+    }
+
+    pub fn check(self) -> Result<()> {
         let Self { measure, by } = self;
-        let known = Measure::evaluated().any(|known| known == measure)
-            || (Measure::OF_STEPS.contains(&measure) && by == Axis::Step);
-        crate::error::require(known, "chart.measure", || format!("`{measure}` cannot be charted by {by}"))
+        let known = measure.is_evaluated() || (measure.is_of_steps() && by == Axis::Step);
+        require(known, "chart.measure", || format!("`{measure}` cannot be charted by {by}"))
     }
 }
 
 impl Default for Chart {
     fn default() -> Self {
-        Self { measure: Measure::Loss, by: Axis::Step }
+        Self::by_step(Measure::Loss)
     }
 }
 

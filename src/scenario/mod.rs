@@ -4,7 +4,9 @@
 mod names;
 mod document;
 mod files;
+mod intervention;
 mod lesson;
+mod measure;
 mod model;
 mod node;
 mod shorthand;
@@ -21,8 +23,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub use document::{Document, Source};
-pub use files::{Files, read_limited};
+pub use files::{Files, ending, folder_of, read_limited};
+pub use intervention::*;
 pub use lesson::*;
+pub use measure::Measure;
 pub use model::*;
 pub use names::*;
 pub use shorthand::{Numbers, ShortOr, WordOr, scalar};
@@ -34,6 +38,9 @@ use crate::limits;
 
 /// The newest `version` of scenario file that this release reads.
 pub const VERSION: usize = 1;
+
+/// A key that would change nothing, and the reason.
+type IdleKey = (&'static str, &'static str);
 
 /// An attnlab scenario: a task, a model, how to train it, and perhaps a lesson.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -95,6 +102,14 @@ pub struct Probe {
     pub pad_to: Option<usize>,
 }
 
+impl Probe {
+    /// With whichever parts are given. A new input does not keep the old one's target or padding.
+    pub fn changed(&self, input: Option<&str>, target: Option<&str>, pad_to: Option<usize>) -> Self {
+        let base = input.map_or_else(|| self.clone(), |input| Self { input: input.into(), ..Self::default() });
+        Self { target: target.map(String::from).or(base.target), pad_to: pad_to.or(base.pad_to), input: base.input }
+    }
+}
+
 impl Scenario {
     pub fn repeats(&self) -> usize {
         self.repeats.unwrap_or(1)
@@ -131,8 +146,7 @@ impl Scenario {
         })
     }
 
-    /// Keys that would change nothing in this scenario, each with the reason.
-    fn idle_keys(&self) -> Vec<(&'static str, &'static str)> {
+    fn idle_keys(&self) -> Vec<IdleKey> {
         if self.model.is_worked() {
             let keys = ["task", "train", "probes", "weights"].map(|key| (key, "a worked example does not train"));
             return [keys.to_vec(), self.model.idle_keys()].concat();
@@ -153,7 +167,7 @@ fn below_one(key: &str, value: f64) -> Result<()> {
 }
 
 /// The (key, reason) of each row whose condition holds.
-fn idle<const N: usize>(rows: [(bool, &'static str, &'static str); N]) -> Vec<(&'static str, &'static str)> {
+fn idle<const N: usize>(rows: [(bool, &'static str, &'static str); N]) -> Vec<IdleKey> {
     rows.into_iter().filter(|row| row.0).map(|(_, key, reason)| (key, reason)).collect()
 }
 

@@ -86,7 +86,9 @@ impl Node {
             Value::Scalar { .. } => None,
             Value::List(items) => {
                 let index: usize = name.parse().ok()?;
-                items.extend((index == items.len()).then(empty));
+                if index == items.len() {
+                    items.push(empty());
+                }
                 items.get_mut(index)
             }
             Value::Map(entries) => {
@@ -104,7 +106,8 @@ impl Node {
         let kind = |node: &Node| node.child("kind").and_then(Node::text).map(str::to_lowercase);
         let both_maps = matches!((&self.value, &over.value), (Value::Map(_), Value::Map(_)));
         if !both_maps || (kind(over).is_some() && kind(self).is_some() && kind(over) != kind(self)) {
-            return *self = over.clone();
+            *self = over.clone();
+            return;
         }
         if let Value::Map(entries) = &mut self.value {
             let replaced: std::collections::HashSet<_> = over.entries().iter().map(|entry| &entry.key).collect();

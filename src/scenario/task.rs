@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use super::typed::split_by_comma;
-use super::{ShortOr, WordOr, below_one, idle, within};
+use super::{IdleKey, ShortOr, WordOr, below_one, idle, within};
 use crate::error::{Result, require};
 use crate::limits;
 
@@ -264,7 +264,7 @@ impl TaskSpec {
         }
     }
 
-    pub(super) fn idle_keys(&self) -> Vec<(&'static str, &'static str)> {
+    pub(super) fn idle_keys(&self) -> Vec<IdleKey> {
         let (Self::Pairs(spec) | Self::Text(spec)) = self else { return Vec::new() };
         let is_table = |file: &Option<DataFile>| matches!(file, Some(ShortOr::Short(_)));
         let whole_lines = matches!(self, Self::Text(_)) && spec.columns.is_none();

@@ -1,10 +1,10 @@
-//! The `train` block, and interventions.
+//! The `train` block.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Measure, Named, ShortOr, Site, below_one, idle, within};
-use crate::error::{Error, Result, require};
+use super::{IdleKey, below_one, idle, within};
+use crate::error::{Result, require};
 use crate::limits;
 
 named! { Optimizer { Adam = "adam", Adamw = "adamw", Sgd = "sgd" } }
@@ -85,141 +85,12 @@ impl TrainSpec {
         below_one("label_smoothing", self.label_smoothing.into())
     }
 
-    pub(super) fn idle_keys(&self) -> Vec<(&'static str, &'static str)> {
+    pub(super) fn idle_keys(&self) -> Vec<IdleKey> {
         let sgd = self.optimizer == Optimizer::Sgd;
         idle([
             (sgd, "train.betas", "sgd does not use it"),
             (sgd, "train.epsilon", "sgd does not use it"),
             (!sgd, "train.momentum", "only sgd uses it"),
         ])
-    }
-}
-
-named! {
-    Action { Mute = "mute", Uniform = "uniform", Hard = "hard", Temperature = "temperature", Force = "force" }
-}
-
-/// A head by what it does, since its number changes with the seed.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Role {
-    pub most: Option<Measure>,
-    pub least: Option<Measure>,
-}
-
-/// Which heads are meant. A part left out means all.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Selector {
-    pub site: Option<Site>,
-    pub layer: Option<usize>,
-    pub head: Option<ShortOr<usize, Role>>,
-}
-
-impl Selector {
-    /// The role's measure, and whether the most of it is wanted.
-    pub fn role(&self) -> Option<(Measure, bool)> {
-        let Some(ShortOr::Full(role)) = &self.head else { return None };
-        role.most.or(role.least).map(|measure| (measure, role.most.is_some()))
-    }
-
-    pub fn check(&self) -> Result<()> {
-        let Some(ShortOr::Full(role)) = &self.head else { return Ok(()) };
-        require(role.most.is_some() != role.least.is_some(), "head", || "a role has either `most` or `least`".into())?;
-        match self.role() {
-            Some((measure, _)) if !Measure::OF_HEADS.contains(&measure) => {
-                Err(Error::at("head", format!("`{measure}` is no measure of a head"))
-                    .suggest("", Measure::OF_HEADS.map(Named::name)))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-impl std::fmt::Display for Selector {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let head = match (&self.head, self.role()) {
-            (Some(ShortOr::Short(head)), _) => Some(format!("H{head}")),
-            (_, role) => {
-                role.map(|(measure, most)| format!("{} {}", if most { "most" } else { "least" }, measure.label()))
-            }
-        };
-        let parts = [self.site.map(|site| site.to_string()), self.layer.map(|layer| format!("L{layer}")), head];
-        let parts: Vec<String> = parts.into_iter().flatten().collect();
-        if parts.is_empty() { out.write_str("all heads") } else { out.write_str(&parts.join(" ")) }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Intervention {
-    #[serde(rename = "do")]
-    pub action: Action,
-    pub site: Option<Site>,
-    pub layer: Option<usize>,
-    /// A number, or a role such as `{most: previous_token}`.
-    pub head: Option<ShortOr<usize, Role>>,
-    /// For `temperature`: scores are divided by it.
-    pub value: Option<f32>,
-    /// For `force`.
-    pub query: Option<usize>,
-    /// For `force`.
-    pub key: Option<usize>,
-    /// Applies to training too.
-    #[serde(default)]
-    pub training: bool,
-}
-
-impl Intervention {
-    pub fn new(action: Action, Selector { site, layer, head }: Selector) -> Self {
-        Self { action, site, layer, head, value: None, query: None, key: None, training: false }
-    }
-
-    pub fn selector(&self) -> Selector {
-        Selector { site: self.site, layer: self.layer, head: self.head.clone() }
-    }
-
-    pub fn check(&self) -> Result<()> {
-        let (heats, forces) = (self.action == Action::Temperature, self.action == Action::Force);
-        require(!heats || self.value.is_some_and(|value| value >= 1e-6), "value", || {
-            "`temperature` needs a `value` of 0.000001 or more".into()
-        })?;
-        require(heats || self.value.is_none(), "value", || "only `temperature` takes a value".into())?;
-        for (key, position) in [("query", self.query), ("key", self.key)] {
-            require(position.is_some() == forces, key, || {
-                "`force`, and only `force`, takes a `query` and a `key`".into()
-            })?;
-        }
-        self.selector().check()
-    }
-
-    /// As a scenario file would have it.
-    pub fn to_yaml(&self) -> String {
-        let head = match (&self.head, self.selector().role()) {
-            (Some(ShortOr::Short(head)), _) => Some(head.to_string()),
-            (_, role) => role.map(|(measure, most)| format!("{{{}: {measure}}}", if most { "most" } else { "least" })),
-        };
-        let number = |number: Option<usize>| number.map(|number| number.to_string());
-        let keys = [
-            ("do", Some(self.action.to_string())),
-            ("site", self.site.map(|site| site.to_string())),
-            ("layer", number(self.layer)),
-            ("head", head),
-            ("value", self.value.map(|value| value.to_string())),
-            ("query", number(self.query)),
-            ("key", number(self.key)),
-            ("training", self.training.then(|| "true".into())),
-        ];
-        let given: Vec<String> =
-            keys.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", value?))).collect();
-        format!("{{{}}}", given.join(", "))
-    }
-}
-
-impl std::fmt::Display for Intervention {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}", self.action)?;
-        self.value.iter().try_for_each(|value| write!(out, " {value}"))?;
-        self.query.zip(self.key).iter().try_for_each(|(query, key)| write!(out, " {query}→{key}"))?;
-        write!(out, " {}", self.selector())
     }
 }

@@ -52,9 +52,12 @@ impl<'a> Typed<'a> {
 
     fn number(&self, wanted: &str) -> Result<f64> {
         let word = self.word();
-        word.parse().ok().filter(|number| (*number as f32).is_finite()).ok_or_else(|| match word.contains(',') {
-            true => self.mismatch(wanted).help("write numbers with a point and no commas, such as 0.01 or 10000"),
-            false => self.mismatch(wanted),
+        word.parse().ok().filter(|number| (*number as f32).is_finite()).ok_or_else(|| {
+            if word.contains(',') {
+                self.mismatch(wanted).help("write numbers with a point and no commas, such as 0.01 or 10000")
+            } else {
+                self.mismatch(wanted)
+            }
         })
     }
 }

@@ -269,7 +269,9 @@ impl<'de> Visitor<'de> for Read<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
-        let (mut seen, mut entries, mut merged) = (HashSet::new(), Vec::new(), Vec::new());
+        let mut seen = HashSet::new();
+        let mut entries = Vec::new();
+        let mut merged = Vec::new();
         for child in self.children() {
             let origin = self.pass.next_origin();
             let key = source.next_key_seed(NewKey { pass: self.pass, seen: &mut seen })?.unwrap_or_default();
@@ -310,9 +312,10 @@ impl Visitor<'_> for NewKey<'_> {
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<String, E> {
         let key = crate::text::composed(key.into());
-        match self.seen.insert(key.clone()) {
-            true => Ok(key),
-            false => self.pass.fail(Error::new(format!("the key `{key}` is repeated")).help("keep one of them")),
+        if self.seen.insert(key.clone()) {
+            Ok(key)
+        } else {
+            self.pass.fail(Error::new(format!("the key `{key}` is repeated")).help("keep one of them"))
         }
     }
 }

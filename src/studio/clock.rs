@@ -12,6 +12,8 @@ const FRAME: Duration = Duration::from_millis(25);
 /// A slide's journey takes no longer than this at any pace, if the processor can keep up.
 const LONGEST_JOURNEY: f64 = 8.0;
 
+const PACES: [f64; 13] = [0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0, 2000.0, 5000.0];
+
 pub(super) struct Clock {
     pub step: usize,
     pub goal: usize,
@@ -28,6 +30,10 @@ impl Clock {
 
     pub fn is_moving(&self) -> bool {
         self.step != self.goal
+    }
+
+    fn steps_a_second(&self) -> f64 {
+        if self.pace == 0.0 { f64::INFINITY } else { self.pace }
     }
 
     pub fn stop(&mut self) {
@@ -106,7 +112,7 @@ impl Studio {
         if self.clock.is_moving() {
             self.pause();
             return Ok(said);
-        } else if selected.setup().task.is_none() {
+        } else if !selected.setup().trains() {
             return Ok("a worked example does not train; e edits its numbers".into());
         } else if let Some(divergence) = selected.divergence().filter(|_| self.clock.step >= end) {
             return Ok(format!("{divergence}: go back a few steps and fork with f"));
@@ -130,15 +136,15 @@ impl Studio {
         }
     }
 
-    /// Along 1, 2, 5, 10, … and past 5,000 to flat out.
-    pub fn change_pace(&mut self, faster: bool) {
-        let paces: Vec<f64> =
-            (-1..4).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10_f64.powi(power))).skip(2).collect();
-        let now = if self.clock.pace == 0.0 { f64::INFINITY } else { self.clock.pace };
-        self.set_pace(match faster {
-            true => paces.iter().copied().find(|pace| *pace > now).unwrap_or(0.0),
-            false => paces.iter().copied().rfind(|pace| *pace < now).unwrap_or(now),
-        });
+    /// Past the last of the paces is flat out.
+    pub fn play_faster(&mut self) {
+        let now = self.clock.steps_a_second();
+        self.set_pace(PACES.into_iter().find(|pace| *pace > now).unwrap_or(0.0));
+    }
+
+    pub fn play_slower(&mut self) {
+        let now = self.clock.steps_a_second();
+        self.set_pace(PACES.into_iter().rfind(|pace| *pace < now).unwrap_or(now));
     }
 
     /// Moves towards the step that is due. False if the deadline came with branches still on their way.

@@ -1,16 +1,18 @@
 //! The work behind the screen. A studio owns a run, moves it in small pieces, and hands out scenes to draw.
 
 mod clock;
+mod details;
 mod looking;
 mod scene;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use scene::{Answer, BranchScene, Look, Needs, Reply, Request, Scene};
+pub use scene::{Answer, BranchScene, Compared, Look, Needs, Reply, Request, Scene};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::run::{Input, Run};
+use crate::scenario::ModelSpec;
 use clock::Clock;
 use scene::Details;
 
@@ -63,7 +65,8 @@ impl Studio {
     }
 
     pub fn want(&mut self, request: Request) {
-        let (old, branch) = (&self.request, request.branch.min(self.run.branches.len() - 1));
+        let old = &self.request;
+        let branch = request.branch.min(self.run.branches.len() - 1);
         let new_page = old.page != request.page;
         if (old.branch, &old.interventions) != (branch, &request.interventions) {
             self.details.forget_measures();
@@ -76,7 +79,9 @@ impl Studio {
     }
 
     fn forget_look(&mut self) {
-        (self.look, self.details.history, self.changed_at) = (None, None, Instant::now());
+        self.look = None;
+        self.details.history = None;
+        self.changed_at = Instant::now();
     }
 
     /// After the run itself has changed under the same step.
@@ -122,8 +127,10 @@ impl Studio {
             }
             return Ok(Some(self.clock.wait()));
         }
+        if fresh {
+            return Ok(Some(Duration::ZERO));
+        }
         match SETTLE.checked_sub(self.changed_at.elapsed()) {
-            _ if fresh => Ok(Some(Duration::ZERO)),
             Some(left) => Ok(Some(left)),
             None => Ok(self.next_detail()?.then_some(Duration::ZERO)),
         }
@@ -160,10 +167,15 @@ impl Studio {
         Ok(format!("{fork} leaves {name} at step {step}. Space trains it, and 5 compares them"))
     }
 
-    /// Changes the numbers of a worked example.
-    pub fn edit(&mut self, setting: String) -> Result<()> {
-        self.run.change(self.request.branch, &[setting])?;
-        self.refresh();
+    /// Changes one number of a worked example.
+    pub fn edit(&mut self, at: [usize; 3], change: impl FnOnce(f32) -> f32) -> Result<()> {
+        let ModelSpec::Worked(spec) = &self.run.branches[self.request.branch].latest().model.spec else {
+            return Ok(());
+        };
+        if let Some(setting) = spec.setting(at, change) {
+            self.run.change(self.request.branch, &[setting])?;
+            self.refresh();
+        }
         Ok(())
     }
 
@@ -171,9 +183,8 @@ impl Studio {
     pub fn next_mistake(&mut self) -> Result<String> {
         self.pause();
         self.run.seek(self.request.branch, self.clock.step)?;
-        let measured = self.run.branches[self.request.branch].measure(&self.request.interventions)?;
-        let measured = measured.ok_or_else(|| Error::new("a worked example has no validation examples"))?;
-        let wrong = measured.mistakes();
+        let measured = self.run.branches[self.request.branch].measure_for_mistakes(&self.request.interventions)?;
+        let wrong = measured.wrong();
         let present = wrong.iter().position(|outcome| self.request.input == Input::Held(outcome.index));
         let Some((rank, outcome)) = wrong.iter().enumerate().cycle().nth(present.map_or(0, |rank| rank + 1)) else {
             return Ok(format!("it gets all {} validation inputs right at this step", measured.outcomes.len()));

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use nalgebra::DMatrix;
 
 use crate::lesson::Page;
 use crate::model::{Edit, HeadId, Trace, Written};
 use crate::run::{Branch, Change, Input, Journal, Measured, Plan, Record, Setup, Subject};
-use crate::scenario::Intervention;
+use crate::scenario::{Intervention, Probe};
+use crate::task::Task;
 use crate::train::{Evaluation, Figures};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,11 +92,31 @@ pub struct Look {
     pub probes: Vec<Answer>,
     /// The next step's figures, and the same input after its update.
     pub next_step: Option<(Figures, Trace)>,
-    /// (branch, its answer, its trace)
-    pub compared: Vec<(usize, Answer, Trace)>,
+    pub compared: Vec<Compared>,
+}
+
+/// Another branch on the same input. The answer and the trace are empty if it cannot read that.
+#[derive(Default)]
+pub struct Compared {
+    pub branch: usize,
+    pub answer: Answer,
+    pub trace: Trace,
 }
 
 impl Look {
+    /// Empty for a worked example.
+    pub fn input_text(&self) -> String {
+        let text = |task: &Arc<Task>| task.language.source_text(&self.answer.subject.example);
+        self.setup.task.as_ref().map(text).unwrap_or_default()
+    }
+
+    /// The shown input as if it had been typed, with its target where that is known.
+    pub fn as_probe(&self) -> Option<Probe> {
+        let subject = &self.answer.subject;
+        let probe = self.setup.task.as_ref()?.as_probe(&subject.example);
+        Some(Probe { target: probe.target.filter(|_| !subject.answers.is_empty()), ..probe })
+    }
+
     pub(super) fn empty(setup: Arc<Setup>) -> Self {
         let (edits, answer, trace, probes, compared) = Default::default();
         Self {
@@ -203,13 +225,12 @@ impl Scene {
 
     /// Each variant or fork with its branches, one for each seed. `only` narrows them by name.
     pub fn groups(&self, only: Option<&[String]>) -> Vec<Vec<usize>> {
-        let mut groups: indexmap::IndexMap<&str, Vec<usize>> = indexmap::IndexMap::new();
-        let shown = self
-            .branches
-            .iter()
-            .enumerate()
-            .filter(|(_, branch)| only.is_none_or(|names| names.contains(&branch.name)));
-        shown.for_each(|(index, branch)| groups.entry(&branch.name).or_default().push(index));
+        let mut groups: IndexMap<&str, Vec<usize>> = IndexMap::new();
+        for (index, branch) in self.branches.iter().enumerate() {
+            if only.is_none_or(|names| names.contains(&branch.name)) {
+                groups.entry(&branch.name).or_default().push(index);
+            }
+        }
         groups.into_values().collect()
     }
 }

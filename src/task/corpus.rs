@@ -1,34 +1,28 @@
-//! The user's own pairs as token ids, and their split into training and validation.
+//! The user's own pairs as token ids.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::data::{self, LeftOut};
-use super::order::Order;
 use super::tokens::Splitter;
 use super::vocabulary::too_many;
-use super::{Example, Held, Id, Language, SOURCE, Supply, TARGET, Task, Vocabulary};
-use crate::error::{Error, Result, require};
+use super::{Example, Id, Language, SOURCE, TARGET, Vocabulary};
+use crate::error::{Error, Result};
 use crate::limits;
-use crate::math::random::{Purpose, shuffle, stream};
 use crate::scenario::{DataFile, Files, PairsSpec};
-use crate::text::{counted, grouped};
-
-/// Validation examples are kept whole, and each is written out at every measurement.
-const MOST_MEASURED: usize = 1_000_000;
+use crate::text::grouped;
 
 pub struct Corpus {
-    language: Language,
+    pub language: Language,
     /// Each side's ids, pair after pair.
     ids: [Vec<Id>; 2],
     /// Where each pair ends in them.
     ends: Vec<[u32; 2]>,
     /// The pairs from here on are those of `valid_file`.
-    own: usize,
-    is_text: bool,
-    notices: Vec<String>,
+    pub own: usize,
+    pub is_text: bool,
+    pub notices: Vec<String>,
 }
 
 /// Gathers pairs while ids are still in order of first sight.
@@ -48,7 +42,9 @@ impl Gatherer<'_> {
     /// `weight` is what each token adds to its count: 0 for held-out data.
     fn gather(&mut self, file: Option<&DataFile>, weight: u64, files: &mut Files) -> Result<()> {
         let (spec, is_text, before) = (self.spec, self.is_text, self.ends.len());
-        let (mut too_long, mut one_sided, mut notices) = (LeftOut::default(), LeftOut::default(), Vec::new());
+        let mut too_long = LeftOut::default();
+        let mut one_sided = LeftOut::default();
+        let mut notices = Vec::new();
         let name = data::read(spec, file, is_text, files, &mut notices, &mut |line, texts| {
             let prepared = [SOURCE, TARGET].map(|side| self.splitters[side].prepare(texts[side]));
             let tokens =
@@ -107,11 +103,8 @@ impl Corpus {
         let mut gatherer = Gatherer { spec, is_text, splitters, tables, seen, ids, ends, notices };
         let under =
             |key: &'static str| move |error: Error| if error.key().is_empty() { error.under(key) } else { error };
-        gatherer.gather(spec.file.as_ref(), 1, files).map_err(under(if spec.file.is_some() {
-            "file"
-        } else {
-            "examples"
-        }))?;
+        let key = if spec.file.is_some() { "file" } else { "examples" };
+        gatherer.gather(spec.file.as_ref(), 1, files).map_err(under(key))?;
         let own = gatherer.ends.len();
         if spec.valid_file.is_some() {
             gatherer.gather(spec.valid_file.as_ref(), 0, files).map_err(under("valid_file"))?;
@@ -124,99 +117,23 @@ impl Corpus {
         let vocabularies = [source.clone(), if joined { source } else { build(TARGET)? }];
         for (side, ids) in ids.iter_mut().enumerate() {
             let final_ids: Vec<Id> = seen[tables[side]].keys().map(|token| vocabularies[side].id(token)).collect();
-            ids.iter_mut().for_each(|id| *id = final_ids[*id as usize]);
+            for id in ids.iter_mut() {
+                *id = final_ids[*id as usize];
+            }
         }
         Ok(Self { language: Language { vocabularies, splitters }, ids, ends, own, is_text, notices })
     }
 
-    fn side(&self, pair: usize, side: usize) -> &[Id] {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn side(&self, pair: usize, side: usize) -> &[Id] {
         let start = pair.checked_sub(1).map_or(0, |before| self.ends[before][side]);
         &self.ids[side][start as usize..self.ends[pair][side] as usize]
     }
 
-    /// What must not be on both sides of the split.
-    fn identity(&self, pair: usize) -> &[Id] {
-        self.side(pair, if self.is_text { TARGET } else { SOURCE })
-    }
-
-    fn example(&self, pair: usize) -> Example {
+    pub fn example(&self, pair: usize) -> Example {
         Example { source: self.side(pair, SOURCE).into(), target: self.side(pair, TARGET).into(), links: Vec::new() }
     }
-
-    /// The pairs to train on, and those held out.
-    fn split(&self, share: f64, seed: u64) -> (Vec<usize>, Vec<usize>) {
-        if self.own < self.ends.len() || share == 0.0 {
-            return ((0..self.own).collect(), (self.own..self.ends.len()).collect());
-        }
-        let mut seen = HashSet::new();
-        let mut distinct: Vec<&[Id]> =
-            (0..self.own).map(|pair| self.identity(pair)).filter(|ids| seen.insert(*ids)).collect();
-        shuffle(&mut stream(seed, Purpose::Validation, &[]), &mut distinct);
-        let count = ((share * distinct.len() as f64).round() as usize).max(1).min(distinct.len() - 1);
-        let rank: HashMap<&[Id], usize> = distinct.into_iter().take(count).zip(0..).collect();
-        let (mut held, training): (Vec<_>, _) = (0..self.own).partition(|&pair| rank.contains_key(self.identity(pair)));
-        // In the drawn order, so that the first few make a fair sample.
-        held.sort_by_cached_key(|&pair| rank[self.identity(pair)]);
-        (training, held)
-    }
-
-    fn with_answers(&self, pairs: &[usize]) -> Vec<Held> {
-        let (mut held, mut first, mut given) = (Vec::<Held>::new(), HashMap::new(), HashSet::new());
-        for &pair in pairs {
-            let (source, target) = (self.side(pair, SOURCE), self.side(pair, TARGET));
-            let owner = *first.entry(source).or_insert(held.len());
-            held.push(Held { example: self.example(pair), answers: Vec::new() });
-            held[owner].answers.extend(given.insert((source, target)).then(|| target.to_vec()));
-        }
-        held
-    }
-}
-
-pub struct Split {
-    corpus: Arc<Corpus>,
-    pub training: Vec<usize>,
-}
-
-impl Split {
-    pub fn example(&self, place: usize) -> Example {
-        self.corpus.example(self.training[place])
-    }
-
-    pub fn answers(&self, source: &[Id]) -> Vec<Example> {
-        let corpus = &self.corpus;
-        (0..corpus.ends.len())
-            .filter(|&pair| corpus.side(pair, SOURCE) == source)
-            .map(|pair| corpus.example(pair))
-            .collect()
-    }
-}
-
-pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Result<Task> {
-    let (training, held) = corpus.split(valid_share, seed);
-    let measured = if held.is_empty() { &training } else { &held };
-    require(measured.len() <= MOST_MEASURED, "valid", || {
-        format!("the measures would use {} pairs, and the limit is {}", grouped(measured.len()), grouped(MOST_MEASURED))
-    })
-    .map_err(|error| error.help("hold out a small share, or give a short `valid_file`"))?;
-    let mut notices = corpus.notices.clone();
-    if corpus.own < corpus.ends.len() {
-        let trained: HashSet<&[Id]> = training.iter().map(|&pair| corpus.identity(pair)).collect();
-        let shared = held.iter().filter(|&&pair| trained.contains(corpus.identity(pair))).count();
-        notices.extend(
-            (shared > 0)
-                .then(|| format!("valid_file shares its source with the training data in {}", counted(shared, "row"))),
-        );
-    }
-    let lengths = (0..corpus.ends.len()).map(|pair| [SOURCE, TARGET].map(|side| corpus.side(pair, side).len()));
-    Ok(Task {
-        language: corpus.language.clone(),
-        validation: corpus.with_answers(measured),
-        measures_on_training: held.is_empty(),
-        is_text: corpus.is_text,
-        longest: lengths
-            .fold([0; 3], |[a, b, c], [source, target]| [a.max(source), b.max(target), c.max(source + target)]),
-        notices,
-        supply: Supply::Listed(Split { corpus, training }),
-        order: Order::new(seed),
-    })
 }

@@ -1,25 +1,27 @@
 //! Examples: where they come from, how they become tokens, and where attention is expected to look.
 
+mod builder;
 mod corpus;
 mod data;
 mod generated;
+mod language;
 mod order;
+mod split;
 mod starter;
 mod tokens;
 mod vocabulary;
 
-use std::sync::Arc;
-
+pub use builder::TaskBuilder;
+pub use language::Language;
 pub use starter::scenario_for_data;
 pub use vocabulary::{EOS, Id, PAD, SOS, UNK, Vocabulary};
 
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::scenario::{Files, Probe, TaskSpec};
-use corpus::{Corpus, Split};
+use crate::scenario::Probe;
 use generated::Endless;
 use order::Order;
-use tokens::Splitter;
+use split::Split;
 
 pub const SOURCE: usize = 0;
 pub const TARGET: usize = 1;
@@ -40,37 +42,18 @@ pub struct Held {
     pub answers: Vec<Vec<Id>>,
 }
 
-/// How each side's text becomes ids and back.
-#[derive(Clone)]
-pub struct Language {
-    pub vocabularies: [Arc<Vocabulary>; 2],
-    splitters: [Splitter; 2],
+/// The most tokens in any example.
+#[derive(Clone, Copy, Default)]
+pub struct Longest {
+    pub source: usize,
+    pub target: usize,
+    /// Source and target together.
+    pub both: usize,
 }
 
-impl Language {
-    /// The ids, and the tokens that read as `<unk>`.
-    pub fn read(&self, side: usize, text: &str) -> (Vec<Id>, Vec<String>) {
-        let (prepared, mut unknown) = (self.splitters[side].prepare(text), Vec::new());
-        let vocabulary = &self.vocabularies[side];
-        let id = |token: &str| {
-            let id = vocabulary.id(token);
-            if vocabulary.as_read(id) == UNK && !unknown.iter().any(|seen| seen == token) {
-                unknown.push(token.to_string());
-            }
-            id
-        };
-        (self.splitters[side].split(&prepared).into_iter().map(id).collect(), unknown)
-    }
-
-    /// The text that the ids spell, up to any `<eos>`.
-    pub fn text(&self, side: usize, ids: &[Id]) -> String {
-        let tokens = ids.iter().take_while(|&&id| id != EOS).map(|&id| self.vocabularies[side].token(id));
-        self.splitters[side].join(tokens)
-    }
-
-    /// What goes between two tokens in text.
-    pub fn gap(&self, side: usize) -> &'static str {
-        self.splitters[side].gap()
+impl Longest {
+    fn including(self, [source, target]: [usize; 2]) -> Self {
+        Self { source: self.source.max(source), target: self.target.max(target), both: self.both.max(source + target) }
     }
 }
 
@@ -86,51 +69,10 @@ pub struct Task {
     pub measures_on_training: bool,
     /// Lines of text, with no source.
     pub is_text: bool,
-    /// The most tokens in a source, in a target, and in both together.
-    pub longest: [usize; 3],
+    pub longest: Longest,
     pub notices: Vec<String>,
     supply: Supply,
     order: Order,
-}
-
-/// Builds tasks, and reads each data set only once however many variants and seeds use it.
-#[derive(Default)]
-pub struct TaskBuilder {
-    corpora: Vec<(TaskSpec, bool, Arc<Corpus>)>,
-    tasks: Vec<(TaskSpec, bool, u64, Arc<Task>)>,
-}
-
-impl TaskBuilder {
-    /// With `joined`, both sides share one vocabulary. Errors carry their key under `task`.
-    pub fn build(
-        &mut self,
-        spec: &TaskSpec,
-        joined: bool,
-        seed: u64,
-        probes: &[Probe],
-        files: &mut Files,
-    ) -> Result<Arc<Task>> {
-        if let Some(built) = self.tasks.iter().find(|built| (&built.0, built.1, built.2) == (spec, joined, seed)) {
-            return Ok(built.3.clone());
-        }
-        let task = match spec {
-            TaskSpec::Pairs(pairs) | TaskSpec::Text(pairs) => {
-                let known = self.corpora.iter().find(|known| (&known.0, known.1) == (spec, joined));
-                let corpus = match known {
-                    Some(known) => Ok(known.2.clone()),
-                    None => Corpus::read(pairs, matches!(spec, TaskSpec::Text(_)), joined, files).map(Arc::new),
-                };
-                corpus.and_then(|corpus| {
-                    self.corpora.push((spec.clone(), joined, corpus.clone()));
-                    corpus::task(corpus, pairs.valid, seed)
-                })
-            }
-            _ => generated::task(spec, joined, seed, probes),
-        };
-        let task = Arc::new(task.map_err(|error| error.under("task"))?);
-        self.tasks.push((spec.clone(), joined, seed, task.clone()));
-        Ok(task)
-    }
 }
 
 impl Task {
@@ -152,6 +94,12 @@ impl Task {
             },
             Supply::Listed(split) => places(split.training.len()).map(|place| split.example(place)).collect(),
         }
+    }
+
+    /// A few training examples as text, to show what the task is.
+    pub fn first_examples(&self) -> Vec<String> {
+        let count = self.train_examples().map_or(3, |all| all.min(3));
+        self.batch(1, count, false).iter().map(|example| self.language.pair_text(example)).collect()
     }
 
     /// Every right answer that is known for this source, with its answer key.
@@ -182,9 +130,11 @@ impl Task {
     }
 
     pub fn as_probe(&self, example: &Example) -> Probe {
-        let (input, target) =
-            (self.language.text(SOURCE, &example.source), self.language.text(TARGET, &example.target));
-        Probe { input, target: Some(target), pad_to: None }
+        Probe {
+            input: self.language.source_text(example),
+            target: Some(self.language.target_text(example)),
+            pad_to: None,
+        }
     }
 
     pub fn default_probes(&self) -> Vec<Probe> {

@@ -2,38 +2,20 @@
 
 use std::collections::HashSet;
 
-use super::data;
 use super::tokens::Splitter;
-use super::{SOURCE, TARGET};
+use super::{SOURCE, TARGET, data};
 use crate::error::Result;
 use crate::limits;
 use crate::scenario::{Files, PairsSpec, ShortOr, Tokens};
-use crate::text::{counted, grouped};
+use crate::text::{counted, grouped, tidy};
 
 const SAMPLE: usize = 20_000;
 const MOST_TOKENS: usize = 3000;
 
 /// The scenario's YAML, and one sentence on what was picked. `name` is the file as the scenario will name it.
 pub fn scenario_for_data(name: &str, files: &mut Files) -> Result<(String, String)> {
-    let (mut rows, mut sample) = (0_usize, Vec::<[String; 2]>::new());
-    let mut stride = 1;
-    let file = ShortOr::Short(name.to_string());
     let spec = PairsSpec { columns: data::columns_after_row_numbers(name, files)?, ..PairsSpec::default() };
-    data::read(&spec, Some(&file), false, files, &mut Vec::new(), &mut |_, texts| {
-        if texts.iter().all(|text| !text.trim().is_empty()) {
-            sample.extend(
-                (rows % stride == 0)
-                    .then(|| texts.map(|text| crate::text::tidy(&text[..text.floor_char_boundary(8192)]))),
-            );
-            rows += 1;
-        }
-        // Thinning as it goes keeps the sample even over a sorted file.
-        if sample.len() == SAMPLE {
-            sample = std::mem::take(&mut sample).into_iter().step_by(2).collect();
-            stride *= 2;
-        }
-        Ok(())
-    })?;
+    let (sample, rows) = sample(name, &spec, files)?;
     let [source, target] = [SOURCE, TARGET]
         .map(|side| Side::study(&sample.iter().map(|pair| pair[side].as_str()).collect::<Vec<_>>(), rows));
 
@@ -70,11 +52,33 @@ pub fn scenario_for_data(name: &str, files: &mut Files) -> Result<(String, Strin
     };
     picked += &format!("; a GRU of {} units with Bahdanau attention, for {} steps", 2 * hidden, grouped(steps));
     let file_name = std::path::Path::new(name).file_name().unwrap_or_default().to_string_lossy();
-    let (title, about) = (serde_json::Value::from(&*file_name), serde_json::Value::from(picked.as_str()));
+    let title = serde_json::Value::from(&*file_name);
+    let about = serde_json::Value::from(picked.as_str());
     let model =
         format!("{{kind: rnn, embedding: {embedding}, encoder_hidden: {hidden}, decoder_hidden: {}}}", 2 * hidden);
     let train = format!("{{steps: {steps}, learning_rate: 0.005, schedule: cosine}}");
     Ok((format!("title: {title}\nabout: {about}\ntask:\n{task}model: {model}\ntrain: {train}\n"), picked))
+}
+
+/// Pairs taken evenly from the whole file, and how many it has.
+fn sample(name: &str, spec: &PairsSpec, files: &mut Files) -> Result<(Vec<[String; 2]>, usize)> {
+    let (mut sample, mut rows, mut stride) = (Vec::new(), 0_usize, 1);
+    data::read(spec, Some(&ShortOr::Short(name.into())), false, files, &mut Vec::new(), &mut |_, texts| {
+        if texts.iter().any(|text| text.trim().is_empty()) {
+            return Ok(());
+        }
+        if rows.is_multiple_of(stride) {
+            sample.push(texts.map(|text| tidy(&text[..text.floor_char_boundary(8192)])));
+        }
+        rows += 1;
+        // Thinning as it goes keeps the sample even over a sorted file.
+        if sample.len() == SAMPLE {
+            sample = std::mem::take(&mut sample).into_iter().step_by(2).collect();
+            stride *= 2;
+        }
+        Ok(())
+    })?;
+    Ok((sample, rows))
 }
 
 struct Side {
@@ -96,25 +100,23 @@ impl Side {
             let long = lengths.get(lengths.len() * 99 / 100).copied().unwrap_or(0);
             (Self { tokens, distinct, long }, lengths.iter().sum::<usize>())
         };
-        let ((spaced, words), (letters, letter_count)) = (cut(Tokens::Spaces), cut(Tokens::Characters));
+        let (spaced, words) = cut(Tokens::Spaces);
+        let (letters, letter_count) = cut(Tokens::Characters);
         let hangul = texts.iter().flat_map(|text| text.chars()).filter(|letter| ('가'..='힣').contains(letter)).count();
-        let (several_words, korean) = (words >= 2 * texts.len(), 2 * hangul > letter_count);
-        match () {
-            // A few symbols that come again and again, with spaces between: phonemes, say.
-            () if several_words
-                && spaced.distinct <= 200
-                && words >= 10 * spaced.distinct
-                && letter_count <= 3 * words =>
-            {
-                spaced
-            }
+        let several_words = words >= 2 * texts.len();
+        let korean = 2 * hangul > letter_count;
+        // A few symbols that come again and again, with spaces between: phonemes, say.
+        let few_symbols = spaced.distinct <= 200 && words >= 10 * spaced.distinct && letter_count <= 3 * words;
+        let words_pay = rows >= 200 || letters.long > 64 || words >= 3 * spaced.distinct;
+        if several_words && few_symbols {
+            spaced
+        } else if korean {
             // Korean words take too many endings to be learned whole, so sentences go by syllable and words by jamo.
-            () if korean && several_words => letters,
-            () if korean => cut(Tokens::Decomposed).0,
-            () if several_words && (rows >= 200 || letters.long > 64 || words >= 3 * spaced.distinct) => {
-                cut(Tokens::Words).0
-            }
-            () => letters,
+            if several_words { letters } else { cut(Tokens::Decomposed).0 }
+        } else if several_words && words_pay {
+            cut(Tokens::Words).0
+        } else {
+            letters
         }
     }
 

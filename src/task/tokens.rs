@@ -54,7 +54,9 @@ fn words<'a>(text: &'a str, letters: impl Iterator<Item = &'a str>, most: usize)
             word_start.get_or_insert(offset);
         } else {
             tokens.extend(word_start.take().map(|start| &text[start..offset]));
-            tokens.extend((letter != " ").then_some(letter));
+            if letter != " " {
+                tokens.push(letter);
+            }
         }
         offset = end;
         if tokens.len() >= most {

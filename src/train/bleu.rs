@@ -34,9 +34,11 @@ impl Bleu {
     }
 
     pub fn add(&mut self, other: &Self) {
-        let (own, others) =
-            (self.matched.iter_mut().chain(&mut self.written), other.matched.iter().chain(&other.written));
-        own.zip(others).for_each(|(total, part)| *total = total.saturating_add(*part));
+        let own = self.matched.iter_mut().chain(&mut self.written);
+        let others = other.matched.iter().chain(&other.written);
+        for (total, part) in own.zip(others) {
+            *total = total.saturating_add(*part);
+        }
         self.reference_length = self.reference_length.saturating_add(other.reference_length);
     }
 
@@ -74,7 +76,9 @@ mod tests {
         assert!(corpora.len() >= 100);
         for corpus in corpora {
             let mut total = Bleu::default();
-            corpus.sentences.iter().for_each(|(written, references)| total.add(&Bleu::of(written, references)));
+            for (written, references) in &corpus.sentences {
+                total.add(&Bleu::of(written, references));
+            }
             assert!(
                 (total.score() - corpus.bleu).abs() < 1e-6,
                 "{:?}: {}, not {}",

@@ -59,7 +59,8 @@ fn measure_shard(
 ) -> (Vec<Group>, Vec<Outcome>) {
     let batch = model.batch(held.iter().map(|held| &held.example), padding);
     let forward = model.forward(&mut pass, &batch, 0.0);
-    let (losses, probabilities) = (pass.tape.value(forward.losses).data(), pass.tape.value(forward.probabilities));
+    let losses = pass.tape.value(forward.losses).data();
+    let probabilities = pass.tape.value(forward.probabilities);
     let is_right = |row: &usize| {
         let (given, label) = (probabilities.row(*row), batch.labels[*row]);
         given[..label].iter().all(|other| *other < given[label])
@@ -87,7 +88,9 @@ fn measure_shard(
     let outcomes = distinct.into_iter().zip(answers).map(|(index, written)| {
         let (group, references) = (&mut groups[index], &held[index].answers);
         let right = !written.cut && references.contains(&written.tokens);
-        (group.sources, group.exact, group.bleu) = (1, right.into(), Bleu::of(&written.tokens, references));
+        group.sources = 1;
+        group.exact = right.into();
+        group.bleu = Bleu::of(&written.tokens, references);
         Outcome { index: first + index, written, right, loss: group.loss as f32 / group.tokens as f32 }
     });
     let outcomes = outcomes.collect();
@@ -102,8 +105,8 @@ fn tally_heads(model: &Model, pass: &Pass, batch: &Batch, held: &[Held]) -> Vec<
         let patterns: Vec<_> =
             held.iter().enumerate().map(|(index, held)| Patterns::new(site, batch, index, &held.example)).collect();
         for run in pass.notes.iter().flat_map(|notes| &notes.attention).filter(|run| run.place.site == site) {
-            let (weights, first_head) =
-                (pass.tape.value(run.weights).data(), heads.iter().take_while(|head| head.place != run.place).count());
+            let weights = pass.tape.value(run.weights).data();
+            let first_head = heads.iter().take_while(|head| head.place != run.place).count();
             // An RNN attends for only some of the examples at a time; their keys tell which.
             let keys = if site == Site::Decoder { &batch.prefix.spans } else { &batch.source.spans };
             for (index, grid, head) in run.layout.each_head() {

@@ -6,7 +6,7 @@ use super::Evaluation;
 use crate::error::{Error, Result};
 use crate::math::RowRule;
 use crate::model::{Change, Edit, HeadId};
-use crate::scenario::{Action, Intervention, Named, Selector, ShortOr, Site};
+use crate::scenario::{Action, Intervention, Named, Selector, Site};
 
 /// The places in `heads` that the selector's site, layer and number allow. A role is not applied yet.
 pub fn matching_heads(heads: &[HeadId], selector: &Selector) -> Result<Vec<usize>> {
@@ -18,13 +18,14 @@ pub fn matching_heads(heads: &[HeadId], selector: &Selector) -> Result<Vec<usize
         left.retain(|&index| heads[index].place.site == site);
         if left.is_empty() {
             let sites = Site::ALL.iter().filter(|site| heads.iter().any(|head| head.place.site == **site));
-            return Err(Error::at("site", format!("this model has no {site} attention"))
-                .suggest("", sites.map(|site| site.name())));
+            return Err(
+                Error::at("site", format!("this model has no {site} attention")).list(sites.map(|site| site.name()))
+            );
         }
     }
-    let number = if let Some(ShortOr::Short(number)) = selector.head { Some(number) } else { None };
+
     let [layer_of, head_of]: [fn(&HeadId) -> usize; 2] = [|id| id.place.layer, |id| id.head];
-    for (key, wanted, of) in [("layer", selector.layer, layer_of), ("head", number, head_of)] {
+    for (key, wanted, of) in [("layer", selector.layer, layer_of), ("head", selector.number(), head_of)] {
         let last = left.iter().map(|&index| of(&heads[index])).max().unwrap_or(0);
         left.retain(|&index| wanted.is_none_or(|wanted| of(&heads[index]) == wanted));
         if left.is_empty() {
@@ -35,6 +36,12 @@ pub fn matching_heads(heads: &[HeadId], selector: &Selector) -> Result<Vec<usize
         }
     }
     Ok(left)
+}
+
+/// The one to show of the heads that the selector allows, before any role is applied.
+pub fn foremost_head(heads: &[HeadId], selector: &Selector) -> Result<HeadId> {
+    let found = matching_heads(heads, selector)?.into_iter().map(|index| heads[index]);
+    Ok(HeadId::foremost(found).expect("a match is never empty"))
 }
 
 /// As [`matching_heads`], with a role narrowed to its one head. `intact` measures the model with no intervention.

@@ -27,11 +27,15 @@ impl Group {
     pub fn add(&mut self, other: &Self) {
         let counts = [&mut self.examples, &mut self.tokens, &mut self.right_tokens, &mut self.sources, &mut self.exact];
         let parts = [other.examples, other.tokens, other.right_tokens, other.sources, other.exact];
-        counts.into_iter().zip(parts).for_each(|(total, part)| *total = total.saturating_add(part));
+        for (total, part) in counts.into_iter().zip(parts) {
+            *total = total.saturating_add(part);
+        }
         self.loss += other.loss;
         self.bleu.add(&other.bleu);
         self.heads.resize(self.heads.len().max(other.heads.len()), HeadTally::default());
-        self.heads.iter_mut().zip(&other.heads).for_each(|(total, part)| total.add(part));
+        for (total, part) in self.heads.iter_mut().zip(&other.heads) {
+            total.add(part);
+        }
     }
 
     /// For a head's measure: the best of `heads` for a pattern, and their mean otherwise. None is every head.
@@ -98,6 +102,8 @@ impl Evaluation {
 
 pub(super) fn sum<'a>(groups: impl Iterator<Item = &'a Group>) -> Group {
     let mut total = Group::default();
-    groups.for_each(|group| total.add(group));
+    for group in groups {
+        total.add(group);
+    }
     total
 }

@@ -10,10 +10,10 @@ mod step;
 use std::cell::RefCell;
 
 pub use evaluate::{Outcome, evaluate};
-pub use interventions::{find_head, matching_heads, resolve};
+pub use interventions::{find_head, foremost_head, matching_heads, resolve};
 pub use measures::{Evaluation, Filter, Group};
 pub use optimizer::{State, clip_factor};
-pub use step::{Figures, Recipe, Trainer, lanes};
+pub use step::{Figures, Recipe, SHARD, Trainer, lane_count};
 
 use crate::math::Buffers;
 

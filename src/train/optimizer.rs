@@ -16,6 +16,9 @@ pub struct State {
 }
 
 impl State {
+    /// A weight and its two moments.
+    pub const BYTES_PER_PARAMETER: usize = 3 * size_of::<f32>();
+
     pub fn start(weights: Matrix) -> Self {
         Self { step: 0, weights, moments: None }
     }

@@ -12,7 +12,7 @@ use crate::scenario::{Measure, ModelSpec, TrainSpec};
 use crate::task::{Example, Task};
 
 /// The most examples in one forward pass: enough to fill the products' tiles, few enough to stay in cache.
-pub(super) const SHARD: usize = 16;
+pub const SHARD: usize = 16;
 const MOST_LANES: usize = 8;
 /// Parameters in one piece of the update.
 const PIECE: usize = 16_384;
@@ -50,7 +50,7 @@ impl Figures {
 }
 
 /// How many parts of a batch have a gradient of their own.
-pub fn lanes(model: &ModelSpec, batch: usize) -> usize {
+pub fn lane_count(model: &ModelSpec, batch: usize) -> usize {
     // An RNN's products have a row for each example, a Transformer's for each token, so it can split a smaller batch.
     let splits_from = if matches!(model, ModelSpec::Rnn(_)) { SHARD } else { 4 };
     if batch < splits_from { 1 } else { batch.div_ceil(SHARD).next_multiple_of(2).min(MOST_LANES) }
@@ -66,7 +66,9 @@ pub struct Trainer {
 impl Trainer {
     /// None, with the state untouched, if the loss or the gradient is not finite.
     pub fn step(&mut self, recipe: Recipe, state: &mut State) -> Option<Figures> {
-        let (Recipe { model, task, train, .. }, step, len) = (recipe, state.step + 1, recipe.model.tensors.len);
+        let Recipe { model, task, train, .. } = recipe;
+        let step = state.step + 1;
+        let len = recipe.model.tensors.len;
         let examples = task.batch(step, train.batch, train.shuffle);
         let labels: usize = examples.iter().map(|example| example.target.len() + 1).sum();
         let whole = WholeBatch {
@@ -77,7 +79,7 @@ impl Trainer {
             share: 1.0 / labels as f32,
         };
 
-        let per_lane = train.batch.div_ceil(self::lanes(&model.spec, train.batch));
+        let per_lane = train.batch.div_ceil(lane_count(&model.spec, train.batch));
         let lanes = train.batch.div_ceil(per_lane);
         let mut gradients = self.gradients(lanes + usize::from(lanes > 1), len);
         let parts = examples.chunks(per_lane).zip(&mut gradients).enumerate();

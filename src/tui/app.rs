@@ -4,16 +4,16 @@ use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
 
-use crossterm::event::{Event as Input, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event as Input, KeyEvent, KeyEventKind};
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 
 use super::Event;
 use super::explorer::{Explorer, Start};
 use super::keys::{self, Action};
 use super::library::Library;
 use super::prompt::{Prompt, Purpose, Taken};
-use super::slides::Reload;
+use super::reload::Reload;
 use crate::error::{Error, Result};
 use crate::run::Opened;
 use crate::view::{self, Hit, Pen, Theme, overlay};
@@ -21,6 +21,16 @@ use crate::view::{self, Hit, Pen, Theme, overlay};
 pub struct Message {
     pub text: String,
     pub is_error: bool,
+}
+
+impl Message {
+    pub fn said(text: String) -> Self {
+        Self { text, is_error: false }
+    }
+
+    pub fn error(text: String) -> Self {
+        Self { text, is_error: true }
+    }
 }
 
 pub struct App {
@@ -70,10 +80,11 @@ impl App {
     }
 
     fn close_explorer(&mut self) {
-        let recent = self.recent.clone();
         self.prompt = None;
-        self.closing
-            .extend(self.explorer.take().map(|explorer| std::thread::spawn(move || explorer.close(recent.as_deref()))));
+        if let Some(explorer) = self.explorer.take() {
+            let recent = self.recent.clone();
+            self.closing.push(std::thread::spawn(move || explorer.close(recent.as_deref())));
+        }
     }
 
     /// Keeps the run. Returns what to tell the user once the terminal is back.
@@ -90,8 +101,8 @@ impl App {
     pub(super) fn report(&mut self, outcome: Result<String>) {
         match outcome {
             Ok(text) if text.is_empty() => {}
-            Ok(text) => self.message = Some(Message { text, is_error: false }),
-            Err(error) => self.message = Some(Message { text: error.to_string(), is_error: true }),
+            Ok(text) => self.message = Some(Message::said(text)),
+            Err(error) => self.message = Some(Message::error(error.to_string())),
         }
     }
 
@@ -111,9 +122,13 @@ impl App {
             // Windows also reports each key's release.
             (Event::Terminal(Input::Key(key)), _) if key.kind != KeyEventKind::Release => self.key(key),
             (Event::Terminal(Input::Mouse(mouse)), _) => self.mouse(mouse),
-            (Event::Terminal(Input::Paste(text)), _) => self.prompt.iter_mut().for_each(|prompt| prompt.paste(&text)),
+            (Event::Terminal(Input::Paste(text)), _) => {
+                if let Some(prompt) = &mut self.prompt {
+                    prompt.paste(&text);
+                }
+            }
             (Event::Update(number, update), Some(explorer)) if Some(number) == studio => {
-                self.message = explorer.update(*update).or(self.message.take())
+                self.message = explorer.update(*update).or(self.message.take());
             }
             (Event::Preview(what, preview), _) => self.library.fill(&what, preview),
             (Event::Opened(opened), None) => {
@@ -133,96 +148,63 @@ impl App {
             }
             _ => {}
         }
-        self.explorer.iter_mut().for_each(Explorer::sync);
+        if let Some(explorer) = &mut self.explorer {
+            explorer.sync();
+        }
     }
 
     fn key(&mut self, key: KeyEvent) {
         let (action, name) = (keys::action(key), keys::name(key));
         self.message = None;
-        match (action, &mut self.help, &mut self.explorer) {
-            (Some(action @ (Action::Quit | Action::Suspend)), ..) if name.starts_with("Ctrl") => self.act(action),
-            _ if self.prompt.is_some() => self.prompt_key(key),
-            (Some(Action::Move(_, down) | Action::Slide(down)), Some(scroll), _) => {
-                *scroll = scroll.saturating_add_signed(3 * down)
-            }
-            (Some(Action::Palette), Some(_), _) => {
-                (self.help, self.prompt) = (None, Some(Prompt::new(Purpose::Command, "")))
-            }
-            (_, Some(_), _) => self.help = None,
-            (action, _, Some(explorer)) => match (explorer.takes_key(&name), action) {
-                (Taken::ToType(prompt), _) => self.prompt = Some(prompt),
-                (Taken::No, Some(action)) => self.act(action),
+        let always_acts = name.starts_with("Ctrl") && matches!(action, Some(Action::Quit | Action::Suspend));
+        if !always_acts && self.prompt.is_some() {
+            return self.prompt_key(key);
+        }
+        if !always_acts && let Some(scroll) = self.help.take() {
+            match action {
+                Some(Action::Move(_, down) | Action::Slide(down)) => {
+                    self.help = Some(scroll.saturating_add_signed(3 * down));
+                }
+                Some(Action::Palette) => self.act(Action::Palette),
                 _ => {}
-            },
-            (action, ..) => action.into_iter().for_each(|action| self.act(action)),
+            }
+            return;
+        }
+        match (self.explorer.as_mut().map_or(Taken::No, |explorer| explorer.takes_key(&name)), action) {
+            (Taken::ToType(prompt), _) => self.prompt = Some(prompt),
+            (Taken::No, Some(action)) => self.act(action),
+            _ => {}
         }
     }
 
     pub(super) fn act(&mut self, action: Action) {
-        let outcome = match (action, &mut self.explorer) {
-            (Action::Quit, _) => return self.quitting = true,
-            (Action::Suspend, _) => return drop(self.events.send(Event::Suspend)),
-            (Action::Help, _) => return self.help = Some(0),
-            (Action::Library, _) => return self.show_library(),
-            (Action::Palette, _) => return self.prompt = Some(Prompt::new(Purpose::Command, "")),
-            (_, None) => Ok(self.library.act(action, &self.settings, &self.events)),
+        let mut outcome = Ok(String::new());
+        match (action, &mut self.explorer) {
+            (Action::Quit, _) => self.quitting = true,
+            (Action::Suspend, _) => _ = self.events.send(Event::Suspend),
+            (Action::Help, _) => self.help = Some(0),
+            (Action::Library, _) => self.show_library(),
+            (Action::Palette, _) => self.prompt = Some(Prompt::new(Purpose::Command, "")),
+            (_, None) => outcome = Ok(self.library.act(action, &self.settings, &self.events)),
             (Action::Input | Action::Fork | Action::Export | Action::Answer, Some(explorer)) => {
-                explorer.prompt_for(action).map(|prompt| {
-                    self.prompt = Some(prompt);
-                    String::new()
-                })
+                match explorer.prompt_for(action) {
+                    Ok(prompt) => self.prompt = Some(prompt),
+                    Err(error) => outcome = Err(error),
+                }
             }
-            (_, Some(explorer)) => explorer.act(action, &self.hits),
-        };
-        self.report(outcome);
-    }
-
-    fn mouse(&mut self, mouse: MouseEvent) {
-        let under: Vec<Hit> = self
-            .hits
-            .iter()
-            .rev()
-            .filter(|(area, _)| area.contains(Position::new(mouse.column, mouse.row)))
-            .map(|(_, hit)| *hit)
-            .collect();
-        let wheel = match mouse.kind {
-            MouseEventKind::ScrollDown => 1,
-            MouseEventKind::ScrollUp => -1,
-            MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left) => 0,
-            _ => return,
-        };
-        let pressed = matches!(mouse.kind, MouseEventKind::Down(_));
-        self.message.take_if(|_| pressed);
-        match (&mut self.help, &mut self.explorer, under.first()) {
-            _ if self.prompt.is_some() => {}
-            (Some(scroll), ..) if wheel != 0 => *scroll = scroll.saturating_add_signed(wheel),
-            (Some(_), ..) => self.help = None,
-            _ if wheel != 0 => self.act(if under.iter().any(|hit| matches!(hit, Hit::Lesson(_))) {
-                Action::ScrollLesson(wheel)
-            } else {
-                Action::Move(0, wheel)
-            }),
-            (_, Some(explorer), Some(&hit)) if pressed || matches!(hit, Hit::Step(_) | Hit::Cell(..)) => {
-                explorer.click(hit)
-            }
-            (_, None, Some(&Hit::Entry(index))) if pressed => match index as isize - self.library.selected as isize {
-                0 => self.act(Action::ZoomIn),
-                down => self.act(Action::Move(0, down)),
-            },
-            _ => {}
+            (_, Some(explorer)) => outcome = explorer.act(action, &self.hits),
         }
+        self.report(outcome);
     }
 
     /// Returns where the cursor belongs, if anything is being typed.
     pub fn draw(&mut self, buffer: &mut Buffer) -> Option<(u16, u16)> {
         self.hits.clear();
-        let (mut pen, mut cursor) = (Pen::new(buffer, &mut self.hits, &self.theme), None);
+        let mut pen = Pen::new(buffer, &mut self.hits, &self.theme);
+        let mut cursor = None;
         if view::has_room(&mut pen) {
-            let in_place = self
-                .prompt
-                .as_ref()
-                .filter(|prompt| prompt.purpose == Purpose::Number)
-                .map(|prompt| prompt.typed.value());
+            let number_prompt = self.prompt.as_ref().filter(|prompt| prompt.purpose == Purpose::Number);
+            let in_place = number_prompt.map(|prompt| prompt.typed.value());
             match &self.explorer {
                 Some(explorer) => explorer.draw(&mut pen, in_place),
                 None => self.library.draw(&mut pen),
@@ -230,7 +212,7 @@ impl App {
             let hints_row = pen.height() - 1 - usize::from(self.explorer.is_some());
             match (&self.prompt, &self.message) {
                 (Some(_), _) if in_place.is_some() => {
-                    overlay::message(&mut pen, hints_row, "Enter sets the number · Esc leaves it", false)
+                    overlay::message(&mut pen, hints_row, "Enter sets the number · Esc leaves it", false);
                 }
                 (Some(prompt), _) => cursor = Some(prompt.draw(&mut pen, hints_row)),
                 (None, Some(message)) => overlay::message(&mut pen, hints_row, &message.text, message.is_error),

@@ -1,14 +1,11 @@
 //! The command palette: every key's action by name, and the commands that take an argument.
 
-use std::sync::Arc;
-
-use super::App;
 use super::explorer::Explorer;
-use super::keys;
 use super::prompt::ARROW;
-use crate::error::{Error, Result};
-use crate::run::{Input, Note};
-use crate::scenario::{Action, Axis, Chart, Document, Intervention, Measure, Named, Probe, Source, scalar};
+use super::{App, keys};
+use crate::error::{Error, Result, require};
+use crate::run::{Input, Note, no_variant};
+use crate::scenario::{Action, Axis, Chart, Measure, Named, Probe, scalar};
 use crate::view::{Sort, ThemeName};
 
 /// (usage, what it does)
@@ -45,7 +42,8 @@ fn name_of(usage: &str) -> &str {
 
 /// The commands that fit what has been typed, the best first.
 pub fn completions(typed: &str) -> Vec<(String, &'static str)> {
-    let (word, has_argument) = (name_of(typed.trim_start()), typed.trim_start().contains(' '));
+    let word = name_of(typed.trim_start());
+    let has_argument = typed.trim_start().contains(' ');
     let mut found: Vec<_> = all()
         .filter(|(usage, _)| if has_argument { name_of(usage) == word } else { name_of(usage).contains(word) })
         .collect();
@@ -93,71 +91,18 @@ impl App {
 impl Explorer {
     fn command(&mut self, name: &str, argument: &str) -> Result<String> {
         self.sync();
-        let look = self.scene.look.clone();
         match name {
             "step" => scalar(argument).map(|step| self.link.tell(move |studio| studio.go_to(step)))?,
-            "pace" => {
-                scalar::<f64>(argument).map(|pace| self.link.tell(move |studio| studio.set_pace(pace.max(0.0))))?
-            }
-            "input" => {
-                let (input, target) =
-                    argument.split_once(ARROW).map_or((argument, None), |(input, target)| (input, Some(target.trim())));
-                self.try_input(Input::Typed(Probe {
-                    input: input.trim().into(),
-                    target: target.filter(|text| !text.is_empty()).map(String::from),
-                    pad_to: None,
-                }))?;
-            }
-            "pad" => {
-                let shown = look
-                    .setup
-                    .task
-                    .as_ref()
-                    .map(|task| task.as_probe(&look.answer.subject.example))
-                    .unwrap_or_default();
-                let probe = if let Input::Typed(typed) = &self.input {
-                    typed.clone()
-                } else {
-                    Probe { target: shown.target.filter(|_| !look.answer.subject.answers.is_empty()), ..shown }
-                };
-                self.try_input(Input::Typed(Probe { pad_to: Some(scalar(argument)?), ..probe }))?;
-            }
+            "pace" => pace(argument).map(|pace| self.link.tell(move |studio| studio.set_pace(pace)))?,
+            "input" => self.try_input(Input::Typed(probe(argument)))?,
+            "pad" => self.pad(scalar(argument)?)?,
             "example" => self.try_input(Input::Example(scalar(argument)?))?,
-            "variant" => {
-                let names = || self.scene.branches.iter().map(|branch| &branch.name);
-                self.branch = names().position(|name| name == argument).ok_or_else(|| {
-                    Error::new(format!("there is no variant `{argument}`")).suggest(argument, names())
-                })?;
-            }
-            "chart" => {
-                let (measure, by) = argument.split_once(' ').unwrap_or((argument, "step"));
-                let chart = Chart { measure: Measure::parse(measure)?, by: Axis::parse(by.trim())? };
-                chart.check()?;
-                self.selection.chart = chart;
-            }
-            "sort" if argument == "muted" => self.selection.sort = Sort::Muted,
-            "sort" => self.selection.sort = Sort::By(Measure::parse(argument)?),
-            "uniform" | "hard" | "temperature" | "force" => {
-                let mut new = Intervention::new(Action::parse(name)?, self.selected_head()?);
-                new.value = (name == "temperature").then(|| scalar(argument)).transpose()?;
-                (new.query, new.key) = self
-                    .selection
-                    .head_in(&look.trace)
-                    .filter(|_| name == "force")
-                    .map(|head| self.selection.cell(head))
-                    .unzip();
-                return self.toggle(new);
-            }
-            "do" => {
-                let text = if argument.starts_with('{') {
-                    format!("it: [{argument}]")
-                } else {
-                    format!("it: [{{do: {argument}}}]")
-                };
-                let read: Vec<Intervention> =
-                    Document::parse(Arc::new(Source { name: "do".into(), text }))?.block("it")?;
-                return read.into_iter().try_fold(String::new(), |_, new| self.toggle(new));
-            }
+            "variant" => self.select_variant(argument)?,
+            "chart" => self.selection.chart = chart(argument)?,
+            "sort" => self.selection.sort = sort(argument)?,
+            "temperature" => return self.intervene(Action::Temperature, Some(scalar(argument)?)),
+            "uniform" | "hard" | "force" => return self.intervene(Action::parse(name)?, None),
+            "do" => return self.intervene_as_written(argument),
             "restore" => self.interventions.clear(),
             "fork" => {
                 let settings = settings(argument);
@@ -167,14 +112,10 @@ impl Explorer {
                 number if number < self.slides.count() => self.show_slide(number, false),
                 number => return Err(Error::new(self.slides.no_such(number))),
             },
-            "note" if argument.is_empty() => return Err(Error::new("write the note after `note`")),
-            "note" => {
-                let note = Note { step: look.step, text: argument.into() };
-                self.link.tell(|studio| studio.run.journal.notes.push(note));
-                return Ok("noted; notes are saved with the run, and appear in its HTML report".into());
-            }
+            "note" => return self.note(argument),
             "save" => self.save((!argument.is_empty()).then(|| argument.into()))?,
-            _ => self.export(argument.into())?,
+            "export" => self.export(argument.into())?,
+            _ => unreachable!("`{name}` is listed, but does nothing"),
         }
         Ok(String::new())
     }
@@ -182,15 +123,61 @@ impl Explorer {
     /// Refuses here what the model could not take, so that the screen keeps its last good input.
     fn try_input(&mut self, input: Input) -> Result<()> {
         let setup = &self.scene.look.setup;
-        let task =
-            setup.task.as_ref().ok_or_else(|| Error::new("a worked example has no input but its own numbers"))?;
-        match &input {
-            Input::Typed(probe) => {
-                setup.model.check_fits(&task.read_probe(probe)?.0, setup.model.padding_to(probe.pad_to.unwrap_or(0)))?
-            }
-            other => drop(setup.subject(other, self.scene.step)?),
-        }
+        setup.task_for_input()?;
+        let subject = setup.subject(&input, self.scene.step)?;
+        setup.model.check_fits(&subject.example, subject.padding)?;
         self.set_input(input);
         Ok(())
     }
+
+    fn pad(&mut self, length: usize) -> Result<()> {
+        let probe = match &self.input {
+            Input::Typed(typed) => typed.clone(),
+            _ => self.scene.look.as_probe().unwrap_or_default(),
+        };
+        self.try_input(Input::Typed(Probe { pad_to: Some(length), ..probe }))
+    }
+
+    fn select_variant(&mut self, wanted: &str) -> Result<()> {
+        let names = || self.scene.branches.iter().map(|branch| branch.name.as_str());
+        self.branch = names().position(|name| name == wanted).ok_or_else(|| no_variant(wanted, names()))?;
+        Ok(())
+    }
+
+    fn note(&mut self, text: &str) -> Result<String> {
+        if text.is_empty() {
+            return Err(Error::new("write the note after `note`"));
+        }
+        let note = Note { step: self.scene.look.step, text: text.into() };
+        self.link.tell(|studio| studio.run.journal.notes.push(note));
+        Ok("noted; notes are saved with the run, and appear in its HTML report".into())
+    }
+}
+
+fn pace(argument: &str) -> Result<f64> {
+    let pace = scalar(argument)?;
+    require(pace >= 0.0, "pace", || format!("is {pace}, and must be 0 or more"))?;
+    Ok(pace)
+}
+
+fn probe(argument: &str) -> Probe {
+    let (input, target) = argument.split_once(ARROW).unwrap_or((argument, ""));
+    let target = Some(target.trim().to_string()).filter(|target| !target.is_empty());
+    Probe { input: input.trim().into(), target, pad_to: None }
+}
+
+fn chart(argument: &str) -> Result<Chart> {
+    let (measure, by) = argument.split_once(' ').unwrap_or((argument, "step"));
+    let chart = Chart { measure: Measure::parse(measure)?, by: Axis::parse(by.trim())? };
+    chart.check()?;
+    Ok(chart)
+}
+
+fn sort(argument: &str) -> Result<Sort> {
+    if argument == "muted" {
+        return Ok(Sort::Muted);
+    }
+    let measure = Measure::parse(argument)?;
+    measure.require_of_heads()?;
+    Ok(Sort::By(measure))
 }

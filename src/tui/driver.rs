@@ -27,7 +27,8 @@ impl Driver {
     }
 
     pub fn open(what: impl AsRef<Path>, settings: &[&str], size: (u16, u16)) -> Self {
-        let (mut driver, settings) = (Self::empty(size), settings.iter().map(ToString::to_string).collect::<Vec<_>>());
+        let mut driver = Self::empty(size);
+        let settings = settings.iter().map(ToString::to_string).collect::<Vec<_>>();
         let opened = run::open(what.as_ref(), &settings, History::Full)
             .and_then(|opened| driver.app.open(opened, Start::default()));
         opened.unwrap_or_else(|error| panic!("{error}"));
@@ -72,7 +73,9 @@ impl Driver {
     }
 
     pub fn settle(&mut self) {
-        self.app.explorer.iter_mut().for_each(Explorer::sync);
+        if let Some(explorer) = &mut self.app.explorer {
+            explorer.sync();
+        }
         self.wait_until(|app| app.explorer.as_ref().is_none_or(|explorer| explorer.settled));
         self.draw();
     }

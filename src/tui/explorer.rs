@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
-use std::time::SystemTime;
 
 use ratatui::layout::Rect;
 
@@ -10,11 +9,12 @@ use super::Event;
 use super::app::Message;
 use super::keys::Action;
 use super::link::{Link, Update};
+use super::reload::Watched;
 use super::slides::Slides;
 use crate::error::{Error, Result};
 use crate::export;
-use crate::run::{self, History, Input, Opened, file, recent};
-use crate::scenario::{self, Intervention, Selector, ShortOr, ViewName};
+use crate::run::{self, Input, Opened, file, recent};
+use crate::scenario::{self, Intervention, ViewName};
 use crate::studio::{Reply, Request, Scene, Studio};
 use crate::view::{self, Hit, Pen, Screen, Selection};
 
@@ -42,22 +42,18 @@ pub struct Explorer {
     errands_done: usize,
     asked: Option<Request>,
     pub(super) save_path: Option<PathBuf>,
-    /// The scenario file, with its time and size when it was last read.
-    watched: Option<(PathBuf, Option<(SystemTime, u64)>)>,
-}
-
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    path.metadata().ok().filter(|found| found.is_file()).and_then(|found| Some((found.modified().ok()?, found.len())))
+    pub(super) watched: Option<Watched>,
 }
 
 impl Explorer {
     pub fn new(opened: Opened, start: Start, events: Sender<Event>) -> Result<Self> {
         let Opened { run, scenario_path, saved_path, .. } = opened;
-        let (branch, slides) = (run.named(start.variant.as_deref())?[0], Slides::new(&run));
+        let branch = run.named(start.variant.as_deref())?[0];
+        let slides = Slides::new(&run);
         if let Some(slide) = start.slide.filter(|slide| *slide >= slides.count()) {
             return Err(Error::new(slides.no_such(slide)));
         }
-        let recorded = run.branches.iter().map(|branch| branch.last_step()).max().unwrap_or(0);
+        let recorded = run.last_step();
         let view = if run.plan.scenario.model.is_worked() { ViewName::Scores } else { ViewName::Train };
         let studio = Studio::new(run);
         let mut explorer = Self {
@@ -73,7 +69,7 @@ impl Explorer {
             errands_done: 0,
             asked: None,
             save_path: saved_path.filter(|path| path.parent() != recent::folder().as_deref()),
-            watched: scenario_path.map(|path| (path.clone(), stamp(&path))),
+            watched: scenario_path.map(Watched::new),
         };
         explorer.show_slide(start.slide.unwrap_or(0), start.slide.is_none());
         if start.variant.is_some() {
@@ -88,7 +84,7 @@ impl Explorer {
             }
             // A lesson plays the run itself, slide by slide.
             (1.., None, true) if explorer.slides.count() == 0 => {
-                explorer.link.tell(move |studio| studio.play_to(recorded))
+                explorer.link.tell(move |studio| studio.play_to(recorded));
             }
             _ => {}
         }
@@ -109,14 +105,12 @@ impl Explorer {
 
     /// Tells the studio what the screen needs now, if that has changed.
     pub fn sync(&mut self) {
-        let (input, interventions, needs) =
-            (self.input.clone(), self.interventions.clone(), self.selection.needs(&self.scene));
         let request = Request {
             branch: self.branch,
-            input,
+            input: self.input.clone(),
             on_its_own: self.on_its_own,
-            interventions,
-            needs,
+            interventions: self.interventions.clone(),
+            needs: self.selection.needs(&self.scene),
             page: self.slides.wanted_page(),
         };
         if self.asked.as_ref() != Some(&request) {
@@ -129,18 +123,18 @@ impl Explorer {
     pub(super) fn update(&mut self, update: Update) -> Option<Message> {
         let known_notice = self.scene.look.answer.subject.notice.clone();
         (self.scene, self.settled, self.errands_done) = (update.scene, update.idle, update.done);
-        let notice =
-            self.scene.look.answer.subject.notice.clone().filter(|notice| Some(notice) != known_notice.as_ref());
-        let mut message = notice
-            .filter(|_| self.slides.page().is_none_or(|page| page.input != self.input))
-            .map(|text| Message { text, is_error: false });
+        let notice = &self.scene.look.answer.subject.notice;
+        // A slide that shows an unknown token says so in its own words.
+        let is_the_slides = self.slides.page().is_some_and(|page| page.input == self.input);
+        let mut message =
+            if *notice == known_notice || is_the_slides { None } else { notice.clone().map(Message::said) };
         for reply in update.replies {
             match reply {
-                Reply::Said(text) => message = Some(Message { text, is_error: false }),
-                Reply::Failed(text) => message = Some(Message { text, is_error: true }),
+                Reply::Said(text) => message = Some(Message::said(text)),
+                Reply::Failed(text) => message = Some(Message::error(text)),
                 Reply::Mistake(index) => (self.input, self.on_its_own) = (Input::Held(index), true),
                 Reply::Forked(branch) => {
-                    (self.branch, self.selection.variants, self.interventions) = (branch, None, Vec::new())
+                    (self.branch, self.selection.variants, self.interventions) = (branch, None, Vec::new());
                 }
                 Reply::Focus(head) => self.selection.head = Some(head),
             }
@@ -148,31 +142,12 @@ impl Explorer {
         message
     }
 
-    /// Reads the scenario file again, on another thread, if it has changed.
-    pub(super) fn watch(&mut self, settings: &[String], events: &Sender<Event>) {
-        let Some((path, known)) = &mut self.watched else { return };
-        // An editor may remove the file for a moment while it saves.
-        if let Some(now) = stamp(path).filter(|now| Some(now) != known.as_ref()) {
-            *known = Some(now);
-            let (path, settings, events, number) = (path.clone(), settings.to_vec(), events.clone(), self.link.number);
-            std::thread::spawn(move || {
-                events.send(Event::Reloaded(number, run::open(&path, &settings, History::Full).map(Box::new))).is_ok()
-            });
-        }
-    }
-
     pub(super) fn draw(&self, pen: &mut Pen, typing: Option<&str>) {
         let (pane, hints) = (self.slides.pane(&self.scene), self.hints());
+        let screen = Screen::plain(&self.scene, &self.selection);
         view::draw(
             pen,
-            Screen {
-                scene: &self.scene,
-                selection: &self.selection,
-                interventions: &self.interventions,
-                lesson: pane.as_ref(),
-                hints: &hints,
-                typing,
-            },
+            Screen { interventions: &self.interventions, lesson: pane.as_ref(), hints: &hints, typing, ..screen },
         );
     }
 
@@ -185,45 +160,16 @@ impl Explorer {
             Action::Jump(direction) => self.link.tell(move |studio| studio.jump(direction)),
             Action::First => self.link.tell(|studio| studio.go_to(0)),
             Action::Last => self.link.tell(|studio| studio.go_to(usize::MAX)),
-            Action::Pace(faster) => self.link.tell(move |studio| studio.change_pace(faster)),
+            Action::Faster => self.link.tell(Studio::play_faster),
+            Action::Slower => self.link.tell(Studio::play_slower),
             Action::Mistake => self.link.ask(Studio::next_mistake),
-            Action::Mute => return self.toggle(Intervention::new(scenario::Action::Mute, self.selected_head()?)),
+            Action::Mute => return self.intervene(scenario::Action::Mute, None),
             Action::Save => self.save(None)?,
             Action::Slide(_) | Action::ScrollLesson(_) | Action::ToggleLesson => {
                 return self.lesson_action(action, hits);
             }
             _ => return self.change_selection(action, hits),
         }
-        Ok(String::new())
-    }
-
-    pub(super) fn selected_head(&self) -> Result<Selector> {
-        let id = self.selection.head_in(&self.scene.look.trace).ok_or_else(|| Error::new("there is no head here"))?.id;
-        Ok(Selector { site: Some(id.place.site), layer: Some(id.place.layer), head: Some(ShortOr::Short(id.head)) })
-    }
-
-    /// Adds an intervention, or takes it away if it is there. One of the same kind on the same heads makes way.
-    pub(super) fn toggle(&mut self, new: Intervention) -> Result<String> {
-        new.check()?;
-        crate::train::matching_heads(&self.scene.look.setup.model.heads(), &new.selector())?;
-        let is_muted = self.selection.head_in(&self.scene.look.trace).is_some_and(|head| head.is_muted());
-        let unmutes = new.action == scenario::Action::Mute
-            && is_muted
-            && self.settled
-            && Ok(new.selector()) == self.selected_head().map_err(drop);
-        let (was_there, before) = (self.interventions.contains(&new), self.interventions.len());
-        self.interventions
-            .retain(|old| (old.action, old.selector(), old.query) != (new.action, new.selector(), new.query));
-        if unmutes && !was_there {
-            // It was muted by its role, or along with others.
-            self.interventions.retain(|old| old.action != scenario::Action::Mute);
-            return if self.interventions.len() < before {
-                Ok("unmuted".into())
-            } else {
-                Err(Error::new("the scenario mutes this head; fork with `interventions=[]` to undo that"))
-            };
-        }
-        self.interventions.extend((!was_there).then_some(new));
         Ok(String::new())
     }
 

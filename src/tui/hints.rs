@@ -4,89 +4,68 @@ use super::explorer::Explorer;
 use crate::scenario::ViewName;
 use crate::view::Depth;
 
+/// (key, what it does)
+type Hint = (&'static str, &'static str);
+
+const CELL: Hint = ("←↑↓→", "cell");
+const PROBE: Hint = ("[ ]", "probe");
+const HEAD: Hint = ("{ }", "head");
+const MUTE: Hint = ("m", "mute");
+const EDIT: Hint = ("e", "edit the numbers");
+
+const TRAIN: &[Hint] = &[
+    CELL,
+    ("Enter", "zoom in"),
+    PROBE,
+    ("/", "your input"),
+    ("w", "wrong one"),
+    ("c", "chart"),
+    ("t", "true prefix or own"),
+    (", .", "step"),
+    ("y", "log"),
+    ("f", "fork"),
+];
+const ONE_GRID: &[Hint] =
+    &[CELL, ("Enter", "arithmetic"), ("g", "weights/scores/gradients"), MUTE, ("Esc", "out"), HEAD, PROBE];
+const ALL_HEADS: &[Hint] = &[("←↑↓→", "head"), ("Enter", "one grid"), MUTE, ("o", "order"), PROBE, ("Esc", "out")];
+const ROW: &[Hint] = &[("↑↓", "key"), ("←→", "query"), ("Enter", "each dimension"), ("Esc", "grid"), HEAD, PROBE];
+const WORKED_ROW: &[Hint] = &[("↑↓", "key"), ("←→", "query"), EDIT, ("Enter", "each dimension"), ("Esc", "grid")];
+const TERMS: &[Hint] = &[("↑↓", "dimension"), ("←→", "q, k or value"), ("Enter", "row × matrix"), ("Esc", "back")];
+const PRODUCT: &[Hint] = &[("↑↓", "product"), ("←→", "column of W"), ("Esc", "back")];
+const NUMBERS: &[Hint] = &[("←↑↓→", "number"), ("0–9", "type one"), ("+ -", "by one"), ("Esc", "done")];
+const FLOW: &[Hint] = &[("↑↓", "phase"), ("←→", "token"), ("b", "a row of the batch"), (".", "take the step"), HEAD];
+const WORKED_FLOW: &[Hint] = &[("↑↓", "phase"), ("←→", "token"), EDIT, ("3", "arithmetic")];
+const COMPARE: &[Hint] =
+    &[("↑↓", "variant"), ("c", "chart"), ("f", "fork"), PROBE, ("Enter", "its curves"), ("z", "enlarge")];
+
 impl Explorer {
-    /// (key, what it does), the most useful first.
-    pub(super) fn hints(&self) -> Vec<(&'static str, &'static str)> {
-        let (selection, trains) = (&self.selection, self.scene.look.setup.task.is_some());
-        let own: &[_] = match (selection.view, selection.depth) {
-            (ViewName::Train, _) => &[
-                ("←↑↓→", "cell"),
-                ("Enter", "zoom in"),
-                ("[ ]", "probe"),
-                ("/", "your input"),
-                ("w", "wrong one"),
-                ("c", "chart"),
-                ("t", "true prefix or own"),
-                (", .", "step"),
-                ("y", "log"),
-                ("f", "fork"),
-            ],
-            (ViewName::Heads, _) if selection.shows_one_grid(&self.scene) => &[
-                ("←↑↓→", "cell"),
-                ("Enter", "arithmetic"),
-                ("g", "weights/scores/gradients"),
-                ("m", "mute"),
-                ("Esc", "out"),
-                ("{ }", "head"),
-                ("[ ]", "probe"),
-            ],
-            (ViewName::Heads, _) => &[
-                ("←↑↓→", "head"),
-                ("Enter", "one grid"),
-                ("m", "mute"),
-                ("o", "order"),
-                ("[ ]", "probe"),
-                ("Esc", "out"),
-            ],
-            (ViewName::Scores, Depth::Row) if !trains => &[
-                ("↑↓", "key"),
-                ("←→", "query"),
-                ("e", "edit the numbers"),
-                ("Enter", "each dimension"),
-                ("Esc", "grid"),
-            ],
-            (ViewName::Scores, Depth::Row) => &[
-                ("↑↓", "key"),
-                ("←→", "query"),
-                ("Enter", "each dimension"),
-                ("Esc", "grid"),
-                ("{ }", "head"),
-                ("[ ]", "probe"),
-            ],
-            (ViewName::Scores, Depth::Terms) => {
-                &[("↑↓", "dimension"), ("←→", "q, k or value"), ("Enter", "row × matrix"), ("Esc", "back")]
-            }
-            (ViewName::Scores, Depth::Product) => &[("↑↓", "product"), ("←→", "column of W"), ("Esc", "back")],
-            (ViewName::Scores, Depth::Numbers) => {
-                &[("←↑↓→", "number"), ("0–9", "type one"), ("+ -", "by one"), ("Esc", "done")]
-            }
-            (ViewName::Flow, _) if !trains => {
-                &[("↑↓", "phase"), ("←→", "token"), ("e", "edit the numbers"), ("3", "arithmetic")]
-            }
-            (ViewName::Flow, _) => &[
-                ("↑↓", "phase"),
-                ("←→", "token"),
-                ("b", "a row of the batch"),
-                (".", "take the step"),
-                ("{ }", "head"),
-            ],
-            (ViewName::Compare, _) => &[
-                ("↑↓", "variant"),
-                ("c", "chart"),
-                ("f", "fork"),
-                ("[ ]", "probe"),
-                ("Enter", "its curves"),
-                ("z", "enlarge"),
-            ],
-        };
-        let play = trains.then_some(("Space", if self.scene.heading_to.is_some() { "pause" } else { "play" }));
-        let lesson = (self.slides.hidden && self.slides.count() > 0).then_some(("n", "lesson"));
-        let whole = selection.maximized.map(|_| ("z", "next panel"));
-        play.into_iter()
-            .chain(lesson)
-            .chain(whole)
-            .chain(own.iter().copied())
-            .chain([("q", "quit"), ("?", "keys")])
-            .collect()
+    /// The most useful first.
+    pub(super) fn hints(&self) -> Vec<Hint> {
+        let (selection, trains) = (&self.selection, self.scene.look.setup.trains());
+        let mut hints = Vec::new();
+        if trains {
+            hints.push(("Space", if self.scene.heading_to.is_some() { "pause" } else { "play" }));
+        }
+        if self.slides.hidden && self.slides.count() > 0 {
+            hints.push(("n", "lesson"));
+        }
+        if selection.maximized.is_some() {
+            hints.push(("z", "next panel"));
+        }
+        hints.extend(match (selection.view, selection.depth) {
+            (ViewName::Train, _) => TRAIN,
+            (ViewName::Heads, _) if selection.shows_one_grid(&self.scene) => ONE_GRID,
+            (ViewName::Heads, _) => ALL_HEADS,
+            (ViewName::Scores, Depth::Row) if trains => ROW,
+            (ViewName::Scores, Depth::Row) => WORKED_ROW,
+            (ViewName::Scores, Depth::Terms) => TERMS,
+            (ViewName::Scores, Depth::Product) => PRODUCT,
+            (ViewName::Scores, Depth::Numbers) => NUMBERS,
+            (ViewName::Flow, _) if trains => FLOW,
+            (ViewName::Flow, _) => WORKED_FLOW,
+            (ViewName::Compare, _) => COMPARE,
+        });
+        hints.extend([("q", "quit"), ("?", "keys")]);
+        hints
     }
 }

@@ -12,7 +12,8 @@ pub enum Action {
     Jump(isize),
     First,
     Last,
-    Pace(bool),
+    Faster,
+    Slower,
     /// Across and down.
     Move(isize, isize),
     ZoomIn,
@@ -27,7 +28,7 @@ pub enum Action {
     Prefix,
     Head(isize),
     Variant(isize),
-    Chart(isize),
+    Chart,
     LogAxis,
     Smooth,
     Cells,
@@ -74,8 +75,8 @@ pub const TABLE: &[(&str, &[Binding])] = {
             "<", "jump-back", "a twentieth of the run back" => Jump(-1);
             "Home", "first-step", "the first step" => First;
             "End", "last-step", "the last step" => Last;
-            "+", "faster", "play faster" => Pace(true);
-            "-", "slower", "play slower" => Pace(false);
+            "+", "faster", "play faster" => Faster;
+            "-", "slower", "play slower" => Slower;
         }
         "Selection" {
             "← h", "left", "move left" => Move(-1, 0);
@@ -98,7 +99,7 @@ pub const TABLE: &[(&str, &[Binding])] = {
             "Tab", "next-view", "the next view" => NextView(1);
             "Shift-Tab", "view-before", "the previous view" => NextView(-1);
             "z", "maximize", "one panel full screen; again, the next" => Maximize;
-            "c", "next-chart", "chart the next measure" => Chart(1);
+            "c", "next-chart", "chart the next measure" => Chart;
             "y", "log-axis", "log or linear axis" => LogAxis;
             "s", "smooth", "smoothed or raw curves" => Smooth;
             "g", "grid-contents", "weights, scores or gradients in the grid" => Cells;
@@ -142,11 +143,10 @@ pub fn bindings() -> impl Iterator<Item = &'static Binding> {
 }
 
 /// The Latin letter on the key that a Korean keyboard sends this jamo from.
-pub fn latin(letter: char) -> char {
-    let keys = "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡㅃㅉㄸㄲㅆㅒㅖ"
-        .chars()
-        .zip("qwertyuiopasdfghjklzxcvbnmQWERTOP".chars());
-    { keys }.find(|(jamo, _)| *jamo == letter).map_or(letter, |(_, latin)| latin)
+fn latin(letter: char) -> char {
+    const JAMO: &str = "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡㅃㅉㄸㄲㅆㅒㅖ";
+    const LATIN: &str = "qwertyuiopasdfghjklzxcvbnmQWERTOP";
+    JAMO.chars().zip(LATIN.chars()).find(|(jamo, _)| *jamo == letter).map_or(letter, |(_, latin)| latin)
 }
 
 /// A key's name, as the table has it.

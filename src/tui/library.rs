@@ -8,7 +8,6 @@ use super::keys::Action;
 use crate::error::Result;
 use crate::run::{self, History, file, recent};
 use crate::scenario::built_in;
-use crate::task::{SOURCE, TARGET};
 use crate::text::{counted, tidy};
 use crate::view::Pen;
 use crate::view::library::{self, Entry, Preview};
@@ -23,16 +22,12 @@ pub struct Library {
     asked: Vec<PathBuf>,
 }
 
-fn is_saved_run(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "attn")
-}
-
 impl Library {
     /// Lists the folders again. True if anything changed.
     pub fn refresh(&mut self, recent: Option<&Path>, events: &Sender<Event>) -> bool {
         let here = std::fs::read_dir(".").into_iter().flatten().flatten().map(|entry| PathBuf::from(entry.file_name()));
         let mut here: Vec<PathBuf> = here
-            .filter(|path| (run::is_scenario_file(path) || is_saved_run(path)) && path.is_file())
+            .filter(|path| (run::is_scenario_file(path) || file::is_named_as_run(path)) && path.is_file())
             .take(MOST_FILES)
             .collect();
         here.sort();
@@ -54,14 +49,16 @@ impl Library {
             what,
             preview: None,
         };
-        (self.entries, self.asked) = (listed.into_iter().map(entry).collect(), Vec::new());
+        self.entries = listed.into_iter().map(entry).collect();
+        self.asked = Vec::new();
         self.selected = self.selected.min(self.entries.len() - 1);
         self.ask_for_preview(events);
         true
     }
 
     fn ask_for_preview(&mut self, events: &Sender<Event>) {
-        let (what, events) = (self.entries[self.selected].what.clone(), events.clone());
+        let what = self.entries[self.selected].what.clone();
+        let events = events.clone();
         if !self.asked.contains(&what) {
             self.asked.push(what.clone());
             std::thread::spawn(move || events.send(Event::Preview(what.clone(), preview(&what))).is_ok());
@@ -83,8 +80,9 @@ impl Library {
             Action::First => 0,
             Action::Last => last,
             Action::ZoomIn | Action::Play => {
-                let (entry, settings, events) =
-                    (self.entries[self.selected].clone(), settings.to_vec(), events.clone());
+                let entry = self.entries[self.selected].clone();
+                let settings = settings.to_vec();
+                let events = events.clone();
                 std::thread::spawn(move || {
                     events.send(Event::Opened(run::open(&entry.what, &settings, History::Full).map(Box::new))).is_ok()
                 });
@@ -107,7 +105,7 @@ impl Library {
 }
 
 fn preview(what: &Path) -> Result<Preview> {
-    if is_saved_run(what) {
+    if file::is_named_as_run(what) {
         return file::describe(what).map(|(title, about)| Preview {
             title,
             about,
@@ -115,15 +113,13 @@ fn preview(what: &Path) -> Result<Preview> {
         });
     }
     let run = run::open(what, &[], History::Least)?.run;
-    let (scenario, setup, names) = (&run.plan.scenario, &run.plan.setups[0], run.names());
+    let scenario = &run.plan.scenario;
+    let setup = &run.plan.setups[0];
+    let names = run.names();
     let size =
         format!("{}, {}", counted(setup.model.tensors.parameters(), "parameter"), counted(setup.steps(), "step"));
-    let model = std::iter::once(setup.model.spec.summary()).chain(setup.task.is_some().then_some(size));
-    let examples = setup.task.iter().flat_map(|task| {
-        task.batch(1, 3, false).into_iter().map(|example| {
-            format!("{} → {}", task.language.text(SOURCE, &example.source), task.language.text(TARGET, &example.target))
-        })
-    });
+    let model = std::iter::once(setup.model.spec.summary()).chain(setup.trains().then_some(size));
+    let examples = setup.task.iter().flat_map(|task| task.first_examples());
     let facts = vec![
         ("Model", model.chain((names.len() > 1).then(|| format!("Variants: {}", names.join(", ")))).collect()),
         ("First examples", examples.collect()),

@@ -34,11 +34,12 @@ pub struct Link {
 impl Link {
     pub fn start(mut studio: Studio, events: Sender<Event>) -> Self {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
-        let ((errands, inbox), number) = (mpsc::channel(), STARTED.fetch_add(1, Ordering::Relaxed));
+        let (errands, inbox) = mpsc::channel();
+        let number = STARTED.fetch_add(1, Ordering::Relaxed);
         let thread = thread::spawn(move || {
             // The panic hook reports it and ends the program; what was recorded can still be kept.
             _ = catch_unwind(AssertUnwindSafe(|| {
-                serve(&mut studio, &inbox, |update| _ = events.send(Event::Update(number, Box::new(update))))
+                serve(&mut studio, &inbox, |update| _ = events.send(Event::Update(number, Box::new(update))));
             }));
             studio.run
         });

@@ -3,16 +3,21 @@
 //! This thread only handles events and draws. It never waits for training, and sleeps when nothing changes.
 
 mod app;
+mod arrows;
 mod commands;
 #[cfg(any(test, feature = "workbench"))]
 pub mod driver;
+mod editing;
 mod explorer;
 mod hints;
+mod interventions;
 mod keys;
 mod library;
 mod link;
+mod mouse;
 mod moves;
 mod prompt;
+mod reload;
 mod slides;
 mod terminal;
 #[cfg(test)]

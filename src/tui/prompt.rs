@@ -4,14 +4,13 @@ use crossterm::event::{Event, KeyCode, KeyEvent};
 use tui_input::InputRequest;
 use tui_input::backend::crossterm::to_input_request;
 
-use super::App;
-use super::commands;
 use super::explorer::Explorer;
 use super::keys::Action;
+use super::{App, commands};
 use crate::error::{Error, Result};
 use crate::run::{atomic, recent};
-use crate::scenario::{Intervention, ModelSpec, ViewName, scalar};
-use crate::view::{self, Depth, Pen, overlay};
+use crate::scenario::{Intervention, scalar};
+use crate::view::{Pen, overlay};
 
 /// Between an input and its target.
 pub const ARROW: &str = "=>";
@@ -49,11 +48,9 @@ impl Prompt {
     }
 
     pub fn paste(&mut self, text: &str) {
-        let text = text.trim_end_matches(['\r', '\n']).replacen(
-            '\t',
-            if self.purpose == Purpose::Input { " => " } else { " " },
-            1,
-        );
+        // Two cells copied from a spreadsheet are an input and its target.
+        let between = if self.purpose == Purpose::Input { format!(" {ARROW} ") } else { " ".into() };
+        let text = text.trim_end_matches(['\r', '\n']).replacen('\t', &between, 1);
         for letter in text.chars().take(MOST_LETTERS.saturating_sub(self.typed.value().len())) {
             self.typed.handle(InputRequest::InsertChar(if letter.is_whitespace() { ' ' } else { letter }));
         }
@@ -75,16 +72,11 @@ impl Prompt {
                 ("Your answer", "a number, or a choice's letter · Enter answers · Esc cancels")
             }
         };
+        let completions = &self.completions();
         overlay::prompt(
             pen,
             last_row,
-            &overlay::Prompt {
-                title,
-                advice,
-                typed: &self.typed,
-                completions: &self.completions(),
-                chosen: self.chosen,
-            },
+            &overlay::Prompt { title, advice, typed: &self.typed, completions, chosen: self.chosen },
         )
     }
 }
@@ -98,7 +90,8 @@ impl App {
         if std::mem::take(&mut prompt.untouched) && prompt.purpose == Purpose::Fork && starts_afresh {
             prompt.typed.reset();
         }
-        let (completions, text) = (prompt.completions(), prompt.typed.value().to_string());
+        let completions = prompt.completions();
+        let text = prompt.typed.value().to_string();
         let completion = completions
             .get(prompt.chosen)
             .map(|(usage, _)| usage.as_str())
@@ -116,7 +109,7 @@ impl App {
                 return self.report(outcome);
             }
             (KeyCode::Tab, None) if prompt.purpose == Purpose::Input && !text.contains(ARROW) => {
-                prompt = Prompt::new(Purpose::Input, &format!("{text} {ARROW} "))
+                prompt = Prompt::new(Purpose::Input, &format!("{text} {ARROW} "));
             }
             (KeyCode::Char(letter), _) if prompt.purpose == Purpose::Number && !"0123456789.-+e".contains(letter) => {}
             (KeyCode::Down, _) => prompt.chosen = (prompt.chosen + 1).min(completions.len().saturating_sub(1)),
@@ -136,12 +129,16 @@ impl App {
             Purpose::Command => self.command(text),
             Purpose::Input => self.command(&format!("input {text}")),
             Purpose::Fork => self.command(&format!("fork {text}")),
-            Purpose::Number => self.explorer_mut()?.edit_number(|_| scalar(text)).map(|()| String::new()),
+            Purpose::Number => {
+                let number = scalar(text)?;
+                self.explorer_mut()?.edit_number(move |_| number);
+                Ok(String::new())
+            }
             Purpose::Answer => {
                 let explorer = self.explorer_mut()?;
                 if explorer.slides.open_question().is_some_and(|ask| ask.number.is_some()) {
                     explorer.answer(scalar::<f64>(text).map(|_| text.trim().into())?);
-                } else if !choice_of(&text.trim().to_uppercase()).is_some_and(|choice| explorer.choose(choice)) {
+                } else if !choice_of(text.trim()).is_some_and(|choice| explorer.choose(choice)) {
                     return Err(Error::new("answer with the letter of one of the choices"));
                 }
                 Ok(String::new())
@@ -151,39 +148,13 @@ impl App {
 }
 
 fn choice_of(name: &str) -> Option<usize> {
-    if let [letter @ b'A'..=b'I'] = name.as_bytes() { Some(usize::from(letter - b'A')) } else { None }
+    if let [letter @ b'A'..=b'I'] = name.to_uppercase().as_bytes() { Some(usize::from(letter - b'A')) } else { None }
 }
 
 impl Explorer {
     /// An open question takes its choices' letters, and a number being edited takes digits.
     pub(super) fn takes_key(&mut self, name: &str) -> Taken {
-        let editing = (self.selection.view, self.selection.depth) == (ViewName::Scores, Depth::Numbers);
-        match name.as_bytes() {
-            [b'0'..=b'9' | b'.'] if editing => Taken::ToType(Prompt::new(Purpose::Number, name)),
-            b"Enter" if editing => Taken::ToType(Prompt::new(Purpose::Number, "")),
-            [sign @ (b'+' | b'-')] if editing => {
-                _ = self.edit_number(|now| Ok(if *sign == b'+' { now + 1.0 } else { now - 1.0 }));
-                Taken::Yes
-            }
-            _ if choice_of(&name.to_uppercase()).is_some_and(|choice| self.choose(choice)) => Taken::Yes,
-            _ => Taken::No,
-        }
-    }
-
-    fn edit_number(&mut self, new: impl FnOnce(f32) -> Result<f32>) -> Result<()> {
-        let (ModelSpec::Worked(spec), at @ [matrix, row, column]) =
-            (&self.scene.look.setup.model.spec, self.selection.number)
-        else {
-            return Ok(());
-        };
-        let now = view::worked_matrices(spec)
-            .get(matrix)
-            .and_then(|(_, rows)| rows.get(row)?.get(column).copied())
-            .unwrap_or(0.0);
-        if let Some(setting) = view::worked_setting(spec, at, new(now)?) {
-            self.link.ask(|studio| studio.edit(setting).map(|()| String::new()));
-        }
-        Ok(())
+        if choice_of(name).is_some_and(|choice| self.choose(choice)) { Taken::Yes } else { self.editing_takes(name) }
     }
 
     pub(super) fn prompt_for(&self, action: Action) -> Result<Prompt> {
@@ -192,14 +163,11 @@ impl Explorer {
             Action::Answer if self.slides.open_question().is_none() => return Err(Error::new("no question is open")),
             Action::Answer => Prompt::new(Purpose::Answer, ""),
             Action::Export => {
-                let name = atomic::unused_name(
-                    "".as_ref(),
-                    &format!("{}-{}", recent::file_stem(&self.scene.plan), self.selection.view),
-                    "svg",
-                );
+                let stem = format!("{}-{}", recent::file_stem(&self.scene.plan), self.selection.view);
+                let name = atomic::unused_name("".as_ref(), &stem, "svg");
                 Prompt::new(Purpose::Command, &format!("export {}", name.display()))
             }
-            _ if setup.task.is_none() => {
+            _ if !setup.trains() => {
                 return Err(Error::new("a worked example has only its own numbers: e edits them"));
             }
             Action::Input => Prompt::new(Purpose::Input, ""),

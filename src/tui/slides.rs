@@ -1,18 +1,18 @@
-//! Walking through a lesson, answering its questions, and reloading it.
+//! Walking through a lesson, and answering its questions.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
-use super::explorer::{Explorer, Start};
+use super::explorer::Explorer;
 use super::keys::Action;
 use crate::error::{Error, Result};
 use crate::lesson::{self, Lesson, Page};
-use crate::run::{Opened, Run};
+use crate::run::Run;
 use crate::scenario::{Question, When};
 use crate::studio::Scene;
-use crate::train::matching_heads;
+use crate::train::foremost_head;
 use crate::view::lesson_pane::LessonPane;
 use crate::view::{Hit, Selection};
 
@@ -23,7 +23,7 @@ pub struct Slides {
     answers: HashMap<usize, String>,
     /// The page whose state is shown: the one before, while a prediction is being asked for.
     applied: Option<Arc<Page>>,
-    error: Option<String>,
+    pub error: Option<String>,
     scroll: usize,
     pub hidden: bool,
 }
@@ -55,6 +55,28 @@ impl Slides {
 
     pub fn wanted_page(&self) -> Option<Arc<Page>> {
         self.applied.clone()
+    }
+
+    /// Shows why the file's newest version is not in use.
+    pub fn show_error(&mut self, error: String) {
+        (self.error, self.hidden, self.scroll) = (Some(error), false, 0);
+    }
+
+    /// Where to be in another version of the lesson. None if that has no slides.
+    pub fn place_in(&self, other: &Self) -> Option<usize> {
+        other.count().checked_sub(1).map(|last| last.min(self.number))
+    }
+
+    /// Takes a newer version, and keeps the place and the answers that still fit. True if the present slide changed.
+    pub fn replace(&mut self, newer: Self) -> bool {
+        let number = self.place_in(&newer).unwrap_or(0);
+        let unchanged = self.page().is_some() && self.page() == newer.pages.get(number).map(|page| &**page);
+        let question = |slides: &Self, at: usize| slides.pages.get(at).map(|page| page.slide.ask.clone());
+        let mut answers = std::mem::take(&mut self.answers);
+        answers.retain(|&at, _| question(self, at) == question(&newer, at));
+        let applied = self.applied.take().filter(|_| unchanged);
+        *self = Self { number, answers, applied, ..newer };
+        !unchanged
     }
 
     pub fn open_question(&self) -> Option<&Question> {
@@ -94,14 +116,10 @@ impl Explorer {
         self.branch =
             self.scene.branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
         let heads = self.scene.branches[self.branch].setup.model.heads();
-        let candidates: Vec<_> = matching_heads(&heads, &page.focus.selector())
-            .unwrap_or_default()
-            .into_iter()
-            .map(|index| heads[index])
-            .collect();
-        let head = candidates.iter().copied().find(|id| Some(id.place) == candidates.last().map(|last| last.place));
-        (self.input, self.on_its_own, self.interventions) =
-            (page.input.clone(), page.on_its_own, page.slide.interventions.clone());
+        let head = foremost_head(&heads, &page.focus.selector()).ok();
+        self.input = page.input.clone();
+        self.on_its_own = page.on_its_own;
+        self.interventions = page.slide.interventions.clone();
         self.selection = Selection {
             view: page.view,
             zoom: page.zoom,
@@ -128,7 +146,7 @@ impl Explorer {
         match action {
             Action::ToggleLesson if slides.count() > 0 || slides.error.is_some() => slides.hidden ^= true,
             Action::ScrollLesson(lines) => {
-                slides.scroll = slides.scroll.saturating_add_signed(2 * lines).min(most_scroll.unwrap_or(0))
+                slides.scroll = slides.scroll.saturating_add_signed(2 * lines).min(most_scroll.unwrap_or(0));
             }
             _ if slides.count() == 0 => return Err(Error::new(slides.no_such(0))),
             Action::Slide(_) if slides.hidden => {
@@ -137,14 +155,12 @@ impl Explorer {
             }
             Action::Slide(1) if slides.open_question().is_some() => self.answer(String::new()),
             Action::Slide(by) => {
-                let (number, was) = (slides.number.saturating_add_signed(by).min(slides.count() - 1), slides.number);
-                self.show_slide(number, by > 0);
-                return Ok(if by > 0 && number == was {
-                    "That was the last slide. Explore on your own, or press 0 for the library."
-                } else {
-                    ""
+                let wanted = slides.number.saturating_add_signed(by);
+                let last = slides.count() - 1;
+                self.show_slide(wanted.min(last), by > 0);
+                if wanted > last {
+                    return Ok("That was the last slide. Explore on your own, or press 0 for the library.".into());
                 }
-                .into());
             }
             _ => {}
         }
@@ -170,55 +186,4 @@ impl Explorer {
         });
         self.show_slide(self.slides.number, true);
     }
-
-    /// Takes a newer version of the scenario file. A change to more than the lesson is handed back, to open as a new run.
-    /// After an error the last good version stays, and the error stands in the pane.
-    pub(super) fn reload(&mut self, opened: Result<Box<Opened>>) -> Reload {
-        let checked = opened.map_err(|error| error.to_string()).and_then(|opened| {
-            let slides = Slides::new(&opened.run);
-            slides.error.clone().map_or(Ok((opened, slides)), Err)
-        });
-        let (opened, slides) = match checked {
-            Ok(read) => read,
-            Err(error) => {
-                (self.slides.error, self.slides.hidden, self.slides.scroll) = (Some(error), false, 0);
-                return Reload::Refused;
-            }
-        };
-        let (old, new, number) = (
-            &self.scene.plan,
-            opened.run.plan.clone(),
-            slides.count().checked_sub(1).map(|last| last.min(self.slides.number)),
-        );
-        if !old.document.trains_like(&new.document) || old.files.kept != new.files.kept {
-            return Reload::NewRun(opened, Start { slide: number, ..Start::default() });
-        }
-        let same_question = |at: &usize| {
-            self.slides.pages.get(*at).map(|page| &page.slide.ask) == slides.pages.get(*at).map(|page| &page.slide.ask)
-        };
-        let answers = self
-            .slides
-            .answers
-            .iter()
-            .filter(|(at, _)| same_question(at))
-            .map(|(at, given)| (*at, given.clone()))
-            .collect();
-        let (number, unchanged) = (
-            number.unwrap_or(0),
-            number.is_some_and(|number| slides.pages.get(number) == self.slides.pages.get(self.slides.number)),
-        );
-        let applied = self.slides.applied.take().filter(|_| unchanged);
-        self.slides = Slides { answers, number, applied, ..slides };
-        self.link.tell(move |studio| studio.run.plan = new);
-        if !unchanged {
-            self.show_slide(number, false);
-        }
-        Reload::LessonOnly
-    }
-}
-
-pub enum Reload {
-    LessonOnly,
-    NewRun(Box<Opened>, Start),
-    Refused,
 }

@@ -89,7 +89,9 @@ impl Session {
     pub fn draw(&mut self, app: &mut App) -> io::Result<()> {
         if TAKEN.load(Ordering::SeqCst) {
             self.screen.draw(|frame| {
-                app.draw(frame.buffer_mut()).into_iter().for_each(|cursor| frame.set_cursor_position(cursor))
+                if let Some(cursor) = app.draw(frame.buffer_mut()) {
+                    frame.set_cursor_position(cursor);
+                }
             })?;
         }
         Ok(())
@@ -118,9 +120,9 @@ fn forward_signals(events: Sender<Event>) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     let forward = move || {
-        signals.forever().for_each(|signal| {
-            _ = events.send(if signal == SIGTSTP { Event::Suspend } else { Event::Leave(128 + signal as u8) })
-        })
+        for signal in signals.forever() {
+            _ = events.send(if signal == SIGTSTP { Event::Suspend } else { Event::Leave(128 + signal as u8) });
+        }
     };
     thread::Builder::new().name("signals".into()).spawn(forward).map(drop)
 }

@@ -1,70 +1,87 @@
 //! What every view shares: the title bar, the keys that matter, and the timeline.
 
+use ratatui::style::{Modifier, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Hit, Pen, Screen};
 use crate::scenario::{Named, ViewName};
-use crate::text::{brief, grouped};
+use crate::studio::Scene;
+use crate::text::{brief, capitalized, grouped};
+
+/// The columns that the tabs take with every name written out.
+const TABS_WIDTH: usize = 47;
 
 pub fn title(pen: &mut Pen, screen: Screen) {
     let (theme, scene) = (pen.theme, screen.scene);
-    let active: Vec<String> =
-        scene.look.setup.scenario.interventions.iter().chain(screen.interventions).map(ToString::to_string).collect();
-    let warning = match &active[..] {
+    let (warning, variant) = (interventions_label(screen), variant_label(scene));
+    let all_names = pen.width() >= TABS_WIDTH + (warning.width() + variant.width() + 1).max(20);
+    let tabs_start = tabs(pen, screen.selection.view, all_names);
+
+    let mut pen = pen.part(0, 0, tabs_start.saturating_sub(1), 1);
+    let title = &scene.plan.scenario.title;
+    let has_room = pen.width() > 11 + title.width() + warning.width() + variant.width();
+    let mut x = pen.text(0, 0, if has_room { " attnlab  " } else { " " }, theme.accent);
+    if !warning.is_empty() {
+        x = pen.spans(x, 0, &[(warning.as_str(), theme.bad.add_modifier(Modifier::REVERSED)), (" ", theme.text)]);
+    }
+    pen.spans(x, 0, &[(&variant, theme.accent), (title, theme.strong)]);
+}
+
+fn interventions_label(screen: Screen) -> String {
+    let active: Vec<_> = screen.scene.look.setup.scenario.interventions.iter().chain(screen.interventions).collect();
+    match &active[..] {
         [] => String::new(),
         [only] => format!(" {only} "),
-        [.., last] => format!(" {last} +{} ", active.len() - 1),
-    };
-    let seed = if scene.look.setup.scenario.repeats() > 1 {
-        format!(" seed {}", scene.look.setup.seed)
-    } else {
-        String::new()
-    };
-    let variant = if scene.branches.len() > 1 { format!("[{}{seed}] ", scene.branch().name) } else { String::new() };
-    // Only the open view keeps its name where the bar is crowded.
-    let all_names = pen.width() >= 47 + (warning.width() + variant.width() + 1).max(20);
+        [others @ .., last] => format!(" {last} +{} ", others.len()),
+    }
+}
+
+fn variant_label(scene: &Scene) -> String {
+    let (name, setup) = (&scene.branch().name, &scene.look.setup);
+    match (scene.branches.len(), setup.scenario.repeats()) {
+        (1, _) => String::new(),
+        (_, 1) => format!("[{name}] "),
+        _ => format!("[{name} seed {}] ", setup.seed),
+    }
+}
+
+/// From the right. Without `all_names` only the open view has its name. Returns the column where they start.
+fn tabs(pen: &mut Pen, open: ViewName, all_names: bool) -> usize {
     let mut x = pen.width().saturating_sub(1);
     for (index, &view) in ViewName::ALL.iter().enumerate().rev() {
-        let (open, name) = (view == screen.selection.view, view.name());
-        let name =
-            if open || all_names { format!(" {}{}", name[..1].to_uppercase(), &name[1..]) } else { String::new() };
-        let tab = if open { format!("[{}{name}]", index + 1) } else { format!(" {}{name}", index + 1) }
-            + if open || index == 4 { "" } else { " " };
-        x = pen.right(x, 0, &tab, if open { theme.accent } else { theme.dim });
+        let (number, name) = (index + 1, capitalized(view.name()));
+        let gap = if number == ViewName::ALL.len() { "" } else { " " };
+        let (tab, style) = match (view == open, all_names) {
+            (true, _) => (format!("[{number} {name}]"), pen.theme.accent),
+            (false, true) => (format!(" {number} {name}{gap}"), pen.theme.dim),
+            (false, false) => (format!(" {number}{gap}"), pen.theme.dim),
+        };
+        x = pen.right(x, 0, &tab, style);
         pen.hit(x, 0, tab.width(), 1, Hit::View(view));
     }
-    let mut left = pen.part(0, 0, x.saturating_sub(1), 1);
-    let title = &scene.plan.scenario.title;
-    let brand = if left.width() > 11 + title.width() + warning.width() + variant.width() { " attnlab  " } else { " " };
-    let alarm = theme.bad.add_modifier(ratatui::style::Modifier::REVERSED);
-    let gap = if warning.is_empty() { "" } else { " " };
-    left.spans(
-        0,
-        0,
-        &[(brand, theme.accent), (&warning, alarm), (gap, theme.text), (&variant, theme.accent), (title, theme.strong)],
-    );
+    x
 }
 
 /// As many as fit, and always the last.
-pub fn hints(pen: &mut Pen, hints: &[(&str, &str)]) {
+pub fn hints<'a>(pen: &mut Pen, hints: &[(&'a str, &'a str)]) {
     let Some((last, others)) = hints.split_last() else { return };
     let size = |(key, does): &(&str, &str)| key.width() + does.width() + 3;
-    let (theme, mut x) = (pen.theme, 1);
+    let theme = pen.theme;
+    let spans = |&(key, does): &(&'a str, &'a str)| [(key, theme.accent), (" ", theme.dim), (does, theme.dim)];
+    let mut x = 1;
     for hint in others {
         if x + size(hint) + size(last) <= pen.width() + 1 {
-            x = pen.spans(x, 0, &[(hint.0, theme.accent), (" ", theme.dim), (hint.1, theme.dim)]) + 2;
+            x = pen.spans(x, 0, &spans(hint)) + 2;
         }
     }
-    pen.spans(
-        pen.width().saturating_sub(size(last) - 1),
-        0,
-        &[(last.0, theme.accent), (" ", theme.dim), (last.1, theme.dim)],
-    );
+    pen.spans(pen.width().saturating_sub(size(last) - 1), 0, &spans(last));
 }
 
 pub fn timeline(pen: &mut Pen, screen: Screen) {
-    let (theme, scene, branch) = (pen.theme, screen.scene, screen.scene.branch());
-    if scene.look.setup.task.is_none() {
+    let theme = pen.theme;
+    let scene = screen.scene;
+    let branch = screen.scene.branch();
+    if !scene.look.setup.trains() {
         pen.text(1, 0, "A worked example: typed numbers, and no training.", theme.dim);
         return;
     }
@@ -73,24 +90,10 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let counter = format!(" {sign} {:>1$}/{2} ", grouped(step), grouped(total).len(), grouped(total));
     let start = pen.text(0, 0, &counter, if scene.heading_to.is_some() { theme.accent } else { theme.strong });
 
-    let pace =
-        if scene.pace == 0.0 { "flat out".into() } else { format!("{} steps/s", (scene.pace * 10.0).round() / 10.0) };
-    let figures = branch.record.figures(step).map(|figures| {
-        format!("  rate {}  |grad| {}", brief(figures.learning_rate.into()), brief(figures.grad_norm.into()))
-    });
-    let (status, style) = match figures {
-        _ if branch.divergence.is_some() && step == branch.record.steps() => {
-            ("diverged: this is the last good step".into(), theme.bad)
-        }
-        _ if branch.drifted => ("drifted: replaying by keyframes".into(), theme.bad),
-        None if scene.heading_to.is_none() => {
-            (format!("Space: {}  {pace}", if branch.record.steps() > 0 { "play" } else { "train" }), theme.accent)
-        }
-        Some(figures) if pen.width() >= 80 => (pace + &figures, theme.dim),
-        _ => (pace, theme.dim),
-    };
+    let (status, style) = status(pen, scene);
     // A fixed room for the figures keeps the bar still as they change.
-    let end = pen.width().saturating_sub(if pen.width() >= 80 { 42 } else { 25 }.max(status.width() + 2));
+    let room = if pen.width() >= 80 { 42 } else { 25 };
+    let end = pen.width().saturating_sub(room.max(status.width() + 2));
     pen.text(end + 1, 0, &status, style);
     let cells = end.saturating_sub(start).max(2);
     let cell_of = |step: usize| (step * (cells - 1) + total / 2) / total.max(1);
@@ -104,5 +107,29 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
         };
         pen.put(start + cell, 0, letter, style);
         pen.hit(start + cell, 0, 1, 1, Hit::Step(cell * total / (cells - 1)));
+    }
+}
+
+/// What stands after the timeline's bar.
+fn status(pen: &Pen, scene: &Scene) -> (String, Style) {
+    let (theme, branch, step) = (pen.theme, scene.branch(), scene.look.step);
+    if branch.divergence.is_some() && step == branch.record.steps() {
+        return ("diverged: this is the last good step".into(), theme.bad);
+    }
+    if branch.drifted {
+        return ("drifted: replaying by keyframes".into(), theme.bad);
+    }
+    let pace =
+        if scene.pace == 0.0 { "flat out".into() } else { format!("{} steps/s", (scene.pace * 10.0).round() / 10.0) };
+    match branch.record.figures(step) {
+        None if scene.heading_to.is_none() => {
+            let verb = if branch.record.steps() > 0 { "play" } else { "train" };
+            (format!("Space: {verb}  {pace}"), theme.accent)
+        }
+        Some(figures) if pen.width() >= 80 => {
+            let [rate, norm] = [figures.learning_rate, figures.grad_norm].map(|figure| brief(figure.into()));
+            (format!("{pace}  rate {rate}  |grad| {norm}"), theme.dim)
+        }
+        _ => (pace, theme.dim),
     }
 }

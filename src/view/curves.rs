@@ -4,7 +4,7 @@ use super::Selection;
 use crate::run::Record;
 use crate::scenario::{Axis, Chart, Measure};
 use crate::studio::Scene;
-use crate::text::{brief, grouped};
+use crate::text::{brief, capitalized, grouped};
 
 /// `low` and `high` keep what thinning or averaging would hide: a spike, or the range over seeds.
 #[derive(Clone, Copy, Debug)]
@@ -36,12 +36,19 @@ pub struct Plot {
 }
 
 /// Every chart that `c` goes through.
-pub fn charts() -> Vec<Chart> {
-    use Measure::*;
-    let by_step = [Loss, Exact, TokenAccuracy, Bleu, Alignment, Entropy, LearningRate, GradNorm]
-        .map(|measure| Chart { measure, by: Axis::Step });
-    let by_length = [Exact, Bleu].map(|measure| Chart { measure, by: Axis::Length });
-    [&by_step[..2], &by_length[..1], &by_step[2..4], &by_length[1..], &by_step[4..]].concat()
+pub fn charts() -> [Chart; 10] {
+    [
+        Chart::by_step(Measure::Loss),
+        Chart::by_step(Measure::Exact),
+        Chart::by_length(Measure::Exact),
+        Chart::by_step(Measure::TokenAccuracy),
+        Chart::by_step(Measure::Bleu),
+        Chart::by_length(Measure::Bleu),
+        Chart::by_step(Measure::Alignment),
+        Chart::by_step(Measure::Entropy),
+        Chart::by_step(Measure::LearningRate),
+        Chart::by_step(Measure::GradNorm),
+    ]
 }
 
 /// At most `columns` points over `total` steps.
@@ -49,7 +56,8 @@ fn from_steps(record: &Record, measure: Measure, total: usize, columns: usize, s
     let width = total.div_ceil(columns.max(1)).max(1);
     let reach = if smooth && measure != Measure::LearningRate { (total / 100).max(width) } else { 0 };
     let point = |first: usize| {
-        let (own, last) = (record.summary(measure, first..first + width)?, (first + width - 1).min(record.steps()));
+        let own = record.summary(measure, first..first + width)?;
+        let last = (first + width - 1).min(record.steps());
         // The window stays centred, so that a falling curve is not drawn late.
         let reach = reach.min(first - 1);
         let around = if reach > 0 { record.summary(measure, first - reach..first + width + reach)? } else { own };
@@ -60,7 +68,7 @@ fn from_steps(record: &Record, measure: Measure, total: usize, columns: usize, s
 
 fn points(scene: &Scene, branch: usize, chart: Chart, columns: usize, smooth: bool) -> Vec<Point> {
     let (record, at) = (&scene.branches[branch].record, |x: usize, y: f64| Point { x: x as f64, y, low: y, high: y });
-    if Measure::OF_STEPS.contains(&chart.measure) {
+    if chart.measure.is_of_steps() {
         return from_steps(record, chart.measure, scene.planned_steps(), columns, smooth);
     }
     if chart.by == Axis::Length {
@@ -83,37 +91,26 @@ fn merged(points: &[Point]) -> Point {
 impl Plot {
     /// The selected branch: for the loss, training and validation together.
     pub fn of_branch(scene: &Scene, selection: &Selection, chart: Chart, columns: usize) -> Self {
-        let (branch, is_loss) =
-            (scene.look.branch, chart.by == Axis::Step && matches!(chart.measure, Measure::Loss | Measure::TrainLoss));
-        let line = |(series, measure): (usize, Measure)| {
-            let marked = !Measure::OF_STEPS.contains(&measure);
-            let now = match marked {
-                true => scene.evaluation().and_then(|evaluation| evaluation.get(measure)),
-                false => scene.branch().record.figures(scene.look.step).map(|figures| figures.get(measure).into()),
-            };
-            let name = if !marked {
-                "train"
-            } else if chart.by == Axis::Length {
-                "all lengths"
+        let line = |series: usize, measure: Measure| {
+            let (name, now) = if measure.is_of_steps() {
+                ("train", scene.branch().record.figures(scene.look.step).map(|figures| figures.get(measure).into()))
             } else {
-                "valid"
+                let name = if chart.by == Axis::Length { "all lengths" } else { "valid" };
+                (name, scene.evaluation().and_then(|evaluation| evaluation.get(measure)))
             };
-            let label = format!("{name} {}", now.map_or("–".into(), |value| measure.format(value)));
+            let points = points(scene, scene.look.branch, Chart { measure, ..chart }, columns, selection.smooth);
             Line {
-                label,
+                label: format!("{name} {}", measure.format_known(now)),
                 series,
-                points: points(scene, branch, Chart { measure, ..chart }, columns, selection.smooth),
-                marked,
+                points,
+                marked: !measure.is_of_steps(),
             }
         };
-        let measures =
-            if is_loss { vec![(0, Measure::TrainLoss), (1, Measure::Loss)] } else { vec![(1, chart.measure)] };
-        Self::new(
-            scene,
-            selection,
-            if is_loss { Chart::default() } else { chart },
-            measures.into_iter().map(line).collect(),
-        )
+        if chart.by == Axis::Step && matches!(chart.measure, Measure::Loss | Measure::TrainLoss) {
+            let lines = vec![line(0, Measure::TrainLoss), line(1, Measure::Loss)];
+            return Self::new(scene, selection, Chart::by_step(Measure::Loss), lines);
+        }
+        Self::new(scene, selection, chart, vec![line(1, chart.measure)])
     }
 
     /// A line for each variant: the mean over its seeds, with their range.
@@ -123,19 +120,10 @@ impl Plot {
                 seeds.iter().flat_map(|&branch| points(scene, branch, chart, columns, selection.smooth)).collect();
             all.sort_by(|a, b| a.x.total_cmp(&b.x));
             let points = all.chunk_by(|a, b| a.x == b.x).map(merged).collect();
-            Line {
-                label: scene.branches[seeds[0]].name.clone(),
-                series,
-                points,
-                marked: !Measure::OF_STEPS.contains(&chart.measure),
-            }
+            Line { label: scene.branches[seeds[0]].name.clone(), series, points, marked: !chart.measure.is_of_steps() }
         };
-        Self::new(
-            scene,
-            selection,
-            chart,
-            scene.groups(selection.variants.as_deref()).into_iter().enumerate().map(line).collect(),
-        )
+        let groups = scene.groups(selection.variants.as_deref());
+        Self::new(scene, selection, chart, groups.into_iter().enumerate().map(line).collect())
     }
 
     fn new(scene: &Scene, selection: &Selection, Chart { measure, by }: Chart, lines: Vec<Line>) -> Self {
@@ -161,14 +149,9 @@ impl Plot {
         } else {
             [first, last.max(first + 1.0)]
         };
-        let name = measure.label();
-        let title = format!(
-            "{}{}{} by {}",
-            name[..1].to_uppercase(),
-            &name[1..],
-            if log { " (log)" } else { "" },
-            if by == Axis::Step { "step" } else { "input length" }
-        );
+        let scale = if log { " (log)" } else { "" };
+        let along = if by == Axis::Step { "step" } else { "input length" };
+        let title = format!("{}{scale} by {along}", capitalized(measure.label()));
         Self { title, measure, by, lines, x, y, log, cursor: (by == Axis::Step).then_some(scene.look.step as f64) }
     }
 
@@ -193,7 +176,8 @@ impl Plot {
             text => text,
         };
         let values = if self.log {
-            let (first, last) = (self.y[0].log10().floor() as i32, self.y[1].log10().ceil() as i32);
+            let first = self.y[0].log10().floor() as i32;
+            let last = self.y[1].log10().ceil() as i32;
             let digits: &[f64] = match (self.y[1] / self.y[0]).log10() {
                 ..1.3 => &[1.0, 2.0, 3.0, 5.0],
                 decades if 2.0 * decades <= count.max(4) as f64 => &[1.0, 3.0],

@@ -1,5 +1,7 @@
 //! Tokens and numbers as they are shown.
 
+use std::fmt::Display;
+
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -16,8 +18,22 @@ pub fn token_label(token: &str) -> String {
     }
 }
 
+/// A token's label in at most `width` columns.
+pub fn label_within(token: &str, width: usize) -> String {
+    clipped(&token_label(token), width)
+}
+
+pub fn widest_label<'a>(tokens: impl IntoIterator<Item = &'a String>) -> usize {
+    tokens.into_iter().map(|token| token_label(token).width()).max().unwrap_or(0)
+}
+
 pub fn quoted(token: &str) -> String {
-    format!("\"{}\"", clipped(&token_label(token), 16))
+    format!("\"{}\"", label_within(token, 16))
+}
+
+/// With a pointer in front, if it is the selected one.
+pub fn pointed(name: impl Display, selected: bool) -> String {
+    format!("{}{name}", if selected { "▸" } else { "" })
 }
 
 /// Joining jamo have no width of their own, and terminals disagree about them. These are their free-standing twins.

@@ -40,7 +40,8 @@ pub fn draw(pen: &mut Pen, entries: &[Entry], selected: usize, hints: &[(&str, &
     let title =
         entry.preview.as_ref().and_then(|preview| preview.as_ref().ok()).map_or(&entry.name, |preview| &preview.title);
     let mut inside = pen.frame(title);
-    let (top, width) = (usize::from(inside.height() > 16), inside.width().saturating_sub(2).min(100));
+    let top = usize::from(inside.height() > 16);
+    let width = inside.width().saturating_sub(2).min(100);
     let mut pen = inside.part(1, top, width, usize::MAX);
     match &entry.preview {
         None => _ = pen.text(0, 0, "Reading…", theme.dim),
@@ -56,27 +57,29 @@ pub fn draw(pen: &mut Pen, entries: &[Entry], selected: usize, hints: &[(&str, &
 }
 
 fn list(pen: &mut Pen, entries: &[Entry], selected: usize) {
-    // A heading, or an entry's index.
-    let mut lines: Vec<Result<usize, &str>> = Vec::new();
-    for (index, entry) in entries.iter().enumerate() {
-        if index == 0 || entries[index - 1].section != entry.section {
-            lines.extend((index > 0).then_some(Err("")).into_iter().chain([Err(entry.section)]));
-        }
-        lines.push(Ok(index));
+    #[derive(PartialEq)]
+    enum Line {
+        Blank,
+        Heading(&'static str),
+        Entry(usize),
     }
-    let (theme, at) = (pen.theme, lines.iter().position(|line| *line == Ok(selected)).unwrap_or(0));
+    let mut lines = vec![Line::Heading(entries[0].section)];
+    for (index, entry) in entries.iter().enumerate() {
+        if index > 0 && entries[index - 1].section != entry.section {
+            lines.extend([Line::Blank, Line::Heading(entry.section)]);
+        }
+        lines.push(Line::Entry(index));
+    }
+    let theme = pen.theme;
+    let at = lines.iter().position(|line| *line == Line::Entry(selected)).unwrap_or(0);
     let shown = window(lines.len(), pen.height(), at);
     for (y, line) in lines[shown.clone()].iter().enumerate() {
         match *line {
-            Err(heading) => _ = pen.text(1, y, heading, theme.dim),
-            Ok(index) => {
-                let (name, chosen) = (&entries[index].name, index == selected);
-                pen.text(
-                    1,
-                    y,
-                    &format!("{} {name} ", if chosen { "▸" } else { " " }),
-                    if chosen { theme.selected } else { theme.text },
-                );
+            Line::Blank => {}
+            Line::Heading(heading) => _ = pen.text(1, y, heading, theme.dim),
+            Line::Entry(index) => {
+                let pointer = if index == selected { "▸" } else { " " };
+                pen.text(1, y, &format!("{pointer} {} ", entries[index].name), theme.label(index == selected));
                 pen.hit(0, y, usize::MAX, 1, Hit::Entry(index));
             }
         }

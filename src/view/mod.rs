@@ -19,20 +19,24 @@ mod widgets;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 pub use compare::table as comparison_table;
-pub use heads::{caption as head_caption, sorted as sorted_heads};
-pub use labels::{clipped, token_label};
+pub use heads::{Caption, sorted as sorted_heads};
+pub use labels::{clipped, label_within, token_label};
 pub use pen::{Hit, Pen};
-pub use scores::numbers::{matrices as worked_matrices, setting as worked_setting};
+
 pub use selection::{Depth, Selection, Sort};
-pub use theme::{Scale, Theme, ThemeName};
-pub use widgets::grid::GridData;
+pub use theme::{Rgb, Scale, Theme, ThemeName};
+pub use widgets::braille::dots_of;
+pub use widgets::grid_data::GridData;
 
 use crate::model::HeadTrace;
-use crate::scenario::{Hidden, Intervention, ViewName};
+use crate::scenario::{Cells, Hidden, Intervention, ViewName};
 use crate::studio::Scene;
 use lesson_pane::LessonPane;
 
 pub const LEAST_SIZE: (u16, u16) = (60, 16);
+
+const HIDDEN: &str = "Hidden until the question is answered.";
+const GETTING_READY: &str = "Getting ready…";
 
 /// Everything that the explorer is drawn from.
 #[derive(Clone, Copy)]
@@ -62,6 +66,21 @@ impl<'a> Screen<'a> {
         self.selection.hidden.contains(&part)
     }
 
+    /// A head's numbers, without what the slide hides.
+    fn grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
+        GridData::of(head, cells).hiding(*self)
+    }
+
+    /// Whether the way from q and k to a weight is hidden.
+    fn hides_working(&self) -> bool {
+        self.hides(Hidden::Weights) || self.hides(Hidden::Formula)
+    }
+
+    /// The variants and forks that Compare shows, each with a branch for each seed.
+    pub fn groups(&self) -> Vec<Vec<usize>> {
+        self.scene.groups(self.selection.variants.as_deref())
+    }
+
     /// Why there is no grid to show.
     fn no_head(&self) -> &'a str {
         match (&self.scene.look.problem, self.scene.look.setup.model.heads().is_empty()) {
@@ -70,7 +89,7 @@ impl<'a> Screen<'a> {
                 "This model has no attention, so there is no grid. \
                  The decoder gets one fixed vector for the whole input: see 4 Flow."
             }
-            _ => "Getting ready…",
+            _ => GETTING_READY,
         }
     }
 }
@@ -80,11 +99,8 @@ pub fn has_room(pen: &mut Pen) -> bool {
     let (columns, rows) = LEAST_SIZE;
     let fits = pen.width() >= columns.into() && pen.height() >= rows.into();
     if !fits {
-        pen.paragraph(
-            0,
-            &format!("attnlab needs {columns}×{rows}; this is {}×{}. q quits.", pen.width(), pen.height()),
-            pen.theme.text,
-        );
+        let message = format!("attnlab needs {columns}×{rows}; this is {}×{}. q quits.", pen.width(), pen.height());
+        pen.paragraph(0, &message, pen.theme.text);
     }
     fits
 }
@@ -137,12 +153,11 @@ type Panel = fn(&mut Pen, Screen);
 
 /// Draws each panel in its area, or the one that `z` has enlarged over them all.
 fn panels(pen: &mut Pen, screen: Screen, panels: &[(Panel, Rect)]) {
-    match screen.selection.maximized.and_then(|index| panels.get(index)) {
-        Some((panel, _)) => panel(pen, screen),
-        None => panels
-            .iter()
-            .filter(|(_, area)| !area.is_empty())
-            .for_each(|(panel, area)| panel(&mut pen.at(*area), screen)),
+    if let Some((panel, _)) = screen.selection.maximized.and_then(|index| panels.get(index)) {
+        return panel(pen, screen);
+    }
+    for (panel, area) in panels.iter().filter(|(_, area)| !area.is_empty()) {
+        panel(&mut pen.at(*area), screen);
     }
 }
 

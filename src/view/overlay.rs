@@ -19,7 +19,8 @@ pub fn help(pen: &mut Pen, lines: &[HelpLine], scroll: usize) -> usize {
     let column_width = if in_full { 56 } else { 25 };
     let columns = lines.len().div_ceil(room.max(1)).min(pen.width().saturating_sub(3) / column_width).max(1);
     let rows = lines.len().div_ceil(columns);
-    let (width, height) = ((columns * column_width + 4).min(pen.width()), (rows + 2).min(pen.height()));
+    let width = (columns * column_width + 4).min(pen.width());
+    let height = (rows + 2).min(pen.height());
     let mut popup = pen.part((pen.width() - width) / 2, (pen.height() - height) / 2, width, height);
     popup.clear();
     let most = rows.saturating_sub(room);
@@ -46,11 +47,13 @@ pub fn help(pen: &mut Pen, lines: &[HelpLine], scroll: usize) -> usize {
 
 /// A message that ends on row `last`, over as many rows as it needs.
 pub fn message(pen: &mut Pen, last: usize, text: &str, is_error: bool) {
-    let (lines, style) =
-        (wrap(text, pen.width().saturating_sub(2)), if is_error { pen.theme.bad } else { pen.theme.accent });
+    let lines = wrap(text, pen.width().saturating_sub(2));
+    let style = if is_error { pen.theme.bad } else { pen.theme.accent };
     let mut pen = pen.part(0, (last + 1).saturating_sub(lines.len().min(6)), usize::MAX, lines.len().min(6));
     pen.clear();
-    lines.iter().enumerate().for_each(|(y, line)| _ = pen.text(1, y, line, style));
+    for (y, line) in lines.iter().enumerate() {
+        pen.text(1, y, line, style);
+    }
 }
 
 pub struct Prompt<'a> {
@@ -64,7 +67,8 @@ pub struct Prompt<'a> {
 
 /// A box that ends on row `last`. Returns where the cursor belongs.
 pub fn prompt(pen: &mut Pen, last: usize, prompt: &Prompt) -> (u16, u16) {
-    let (theme, listed) = (pen.theme, prompt.completions.len().min(last.saturating_sub(4)).min(10));
+    let theme = pen.theme;
+    let listed = prompt.completions.len().min(last.saturating_sub(4)).min(10);
     let mut popup = pen.part(0, (last + 1).saturating_sub(listed + 3), usize::MAX, listed + 3);
     popup.clear();
     popup.frame(prompt.title);
@@ -76,10 +80,8 @@ pub fn prompt(pen: &mut Pen, last: usize, prompt: &Prompt) -> (u16, u16) {
         inside.text(25, y, does, theme.dim);
     }
     inside.put(0, listed, ">", theme.accent);
-    let (before, room) = (
-        prompt.typed.value().chars().take(prompt.typed.cursor()).collect::<String>(),
-        inside.width().saturating_sub(4),
-    );
+    let before = prompt.typed.value().chars().take(prompt.typed.cursor()).collect::<String>();
+    let room = inside.width().saturating_sub(4);
     let skipped = before.char_indices().map(|(at, _)| at).find(|at| before[*at..].width() <= room).unwrap_or(0);
     inside.text(2, listed, &prompt.typed.value()[skipped..], theme.text);
     let cursor = inside.rect(2 + crate::text::printable(&before[skipped..]).width(), listed, 1, 1);

@@ -98,7 +98,14 @@ impl<'a> Pen<'a> {
     }
 
     pub fn repeat(&mut self, x: usize, y: usize, count: usize, letter: &str, style: Style) {
-        (x..x.saturating_add(count).min(self.width())).for_each(|x| self.put(x, y, letter, style));
+        for x in x..x.saturating_add(count).min(self.width()) {
+            self.put(x, y, letter, style);
+        }
+    }
+
+    /// Marks row `y` in the first column, if it is the selected one.
+    pub fn pointer(&mut self, y: usize, selected: bool) {
+        self.put(0, y, if selected { "▸" } else { " " }, self.theme.accent);
     }
 
     /// Returns the column after it. Text that does not fit ends in `…`.
@@ -126,7 +133,9 @@ impl<'a> Pen<'a> {
     /// Wrapped text. Returns the row after it.
     pub fn paragraph(&mut self, y: usize, text: &str, style: Style) -> usize {
         let lines = wrap(text, self.width());
-        lines.iter().zip(y..).for_each(|(line, y)| _ = self.text(0, y, line, style));
+        for (line, y) in lines.iter().zip(y..) {
+            self.text(0, y, line, style);
+        }
         y + lines.len()
     }
 
@@ -139,6 +148,12 @@ impl<'a> Pen<'a> {
         let (width, style) = (self.width().saturating_sub(2), self.theme.strong);
         self.part(1, 0, width, 1).text(0, 0, &format!(" {title} "), style);
         self.inside()
+    }
+
+    /// A frame that only says why it is empty.
+    pub fn empty_frame(&mut self, title: &str, why: &str) {
+        let style = self.theme.dim;
+        self.frame(title).padded().paragraph(1, why, style);
     }
 
     pub fn inside(&mut self) -> Pen<'_> {

@@ -1,8 +1,8 @@
 //! The one selection that every view shares.
 
-use crate::model::{HeadId, HeadTrace, Stage, Trace};
+use crate::model::{HeadId, HeadTrace, QUERY, Stage, Trace};
 use crate::scenario::{Cells, Chart, Hidden, Measure, Phase, ViewName, Zoom};
-use crate::studio::{Needs, Scene};
+use crate::studio::{Look, Needs, Scene};
 
 /// How far into a cell the Scores view has gone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ pub struct Selection {
     /// None follows the row's heaviest key.
     pub key: Option<usize>,
     pub depth: Depth,
-    /// 0, 1, 2 for q, k, v.
+    /// `QUERY`, `KEY` or `VALUE`.
     pub vector: usize,
     pub dimension: usize,
     /// A line of the row-times-matrix.
@@ -66,7 +66,7 @@ impl Default for Selection {
             query: 0,
             key: None,
             depth: Depth::Row,
-            vector: 0,
+            vector: QUERY,
             dimension: 0,
             term: 0,
             number: [0; 3],
@@ -85,8 +85,13 @@ impl Default for Selection {
 impl Selection {
     /// The selected head, or the nearest thing to it in another model.
     pub fn head_in<'a>(&self, trace: &'a Trace) -> Option<&'a HeadTrace> {
-        let last_place = trace.heads.last()?.id.place;
-        self.head.and_then(|id| trace.head(id)).or_else(|| trace.heads.iter().find(|head| head.id.place == last_place))
+        let foremost = || trace.head(HeadId::foremost(trace.heads.iter().map(|head| head.id))?);
+        self.head.and_then(|id| trace.head(id)).or_else(foremost)
+    }
+
+    /// The model's diagram, with the selected head's attention opened up.
+    pub fn diagram(&self, look: &Look) -> Vec<Stage> {
+        look.setup.model.diagram(self.head_in(&look.trace).map(|head| head.id.place))
     }
 
     /// (query, key), within this head's grid.

@@ -28,7 +28,7 @@ impl Scale {
     }
 }
 
-type Rgb = [u8; 3];
+pub type Rgb = [u8; 3];
 
 /// Okabe and Ito's palette, for lines.
 const SERIES: [Rgb; 7] =
@@ -98,6 +98,16 @@ impl Theme {
         self.name != ThemeName::Shade
     }
 
+    /// For a token or a name that can be selected.
+    pub fn label(&self, selected: bool) -> Style {
+        if selected { self.selected } else { self.text }
+    }
+
+    /// For the numbers on a line that can be selected.
+    pub fn line(&self, selected: bool) -> Style {
+        if selected { self.accent } else { self.text }
+    }
+
     pub fn series_rgb(&self, index: usize) -> Rgb {
         (if self.name == ThemeName::Light { SERIES_ON_LIGHT } else { SERIES })[index % SERIES.len()]
     }
@@ -120,7 +130,8 @@ impl Theme {
     }
 
     pub fn rgb(&self, scale: Scale, value: f32) -> Rgb {
-        let (position, light) = (scale.position(value), self.name == ThemeName::Light);
+        let position = scale.position(value);
+        let light = self.name == ThemeName::Light;
         match scale {
             _ if value.is_nan() => [128; 3],
             Scale::Share if light => {

@@ -44,8 +44,8 @@ fn with_manifest(manifest: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
     std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).expect("the saved run");
     let rebuild = || {
-        let (mut old, mut new) =
-            (zip::ZipArchive::new(Cursor::new(bytes))?, zip::ZipWriter::new(Cursor::new(Vec::new())));
+        let mut old = zip::ZipArchive::new(Cursor::new(bytes))?;
+        let mut new = zip::ZipWriter::new(Cursor::new(Vec::new()));
         for index in 0..old.len() {
             if !old.name_for_index(index).is_some_and(|name| name.is_ok_and(|name| name == "manifest.json")) {
                 new.raw_copy_file(old.by_index_raw(index)?)?;
@@ -69,7 +69,8 @@ fn exercise(mut run: Run) -> Result<()> {
     if setup.model.tensors.len < 8000 && examples as f64 * setup.model.bytes_per_example(setup.longest()) < 3e6 {
         run.seek(0, 1)?;
         let branch = &mut run.branches[0];
-        let (subject, edits) = (setup.subject(&Input::Probe(0), 0)?, branch.edits(&[])?);
+        let subject = setup.subject(&Input::Probe(0), 0)?;
+        let edits = branch.edits(&[])?;
         setup.trace(branch.weights(), &subject, &edits, true, true)?;
     }
     Ok(())

@@ -29,10 +29,9 @@ fn report(what: &str, mut times: Vec<f64>) {
 pub fn run(wanted: &[String]) {
     let parts: [(&str, fn()); 6] =
         [("limit", limit), ("keys", keys), ("seek", seek), ("million", million), ("save", save), ("load", load)];
-    parts
-        .iter()
-        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|one| one == name))
-        .for_each(|(_, part)| part());
+    for (_, part) in parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|one| one == name)) {
+        part();
+    }
 }
 
 fn limit() {
@@ -96,7 +95,8 @@ fn go_to(driver: &mut Driver, step: usize) -> f64 {
 fn seek() {
     for name in built_in::names().filter(|name| !["by-hand", "paper-size"].contains(name)) {
         let mut driver = Driver::open(name, &["lesson=[]"], LARGE);
-        let (steps, mut generator) = (driver.press("$").explorer().scene.look.step, stream(0, Purpose::Batch, &[]));
+        let steps = driver.press("$").explorer().scene.look.step;
+        let mut generator = stream(0, Purpose::Batch, &[]);
         let places: Vec<usize> = (0..30).map(|_| 1 + below(&mut generator, steps)).collect();
         let (jumps, backs) =
             places.into_iter().map(|step| (go_to(&mut driver, step), go_to(&mut driver, step - 1))).unzip();
@@ -111,16 +111,14 @@ fn million() {
         Driver::open("dates", &["lesson=[]", small, "train={steps: 1000000, batch: 1, learning_rate: 0.001}"], LARGE);
     frames(driver.press("$"), "after a million steps");
     driver.explorer().link.tell(|studio| {
-        println!("after a million steps: keyframes take {} MB", studio.run.branches[0].keyframe_bytes() / 1_000_000)
+        println!("after a million steps: keyframes take {} MB", studio.run.branches[0].keyframe_bytes() / 1_000_000);
     });
     driver.settle();
 }
 
 fn save() {
-    let (folder, mut run) = (
-        tempfile::tempdir().expect("a folder"),
-        run::open(Path::new("dates"), &[], History::Full).expect("dates opens").run,
-    );
+    let folder = tempfile::tempdir().expect("a folder");
+    let mut run = run::open(Path::new("dates"), &[], History::Full).expect("dates opens").run;
     let path = folder.path().join("dates.attn");
     run.seek(0, usize::MAX).expect("dates trains");
     let time = timed(|| file::save(&mut run, &path).expect("it saves"));
@@ -128,7 +126,8 @@ fn save() {
 }
 
 fn load() {
-    let (folder, mut generator) = (tempfile::tempdir().expect("a folder"), stream(0, Purpose::Batch, &[]));
+    let folder = tempfile::tempdir().expect("a folder");
+    let mut generator = stream(0, Purpose::Batch, &[]);
     for pairs in [30_000, 300_000] {
         let mut text = String::new();
         for word in 0..14 * pairs {

@@ -29,7 +29,9 @@ fn every_way_of_saving_the_pairs_trains_alike() {
     let expected = std::fs::read(project("tests/inputs/pairs.expected.json")).unwrap();
     let (clean, expected) = (of_file("clean.tsv"), serde_json::from_slice::<Value>(&expected).unwrap());
     assert_eq!([&clean[0], &clean[1]], [&expected["source_vocabulary"], &expected["target_vocabulary"]]);
-    names.iter().for_each(|name| assert_eq!(of_file(name), clean, "{name}"));
+    for name in &names {
+        assert_eq!(of_file(name), clean, "{name}");
+    }
 }
 
 #[test]
@@ -39,7 +41,9 @@ fn every_way_of_typing_the_scenario_trains_alike() {
     let of_file =
         |name: &str| outcome(&folder, &format!("'{}'", project("tests/inputs/scenarios").join(name).display()));
     let clean = of_file("clean.yaml");
-    scenarios(&folder).iter().for_each(|name| assert_eq!(of_file(name), clean, "{name}"));
+    for name in &scenarios(&folder) {
+        assert_eq!(of_file(name), clean, "{name}");
+    }
 }
 
 #[test]

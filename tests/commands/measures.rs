@@ -81,17 +81,25 @@ fn check(model: &str) {
     }
     for measure in ["alignment", "previous_token", "same_position", "mirror", "first_token", "induction"] {
         let best = by_head.values().filter_map(|head| head.get(measure)).reduce(f64::max);
-        best.into_iter().for_each(|best| total.add(measure, best));
+        if let Some(best) = best {
+            total.add(measure, best);
+        }
     }
     for measure in ["entropy", "top_weight"] {
-        by_head.values().for_each(|head| total.add(measure, head.get(measure).unwrap()));
+        for head in by_head.values() {
+            total.add(measure, head.get(measure).unwrap());
+        }
     }
     assert!((0.01..0.99).contains(&total.get("exact").unwrap()), "a mix of right and wrong answers tests more");
     total.assert_are(&reported);
     let [lengths, heads] = ["by_length", "by_head"].map(|key| typed::<Vec<Value>>(&reported[key]));
     assert_eq!([lengths.len(), heads.len()], [by_length.len(), by_head.len()]);
-    lengths.iter().for_each(|group| by_length[&typed::<usize>(&group["length"])].assert_are(group));
-    heads.iter().for_each(|head| by_head[&place(head)].assert_are(head));
+    for group in &lengths {
+        by_length[&typed::<usize>(&group["length"])].assert_are(group);
+    }
+    for head in &heads {
+        by_head[&place(head)].assert_are(head);
+    }
 }
 
 #[test]

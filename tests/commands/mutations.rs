@@ -125,10 +125,7 @@ proptest! {
         let folder = Folder::copy_of(FIXTURES);
         let mut run = Unzipped::of(folder.read("run.attn"));
         let (name, bytes) = run.0.clone().into_iter().nth(entry.index(run.0.len())).unwrap();
-        let bytes = match inside {
-            true => run.rewrite(&name, spliced(bytes, &splices)).zipped(),
-            false => spliced(folder.read("run.attn"), &splices),
-        };
+        let bytes = if inside { run.rewrite(&name, spliced(bytes, &splices)).zipped() } else { spliced(folder.read("run.attn"), &splices) };
         try_run(&folder, bytes);
     }
 

@@ -8,7 +8,9 @@ use crate::common::{Done, Folder, names_in, typed};
 fn agree(found: &Value, wanted: &Value, at: &str, tolerance: f64) {
     match (found, wanted) {
         (Value::Object(_), Value::Object(wanted)) => {
-            wanted.iter().for_each(|(key, item)| agree(&found[key], item, &format!("{at}.{key}"), tolerance));
+            for (key, item) in wanted {
+                agree(&found[key], item, &format!("{at}.{key}"), tolerance);
+            }
         }
         (Value::Array(found), Value::Array(wanted)) => {
             assert_eq!(found.len(), wanted.len(), "the length of {at}");
@@ -60,7 +62,9 @@ fn check(case: &str, kernels: &str) {
 fn check_all(kernels: &str) {
     let cases = names_in("tests/reference/cases");
     assert!(cases.len() >= 32);
-    cases.iter().for_each(|case| check(case, kernels));
+    for case in &cases {
+        check(case, kernels);
+    }
 }
 
 #[test]

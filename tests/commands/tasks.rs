@@ -21,7 +21,9 @@ fn answer_key(folder: &Folder, input: &str, target: &str) -> Value {
     let pass = folder.json(&format!("inspect s.yaml --step 0 --input '{input}' --target '{target}'"));
     let head = &pass["attention"][0];
     let mut rows = vec![BTreeSet::new(); typed::<Vec<String>>(&head["query_tokens"]).len()];
-    typed::<Vec<(usize, usize)>>(&head["answer_key"]).into_iter().for_each(|(query, key)| _ = rows[query].insert(key));
+    for (query, key) in typed::<Vec<(usize, usize)>>(&head["answer_key"]) {
+        rows[query].insert(key);
+    }
     json!(rows)
 }
 

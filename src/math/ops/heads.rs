@@ -2,14 +2,13 @@
 //!
 //! Token rows are [tokens, heads × width]: head h owns columns h × width onwards.
 
-use super::gather::{pick, scatter};
 use crate::math::kernels::lanes::WIDEST;
 use crate::math::kernels::product::{FEW_ROWS, Onto, product};
 use crate::math::kernels::rows::padded;
 use crate::math::kernels::transpose::transpose;
 use crate::math::matrix::{transposed_view, view};
 use crate::math::tape::Slopes;
-use crate::math::{Layout, Matrix, Span, Tape, Var};
+use crate::math::{Layout, Matrix, Var};
 
 /// The room that [`rows_against_keys`] works in.
 pub(super) fn scratch_shape(layout: &Layout, keys: &Matrix) -> (usize, usize) {
@@ -34,9 +33,10 @@ pub(super) fn rows_against_keys(
         }
         for head in 0..layout.heads {
             let left = view(&rows.data()[grid.queries.start * cols + head * width..], grid.queries.len, width, cols);
-            let right = match many {
-                true => view(&scratch.data()[head * width * stride..], width, stride, stride),
-                false => transposed_view(&own_keys[head * width..], grid.keys.len, width, cols),
+            let right = if many {
+                view(&scratch.data()[head * width * stride..], width, stride, stride)
+            } else {
+                transposed_view(&own_keys[head * width..], grid.keys.len, width, cols)
             };
             product(left, right, Onto::Zero, &mut cells[layout.block(example, head)], stride);
         }
@@ -67,26 +67,4 @@ pub(super) fn mix_rows_into(slopes: &mut Slopes, keys: Var, layout: &Layout, cel
         product(shares, mixed, onto, &mut out.data_mut()[grid.keys.start * cols + head * width..], cols);
     }
     slopes.put(keys, out);
-}
-
-impl Tape<'_> {
-    /// The `scrambled_heads` fault: each example's [tokens, heads, width] is read as if it were [heads, tokens, width].
-    /// With `undo`, the other way round.
-    pub fn scramble_heads(&mut self, x: Var, examples: &[Span], heads: usize, undo: bool) -> Var {
-        let width = self.value(x).cols() / heads;
-        let mut pieces = Vec::new();
-        for rows in examples {
-            let (outer, inner) = if undo { (heads, rows.len) } else { (rows.len, heads) };
-            for major in 0..outer {
-                pieces.extend((0..inner).map(|minor| rows.start * heads + minor * outer + major));
-            }
-        }
-        let mut y = self.blank(self.value(x).shape());
-        pick(self.value(x).data(), width, &pieces, y.data_mut());
-        self.record(y, move |back, dy| {
-            let mut dx = back.slopes.take(x);
-            scatter(dx.data_mut(), width, &pieces, dy.data());
-            back.slopes.put(x, dx);
-        })
-    }
 }

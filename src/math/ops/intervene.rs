@@ -23,7 +23,9 @@ impl Tape<'_> {
         let layout = layout.clone();
         self.linear_edit(scores, move |cells| {
             for (example, _, head) in layout.each_head() {
-                cells.data_mut()[layout.block(example, head)].iter_mut().for_each(|cell| *cell *= factors[head]);
+                for cell in &mut cells.data_mut()[layout.block(example, head)] {
+                    *cell *= factors[head];
+                }
             }
         })
     }
@@ -33,7 +35,9 @@ impl Tape<'_> {
         let width = self.value(context).cols() / muted.len();
         self.linear_edit(context, move |rows| {
             let pieces = rows.data_mut().chunks_mut(width).zip(muted.iter().cycle());
-            pieces.filter(|(_, muted)| **muted).for_each(|(piece, _)| piece.fill(0.0));
+            for (piece, _) in pieces.filter(|(_, muted)| **muted) {
+                piece.fill(0.0);
+            }
         })
     }
 
@@ -62,7 +66,9 @@ impl Tape<'_> {
         }
         self.record(changed, move |back, dy| {
             let mut dx = back.slopes.copy(dy);
-            replaced.into_iter().for_each(|cells| dx.data_mut()[cells].fill(0.0));
+            for cells in replaced {
+                dx.data_mut()[cells].fill(0.0);
+            }
             back.slopes.put(weights, dx);
         })
     }

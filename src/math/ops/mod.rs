@@ -13,6 +13,7 @@ mod layer_norm;
 mod linear;
 mod lstm;
 mod scale;
+mod scramble;
 mod softmax;
 #[cfg(test)]
 mod tests;

@@ -25,9 +25,13 @@ impl Tape<'_> {
         to.fill(0.0);
         for column in columns(layout) {
             let top = column.clone().map(|cell| from[cell]).fold(f32::NEG_INFINITY, f32::max);
-            column.clone().for_each(|cell| to[cell] = (from[cell] - top).exp());
+            for cell in column.clone() {
+                to[cell] = (from[cell] - top).exp();
+            }
             let total: f32 = column.clone().map(|cell| to[cell]).sum();
-            column.for_each(|cell| to[cell] /= total);
+            for cell in column {
+                to[cell] /= total;
+            }
         }
         let layout = layout.clone();
         self.record(weights, move |back, d_weights| {
@@ -35,7 +39,9 @@ impl Tape<'_> {
             let mut d_scores = back.slopes.take(scores);
             for column in columns(&layout) {
                 let mean: f32 = column.clone().map(|cell| weights[cell] * d_weights[cell]).sum();
-                column.for_each(|cell| d_scores.data_mut()[cell] += weights[cell] * (d_weights[cell] - mean));
+                for cell in column {
+                    d_scores.data_mut()[cell] += weights[cell] * (d_weights[cell] - mean);
+                }
             }
             back.slopes.put(scores, d_scores);
         })

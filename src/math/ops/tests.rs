@@ -38,7 +38,8 @@ impl Case<'_> {
         let examples = self.size(3);
         let queries = Span::packed((0..examples).map(|_| self.size(9)));
         let keys = Span::packed((0..examples).map(|_| self.size(21)));
-        let (query_rows, key_rows) = (queries[examples - 1].range().end, keys[examples - 1].range().end);
+        let query_rows = queries[examples - 1].range().end;
+        let key_rows = keys[examples - 1].range().end;
         let grid =
             |(queries, keys): (Span, Span)| Grid { queries, keys, unmasked: self.size(keys.len), first_query: 0 };
         let grids = queries.into_iter().zip(keys).map(grid).collect();
@@ -85,7 +86,8 @@ fn check(build: impl Fn(&mut Case) -> Var) {
                 run(&weights).0
             });
             weights[index] = original;
-            let (wanted, found) = ((above - under) / f64::from(2.0 * STEP), f64::from(gradient[index]));
+            let wanted = (above - under) / f64::from(2.0 * STEP);
+            let found = f64::from(gradient[index]);
             assert!(
                 (wanted - found).abs() < 3e-3 * (1.0 + wanted.abs()),
                 "seed {seed}, input {index}: {found}, not {wanted}"
@@ -103,7 +105,10 @@ fn products_match_nalgebra_in_every_orientation() {
         let [m, n, k] =
             [0; 3].map(|_| [4, 20, 90, 600][below(&mut shapes, 4)]).map(|most| 1 + below(&mut shapes, most));
         let random = |rows, cols, salt: u64| Matrix::from_rows(rows, cols, &numbers(seed + salt, rows * cols));
-        let (a, a_turned, b, b_turned) = (random(m, k, 1), random(k, m, 2), random(k, n, 3), random(n, k, 4));
+        let a = random(m, k, 1);
+        let a_turned = random(k, m, 2);
+        let b = random(k, n, 3);
+        let b_turned = random(n, k, 4);
         let left = if seed % 2 == 0 { a.view() } else { a_turned.transposed() };
         let right = if seed % 4 < 2 { b.view() } else { b_turned.transposed() };
         let mut out = random(m, n, 5);
@@ -116,8 +121,10 @@ fn products_match_nalgebra_in_every_orientation() {
 #[test]
 fn linear() {
     check(|case| {
-        let ((x, _, cols), outputs) = (case.any_input(), case.size(70));
-        let (weight, bias) = (case.param(outputs, cols + 3).column_block(2, cols), case.param(1, outputs));
+        let (x, _, cols) = case.any_input();
+        let outputs = case.size(70);
+        let weight = case.param(outputs, cols + 3).column_block(2, cols);
+        let bias = case.param(1, outputs);
         case.tape.linear(x, weight, Some(bias))
     });
 }
@@ -126,8 +133,11 @@ fn linear() {
 fn recurrent_weights_used_several_times() {
     check(|case| {
         let (x, rows, cols) = case.any_input();
-        let (weight, bias, other) = (case.param(cols, cols), case.param(1, cols), case.param(cols, cols));
-        let (biased, plain) = (case.tape.recurrent(weight, Some(bias), rows), case.tape.recurrent(other, None, rows));
+        let weight = case.param(cols, cols);
+        let bias = case.param(1, cols);
+        let other = case.param(cols, cols);
+        let biased = case.tape.recurrent(weight, Some(bias), rows);
+        let plain = case.tape.recurrent(other, None, rows);
         (0..2).fold(x, |x, _| {
             let y = case.tape.recur(x, &biased, None);
             let sum = case.tape.recur(x, &plain, Some(y));
@@ -182,7 +192,8 @@ fn dropout() {
 fn gru() {
     check(|case| {
         let (state, rows, hidden) = case.any_input();
-        let (given, carried) = (case.input(rows, 3 * hidden), case.input(rows, 3 * hidden));
+        let given = case.input(rows, 3 * hidden);
+        let carried = case.input(rows, 3 * hidden);
         case.tape.gru(given, carried, state)
     });
 }
@@ -202,7 +213,9 @@ fn lstm() {
 fn layer_norm() {
     check(|case| {
         let (rows, cols) = (case.size(9), 4 + case.size(37));
-        let (x, gain, bias) = (case.input(rows, cols), case.param(1, cols), case.param(1, cols));
+        let x = case.input(rows, cols);
+        let gain = case.param(1, cols);
+        let bias = case.param(1, cols);
         case.tape.layer_norm(x, gain, bias)
     });
 }
@@ -224,7 +237,8 @@ fn dot_scores_gain_softmax_and_weighted_sum() {
         check(|case| {
             let heads = case.size(3);
             let (layout, [q, k, v]) = case.attention(heads);
-            let (scores, gain) = (case.tape.dot_scores(q, k, 0.7, &layout), case.param(1, 1));
+            let scores = case.tape.dot_scores(q, k, 0.7, &layout);
+            let gain = case.param(1, 1);
             let scores = case.tape.gain(scores, gain, &layout);
             let softmax = if down_columns { Tape::softmax_down_columns } else { Tape::softmax };
             let weights = softmax(&mut case.tape, scores, &layout);
@@ -249,7 +263,9 @@ fn additive_scores() {
 #[test]
 fn scrambled_heads() {
     check(|case| {
-        let (heads, width, spans) = (case.size(4), case.size(9), Span::packed([case.size(5), case.size(5)]));
+        let heads = case.size(4);
+        let width = case.size(9);
+        let spans = Span::packed([case.size(5), case.size(5)]);
         let x = case.input(spans[1].range().end, heads * width);
         let undo = case.size(2) == 1;
         case.tape.scramble_heads(x, &spans, heads, undo)
@@ -264,9 +280,12 @@ fn interventions() {
             // A strong first key keeps the top key from changing within a finite difference.
             let mut lead = Matrix::zeros(1, layout.cells());
             for (example, grid, _) in layout.each_head() {
-                (0..grid.queries.len).for_each(|query| lead.data_mut()[layout.row(example, 1, query).start] = 9.0);
+                for query in 0..grid.queries.len {
+                    lead.data_mut()[layout.row(example, 1, query).start] = 9.0;
+                }
             }
-            let (scores, lead) = (case.tape.dot_scores(q, k, 0.5, &layout), case.tape.constant(lead));
+            let scores = case.tape.dot_scores(q, k, 0.5, &layout);
+            let lead = case.tape.constant(lead);
             let scores = case.tape.add(scores, lead);
             let scores = case.tape.scale_scores(scores, vec![1.7, 1.0, 0.4], &layout);
             let weights = case.tape.softmax(scores, &layout);

@@ -15,7 +15,8 @@ pub struct CellWeights {
 
 impl CellWeights {
     pub fn new(tensors: &mut Tensors, [owner, suffix]: [&str; 2], kind: Cell, inputs: usize, hidden: usize) -> Self {
-        let (gates, init) = (hidden * if kind == Cell::Gru { 3 } else { 4 }, Init::fan_in(hidden));
+        let gates = hidden * if kind == Cell::Gru { 3 } else { 4 };
+        let init = Init::fan_in(hidden);
         let [input, state] = [("ih", inputs), ("hh", hidden)]
             .map(|(name, cols)| tensors.matrix(format!("{owner}.weight_{name}{suffix}"), gates, cols, init.clone()));
         let [input_bias, state_bias] =

@@ -106,7 +106,8 @@ impl<'a> Decoder<'a> {
         let (Some(score), Some(scoring)) = (&self.rnn.score, self.scoring) else {
             return pass.tape.gather(summary(memory), self.examples.clone());
         };
-        let (state, [keys, values]) = (self.cell.state, memory.projected[0]);
+        let state = self.cell.state;
+        let [keys, values] = memory.projected[0];
         let queries = self.query.as_ref().map_or(state, |query| pass.tape.recur(state, query, None));
         let vectors = [
             Vectors { rows: queries, input: state, input_name: "decoder state s", projection: score.query },
@@ -124,7 +125,9 @@ impl<'a> Decoder<'a> {
     pub fn keep_rows(&mut self, pass: &mut Pass, rows: Vec<usize>) {
         if rows.len() < self.examples.len() {
             self.examples = rows.iter().map(|&row| self.examples[row]).collect();
-            self.states_mut().for_each(|state| *state = pass.tape.gather(*state, rows.clone()));
+            for state in self.states_mut() {
+                *state = pass.tape.gather(*state, rows.clone());
+            }
         }
     }
 
@@ -147,8 +150,8 @@ pub struct StepWriter<'a> {
 
 impl<'a> StepWriter<'a> {
     pub fn new(rnn: &'a Rnn, pass: &mut Pass, memory: &Memory, examples: &[usize]) -> Self {
-        let (decoder, input) =
-            (Decoder::new(rnn, pass, memory, examples.to_vec()), rnn.decoder.input_for(0, rnn.spec.embedding));
+        let decoder = Decoder::new(rnn, pass, memory, examples.to_vec());
+        let input = rnn.decoder.input_for(0, rnn.spec.embedding);
         let embedding_to_gates = pass.tape.recurrent(input.weight, input.bias, examples.len());
         Self { decoder, embedding_to_gates, slots: (0..examples.len()).collect(), mark: pass.tape.mark() }
     }

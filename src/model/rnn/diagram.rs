@@ -7,72 +7,66 @@ use crate::scenario::{Phase, Query, RnnSpec, Score};
 use crate::task::{SOURCE, TARGET};
 
 pub fn stages(spec: &RnnSpec) -> Vec<Stage> {
-    let (name, bahdanau) = (spec.cell.to_string().to_uppercase(), spec.query == Query::Previous);
-    let embed =
-        Stage::new(Phase::Embed, "embeddings", "x = table[id]", "Each token looks up its own row of learned numbers.")
-            .showing([
-                ("decoder reads", Tap::Embedded(TARGET), Rows::Prefix),
-                ("encoder reads", Tap::Embedded(SOURCE), Rows::Source),
-            ]);
-    let (formula, says) = match spec.bidirectional {
-        true => (
-            format!("h[j] = [{name} → ; {name} ←]"),
-            "One pass reads left to right and one right to left. Each token's two states stand side by side.",
-        ),
-        false => (
-            format!("h[j] = {name}(x[j], h[j−1])"),
-            "The encoder reads left to right, and leaves a state for each token.",
-        ),
-    };
-    let encode = Stage::new(Phase::Encode, format!("encoder {name}"), formula, says).showing([(
-        "encoder states h",
-        Tap::Memory,
-        Rows::Source,
-    )]);
-
-    let fed = match (feeds(spec), spec.attention_layer() > 0, bahdanau) {
-        (false, ..) => "",
-        (true, true, true) => "; a[t]",
-        (true, false, true) => "; context[t]",
-        (true, true, false) => "; a[t−1]",
-        (true, false, false) => "; context[t−1]",
-    };
-    let (phase, says) = match bahdanau {
-        true => {
-            (Phase::Mix, "Bahdanau's wiring: the context goes into the cell, and the new state predicts the token.")
-        }
-        false => (Phase::Query, "Luong's wiring: the cell runs first, so the query already knows the last token."),
-    };
-    let cell = Stage::new(phase, format!("decoder {name} s[t]"), format!("s[t] = {name}([y[t−1]{fed}], s[t−1])"), says)
-        .showing([
-            ("state before, s[t−1]", Tap::PreviousState, Rows::Output),
-            ("new state s[t]", Tap::State, Rows::Output),
-        ]);
-
-    let state = if bahdanau { "s[t−1]" } else { "s[t]" };
-    let mut attention = attention(spec, state);
+    let state = if spec.query == Query::Previous { "s[t−1]" } else { "s[t]" };
+    let mut each_token = attention(spec, state);
     if spec.attention_layer() > 0 {
-        let formula = if spec.attention_tanh {
-            format!("a = tanh(W [context; {state}])")
-        } else {
-            format!("a = W [context; {state}]")
-        };
-        let layer = Stage::new(
-            Phase::Mix,
-            "attention layer",
-            formula,
-            "One layer joins what was looked up with the state that asked.",
-        );
-        attention.push(layer.showing([
-            ("context", Tap::Context, Rows::Output),
-            ("attention vector a", Tap::Mixed(PLACE), Rows::Output),
-        ]));
+        each_token.push(attention_layer(spec, state));
     }
-    let each_token = if bahdanau { [attention, vec![cell]] } else { [vec![cell], attention] };
-    [embed, encode]
-        .into_iter()
-        .chain(each_token.concat().into_iter().map(|stage| stage.within(Loop::EachToken)))
-        .collect()
+    match spec.query {
+        Query::Previous => each_token.push(cell(spec)),
+        Query::Current => each_token.insert(0, cell(spec)),
+    }
+    let each_token = each_token.into_iter().map(|stage| stage.within(Loop::EachToken));
+    [embeddings(), encoder(spec)].into_iter().chain(each_token).collect()
+}
+
+fn embeddings() -> Stage {
+    let says = "Each token looks up its own row of learned numbers.";
+    Stage::new(Phase::Embed, "embeddings", "x = table[id]", says).showing([
+        ("decoder reads", Tap::Embedded(TARGET), Rows::Prefix),
+        ("encoder reads", Tap::Embedded(SOURCE), Rows::Source),
+    ])
+}
+
+fn encoder(spec: &RnnSpec) -> Stage {
+    let name = spec.cell_name();
+    let (formula, says) = if spec.bidirectional {
+        let says = "One pass reads left to right and one right to left. Each token's two states stand side by side.";
+        (format!("h[j] = [{name} → ; {name} ←]"), says)
+    } else {
+        (format!("h[j] = {name}(x[j], h[j−1])"), "The encoder reads left to right, and leaves a state for each token.")
+    };
+    let states = ("encoder states h", Tap::Memory, Rows::Source);
+    Stage::new(Phase::Encode, format!("encoder {name}"), formula, says).showing([states])
+}
+
+fn cell(spec: &RnnSpec) -> Stage {
+    let (phase, when, says) = match spec.query {
+        Query::Previous => (
+            Phase::Mix,
+            "t",
+            "Bahdanau's wiring: the context goes into the cell, and the new state predicts the token.",
+        ),
+        Query::Current => {
+            (Phase::Query, "t−1", "Luong's wiring: the cell runs first, so the query already knows the last token.")
+        }
+    };
+    let vector = if spec.attention_layer() > 0 { "a" } else { "context" };
+    let fed = if feeds(spec) { format!("; {vector}[{when}]") } else { String::new() };
+    let name = spec.cell_name();
+    let formula = format!("s[t] = {name}([y[t−1]{fed}], s[t−1])");
+    Stage::new(phase, format!("decoder {name} s[t]"), formula, says).showing([
+        ("state before, s[t−1]", Tap::PreviousState, Rows::Output),
+        ("new state s[t]", Tap::State, Rows::Output),
+    ])
+}
+
+fn attention_layer(spec: &RnnSpec, state: &str) -> Stage {
+    let product = format!("W [context; {state}]");
+    let formula = if spec.attention_tanh { format!("a = tanh({product})") } else { format!("a = {product}") };
+    let says = "One layer joins what was looked up with the state that asked.";
+    Stage::new(Phase::Mix, "attention layer", formula, says)
+        .showing([("context", Tap::Context, Rows::Output), ("attention vector a", Tap::Mixed(PLACE), Rows::Output)])
 }
 
 fn attention(spec: &RnnSpec, state: &str) -> Vec<Stage> {

@@ -32,14 +32,18 @@ impl Rnn {
         ranking: &Ranking,
         backward: bool,
     ) -> [Var; 2] {
-        let (weights, hidden, tape) = (&self.encoders[usize::from(backward)], self.spec.encoder_hidden, &mut pass.tape);
+        let weights = &self.encoders[usize::from(backward)];
+        let hidden = self.spec.encoder_hidden;
+        let tape = &mut pass.tape;
         // Turns a time into a position, and a position into a time.
         let turned = |example: usize, index: usize| if backward { ranking.lengths[example] - 1 - index } else { index };
         let given = weights.project(tape, embedded);
         let zeros = tape.zeros(source.spans.len(), hidden);
         let (mut cell, mut states) = (weights.start(tape, zeros), Vec::new());
         for (time, running) in ranking.steps() {
-            cell.states_mut().for_each(|state| *state = tape.first_rows(*state, running.len()));
+            for state in cell.states_mut() {
+                *state = tape.first_rows(*state, running.len());
+            }
             let tokens = running.iter().map(|&example| rows[source.spans[example].start + turned(example, time)]);
             let given = tape.gather(given, tokens.collect());
             states.push(cell.step(tape, given));

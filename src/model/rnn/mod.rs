@@ -36,7 +36,9 @@ pub struct Rnn {
 
 impl Rnn {
     pub fn new(spec: &RnnSpec, vocabulary: [usize; 2], tensors: &mut Tensors) -> Self {
-        let (memory, hidden, layer) = (spec.memory_width(), spec.decoder_hidden, spec.attention_layer());
+        let memory = spec.memory_width();
+        let hidden = spec.decoder_hidden;
+        let layer = spec.attention_layer();
         let directions = if spec.bidirectional { &["_l0", "_l0_reverse"][..] } else { &["_l0"] };
         let fed = if feeds(spec) { attention_width(spec) } else { 0 };
         let features = if spec.query == Query::Previous { hidden } else { attention_width(spec) };
@@ -98,7 +100,9 @@ impl Ranking {
         let mut order: Vec<usize> = (0..lengths.len()).collect();
         order.sort_by_key(|&example| std::cmp::Reverse(lengths[example]));
         let mut rank = order.clone();
-        order.iter().enumerate().for_each(|(place, &example)| rank[example] = place);
+        for (place, &example) in order.iter().enumerate() {
+            rank[example] = place;
+        }
         Self { order, rank, lengths }
     }
 

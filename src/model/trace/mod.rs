@@ -1,13 +1,14 @@
 //! The record of one forward pass. Views, exports and claims read this, and never ask which model it is.
 
 mod copy;
+mod run;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
-use super::{Change, Edit, HeadId, HeadTally, Padding, Rows, Tap};
+use super::{Change, Edit, HeadId, HeadTally, KEY, Padding, QUERY, Rows, Tap};
 use crate::scenario::Site;
 use crate::task::Example;
 
@@ -121,6 +122,11 @@ impl Trace {
         }
     }
 
+    /// Whether this token is the one that was given at this output position.
+    pub fn is_given(&self, position: usize, id: usize) -> bool {
+        self.given && self.output_ids[position] == id
+    }
+
     /// The `count` likeliest (token id, probability) for one output position.
     pub fn likeliest(&self, position: usize, count: usize) -> Vec<(usize, f32)> {
         let mut all: Vec<(usize, f32)> = self.probabilities.row(position).iter().copied().enumerate().collect();
@@ -135,6 +141,29 @@ impl Trace {
 }
 
 impl HeadTrace {
+    /// The queries, the keys or the values, and the token of each row.
+    pub fn vectors(&self, which: usize) -> (&DMatrix<f32>, &[String]) {
+        match which {
+            QUERY => (&self.queries, &self.query_tokens),
+            KEY => (&self.keys, &self.key_tokens),
+            _ => (&self.values, &self.key_tokens),
+        }
+    }
+
+    /// The width of the keys or of the values, whichever is more.
+    pub fn dimensions(&self) -> usize {
+        self.keys.ncols().max(self.values.ncols())
+    }
+
+    pub fn masks_anything(&self) -> bool {
+        self.visible.iter().any(|seen| *seen < self.key_tokens.len())
+    }
+
+    /// Which output token this query predicts.
+    pub fn output_position(&self, query: usize) -> Option<usize> {
+        query.checked_sub(self.first_output?)
+    }
+
     pub fn is_masked(&self, query: usize, key: usize) -> bool {
         key >= self.visible[query]
     }

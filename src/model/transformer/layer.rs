@@ -7,7 +7,7 @@ use crate::math::{Activation, Layout, Tape, Var};
 use crate::model::attention::{Scoring, Vectors};
 use crate::model::layers::{LayerNorm, Linear};
 use crate::model::tensors::{Init, Tensors};
-use crate::model::{Pass, Place, Tap};
+use crate::model::{KEY, Pass, Place, QUERY, Tap, VALUE};
 use crate::scenario::{FeedActivation, Norm, Site, TransformerSpec};
 
 /// Section 3.2.2: Concat(head₁, …, head_h) Wᴼ, where headᵢ = Attention(x W_iᑫ, m W_iᴷ, m W_iⱽ).
@@ -41,11 +41,11 @@ impl MultiHead {
     }
 
     fn keys_and_values(&self, tape: &mut Tape, looked_at: Var) -> [Var; 2] {
-        [1, 2].map(|which| self.projections[which].forward(tape, looked_at))
+        [KEY, VALUE].map(|which| self.projections[which].forward(tape, looked_at))
     }
 
     fn forward(&self, pass: &mut Pass, x: Var, looked_at: Var, [keys, values]: [Var; 2], layout: &Rc<Layout>) -> Var {
-        let queries = self.projections[0].forward(&mut pass.tape, x); // [tokens, heads × d_k]
+        let queries = self.projections[QUERY].forward(&mut pass.tape, x); // [tokens, heads × d_k]
         let name = if self.place.site == Site::Cross { "encoder output" } else { "layer input x" };
         let [to_query, to_key, to_value] = self.projections.map(Some);
         let vectors = [

@@ -68,9 +68,10 @@ impl Transformer {
         let target_table = embedding.add_table(TARGET, vocabulary[TARGET], tensors);
         let decoder = Stack::new(spec, Site::Decoder, spec.decoder_layers, tensors);
         embedding.add_positions(tensors);
-        let output = match spec.tie_embeddings {
-            true => Linear { weight: target_table, bias: None },
-            false => Linear::new(tensors, "output", spec.d_model, vocabulary[TARGET]),
+        let output = if spec.tie_embeddings {
+            Linear { weight: target_table, bias: None }
+        } else {
+            Linear::new(tensors, "output", spec.d_model, vocabulary[TARGET])
         };
         Self { spec: spec.clone(), embedding, encoder, decoder, output }
     }
@@ -143,7 +144,8 @@ impl Network for Transformer {
     fn activations(&self, source: f64, prefix: f64) -> f64 {
         let spec = &self.spec;
         let attention = (3 * spec.d_model + 2 * spec.heads * (spec.d_k() + spec.d_v())) as f64;
-        let (feed, grid) = ((3 * spec.d_model + 2 * spec.d_ff) as f64, 2.0 * spec.heads as f64);
+        let feed = (3 * spec.d_model + 2 * spec.d_ff) as f64;
+        let grid = 2.0 * spec.heads as f64;
         let layer = |tokens: f64| tokens * (attention + feed + grid * tokens.max(16.0));
         let cross = if source > 0.0 { (source + prefix) * attention + prefix * grid * source.max(16.0) } else { 0.0 };
         spec.encoder_layers as f64 * layer(source) + spec.decoder_layers as f64 * (layer(prefix) + cross)

@@ -4,15 +4,16 @@ mod read;
 mod write;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 pub use read::{describe, load, looks_saved};
 pub use write::{save, save_within};
 
-use super::Journal;
-use super::branch::Change;
+use super::{Change, Journal};
 use crate::error::{Error, Result};
+use crate::scenario::ending;
 
 /// The newest format that this release reads, and the one that it writes.
 const FORMAT: u64 = 1;
@@ -51,12 +52,16 @@ struct SavedBranch {
     keyframes: Vec<usize>,
 }
 
+pub fn is_named_as_run(path: &Path) -> bool {
+    ending(path) == "attn"
+}
+
 /// Keeps a slip of the hand from saving a run over a scenario or its data.
-pub fn check_name(path: &std::path::Path) -> Result<()> {
-    match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("attn")) {
-        true => Ok(()),
-        false => Err(Error::new(format!("a saved run's name ends in .attn, and {} does not", path.display()))),
+pub fn check_name(path: &Path) -> Result<()> {
+    if is_named_as_run(path) {
+        return Ok(());
     }
+    Err(Error::new(format!("a saved run's name ends in .attn, and {} does not", path.display())))
 }
 
 fn entry(branch: usize, name: &str) -> String {

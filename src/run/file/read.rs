@@ -41,8 +41,8 @@ pub fn looks_saved(path: &Path) -> bool {
 pub fn describe(path: &Path) -> Result<(String, String)> {
     let (_, manifest) = Archive::open(path)?;
     let steps = manifest.branches.iter().map(|branch| branch.steps).max().unwrap_or(0);
-    let (notes, answers) =
-        (counted(manifest.journal.notes.len(), "note"), counted(manifest.journal.answers.len(), "answer"));
+    let notes = counted(manifest.journal.notes.len(), "note");
+    let answers = counted(manifest.journal.answers.len(), "answer");
     Ok((manifest.title, format!("A saved run at step {}, with {notes} and {answers}.", grouped(steps))))
 }
 
@@ -147,7 +147,7 @@ impl Archive {
                 .and_then(|owner| owner.first().start.clone()),
         };
         self.check(
-            start.is_some() == setup.task.is_some() && (start.is_some() || saved.steps == 0),
+            start.is_some() == setup.trains() && (start.is_some() || saved.steps == 0),
             "a branch has no starting weights",
         )?;
         let mut branch = Branch::new(saved.name.clone(), Arc::new(Setup { start, ..Setup::clone(setup) }));
@@ -182,8 +182,9 @@ impl Archive {
             "the figures do not cover the steps",
         )?;
         let mut record = Record::default();
-        (0..saved.steps)
-            .for_each(|at| record.push(Figures { loss: losses[at], learning_rate: rates[at], grad_norm: norms[at] }));
+        for at in 0..saved.steps {
+            record.push(Figures { loss: losses[at], learning_rate: rates[at], grad_norm: norms[at] });
+        }
         record.seconds = saved.seconds;
 
         let bytes = self.read(&entry(index, "evaluations.json"), 512 * MIB)?;

@@ -64,11 +64,10 @@ struct Archive<'a> {
 impl Archive<'_> {
     fn add(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
         // Trained numbers hardly compress, and trying would make quitting slow.
-        let options = match name.ends_with(".safetensors") {
-            true => SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
-            false => {
-                SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(2))
-            }
+        let options = if name.ends_with(".safetensors") {
+            SimpleFileOptions::default().compression_method(CompressionMethod::Stored)
+        } else {
+            SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(2))
         };
         self.checksums.insert(name.into(), crc32fast::hash(bytes));
         self.zip.start_file(name, options)?;
@@ -83,7 +82,7 @@ impl Archive<'_> {
         let (branch, setup) = (&branches[index], branches[index].first());
         let (record, tensors) = (&branch.record, &setup.model.tensors);
         let same_start = |other: &Branch| (&other.first().variant, other.first().seed) == (&setup.variant, setup.seed);
-        let start = branches.iter().position(same_start).filter(|_| setup.task.is_some());
+        let start = branches.iter().position(same_start).filter(|_| setup.trains());
         if start == Some(index) {
             self.add_tensors(
                 &entry(index, "start.safetensors"),
@@ -97,9 +96,10 @@ impl Archive<'_> {
         self.add_tensors(&entry(index, "figures.safetensors"), weights_file::write_arrays(columns))?;
         self.add(&entry(index, "evaluations.json"), &serde_json::to_vec(&record.evaluations)?)?;
 
-        let count = SAVED.min(room / (12 * tensors.len).max(1));
+        let count = SAVED.min(room / (State::BYTES_PER_PARAMETER * tensors.len).max(1));
         let is_tip = |state: &&State| state.step == record.steps() && state.step > 0 && count > 0;
-        let (tip, mut earlier) = (branch.state.as_ref().filter(is_tip), branch.keyframes.clone());
+        let tip = branch.state.as_ref().filter(is_tip);
+        let mut earlier = branch.keyframes.clone();
         earlier.truncate(record.steps() - usize::from(tip.is_some()));
         let earlier = earlier.spread(count - usize::from(tip.is_some()));
         let mut keyframes = Vec::new();

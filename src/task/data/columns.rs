@@ -51,7 +51,8 @@ pub fn has_names(columns: &[String]) -> bool {
 /// The positions that `columns` means under this header. One column serves as both sides.
 pub fn resolve<S: AsRef<str>>(file: &str, columns: &[String], header: &[S]) -> Result<[usize; 2]> {
     let position = |index: usize| {
-        let (wanted, names) = (&columns[index], || header.iter().map(|name| tidy(name.as_ref())));
+        let wanted = &columns[index];
+        let names = || header.iter().map(|name| tidy(name.as_ref()));
         let named = || {
             names()
                 .position(|name| name == tidy(wanted))

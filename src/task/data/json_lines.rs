@@ -7,12 +7,13 @@ use serde_json::value::RawValue;
 use super::{LeftOut, Sink, Table, columns};
 use crate::error::Result;
 use crate::scenario::PairsSpec;
+use crate::task::{SOURCE, TARGET};
 
 /// Trimmed and numbered, without the blank ones and leading directives.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let trimmed = text.split('\n').map(|line| line.trim_start_matches('\u{FEFF}').trim());
     let filled = (1..).zip(trimmed).filter(|(_, line)| !line.is_empty());
-    filled.skip_while(|(_, line)| super::separated::is_directive(line))
+    filled.skip_while(|(_, line)| super::dialect::is_directive(line))
 }
 
 /// A comment, or the fence of a code block. No JSON starts like one.
@@ -88,7 +89,7 @@ fn as_text(value: &RawValue) -> Option<String> {
 pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<String>, sink: Sink) -> Result<()> {
     // Objects are read by the first one's key names, since their order may change from line to line.
     let mut chosen: Option<([usize; 2], Vec<String>)> = None;
-    let (mut first_cells, mut remarks) = (Vec::new(), LeftOut::default());
+    let (name, mut first_cells, mut remarks) = (table.name, Vec::new(), LeftOut::default());
     for (number, line) in records(table.text) {
         if is_remark(line) {
             remarks.add(number);
@@ -96,19 +97,15 @@ pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<St
         }
         table.check_width(number, line)?;
         let invalid =
-            |cause| table.error(number, format!("this line of {} is not a JSON array or object: {cause}", table.name));
+            |cause| table.error(number, format!("this line of {name} is not a JSON array or object: {cause}"));
         let (keys, values) = fields(line).map_err(invalid)?;
         let (positions, names) = match &chosen {
             Some(chosen) => chosen,
             None => {
-                let cells: Vec<String> = values.iter().map(|value| as_text(value).unwrap_or_default()).collect();
-                let named = spec.columns.as_deref().is_some_and(columns::has_names);
-                let guessed = || named || columns::usual_header(&cells).is_some();
-                let is_header = keys.is_empty() && spec.header.value().unwrap_or_else(guessed);
-                let header = if is_header { &cells } else { &keys };
-                let positions = choose(table, spec, is_text, header, notices)?;
+                let header = if keys.is_empty() { as_header(spec, &values) } else { None };
+                let positions = choose(table, spec, is_text, header.as_ref().unwrap_or(&keys), notices)?;
                 let chosen = chosen.insert((positions, keys.clone()));
-                if is_header {
+                if header.is_some() {
                     notices.push(format!("line {number} is taken as a header; set `header: false` if it is data"));
                     continue;
                 }
@@ -116,38 +113,36 @@ pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<St
             }
         };
         let cell = |position: usize| {
-            let index = match names.get(position) {
-                Some(name) if !keys.is_empty() => keys.iter().position(|key| key == name),
-                _ => Some(position),
-            };
-            index.and_then(|index| values.get(index)).map_or(Some(String::new()), |value| as_text(value)).ok_or_else(
-                || {
-                    table
-                        .error(number, format!("in {}, a source or a target must be text", table.name))
-                        .help("write one pair a line")
-                },
-            )
+            let by_key = names.get(position).filter(|_| !keys.is_empty());
+            let index = by_key.map_or(Some(position), |wanted| keys.iter().position(|key| key == wanted));
+            let Some(value) = index.and_then(|index| values.get(index)) else { return Ok(String::new()) };
+            let not_text = || table.error(number, format!("in {name}, a source or a target must be text"));
+            as_text(value).ok_or_else(|| not_text().help("write one pair a line"))
         };
-        let (source, target) = (if is_text { String::new() } else { cell(positions[0])? }, cell(positions[1])?);
-        if source.trim().is_empty()
-            && target.trim().is_empty()
-            && !values.is_empty()
-            && !names.is_empty()
-            && keys != *names
-        {
-            let wanted = names.get(positions[1]).map_or("", String::as_str);
-            return Err(
-                table.error(number, format!("this line of {} has no `{wanted}`, as the first line has", table.name))
-            );
+        let source = if is_text { String::new() } else { cell(positions[SOURCE])? };
+        let target = cell(positions[TARGET])?;
+        let has_other_keys = !values.is_empty() && !names.is_empty() && keys != *names;
+        if has_other_keys && source.trim().is_empty() && target.trim().is_empty() {
+            let wanted = names.get(positions[TARGET]).map_or("", String::as_str);
+            return Err(table.error(number, format!("this line of {name} has no `{wanted}`, as the first line has")));
         }
         sink(number, [&source, &target])?;
-        first_cells.extend((first_cells.len() < 100).then_some(source));
+        if first_cells.len() < 100 {
+            first_cells.push(source);
+        }
     }
     notices.extend(remarks.describe("with a comment or a code fence", "line"));
     if spec.columns.is_none() && columns::counts_up(first_cells.iter().map(String::as_str)) {
         notices.push(columns::row_numbers_notice("0"));
     }
     Ok(())
+}
+
+/// The names in the first array, if it is a header.
+fn as_header(spec: &PairsSpec, values: &[&RawValue]) -> Option<Vec<String>> {
+    let cells: Vec<String> = values.iter().map(|value| as_text(value).unwrap_or_default()).collect();
+    let guessed = || spec.columns.as_deref().is_some_and(columns::has_names) || columns::usual_header(&cells).is_some();
+    spec.header.value().unwrap_or_else(guessed).then_some(cells)
 }
 
 fn choose(
@@ -160,9 +155,10 @@ fn choose(
     if let Some(wanted) = &spec.columns {
         return columns::resolve(table.name, wanted, header);
     }
-    let positions = match is_text {
-        true => [header.iter().position(|key| key == "text").unwrap_or(0); 2],
-        false => columns::usual_header(header).unwrap_or([0, 1]),
+    let positions = if is_text {
+        [header.iter().position(|key| key == "text").unwrap_or(0); 2]
+    } else {
+        columns::usual_header(header).unwrap_or([0, 1])
     };
     if let [Some(source), Some(target)] = positions.map(|position| header.get(position))
         && header.len() > 2 - usize::from(is_text)

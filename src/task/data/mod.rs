@@ -1,10 +1,11 @@
 //! Reading people's files as they come. Nothing is dropped or guessed in silence.
 
 mod columns;
+mod dialect;
 mod json_lines;
 mod separated;
 
-use super::TARGET;
+use super::{SOURCE, TARGET};
 use crate::error::{Error, Place, Result};
 use crate::limits;
 use crate::scenario::{DataFile, Files, PairsSpec, ShortOr, Sides};
@@ -66,14 +67,12 @@ pub fn read(
     match file {
         None => {
             for (index, example) in spec.examples.iter().flatten().enumerate() {
-                sink(
-                    index,
-                    match example {
-                        ShortOr::Short(line) => ["", line],
-                        ShortOr::Full(sides) if is_text => ["", &sides[0]],
-                        ShortOr::Full(sides) => [&sides[0], &sides[TARGET]],
-                    },
-                )?;
+                let sides: [&str; 2] = match example {
+                    ShortOr::Short(line) => ["", line],
+                    ShortOr::Full(line) if is_text => ["", &line[0]],
+                    ShortOr::Full(sides) => [&sides[SOURCE], &sides[TARGET]],
+                };
+                sink(index, sides)?;
             }
             Ok("examples".into())
         }
@@ -95,7 +94,8 @@ pub fn read(
         Some(ShortOr::Full(Sides { source, target })) => {
             let (sources, targets) = (load(source, files)?, load(target, files)?);
             let count = |text: &str| [text.lines().count(), text.trim_end().lines().count()];
-            let ([all_sources, source_lines], [all_targets, target_lines]) = (count(&sources), count(&targets));
+            let [all_sources, source_lines] = count(&sources);
+            let [all_targets, target_lines] = count(&targets);
             if source_lines != target_lines && all_sources != all_targets {
                 let error = Error::new(format!(
                     "{source} has {}, but {target} has {target_lines}",

@@ -50,9 +50,10 @@ fn parse(format: &str) -> Result<Vec<Piece>> {
             }
         });
     }
-    match pieces.iter().any(|piece| matches!(piece, Piece::Field { .. })) {
-        true => Ok(pieces),
-        false => Err(Error::new("the format holds no part of a date").help("write one such as \"%d/%m/%Y\"")),
+    if pieces.iter().any(|piece| matches!(piece, Piece::Field { .. })) {
+        Ok(pieces)
+    } else {
+        Err(Error::new("the format holds no part of a date").help("write one such as \"%d/%m/%Y\""))
     }
 }
 
@@ -84,7 +85,9 @@ fn spell(format: &[Piece], date: NaiveDate, mut token: impl FnMut(&str, Option<c
             'A' => (text.write_str(weekday), None),
             _ => (text.write_str(&weekday[..3]), None),
         };
-        (0..text.len()).for_each(|index| token(&text[index..=index], field));
+        for index in 0..text.len() {
+            token(&text[index..=index], field);
+        }
     }
 }
 
@@ -112,7 +115,8 @@ impl Dates {
     fn example(&self, format: &[Piece], date: NaiveDate, language: &Language) -> Example {
         let mut example =
             Example { source: Vec::with_capacity(32), target: Vec::with_capacity(10), links: Vec::with_capacity(64) };
-        let (mut fields, [source, target]) = (Vec::with_capacity(32), &language.vocabularies);
+        let mut fields = Vec::with_capacity(32);
+        let [source, target] = &language.vocabularies;
         spell(format, date, |token, field| {
             example.source.push(source.id(token));
             fields.push(field);
@@ -151,16 +155,19 @@ impl Maker for Dates {
         };
         // The last year and the one before: `%-y` may be shorter in one of them.
         let days = || days_of(self.years[1]).chain(days_of((self.years[1] / 100 * 100 - 1).max(self.years[0])));
-        let lengths = self.formats.iter().map(|format| match format.len() > limits::TOKENS {
-            true => format.len(),
-            false => days().map(|date| length(format, date)).max().unwrap_or(0),
+        let lengths = self.formats.iter().map(|format| {
+            if format.len() > limits::TOKENS {
+                format.len()
+            } else {
+                days().map(|date| length(format, date)).max().unwrap_or(0)
+            }
         });
         [lengths.max().unwrap_or(0), 10]
     }
 
     fn draw(&self, generator: &mut Generator, _: bool, language: &Language) -> Option<Example> {
-        let (first, last) =
-            (NaiveDate::from_ymd_opt(self.years[0], 1, 1)?, NaiveDate::from_ymd_opt(self.years[1], 12, 31)?);
+        let first = NaiveDate::from_ymd_opt(self.years[0], 1, 1)?;
+        let last = NaiveDate::from_ymd_opt(self.years[1], 12, 31)?;
         let days = last.num_days_from_ce() - first.num_days_from_ce() + 1;
         let date = first.checked_add_days(Days::new(below(generator, days as usize) as u64))?;
         Some(self.example(&self.formats[below(generator, self.formats.len())], date, language))
@@ -173,11 +180,12 @@ impl Maker for Dates {
             |len: usize| text.as_bytes().windows(len).filter_map(|run| str::from_utf8(run).ok()?.parse::<u16>().ok());
         let mut answers = Vec::new();
         for format in &self.formats {
-            let mut years: Vec<i32> = match format.iter().any(|piece| matches!(piece, Piece::Field { code: 'Y', .. })) {
-                true => numbers(4).map(i32::from).collect(),
-                false => (self.years[0]..=self.years[1])
+            let mut years: Vec<i32> = if format.iter().any(|piece| matches!(piece, Piece::Field { code: 'Y', .. })) {
+                numbers(4).map(i32::from).collect()
+            } else {
+                (self.years[0]..=self.years[1])
                     .filter(|year| numbers(2).any(|end| i32::from(end) == year % 100))
-                    .collect(),
+                    .collect()
             };
             years.sort_unstable();
             years.dedup();

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 use super::order::Order;
 use super::tokens::Splitter;
-use super::{Example, Held, Id, Language, SOURCE, Supply, TARGET, Task, Vocabulary};
+use super::{Example, Held, Id, Language, Longest, SOURCE, Supply, TARGET, Task, Vocabulary};
 use crate::error::{Error, Result};
 use crate::math::random::{Generator, Purpose, stream};
 use crate::scenario::{Probe, TaskSpec, Tokens};
@@ -87,11 +87,16 @@ impl Endless {
                 self.maker.draw(&mut generator, true, &self.language).is_some_and(|example| found.add(example));
             since_new = if is_new { 0 } else { since_new + 1 };
         }
-        let mut room: HashMap<usize, isize> = HashMap::new();
-        found.0.keys().for_each(|source| *room.entry(source.len()).or_default() += 1);
+        let mut of_length: HashMap<usize, usize> = HashMap::new();
+        for source in found.0.keys() {
+            *of_length.entry(source.len()).or_default() += 1;
+        }
+        let mut tried: HashMap<usize, usize> = HashMap::new();
         let has_room = |held: &Held| {
-            let left = room.entry(held.example.source.len()).or_default();
-            std::mem::replace(left, *left - 5) > 0
+            let length = held.example.source.len();
+            let count = tried.entry(length).or_default();
+            *count += 1;
+            *count <= of_length[&length].div_ceil(5)
         };
         let count = wanted.min(found.0.len() / 5);
         let mut held: Vec<Held> = found.0.into_values().filter(has_room).take(count).collect();
@@ -138,7 +143,7 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         TaskSpec::Pairs(_) | TaskSpec::Text(_) => unreachable!("these kinds are read, not generated"),
     };
     let language = language(&*maker, joined, keep)?;
-    let [source, target] = maker.longest();
+    let longest = Longest::default().including(maker.longest());
     let (barred, spare) = Default::default();
     let mut endless = Endless { maker, language: language.clone(), seed, barred, spare, fixed_size };
     let find_spare = |endless: &Endless| endless.try_example(&mut stream(seed, Purpose::Batch, &[0]));
@@ -149,8 +154,9 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
     let measures_on_training = validation.is_empty();
     if measures_on_training {
         let mut found = Distinct::default();
-        (0..fixed_size.unwrap_or(usize::MAX).min(PATIENCE))
-            .for_each(|place| _ = found.add(endless.fixed_example(place)));
+        for place in 0..fixed_size.unwrap_or(usize::MAX).min(PATIENCE) {
+            found.add(endless.fixed_example(place));
+        }
         validation = found.0.into_values().take(valid_size).collect();
     } else {
         let held = validation.iter().map(|held| held.example.source.clone());
@@ -159,7 +165,7 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         endless.spare =
             find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;
     }
-    let (longest, supply, order) = ([source, target, source + target], Supply::Generated(endless), Order::new(seed));
+    let (supply, order) = (Supply::Generated(endless), Order::new(seed));
     Ok(Task { language, validation, measures_on_training, is_text: false, longest, notices, supply, order })
 }
 

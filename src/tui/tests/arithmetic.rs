@@ -15,6 +15,10 @@ fn near(found: f64, wanted: f64, slack: f64) {
     assert!((found - wanted).abs() <= slack, "{found} is not {wanted}");
 }
 
+fn json_row(head: &Value, name: &str, row: usize) -> Vec<f64> {
+    head[name][row].as_array().unwrap().iter().filter_map(Value::as_f64).collect()
+}
+
 fn check(model: &str) {
     let yaml = format!(
         "task: {{kind: reverse, symbols: 6, valid_size: 4}}\nmodel: {model}\ntrain: {{steps: 30, learning_rate: 0.03}}\nprobes: [{{input: abcd, target: dcba}}]"
@@ -22,36 +26,43 @@ fn check(model: &str) {
     let (mut driver, folder) = open(&yaml, &[], (120, 24));
     let json = crate::cli::inspect_json(&folder.path().join("test.yaml"));
     let head = json["attention"].as_array().unwrap().iter().rfind(|head| head["head"] == 0).unwrap();
-    let row = |name: &str, row: usize| {
-        head[name][row].as_array().unwrap().iter().filter_map(Value::as_f64).collect::<Vec<_>>()
-    };
     driver.press("$3l").explorer().selection.key = Some(2);
+    check_row(&mut driver, head);
+    check_cell(&mut driver, head, model);
+    check_product(&mut driver, head, model);
+}
 
-    // The row: score, exp and weight for each of five keys, then the totals.
+/// Score, exp and weight for each of five keys, then the totals.
+fn check_row(driver: &mut Driver, head: &Value) {
     let lines = driver.lines();
     let shift: f64 =
         lines[3].split_once("exp(s").map_or(0.0, |(_, rest)| rest[..rest.find(')').unwrap()].parse().unwrap());
-    let (table, totals) = (numbers(&lines[4..9], 3), numbers(&lines[9..10], 3).remove(0));
+    let table = numbers(&lines[4..9], 3);
+    let totals = numbers(&lines[9..10], 3).remove(0);
     assert_eq!(table.len(), 5, "{}", lines.join("\n"));
     for (key, shown) in table.iter().enumerate() {
         let [score, exp, weight] = shown[shown.len() - 3..] else { unreachable!() };
-        near(score, row("scores", 1)[key], 0.0051);
-        near(weight, row("weights", 1)[key], 0.00051);
+        near(score, json_row(head, "scores", 1)[key], 0.0051);
+        near(weight, json_row(head, "weights", 1)[key], 0.00051);
         near(exp, (score + shift).exp(), 0.001 + 0.011 * exp);
         near(weight, exp / totals[1], 0.011);
     }
     near(table.iter().map(|shown| shown[shown.len() - 1]).sum(), totals[2], 0.003);
+}
 
-    // The cell: dim, q, k, …, term, value, weight × value.
+/// Each line is dim, q, k, …, term, value, weight × value.
+fn check_cell(driver: &mut Driver, head: &Value, model: &str) {
     let lines = driver.press("\n").lines();
-    let (dimensions, q, k) = (numbers(&lines[3..15], 6), row("queries", 1), row("keys", 2));
+    let dimensions = numbers(&lines[3..15], 6);
+    let q = json_row(head, "queries", 1);
+    let k = json_row(head, "keys", 2);
     assert_eq!(dimensions.len(), q.len(), "{}", lines.join("\n"));
     for (dim, shown) in dimensions.iter().enumerate() {
         let [term, value, product] = shown[shown.len() - 3..] else { unreachable!() };
         near(shown[1], q[dim], 0.00051);
         near(shown[2], k[dim], 0.00051);
-        near(value, row("values", 2)[dim], 0.00051);
-        near(product, value * row("weights", 1)[2], 0.0011);
+        near(value, json_row(head, "values", 2)[dim], 0.00051);
+        near(product, value * json_row(head, "weights", 1)[2], 0.0011);
         if model.contains("additive") {
             near(shown[4], shown[3].tanh(), 0.0011);
             near(term, shown[4] * shown[5], 0.003);
@@ -68,15 +79,19 @@ fn check(model: &str) {
     let [_, sum, score] = numbers(std::slice::from_ref(line), 3)[0][..] else { panic!("{line}") };
     near(dimensions.iter().map(|shown| shown[shown.len() - 3]).sum(), sum, 0.007);
     near(sum * line.split(' ').filter_map(factor).product::<f64>(), score, 0.002 * (1.0 + sum.abs()));
-    near(score, row("scores", 1)[2], 0.00051);
+    near(score, json_row(head, "scores", 1)[2], 0.00051);
+}
 
-    // The row times the matrix behind k[0], where there is a matrix.
+/// The row times the matrix behind k[0], where there is a matrix.
+fn check_product(driver: &mut Driver, head: &Value, model: &str) {
     let lines: Vec<String> = driver.press("l\n").lines().iter().map(|line| line.chars().take(42).collect()).collect();
     if lines.concat().contains("No matrix") {
         return assert!(model.contains("dot"));
     }
     let products = numbers(&lines[3..], 4);
-    products.iter().filter(|shown| shown.len() == 4).for_each(|shown| near(shown[1] * shown[2], shown[3], 0.004));
+    for shown in products.iter().filter(|shown| shown.len() == 4) {
+        near(shown[1] * shown[2], shown[3], 0.004);
+    }
     let last = |label: &str| {
         lines
             .iter()
@@ -85,7 +100,7 @@ fn check(model: &str) {
     };
     near(products.iter().map(|shown| shown[3]).sum(), last("Σ of all"), 0.007);
     near(last("Σ of all") + last("  + bias"), last("= k[0]"), 0.0016);
-    near(last("= k[0]"), k[0], 0.00051);
+    near(last("= k[0]"), json_row(head, "keys", 2)[0], 0.00051);
 }
 
 #[test]

@@ -31,8 +31,9 @@ fn pane_text(driver: &mut Driver) -> String {
 
 fn check_slide(driver: &mut Driver, name: &str) {
     let (screen, explorer) = (driver.text(), driver.explorer());
-    let (page, scene, selection) =
-        (explorer.slides.page().unwrap().clone(), explorer.scene.clone(), explorer.selection.clone());
+    let page = explorer.slides.page().unwrap().clone();
+    let scene = explorer.scene.clone();
+    let selection = explorer.selection.clone();
     let values: Vec<Option<f64>> = scene.details.figures.iter().map(|figure| Some(*figure.as_ref().unwrap())).collect();
     assert_eq!(
         (values.len(), scene.look.step),

@@ -39,7 +39,9 @@ fn open(yaml: &str, settings: &[&str], size: (u16, u16)) -> (Driver, tempfile::T
 fn lines_of(buffer: &Buffer) -> Vec<String> {
     let line = |cells: &[ratatui::buffer::Cell]| {
         let mut line = String::new();
-        cells.iter().enumerate().for_each(|(x, cell)| line += if line.width() <= x { cell.symbol() } else { "" });
+        for (x, cell) in cells.iter().enumerate() {
+            line += if line.width() <= x { cell.symbol() } else { "" };
+        }
         line
     };
     buffer.content.chunks(buffer.area.width.max(1).into()).map(line).collect()

@@ -19,7 +19,8 @@ proptest! {
         seed in 0..1000_u32, rnn: bool, batch in 1..40_usize, stop in 0..60_usize, steps in prop::collection::vec(0..=60_usize, 12),
     ) {
         let folder = tempfile::tempdir().unwrap();
-        let (scenario, saved) = (folder.path().join("test.yaml"), folder.path().join("test.attn"));
+let scenario = folder.path().join("test.yaml");
+let saved = folder.path().join("test.attn");
         std::fs::write(&scenario, if rnn { RNN } else { TRANSFORMER }).unwrap();
         let settings = [format!("seed={seed}"), format!("train.batch={batch}"), "train.steps=60".into(), "model.dropout=0.2".into()];
         let mut run = run::open(&scenario, &settings, History::Full).unwrap().run;
@@ -86,7 +87,7 @@ fn a_fork_shares_the_past_and_the_old_branch_stays() {
 fn compare_gives_each_task_its_own_right_answer() {
     let (mut driver, _folder) = open(TRANSFORMER, &["variants={back: {}, same: {task: {kind: copy}}}"], SMALL);
     let look = driver.press("5").explorer().scene.look.clone();
-    assert_eq!(look.compared.iter().map(|(.., trace)| trace.text.as_str()).collect::<Vec<_>>(), ["edcba", "abcde"]);
+    assert_eq!(look.compared.iter().map(|other| other.trace.text.as_str()).collect::<Vec<_>>(), ["edcba", "abcde"]);
 }
 
 #[test]
@@ -112,7 +113,8 @@ fn a_divergence_stops_on_the_last_good_step() {
 #[test]
 fn a_saved_run_keeps_notes_and_exports_from_the_explorer() {
     let (mut driver, folder) = open(RNN, &[], SMALL);
-    let (saved, report) = (folder.path().join("a.attn"), folder.path().join("a.html"));
+    let saved = folder.path().join("a.attn");
+    let report = folder.path().join("a.html");
     driver.press("$").run("note <b>so</b>").run(&format!("save {}", saved.display())).shows("saved");
     Driver::open(saved, &[], SMALL).shows("20/20").run(&format!("export {}", report.display())).shows("wrote");
     assert!(std::fs::read_to_string(report).unwrap().contains("<td>20</td><td>&lt;b&gt;so&lt;/b&gt;</td>"));

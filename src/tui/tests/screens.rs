@@ -65,7 +65,8 @@ fn every_phase_of_every_wiring_shows_numbers() {
 fn a_long_input_scrolls_to_the_selection() {
     let (mut driver, _folder) =
         open("task: {kind: copy, length: [200, 200], valid_size: 1}\nmodel: {kind: rnn, score: dot}", &[], SMALL);
-    (driver.explorer().selection.query, driver.explorer().selection.key) = (200, Some(200));
+    driver.explorer().selection.query = 200;
+    driver.explorer().selection.key = Some(200);
     driver.press("2").shows("\"<eos>\"→\"<eos>\"").shows("–200 of 201").shows("↑").press("3").shows("▸ <eos>");
 }
 
@@ -134,7 +135,9 @@ fn the_manual_has_the_key_table() {
         }
     }
     table += "\n## Commands with no key\n\n| command | does |\n|---|---|\n";
-    commands::WITH_ARGUMENTS.iter().for_each(|(usage, does)| table += &format!("| `{usage}` | {does} |\n"));
+    for (usage, does) in &commands::WITH_ARGUMENTS {
+        table += &format!("| `{usage}` | {does} |\n");
+    }
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/keys.md")).unwrap_or_default();
     assert!(manual.ends_with(&table), "docs/keys.md should end with:\n{table}");
     let names: Vec<&str> =

@@ -19,8 +19,10 @@ fn a_panic_restores_the_terminal_before_its_message() {
     let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
     command.args(["--nocapture", "a_panic_restores_the_terminal"]);
     command.env(INSIDE, "1");
-    let (before, mut child) = (pty.master.get_termios(), pty.slave.spawn_command(command).unwrap());
-    let (mut reader, mut output) = (pty.master.try_clone_reader().unwrap(), Vec::new());
+    let before = pty.master.get_termios();
+    let mut child = pty.slave.spawn_command(command).unwrap();
+    let mut reader = pty.master.try_clone_reader().unwrap();
+    let mut output = Vec::new();
     drop(pty.slave);
     _ = reader.read_to_end(&mut output);
     assert!(!child.wait().unwrap().success());

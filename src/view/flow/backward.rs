@@ -1,12 +1,12 @@
 //! The last phases. They keep two things apart: what this example asks for, and what the whole batch's update did.
 
-use super::forward::one_grid;
+use super::forward::needs_right_answer;
 use crate::model::{HeadTrace, Trace};
 use crate::scenario::{Cells, Phase};
 use crate::text::brief;
 use crate::train::{Figures, clip_factor};
 use crate::view::labels::{clipped, fixed};
-use crate::view::widgets::strip;
+use crate::view::widgets::{grid, strip};
 use crate::view::{GridData, Pen, Screen, split_bottom, split_left};
 
 pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
@@ -17,15 +17,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
         "Working it out…"
     };
     match (phase, screen.head(), &look.next_step) {
-        (Phase::Backward, ..) if !look.trace.given => {
-            pen.padded().paragraph(
-                0,
-                "A gradient needs the right answer. Press t for the true prefix, or type a target with /.",
-                theme.dim,
-            );
-        }
+        (Phase::Backward, ..) if !look.trace.given => needs_right_answer(&mut pen.padded(), "A gradient"),
         (Phase::Backward, Some(head), _) if head.score_gradients.is_some() => {
-            one_grid(pen, &GridData::of(head, Cells::Gradients), screen.selection.cell(head))
+            grid::unframed(pen, &GridData::of(head, Cells::Gradients), screen.selection.cell(head));
         }
         (Phase::Backward, ..) => by_tensor(&mut pen.padded(), screen),
         (_, _, None) => _ = pen.padded().paragraph(0, waiting, theme.dim),
@@ -53,30 +47,17 @@ fn clip(pen: &mut Pen, screen: Screen, figures: Figures) {
 /// Where this example's gradient is largest.
 fn by_tensor(pen: &mut Pen, screen: Screen) {
     let (theme, look) = (pen.theme, &screen.scene.look);
-    let mut norms: Vec<(&str, f64)> = look
-        .setup
-        .model
-        .tensors
-        .list
-        .iter()
-        .map(|tensor| tensor.name.as_str())
-        .zip(look.trace.gradient_norms.iter().copied())
-        .collect();
+    let names = look.setup.model.tensors.list.iter().map(|tensor| tensor.name.as_str());
+    let mut norms: Vec<(&str, f64)> = names.zip(look.trace.gradient_norms.iter().copied()).collect();
     norms.sort_by(|a, b| b.1.total_cmp(&a.1));
     let Some(&(_, largest)) = norms.first() else { return };
     pen.text(0, 0, "This one example's gradient, by tensor", theme.strong);
     let left = norms.iter().map(|(name, _)| name.len()).max().unwrap_or(0).min(pen.width().saturating_sub(10));
+    let bar = pen.width().saturating_sub(left + 9).min(30);
     for (&(name, norm), y) in norms.iter().zip(1..pen.height()) {
         pen.text(0, y, &clipped(name, left), theme.dim);
         pen.right(left + 8, y, &brief(norm), theme.text);
-        strip::bar(
-            pen,
-            left + 9,
-            y,
-            pen.width().saturating_sub(left + 9).min(30),
-            (norm / largest) as f32,
-            theme.series(1),
-        );
+        strip::bar(pen, left + 9, y, bar, (norm / largest) as f32, theme.series(1));
     }
 }
 
@@ -85,29 +66,22 @@ fn update(pen: &mut Pen, screen: Screen, head: Option<&HeadTrace>, figures: Figu
     let losses = look.trace.loss().zip(after.loss()).map_or(String::new(), |(before, after)| {
         format!("; this loss {} → {}", brief(before.into()), brief(after.into()))
     });
-    pen.text(
-        1,
-        0,
-        &format!("{}, next rate {}{losses}", look.setup.scenario.train.optimizer, brief(figures.learning_rate.into())),
-        theme.dim,
-    );
+    let optimizer = look.setup.scenario.train.optimizer;
+    let rate = brief(figures.learning_rate.into());
+    pen.text(1, 0, &format!("{optimizer}, next rate {rate}{losses}"), theme.dim);
     let later = head.and_then(|head| after.head(head.id).filter(|later| later.weights.shape() == head.weights.shape()));
     let (Some(head), Some(later)) = (head, later) else { return };
-    let (cell, moved) = (screen.selection.cell(head), &later.weights - &head.weights);
+    let cell = screen.selection.cell(head);
+    let moved = &later.weights - &head.weights;
     let asked = match head.score_gradients.as_ref().map(|gradients| gradients[cell]) {
         Some(slope) if slope != 0.0 => format!("a {} score here", if slope < 0.0 { "higher" } else { "lower" }),
         _ => "nothing here".into(),
     };
     pen.spans(1, 1, &[("This example asks for ", theme.text), (&asked, theme.strong)]);
-    pen.spans(
-        1,
-        2,
-        &[
-            ("The batch moved its weight ", theme.text),
-            (&format!("{} → {}", fixed(head.weights[cell], 3), fixed(later.weights[cell], 3)), theme.strong),
-        ],
-    );
-    let (wide, tall) = (pen.width() >= 100, pen.height() >= 2 * head.queries.nrows() + 12);
+    let change = format!("{} → {}", fixed(head.weights[cell], 3), fixed(later.weights[cell], 3));
+    pen.spans(1, 2, &[("The batch moved its weight ", theme.text), (&change, theme.strong)]);
+    let wide = pen.width() >= 100;
+    let tall = pen.height() >= 2 * head.queries.nrows() + 12;
     let mut pen = pen.below(if wide || tall { 4 } else { 3 });
     let [left, right] = match head.score_gradients {
         Some(_) if wide => split_left(pen.area(), pen.width() / 2),
@@ -121,6 +95,6 @@ fn update(pen: &mut Pen, screen: Screen, head: Option<&HeadTrace>, figures: Figu
     for (area, title, data) in grids.into_iter().filter(|(area, ..)| !area.is_empty()) {
         let mut pen = pen.at(area);
         pen.text(1, 0, title, theme.strong);
-        one_grid(&mut pen.below(1), &data, cell);
+        grid::unframed(&mut pen.below(1), &data, cell);
     }
 }

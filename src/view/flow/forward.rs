@@ -1,144 +1,72 @@
 //! The real numbers of each forward phase.
 
-use nalgebra::DMatrix;
+use std::ops::Range;
+
 use unicode_width::UnicodeWidthStr;
 
-use crate::model::{Shows, Stage};
+use super::tensors::{self, Tensor};
+use crate::model::{HeadTrace, Rows, Shows, Stage, Tap, Trace};
 use crate::scenario::{Cells, Hidden, Phase};
-use crate::view::labels::{clipped, decimals_for, fixed, token_label};
+use crate::task::TARGET;
+use crate::view::labels::{fixed, label_within, token_label, widest_label};
 use crate::view::widgets::{grid, strip};
-use crate::view::{GridData, Pen, Scale, Screen, window};
-
-/// A named matrix, its row labels, and the selected row.
-type Tensor<'a> = (&'a str, &'a DMatrix<f32>, &'a [String], usize);
+use crate::view::{Pen, Screen, window};
 
 pub fn draw(pen: &mut Pen, screen: Screen, stage: &Stage) {
-    let (trace, head) = (&screen.scene.look.trace, screen.head());
+    let head = screen.head();
     let (query, key) = head.map_or((screen.selection.query, 0), |head| screen.selection.cell(head));
+    let output = head.and_then(|head| head.output_position(query)).unwrap_or(query);
     match (&stage.shows, stage.phase, head) {
-        (Shows::Taps(taps), ..) => {
-            let row = |labels: &[String]| {
-                if head.is_some_and(|head| head.key_tokens == labels && head.query_tokens != labels) {
-                    key
-                } else {
-                    query
-                }
-            };
-            let found = taps.iter().filter_map(|(name, tap, rows)| {
-                Some((*name, &trace.taps.get(tap)?.values, trace.labels(*rows), row(trace.labels(*rows))))
-            });
-            tensors(pen, &found.collect::<Vec<_>>());
-        }
+        (Shows::Taps(taps), ..) => tensors::draw(pen, &tapped(screen, taps, (query, key))),
         (_, Phase::Tokens, _) => tokens(&mut pen.padded(), screen),
-        (_, Phase::Query, Some(head)) => {
-            tensors(
-                pen,
-                &[
-                    ("queries", &head.queries, &head.query_tokens, query),
-                    ("keys", &head.keys, &head.key_tokens, key),
-                    ("values", &head.values, &head.key_tokens, key),
-                ],
-            );
-        }
-        (_, Phase::Mask, Some(head)) if head.visible.iter().all(|seen| *seen == head.key_tokens.len()) => {
-            let (style, can_pad) = (pen.theme.dim, screen.scene.look.setup.task.is_some());
-            let y = pen.padded().paragraph(
-                0,
-                if can_pad {
-                    "Nothing is masked here. b follows a padded row of the batch."
-                } else {
-                    "Nothing is masked here."
-                },
-                style,
-            );
-            one_grid(&mut pen.below(y), &GridData::of(head, Cells::Scores).hiding(screen), (query, key));
-        }
-        (_, Phase::Scores | Phase::Mask, Some(head)) => {
-            one_grid(pen, &GridData::of(head, Cells::Scores).hiding(screen), (query, key))
-        }
-        (_, Phase::Softmax, Some(head)) => {
-            one_grid(pen, &GridData::of(head, Cells::Weights).hiding(screen), (query, key))
-        }
-        (_, Phase::Context, Some(head)) if screen.hides(Hidden::Context) => {
-            tensors(pen, &[("values", &head.values, &head.key_tokens, key)])
-        }
-        (_, Phase::Context, Some(head)) => tensors(
-            pen,
-            &[("values", &head.values, &head.key_tokens, key), ("context", &head.context, &head.query_tokens, query)],
-        ),
-        (_, phase, _) => predictions(
-            &mut pen.padded(),
-            screen,
-            phase == Phase::Loss,
-            head.and_then(|head| query.checked_sub(head.first_output?)).unwrap_or(query),
-        ),
+        (_, Phase::Output, _) => probabilities(&mut pen.padded(), screen, output),
+        (_, Phase::Loss, _) => losses(&mut pen.padded(), screen, output),
+        (_, phase, Some(head)) => attention(pen, screen, phase, head),
+        (.., None) => {}
     }
 }
 
-/// A grid with no frame, and its legend on the row below.
-pub fn one_grid(pen: &mut Pen, data: &GridData, cell: (usize, usize)) {
-    let rows = pen.height().saturating_sub(1);
-    let notes = grid::draw(&mut pen.part(1, 0, usize::MAX, rows), data, cell);
-    grid::footer(&mut pen.below(rows.min(notes.rows)), data, cell, &notes);
+fn tapped<'a>(screen: Screen<'a>, taps: &[(&'a str, Tap, Rows)], (query, key): (usize, usize)) -> Vec<Tensor<'a>> {
+    let trace = &screen.scene.look.trace;
+    let tensor = |&(name, tap, rows): &(&'a str, Tap, Rows)| {
+        let labels = trace.labels(rows);
+        let are_keys = screen.head().is_some_and(|head| head.key_tokens == labels && head.query_tokens != labels);
+        Some(Tensor {
+            name,
+            values: &trace.taps.get(&tap)?.values,
+            labels,
+            selected: if are_keys { key } else { query },
+        })
+    };
+    taps.iter().filter_map(tensor).collect()
 }
 
-/// Side by side, a row for each token, with the selected row's first numbers underneath.
-fn tensors(pen: &mut Pen, all: &[Tensor]) {
-    let (theme, width) = (pen.theme, pen.width() / all.len().max(1));
-    let tallest =
-        all.iter().map(|(_, values, ..)| values.nrows()).max().unwrap_or(0).min(pen.height().saturating_sub(3));
-    for (index, &(name, values, labels, selected)) in all.iter().enumerate() {
-        let mut pen = pen.part(1 + index * width, 0, width.saturating_sub(1), usize::MAX);
-        let (selected, scale) = (selected.min(values.nrows() - 1), Scale::around_zero(values.iter().copied()));
-        let size = format!(" {}×{}", values.nrows(), values.ncols());
-        pen.spans(0, 0, &[(clipped(name, pen.width().saturating_sub(size.width())), theme.strong), (size, theme.dim)]);
-        let left = labels.iter().map(|token| token_label(token).width()).max().unwrap_or(0).min(pen.width() / 3) + 1;
-        let (room, decimals) = (pen.width().saturating_sub(left + 1), decimals_for(values.iter().copied()).min(2));
-        let spelled = |row: usize, count: usize| {
-            values
-                .row(row)
-                .iter()
-                .take(count)
-                .map(|value| format!("{:>1$}", fixed(*value, decimals), decimals + 4 - 2 * usize::from(decimals == 0)))
-                .collect::<String>()
-        };
-        let shown = values.ncols().min(strip::capacity(&pen, room));
-        for (row, y) in window(values.nrows(), tallest, selected).zip(1..) {
-            let label = labels.get(row).map_or(String::new(), |token| clipped(&token_label(token), left - 1));
-            pen.right(left - 1, y, &label, if row == selected { theme.selected } else { theme.text });
-            match values.ncols() <= 8 && spelled(row, 8).len() <= room {
-                true => _ = pen.text(left, y, &spelled(row, 8), theme.text),
-                false => strip::draw(
-                    &mut pen,
-                    left,
-                    y,
-                    room,
-                    &values.row(row).iter().take(shown).copied().collect::<Vec<_>>(),
-                    scale,
-                ),
-            }
+/// The phases from the query to the context.
+fn attention(pen: &mut Pen, screen: Screen, phase: Phase, head: &HeadTrace) {
+    let cell @ (query, key) = screen.selection.cell(head);
+    let by_query = |name, values| Tensor { name, values, labels: &head.query_tokens, selected: query };
+    let by_key = |name, values| Tensor { name, values, labels: &head.key_tokens, selected: key };
+    let values = by_key("values", &head.values);
+    match phase {
+        Phase::Query => tensors::draw(pen, &[by_query("queries", &head.queries), by_key("keys", &head.keys), values]),
+        Phase::Mask if !head.masks_anything() => {
+            let advice = if screen.scene.look.setup.trains() { " b follows a padded row of the batch." } else { "" };
+            let style = pen.theme.dim;
+            let y = pen.padded().paragraph(0, &format!("Nothing is masked here.{advice}"), style);
+            grid::unframed(&mut pen.below(y), &screen.grid(head, Cells::Scores), cell);
         }
-        if values.ncols() > 8 || spelled(selected, 8).len() > room {
-            let count = pen.width().saturating_sub(2) / (decimals + 4);
-            pen.text(
-                0,
-                tallest + 1,
-                &(spelled(selected, count) + if count < values.ncols() { " …" } else { "" }),
-                theme.accent,
-            );
-            let x = if pen.width() >= 19 { strip::legend(&mut pen, 0, tallest + 2, scale) } else { 0 };
-            let cut = format!("first {shown} dims");
-            if shown < values.ncols() && x + cut.len() <= pen.width() {
-                pen.text(x, tallest + 2, &cut, theme.dim);
-            }
-        }
+        Phase::Scores | Phase::Mask => grid::unframed(pen, &screen.grid(head, Cells::Scores), cell),
+        Phase::Softmax => grid::unframed(pen, &screen.grid(head, Cells::Weights), cell),
+        _ if screen.hides(Hidden::Context) => tensors::draw(pen, &[values]),
+        _ => tensors::draw(pen, &[values, by_query("context", &head.context)]),
     }
 }
 
 /// Each token above its id.
 fn tokens(pen: &mut Pen, screen: Screen) {
-    let (theme, trace, one_sequence) =
-        (pen.theme, &screen.scene.look.trace, screen.scene.look.setup.model.spec.is_decoder_only());
+    let theme = pen.theme;
+    let trace = &screen.scene.look.trace;
+    let one_sequence = screen.scene.look.setup.model.spec.is_decoder_only();
     let sequences = [
         ("The encoder reads", &trace.source, &trace.source_ids),
         ("The decoder reads", &trace.prefix, &trace.prefix_ids),
@@ -167,58 +95,56 @@ fn tokens(pen: &mut Pen, screen: Screen) {
     }
 }
 
-/// A line for each output token: its likeliest rivals, or its share of the loss.
-fn predictions(pen: &mut Pen, screen: Screen, as_loss: bool, selected: usize) {
-    let (theme, look, trace) = (pen.theme, &screen.scene.look, &screen.scene.look.trace);
-    let Some(task) = &look.setup.task else { return };
-    if as_loss && !trace.given {
-        pen.paragraph(
-            0,
-            "A loss needs the right answer. Press t for the true prefix, or type a target with /.",
-            theme.dim,
-        );
-        return;
+/// The columns that the probability and the gap after it take.
+const CHANCE_WIDTH: usize = 8;
+
+/// Starts a line for each of these output tokens, with its probability. Returns the width of the tokens' column.
+fn output_lines(pen: &mut Pen, trace: &Trace, rows: Range<usize>, selected: usize, title: &str) -> usize {
+    let (theme, width) = (pen.theme, widest_label(&trace.output).clamp(5, 12));
+    pen.right(width, 0, if trace.given { "right" } else { "wrote" }, theme.dim);
+    pen.text(width + 1, 0, &format!("    p   {title}"), theme.dim);
+    for (row, y) in rows.zip(1..) {
+        pen.right(width, y, &label_within(&trace.output[row], width), theme.label(row == selected));
+        pen.text(width + 1, y, &fixed(trace.probabilities[(row, trace.output_ids[row])], 3), theme.strong);
     }
-    let left = trace.output.iter().map(|token| token_label(token).width()).max().unwrap_or(0).clamp(5, 12) + 1;
-    pen.right(left - 1, 0, if trace.given { "right" } else { "wrote" }, theme.dim);
-    pen.text(left, 0, if as_loss { "    p   −ln p" } else { "    p   likeliest tokens" }, theme.dim);
-    let (rows, worst) = (
-        window(trace.output.len(), pen.height().saturating_sub(1 + usize::from(as_loss)), selected),
-        trace.losses.iter().copied().fold(1.0, f32::max),
-    );
+    width
+}
+
+/// Each output token beside its likeliest rivals.
+fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
+    let (theme, trace) = (pen.theme, &screen.scene.look.trace);
+    let Some(task) = &screen.scene.look.setup.task else { return };
+    let rows = window(trace.output.len(), pen.height().saturating_sub(1), selected);
+    let width = output_lines(pen, trace, rows.clone(), selected, "likeliest tokens");
+    let (start, each) = (width + 1 + CHANCE_WIDTH, width + CHANCE_WIDTH);
+    let count = (pen.width().saturating_sub(start) / each).min(6);
+    for (row, y) in rows.zip(1..) {
+        for (rank, (id, chance)) in trace.likeliest(row, count).into_iter().enumerate() {
+            let end = start + rank * each + width;
+            let style = if trace.is_given(row, id) { theme.good } else { theme.text };
+            pen.right(end, y, &label_within(task.language.token(TARGET, id), width), style);
+            pen.text(end + 1, y, &fixed(chance, 2), theme.dim);
+        }
+    }
+}
+
+/// Each output token's share of the loss.
+fn losses(pen: &mut Pen, screen: Screen, selected: usize) {
+    let (theme, trace) = (pen.theme, &screen.scene.look.trace);
+    let Some(loss) = trace.loss() else { return needs_right_answer(pen, "A loss") };
+    let rows = window(trace.output.len(), pen.height().saturating_sub(2), selected);
+    let end = output_lines(pen, trace, rows.clone(), selected, "−ln p") + 1 + CHANCE_WIDTH + 5;
+    let worst = trace.losses.iter().copied().fold(1.0, f32::max);
+    let bar = pen.width().saturating_sub(end + 1).min(40);
     for (row, y) in rows.clone().zip(1..) {
-        pen.right(
-            left - 1,
-            y,
-            &clipped(&token_label(&trace.output[row]), left - 1),
-            if row == selected { theme.selected } else { theme.text },
-        );
-        let mut x = pen.text(left, y, &fixed(trace.probabilities[(row, trace.output_ids[row])], 3), theme.strong) + 3;
-        if as_loss {
-            pen.right(x + 5, y, &fixed(trace.losses[row], 3), theme.text);
-            strip::bar(
-                pen,
-                x + 6,
-                y,
-                pen.width().saturating_sub(x + 6).min(40),
-                trace.losses[row] / worst,
-                theme.series(1),
-            );
-            continue;
-        }
-        for (id, chance) in trace.likeliest(row, (pen.width().saturating_sub(x) / (left + 7)).min(6)) {
-            let label = clipped(&token_label(task.language.vocabularies[1].token(id as u32)), left - 1);
-            pen.right(
-                x + left - 1,
-                y,
-                &label,
-                if trace.given && id == trace.output_ids[row] { theme.good } else { theme.text },
-            );
-            x = pen.text(x + left, y, &fixed(chance, 2), theme.dim) + 3;
-        }
+        pen.right(end, y, &fixed(trace.losses[row], 3), theme.text);
+        strip::bar(pen, end + 1, y, bar, trace.losses[row] / worst, theme.series(1));
     }
-    if let Some(loss) = trace.loss().filter(|_| as_loss) {
-        pen.text(0, rows.len() + 1, &format!("mean of {}", trace.losses.len()), theme.dim);
-        pen.right(left + 13, rows.len() + 1, &fixed(loss, 3), theme.accent);
-    }
+    pen.text(0, rows.len() + 1, &format!("mean of {}", trace.losses.len()), theme.dim);
+    pen.right(end, rows.len() + 1, &fixed(loss, 3), theme.accent);
+}
+
+pub fn needs_right_answer(pen: &mut Pen, what: &str) {
+    let advice = format!("{what} needs the right answer. Press t for the true prefix, or type a target with /.");
+    pen.paragraph(0, &advice, pen.theme.dim);
 }

@@ -1,22 +1,23 @@
 //! Scores: the arithmetic behind one row of a grid, one cell, and one number of q, k or v.
 
-pub mod numbers;
+mod columns;
+mod largest_terms;
+mod numbers;
 mod product;
 mod row;
+mod table;
 mod terms;
 mod working;
 
+use super::labels::quoted;
 use super::widgets::grid;
-use super::{Depth, GridData, Pen, Screen, split_bottom, split_left};
+use super::{Depth, Pen, Screen, split_bottom, split_left};
 use crate::model::HeadTrace;
 use crate::scenario::{Cells, Hidden, ModelSpec};
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
-    let (style, depth) = (pen.theme.dim, screen.selection.depth);
-    let Some(head) = screen.head() else {
-        pen.frame("Scores").padded().paragraph(1, screen.no_head(), style);
-        return;
-    };
+    let depth = screen.selection.depth;
+    let Some(head) = screen.head() else { return pen.empty_frame("Scores", screen.no_head()) };
     match (depth, &screen.scene.look.setup.model.spec) {
         (Depth::Terms, _) => terms::draw(pen, screen, head),
         (Depth::Product, _) => product::draw(pen, screen, head),
@@ -47,7 +48,7 @@ fn row_in_context(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     row::draw(&mut pen.at(top), screen, head);
     let [left, right] =
         split_left(bottom, if pen.width() >= 130 { pen.width() - 84.max(pen.width() / 2) } else { pen.width() });
-    let weights = GridData::of(head, Cells::Weights).hiding(screen);
+    let weights = screen.grid(head, Cells::Weights);
     grid::panel(&mut pen.at(left), "The row in its grid", &weights, screen.selection.cell(head));
     if !right.is_empty() {
         terms::draw(&mut pen.at(right), screen, head);
@@ -62,7 +63,13 @@ fn formula(screen: Screen, head: &HeadTrace) -> String {
 fn head_name(screen: Screen, head: &HeadTrace, width: usize) -> String {
     match screen.scene.look.trace.heads.len() {
         1 => String::new(),
-        _ if width < 100 => format!("{} ─ ", super::heads::short_name(head.id)),
+        _ if width < 100 => format!("{} ─ ", head.id.short_name()),
         _ => format!("{} ─ ", head.id),
     }
+}
+
+/// The selected cell, in words.
+fn pair(screen: Screen, head: &HeadTrace) -> String {
+    let (query, key) = screen.selection.cell(head);
+    format!("{} looking at {}", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]))
 }

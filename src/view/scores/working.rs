@@ -1,6 +1,6 @@
 //! The steps between a head's vectors and its score. The vectors, scores and weights are the trace's own.
 
-use crate::model::{HeadTrace, Rule};
+use crate::model::{Change, HeadTrace, Rule};
 
 pub fn row_of(matrix: &nalgebra::DMatrix<f32>, row: usize) -> Vec<f32> {
     matrix.row(row).iter().copied().collect()
@@ -55,11 +55,12 @@ pub fn contribution(head: &HeadTrace, query: usize, key: usize) -> Vec<f32> {
 
 /// Why the weights are not simply exp / Σ exp, if they are not.
 pub fn exception(head: &HeadTrace) -> Option<&'static str> {
-    let replaced = head.changes.iter().any(|change| matches!(change, crate::model::Change::Weights(_)));
-    match () {
-        () if replaced => Some("an intervention has replaced weights"),
-        () if head.is_muted() => Some("muted: this head adds nothing"),
-        () if head.sums_columns => Some("each exp is divided by its column's sum"),
-        () => None,
+    let replaced = head.changes.iter().any(|change| matches!(change, Change::Weights(_)));
+    if replaced {
+        Some("an intervention has replaced weights")
+    } else if head.is_muted() {
+        Some("muted: this head adds nothing")
+    } else {
+        head.sums_columns.then_some("each exp is divided by its column's sum")
     }
 }

@@ -4,7 +4,7 @@ use ratatui::style::{Modifier, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::studio::Answer;
-use crate::task::{Language, SOURCE, TARGET};
+use crate::task::{Id, Language, TARGET};
 use crate::view::Theme;
 use crate::view::labels::clipped;
 
@@ -14,37 +14,39 @@ pub fn width(spans: &Spans) -> usize {
     spans.iter().map(|(text, _)| text.width()).sum()
 }
 
+/// Each written token, and whether the nearest right answer has it in that place.
+fn judged(answer: &Answer) -> Vec<(Id, bool)> {
+    let tokens = &answer.written.tokens;
+    let is_wrong = answer.is_right() == Some(false);
+    let agreement = |right: &&Vec<Id>| right.iter().zip(tokens).filter(|(a, b)| a == b).count();
+    let nearest = answer.subject.answers.iter().rev().max_by_key(agreement);
+    let agrees = |at: usize| nearest.and_then(|right| right.get(at)) == tokens.get(at);
+    tokens.iter().enumerate().map(|(at, &id)| (id, !is_wrong || agrees(at))).collect()
+}
+
 /// The verdict and the written tokens, in at most about `room` columns.
 pub fn written(answer: &Answer, language: &Language, theme: &Theme, room: usize) -> Spans {
-    let (tokens, verdict) = (&answer.written.tokens, answer.is_right());
-    let agreement = |right: &&Vec<u32>| right.iter().zip(tokens).filter(|(a, b)| a == b).count();
-    let nearest = answer.subject.answers.iter().rev().max_by_key(agreement);
-    let judged: Vec<(u32, bool)> = tokens
-        .iter()
-        .enumerate()
-        .map(|(at, &id)| (id, verdict != Some(false) || nearest.and_then(|right| right.get(at)) == Some(&id)))
-        .collect();
-    let (mut spans, mut left) = (Spans::new(), room.saturating_sub(2));
-    for run in judged.chunk_by(|a, b| a.1 == b.1) {
+    let verdict = answer.is_right();
+    let mut spans = Spans::new();
+    let mut left = room.saturating_sub(2);
+    for run in judged(answer).chunk_by(|a, b| a.1 == b.1) {
+        let ids: Vec<Id> = run.iter().map(|(id, _)| *id).collect();
         let gap = if spans.is_empty() { "" } else { language.gap(TARGET) };
-        let text = clipped(
-            &format!("{gap}{}", language.text(TARGET, &run.iter().map(|(id, _)| *id).collect::<Vec<_>>())),
-            left,
-        );
+        let text = clipped(&format!("{gap}{}", language.text(TARGET, &ids)), left);
+        let style = match (run[0].1, verdict) {
+            (false, _) => theme.bad.add_modifier(Modifier::UNDERLINED),
+            (true, Some(_)) => theme.good,
+            (true, None) => theme.text,
+        };
         left = left.saturating_sub(text.width());
-        spans.push((
-            text,
-            if !run[0].1 {
-                theme.bad.add_modifier(Modifier::UNDERLINED)
-            } else if verdict.is_some() {
-                theme.good
-            } else {
-                theme.text
-            },
-        ));
+        spans.push((text, style));
     }
-    spans.extend(tokens.is_empty().then(|| ("(nothing)".into(), theme.dim)));
-    spans.extend((answer.written.cut && left > 0).then(|| ("…".into(), theme.bad)));
+    if spans.is_empty() {
+        spans.push(("(nothing)".into(), theme.dim));
+    }
+    if answer.written.cut && left > 0 {
+        spans.push(("…".into(), theme.bad));
+    }
     spans.extend(verdict.map(|right| if right { (" ✓".into(), theme.good) } else { (" ✗".into(), theme.bad) }));
     spans
 }
@@ -52,7 +54,8 @@ pub fn written(answer: &Answer, language: &Language, theme: &Theme, room: usize)
 /// `input → written ✗ (right answer)`
 pub fn line(answer: &Answer, language: &Language, theme: &Theme, room: usize) -> Spans {
     let example = &answer.subject.example;
-    let (input, target) = (language.text(SOURCE, &example.source), language.text(TARGET, &example.target));
+    let input = language.source_text(example);
+    let target = language.target_text(example);
     let input = clipped(&input, room.saturating_sub(target.width() + 6).clamp(room * 2 / 5, room * 3 / 5));
     let right = (answer.is_right() == Some(false))
         .then(|| format!(" ({})", clipped(&target, room.saturating_sub(input.width()) * 2 / 5)));

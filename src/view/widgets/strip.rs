@@ -5,6 +5,9 @@ use ratatui::style::Style;
 use crate::text::brief;
 use crate::view::{Pen, Scale};
 
+/// What a legend shows of a scale from −1 to 1.
+pub const SIGNED_SAMPLES: [f32; 5] = [-1.0, -0.4, 0.0, 0.4, 1.0];
+
 /// How many numbers a strip of this width can show. A cell holds two where there is colour.
 pub fn capacity(pen: &Pen, width: usize) -> usize {
     if pen.theme.has_colour() { 2 * width } else { width }
@@ -49,10 +52,9 @@ pub fn bar(pen: &mut Pen, x: usize, y: usize, width: usize, share: f32, style: S
 pub fn legend(pen: &mut Pen, x: usize, y: usize, scale: Scale) -> usize {
     let (ends, samples) = match scale {
         Scale::Share => (["0".into(), "1".into()], [0.0, 0.15, 0.4, 0.7, 1.0]),
-        Scale::Signed(most) => (
-            ["-", "+"].map(|sign| format!("{sign}{}", brief(most.into()))),
-            [-1.0, -0.4, 0.0, 0.4, 1.0].map(|share| share * most),
-        ),
+        Scale::Signed(most) => {
+            (["-", "+"].map(|sign| format!("{sign}{}", brief(most.into()))), SIGNED_SAMPLES.map(|share| share * most))
+        }
     };
     let x = pen.text(x, y, &format!(" {} ", ends[0]), pen.theme.dim);
     draw(pen, x, y, samples.len(), &samples, scale);

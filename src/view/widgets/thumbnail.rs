@@ -4,17 +4,19 @@ use std::ops::Range;
 
 use ratatui::style::Style;
 
-use super::grid::GridData;
+use super::grid_data::GridData;
 use crate::view::Pen;
 
 /// Fills at most the pen's area. Where cells must share a spot, it shows the largest, so that no peak is lost.
 pub fn draw(pen: &mut Pen, data: &GridData) {
-    let (theme, (rows, columns)) = (pen.theme, data.values.shape());
+    let theme = pen.theme;
+    let (rows, columns) = data.values.shape();
     let per_cell = if theme.has_colour() { 2 } else { 1 };
     let fitted =
         |count: usize, room: usize, most: usize| if count > room { room } else { count * (room / count).min(most) };
     let zoom = (pen.width() / columns).min(pen.height() * 2 / rows).max(1);
-    let (across, down) = (fitted(columns, pen.width(), zoom + 1), fitted(rows, pen.height() * per_cell, zoom + 1));
+    let across = fitted(columns, pen.width(), zoom + 1);
+    let down = fitted(rows, pen.height() * per_cell, zoom + 1);
     let share = |spot: usize, spots: usize, count: usize| -> Range<usize> {
         spot * count / spots..((spot + 1) * count / spots).max(spot * count / spots + 1)
     };

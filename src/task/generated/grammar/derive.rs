@@ -70,7 +70,8 @@ impl<'a> Derivation<'a> {
     }
 
     fn grow(&mut self, rule: usize, in_source: bool, choose: &mut dyn FnMut(usize) -> usize) -> Option<usize> {
-        let (alternatives, node) = (&self.rules.alternatives[rule], self.nodes.len());
+        let alternatives = &self.rules.alternatives[rule];
+        let node = self.nodes.len();
         let alternative = alternatives.get(choose(alternatives.len())).filter(|_| node < MOST_NODES)?;
         if let Some(Parse { shortest, slack, .. }) = self.parse.as_mut().filter(|_| in_source) {
             *slack = slack.checked_sub(shortest_source(alternative, shortest) - shortest[rule])?;
@@ -81,7 +82,8 @@ impl<'a> Derivation<'a> {
                 Part::Word(ref word) if in_source => self.expect(word)?,
                 Part::Slot(slot) => match self.nodes[node].children[slot] {
                     None => {
-                        self.nodes[node].children[slot] = Some(self.grow(alternative.slots[slot], in_source, choose)?)
+                        self.nodes[node].children[slot] =
+                            Some(self.grow(alternative.slots[slot], in_source, choose)?);
                     }
                     Some(again) if in_source && self.parse.is_some() => {
                         self.tokens(again, SOURCE)?.iter().try_for_each(|token| self.expect(&token.text))?;
@@ -108,7 +110,9 @@ impl<'a> Derivation<'a> {
 
     /// None if there are too many.
     fn tokens(&self, root: usize, side: usize) -> Option<Vec<Token>> {
-        let (mut tokens, mut open, mut pending) = (Vec::<Token>::new(), false, vec![(root, 0)]);
+        let mut tokens = Vec::<Token>::new();
+        let mut open = false;
+        let mut pending = vec![(root, 0)];
         for _ in 0..MOST_PIECES {
             let Some((node, index)) = pending.pop() else {
                 return (tokens.len() <= MOST_TOKENS).then_some(tokens);
@@ -119,7 +123,9 @@ impl<'a> Derivation<'a> {
                 Part::Space => open = false,
                 Part::Slot(slot) => pending.push((self.nodes[node].children[*slot]?, 0)),
                 Part::Word(word) => {
-                    tokens.extend((!open).then(|| Token { text: String::new(), origins: Vec::new() }));
+                    if !open {
+                        tokens.push(Token { text: String::new(), origins: Vec::new() });
+                    }
                     let token = tokens.last_mut()?;
                     token.text = composed(std::mem::take(&mut token.text) + word);
                     token.origins.push((node, index));

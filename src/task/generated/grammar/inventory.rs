@@ -55,7 +55,8 @@ impl Edges {
 }
 
 pub fn tokens(rules: &Rules, side: usize) -> Result<Words> {
-    let (mut edges, mut inner) = (vec![Edges::default(); rules.alternatives.len()], Words::new());
+    let mut edges = vec![Edges::default(); rules.alternatives.len()];
+    let mut inner = Words::new();
     let reached = rules.reached(|alternative| alternative.rules_on(side));
     let mut growing = true;
     while std::mem::take(&mut growing) {

@@ -54,7 +54,9 @@ impl Maker for Grammar {
             .filter_map(|_| self.derive(&mut generator)?.sentences());
         for sentences in census {
             for (counts, tokens) in counts.iter_mut().zip(sentences) {
-                tokens.into_iter().for_each(|token| *counts.entry(token.text).or_default() += 1);
+                for token in tokens {
+                    *counts.entry(token.text).or_default() += 1;
+                }
             }
         }
         Ok(counts)
@@ -72,11 +74,15 @@ impl Maker for Grammar {
     fn solve(&self, source: &[Id], language: &Language) -> Vec<Example> {
         let letters = language.text(SOURCE, source).replace(' ', "");
         let Some(parse) = Parse::new(&self.rules, &self.shortest, &letters) else { return Vec::new() };
-        let (mut choices, mut answers, mut spent) = (Vec::<(usize, usize)>::new(), Vec::new(), 0);
+        let mut choices = Vec::<(usize, usize)>::new();
+        let mut answers = Vec::new();
+        let mut spent = 0;
         while spent < PARSE_BUDGET {
             let mut used = 0;
             let derivation = Derivation::new(&self.rules, Some(parse), &mut |count| {
-                choices.extend((used == choices.len()).then_some((0, count)));
+                if used == choices.len() {
+                    choices.push((0, count));
+                }
                 used += 1;
                 choices[used - 1].0
             });

@@ -98,17 +98,23 @@ fn parse(written: &scenario::Alternative, rules: &Written) -> Result<Alternative
     let mut sides = [Vec::new(), Vec::new()];
     for (parts, text) in sides.iter_mut().zip(&written.sides) {
         for (index, mut chunk) in tidy(text).split(' ').enumerate() {
-            parts.extend((index > 0).then_some(Part::Space));
+            if index > 0 {
+                parts.push(Part::Space);
+            }
             while let Some((before, label, after)) = next_slot(chunk) {
                 let name = label.split(':').next().unwrap_or(label);
                 let unknown = || Error::new(format!("the slot <{label}> names no rule")).suggest(name, rules.keys());
-                parts.extend((!before.is_empty()).then(|| Part::Word(before.into())));
-                parts.push(Part::Slot(
-                    slots.insert_full(label.to_string(), rules.get_index_of(name).ok_or_else(unknown)?).0,
-                ));
+                if !before.is_empty() {
+                    parts.push(Part::Word(before.into()));
+                }
+                let rule = rules.get_index_of(name).ok_or_else(unknown)?;
+                let (slot, _) = slots.insert_full(label.to_string(), rule);
+                parts.push(Part::Slot(slot));
                 chunk = after;
             }
-            parts.extend((!chunk.is_empty()).then(|| Part::Word(chunk.into())));
+            if !chunk.is_empty() {
+                parts.push(Part::Word(chunk.into()));
+            }
         }
         if parts.len() > 8 * super::MOST_TOKENS {
             return Err(Error::new(format!(

@@ -1,0 +1,137 @@
+//! What `train` prints of one branch: a table of measures, or a line of JSON for each event.
+
+use super::Output;
+use super::output::short;
+use crate::run::{Branch, Setup};
+use crate::scenario::{Measure, Named};
+use crate::task::{SOURCE, TARGET};
+use crate::text::{brief, counted, grouped};
+use crate::train::{Evaluation, Group};
+use serde_json::{Map, Value, json};
+use std::fmt::Display;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub struct Events {
+    name: String,
+    /// What starts a line for people.
+    label: String,
+    started: Instant,
+    setup: Arc<Setup>,
+    /// The last step printed, and how many evaluations have been.
+    step: usize,
+    evaluations: usize,
+}
+
+impl Events {
+    /// Prints what is known before the first step. A saved run goes on from its last.
+    pub fn start(output: &mut Output, branch: &Branch, label: &str) -> Self {
+        let (setup, step) = (branch.latest(), branch.last_step());
+        let events = Self {
+            name: branch.name.clone(),
+            label: label.into(),
+            started: Instant::now(),
+            setup: setup.clone(),
+            step,
+            evaluations: branch.record.evaluations.partition_point(|known| known.step < step),
+        };
+        events.emit(output, "start", facts(setup));
+        let parameters = counted(setup.model.tensors.parameters(), "parameter");
+        output.say(&format!("{label}{}; {parameters}", setup.model.spec.summary()));
+        output.say(&table_line("step", ["loss", "tokens", "exact", "BLEU", "answer key"]));
+        output.flush();
+        events
+    }
+
+    pub fn finish(mut self, output: &mut Output, branch: &Branch) {
+        let step = branch.last_step();
+        let seconds = self.started.elapsed().as_secs_f64();
+        self.catch_up(output, branch, step);
+        let diverged = branch.diverged.is_some();
+        let reached = step == branch.planned_steps();
+        let done =
+            json!({"step": step, "seconds": seconds, "diverged": diverged, "interrupted": !diverged && !reached});
+        self.emit(output, "done", object(done));
+        let verb = if reached { "reached" } else { "stopped at" };
+        output.say(&format!("{}{verb} step {} in {} s", self.label, grouped(step), brief(seconds)));
+        output.flush();
+    }
+
+    fn emit(&self, output: &mut Output, event: &str, fields: Map<String, Value>) {
+        let mut line = object(json!({"event": event, "variant": self.name, "seed": self.setup.seed}));
+        line.extend(fields);
+        output.emit(&line);
+    }
+
+    pub fn evaluation_due(&self, branch: &Branch, step: usize) -> bool {
+        branch.record.evaluations.get(self.evaluations).is_some_and(|next| next.step <= step)
+    }
+
+    /// Prints what the record holds up to `last`, in order.
+    pub fn catch_up(&mut self, output: &mut Output, branch: &Branch, last: usize) {
+        loop {
+            if self.evaluation_due(branch, self.step) {
+                self.evaluation(output, &branch.record.evaluations[self.evaluations]);
+                self.evaluations += 1;
+            } else if let Some(figures) = branch.record.figures(self.step + 1).filter(|_| self.step < last) {
+                self.step += 1;
+                if output.json {
+                    let [loss, norm, rate] = [figures.loss, figures.grad_norm, figures.learning_rate].map(short);
+                    let fields = json!({"step": self.step, "loss": loss, "grad_norm": norm, "learning_rate": rate});
+                    self.emit(output, "step", object(fields));
+                }
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn evaluation(&self, output: &mut Output, evaluation: &Evaluation) {
+        let shown = [Measure::Loss, Measure::TokenAccuracy, Measure::Exact, Measure::Bleu, Measure::Alignment];
+        output.say(&table_line(evaluation.step, shown.map(|measure| measure.format_known(evaluation.get(measure)))));
+        if !output.json {
+            return output.flush();
+        }
+        let with_measures = |start: Value, group: &Group| {
+            let mut fields = object(start);
+            fields.extend(Measure::evaluated().map(|measure| (measure.name().into(), group.get(measure, None).into())));
+            fields
+        };
+        let mut fields = with_measures(json!({"step": evaluation.step}), &evaluation.total);
+        let by_length = evaluation
+            .by_length()
+            .map(|group| with_measures(json!({"length": group.length, "count": group.examples}), &group));
+        fields.insert("by_length".into(), by_length.collect());
+        let by_head = self.setup.model.heads().into_iter().zip(&evaluation.total.heads).map(|(id, tally)| {
+            let mut head = object(json!({"site": id.place.site, "layer": id.place.layer, "head": id.head}));
+            head.extend(Measure::OF_HEADS.map(|measure| (measure.name().into(), tally.mean(measure).into())));
+            head
+        });
+        fields.insert("by_head".into(), by_head.collect());
+        self.emit(output, "eval", fields);
+    }
+}
+
+fn table_line(step: impl Display, [loss, tokens, exact, bleu, key]: [impl Display; 5]) -> String {
+    format!("{step:>9}{loss:>9}{tokens:>9}{exact:>9}{bleu:>9}{key:>12}")
+}
+
+fn object(value: Value) -> Map<String, Value> {
+    if let Value::Object(fields) = value { fields } else { Map::new() }
+}
+
+/// What is known before the first step.
+pub fn facts(setup: &Setup) -> Map<String, Value> {
+    let task = setup.task.as_ref();
+    let [source, target] = [SOURCE, TARGET].map(|side| task.map(|task| task.language.vocabularies[side].tokens()));
+    object(json!({
+        "parameters": setup.model.tensors.parameters(),
+        "steps": setup.steps(),
+        "train_examples": task.and_then(|task| task.train_examples()),
+        "valid_examples": task.map(|task| task.validation.len()),
+        "measures_on_training": task.map(|task| task.measures_on_training),
+        "kernels": crate::math::kernel_name(),
+        "source_vocabulary": source,
+        "target_vocabulary": target,
+    }))
+}

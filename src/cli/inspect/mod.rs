@@ -1,0 +1,73 @@
+//! `inspect`: one forward pass, or the worst mistakes.
+
+pub(super) mod json;
+mod tables;
+
+use serde_json::json;
+
+use super::Output;
+use super::arguments::{Common, Inspect};
+use super::opening::exit_status;
+use super::output::{notice, short};
+use crate::error::{Error, Result};
+use crate::model::Trace;
+use crate::run::{Branch, History, Mistake};
+use crate::text::{brief, counted};
+use crate::train::matching_heads;
+
+pub fn run(own: &Inspect, common: &Common, output: &mut Output) -> Result<u8> {
+    let (mut opened, index) = common.open_at(&own.what, own.moment.step, History::Least)?;
+    let status = exit_status(&opened);
+    let branch = &mut opened.run.branches[index];
+    if let Some(count) = own.mistakes {
+        return mistakes(branch, count, output).map(|()| status);
+    }
+    let trace = trace(own, branch)?;
+    if output.json {
+        output.emit(&json::of_trace(&trace, branch));
+    } else {
+        tables::print(&trace, branch.setup(), branch.step(), output);
+    }
+    Ok(status)
+}
+
+pub(super) fn trace(own: &Inspect, branch: &mut Branch) -> Result<Trace> {
+    let setup = branch.setup().clone();
+    let subject = setup.subject(&own.moment.input(&setup)?, branch.step())?;
+    if let Some(text) = &subject.notice
+        && (own.moment.input.is_some() || own.moment.target.is_some())
+    {
+        notice(text);
+    }
+    let first_probe_known = own.moment.input.is_none() && !subject.answers.is_empty();
+    if own.gradients && !subject.target_given && !first_probe_known {
+        return Err(Error::new("--gradients needs a loss, and so a target").help("add --target TEXT"));
+    }
+    let edits = branch.edits(&[])?;
+    let mut trace =
+        setup.trace(branch.weights(), &subject, &edits, subject.target_given || own.gradients, own.gradients)?;
+    if !own.moment.selector().is_all() {
+        let heads = setup.model.heads();
+        let chosen = matching_heads(&heads, &own.moment.selector())?;
+        trace.heads.retain(|head| chosen.iter().any(|&index| heads[index] == head.id));
+    }
+    Ok(trace)
+}
+
+fn mistakes(branch: &mut Branch, count: usize, output: &mut Output) -> Result<()> {
+    let measured = branch.measure_for_mistakes(&[])?;
+    let (task, step) = (branch.setup().task_for_input()?, branch.step());
+    let (wrong, inputs) = (measured.wrong(), measured.outcomes.len());
+    output.say(&format!("step {step}: {} wrong of {}", wrong.len(), counted(inputs, "input")));
+    let mut listed = Vec::new();
+    for outcome in wrong.iter().take(count) {
+        let mistake = Mistake::of(outcome, task);
+        let Mistake { input, written, cut, targets, loss } = &mistake;
+        output.say(&format!("{input} → {} ✗ ({})  loss {}", mistake.shown(), targets[0], brief((*loss).into())));
+        listed.push(json!({
+            "input": input, "target": targets[0], "targets": targets, "text": written, "cut": cut, "loss": short(*loss),
+        }));
+    }
+    output.emit(&json!({"step": step, "wrong": wrong.len(), "of": inputs, "mistakes": listed}));
+    Ok(())
+}

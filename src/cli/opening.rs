@@ -1,0 +1,85 @@
+//! What most commands start with: opening a run, and bringing it to a step.
+
+use std::path::Path;
+
+use super::arguments::Common;
+use super::output::{notice, progress, spinner};
+use super::{FAILURE, SUCCESS};
+use crate::error::{Error, Result};
+use crate::run::{self, Branch, History, Opened, Progress, Run};
+
+impl Common {
+    /// Opens `what` and prints its notices.
+    pub fn open(&self, what: &Path, history: History) -> Result<Opened> {
+        let waiting = spinner(&format!("reading {}", what.display()));
+        let opened = run::open(what, &self.settings, history)?;
+        drop(waiting);
+        for text in &opened.notices {
+            notice(text);
+        }
+        opened.run.named(self.variant.as_deref())?;
+        Ok(opened)
+    }
+
+    /// Opens `what` and brings the chosen variant to the step. Returns its first branch.
+    pub fn open_at(&self, what: &Path, step: Option<usize>, history: History) -> Result<(Opened, usize)> {
+        let mut opened = self.open(what, history)?;
+        let (saved, run) = (opened.is_saved(), &mut opened.run);
+        let mut index = run.named(self.variant.as_deref())?[0];
+        let last = last_step(&run.branches[index], saved);
+        if let Some(step) = step.filter(|step| *step > last) {
+            return Err(Error::new(format!("there is no step {step}: the last is {last}")));
+        }
+        let reached = reach(run, index, step.unwrap_or(last))?;
+        if let Some(asked) = step.filter(|asked| *asked != reached && !run.branches[index].drifted) {
+            return Err(run.branches[index].unreachable(asked));
+        }
+        if saved && !self.settings.is_empty() {
+            let fork = run.fork(self.variant.as_deref(), reached, &self.settings)?;
+            index = run.named(Some(&fork))?[0];
+        }
+        Ok((opened, index))
+    }
+}
+
+/// Looking at a saved run trains it no further.
+pub fn last_step(branch: &Branch, saved: bool) -> usize {
+    if saved { branch.last_step() } else { branch.planned_steps() }
+}
+
+/// Brings a branch to a step behind a progress bar, and says so if it could not get there. Returns the step reached.
+pub fn reach(run: &mut Run, index: usize, step: usize) -> Result<usize> {
+    let bar = progress(label(run, index).trim_end(), run.branches[index].reachable(step));
+    let had_diverged = run.branches[index].diverged.is_some();
+    while run.approach(index, step)? != Progress::Arrived {
+        bar.set_position(run.branches[index].step() as u64);
+    }
+    drop(bar);
+    let branch = &run.branches[index];
+    if branch.drifted {
+        notice(&format!(
+            "recomputed steps drift from the record, so this run moves by keyframes: this is step {}",
+            branch.step()
+        ));
+    }
+    if let Some(divergence) = branch.divergence().filter(|_| !had_diverged) {
+        notice(&divergence);
+    }
+    Ok(branch.step())
+}
+
+/// What starts a line about this branch; nothing if it is the only one.
+pub fn label(run: &Run, index: usize) -> String {
+    let branch = &run.branches[index];
+    match (run.branches.len(), branch.first().scenario.repeats()) {
+        (1, _) => String::new(),
+        (_, 1) => format!("{}: ", branch.name),
+        _ => format!("{}, seed {}: ", branch.name, branch.first().seed),
+    }
+}
+
+/// A failure if a branch diverged just now. One that was saved so is only being looked at.
+pub fn exit_status(opened: &Opened) -> u8 {
+    let diverged = opened.run.branches.iter().any(|branch| branch.diverged.is_some());
+    if diverged && !opened.is_saved() { FAILURE } else { SUCCESS }
+}

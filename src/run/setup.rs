@@ -1,0 +1,122 @@
+//! One variant with one seed: its task and model, checked against each other.
+
+use crate::error::{Error, Result, require};
+use crate::limits::{self};
+use crate::math::Matrix;
+use crate::model::{Model, weights_file};
+use crate::scenario::{Files, Probe, Scenario};
+use crate::task::{Longest, Task, TaskBuilder};
+use crate::text::grouped;
+use crate::train::matching_heads;
+use indexmap::IndexSet;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Setup {
+    pub variant: String,
+    pub seed: u64,
+    pub scenario: Arc<Scenario>,
+    pub model: Arc<Model>,
+    /// None for a worked example.
+    pub task: Option<Arc<Task>>,
+    pub probes: Vec<Probe>,
+    /// None where they are drawn from the seed.
+    pub(super) start: Option<Arc<Matrix>>,
+}
+
+impl Setup {
+    pub(super) fn new(
+        variant: &str,
+        scenario: Arc<Scenario>,
+        seed: u64,
+        tasks: &mut TaskBuilder,
+        files: &mut Files,
+        notices: &mut IndexSet<String>,
+    ) -> Result<Self> {
+        let probes: Vec<Probe> = scenario.probes().collect();
+        let spec = scenario.task.as_ref().filter(|_| !scenario.model.is_worked());
+        let task =
+            spec.map(|spec| tasks.build(spec, scenario.model.is_decoder_only(), seed, &probes, files)).transpose()?;
+        let model = Arc::new(Model::new(&scenario.model, task.as_deref()));
+        let mut setup = Self { variant: variant.into(), seed, scenario, model, task, probes, start: None };
+        setup.check(notices)?;
+        Ok(setup)
+    }
+
+    /// Also settles the probes.
+    pub(super) fn check(&mut self, notices: &mut IndexSet<String>) -> Result<()> {
+        let (model, parameters) = (&self.model, self.model.tensors.parameters());
+        require(parameters <= limits::PARAMETERS, "model", || {
+            format!("has {} parameters, and the limit is {}", grouped(parameters), grouped(limits::PARAMETERS))
+        })?;
+        for (index, intervention) in self.scenario.interventions.iter().enumerate() {
+            matching_heads(&model.heads(), &intervention.selector())
+                .map_err(|error| error.under(&format!("interventions.{index}")))?;
+        }
+        let Some(task) = &self.task else { return Ok(()) };
+        notices.extend(task.notices.iter().cloned());
+        if task.measures_on_training {
+            notices.insert("nothing is held out, so the measures use the training examples".into());
+        }
+        if task.train_examples().is_none() && !self.scenario.train.shuffle {
+            notices.insert("train.shuffle has no effect: the examples are endless".into());
+        }
+        let [source, prefix] = self.longest();
+        if let Some(limit) = model.position_limit() {
+            let longest = source.max(prefix);
+            require(longest <= limit, "model.max_positions", || {
+                format!("is {limit}, but the longest example takes {longest} with its markers")
+            })?;
+        }
+        self.probes = self.scenario.probes().collect();
+        for (index, probe) in self.probes.iter().enumerate() {
+            if let Some(notice) = self.check_probe(probe).map_err(|error| error.under(&format!("probes.{index}")))? {
+                notices.insert(format!("probes.{index}: {notice}"));
+            }
+        }
+        if self.probes.is_empty() {
+            self.probes = task.default_probes();
+        }
+        Ok(())
+    }
+
+    /// Refuses typed text that the model has no room for. Returns a notice of any `<unk>`.
+    pub fn check_probe(&self, probe: &Probe) -> Result<Option<String>> {
+        let (example, notice) = self.task_for_input()?.read_probe(probe)?;
+        self.model.check_fits(&example, self.model.padding_to(probe.pad_to.unwrap_or(0)))?;
+        Ok(notice)
+    }
+
+    /// False for a worked example.
+    pub fn trains(&self) -> bool {
+        self.task.is_some()
+    }
+
+    /// The task, for whatever would choose an input.
+    pub fn task_for_input(&self) -> Result<&Task> {
+        self.task.as_deref().ok_or_else(|| Error::new("a worked example has no input but its own numbers"))
+    }
+
+    pub(super) fn read_weights(&mut self, files: &mut Files) -> Result<()> {
+        if let Some(name) = self.scenario.weights.as_ref().filter(|_| self.trains()) {
+            let bytes = files.read(name, limits::WEIGHTS_BYTES)?;
+            self.start = Some(Arc::new(weights_file::read(name, &bytes, &self.model.tensors)?));
+        }
+        Ok(())
+    }
+
+    pub(super) fn starting_weights(&self) -> Matrix {
+        self.start.as_deref().cloned().unwrap_or_else(|| self.model.tensors.draw(self.seed))
+    }
+
+    /// The encoder's and the decoder's longest sequences, markers included.
+    pub fn longest(&self) -> [usize; 2] {
+        let Longest { source, target, both } = self.task.as_ref().map(|task| task.longest).unwrap_or_default();
+        if self.model.spec.is_decoder_only() { self.model.lengths(0, both) } else { self.model.lengths(source, target) }
+    }
+
+    /// A worked example has none.
+    pub fn steps(&self) -> usize {
+        if self.trains() { self.scenario.train.steps } else { 0 }
+    }
+}

@@ -1,0 +1,94 @@
+//! The slower parts of a scene. They are worked out one at a time, so that a key never waits for them all.
+
+use std::sync::Arc;
+
+use super::looking::trace_with;
+use super::scene::Past;
+use super::{Look, Reply, Studio};
+use crate::error::Result;
+use crate::lesson;
+use crate::model::{Change, Edit, HeadId, Trace};
+use crate::run::Branch;
+use crate::scenario::{Intervention, Measure};
+use crate::train::Evaluation;
+
+/// Points in a cell's history.
+const HISTORY: usize = 24;
+
+impl Studio {
+    /// Works out the slide's focus or one of its figures, once the run has got as far as its step. False if none is
+    /// missing. It may leave a branch at that step; the next piece of work brings it back.
+    pub(super) fn next_page_detail(&mut self) -> Result<bool> {
+        let (branch, Some(page)) = (self.request.branch, &self.request.page) else { return Ok(false) };
+        if self.clock.step < page.step.min(self.end()) && !self.run.branches[branch].drifted {
+            return Ok(false);
+        }
+        let (details, selector) = (&mut self.details, page.focus.selector());
+        if !details.focused && selector.role().is_some() {
+            details.focused = true;
+            self.run.seek(branch, page.step)?;
+            self.replies.push(Reply::Focus(lesson::focused_head(&mut self.run.branches[branch], &selector)?));
+            return Ok(true);
+        }
+        let Some(claim) = page.figures.get(details.figures.len()) else { return Ok(false) };
+        details.figures.push(lesson::figure(&mut self.run, page, claim).map_err(|error| error.to_string()));
+        Ok(true)
+    }
+
+    /// Works out one more thing that is still missing. False if there was none.
+    pub(super) fn next_detail(&mut self) -> Result<bool> {
+        let (request, details, look) = (&self.request, &mut self.details, &self.shown);
+        if !look.setup.trains() || look.problem.is_some() {
+            return Ok(false);
+        }
+        let branch = &mut self.run.branches[request.branch];
+        let next_to_mute = look.setup.model.heads().get(details.muted.len()).copied();
+        let is_measured = |index: usize| details.compared.iter().any(|(done, _)| *done == index);
+        let next_to_compare = request.needs.compared.iter().copied().find(|&index| !is_measured(index));
+        if details.measured.is_none() {
+            details.measured = branch.measure_with(look.edits.clone(), true);
+        } else if request.needs.history && details.history.is_none() {
+            details.history = Some(Arc::new(past(branch, look)?));
+        } else if request.needs.muting
+            && let Some(head) = next_to_mute
+        {
+            details.muted.push(exact_without(branch, &look.edits, head));
+        } else if let Some(index) = next_to_compare
+            && let Some(other) = self.run.branches.get_mut(index)
+        {
+            details.compared.push((index, evaluation_now(other, &request.interventions)));
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+}
+
+/// The shown input's weights at steps spread over the run.
+fn past(branch: &Branch, look: &Look) -> Result<Past> {
+    let grids = |trace: &Trace| trace.heads.iter().map(|head| head.weights.clone()).collect();
+    let mut past = Past::new();
+    for state in branch.landmarks(HISTORY) {
+        past.push((state.step, grids(&trace_with(&state.weights, look)?)));
+    }
+    if past.last().is_some_and(|(step, _)| *step < look.step) {
+        past.push((look.step, grids(&look.trace)));
+    }
+    Ok(past)
+}
+
+/// The share of whole answers that are right with this head muted.
+fn exact_without(branch: &mut Branch, edits: &[Edit], head: HeadId) -> f64 {
+    let measured = branch.measure_with([edits, &[Edit { head, change: Change::Mute }]].concat(), true);
+    measured.and_then(|measured| measured.evaluation.get(Measure::Exact)).unwrap_or(0.0)
+}
+
+/// From the record where that has it.
+fn evaluation_now(branch: &mut Branch, interventions: &[Intervention]) -> Arc<Evaluation> {
+    match branch.record.evaluation_by(branch.step()) {
+        Some(recorded) if recorded.step == branch.step() && interventions.is_empty() => recorded.clone(),
+        _ => {
+            branch.measure(interventions).ok().flatten().map(|measured| measured.evaluation.clone()).unwrap_or_default()
+        }
+    }
+}

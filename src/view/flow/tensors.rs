@@ -1,0 +1,69 @@
+//! Matrices side by side, a row for each token.
+
+use nalgebra::DMatrix;
+use unicode_width::UnicodeWidthStr;
+
+use crate::view::labels::{clipped, decimals_for, fixed, label_within, widest_label};
+use crate::view::widgets::strip;
+use crate::view::{Pen, Scale, window};
+
+/// Rows of more numbers than this are shown as colour.
+const MOST_SPELLED: usize = 8;
+
+pub struct Tensor<'a> {
+    pub name: &'a str,
+    pub values: &'a DMatrix<f32>,
+    /// One for each row.
+    pub labels: &'a [String],
+    pub selected: usize,
+}
+
+pub fn draw(pen: &mut Pen, all: &[Tensor]) {
+    let width = pen.width() / all.len().max(1);
+    let tallest = all.iter().map(|tensor| tensor.values.nrows()).max().unwrap_or(0);
+    let rows = tallest.min(pen.height().saturating_sub(3));
+    for (index, tensor) in all.iter().enumerate() {
+        draw_one(&mut pen.part(1 + index * width, 0, width.saturating_sub(1), usize::MAX), tensor, rows);
+    }
+}
+
+/// Where the selected row is colour, its first numbers stand underneath.
+fn draw_one(pen: &mut Pen, &Tensor { name, values, labels, selected }: &Tensor, rows: usize) {
+    let theme = pen.theme;
+    let (height, dimensions) = values.shape();
+    let selected = selected.min(height - 1);
+    let size = format!(" {height}×{dimensions}");
+    pen.spans(0, 0, &[(clipped(name, pen.width().saturating_sub(size.width())), theme.strong), (size, theme.dim)]);
+
+    let label_width = widest_label(labels).min(pen.width() / 3);
+    let room = pen.width().saturating_sub(label_width + 2);
+    let decimals = decimals_for(values.iter().copied()).min(2);
+    let each = if decimals == 0 { 2 } else { decimals + 4 };
+    let first = |row: usize, count: usize| values.row(row).iter().take(count).copied().collect::<Vec<f32>>();
+    let spelled = |row: usize, count: usize| -> String {
+        first(row, count).into_iter().map(|value| format!("{:>each$}", fixed(value, decimals))).collect()
+    };
+    let is_spelled = |row: usize| dimensions <= MOST_SPELLED && spelled(row, dimensions).len() <= room;
+    let scale = Scale::around_zero(values.iter().copied());
+    let shown = dimensions.min(strip::capacity(pen, room));
+    for (row, y) in window(height, rows, selected).zip(1..) {
+        if let Some(token) = labels.get(row) {
+            pen.right(label_width, y, &label_within(token, label_width), theme.label(row == selected));
+        }
+        if is_spelled(row) {
+            pen.text(label_width + 1, y, &spelled(row, dimensions), theme.text);
+        } else {
+            strip::draw(pen, label_width + 1, y, room, &first(row, shown), scale);
+        }
+    }
+    if is_spelled(selected) {
+        return;
+    }
+    let count = pen.width().saturating_sub(2) / (decimals + 4);
+    pen.text(0, rows + 1, &(spelled(selected, count) + if count < dimensions { " …" } else { "" }), theme.accent);
+    let x = if pen.width() >= 19 { strip::legend(pen, 0, rows + 2, scale) } else { 0 };
+    let cut = format!("first {shown} dims");
+    if shown < dimensions && x + cut.len() <= pen.width() {
+        pen.text(x, rows + 2, &cut, theme.dim);
+    }
+}

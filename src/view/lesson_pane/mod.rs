@@ -1,0 +1,78 @@
+//! The lesson pane: a slide's text, its question, and each claim with its live figure.
+
+mod text;
+
+use ratatui::layout::Rect;
+
+use super::{Hit, Pen, Theme, split_bottom, split_left};
+use crate::lesson::Page;
+use text::{letter, lines};
+
+/// From this width on, the pane stands beside the view.
+const BESIDE_FROM: u16 = 150;
+
+pub struct LessonPane<'a> {
+    /// None where only an error is to be shown.
+    pub page: Option<&'a Page>,
+    pub number: usize,
+    pub count: usize,
+    /// None while the question is open. Empty if it was only revealed, or there is none.
+    pub answer: Option<&'a str>,
+    pub figures: &'a [Result<f64, String>],
+    /// Why the file's newest version is not in use.
+    pub error: Option<&'a str>,
+    pub scroll: usize,
+}
+
+impl LessonPane<'_> {
+    /// With the figures that are known so far in place of each `${name}`.
+    fn fill(&self, text: &str) -> String {
+        let values: Vec<Option<f64>> = self.figures.iter().map(|figure| figure.as_ref().ok().copied()).collect();
+        self.page.map_or(text.into(), |page| page.fill(text, &values))
+    }
+}
+
+/// The view's area and the pane's.
+pub fn split(area: Rect, pane: &LessonPane, theme: &Theme) -> [Rect; 2] {
+    if area.width >= BESIDE_FROM {
+        return split_left(area, usize::from(area.width - (area.width / 4).clamp(42, 56)));
+    }
+    let most = (usize::from(area.height).saturating_sub(17)).clamp(if area.height < 17 { 2 } else { 4 }, 10);
+    let wanted = lines(pane, usize::from(area.width).saturating_sub(4), theme, false).len();
+    split_bottom(area, wanted.clamp(most.min(4), most) + 2)
+}
+
+pub fn draw(pen: &mut Pen, pane: &LessonPane) {
+    let theme = pen.theme;
+    let title = pane.page.map(|page| pane.fill(&page.slide.title)).unwrap_or_default();
+    let mut inside = pen.frame(if title.is_empty() { "Lesson" } else { &title });
+    let mut inside = inside.padded();
+    let lines = lines(pane, inside.width(), theme, inside.height() > 12);
+    let most = lines.len().saturating_sub(inside.height());
+    let scroll = pane.scroll.min(most);
+    inside.hit(0, 0, usize::MAX, usize::MAX, Hit::Lesson(most));
+    for (y, line) in lines.iter().skip(scroll).enumerate() {
+        inside.spans(0, y, &line.spans);
+        for &(x, width, choice) in &line.choices {
+            inside.hit(x, y, width, 1, Hit::Choice(choice));
+        }
+    }
+    let mut footer = pen.footer();
+    let end = footer.width().saturating_sub(1);
+    let end = if scroll < most {
+        footer.right(end, 0, " ▼ J: more ", theme.dim)
+    } else if most > 0 {
+        footer.right(end, 0, " ▲ K: up ", theme.dim)
+    } else {
+        end
+    };
+    let Some(page) = pane.page else { return };
+    let next = match (&page.slide.ask, pane.answer) {
+        (Some(ask), None) if ask.number.is_some() => "=: answer · n: reveal".into(),
+        (Some(ask), None) => format!("A–{}: answer · n: reveal", letter(ask.choices.len().saturating_sub(1))),
+        _ if pane.number + 1 == pane.count => "the end · p: back".into(),
+        _ => "n: next".to_string(),
+    };
+    let place = format!(" {}/{} · ", pane.number + 1, pane.count);
+    footer.part(0, 0, end, 1).spans(0, 0, &[(place, theme.dim), (next + " ", theme.accent)]);
+}

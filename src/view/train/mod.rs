@@ -1,0 +1,62 @@
+//! Train: the curves, the measures, one grid, and the probes.
+
+mod measures;
+mod probes;
+
+use super::curves::Plot;
+use super::widgets::{chart, grid};
+use super::{Pen, Screen, panels, split_bottom, split_left};
+use crate::scenario::{Cells, Chart, Measure};
+use crate::text::grouped;
+
+pub fn draw(pen: &mut Pen, screen: Screen) {
+    if !screen.scene.look.setup.trains() {
+        return alignment(pen, screen);
+    }
+    let tall = pen.height() >= 26;
+    let probe_rows = if tall {
+        probes::answers(screen).len().min(pen.height() / 5) + 2
+    } else {
+        (pen.height().saturating_sub(14) / 2).clamp(1, 3)
+    };
+    let [top, probe_area] = split_bottom(pen.area(), probe_rows);
+    let [left, grid_area] =
+        split_left(top, if pen.width() < 100 { (pen.width() * 2 / 5).max(28) } else { pen.width() * 9 / 20 });
+    let [mut chart_area, measure_area] = split_bottom(left, if top.height >= 17 { 6 } else { 4 });
+    if chart_area.height >= 24 && screen.selection.maximized.is_none() {
+        let second;
+        [chart_area, second] = split_bottom(chart_area, usize::from(chart_area.height) * 2 / 5);
+        let measure = if screen.selection.chart.measure == Measure::Exact { Measure::Loss } else { Measure::Exact };
+        curves_of(&mut pen.at(second), screen, Chart::by_step(measure));
+    }
+    panels(
+        pen,
+        screen,
+        &[(alignment, grid_area), (curves, chart_area), (probes::draw, probe_area), (measures::draw, measure_area)],
+    );
+}
+
+fn curves(pen: &mut Pen, screen: Screen) {
+    curves_of(pen, screen, screen.selection.chart);
+}
+
+fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
+    chart::panel(pen, &Plot::of_branch(screen.scene, screen.selection, chart, 2 * pen.width()), true);
+    let branch = screen.scene.branch();
+    if branch.divergence.is_some() {
+        let message = format!("diverged after step {}", grouped(branch.record.steps()));
+        pen.right(pen.width().saturating_sub(2), 1, &message, pen.theme.bad);
+    }
+}
+
+fn alignment(pen: &mut Pen, screen: Screen) {
+    let Some(head) = screen.head() else { return pen.empty_frame("Alignment", screen.no_head()) };
+    let look = &screen.scene.look;
+    let name = if look.trace.heads.len() > 1 { head.id.short_name() } else { "Alignment".into() };
+    let title = match (look.setup.trains(), look.trace.given) {
+        (false, _) => name,
+        (_, true) => format!("{name}, true prefix"),
+        (_, false) => format!("{name}, on its own"),
+    };
+    grid::panel(pen, &title, &screen.grid(head, Cells::Weights), screen.selection.cell(head));
+}
