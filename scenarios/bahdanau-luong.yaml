@@ -47,7 +47,7 @@ lesson:
 
   - title: Luong's order
     variant: luong
-    phase: query
+    phase: cell
     ask:
       question: Luong runs the cell first, then attends. What has his query read that Bahdanau's has not?
       choices: [The next character, The character just written, The whole answer]
@@ -63,7 +63,7 @@ lesson:
       attention vector predicts the character. It is not the context, nor the weights.
 
   - title: Input feeding
-    phase: query
+    phase: cell
     focus: {query: 7, key: 2}
     say: >-
       One character later, that attention vector is fed into the cell as a[t−1], so the decoder knows what it has

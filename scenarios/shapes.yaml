@@ -54,7 +54,7 @@ lesson:
     phase: query
     say: >-
       For one output token the decoder's state is [3, 7]; the screen stacks all 6. A memory row is 30 wide. One
-      matrix for each brings them to the same width, 11: the score's units. Press ↓ to see these queries and keys.
+      matrix for each brings them to the same width, 11: the score's units.
 
   - title: Scores
     hide: [shapes]
@@ -100,7 +100,7 @@ lesson:
       score's 11 are different settings, though both get called the attention size.
 
   - title: Round again
-    phase: query
+    phase: cell
     focus: {query: 1, key: 0}
     ask:
       question: For the next token, the cell reads an embedding and that attention vector. How wide is its input?

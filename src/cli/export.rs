@@ -8,7 +8,7 @@ use crate::export::{self, Format};
 use crate::lesson::focused_head;
 use crate::run::{Branch, History, Opened, atomic};
 use crate::scenario::{Phase, ViewName, Zoom};
-use crate::studio::{Reply, Request, Studio};
+use crate::studio::{Reply, Request, Scene, Studio};
 use crate::view::Selection;
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
@@ -39,6 +39,8 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     let mut studio = Studio::frozen_at(run, step);
     let on_its_own = own.moment.input.is_some() && own.moment.target.is_none();
     studio.want(Request { branch, input, on_its_own, needs: selection.needs(&studio.scene()), ..Request::default() });
+    studio.finish();
+    check_query(&selection, &studio.scene())?;
     export::write(&mut studio, &selection, &own.out, own.screen)?;
     drop(waiting);
     if let Some(Reply::Failed(problem)) = studio.take_replies().pop() {
@@ -75,4 +77,13 @@ fn selection(own: &Export, branch: &mut Branch) -> Result<Selection> {
         phase: (own.phase.unwrap_or(Phase::Softmax), 0),
         ..Selection::default()
     })
+}
+
+fn check_query(selection: &Selection, scene: &Scene) -> Result<()> {
+    match selection.head_in(&scene.look.trace).map(|head| head.queries.nrows()) {
+        Some(rows) if selection.query >= rows => {
+            Err(Error::new(format!("--query is {}, but this grid has rows 0 to {}", selection.query, rows - 1)))
+        }
+        _ => Ok(()),
+    }
 }

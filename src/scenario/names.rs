@@ -68,8 +68,9 @@ named! {
 named! {
     /// The parts of one training step.
     Phase {
-        Tokens = "tokens", Embed = "embed", Encode = "encode", Query = "query", Scores = "scores", Mask = "mask",
-        Softmax = "softmax", Context = "context", Mix = "mix", Residual = "residual", FeedForward = "feed_forward",
-        Output = "output", Loss = "loss", Backward = "backward", Clip = "clip", Update = "update",
+        Tokens = "tokens", Embed = "embed", Encode = "encode", Cell = "cell", Query = "query", Scores = "scores",
+        Mask = "mask", Softmax = "softmax", Context = "context", Mix = "mix", Residual = "residual",
+        FeedForward = "feed_forward", Output = "output", Loss = "loss", Backward = "backward", Clip = "clip",
+        Update = "update",
     }
 }

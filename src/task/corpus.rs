@@ -32,7 +32,8 @@ struct Gatherer<'a> {
     splitters: [Splitter; 2],
     /// Which of `seen` each side uses.
     tables: [usize; 2],
-    seen: [IndexMap<String, u64>; 2],
+    /// Each token's count. Looking tokens up is half the time of reading, so the hash is a quick one.
+    seen: [IndexMap<String, u64, foldhash::fast::RandomState>; 2],
     ids: [Vec<Id>; 2],
     ends: Vec<[u32; 2]>,
     notices: Vec<String>,

@@ -65,6 +65,7 @@ impl Explorer {
             (ViewName::Flow, _) => WORKED_FLOW,
             (ViewName::Compare, _) => COMPARE,
         });
+        hints.retain(|(key, _)| !self.answers_with(key));
         hints.extend([("q", "quit"), ("?", "keys")]);
         hints
     }

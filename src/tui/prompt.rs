@@ -6,6 +6,7 @@ use tui_input::backend::crossterm::to_input_request;
 
 use super::explorer::Explorer;
 use super::keys::Action;
+use super::slides::choice_of;
 use super::{App, commands};
 use crate::error::{Error, Result};
 use crate::run::{atomic, recent};
@@ -147,14 +148,12 @@ impl App {
     }
 }
 
-fn choice_of(name: &str) -> Option<usize> {
-    if let [letter @ b'A'..=b'I'] = name.to_uppercase().as_bytes() { Some(usize::from(letter - b'A')) } else { None }
-}
-
 impl Explorer {
     /// An open question takes its choices' letters, and a number being edited takes digits.
     pub(super) fn takes_key(&mut self, name: &str) -> Taken {
-        if choice_of(name).is_some_and(|choice| self.choose(choice)) { Taken::Yes } else { self.editing_takes(name) }
+        let Some(choice) = choice_of(name).filter(|_| self.answers_with(name)) else { return self.editing_takes(name) };
+        self.choose(choice);
+        Taken::Yes
     }
 
     pub(super) fn prompt_for(&self, action: Action) -> Result<Prompt> {

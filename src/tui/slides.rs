@@ -99,6 +99,11 @@ impl Slides {
     }
 }
 
+/// `A` or `a` is the first.
+pub fn choice_of(name: &str) -> Option<usize> {
+    if let [letter @ b'A'..=b'I'] = name.to_uppercase().as_bytes() { Some(usize::from(letter - b'A')) } else { None }
+}
+
 impl Explorer {
     /// Puts the explorer in a slide's state, whatever the learner has done since. With `watch`, the run plays its way there.
     pub(super) fn show_slide(&mut self, number: usize, watch: bool) {
@@ -165,6 +170,13 @@ impl Explorer {
             _ => {}
         }
         Ok(String::new())
+    }
+
+    /// Whether this key would answer a question that is on screen.
+    pub(super) fn answers_with(&self, key: &str) -> bool {
+        let in_sight = !self.slides.hidden && self.selection.maximized.is_none();
+        let choices = self.slides.open_question().map_or(0, |ask| ask.choices.len());
+        in_sight && choice_of(key).is_some_and(|choice| choice < choices)
     }
 
     /// False if no such choice is open.

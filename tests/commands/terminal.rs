@@ -131,6 +131,29 @@ fn it_trains_pauses_changes_view_and_quits() {
 }
 
 #[test]
+fn clicks_and_the_wheel_act_on_what_is_under_the_pointer() {
+    // As xterm reports a button going down and up, with places counted from 1.
+    let report =
+        |button: u8, (x, y): (usize, usize)| format!("\x1b[<{button};{0};{1}M\x1b[<{button};{0};{1}m", x + 1, y + 1);
+    let place = |terminal: &Terminal, text: &str| {
+        let mut rows = terminal.parser.screen().rows(0, 80).enumerate();
+        rows.find_map(|(y, row)| Some((row[..row.find(text)?].chars().count(), y))).unwrap()
+    };
+    let folder = Folder::with(SCENARIO);
+    let mut terminal = Terminal::training(&folder);
+    terminal.press(" ").expect("‖");
+    let (_, timeline) = place(&terminal, "‖");
+    let bar = terminal.parser.screen().rows(0, 80).last().unwrap().chars().position(|letter| "━●".contains(letter));
+    terminal.press(&report(0, (bar.unwrap(), timeline))).expect("Space: play");
+    let tab = place(&terminal, "3 Scores");
+    terminal.press(&report(0, tab)).expect("term by term").press(&report(0, (3, 4)));
+    terminal.wait(|terminal| terminal.parser.screen().rows(0, 80).nth(4).is_some_and(|row| row.contains('▸')));
+    terminal.press("\x1b[<65;4;5M");
+    terminal.wait(|terminal| terminal.parser.screen().rows(0, 80).nth(5).is_some_and(|row| row.contains('▸')));
+    terminal.press("q").ends_with(0);
+}
+
+#[test]
 fn sigterm_restores_the_terminal_and_keeps_the_run() {
     let folder = Folder::with(SCENARIO);
     let mut terminal = Terminal::training(&folder);

@@ -48,7 +48,7 @@ fn cell(spec: &RnnSpec) -> Stage {
             "Bahdanau's wiring: the context goes into the cell, and the new state predicts the token.",
         ),
         Query::Current => {
-            (Phase::Query, "t−1", "Luong's wiring: the cell runs first, so the query already knows the last token.")
+            (Phase::Cell, "t−1", "Luong's wiring: the cell runs first, so the query already knows the last token.")
         }
     };
     let vector = if spec.attention_layer() > 0 { "a" } else { "context" };

@@ -125,3 +125,22 @@ fn editing_a_worked_number_changes_everything_after_it() {
     // w_key was left out, and so is the identity until its first number is changed.
     driver.shows("dim 0: 3 × 3 = 9").press("llll+").shows("dim 0: 3 × 6 = 18");
 }
+
+#[test]
+fn quick_presses_on_a_worked_number_add_up() {
+    let (mut driver, _folder) = open(WORKED, &[], SMALL);
+    for letter in "e++++-".chars() {
+        driver.key(crossterm::event::KeyCode::Char(letter));
+    }
+    driver.settle();
+    assert_eq!(driver.explorer().scene.look.trace.heads[0].keys[(0, 0)], 4.0);
+}
+
+#[test]
+fn no_column_title_is_cut_at_80_columns() {
+    for score in ["dot", "scaled_dot", "general", "additive"] {
+        let (mut driver, _folder) = open(RNN, &[&format!("model.score={score}"), "model.normalize=true"], SMALL);
+        let titles = driver.press("3").lines().swap_remove(3);
+        assert!(titles.contains("w×value") && !titles.contains('…'), "{titles}");
+    }
+}

@@ -160,3 +160,21 @@ fn saving_the_file_reloads_it() {
     assert_eq!(save(format!("{RNN}lesson: [{{say: broken, variant: nobody else}}]"), "nobody"), 20);
     assert_eq!(save(format!("{RNN}seed: 1\nlesson: [{{say: afresh}}]"), "afresh"), 0);
 }
+
+#[test]
+fn only_a_question_in_sight_takes_its_letters() {
+    let lesson = "lesson: [{ask: {question: which, choices: [x, y, z], answer: 0}}]";
+    let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &[], (130, 30));
+    assert!(!driver.text().contains("c chart"));
+    driver.press("L").shows("c chart").press("c").shows("Whole answers by step");
+    driver.press("Lzb").shows("following row 0");
+    assert!(driver.explorer().slides.open_question().is_some());
+    driver.press("\x1bc").shows("✗ The answer: x");
+}
+
+#[test]
+fn a_slide_can_light_luongs_cell_or_his_query() {
+    let lesson = "lesson: [{view: flow, phase: cell}, {phase: query}, {phase: update, keep_hidden: [weights]}]";
+    let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &["model.query=current"], SMALL);
+    driver.shows("▸decoder GRU").press("n").shows("▸query from s[t]").press("n").shows("Hidden until");
+}

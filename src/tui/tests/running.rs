@@ -119,3 +119,18 @@ fn a_saved_run_keeps_notes_and_exports_from_the_explorer() {
     Driver::open(saved, &[], SMALL).shows("20/20").run(&format!("export {}", report.display())).shows("wrote");
     assert!(std::fs::read_to_string(report).unwrap().contains("<td>20</td><td>&lt;b&gt;so&lt;/b&gt;</td>"));
 }
+
+#[test]
+fn every_command_says_what_is_wrong_with_its_argument() {
+    let (mut driver, _folder) = open(RNN, &[], SMALL);
+    for (command, cause) in
+        [("sort loss", "no measure of a head"), ("pace -1", "must be 0 or more"), ("pad 900", "512")]
+    {
+        driver.run(command).shows(cause);
+    }
+    let takes_any_word = ["input", "uniform", "hard", "force", "restore", "note", "fork"];
+    let names = crate::tui::commands::WITH_ARGUMENTS.map(|(usage, _)| usage.split(' ').next().unwrap());
+    for name in names.into_iter().filter(|name| !takes_any_word.contains(name)) {
+        assert!(driver.app.command(&format!("{name} nonsense")).is_err(), "{name}");
+    }
+}

@@ -2,12 +2,12 @@
 
 use super::forward::needs_right_answer;
 use crate::model::{HeadTrace, Trace};
-use crate::scenario::{Cells, Phase};
+use crate::scenario::{Cells, Hidden, Phase};
 use crate::text::brief;
 use crate::train::{Figures, clip_factor};
 use crate::view::labels::{clipped, fixed};
 use crate::view::widgets::{grid, strip};
-use crate::view::{GridData, Pen, Screen, split_bottom, split_left};
+use crate::view::{GridData, HIDDEN, Pen, Screen, split_bottom, split_left};
 
 pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
     let (theme, look) = (pen.theme, &screen.scene.look);
@@ -17,6 +17,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
         "Working it out…"
     };
     match (phase, screen.head(), &look.next_step) {
+        (Phase::Backward | Phase::Update, ..) if screen.hides(Hidden::Weights) => _ = pen.text(1, 0, HIDDEN, theme.dim),
         (Phase::Backward, ..) if !look.trace.given => needs_right_answer(&mut pen.padded(), "A gradient"),
         (Phase::Backward, Some(head), _) if head.score_gradients.is_some() => {
             grid::unframed(pen, &GridData::of(head, Cells::Gradients), screen.selection.cell(head));

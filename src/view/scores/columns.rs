@@ -9,7 +9,7 @@ use crate::model::{HeadTrace, Rule};
 use crate::scenario::Hidden;
 use crate::text::brief;
 use crate::view::Screen;
-use crate::view::labels::{decimals_for, fixed};
+use crate::view::labels::{clipped, decimals_for, fixed};
 use crate::view::widgets::strip;
 
 /// Vectors of more numbers than this are shown as colour.
@@ -43,6 +43,12 @@ impl Column {
 
     fn unknown(title: &str, count: usize) -> Self {
         Self::numbers(title, vec!["?".into(); count])
+    }
+
+    /// Its title, or a shorter one that fits.
+    pub fn title_within(&self, width: usize) -> String {
+        let short = self.title.replace("key ", "").replace("×value", "×v").replace(' ', "");
+        clipped(if self.title.width() <= width { &self.title } else { &short }, width)
     }
 
     /// The same with its vectors written out.
@@ -138,6 +144,10 @@ pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<
     // The word "context" stands under the values, and must not reach the weights' total.
     let values = columns.len() - 2;
     columns[values].width = columns[values].width.max("context".len());
+    // The last title has no gap to run on into, so it takes a column from the bars.
+    if used(&columns, gap) <= room {
+        columns[values + 1].width = columns[values + 1].width.max(columns[values + 1].title.width());
+    }
     let spare = room.saturating_sub(used(&columns, gap));
     if let Some(bars) = columns.iter_mut().find(|column| matches!(column.entries, Entries::Bars)) {
         bars.width = spare.min(16);

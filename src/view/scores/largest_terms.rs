@@ -4,6 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::working::{self, row_of};
 use crate::model::{HeadTrace, Rule};
+use crate::text::counted;
 use crate::view::Pen;
 use crate::view::labels::{decimals_for, fixed};
 
@@ -37,6 +38,7 @@ pub fn draw(pen: &mut Pen, head: &HeadTrace, (query, key): (usize, usize)) {
 
     let others = match rest.len() {
         0 => String::new(),
+        count if shown.is_empty() => format!("{}, ", counted(count, "term")),
         count => format!("other {count}: {}   ", fixed(rest.iter().map(|&dim| terms[dim]).sum(), decimals)),
     };
     let (mut x, mut y) = place(count);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::columns::{self, Column, Entries};
 use super::working::row_of;
 use crate::model::HeadTrace;
-use crate::view::labels::{clipped, label_within, widest_label};
+use crate::view::labels::{label_within, widest_label};
 use crate::view::widgets::strip;
 use crate::view::{Hit, Pen, Scale, Screen, window};
 
@@ -41,7 +41,12 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>
                 }
             }
             Entries::Vectors(rows) => {
-                pen.text(x, TITLE_LINE, &clipped(&column.title, column.width + gap - 1), theme.dim);
+                pen.text(
+                    x,
+                    TITLE_LINE,
+                    &column.title_within((column.width + gap - 1).min(pen.width().saturating_sub(x))),
+                    theme.dim,
+                );
                 let scale = Scale::around_zero(rows.iter().flatten().copied());
                 for (row, y) in rows.iter().zip(FIRST_KEY_LINE..) {
                     let shown = dimensions_in_sight(pen, screen, row, column);
@@ -107,5 +112,9 @@ fn query_over_keys(pen: &mut Pen, screen: Screen, q: Vec<f32>, x: usize, keys: &
     let x = pen.text(end + 2, QUERY_LINE, &format!("{which}  − "), theme.dim);
     let samples = strip::SIGNED_SAMPLES;
     strip::draw(pen, x, QUERY_LINE, samples.len(), &samples, Scale::Signed(1.0));
-    pen.text(x + samples.len(), QUERY_LINE, " + each column on its own scale", theme.dim);
+    let x = pen.text(x + samples.len(), QUERY_LINE, " + ", theme.dim);
+    let notes = ["each column on its own scale", "scaled by column"];
+    if let Some(note) = notes.iter().find(|note| x + note.len() <= pen.width()) {
+        pen.text(x, QUERY_LINE, note, theme.dim);
+    }
 }
