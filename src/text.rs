@@ -37,7 +37,8 @@ pub fn tidy(text: &str) -> String {
 
 /// Whether every code point is a whole letter, already composed. Most text is, and can skip Unicode's slow rules.
 pub fn is_simple(text: &str) -> bool {
-    text.is_ascii()
+    // Combining marks start at U+0300, whose first byte is 0xCC. With no early exit, this loop is vectorized.
+    text.bytes().fold(0, u8::max) < 0xCC
         || text.chars().all(|letter| matches!(letter, ..'\u{300}' | 'Ѐ'..='ҁ' | '‐'..='‧' | '一'..='鿿' | '가'..='힣'))
 }
 

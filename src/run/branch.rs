@@ -131,7 +131,7 @@ impl Branch {
             self.record_evaluation()?;
         }
         let (target, cursor) = (self.reachable(step), self.step());
-        let start = self.keyframes.at_or_before(target).cloned();
+        let start = self.keyframes.best_start(target).cloned();
         if cursor > target || start.as_ref().is_some_and(|start| start.step > cursor) {
             if let Some(state) = self.state.as_ref().filter(|state| state.step == self.record.steps()) {
                 self.keyframes.insert(state);

@@ -1,6 +1,6 @@
 //! Whole states kept along the way. Going back is "load the keyframe before, and run forward".
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use crate::limits::MIB;
@@ -10,6 +10,9 @@ use crate::train::State;
 pub const BUDGET: usize = 512 * MIB;
 /// How many a saved branch holds, besides its start.
 pub const SAVED: usize = 12;
+
+/// In the explorer, the steps from one keyframe to the next, for as long as the budget allows.
+const SPACING: usize = 8;
 
 /// What the history is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +36,9 @@ struct Keyframe {
 pub struct Keyframes {
     frames: BTreeMap<usize, Keyframe>,
     allowance: usize,
+    /// The states of the last few steps computed, so that going one step back seldom computes any.
+    trail: VecDeque<Arc<State>>,
+    trail_length: usize,
     follows_cursor: bool,
     spacing: usize,
 }
@@ -41,10 +47,12 @@ impl Keyframes {
     /// `bytes` is one state's size, and `sharers` the number of branches.
     pub fn keep(&mut self, history: History, bytes: usize, steps: usize, sharers: usize) {
         let affordable = BUDGET / sharers / bytes.max(1);
+        self.trail_length = if history == History::Full && affordable >= 4 * SPACING { SPACING } else { 0 };
+        self.trail.truncate(self.trail_length);
         (self.allowance, self.spacing) = match history {
             History::Least => (affordable.min(1), 512),
             History::ForSaving => (affordable.min(SAVED), (steps / 100).max(2)),
-            History::Full => (affordable.min(2000), 8),
+            History::Full => ((affordable - self.trail_length).min(2000), SPACING),
         };
         self.follows_cursor = history == History::Full;
         self.thin(None);
@@ -54,12 +62,22 @@ impl Keyframes {
         self.frames.range(..=step).next_back().map(|(_, frame)| &frame.state)
     }
 
+    /// As [`Self::at_or_before`], with the trail too.
+    pub fn best_start(&self, step: usize) -> Option<&Arc<State>> {
+        let in_trail = self.trail.iter().filter(|state| state.step <= step);
+        in_trail.chain(self.at_or_before(step)).max_by_key(|state| state.step)
+    }
+
     pub fn steps(&self) -> impl Iterator<Item = usize> {
         self.frames.keys().copied()
     }
 
-    /// Keeps a copy if one is due at this step.
+    /// Keeps a copy in the trail, and as a keyframe if one is due at this step.
     pub fn offer(&mut self, state: &State) {
+        if self.trail_length > 0 {
+            self.trail.truncate(self.trail_length - 1);
+            self.trail.push_front(Arc::new(state.clone()));
+        }
         if state.step.is_multiple_of(self.spacing) {
             self.insert(state);
         }
@@ -79,11 +97,13 @@ impl Keyframes {
     /// Forgets those after this step.
     pub fn truncate(&mut self, step: usize) {
         self.frames.retain(|&at, _| at <= step);
+        self.trail.retain(|state| state.step <= step);
     }
 
     /// Forgets those that were computed again for steps up to `last`.
     pub fn forget_recomputed(&mut self, last: usize) {
         self.frames.retain(|&step, frame| frame.loaded || step >= last);
+        self.trail.clear();
     }
 
     /// At most `count`, spread as for saving.
@@ -117,7 +137,7 @@ impl Keyframes {
 
     #[cfg(any(test, feature = "workbench"))]
     pub fn bytes(&self) -> usize {
-        self.frames.values().map(|frame| frame.state.bytes()).sum()
+        self.frames.values().map(|frame| &frame.state).chain(&self.trail).map(|state| state.bytes()).sum()
     }
 }
 
@@ -134,8 +154,9 @@ mod tests {
             keyframes.offer(&State { step, weights: Matrix::zeros(1, 1), moments: None });
         }
         let steps: Vec<usize> = keyframes.steps().collect();
-        assert_eq!((steps.len(), steps[99], keyframes.bytes()), (100, 200_000, 400));
+        assert_eq!((steps.len(), steps[91], keyframes.bytes()), (100 - SPACING, 200_000, 400));
+        assert_eq!(keyframes.best_start(199_997).unwrap().step, 199_997);
         let middle_gap = steps[50] - steps[49];
-        assert!(steps[0] * 5 < middle_gap && (steps[99] - steps[98]) * 5 < middle_gap, "{steps:?}");
+        assert!(steps[0] * 5 < middle_gap && (steps[91] - steps[90]) * 5 < middle_gap, "{steps:?}");
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use indexmap::IndexMap;
 
 use super::data::{self, LeftOut};
@@ -32,8 +33,8 @@ struct Gatherer<'a> {
     splitters: [Splitter; 2],
     /// Which of `seen` each side uses.
     tables: [usize; 2],
-    /// Each token's count. Looking tokens up is half the time of reading, so the hash is a quick one.
-    seen: [IndexMap<String, u64, foldhash::fast::RandomState>; 2],
+    /// Each token's count. Looking tokens up is much of the time of reading, so the keys lie in the table itself.
+    seen: [IndexMap<CompactString, u64, foldhash::fast::RandomState>; 2],
     ids: [Vec<Id>; 2],
     ends: Vec<[u32; 2]>,
     notices: Vec<String>,
@@ -112,7 +113,8 @@ impl Corpus {
         }
         let Gatherer { seen, mut ids, ends, notices, .. } = gatherer;
         let build = |table: usize| {
-            Vocabulary::new(seen[table].clone().into_iter().collect(), spec.vocabulary.value()).map(Arc::new)
+            let counted = seen[table].iter().map(|(token, count)| (token.to_string(), *count));
+            Vocabulary::new(counted.collect(), spec.vocabulary.value()).map(Arc::new)
         };
         let source = build(SOURCE)?;
         let vocabularies = [source.clone(), if joined { source } else { build(TARGET)? }];

@@ -6,8 +6,9 @@ use super::{Example, Held, Id, Longest, SOURCE, Supply, TARGET, Task};
 use crate::error::{Result, require};
 use crate::math::random::{Purpose, shuffle, stream};
 use crate::text::{counted, grouped};
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 /// Validation examples are kept whole, and each is written out at every measurement.
 const MOST_MEASURED: usize = 1_000_000;
@@ -67,7 +68,7 @@ impl Corpus {
         if self.own < self.len() || share == 0.0 {
             return ((0..self.own).collect(), (self.own..self.len()).collect());
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut distinct: Vec<&[Id]> =
             (0..self.own).map(|pair| self.identity(pair)).filter(|ids| seen.insert(*ids)).collect();
         shuffle(&mut stream(seed, Purpose::Validation, &[]), &mut distinct);
@@ -81,8 +82,8 @@ impl Corpus {
 
     fn with_answers(&self, pairs: &[usize]) -> Vec<Held> {
         let mut held = Vec::<Held>::new();
-        let mut first = HashMap::new();
-        let mut given = HashSet::new();
+        let mut first = HashMap::default();
+        let mut given = HashSet::default();
         for &pair in pairs {
             let (source, target) = (self.side(pair, SOURCE), self.side(pair, TARGET));
             let owner = *first.entry(source).or_insert(held.len());

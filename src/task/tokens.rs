@@ -43,9 +43,15 @@ impl Splitter {
     }
 }
 
+/// The commonest letters outside ASCII are named first, to spare them a search of Unicode's tables.
+fn is_in_words(letter: char) -> bool {
+    matches!(letter, '_' | 'À'..='Ö' | 'Ø'..='ö' | 'ø'..='ˁ' | 'Ѐ'..='ҁ' | '一'..='鿿' | '가'..='힣')
+        || letter.is_alphanumeric()
+}
+
 /// Punctuation stands apart, but an apostrophe or a hyphen between two letters stays in its word.
 fn words<'a>(text: &'a str, letters: impl Iterator<Item = &'a str>, most: usize) -> Vec<&'a str> {
-    let is_letter = |text: &str| text.starts_with(|first: char| first.is_alphanumeric() || first == '_');
+    let is_letter = |text: &str| text.starts_with(is_in_words);
     let (mut tokens, mut word_start, mut offset) = (Vec::new(), None, 0);
     for letter in letters {
         let end = offset + letter.len();
@@ -74,6 +80,11 @@ mod tests {
     fn cut(tokens: Tokens, text: &str) -> String {
         let splitter = Splitter { tokens, lowercase: false };
         splitter.split(&splitter.prepare(text)).join("|")
+    }
+
+    #[test]
+    fn the_short_cut_for_letters_agrees_with_unicode() {
+        assert!(('\0'..=char::MAX).all(|letter| is_in_words(letter) == (letter.is_alphanumeric() || letter == '_')));
     }
 
     #[test]
