@@ -30,6 +30,8 @@ const PANEL_WIDTH: usize = 64;
 const ROWS_WORTH_A_COPY: usize = 48;
 /// Rows of the left-hand side that stay in the second-level cache while the panels pass.
 const BAND: usize = 512;
+/// Enough independent sums to keep two multiply-add units busy.
+const LONE_ROW_VECTORS: usize = 8;
 
 thread_local! {
     static PANEL: RefCell<Matrix> = RefCell::new(Matrix::zeros(PANEL_DEPTH, PANEL_WIDTH));
@@ -136,6 +138,12 @@ unsafe fn in_tiles(job: &Job) {
         let lanes = width(simd);
         let widest = lanes * if has_32_registers(simd) { 4 } else { 2 };
         let mut col = 0;
+        // One row has no others to overlap its sums with, so it takes more columns at once.
+        while job.rows == 1 && job.cols - col >= LONE_ROW_VECTORS * lanes {
+            // SAFETY: that many whole vectors remain.
+            unsafe { tile::<_, 1, LONE_ROW_VECTORS, false>(simd, &job.starting_at(0, col), first_lanes(simd, lanes)) };
+            col += LONE_ROW_VECTORS * lanes;
+        }
         while col < job.cols {
             let cols = widest.min(job.cols - col);
             let part = Job { cols, ..job.starting_at(0, col) };

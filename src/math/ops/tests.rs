@@ -101,9 +101,11 @@ fn check(build: impl Fn(&mut Case) -> Var) {
 #[test]
 fn products_match_nalgebra_in_every_orientation() {
     let mut shapes = stream(0, Purpose::Batch, &[]);
-    for seed in 0..300 {
+    for seed in 0..340 {
         let [m, n, k] =
             [0; 3].map(|_| [4, 20, 90, 600][below(&mut shapes, 4)]).map(|most| 1 + below(&mut shapes, most));
+        // A lone row has a tile of its own.
+        let m = if seed < 300 { m } else { 1 };
         let random = |rows, cols, salt: u64| Matrix::from_rows(rows, cols, &numbers(seed + salt, rows * cols));
         let a = random(m, k, 1);
         let a_turned = random(k, m, 2);
