@@ -6,6 +6,7 @@ mod data;
 mod generated;
 mod language;
 mod order;
+mod solved;
 mod split;
 mod starter;
 mod tokens;
@@ -21,6 +22,7 @@ use crate::limits;
 use crate::scenario::Probe;
 use generated::Endless;
 use order::Order;
+use solved::Solved;
 use split::Split;
 
 pub const SOURCE: usize = 0;
@@ -73,6 +75,7 @@ pub struct Task {
     pub notices: Vec<String>,
     supply: Supply,
     order: Order,
+    solved: Solved,
 }
 
 impl Task {
@@ -104,14 +107,14 @@ impl Task {
 
     /// Every right answer that is known for this source, with its answer key.
     pub fn solve(&self, source: &[Id]) -> Vec<Example> {
-        match &self.supply {
+        self.solved.get_or(source, || match &self.supply {
             _ if self.is_text => Vec::new(),
             Supply::Generated(endless) => {
                 let held = self.validation.iter().find(|held| held.example.source == source);
                 held.map(|held| held.example.clone()).into_iter().chain(endless.solve(source)).collect()
             }
             Supply::Listed(split) => split.answers(source),
-        }
+        })
     }
 
     /// The length that measures are kept by.

@@ -2,7 +2,7 @@
 
 use super::corpus::Corpus;
 use super::order::Order;
-use super::{Example, Held, Id, Longest, SOURCE, Supply, TARGET, Task};
+use super::{Example, Held, Id, Longest, SOURCE, Solved, Supply, TARGET, Task};
 use crate::error::{Result, require};
 use crate::math::random::{Purpose, shuffle, stream};
 use crate::text::{counted, grouped};
@@ -54,6 +54,7 @@ pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Result<Task> {
         notices,
         supply: Supply::Listed(Split { corpus, training }),
         order: Order::new(seed),
+        solved: Solved::default(),
     })
 }
 

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 use super::order::Order;
 use super::tokens::Splitter;
-use super::{Example, Held, Id, Language, Longest, SOURCE, Supply, TARGET, Task, Vocabulary};
+use super::{Example, Held, Id, Language, Longest, SOURCE, Solved, Supply, TARGET, Task, Vocabulary};
 use crate::error::{Error, Result};
 use crate::math::random::{Generator, Purpose, stream};
 use crate::scenario::{Probe, TaskSpec, Tokens};
@@ -166,7 +166,8 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
             find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;
     }
     let (supply, order) = (Supply::Generated(endless), Order::new(seed));
-    Ok(Task { language, validation, measures_on_training, is_text: false, longest, notices, supply, order })
+    let solved = Solved::default();
+    Ok(Task { language, validation, measures_on_training, is_text: false, longest, notices, supply, order, solved })
 }
 
 fn language(maker: &dyn Maker, joined: bool, keep: Option<usize>) -> Result<Language> {
