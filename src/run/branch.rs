@@ -5,13 +5,19 @@ use std::time::Instant;
 
 use super::eras::{Change, Era};
 use super::keyframes::{History, Keyframes};
-use super::look::Measured;
+use super::look::Measurements;
 use super::{Record, Setup};
 use crate::error::{Error, Result};
 use crate::train::{Figures, Recipe, State, Trainer};
 
 /// A recomputed loss may differ from the recorded one by this share before the run counts as drifted.
 const DRIFT: f32 = 1e-4;
+/// Getting ready to go back is not begun if it would take more seconds than this: a paused explorer should rest.
+const LONGEST_PREPARATION: f64 = 1.0;
+
+fn agree(recorded: Figures, again: Figures) -> bool {
+    (recorded.loss - again.loss).abs() <= DRIFT * recorded.loss.abs() + 1e-7
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Progress {
@@ -34,8 +40,7 @@ pub struct Branch {
     pub(super) eras: Vec<Era>,
     pub(super) keyframes: Keyframes,
     pub(super) state: Option<State>,
-    /// The latest few measurements.
-    pub(super) measured: Vec<Arc<Measured>>,
+    pub(super) measured: Measurements,
 }
 
 impl Branch {
@@ -117,7 +122,7 @@ impl Branch {
 
     /// Frees the cursor's memory. It goes back to step 0.
     pub fn rest(&mut self) {
-        (self.state, self.measured) = (None, Vec::new());
+        (self.state, self.measured) = Default::default();
     }
 
     pub(super) fn seek(&mut self, step: usize, trainer: &mut Trainer) -> Result<usize> {
@@ -163,6 +168,25 @@ impl Branch {
         Ok(self.compute_step(&mut next, trainer).map(|figures| (figures, next)))
     }
 
+    /// Repeats one of the steps behind the cursor, so that going back finds it ready. False if none is left to do.
+    pub(super) fn prepare_going_back(&mut self, trainer: &mut Trainer) -> bool {
+        let cursor = self.step();
+        let Some(start) = self.keyframes.start_for_gap(cursor) else { return false };
+        let seconds = (cursor - start) as f64 * self.record.seconds / self.last_step() as f64;
+        // Finding an era's heads, and reporting a drift, are left to the cursor when it gets there.
+        if seconds > LONGEST_PREPARATION || self.drifted || self.eras[self.era(start)].training_edits.is_none() {
+            return false;
+        }
+        let kept = self.keyframes.best_start(start).map(|state| State::clone(state));
+        let mut state = kept.unwrap_or_else(|| State::start(self.first().starting_weights()));
+        let both = self.record.figures(start + 1).zip(self.compute_step(&mut state, trainer));
+        let agrees = both.is_some_and(|(recorded, again)| agree(recorded, again));
+        if agrees {
+            self.keyframes.offer(&state, cursor);
+        }
+        agrees
+    }
+
     fn advance(&mut self, trainer: &mut Trainer) -> Result<Progress> {
         let step = self.state().step + 1;
         let started = Instant::now();
@@ -171,10 +195,8 @@ impl Branch {
         let seconds = started.elapsed().as_secs_f64();
         let state = &*self.state.insert(state);
         match (self.record.figures(step), figures) {
-            (Some(recorded), Some(again))
-                if (recorded.loss - again.loss).abs() <= DRIFT * recorded.loss.abs() + 1e-7 =>
-            {
-                self.keyframes.offer(state);
+            (Some(recorded), Some(again)) if agree(recorded, again) => {
+                self.keyframes.offer(state, step);
                 Ok(Progress::Moved)
             }
             (Some(_), _) => {
@@ -185,7 +207,7 @@ impl Branch {
             (None, Some(figures)) => {
                 self.record.push(figures);
                 self.record.seconds += seconds;
-                self.keyframes.offer(state);
+                self.keyframes.offer(state, step);
                 if self.eras[self.era(step - 1)].setup.scenario.train.evaluates_at(step) {
                     self.record_evaluation()?;
                 }
@@ -204,7 +226,7 @@ impl Branch {
         self.diverged = Some(noticed);
         self.record.truncate(good);
         self.keyframes.truncate(good);
-        self.measured.clear();
+        self.measured = Measurements::default();
     }
 
     pub(super) fn record_evaluation(&mut self) -> Result<()> {
@@ -236,7 +258,7 @@ impl Branch {
             eras: self.eras[..=self.era(step)].to_vec(),
             keyframes,
             state: self.state.as_ref().filter(|state| state.step <= step).cloned(),
-            measured: Vec::new(),
+            measured: Measurements::default(),
         }
     }
 

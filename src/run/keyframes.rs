@@ -1,6 +1,6 @@
 //! Whole states kept along the way. Going back is "load the keyframe before, and run forward".
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::limits::MIB;
@@ -13,6 +13,8 @@ pub const SAVED: usize = 12;
 
 /// In the explorer, the steps from one keyframe to the next, for as long as the budget allows.
 const SPACING: usize = 8;
+/// Room for the `SPACING` steps before the cursor, and for the way to them from a keyframe.
+const TRAIL: usize = 2 * SPACING;
 
 /// What the history is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,8 +38,8 @@ struct Keyframe {
 pub struct Keyframes {
     frames: BTreeMap<usize, Keyframe>,
     allowance: usize,
-    /// The states of the last few steps computed, so that going one step back seldom computes any.
-    trail: VecDeque<Arc<State>>,
+    /// The states just before the cursor, so that going one step back seldom computes any.
+    trail: BTreeMap<usize, Arc<State>>,
     trail_length: usize,
     follows_cursor: bool,
     spacing: usize,
@@ -47,8 +49,10 @@ impl Keyframes {
     /// `bytes` is one state's size, and `sharers` the number of branches.
     pub fn keep(&mut self, history: History, bytes: usize, steps: usize, sharers: usize) {
         let affordable = BUDGET / sharers / bytes.max(1);
-        self.trail_length = if history == History::Full && affordable >= 4 * SPACING { SPACING } else { 0 };
-        self.trail.truncate(self.trail_length);
+        self.trail_length = if history == History::Full && affordable >= 2 * TRAIL { TRAIL } else { 0 };
+        if self.trail_length == 0 {
+            self.trail.clear();
+        }
         (self.allowance, self.spacing) = match history {
             History::Least => (affordable.min(1), 512),
             History::ForSaving => (affordable.min(SAVED), (steps / 100).max(2)),
@@ -64,19 +68,26 @@ impl Keyframes {
 
     /// As [`Self::at_or_before`], with the trail too.
     pub fn best_start(&self, step: usize) -> Option<&Arc<State>> {
-        let in_trail = self.trail.iter().filter(|state| state.step <= step);
-        in_trail.chain(self.at_or_before(step)).max_by_key(|state| state.step)
+        let in_trail = self.trail.range(..=step).next_back().map(|(_, state)| state);
+        in_trail.into_iter().chain(self.at_or_before(step)).max_by_key(|state| state.step)
+    }
+
+    /// The step from which to fill the nearest gap in the trail behind the cursor, if there is one.
+    pub fn start_for_gap(&self, cursor: usize) -> Option<usize> {
+        let start = |step: usize| self.best_start(step).map_or(0, |state| state.step);
+        let gap = (cursor.saturating_sub(SPACING)..cursor).rfind(|&step| start(step) != step)?;
+        (self.trail_length > 0).then(|| start(gap))
     }
 
     pub fn steps(&self) -> impl Iterator<Item = usize> {
         self.frames.keys().copied()
     }
 
-    /// Keeps a copy in the trail, and as a keyframe if one is due at this step.
-    pub fn offer(&mut self, state: &State) {
+    /// Keeps a copy in the trail behind `cursor`, and as a keyframe if one is due at this step.
+    pub fn offer(&mut self, state: &State, cursor: usize) {
         if self.trail_length > 0 {
-            self.trail.truncate(self.trail_length - 1);
-            self.trail.push_front(Arc::new(state.clone()));
+            self.trail.retain(|&step, _| step <= cursor && cursor - step < self.trail_length);
+            self.trail.insert(state.step, Arc::new(state.clone()));
         }
         if state.step.is_multiple_of(self.spacing) {
             self.insert(state);
@@ -85,7 +96,8 @@ impl Keyframes {
 
     pub fn insert(&mut self, state: &State) {
         if self.allowance > 0 && state.step > 0 {
-            self.frames.entry(state.step).or_insert_with(|| Keyframe { state: Arc::new(state.clone()), loaded: false });
+            let copy = || self.trail.get(&state.step).cloned().unwrap_or_else(|| Arc::new(state.clone()));
+            self.frames.entry(state.step).or_insert_with(|| Keyframe { state: copy(), loaded: false });
             self.thin(self.follows_cursor.then_some(state.step));
         }
     }
@@ -97,7 +109,7 @@ impl Keyframes {
     /// Forgets those after this step.
     pub fn truncate(&mut self, step: usize) {
         self.frames.retain(|&at, _| at <= step);
-        self.trail.retain(|state| state.step <= step);
+        self.trail.retain(|&at, _| at <= step);
     }
 
     /// Forgets those that were computed again for steps up to `last`.
@@ -137,7 +149,7 @@ impl Keyframes {
 
     #[cfg(any(test, feature = "workbench"))]
     pub fn bytes(&self) -> usize {
-        self.frames.values().map(|frame| &frame.state).chain(&self.trail).map(|state| state.bytes()).sum()
+        self.frames.values().map(|frame| &frame.state).chain(self.trail.values()).map(|state| state.bytes()).sum()
     }
 }
 
@@ -151,12 +163,12 @@ mod tests {
         let mut keyframes = Keyframes::default();
         keyframes.keep(History::Full, BUDGET / 100, 0, 1);
         for step in 1..=200_000 {
-            keyframes.offer(&State { step, weights: Matrix::zeros(1, 1), moments: None });
+            keyframes.offer(&State { step, weights: Matrix::zeros(1, 1), moments: None }, step);
         }
         let steps: Vec<usize> = keyframes.steps().collect();
-        assert_eq!((steps.len(), steps[91], keyframes.bytes()), (100 - SPACING, 200_000, 400));
+        assert_eq!((steps.len(), steps[83], keyframes.bytes()), (100 - TRAIL, 200_000, 400));
         assert_eq!(keyframes.best_start(199_997).unwrap().step, 199_997);
         let middle_gap = steps[50] - steps[49];
-        assert!(steps[0] * 5 < middle_gap && (steps[91] - steps[90]) * 5 < middle_gap, "{steps:?}");
+        assert!(steps[0] * 5 < middle_gap && (steps[83] - steps[82]) * 5 < middle_gap, "{steps:?}");
     }
 }

@@ -1,20 +1,38 @@
 //! Looking at a branch where its cursor stands: its weights, its measures and its mistakes.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::Branch;
 use crate::error::{Error, Result};
-use crate::math::Matrix;
+use crate::math::{Matrix, workers};
 use crate::model::Edit;
 use crate::scenario::Intervention;
 use crate::task::{TARGET, Task};
-use crate::train::{self, Evaluation, Outcome, State};
+use crate::train::{self, Evaluation, Evaluator, Outcome, State};
+
+const REMEMBERED: usize = 8;
+/// Shards whose results are held at once.
+const MOST_SHARDS: usize = 64;
 
 pub struct Measured {
     pub evaluation: Arc<Evaluation>,
     pub outcomes: Vec<Outcome>,
+    conditions: Conditions,
+}
+
+#[derive(PartialEq)]
+struct Conditions {
+    step: usize,
     edits: Vec<Edit>,
     padded: bool,
+}
+
+/// A branch's latest few measurements.
+#[derive(Default)]
+pub(super) struct Measurements {
+    done: Vec<Arc<Measured>>,
+    unfinished: Option<(Conditions, Evaluator)>,
 }
 
 /// A validation example that the model gets wrong.
@@ -82,17 +100,37 @@ impl Branch {
     }
 
     pub fn measure_with(&mut self, edits: Vec<Edit>, padded: bool) -> Option<Arc<Measured>> {
-        const REMEMBERED: usize = 8;
-        let (setup, step) = (self.setup().clone(), self.step());
-        self.measured.retain(|known| known.evaluation.step == step);
-        if let Some(known) = self.measured.iter().find(|known| (&known.edits, known.padded) == (&edits, padded)) {
+        self.measure_until(edits, padded, None)
+    }
+
+    /// None for a worked example, or if the deadline came first. Asked the same again, it goes on where it stopped.
+    pub fn measure_until(
+        &mut self,
+        edits: Vec<Edit>,
+        padded: bool,
+        deadline: Option<Instant>,
+    ) -> Option<Arc<Measured>> {
+        let (setup, asked) = (self.setup().clone(), Conditions { step: self.step(), edits, padded });
+        let Measurements { done, unfinished } = &mut self.measured;
+        done.retain(|known| known.conditions.step == asked.step);
+        if let Some(known) = done.iter().find(|known| known.conditions == asked) {
             return Some(known.clone());
         }
-        let (evaluation, outcomes) = train::evaluate(&setup.model, setup.task.as_ref()?, self.state(), &edits, padded);
-        let measured = Arc::new(Measured { evaluation: Arc::new(evaluation), outcomes, edits, padded });
+        let (model, task) = (&setup.model, setup.task.as_ref()?);
+        let begun = unfinished.take_if(|(conditions, _)| *conditions == asked).map(|(_, evaluator)| evaluator);
+        let mut evaluator = begun.unwrap_or_else(|| Evaluator::new(model, task, padded));
+        let shards = if deadline.is_some() { workers::threads() } else { MOST_SHARDS };
+        while !evaluator.advance(model, task, self.state(), &asked.edits, shards) {
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                self.measured.unfinished = Some((asked, evaluator));
+                return None;
+            }
+        }
+        let (evaluation, outcomes) = evaluator.finish(asked.step);
+        let measured = Arc::new(Measured { evaluation: Arc::new(evaluation), outcomes, conditions: asked });
         // The first is usually the intact one, which roles and comparisons ask for again and again.
-        self.measured.truncate(REMEMBERED);
-        self.measured.push(measured.clone());
+        self.measured.done.truncate(REMEMBERED);
+        self.measured.done.push(measured.clone());
         Some(measured)
     }
 

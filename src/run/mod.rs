@@ -118,6 +118,11 @@ impl Run {
         self.branches[branch].seek(step, &mut self.trainer)
     }
 
+    /// Does one piece of the work that a step back from the cursor would need. False if none is left.
+    pub fn prepare_going_back(&mut self, branch: usize) -> bool {
+        self.branches[branch].prepare_going_back(&mut self.trainer)
+    }
+
     /// The figures of the step after the present one, and a look at the weights after it. The branch does not move.
     pub fn preview(&mut self, branch: usize) -> Result<Option<(Figures, State)>> {
         self.branches[branch].preview(&mut self.trainer)

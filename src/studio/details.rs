@@ -1,6 +1,7 @@
 //! The slower parts of a scene. They are worked out one at a time, so that a key never waits for them all.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::looking::trace_with;
 use super::scene::Past;
@@ -8,12 +9,14 @@ use super::{Look, Reply, Studio};
 use crate::error::Result;
 use crate::lesson;
 use crate::model::{Change, Edit, HeadId, Trace};
-use crate::run::Branch;
+use crate::run::{Branch, Measured};
 use crate::scenario::{Intervention, Measure};
 use crate::train::Evaluation;
 
 /// Points in a cell's history.
 const HISTORY: usize = 24;
+/// Measuring stops after this long to look for a key.
+const MEASURING: Duration = Duration::from_millis(10);
 
 impl Studio {
     /// Works out the slide's focus or one of its figures, once the run has got as far as its step. False if none is
@@ -35,7 +38,7 @@ impl Studio {
         Ok(true)
     }
 
-    /// Works out one more thing that is still missing. False if there was none.
+    /// Works on one more thing that is still missing. False if there was none.
     pub(super) fn next_detail(&mut self) -> Result<bool> {
         let (request, details, look) = (&self.request, &mut self.details, &self.shown);
         if !look.setup.trains() || look.problem.is_some() {
@@ -46,17 +49,17 @@ impl Studio {
         let is_measured = |index: usize| details.compared.iter().any(|(done, _)| *done == index);
         let next_to_compare = request.needs.compared.iter().copied().find(|&index| !is_measured(index));
         if details.measured.is_none() {
-            details.measured = branch.measure_with(look.edits.clone(), true);
+            details.measured = measure_a_while(branch, look.edits.clone());
         } else if request.needs.history && details.history.is_none() {
             details.history = Some(Arc::new(past(branch, look)?));
         } else if request.needs.muting
             && let Some(head) = next_to_mute
         {
-            details.muted.push(exact_without(branch, &look.edits, head));
+            details.muted.extend(exact_without(branch, &look.edits, head));
         } else if let Some(index) = next_to_compare
             && let Some(other) = self.run.branches.get_mut(index)
         {
-            details.compared.push((index, evaluation_now(other, &request.interventions)));
+            details.compared.extend(evaluation_now(other, &request.interventions).map(|done| (index, done)));
         } else {
             return Ok(false);
         }
@@ -77,18 +80,25 @@ fn past(branch: &Branch, look: &Look) -> Result<Past> {
     Ok(past)
 }
 
-/// The share of whole answers that are right with this head muted.
-fn exact_without(branch: &mut Branch, edits: &[Edit], head: HeadId) -> f64 {
-    let measured = branch.measure_with([edits, &[Edit { head, change: Change::Mute }]].concat(), true);
-    measured.and_then(|measured| measured.evaluation.get(Measure::Exact)).unwrap_or(0.0)
+/// None, here and below, until it has been called often enough to finish.
+fn measure_a_while(branch: &mut Branch, edits: Vec<Edit>) -> Option<Arc<Measured>> {
+    branch.measure_until(edits, true, Some(Instant::now() + MEASURING))
 }
 
-/// From the record where that has it.
-fn evaluation_now(branch: &mut Branch, interventions: &[Intervention]) -> Arc<Evaluation> {
-    match branch.record.evaluation_by(branch.step()) {
-        Some(recorded) if recorded.step == branch.step() && interventions.is_empty() => recorded.clone(),
-        _ => {
-            branch.measure(interventions).ok().flatten().map(|measured| measured.evaluation.clone()).unwrap_or_default()
-        }
+/// The share of whole answers that are right with this head muted.
+fn exact_without(branch: &mut Branch, edits: &[Edit], head: HeadId) -> Option<f64> {
+    let measured = measure_a_while(branch, [edits, &[Edit { head, change: Change::Mute }]].concat())?;
+    Some(measured.evaluation.get(Measure::Exact).unwrap_or(0.0))
+}
+
+/// From the record where that has it. Empty if the branch cannot be measured so.
+fn evaluation_now(branch: &mut Branch, interventions: &[Intervention]) -> Option<Arc<Evaluation>> {
+    let recorded = branch.record.evaluation_by(branch.step());
+    if let Some(recorded) = recorded.filter(|recorded| recorded.step == branch.step() && interventions.is_empty()) {
+        return Some(recorded.clone());
+    }
+    match branch.edits(interventions) {
+        Ok(edits) if branch.setup().trains() => Some(measure_a_while(branch, edits)?.evaluation.clone()),
+        _ => Some(Arc::default()),
     }
 }

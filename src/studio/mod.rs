@@ -127,13 +127,19 @@ impl Studio {
             }
             return Ok(Some(self.clock.wait()));
         }
-        if fresh {
+        if fresh || self.prepare_going_back() {
             return Ok(Some(Duration::ZERO));
         }
         match SETTLE.checked_sub(self.changed_at.elapsed()) {
             Some(left) => Ok(Some(left)),
             None => Ok(self.next_detail()?.then_some(Duration::ZERO)),
         }
+    }
+
+    fn prepare_going_back(&mut self) -> bool {
+        let (request, count) = (&self.request, self.run.branches.len());
+        let shown = std::iter::once(&request.branch).chain(&request.needs.compared);
+        !self.frozen && shown.filter(|&&branch| branch < count).any(|&branch| self.run.prepare_going_back(branch))
     }
 
     /// Works until nothing is left.

@@ -22,30 +22,47 @@ pub struct Outcome {
     pub loss: f32,
 }
 
-/// With `padded`, the examples count as one batch. That matters only to a fault that reads padding.
-pub fn evaluate(model: &Model, task: &Task, state: &State, edits: &[Edit], padded: bool) -> (Evaluation, Vec<Outcome>) {
-    /// Shards whose results are held at once.
-    const ROUND: usize = 64;
-    let padding =
-        if padded { model.padding(task.validation.iter().map(|held| &held.example)) } else { Padding::default() };
-    let (mut groups, mut outcomes) = (BTreeMap::new(), Vec::new());
-    let shards: Vec<_> = task.validation.chunks(SHARD).enumerate().collect();
-    for round in shards.chunks(ROUND) {
-        let results = workers::map(round, |&(shard, held)| {
+/// An evaluation under way. Its sums are in the examples' order, however the work is cut up.
+pub struct Evaluator {
+    padding: Padding,
+    shards_done: usize,
+    groups: BTreeMap<(usize, bool), Group>,
+    outcomes: Vec<Outcome>,
+}
+
+impl Evaluator {
+    /// With `padded`, the examples count as one batch. That matters only to a fault that reads padding.
+    pub fn new(model: &Model, task: &Task, padded: bool) -> Self {
+        let padding =
+            if padded { model.padding(task.validation.iter().map(|held| &held.example)) } else { Padding::default() };
+        Self { padding, shards_done: 0, groups: BTreeMap::new(), outcomes: Vec::new() }
+    }
+
+    /// Measures up to `shards` more. True if none is left.
+    pub fn advance(&mut self, model: &Model, task: &Task, state: &State, edits: &[Edit], shards: usize) -> bool {
+        let round = task.validation.chunks(SHARD).enumerate().skip(self.shards_done).take(shards);
+        let results = workers::map(round, |(shard, held)| {
             BUFFERS.with_borrow_mut(|buffers| {
                 let pass = model.pass(state.weights.data(), edits, buffers).with_notes();
-                measure_shard(model, task, pass, held, shard * SHARD, padding)
+                measure_shard(model, task, pass, held, shard * SHARD, self.padding)
             })
         });
         for (examples, written) in results {
             for example in examples {
                 let (length, unknown) = (example.length, example.unknown);
-                groups.entry((length, unknown)).or_insert(Group { length, unknown, ..Group::default() }).add(&example);
+                let empty = Group { length, unknown, ..Group::default() };
+                self.groups.entry((length, unknown)).or_insert(empty).add(&example);
             }
-            outcomes.extend(written);
+            self.outcomes.extend(written);
         }
+        self.shards_done += shards;
+        self.shards_done * SHARD >= task.validation.len()
     }
-    (Evaluation { step: state.step, total: sum(groups.values()), groups: groups.into_values().collect() }, outcomes)
+
+    pub fn finish(self, step: usize) -> (Evaluation, Vec<Outcome>) {
+        let total = sum(self.groups.values());
+        (Evaluation { step, total, groups: self.groups.into_values().collect() }, self.outcomes)
+    }
 }
 
 /// A group of one for each example.

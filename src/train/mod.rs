@@ -9,7 +9,7 @@ mod step;
 
 use std::cell::RefCell;
 
-pub use evaluate::{Outcome, evaluate};
+pub use evaluate::{Evaluator, Outcome};
 pub use interventions::{find_head, foremost_head, matching_heads, resolve};
 pub use measures::{Evaluation, Filter, Group};
 pub use optimizer::{State, clip_factor};

@@ -13,6 +13,9 @@ use crate::scenario::built_in;
 use crate::tui::driver::Driver;
 
 const LARGE: (u16, u16) = (200, 50);
+/// A quick hand going from one key to another, and a key held down.
+const CHANGING_KEYS: Duration = Duration::from_millis(100);
+const KEY_REPEAT: Duration = Duration::from_millis(33);
 
 fn timed(work: impl FnOnce()) -> f64 {
     let start = Instant::now();
@@ -98,8 +101,16 @@ fn seek() {
         let steps = driver.press("$").explorer().scene.look.step;
         let mut generator = stream(0, Purpose::Batch, &[]);
         let places: Vec<usize> = (0..30).map(|_| 1 + below(&mut generator, steps)).collect();
-        let (jumps, backs) =
-            places.into_iter().map(|step| (go_to(&mut driver, step), go_to(&mut driver, step - 1))).unzip();
+        let (mut jumps, mut backs) = (Vec::new(), Vec::new());
+        for place in places {
+            jumps.push(go_to(&mut driver, place));
+            std::thread::sleep(CHANGING_KEYS);
+            // Far enough to pass a keyframe.
+            for step in (0..place).rev().take(10) {
+                std::thread::sleep(KEY_REPEAT);
+                backs.push(go_to(&mut driver, step));
+            }
+        }
         report(&format!("{name}: a jump"), jumps);
         report(&format!("{name}: one step back"), backs);
     }

@@ -19,8 +19,8 @@ proptest! {
         seed in 0..1000_u32, rnn: bool, batch in 1..40_usize, stop in 0..60_usize, steps in prop::collection::vec(0..=60_usize, 12),
     ) {
         let folder = tempfile::tempdir().unwrap();
-let scenario = folder.path().join("test.yaml");
-let saved = folder.path().join("test.attn");
+        let scenario = folder.path().join("test.yaml");
+        let saved = folder.path().join("test.attn");
         std::fs::write(&scenario, if rnn { RNN } else { TRANSFORMER }).unwrap();
         let settings = [format!("seed={seed}"), format!("train.batch={batch}"), "train.steps=60".into(), "model.dropout=0.2".into()];
         let mut run = run::open(&scenario, &settings, History::Full).unwrap().run;
@@ -38,9 +38,47 @@ let saved = folder.path().join("test.attn");
             for run in [&mut run, &mut loaded] {
                 prop_assert_eq!(run.seek(0, step).unwrap(), step);
                 prop_assert!(bits(run) == truth[step], "step {}", step);
+                while step % 2 == 0 && run.prepare_going_back(0) {}
+                run.seek(0, step.saturating_sub(3)).unwrap();
+                prop_assert!(bits(run) == truth[step.saturating_sub(3)], "three before step {}", step);
             }
         }
     }
+}
+
+#[test]
+fn a_paused_explorer_gets_the_steps_behind_it_ready() {
+    for step in [1_usize, 5, 16, 17, 23, 40] {
+        let (mut driver, _folder) = open(RNN, &["train.steps=80"], SMALL);
+        driver.press("$").run(&format!("step {step}"));
+        let mut run = driver.app.explorer.take().unwrap().link.finish().unwrap();
+        for back in (step.saturating_sub(8)..step).rev() {
+            run.approach(0, back).unwrap();
+            assert_eq!(run.branches[0].step(), back, "from {step}, a kept state is loaded and no step is computed");
+        }
+    }
+}
+
+#[test]
+fn measuring_in_pieces_gives_the_same_as_at_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let scenario = folder.path().join("test.yaml");
+    std::fs::write(&scenario, RNN).unwrap();
+    let settings = ["task.valid_size=300".into(), "train.eval_every=0".into()];
+    let open = || run::open(&scenario, &settings, History::Full).unwrap().run;
+    let [mut whole, mut cut] = [open(), open()];
+    let a_piece = |run: &mut Run| run.branches[0].measure_until(Vec::new(), true, Some(std::time::Instant::now()));
+    // What was begun at another step must not count.
+    cut.seek(0, 3).unwrap();
+    assert!(a_piece(&mut cut).is_none());
+    for run in [&mut whole, &mut cut] {
+        run.seek(0, 7).unwrap();
+    }
+    assert!(a_piece(&mut cut).is_none());
+    let pieces = (0..300).find_map(|_| a_piece(&mut cut)).unwrap();
+    let at_once = whole.branches[0].measure(&[]).unwrap().unwrap();
+    let [pieces, at_once] = [pieces, at_once].map(|one| format!("{:?} {:?}", one.evaluation, one.outcomes));
+    assert_eq!(pieces, at_once);
 }
 
 #[test]
