@@ -42,6 +42,10 @@ impl Selector {
         role.most.or(role.least).map(|measure| (measure, role.most.is_some()))
     }
 
+    fn role_in_words(&self) -> Option<(&'static str, Measure)> {
+        self.role().map(|(measure, most)| (if most { "most" } else { "least" }, measure))
+    }
+
     pub fn check(&self) -> Result<()> {
         let Some(ShortOr::Full(role)) = &self.head else { return Ok(()) };
         require(role.most.is_some() != role.least.is_some(), "head", || "a role has either `most` or `least`".into())?;
@@ -51,12 +55,8 @@ impl Selector {
 
 impl std::fmt::Display for Selector {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let head = match (&self.head, self.role()) {
-            (Some(ShortOr::Short(head)), _) => Some(format!("H{head}")),
-            (_, role) => {
-                role.map(|(measure, most)| format!("{} {}", if most { "most" } else { "least" }, measure.label()))
-            }
-        };
+        let role = self.role_in_words().map(|(end, measure)| format!("{end} {}", measure.label()));
+        let head = self.number().map(|head| format!("H{head}")).or(role);
         let parts = [self.site.map(|site| site.to_string()), self.layer.map(|layer| format!("L{layer}")), head];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
         if parts.is_empty() { out.write_str("all heads") } else { out.write_str(&parts.join(" ")) }
@@ -108,16 +108,14 @@ impl Intervention {
 
     /// As a scenario file would have it.
     pub fn to_yaml(&self) -> String {
-        let head = match (&self.head, self.selector().role()) {
-            (Some(ShortOr::Short(head)), _) => Some(head.to_string()),
-            (_, role) => role.map(|(measure, most)| format!("{{{}: {measure}}}", if most { "most" } else { "least" })),
-        };
         let number = |number: Option<usize>| number.map(|number| number.to_string());
+        let selector = self.selector();
+        let role = selector.role_in_words().map(|(end, measure)| format!("{{{end}: {measure}}}"));
         let keys = [
             ("do", Some(self.action.to_string())),
             ("site", self.site.map(|site| site.to_string())),
             ("layer", number(self.layer)),
-            ("head", head),
+            ("head", number(selector.number()).or(role)),
             ("value", self.value.map(|value| value.to_string())),
             ("query", number(self.query)),
             ("key", number(self.key)),

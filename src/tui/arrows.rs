@@ -34,7 +34,7 @@ impl Explorer {
     }
 
     fn among_variants(&mut self, by: isize) {
-        let groups = self.scene.groups(self.selection.variants.as_deref());
+        let groups = self.selection.groups(&self.scene);
         let at = groups.iter().position(|seeds| seeds.contains(&self.branch)).unwrap_or(0);
         if let Some(seeds) = groups.get(clamped(at, by, groups.len())) {
             self.branch = seeds[0];

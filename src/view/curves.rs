@@ -122,8 +122,7 @@ impl Plot {
             let points = all.chunk_by(|a, b| a.x == b.x).map(merged).collect();
             Line { label: scene.branches[seeds[0]].name.clone(), series, points, marked: !chart.measure.is_of_steps() }
         };
-        let groups = scene.groups(selection.variants.as_deref());
-        Self::new(scene, selection, chart, groups.into_iter().enumerate().map(line).collect())
+        Self::new(scene, selection, chart, selection.groups(scene).into_iter().enumerate().map(line).collect())
     }
 
     fn new(scene: &Scene, selection: &Selection, Chart { measure, by }: Chart, lines: Vec<Line>) -> Self {

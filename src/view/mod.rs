@@ -76,9 +76,8 @@ impl<'a> Screen<'a> {
         self.hides(Hidden::Weights) || self.hides(Hidden::Formula)
     }
 
-    /// The variants and forks that Compare shows, each with a branch for each seed.
     pub fn groups(&self) -> Vec<Vec<usize>> {
-        self.scene.groups(self.selection.variants.as_deref())
+        self.selection.groups(self.scene)
     }
 
     /// Why there is no grid to show.

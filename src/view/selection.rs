@@ -124,9 +124,14 @@ impl Selection {
         self.zoom != Zoom::Heads || scene.look.setup.model.heads().len() < 2
     }
 
+    /// The variants and forks that Compare shows, each with a branch for each seed.
+    pub fn groups(&self, scene: &Scene) -> Vec<Vec<usize>> {
+        scene.groups(self.variants.as_deref())
+    }
+
     pub fn needs(&self, scene: &Scene) -> Needs {
         let (heads, flow) = (self.view == ViewName::Heads, self.view == ViewName::Flow);
-        let groups = if self.view == ViewName::Compare { scene.groups(self.variants.as_deref()) } else { Vec::new() };
+        let groups = if self.view == ViewName::Compare { self.groups(scene) } else { Vec::new() };
         Needs {
             gradients: (heads && self.cells == Cells::Gradients) || (flow && self.phase.0 >= Phase::Backward),
             probes: self.view == ViewName::Train,
