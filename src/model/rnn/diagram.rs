@@ -55,10 +55,8 @@ fn cell(spec: &RnnSpec) -> Stage {
     let fed = if feeds(spec) { format!("; {vector}[{when}]") } else { String::new() };
     let name = spec.cell_name();
     let formula = format!("s[t] = {name}([y[t−1]{fed}], s[t−1])");
-    Stage::new(phase, format!("decoder {name} s[t]"), formula, says).showing([
-        ("state before, s[t−1]", Tap::PreviousState, Rows::Output),
-        ("new state s[t]", Tap::State, Rows::Output),
-    ])
+    Stage::new(phase, format!("decoder {name} s[t]"), formula, says)
+        .showing([("old state s[t−1]", Tap::PreviousState, Rows::Output), ("new state s[t]", Tap::State, Rows::Output)])
 }
 
 fn attention_layer(spec: &RnnSpec, state: &str) -> Stage {

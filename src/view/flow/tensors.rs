@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use unicode_width::UnicodeWidthStr;
 
-use crate::view::labels::{clipped, decimals_for, fixed, label_within, widest_label};
+use crate::view::labels::{clipped, decimals_for, fixed, label_within, marker_sign, widest_label};
 use crate::view::widgets::strip;
 use crate::view::{Pen, Scale, window};
 
@@ -46,14 +46,24 @@ fn draw_one(pen: &mut Pen, &Tensor { name, values, labels, selected }: &Tensor, 
     let is_spelled = |row: usize| dimensions <= MOST_SPELLED && spelled(row, dimensions).len() <= room;
     let scale = Scale::around_zero(values.iter().copied());
     let shown = dimensions.min(strip::capacity(pen, room));
-    for (row, y) in window(height, rows, selected).zip(1..) {
+    let visible = window(height, rows, selected);
+    for (row, y) in visible.clone().zip(1..) {
         if let Some(token) = labels.get(row) {
+            let token = marker_sign(token).filter(|_| token.len() > label_width).unwrap_or(token);
             pen.right(label_width, y, &label_within(token, label_width), theme.label(row == selected));
         }
         if is_spelled(row) {
             pen.text(label_width + 1, y, &spelled(row, dimensions), theme.text);
         } else {
             strip::draw(pen, label_width + 1, y, room, &first(row, shown), scale);
+            if row == selected && shown < dimensions {
+                pen.put(label_width + 1 + room, y, "…", theme.dim);
+            }
+        }
+    }
+    for (more, y, arrow) in [(visible.start > 0, 1, "↑"), (visible.end < height, rows, "↓")] {
+        if more && rows > 0 {
+            pen.put(label_width, y, arrow, theme.accent);
         }
     }
     if is_spelled(selected) {
@@ -61,7 +71,8 @@ fn draw_one(pen: &mut Pen, &Tensor { name, values, labels, selected }: &Tensor, 
     }
     let count = pen.width().saturating_sub(2) / (decimals + 4);
     pen.text(0, rows + 1, &(spelled(selected, count) + if count < dimensions { " …" } else { "" }), theme.accent);
-    let x = if pen.width() >= 19 { strip::legend(pen, 0, rows + 2, scale) } else { 0 };
+    let legend = if pen.width() >= 19 { strip::legend } else { strip::short_legend };
+    let x = legend(pen, 0, rows + 2, scale);
     let cut = format!("first {shown} dims");
     if shown < dimensions && x + cut.len() <= pen.width() {
         pen.text(x, rows + 2, &cut, theme.dim);

@@ -50,13 +50,28 @@ pub fn bar(pen: &mut Pen, x: usize, y: usize, width: usize, share: f32, style: S
 
 /// Returns the column after it.
 pub fn legend(pen: &mut Pen, x: usize, y: usize, scale: Scale) -> usize {
-    let (ends, samples) = match scale {
-        Scale::Share => (["0".into(), "1".into()], [0.0, 0.15, 0.4, 0.7, 1.0]),
-        Scale::Signed(most) => {
-            (["-", "+"].map(|sign| format!("{sign}{}", brief(most.into()))), SIGNED_SAMPLES.map(|share| share * most))
-        }
+    legend_between(pen, x, y, scale, ends(scale).map(|end| format!(" {end} ")))
+}
+
+/// The low end keeps only its sign: a signed scale is the same both ways.
+pub fn short_legend(pen: &mut Pen, x: usize, y: usize, scale: Scale) -> usize {
+    let [low, high] = ends(scale);
+    legend_between(pen, x, y, scale, [low[..1].into(), high + " "])
+}
+
+fn ends(scale: Scale) -> [String; 2] {
+    match scale {
+        Scale::Share => ["0".into(), "1".into()],
+        Scale::Signed(most) => ["-", "+"].map(|sign| format!("{sign}{}", brief(most.into()))),
+    }
+}
+
+fn legend_between(pen: &mut Pen, x: usize, y: usize, scale: Scale, [low, high]: [String; 2]) -> usize {
+    let samples = match scale {
+        Scale::Share => [0.0, 0.15, 0.4, 0.7, 1.0],
+        Scale::Signed(most) => SIGNED_SAMPLES.map(|share| share * most),
     };
-    let x = pen.text(x, y, &format!(" {} ", ends[0]), pen.theme.dim);
+    let x = pen.text(x, y, &low, pen.theme.dim);
     draw(pen, x, y, samples.len(), &samples, scale);
-    pen.text(x + samples.len(), y, &format!(" {} ", ends[1]), pen.theme.dim)
+    pen.text(x + samples.len(), y, &high, pen.theme.dim)
 }
