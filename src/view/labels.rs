@@ -55,6 +55,10 @@ pub fn marker_sign(token: &str) -> Option<&'static str> {
         .map(|(_, sign)| sign)
 }
 
+pub fn sign_if_too_wide(token: &str, width: usize) -> Option<&'static str> {
+    marker_sign(token).filter(|_| token.len() > width)
+}
+
 /// At most `width` columns, with `…` where it was cut.
 pub fn clipped(text: &str, width: usize) -> String {
     if text.width() <= width {

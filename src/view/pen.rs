@@ -1,5 +1,7 @@
 //! Drawing that cannot leave its area, and cannot send a user's control characters to the terminal.
 
+use std::ops::Range;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
@@ -106,6 +108,16 @@ impl<'a> Pen<'a> {
     /// Marks row `y` in the first column, if it is the selected one.
     pub fn pointer(&mut self, y: usize, selected: bool) {
         self.put(0, y, if selected { "▸" } else { " " }, self.theme.accent);
+    }
+
+    /// Arrows on the first and the last line of a list of `count`, where it goes on beyond those `shown`.
+    pub fn scroll_marks(&mut self, x: usize, [first, last]: [usize; 2], shown: &Range<usize>, count: usize) {
+        if shown.start > 0 {
+            self.put(x, first, "↑", self.theme.accent);
+        }
+        if shown.end < count {
+            self.put(x, last, "↓", self.theme.accent);
+        }
     }
 
     /// Returns the column after it. Text that does not fit ends in `…`.

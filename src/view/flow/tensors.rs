@@ -3,12 +3,9 @@
 use nalgebra::DMatrix;
 use unicode_width::UnicodeWidthStr;
 
-use crate::view::labels::{clipped, decimals_for, fixed, label_within, marker_sign, widest_label};
+use crate::view::labels::{clipped, decimals_for, fixed, label_within, sign_if_too_wide, widest_label};
 use crate::view::widgets::strip;
 use crate::view::{Pen, Scale, window};
-
-/// Rows of more numbers than this are shown as colour.
-const MOST_SPELLED: usize = 8;
 
 pub struct Tensor<'a> {
     pub name: &'a str,
@@ -43,13 +40,13 @@ fn draw_one(pen: &mut Pen, &Tensor { name, values, labels, selected }: &Tensor, 
     let spelled = |row: usize, count: usize| -> String {
         first(row, count).into_iter().map(|value| format!("{:>each$}", fixed(value, decimals))).collect()
     };
-    let is_spelled = |row: usize| dimensions <= MOST_SPELLED && spelled(row, dimensions).len() <= room;
+    let is_spelled = |row: usize| dimensions <= strip::MOST_SPELLED && spelled(row, dimensions).len() <= room;
     let scale = Scale::around_zero(values.iter().copied());
     let shown = dimensions.min(strip::capacity(pen, room));
     let visible = window(height, rows, selected);
     for (row, y) in visible.clone().zip(1..) {
         if let Some(token) = labels.get(row) {
-            let token = marker_sign(token).filter(|_| token.len() > label_width).unwrap_or(token);
+            let token = sign_if_too_wide(token, label_width).unwrap_or(token);
             pen.right(label_width, y, &label_within(token, label_width), theme.label(row == selected));
         }
         if is_spelled(row) {
@@ -61,10 +58,8 @@ fn draw_one(pen: &mut Pen, &Tensor { name, values, labels, selected }: &Tensor, 
             }
         }
     }
-    for (more, y, arrow) in [(visible.start > 0, 1, "↑"), (visible.end < height, rows, "↓")] {
-        if more && rows > 0 {
-            pen.put(label_width, y, arrow, theme.accent);
-        }
+    if rows > 0 {
+        pen.scroll_marks(label_width, [1, rows], &visible, height);
     }
     if is_spelled(selected) {
         return;

@@ -12,9 +12,6 @@ use crate::view::Screen;
 use crate::view::labels::{clipped, decimals_for, fixed};
 use crate::view::widgets::strip;
 
-/// Vectors of more numbers than this are shown as colour.
-const MOST_SPELLED: usize = 8;
-
 /// An entry for each key in sight, and then perhaps the total.
 #[derive(Clone)]
 pub enum Entries {
@@ -126,7 +123,7 @@ fn softmax(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) ->
 /// Returns the gap between columns too.
 pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<Column>, usize) {
     let used = |columns: &[Column], gap: usize| columns.iter().map(|column| column.width + gap).sum::<usize>();
-    if widest_vector <= MOST_SPELLED {
+    if widest_vector <= strip::MOST_SPELLED {
         let spelled: Vec<Column> = columns.iter().map(Column::spelled).collect();
         if used(&spelled, 2) <= room + 2 {
             columns = spelled;

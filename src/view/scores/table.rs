@@ -82,12 +82,7 @@ fn key_labels(pen: &mut Pen, head: &HeadTrace, keys: &Range<usize>, (query, sele
         pen.hit(0, y, usize::MAX, 1, Hit::Cell(query, key));
     }
     pen.text(0, total_line, &format!("Σ of {}", head.keys.nrows()), theme.dim);
-    if keys.start > 0 {
-        pen.put(width - 1, FIRST_KEY_LINE, "↑", theme.accent);
-    }
-    if keys.end < head.keys.nrows() {
-        pen.put(width - 1, total_line - 1, "↓", theme.accent);
-    }
+    pen.scroll_marks(width - 1, [FIRST_KEY_LINE, total_line - 1], keys, head.keys.nrows());
     width + 1
 }
 

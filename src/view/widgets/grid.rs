@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::grid_data::GridData;
 use super::strip;
 use crate::model::HeadTrace;
-use crate::view::labels::{label_within, marker_sign, quoted, widest_label};
+use crate::view::labels::{label_within, marker_sign, quoted, sign_if_too_wide, widest_label};
 use crate::view::{Hit, Pen, Scale, window};
 
 /// Where everything goes.
@@ -122,12 +122,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Notes {
     }
 
     let (rows, columns) = data.values.shape();
-    if plan.queries.start > 0 {
-        pen.put(0, plan.label_rows, "↑", theme.accent);
-    }
-    if plan.queries.end < rows {
-        pen.put(0, pen.height().saturating_sub(1), "↓", theme.accent);
-    }
+    pen.scroll_marks(0, [plan.label_rows, pen.height().saturating_sub(1)], &plan.queries, rows);
     let scrolled = if plan.keys.len() < columns {
         format!(" {}–{} of {columns}", plan.keys.start, plan.keys.end.saturating_sub(1))
     } else {
@@ -187,7 +182,7 @@ fn column_labels(pen: &mut Pen, head: &HeadTrace, plan: &Plan, selected: usize, 
         let staggered = plan.label_rows > 1;
         let shared = plan.label_rows * plan.cell_width - usize::from(staggered || token.chars().count() > 1);
         let room = if key + plan.label_rows >= plan.keys.end { pen.width() - x } else { shared };
-        let label = match marker_sign(token).filter(|_| token.len() > room) {
+        let label = match sign_if_too_wide(token, room) {
             Some(sign) => {
                 let explained = format!("{sign} {token}");
                 if !signs.contains(&explained) {

@@ -5,6 +5,8 @@ use ratatui::style::Style;
 use crate::text::brief;
 use crate::view::{Pen, Scale};
 
+/// Vectors of more numbers than this are shown as colour.
+pub const MOST_SPELLED: usize = 8;
 /// What a legend shows of a scale from −1 to 1.
 pub const SIGNED_SAMPLES: [f32; 5] = [-1.0, -0.4, 0.0, 0.4, 1.0];
 
