@@ -66,8 +66,7 @@ fn draw_one(pen: &mut Pen, &Tensor { name, values, labels, selected }: &Tensor, 
     }
     let count = pen.width().saturating_sub(2) / (decimals + 4);
     pen.text(0, rows + 1, &(spelled(selected, count) + if count < dimensions { " …" } else { "" }), theme.accent);
-    let legend = if pen.width() >= 19 { strip::legend } else { strip::short_legend };
-    let x = legend(pen, 0, rows + 2, scale);
+    let x = strip::legend(pen, 0, rows + 2, scale);
     let cut = format!("first {shown} dims");
     if shown < dimensions && x + cut.len() <= pen.width() {
         pen.text(x, rows + 2, &cut, theme.dim);

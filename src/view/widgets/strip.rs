@@ -50,30 +50,40 @@ pub fn bar(pen: &mut Pen, x: usize, y: usize, width: usize, share: f32, style: S
     x + eighths.div_ceil(8)
 }
 
-/// Returns the column after it.
+/// Returns the column after it. Short of room, the low end keeps only its sign: a signed scale is the same both ways.
 pub fn legend(pen: &mut Pen, x: usize, y: usize, scale: Scale) -> usize {
-    legend_between(pen, x, y, scale, ends(scale).map(|end| format!(" {end} ")))
-}
-
-/// The low end keeps only its sign: a signed scale is the same both ways.
-pub fn short_legend(pen: &mut Pen, x: usize, y: usize, scale: Scale) -> usize {
-    let [low, high] = ends(scale);
-    legend_between(pen, x, y, scale, [low[..1].into(), high + " "])
-}
-
-fn ends(scale: Scale) -> [String; 2] {
-    match scale {
-        Scale::Share => ["0".into(), "1".into()],
-        Scale::Signed(most) => ["-", "+"].map(|sign| format!("{sign}{}", brief(most.into()))),
-    }
-}
-
-fn legend_between(pen: &mut Pen, x: usize, y: usize, scale: Scale, [low, high]: [String; 2]) -> usize {
-    let samples = match scale {
-        Scale::Share => [0.0, 0.15, 0.4, 0.7, 1.0],
-        Scale::Signed(most) => SIGNED_SAMPLES.map(|share| share * most),
+    let ([low, high], size, samples) = match scale {
+        Scale::Share => (["0", "1"], String::new(), [0.0, 0.15, 0.4, 0.7, 1.0]),
+        Scale::Signed(most) => (["-", "+"], brief(most.into()), SIGNED_SAMPLES.map(|share| share * most)),
     };
+    let full = [low, high].map(|end| format!(" {end}{size} "));
+    let fits = x + full[0].len() + samples.len() + full[1].len() <= pen.width();
+    let [low, high] = if fits { full } else { [low.into(), format!("{high}{size} ")] };
     let x = pen.text(x, y, &low, pen.theme.dim);
     draw(pen, x, y, samples.len(), &samples, scale);
     pen.text(x + samples.len(), y, &high, pen.theme.dim)
+}
+
+#[cfg(test)]
+mod tests {
+    use ratatui::buffer::Buffer;
+    use ratatui::layout::Rect;
+
+    use super::*;
+    use crate::view::{Theme, ThemeName};
+
+    #[test]
+    fn a_narrow_legend_keeps_its_number_whole() {
+        let theme = Theme::new(ThemeName::Dark, true);
+        for (most, number) in [(7.74, "7.74"), (1.0, "1.00"), (0.999, "0.999"), (3.2e-5, "3.2e-5")] {
+            let full = 2 * number.len() + 11;
+            for room in number.len() + 8..30 {
+                let mut buffer = Buffer::empty(Rect::new(0, 0, 3 + room as u16, 1));
+                legend(&mut Pen::new(&mut buffer, &mut Vec::new(), &theme), 3, 0, Scale::Signed(most));
+                let line: String = buffer.content.iter().map(|cell| cell.symbol()).collect();
+                assert!(line.contains(&format!("+{number} ")), "{line:?}");
+                assert_eq!(line.contains(&format!("-{number} ")), room >= full, "{line:?}");
+            }
+        }
+    }
 }
