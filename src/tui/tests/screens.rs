@@ -62,6 +62,12 @@ fn every_phase_of_every_wiring_shows_numbers() {
 }
 
 #[test]
+fn flow_says_what_its_matrices_show() {
+    let mut driver = Driver::open("dates", &["lesson=[]"], SMALL);
+    driver.press("4jjj").shows("queries 11×64").shows("↓ token → dim · ¶ <eos> · numbers: marked row");
+}
+
+#[test]
 fn a_long_input_scrolls_to_the_selection() {
     let (mut driver, _folder) =
         open("task: {kind: copy, length: [200, 200], valid_size: 1}\nmodel: {kind: rnn, score: dot}", &[], SMALL);

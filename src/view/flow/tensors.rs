@@ -1,5 +1,6 @@
 //! Matrices side by side, a row for each token.
 
+use indexmap::IndexSet;
 use nalgebra::DMatrix;
 use unicode_width::UnicodeWidthStr;
 
@@ -18,14 +19,23 @@ pub struct Tensor<'a> {
 pub fn draw(pen: &mut Pen, all: &[Tensor]) {
     let width = pen.width() / all.len().max(1);
     let tallest = all.iter().map(|tensor| tensor.values.nrows()).max().unwrap_or(0);
-    let rows = tallest.min(pen.height().saturating_sub(3));
+    // A low panel gives up the key before it gives up a row.
+    let rows = tallest.min(pen.height().saturating_sub(if pen.height() >= 10 { 4 } else { 3 }));
+    let axes = if pen.width() >= 72 { "rows: tokens · columns: dimensions" } else { "↓ token → dim" };
+    let mut key = IndexSet::from([axes.to_string()]);
     for (index, tensor) in all.iter().enumerate() {
-        draw_one(&mut pen.part(1 + index * width, 0, width.saturating_sub(1), usize::MAX), tensor, rows);
+        draw_one(&mut pen.part(1 + index * width, 0, width.saturating_sub(1), usize::MAX), tensor, rows, &mut key);
     }
+    pen.text(1, rows + 3, &Vec::from_iter(key).join(" · "), pen.theme.dim);
 }
 
-/// Where the selected row is colour, its first numbers stand underneath.
-fn draw_one(pen: &mut Pen, &Tensor { name, values, labels, selected }: &Tensor, rows: usize) {
+/// Where the selected row is colour, its first numbers stand underneath. Adds to `key` what needs explaining.
+fn draw_one(
+    pen: &mut Pen,
+    &Tensor { name, values, labels, selected }: &Tensor,
+    rows: usize,
+    key: &mut IndexSet<String>,
+) {
     let theme = pen.theme;
     let (height, dimensions) = values.shape();
     let selected = selected.min(height - 1);
@@ -46,8 +56,9 @@ fn draw_one(pen: &mut Pen, &Tensor { name, values, labels, selected }: &Tensor, 
     let visible = window(height, rows, selected);
     for (row, y) in visible.clone().zip(1..) {
         if let Some(token) = labels.get(row) {
-            let token = sign_if_too_wide(token, label_width).unwrap_or(token);
-            pen.right(label_width, y, &label_within(token, label_width), theme.label(row == selected));
+            let sign = sign_if_too_wide(token, label_width);
+            key.extend(sign.map(|sign| format!("{sign} {token}")));
+            pen.right(label_width, y, &label_within(sign.unwrap_or(token), label_width), theme.label(row == selected));
         }
         if is_spelled(row) {
             pen.text(label_width + 1, y, &spelled(row, dimensions), theme.text);
@@ -64,6 +75,7 @@ fn draw_one(pen: &mut Pen, &Tensor { name, values, labels, selected }: &Tensor, 
     if is_spelled(selected) {
         return;
     }
+    key.insert("numbers: marked row".into());
     let count = pen.width().saturating_sub(2) / (decimals + 4);
     pen.text(0, rows + 1, &(spelled(selected, count) + if count < dimensions { " …" } else { "" }), theme.accent);
     let x = strip::legend(pen, 0, rows + 2, scale);
