@@ -9,14 +9,14 @@ use crate::text::{self, printable};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug)]
-pub struct Error(Box<Details>);
+pub struct Error(Box<ErrorDetails>);
 
 #[derive(Clone, Debug, Default)]
-struct Details {
+struct ErrorDetails {
     message: String,
     /// A path into the scenario, such as `train.steps`.
     key: Vec<String>,
-    place: Option<Place>,
+    location: Option<Location>,
     help: Option<String>,
     /// The input was fine, but the work failed.
     failed: bool,
@@ -26,14 +26,14 @@ struct Details {
 
 /// A line of a file, and the marked part of it.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct Location {
     pub file: String,
     pub line: usize,
     text: String,
     marked: std::ops::Range<usize>,
 }
 
-impl Place {
+impl Location {
     /// `len` bytes from byte `offset` of `content`.
     pub fn at_offset(file: &str, content: &str, offset: usize, len: usize) -> Self {
         const CONTEXT: usize = 200;
@@ -62,12 +62,12 @@ impl Place {
 impl Error {
     /// Bad usage or a bad file: exit status 2.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+        Self(Box::new(ErrorDetails { message: message.into(), ..ErrorDetails::default() }))
     }
 
     /// A failed write or the like: exit status 1.
     pub fn failure(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), failed: true, ..Details::default() }))
+        Self(Box::new(ErrorDetails { message: message.into(), failed: true, ..ErrorDetails::default() }))
     }
 
     /// An error at a dotted key. The scenario's document turns that into a line.
@@ -110,8 +110,8 @@ impl Error {
     }
 
     /// Sets the place, unless a more exact one is known.
-    pub fn placed(mut self, place: Option<Place>) -> Self {
-        self.0.place = self.0.place.or(place);
+    pub fn located(mut self, location: Option<Location>) -> Self {
+        self.0.location = self.0.location.or(location);
         self
     }
 
@@ -134,8 +134,8 @@ impl Error {
         &self.0.key
     }
 
-    pub fn place(&self) -> Option<&Place> {
-        self.0.place.as_ref()
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
     }
 
     pub fn exit_status(&self) -> u8 {
@@ -143,16 +143,16 @@ impl Error {
     }
 
     fn headline(&self) -> String {
-        let Details { key, message, .. } = &*self.0;
+        let ErrorDetails { key, message, .. } = &*self.0;
         printable(&if key.is_empty() { message.clone() } else { format!("{}: {message}", key.join(".")) })
     }
 
     /// As a compiler prints it: the line shown and the place marked.
     pub fn report(&self, colour: bool) -> String {
         let mut group = Group::with_title(Level::ERROR.primary_title(self.headline()));
-        if let Some(place) = &self.0.place {
-            let snippet = Snippet::source(&place.text).path(printable(&place.file)).line_start(place.line);
-            group = group.element(snippet.annotation(AnnotationKind::Primary.span(place.marked.clone())));
+        if let Some(location) = &self.0.location {
+            let snippet = Snippet::source(&location.text).path(printable(&location.file)).line_start(location.line);
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(location.marked.clone())));
         }
         if let Some(help) = &self.0.help {
             group = group.element(Level::HELP.message(printable(help)));
@@ -164,8 +164,8 @@ impl Error {
 /// On one line, for the explorer and for notices.
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(place) = &self.0.place {
-            write!(out, "{}:{}: ", printable(&place.file), place.line)?;
+        if let Some(location) = &self.0.location {
+            write!(out, "{}:{}: ", printable(&location.file), location.line)?;
         }
         write!(out, "{}", self.headline())?;
         match &self.0.help {

@@ -9,14 +9,14 @@ mod error;
 mod limits;
 mod text;
 
-mod math;
+mod tensor;
 
 #[macro_use]
 mod scenario;
 
 mod task;
 
-mod model;
+mod nn;
 
 mod train;
 
@@ -24,7 +24,7 @@ mod run;
 
 mod lesson;
 
-mod studio;
+mod controller;
 
 mod view;
 

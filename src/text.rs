@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Location, Result};
 
 /// UTF-8, or UTF-16 with a byte-order mark. Every line comes out ending in LF.
 pub fn decode(file: &str, bytes: &[u8]) -> Result<String> {
@@ -17,7 +17,7 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String> {
     Err(if spreadsheet {
         Error::new(format!("{file} is a workbook or an archive, not UTF-8 text"))
     } else {
-        Error::new(format!("{file} is not UTF-8 text")).placed(Some(Place::at_offset(file, &text, offset, 3)))
+        Error::new(format!("{file} is not UTF-8 text")).located(Some(Location::at_offset(file, &text, offset, 3)))
     }
     .help("save it again as UTF-8 (in a spreadsheet: \"CSV UTF-8\")"))
 }

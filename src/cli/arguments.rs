@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::error::Result;
-use crate::run::{Input, Setup};
+use crate::run::{InputChoice, Setup};
 use crate::scenario::{Named, Phase, Selector, ShortOr, Site, ViewName};
 use crate::view::ThemeName;
 
@@ -18,7 +18,7 @@ pub struct Arguments {
     /// A built-in scenario, a scenario file, a saved run or a file of pairs. Default: the library
     pub what: Option<PathBuf>,
     #[command(flatten)]
-    pub explorer: Explorer,
+    pub explorer: ExplorerFlags,
     #[command(flatten)]
     pub common: Common,
 }
@@ -40,7 +40,7 @@ pub struct Common {
 }
 
 #[derive(Args)]
-pub struct Explorer {
+pub struct ExplorerFlags {
     /// Opens the lesson at this slide, counted from 0
     #[arg(long, value_name = "N")]
     pub slide: Option<usize>,
@@ -68,7 +68,7 @@ pub enum Command {
     Replay {
         run: PathBuf,
         #[command(flatten)]
-        explorer: Explorer,
+        explorer: ExplorerFlags,
     },
     /// Writes a figure (.svg), a report (.html), the curves (.csv) or the weights (.safetensors)
     Export(Export),
@@ -173,12 +173,12 @@ fn screen_size(text: &str) -> Result<(u16, u16), &'static str> {
 }
 
 impl Moment {
-    pub fn input(&self, setup: &Setup) -> Result<Input> {
+    pub fn input(&self, setup: &Setup) -> Result<InputChoice> {
         if self.input.is_none() && self.target.is_none() && self.pad_to.is_none() {
-            return Ok(Input::Probe(0));
+            return Ok(InputChoice::Probe(0));
         }
         setup.task_for_input()?;
-        Ok(Input::Typed(setup.probes[0].changed(self.input.as_deref(), self.target.as_deref(), self.pad_to)))
+        Ok(InputChoice::Typed(setup.probes[0].changed(self.input.as_deref(), self.target.as_deref(), self.pad_to)))
     }
 
     pub fn selector(&self) -> Selector {

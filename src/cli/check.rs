@@ -17,7 +17,7 @@ pub fn run(files: &[PathBuf], common: &Common, output: &mut Output) -> Result<u8
     let mut status = SUCCESS;
     for file in files {
         if let Err(error) = check(file, common, output) {
-            let line = error.place().map(|place| place.line);
+            let line = error.location().map(|location| location.line);
             output
                 .emit(&json!({"file": file.to_string_lossy(), "ok": false, "error": error.to_string(), "line": line}));
             output.flush();
@@ -41,7 +41,7 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
         let label = if run.names().len() > 1 { format!("{name}: ") } else { String::new() };
         let parameters = counted(setup.model.tensors.parameters(), "parameter");
         let steps = counted(setup.steps(), "step");
-        output.say(&format!("  {label}{}; {parameters}; {steps}", setup.model.spec.summary()));
+        output.say(&format!("  {label}{}; {parameters}; {steps}", setup.model.config.summary()));
         let mut facts = events::facts(setup);
         facts.insert("variant".into(), name.as_str().into());
         variants.push(facts);
@@ -67,7 +67,7 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
 fn describe(task: &Task, output: &mut Output) {
     let training = task.train_examples().map_or("endless".into(), grouped);
     output.say(&format!("    examples: {training} to train on, {} to measure on", grouped(task.validation.len())));
-    let [source, target] = task.language.vocabularies.each_ref().map(|side| grouped(side.size()));
+    let [source, target] = task.tokenizer.vocabularies.each_ref().map(|side| grouped(side.size()));
     let longest = task.longest;
     output
         .say(&format!("    vocabulary: {source} → {target}; longest: {} → {} tokens", longest.source, longest.target));

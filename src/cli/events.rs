@@ -37,7 +37,7 @@ impl Events {
         };
         events.emit(output, "start", facts(setup));
         let parameters = counted(setup.model.tensors.parameters(), "parameter");
-        output.say(&format!("{label}{}; {parameters}", setup.model.spec.summary()));
+        output.say(&format!("{label}{}; {parameters}", setup.model.config.summary()));
         output.say(&table_line("step", ["loss", "tokens", "exact", "BLEU", "answer key"]));
         output.flush();
         events
@@ -73,10 +73,10 @@ impl Events {
             if self.evaluation_due(branch, self.step) {
                 self.evaluation(output, &branch.record.evaluations[self.evaluations]);
                 self.evaluations += 1;
-            } else if let Some(figures) = branch.record.figures(self.step + 1).filter(|_| self.step < last) {
+            } else if let Some(metrics) = branch.record.metrics(self.step + 1).filter(|_| self.step < last) {
                 self.step += 1;
                 if output.json {
-                    let [loss, norm, rate] = [figures.loss, figures.grad_norm, figures.learning_rate].map(short);
+                    let [loss, norm, rate] = [metrics.loss, metrics.grad_norm, metrics.learning_rate].map(short);
                     let fields = json!({"step": self.step, "loss": loss, "grad_norm": norm, "learning_rate": rate});
                     self.emit(output, "step", object(fields));
                 }
@@ -123,14 +123,14 @@ fn object(value: Value) -> Map<String, Value> {
 /// What is known before the first step.
 pub fn facts(setup: &Setup) -> Map<String, Value> {
     let task = setup.task.as_ref();
-    let [source, target] = [SOURCE, TARGET].map(|side| task.map(|task| task.language.vocabularies[side].tokens()));
+    let [source, target] = [SOURCE, TARGET].map(|side| task.map(|task| task.tokenizer.vocabularies[side].tokens()));
     object(json!({
         "parameters": setup.model.tensors.parameters(),
         "steps": setup.steps(),
         "train_examples": task.and_then(|task| task.train_examples()),
         "valid_examples": task.map(|task| task.validation.len()),
         "measures_on_training": task.map(|task| task.measures_on_training),
-        "kernels": crate::math::kernel_name(),
+        "kernels": crate::tensor::kernel_name(),
         "source_vocabulary": source,
         "target_vocabulary": target,
     }))

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::arguments::{Common, Explorer};
+use super::arguments::{Common, ExplorerFlags};
 use super::output::notice;
 use crate::error::{Error, Result};
 use crate::run::History;
 use crate::tui::{self, Start};
 use crate::view::Theme;
 
-pub fn run(what: Option<&Path>, own: &Explorer, common: &Common, replay: bool) -> Result<u8> {
+pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bool) -> Result<u8> {
     let mut opened = what.map(|what| common.open(what, History::Full)).transpose()?;
     if let (Some(what), Some(opened)) = (what, &mut opened) {
         if replay && !opened.is_saved() {

@@ -3,12 +3,12 @@
 use super::arguments::{Common, Export};
 use super::opening::{exit_status, last_step, reach};
 use super::output::{notice, spinner};
+use crate::controller::{Controller, Reply, Request, Snapshot};
 use crate::error::{Error, Result};
 use crate::export::{self, Format};
 use crate::lesson::focused_head;
 use crate::run::{Branch, History, Opened, atomic};
 use crate::scenario::{Phase, ViewName, Zoom};
-use crate::studio::{Reply, Request, Scene, Studio};
 use crate::view::Selection;
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
@@ -29,21 +29,27 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     let selection = selection(own, &mut run.branches[branch])?;
     let setup = run.branches[branch].setup();
     let input = own.moment.input(setup)?;
-    if let Some(text) = setup.subject(&input, step)?.notice
+    if let Some(text) = setup.input(&input, step)?.notice
         && own.moment.input.is_some()
     {
         notice(&text);
     }
 
     let waiting = spinner("exporting");
-    let mut studio = Studio::frozen_at(run, step);
+    let mut controller = Controller::frozen_at(run, step);
     let on_its_own = own.moment.input.is_some() && own.moment.target.is_none();
-    studio.want(Request { branch, input, on_its_own, needs: selection.needs(&studio.scene()), ..Request::default() });
-    studio.finish();
-    check_query(&selection, &studio.scene())?;
-    export::write(&mut studio, &selection, &own.out, own.screen)?;
+    controller.want(Request {
+        branch,
+        input,
+        on_its_own,
+        needs: selection.needs(&controller.snapshot()),
+        ..Request::default()
+    });
+    controller.finish();
+    check_query(&selection, &controller.snapshot())?;
+    export::write(&mut controller, &selection, &own.out, own.screen)?;
     drop(waiting);
-    if let Some(Reply::Failed(problem)) = studio.take_replies().pop() {
+    if let Some(Reply::Failed(problem)) = controller.take_replies().pop() {
         return Err(Error::failure(problem));
     }
     notice(&format!("wrote {}", own.out.display()));
@@ -79,8 +85,8 @@ fn selection(own: &Export, branch: &mut Branch) -> Result<Selection> {
     })
 }
 
-fn check_query(selection: &Selection, scene: &Scene) -> Result<()> {
-    match selection.head_in(&scene.look.trace).map(|head| head.queries.nrows()) {
+fn check_query(selection: &Selection, snapshot: &Snapshot) -> Result<()> {
+    match selection.head_in(&snapshot.inspection.trace).map(|head| head.queries.nrows()) {
         Some(rows) if selection.query >= rows => {
             Err(Error::new(format!("--query is {}, but this grid has rows 0 to {}", selection.query, rows - 1)))
         }

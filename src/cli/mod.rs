@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::error::{Error, Result};
-use crate::math::workers;
+use crate::tensor::workers;
 use arguments::{Arguments, Command};
 use output::Output;
 

@@ -105,8 +105,8 @@ fn train_branch(run: &mut Run, index: usize, output: &mut Output, should_stop: i
         }
         if refreshed.elapsed() > REFRESH {
             bar.set_position(branch.step() as u64);
-            if let Some(figures) = branch.record.figures(branch.step()) {
-                bar.set_message(format!("loss {}", brief(figures.loss.into())));
+            if let Some(metrics) = branch.record.metrics(branch.step()) {
+                bar.set_message(format!("loss {}", brief(metrics.loss.into())));
             }
             output.flush();
             refreshed = Instant::now();

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
+use crate::controller::Snapshot;
 use crate::scenario::{Measure, Named};
-use crate::studio::Scene;
 use crate::text::printable;
 
 /// A spreadsheet would run text that starts like a formula. The apostrophe tells it not to.
@@ -13,16 +13,16 @@ fn inert(text: &str) -> String {
 }
 
 /// Measures are empty on the steps where they were not taken.
-pub fn curves(scene: &Scene, out: impl Write) -> io::Result<()> {
+pub fn curves(snapshot: &Snapshot, out: impl Write) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
     let measures = Measure::OF_STEPS.into_iter().chain(Measure::evaluated());
     table.write_record(["variant", "seed", "step"].into_iter().chain(measures.map(Named::name)))?;
-    for branch in &scene.branches {
+    for branch in &snapshot.branches {
         let (record, name) = (&branch.record, inert(&branch.name));
-        for step in 0..=record.steps().min(scene.step) {
-            let figures = record.figures(step);
+        for step in 0..=record.steps().min(snapshot.step) {
+            let metrics = record.metrics(step);
             let evaluation = record.evaluation_by(step).filter(|evaluation| evaluation.step == step);
-            let of_step = Measure::OF_STEPS.map(|measure| figures.map(|figures| figures.get(measure).to_string()));
+            let of_step = Measure::OF_STEPS.map(|measure| metrics.map(|metrics| metrics.get(measure).to_string()));
             let evaluated = Measure::evaluated().map(|measure| Some(evaluation?.get(measure)?.to_string()));
             let numbers = of_step.into_iter().chain(evaluated).map(Option::unwrap_or_default);
             table.write_record(

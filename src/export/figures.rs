@@ -2,9 +2,9 @@
 
 use super::svg::{Area, Font, GREY, INK, Svg, WHITE};
 use super::{chart, grid, screen};
-use crate::model::HeadTrace;
+use crate::controller::Snapshot;
+use crate::nn::HeadTrace;
 use crate::scenario::{Cells, ViewName};
-use crate::studio::Scene;
 use crate::text::{counted, grouped};
 use crate::view::curves::Plot;
 use crate::view::{Caption, GridData, Screen, Selection, clipped, comparison_table, sorted_heads};
@@ -23,14 +23,14 @@ pub fn sheet(title: &str, (width, height): (f64, f64), draw: impl FnOnce(&mut Sv
     svg.finish(title, (width, height), WHITE, "Helvetica, Arial, sans-serif")
 }
 
-pub fn view(scene: &Scene, selection: &Selection) -> String {
-    let screen = Screen::plain(scene, selection);
+pub fn view(snapshot: &Snapshot, selection: &Selection) -> String {
+    let screen = Screen::plain(snapshot, selection);
     match selection.view {
-        ViewName::Scores | ViewName::Flow => screen::view_alone(scene, selection),
+        ViewName::Scores | ViewName::Flow => screen::view_alone(snapshot, selection),
         ViewName::Compare => compare(screen),
-        ViewName::Heads if !selection.shows_one_grid(scene) => all_heads(screen),
-        ViewName::Train if scene.look.setup.trains() => page(scene, 720.0, |svg| training(svg, screen)),
-        ViewName::Train | ViewName::Heads => page(scene, 720.0, |svg| {
+        ViewName::Heads if !selection.shows_one_grid(snapshot) => all_heads(screen),
+        ViewName::Train if snapshot.inspection.setup.trains() => page(snapshot, 720.0, |svg| training(svg, screen)),
+        ViewName::Train | ViewName::Heads => page(snapshot, 720.0, |svg| {
             let area = column(0, 1, TOP, 600.0);
             match screen.head() {
                 Some(head) => head_grid(svg, area, head, selection.cells),
@@ -40,29 +40,33 @@ pub fn view(scene: &Scene, selection: &Selection) -> String {
     }
 }
 
-fn page(scene: &Scene, height: f64, draw: impl FnOnce(&mut Svg)) -> String {
-    let title = &scene.plan.scenario.title;
+fn page(snapshot: &Snapshot, height: f64, draw: impl FnOnce(&mut Svg)) -> String {
+    let title = &snapshot.plan.scenario.title;
     sheet(title, (WIDTH, height), |svg, _| {
         svg.text(MARGIN, 36.0, &clipped(title, 90), Font::left(24.0, INK));
-        svg.text(MARGIN, 64.0, &subtitle(scene), Font::left(15.0, GREY));
+        svg.text(MARGIN, 64.0, &subtitle(snapshot), Font::left(15.0, GREY));
         draw(svg);
     })
 }
 
 /// The run, the model, the step and the input.
-pub fn subtitle(scene: &Scene) -> String {
-    let (look, mut parts) = (&scene.look, Vec::new());
-    if scene.branches.len() > 1 {
-        parts.push(scene.branch().name.clone());
+pub fn subtitle(snapshot: &Snapshot) -> String {
+    let (inspection, mut parts) = (&snapshot.inspection, Vec::new());
+    if snapshot.branches.len() > 1 {
+        parts.push(snapshot.branch().name.clone());
     }
-    parts.push(look.setup.model.spec.summary());
-    if look.setup.trains() {
-        let how = if look.trace.given { "given the true prefix" } else { "written on its own" };
-        parts.push(format!("step {}", grouped(look.step)));
-        parts.push(format!("{} → {} ({how})", clipped(&look.input_text(), 50), clipped(&look.trace.text, 40)));
+    parts.push(inspection.setup.model.config.summary());
+    if inspection.setup.trains() {
+        let how = if inspection.trace.teacher_forced { "teacher forcing" } else { "generated on its own" };
+        parts.push(format!("step {}", grouped(inspection.step)));
+        parts.push(format!(
+            "{} → {} ({how})",
+            clipped(&inspection.input_text(), 50),
+            clipped(&inspection.trace.text, 40)
+        ));
     }
-    if !look.edits.is_empty() {
-        parts.push(format!("{} changed by interventions", counted(look.edits.len(), "head")));
+    if !inspection.edits.is_empty() {
+        parts.push(format!("{} changed by interventions", counted(inspection.edits.len(), "head")));
     }
     parts.join(" · ")
 }
@@ -105,7 +109,7 @@ fn no_grid(svg: &mut Svg, area: Area, lead: &str) {
 }
 
 fn training(svg: &mut Svg, screen: Screen) {
-    let plot = Plot::of_branch(screen.scene, screen.selection, screen.selection.chart, DETAIL);
+    let plot = Plot::of_branch(screen.snapshot, screen.selection, screen.selection.chart, DETAIL);
     let columns = if screen.head().is_some() { 2 } else { 1 };
     chart::draw(svg, column(0, columns, TOP, 600.0), &plot);
     if let Some(head) = screen.head() {
@@ -114,10 +118,10 @@ fn training(svg: &mut Svg, screen: Screen) {
 }
 
 fn all_heads(screen: Screen) -> String {
-    let heads = &screen.scene.look.trace.heads;
+    let heads = &screen.snapshot.inspection.trace.heads;
     let tiles = Tiles { count: heads.len(), top: TOP };
-    page(screen.scene, tiles.bottom(), |svg| {
-        for (slot, index) in sorted_heads(screen.scene, screen.selection.sort).into_iter().enumerate() {
+    page(screen.snapshot, tiles.bottom(), |svg| {
+        for (slot, index) in sorted_heads(screen.snapshot, screen.selection.sort).into_iter().enumerate() {
             let area = tiles.area(slot);
             head_grid(svg, Area { height: area.height - 18.0, ..area }, &heads[index], Cells::Weights);
             let Caption { pattern, entropy, muted } = Caption::of(screen, index);
@@ -130,19 +134,19 @@ fn all_heads(screen: Screen) -> String {
 fn compare(screen: Screen) -> String {
     const TABLE_TOP: f64 = 490.0;
     const LINE: f64 = 24.0;
-    let scene = screen.scene;
+    let snapshot = screen.snapshot;
     let selection = screen.selection;
     let table = comparison_table(screen);
-    let tiles = Tiles { count: scene.look.compared.len(), top: TABLE_TOP + 10.0 + LINE * table.len() as f64 };
-    page(scene, tiles.bottom(), |svg| {
+    let tiles = Tiles { count: snapshot.inspection.compared.len(), top: TABLE_TOP + 10.0 + LINE * table.len() as f64 };
+    page(snapshot, tiles.bottom(), |svg| {
         for (index, wanted) in [selection.chart, selection.chart.companion()].into_iter().enumerate() {
-            chart::draw(svg, column(index, 2, TOP, 380.0), &Plot::of_variants(scene, selection, wanted, DETAIL));
+            chart::draw(svg, column(index, 2, TOP, 380.0), &Plot::of_variants(snapshot, selection, wanted, DETAIL));
         }
         for (index, cells) in table.iter().enumerate() {
             table_row(svg, TABLE_TOP + LINE * index as f64, cells, index == 0);
         }
-        for (index, compared) in scene.look.compared.iter().enumerate() {
-            let name = &scene.branches[compared.branch].name;
+        for (index, compared) in snapshot.inspection.compared.iter().enumerate() {
+            let name = &snapshot.branches[compared.branch].name;
             match selection.head_in(&compared.trace) {
                 Some(head) => grid::draw(svg, tiles.area(index), name, &GridData::of(head, Cells::Weights)),
                 None => no_grid(svg, tiles.area(index), &format!("{name}:")),

@@ -11,13 +11,13 @@ const ANSWER_KEY: Rgb = [230, 120, 0];
 
 /// Where the cells lie.
 #[derive(Clone, Copy)]
-struct Field {
+struct CellArea {
     area: Area,
     /// A cell's side.
     cell: f64,
 }
 
-impl Field {
+impl CellArea {
     /// In cells from the top left corner.
     fn at(self, down: f64, across: f64) -> (f64, f64) {
         (self.area.x + across * self.cell, self.area.y + down * self.cell)
@@ -41,7 +41,7 @@ pub fn draw(svg: &mut Svg, area: Area, title: &str, data: &GridData) {
     let room_down = area.y + area.height - 30.0 - top;
     let cell = (room_across / columns as f64).min(room_down / rows as f64).clamp(0.5, 72.0);
     let (width, height) = (cell * columns as f64, cell * rows as f64);
-    let field = Field { area: Area { x: left, y: top, width, height }, cell };
+    let field = CellArea { area: Area { x: left, y: top, width, height }, cell };
 
     svg.text(left + width / 2.0, area.y + 32.0, "looking at", Font::centred(13.0, GREY));
     svg.text(area.x + 6.0, top + height / 2.0, head.row_verb(), Font::centred(13.0, GREY).upwards());
@@ -55,7 +55,7 @@ pub fn draw(svg: &mut Svg, area: Area, title: &str, data: &GridData) {
 }
 
 /// A key's label stands on end where it is wider than its column.
-fn tokens(svg: &mut Svg, field: Field, queries: &[String], keys: &[String], font: f64) {
+fn tokens(svg: &mut Svg, field: CellArea, queries: &[String], keys: &[String], font: f64) {
     for (query, label) in queries.iter().enumerate() {
         let (x, y) = field.at(query as f64 + 0.5, 0.0);
         svg.text(x - 5.0, y, label, Font::right(font, INK));
@@ -70,7 +70,7 @@ fn tokens(svg: &mut Svg, field: Field, queries: &[String], keys: &[String], font
     }
 }
 
-fn cells(svg: &mut Svg, field: Field, data: &GridData) {
+fn cells(svg: &mut Svg, field: CellArea, data: &GridData) {
     let theme = paper_theme();
     let cell = field.cell;
     let (rows, columns) = data.values.shape();

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::figures::{sheet, subtitle};
 use super::svg::escape;
 use super::{chart, grid};
+use crate::controller::Snapshot;
 use crate::error::Result;
 use crate::lesson::{self, Lesson};
 use crate::run::{Mistake, Run};
 use crate::scenario::{Cells, Chart, Measure};
-use crate::studio::Scene;
 use crate::text::{brief, counted, grouped, tidy};
 use crate::train::State;
 use crate::view::curves::Plot;
@@ -20,20 +20,23 @@ const MISTAKES: usize = 30;
 /// The page may load nothing from anywhere.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-pub fn report(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<String> {
-    let (scenario, trains) = (&scene.plan.scenario, scene.look.setup.trains());
-    let source: Vec<String> = scene.plan.document.source.text.lines().map(escape).collect();
+pub fn report(run: &mut Run, snapshot: &Snapshot, selection: &Selection) -> Result<String> {
+    let (scenario, trains) = (&snapshot.plan.scenario, snapshot.inspection.setup.trains());
+    let source: Vec<String> = snapshot.plan.document.source.text.lines().map(escape).collect();
     let settings: String =
-        scene.plan.settings.iter().map(|setting| format!("<p><code>--set {}</code></p>", escape(setting))).collect();
+        snapshot.plan.settings.iter().map(|setting| format!("<p><code>--set {}</code></p>", escape(setting))).collect();
     let sections = [
-        ("Measures", if trains { table(comparison_table(Screen::plain(scene, selection))) } else { String::new() }),
-        ("Curves", if trains { curves(scene, selection) } else { String::new() }),
-        ("Attention", frames(run, scene, selection)?),
-        ("Wrong examples", mistakes(scene)),
-        ("Answers", answers(scene)),
+        ("Measures", if trains { table(comparison_table(Screen::plain(snapshot, selection))) } else { String::new() }),
+        ("Curves", if trains { curves(snapshot, selection) } else { String::new() }),
+        ("Attention", frames(run, snapshot, selection)?),
+        ("Wrong examples", mistakes(snapshot)),
+        ("Answers", answers(snapshot)),
         (
             "Notes",
-            table_of(["step", "note"], scene.journal.notes.iter().map(|note| [grouped(note.step), note.text.clone()])),
+            table_of(
+                ["step", "note"],
+                snapshot.journal.notes.iter().map(|note| [grouped(note.step), note.text.clone()]),
+            ),
         ),
         ("Scenario", format!("{settings}<pre>{}</pre>", source.join("\n"))),
     ];
@@ -42,7 +45,8 @@ pub fn report(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<Str
         .filter(|(_, body)| !body.is_empty())
         .map(|(heading, body)| format!("<h2>{heading}</h2>\n{body}\n"))
         .collect();
-    let [title, about, subtitle] = [&scenario.title, &tidy(&scenario.about), &subtitle(scene)].map(|text| escape(text));
+    let [title, about, subtitle] =
+        [&scenario.title, &tidy(&scenario.about), &subtitle(snapshot)].map(|text| escape(text));
     let style = include_str!("report.css");
     let script = include_str!("report.js");
     Ok(format!(
@@ -86,28 +90,34 @@ fn table_of<const N: usize>(titles: [&str; N], rows: impl Iterator<Item = [Strin
     table(std::iter::once(titles.map(String::from)).chain(rows).map(Vec::from).collect())
 }
 
-fn curves(scene: &Scene, selection: &Selection) -> String {
-    let plot = if scene.branches.len() > 1 { Plot::of_variants } else { Plot::of_branch };
+fn curves(snapshot: &Snapshot, selection: &Selection) -> String {
+    let plot = if snapshot.branches.len() > 1 { Plot::of_variants } else { Plot::of_branch };
     let charts = [
         Chart::by_step(Measure::Loss),
         Chart::by_step(Measure::Exact),
         Chart::by_length(Measure::Exact),
         Chart::by_step(Measure::GradNorm),
     ];
-    let plots = charts.map(|chart| plot(scene, selection, chart, 400));
+    let plots = charts.map(|chart| plot(snapshot, selection, chart, 400));
     let figures = plots.map(|plot| sheet(&plot.title, (560.0, 380.0), |svg, area| chart::draw(svg, area, &plot)));
     format!("<div class=\"pair\">{}</div>", figures.concat())
 }
 
 /// The selected head's grid at steps over the run, under a slider.
-fn frames(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<String> {
-    let (look, branch) = (&scene.look, &mut run.branches[scene.look.branch]);
+fn frames(run: &mut Run, snapshot: &Snapshot, selection: &Selection) -> Result<String> {
+    let (inspection, branch) = (&snapshot.inspection, &mut run.branches[snapshot.inspection.branch]);
     let mut states = branch.landmarks(FRAMES);
-    states.retain(|state| state.step < look.step);
-    states.push(Arc::new(State { step: look.step, weights: branch.weights().clone(), moments: None }));
+    states.retain(|state| state.step < inspection.step);
+    states.push(Arc::new(State { step: inspection.step, weights: branch.weights().clone(), moments: None }));
     let mut frames = String::new();
     for state in &states {
-        let trace = look.setup.trace(&state.weights, &look.answer.subject, &look.edits, look.trace.given, false)?;
+        let trace = inspection.setup.trace(
+            &state.weights,
+            &inspection.answer.input,
+            &inspection.edits,
+            inspection.trace.teacher_forced,
+            false,
+        )?;
         let Some(head) = selection.head_in(&trace) else {
             return Ok("<p>This model has no attention, so there is no grid.</p>".into());
         };
@@ -118,19 +128,21 @@ fn frames(run: &mut Run, scene: &Scene, selection: &Selection) -> Result<String>
         frames += &format!(
             "<div class=\"frame\" data-step=\"{}\"{}>{figure}</div>\n",
             state.step,
-            if state.step < look.step { " hidden" } else { "" }
+            if state.step < inspection.step { " hidden" } else { "" }
         );
     }
     let last = states.len() - 1;
     let slider = format!(
         r#"<p><label>Step <input id="step" type="range" min="0" max="{last}" value="{last}"></label> <output id="shown">{}</output></p>"#,
-        look.step
+        inspection.step
     );
     Ok(if last == 0 { frames } else { slider + "\n" + &frames })
 }
 
-fn mistakes(scene: &Scene) -> String {
-    let (Some(task), Some(measured)) = (&scene.look.setup.task, &scene.details.measured) else { return String::new() };
+fn mistakes(snapshot: &Snapshot) -> String {
+    let (Some(task), Some(measured)) = (&snapshot.inspection.setup.task, &snapshot.details.measured) else {
+        return String::new();
+    };
     let wrong = measured.wrong();
     let rows = wrong.iter().take(MISTAKES).map(|outcome| {
         let mistake = Mistake::of(outcome, task);
@@ -145,9 +157,9 @@ fn mistakes(scene: &Scene) -> String {
     )
 }
 
-fn answers(scene: &Scene) -> String {
-    let lesson = Lesson::of(&scene.plan);
-    let rows = scene.journal.answers.iter().map(|(question, given)| {
+fn answers(snapshot: &Snapshot) -> String {
+    let lesson = Lesson::of(&snapshot.plan);
+    let rows = snapshot.journal.answers.iter().map(|(question, given)| {
         let asked =
             lesson.pages.iter().filter_map(|page| page.slide.ask.as_ref()).find(|ask| ask.question == *question);
         let verdict =

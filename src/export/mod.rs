@@ -11,11 +11,11 @@ mod svg;
 use std::io::Write;
 use std::path::Path;
 
+use crate::controller::Controller;
 use crate::error::{Error, Result};
-use crate::model::weights_file;
+use crate::nn::weights_file;
 use crate::run::atomic;
 use crate::scenario::ending;
-use crate::studio::Studio;
 use crate::view::Selection;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,31 +39,38 @@ impl Format {
     }
 }
 
-/// Exports what the studio shows once its work is done. With `screen`, an SVG is the terminal itself at that size.
-pub fn write(studio: &mut Studio, selection: &Selection, path: &Path, screen: Option<(u16, u16)>) -> Result<()> {
+/// Exports what the controller shows once its work is done. With `screen`, an SVG is the terminal itself at that size.
+pub fn write(
+    controller: &mut Controller,
+    selection: &Selection,
+    path: &Path,
+    screen: Option<(u16, u16)>,
+) -> Result<()> {
     let format = Format::of(path)?;
-    if studio.run.plan.files.has_read(path) {
+    if controller.run.plan.files.has_read(path) {
         return Err(Error::new(format!("{} is one of this scenario's own files", path.display()))
             .help("export to another name"));
     }
-    studio.finish();
-    let scene = studio.scene();
-    if let Some(problem) = scene.look.problem.as_ref().filter(|_| matches!(format, Format::Svg | Format::Html)) {
+    controller.finish();
+    let snapshot = controller.snapshot();
+    if let Some(problem) = snapshot.inspection.problem.as_ref().filter(|_| matches!(format, Format::Svg | Format::Html))
+    {
         return Err(Error::new(problem));
     }
     let bytes = match format {
         Format::Svg => match screen {
-            Some(size) => screen::whole(&scene, selection, size).into_bytes(),
-            None => figures::view(&scene, selection).into_bytes(),
+            Some(size) => screen::whole(&snapshot, selection, size).into_bytes(),
+            None => figures::view(&snapshot, selection).into_bytes(),
         },
-        Format::Html => html::report(&mut studio.run, &scene, selection)?.into_bytes(),
-        _ if !scene.look.setup.trains() => {
+        Format::Html => html::report(&mut controller.run, &snapshot, selection)?.into_bytes(),
+        _ if !snapshot.inspection.setup.trains() => {
             return Err(Error::new("a worked example does not train, so it has no curves or weights"));
         }
-        Format::Csv => return atomic::write(path, |file| csv::curves(&scene, file)),
-        Format::Weights => {
-            weights_file::write(&scene.look.setup.model.tensors, studio.run.branches[scene.look.branch].weights())?
-        }
+        Format::Csv => return atomic::write(path, |file| csv::curves(&snapshot, file)),
+        Format::Weights => weights_file::write(
+            &snapshot.inspection.setup.model.tensors,
+            controller.run.branches[snapshot.inspection.branch].weights(),
+        )?,
     };
     atomic::write(path, |file| file.write_all(&bytes))
 }

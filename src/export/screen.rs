@@ -6,29 +6,32 @@ use ratatui::style::{Color, Modifier};
 use unicode_width::UnicodeWidthStr;
 
 use super::svg::{Area, INK, Svg, WHITE, escape, hex};
-use crate::studio::Scene;
+use crate::controller::Snapshot;
 use crate::view::{self, Pen, Rgb, Screen, Selection, Theme, ThemeName};
 
 const CELL: (f64, f64) = (9.0, 18.0);
 
 /// The whole explorer, dark, as the manual shows it.
-pub fn whole(scene: &Scene, selection: &Selection, size: (u16, u16)) -> String {
-    let buffer = drawn(scene, selection, size, ThemeName::Dark);
-    to_svg(&buffer, size.1, &scene.plan.scenario.title, [215, 218, 224], [16, 18, 22])
+pub fn whole(snapshot: &Snapshot, selection: &Selection, size: (u16, u16)) -> String {
+    let buffer = drawn(snapshot, selection, size, ThemeName::Dark);
+    to_svg(&buffer, size.1, &snapshot.plan.scenario.title, [215, 218, 224], [16, 18, 22])
 }
 
 /// The title bar and one view, light, for a slide.
-pub fn view_alone(scene: &Scene, selection: &Selection) -> String {
-    let keys = Screen::plain(scene, selection).head().map_or(0, |head| head.keys.nrows().max(head.queries.nrows()));
+pub fn view_alone(snapshot: &Snapshot, selection: &Selection) -> String {
+    let keys = Screen::plain(snapshot, selection).head().map_or(0, |head| head.keys.nrows().max(head.queries.nrows()));
     let rows = (keys as u16 + 16).clamp(30, 100);
-    let buffer = drawn(scene, selection, (140, rows), ThemeName::Light);
+    let buffer = drawn(snapshot, selection, (140, rows), ThemeName::Light);
     // Without the keys and the timeline.
-    to_svg(&buffer, rows - 2, &scene.plan.scenario.title, INK, WHITE)
+    to_svg(&buffer, rows - 2, &snapshot.plan.scenario.title, INK, WHITE)
 }
 
-fn drawn(scene: &Scene, selection: &Selection, (columns, rows): (u16, u16), theme: ThemeName) -> Buffer {
+fn drawn(snapshot: &Snapshot, selection: &Selection, (columns, rows): (u16, u16), theme: ThemeName) -> Buffer {
     let mut buffer = Buffer::empty(Rect::new(0, 0, columns, rows));
-    view::draw(&mut Pen::new(&mut buffer, &mut Vec::new(), &Theme::new(theme, true)), Screen::plain(scene, selection));
+    view::draw(
+        &mut Pen::new(&mut buffer, &mut Vec::new(), &Theme::new(theme, true)),
+        Screen::plain(snapshot, selection),
+    );
     buffer
 }
 

@@ -5,9 +5,9 @@ use indexmap::IndexSet;
 use super::figures::{variant_of, weight_selector};
 use super::{END, INTACT, Lesson, Page, placeholders};
 use crate::error::{Error, Result, require};
-use crate::run::{Input, Run, Setup};
+use crate::run::{InputChoice, Run, Setup};
 use crate::scenario::{
-    Claim, Intervention, Measure, ModelSpec, Named, Numbers, Phase, Question, Selector, Site, ViewName,
+    Claim, Intervention, Measure, ModelConfig, Named, Numbers, Phase, Question, Selector, Site, ViewName,
 };
 use crate::train::{Filter, foremost_head, matching_heads};
 
@@ -62,8 +62,8 @@ fn check_input(page: &Page, setup: &Setup) -> Result<()> {
     if !setup.trains() {
         return Ok(());
     }
-    let subject = setup.subject(&page.input, 0)?;
-    setup.model.check_fits(&subject.example, subject.padding)
+    let input = setup.input(&page.input, 0)?;
+    setup.model.check_fits(&input.example, input.padding)
 }
 
 fn check_phase(page: &Page, setup: &Setup) -> Result<()> {
@@ -113,7 +113,7 @@ fn check_heads(setup: &Setup, selector: &Selector) -> Result<Site> {
 fn check_has_figure(setup: &Setup, measure: Measure, mut sites: impl Iterator<Item = Site>) -> Result<()> {
     let has_key = setup.task.as_ref().is_some_and(|task| task.has_answer_key());
     let has_it = |site| match measure {
-        Measure::Alignment => has_key && (site == Site::Cross || setup.model.spec.is_decoder_only()),
+        Measure::Alignment => has_key && (site == Site::Cross || setup.model.config.is_decoder_only()),
         Measure::Induction => site != Site::Cross,
         _ => true,
     };
@@ -126,22 +126,22 @@ fn check_has_figure(setup: &Setup, measure: Measure, mut sites: impl Iterator<It
 
 /// `wanted` is the queries, then the keys.
 fn check_positions(setup: &Setup, page: &Page, site: Site, wanted: [(&str, &Option<Numbers>); 2]) -> Result<()> {
-    let subject = setup.subject(&page.input, if page.step == END { setup.steps() } else { page.step })?;
-    let sizes = match &setup.model.spec {
-        ModelSpec::Worked(spec) => [spec.inputs.len(), spec.memory().len()],
+    let input = setup.input(&page.input, if page.step == END { setup.steps() } else { page.step })?;
+    let sizes = match &setup.model.config {
+        ModelConfig::Worked(spec) => [spec.inputs.len(), spec.memory().len()],
         _ => {
             // Where the model writes on its own, only the longest possible answer is known.
-            let own = subject.answers.is_empty() || page.on_its_own;
-            let target = if own { setup.model.writing_limit - 1 } else { subject.example.target.len() };
-            let [source, prefix] = setup.model.lengths(subject.example.source.len(), target);
-            let source = source.max(subject.padding.source);
-            let prefix = prefix.max(subject.padding.prefix);
+            let own = input.answers.is_empty() || page.on_its_own;
+            let target = if own { setup.model.max_tokens - 1 } else { input.example.target.len() };
+            let [source, prefix] = setup.model.lengths(input.example.source.len(), target);
+            let source = source.max(input.padding.source);
+            let prefix = prefix.max(input.padding.prefix);
             [if site == Site::Encoder { source } else { prefix }, if site == Site::Decoder { prefix } else { source }]
         }
     };
     for ((key, positions), size) in wanted.into_iter().zip(sizes) {
         let Some(positions) = positions else { continue };
-        let varies = if matches!(page.input, Input::Typed(_)) || !setup.trains() { "" } else { " on this seed" };
+        let varies = if matches!(page.input, InputChoice::Typed(_)) || !setup.trains() { "" } else { " on this seed" };
         require(positions.largest().is_some_and(|last| last < size), key, || {
             format!("is {positions}, but positions run from 0 to {}{varies}", size - 1)
         })?;

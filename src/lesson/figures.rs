@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{INTACT, Page};
 use crate::error::{Error, Result};
-use crate::model::{Edit, HeadId};
+use crate::nn::{Edit, HeadId};
 use crate::run::{Branch, Run};
 use crate::scenario::{Claim, Measure, Numbers, Selector};
 use crate::train::{Filter, find_head, foremost_head};
@@ -55,7 +55,7 @@ fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, edits: Vec<Edit>)
     let (setup, measure) = (branch.setup().clone(), claim.measure);
     Ok(match measure {
         Measure::Parameters => Some(setup.model.tensors.parameters() as f64),
-        _ if measure.is_of_steps() => branch.record.figures(branch.step()).map(|figures| figures.get(measure).into()),
+        _ if measure.is_of_steps() => branch.record.metrics(branch.step()).map(|metrics| metrics.get(measure).into()),
         Measure::Weight => weight(branch, page, claim, &edits)?,
         _ => {
             let selector = claim.selector();
@@ -75,13 +75,13 @@ fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, edits: Vec<Edit>)
 fn weight(branch: &mut Branch, page: &Page, claim: &Claim, edits: &[Edit]) -> Result<Option<f64>> {
     let setup = branch.setup().clone();
     let heads = setup.model.heads();
-    let subject = setup.subject(&page.input, branch.step())?;
+    let input = setup.input(&page.input, branch.step())?;
     let mut chosen = find_head(&heads, &weight_selector(claim, page), || branch.intact())?;
     // Positions mean different things at different sites, so only the last one named counts.
     let site = chosen.last().map(|&index| heads[index].place.site);
     chosen.retain(|&index| Some(heads[index].place.site) == site);
 
-    let trace = setup.trace(branch.weights(), &subject, edits, true, false)?;
+    let trace = setup.trace(branch.weights(), &input, edits, true, false)?;
     let among = |wanted: &Option<Numbers>, count: usize| {
         (0..count).filter(|at| wanted.as_ref().is_none_or(|wanted| wanted.contains(*at))).collect::<Vec<_>>()
     };

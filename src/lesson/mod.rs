@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use check::check;
 pub use figures::{branches_needed, describe, figure, focused_head};
 
-use crate::run::Input;
+use crate::run::InputChoice;
 use crate::scenario::{
     Cells, Chart, Claim, Document, Focus, Measure, Named, Phase, Probe, Question, Slide, ViewName, Zoom, scalar,
 };
@@ -28,7 +28,7 @@ pub struct Page {
     pub view: ViewName,
     pub variant: Option<String>,
     pub variants: Option<Vec<String>>,
-    pub input: Input,
+    pub input: InputChoice,
     pub on_its_own: bool,
     pub focus: Focus,
     pub zoom: Zoom,
@@ -55,7 +55,7 @@ impl Page {
             view: ViewName::Train,
             variant: None,
             variants: None,
-            input: Input::Probe(0),
+            input: InputChoice::Probe(0),
             on_its_own: false,
             focus: Focus::default(),
             zoom: Zoom::Heads,
@@ -68,13 +68,13 @@ impl Page {
 
     fn followed_by(&self, slide: &Slide, earlier_claims: &[Claim], first_probe: &Probe) -> Self {
         let typed = match &self.input {
-            Input::Typed(probe) => probe,
+            InputChoice::Typed(probe) => probe,
             _ => first_probe,
         };
         let input = if let Some(row) = slide.example {
-            Input::Example(row)
+            InputChoice::Example(row)
         } else if slide.types_an_input() {
-            Input::Typed(typed.changed(slide.input.as_deref(), slide.target.as_deref(), slide.pad_to))
+            InputChoice::Typed(typed.changed(slide.input.as_deref(), slide.target.as_deref(), slide.pad_to))
         } else {
             self.input.clone()
         };

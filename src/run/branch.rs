@@ -3,19 +3,19 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::eras::{Change, Era};
 use super::keyframes::{History, Keyframes};
-use super::look::Measurements;
+use super::measuring::Measurements;
+use super::segments::{Segment, SettingChange};
 use super::{Record, Setup};
 use crate::error::{Error, Result};
-use crate::train::{Figures, Recipe, State, Trainer};
+use crate::train::{Recipe, State, StepMetrics, Trainer};
 
 /// A recomputed loss may differ from the recorded one by this share before the run counts as drifted.
 const DRIFT: f32 = 1e-4;
 /// Getting ready to go back is not begun if it would take more seconds than this: a paused explorer should rest.
 const LONGEST_PREPARATION: f64 = 1.0;
 
-fn agree(recorded: Figures, again: Figures) -> bool {
+fn agree(recorded: StepMetrics, again: StepMetrics) -> bool {
     (recorded.loss - again.loss).abs() <= DRIFT * recorded.loss.abs() + 1e-7
 }
 
@@ -31,13 +31,13 @@ pub struct Branch {
     pub name: String,
     /// For a fork: the branch that it left, and where.
     pub parent: Option<(String, usize)>,
-    pub changes: Vec<Change>,
+    pub changes: Vec<SettingChange>,
     pub record: Record,
     /// The step at which a number stopped being finite.
     pub diverged: Option<usize>,
     /// Recomputed steps do not match the record, so only keyframes can be visited.
     pub drifted: bool,
-    pub(super) eras: Vec<Era>,
+    pub(super) segments: Vec<Segment>,
     pub(super) keyframes: Keyframes,
     pub(super) state: Option<State>,
     pub(super) measured: Measurements,
@@ -45,7 +45,7 @@ pub struct Branch {
 
 impl Branch {
     pub(super) fn new(name: String, setup: Arc<Setup>) -> Self {
-        let eras = vec![Era::first(setup)];
+        let segments = vec![Segment::first(setup)];
         let (changes, record, keyframes, measured) = Default::default();
         Self {
             name,
@@ -54,7 +54,7 @@ impl Branch {
             record,
             diverged: None,
             drifted: false,
-            eras,
+            segments,
             keyframes,
             state: None,
             measured,
@@ -116,7 +116,7 @@ impl Branch {
     }
 
     pub(super) fn state(&mut self) -> &mut State {
-        let first = &self.eras[0].setup;
+        let first = &self.segments[0].setup;
         self.state.get_or_insert_with(|| State::start(first.starting_weights()))
     }
 
@@ -147,8 +147,8 @@ impl Branch {
         if cursor == target { Ok(Progress::Arrived) } else { self.advance(trainer) }
     }
 
-    fn compute_step(&self, state: &mut State, trainer: &mut Trainer) -> Option<Figures> {
-        let Era { setup, optimizer_since, training_edits, .. } = &self.eras[self.era(state.step)];
+    fn compute_step(&self, state: &mut State, trainer: &mut Trainer) -> Option<StepMetrics> {
+        let Segment { setup, optimizer_since, training_edits, .. } = &self.segments[self.segment(state.step)];
         let task = setup.task.as_ref()?;
         let edits = training_edits.as_deref().unwrap_or_default();
         let recipe = Recipe {
@@ -162,10 +162,10 @@ impl Branch {
         trainer.step(recipe, state)
     }
 
-    pub(super) fn preview(&mut self, trainer: &mut Trainer) -> Result<Option<(Figures, State)>> {
+    pub(super) fn preview(&mut self, trainer: &mut Trainer) -> Result<Option<(StepMetrics, State)>> {
         self.find_training_heads(trainer)?;
         let mut next = self.state().clone();
-        Ok(self.compute_step(&mut next, trainer).map(|figures| (figures, next)))
+        Ok(self.compute_step(&mut next, trainer).map(|metrics| (metrics, next)))
     }
 
     /// Repeats one of the steps behind the cursor, so that going back finds it ready. False if none is left to do.
@@ -173,13 +173,14 @@ impl Branch {
         let cursor = self.step();
         let Some(start) = self.keyframes.start_for_gap(cursor) else { return false };
         let seconds = (cursor - start) as f64 * self.record.seconds / self.last_step() as f64;
-        // Finding an era's heads, and reporting a drift, are left to the cursor when it gets there.
-        if seconds > LONGEST_PREPARATION || self.drifted || self.eras[self.era(start)].training_edits.is_none() {
+        // Finding an segment's heads, and reporting a drift, are left to the cursor when it gets there.
+        if seconds > LONGEST_PREPARATION || self.drifted || self.segments[self.segment(start)].training_edits.is_none()
+        {
             return false;
         }
         let kept = self.keyframes.best_start(start).map(|state| State::clone(state));
         let mut state = kept.unwrap_or_else(|| State::start(self.first().starting_weights()));
-        let both = self.record.figures(start + 1).zip(self.compute_step(&mut state, trainer));
+        let both = self.record.metrics(start + 1).zip(self.compute_step(&mut state, trainer));
         let agrees = both.is_some_and(|(recorded, again)| agree(recorded, again));
         if agrees {
             self.keyframes.offer(&state, cursor);
@@ -191,10 +192,10 @@ impl Branch {
         let step = self.state().step + 1;
         let started = Instant::now();
         let mut state = self.state.take().expect("just made");
-        let figures = self.compute_step(&mut state, trainer);
+        let metrics = self.compute_step(&mut state, trainer);
         let seconds = started.elapsed().as_secs_f64();
         let state = &*self.state.insert(state);
-        match (self.record.figures(step), figures) {
+        match (self.record.metrics(step), metrics) {
             (Some(recorded), Some(again)) if agree(recorded, again) => {
                 self.keyframes.offer(state, step);
                 Ok(Progress::Moved)
@@ -204,11 +205,11 @@ impl Branch {
                 (self.drifted, self.state) = (true, None);
                 Ok(Progress::Moved)
             }
-            (None, Some(figures)) => {
-                self.record.push(figures);
+            (None, Some(metrics)) => {
+                self.record.push(metrics);
                 self.record.seconds += seconds;
                 self.keyframes.offer(state, step);
-                if self.eras[self.era(step - 1)].setup.scenario.train.evaluates_at(step) {
+                if self.segments[self.segment(step - 1)].setup.scenario.train.evaluates_at(step) {
                     self.record_evaluation()?;
                 }
                 Ok(Progress::Trained)
@@ -222,7 +223,7 @@ impl Branch {
 
     /// The weights of step `broken` gave a number that is not finite, so the last good step is the one before.
     fn diverge(&mut self, noticed: usize, broken: usize) {
-        let good = broken.saturating_sub(1).max(self.eras[self.era(broken)].from);
+        let good = broken.saturating_sub(1).max(self.segments[self.segment(broken)].from);
         self.diverged = Some(noticed);
         self.record.truncate(good);
         self.keyframes.truncate(good);
@@ -255,7 +256,7 @@ impl Branch {
             record,
             diverged: None,
             drifted: self.drifted,
-            eras: self.eras[..=self.era(step)].to_vec(),
+            segments: self.segments[..=self.segment(step)].to_vec(),
             keyframes,
             state: self.state.as_ref().filter(|state| state.step <= step).cloned(),
             measured: Measurements::default(),

@@ -156,7 +156,7 @@ impl Keyframes {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::Matrix;
+    use crate::tensor::Matrix;
 
     #[test]
     fn thinning_keeps_the_allowance_and_is_dense_early_and_near_the_cursor() {

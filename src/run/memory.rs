@@ -4,7 +4,7 @@ use super::Setup;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::text::grouped;
-use crate::train::{SHARD, State, lane_count};
+use crate::train::{SHARD, State, micro_batch_count};
 
 const GIB: f64 = (1 << 30) as f64;
 
@@ -17,7 +17,8 @@ pub(super) fn check<'a>(setups: impl Iterator<Item = &'a Setup>) -> Result<()> {
         // Measuring works on a whole shard at a time, however small the batch.
         let examples = batch.max(task.validation.len().min(SHARD));
         let activations = examples as f64 * model.bytes_per_example(setup.longest());
-        let gradients = (1 + lane_count(&model.spec, batch.min(1 << 20))) * size_of::<f32>() * model.tensors.len;
+        let gradients =
+            (1 + micro_batch_count(&model.config, batch.min(1 << 20))) * size_of::<f32>() * model.tensors.len;
         kept += (State::BYTES_PER_PARAMETER * model.tensors.len) as f64;
         working = working.max(activations + gradients as f64);
         largest_batch = largest_batch.max(batch);

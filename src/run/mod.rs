@@ -2,17 +2,17 @@
 
 pub mod atomic;
 mod branch;
-mod eras;
 pub mod file;
+mod input;
 mod keyframes;
-mod look;
+mod measuring;
 mod memory;
 mod open;
 mod plan;
 pub mod recent;
 mod record;
+mod segments;
 mod setup;
-mod subject;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,18 +20,18 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use branch::{Branch, Progress};
-pub use eras::Change;
+pub use input::{Input, InputChoice};
 pub use keyframes::History;
-pub use look::{Measured, Mistake};
+pub use measuring::{Measured, Mistake};
 pub use open::{Opened, is_scenario_file, open};
 pub use plan::Plan;
 pub use record::Record;
+pub use segments::SettingChange;
 pub use setup::Setup;
-pub use subject::{Input, Subject};
 
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::train::{Figures, State, Trainer};
+use crate::train::{State, StepMetrics, Trainer};
 
 /// What a learner has added to a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub struct Note {
 }
 
 /// Each branch's steps and changes, and the journal.
-type Work = (Vec<(usize, usize)>, Journal);
+type Achieved = (Vec<(usize, usize)>, Journal);
 
 pub struct Run {
     pub plan: Arc<Plan>,
@@ -56,7 +56,7 @@ pub struct Run {
     pub journal: Journal,
     history: History,
     trainer: Trainer,
-    saved: Work,
+    saved: Achieved,
 }
 
 impl Run {
@@ -73,7 +73,7 @@ impl Run {
             journal: Journal::default(),
             history,
             trainer: Trainer::default(),
-            saved: Work::default(),
+            saved: Achieved::default(),
         };
         run.share_budget();
         run.mark_saved();
@@ -124,7 +124,7 @@ impl Run {
     }
 
     /// The figures of the step after the present one, and a look at the weights after it. The branch does not move.
-    pub fn preview(&mut self, branch: usize) -> Result<Option<(Figures, State)>> {
+    pub fn preview(&mut self, branch: usize) -> Result<Option<(StepMetrics, State)>> {
         self.branches[branch].preview(&mut self.trainer)
     }
 
@@ -178,7 +178,7 @@ impl Run {
         self.change(branch, settings)
     }
 
-    fn work_done(&self) -> Work {
+    fn work_done(&self) -> Achieved {
         let each = self.branches.iter().map(|branch| (branch.last_step(), branch.changes.len()));
         (each.collect(), self.journal.clone())
     }

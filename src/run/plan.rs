@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::{Setup, memory};
 use crate::error::{Error, Result};
-use crate::model::Model;
+use crate::nn::Model;
 use crate::scenario::{Document, Files, Scenario, Source};
 use crate::task::TaskBuilder;
 

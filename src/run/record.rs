@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::scenario::Measure;
-use crate::train::{Evaluation, Figures};
+use crate::train::{Evaluation, StepMetrics};
 
 const CHUNK: usize = 256;
 
@@ -20,9 +20,9 @@ pub struct Summary {
 impl Summary {
     const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY, sum: 0.0, count: 0 };
 
-    fn of(figures: &[Figures], measure: Measure) -> Self {
+    fn of(metrics: &[StepMetrics], measure: Measure) -> Self {
         let one = |value: f32| Self { low: value, high: value, sum: value.into(), count: 1 };
-        figures.iter().map(|figures| one(figures.get(measure))).fold(Self::EMPTY, Self::and)
+        metrics.iter().map(|metrics| one(metrics.get(measure))).fold(Self::EMPTY, Self::and)
     }
 
     fn and(self, other: Self) -> Self {
@@ -40,7 +40,7 @@ impl Summary {
 }
 
 struct Chunk {
-    figures: Vec<Figures>,
+    metrics: Vec<StepMetrics>,
     /// For each of [`Measure::OF_STEPS`].
     summaries: [Summary; 3],
 }
@@ -48,7 +48,7 @@ struct Chunk {
 #[derive(Clone, Default)]
 pub struct Record {
     chunks: Vec<Arc<Chunk>>,
-    tail: Vec<Figures>,
+    tail: Vec<StepMetrics>,
     /// By rising step.
     pub evaluations: Vec<Arc<Evaluation>>,
     /// The time that the steps took, without measuring.
@@ -60,25 +60,25 @@ impl Record {
         self.chunks.len() * CHUNK + self.tail.len()
     }
 
-    pub fn push(&mut self, figures: Figures) {
-        self.tail.push(figures);
+    pub fn push(&mut self, metrics: StepMetrics) {
+        self.tail.push(metrics);
         if self.tail.len() == CHUNK {
             let summaries = Measure::OF_STEPS.map(|measure| Summary::of(&self.tail, measure));
-            self.chunks.push(Arc::new(Chunk { figures: std::mem::take(&mut self.tail), summaries }));
+            self.chunks.push(Arc::new(Chunk { metrics: std::mem::take(&mut self.tail), summaries }));
         }
     }
 
-    fn chunk(&self, index: usize) -> &[Figures] {
-        self.chunks.get(index).map_or(&self.tail, |chunk| &chunk.figures)
+    fn chunk(&self, index: usize) -> &[StepMetrics] {
+        self.chunks.get(index).map_or(&self.tail, |chunk| &chunk.metrics)
     }
 
     /// Step 0 has none.
-    pub fn figures(&self, step: usize) -> Option<Figures> {
+    pub fn metrics(&self, step: usize) -> Option<StepMetrics> {
         (1..=self.steps()).contains(&step).then(|| self.chunk((step - 1) / CHUNK)[(step - 1) % CHUNK])
     }
 
-    pub fn all_figures(&self) -> impl Iterator<Item = Figures> {
-        self.chunks.iter().flat_map(|chunk| &chunk.figures).chain(&self.tail).copied()
+    pub fn all_metrics(&self) -> impl Iterator<Item = StepMetrics> {
+        self.chunks.iter().flat_map(|chunk| &chunk.metrics).chain(&self.tail).copied()
     }
 
     /// Of one of [`Measure::OF_STEPS`], over those of these steps that exist.
@@ -122,7 +122,7 @@ mod tests {
         let loss = |step: usize| (step * 7919 % 1009) as f32;
         let mut record = Record::default();
         for step in 1..=2000 {
-            record.push(Figures { loss: loss(step), grad_norm: 0.0, learning_rate: 0.0 });
+            record.push(StepMetrics { loss: loss(step), grad_norm: 0.0, learning_rate: 0.0 });
         }
         record.truncate(1300);
         for (from, to) in [(1, 2), (0, 257), (200, 900), (257, 513), (1290, 5000)] {
@@ -131,6 +131,6 @@ mod tests {
             assert_eq!(found.high, steps.clone().map(loss).fold(0.0, f32::max));
             assert_eq!(found.mean(), steps.clone().map(|step| f64::from(loss(step))).sum::<f64>() / steps.len() as f64);
         }
-        assert_eq!((record.figures(1300).unwrap().loss, record.figures(1301)), (loss(1300), None));
+        assert_eq!((record.metrics(1300).unwrap().loss, record.metrics(1301)), (loss(1300), None));
     }
 }

@@ -2,10 +2,10 @@
 
 use crate::error::{Error, Result, require};
 use crate::limits::{self};
-use crate::math::Matrix;
-use crate::model::{Model, weights_file};
+use crate::nn::{Model, weights_file};
 use crate::scenario::{Files, Probe, Scenario};
 use crate::task::{Longest, Task, TaskBuilder};
+use crate::tensor::Matrix;
 use crate::text::grouped;
 use crate::train::matching_heads;
 use indexmap::IndexSet;
@@ -112,7 +112,11 @@ impl Setup {
     /// The encoder's and the decoder's longest sequences, markers included.
     pub fn longest(&self) -> [usize; 2] {
         let Longest { source, target, both } = self.task.as_ref().map(|task| task.longest).unwrap_or_default();
-        if self.model.spec.is_decoder_only() { self.model.lengths(0, both) } else { self.model.lengths(source, target) }
+        if self.model.config.is_decoder_only() {
+            self.model.lengths(0, both)
+        } else {
+            self.model.lengths(source, target)
+        }
     }
 
     /// A worked example has none.

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::node::{Entry, Node, Origin, Value};
 use super::typed::Typed;
 use super::{IdleKey, Scenario, VERSION, scalar, yaml};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Location, Result};
 use crate::{limits, text};
 
 /// A scenario's text, and the file name that messages give for it.
@@ -50,7 +50,7 @@ impl Document {
     /// Applies settings such as `train.steps=50`, in order.
     pub fn with_settings(mut self, settings: &[String]) -> Result<Self> {
         for setting in settings {
-            self.set(setting).map_err(|error| error.placed(Some(Place::at_line("--set", setting, 1))))?;
+            self.set(setting).map_err(|error| error.located(Some(Location::at_line("--set", setting, 1))))?;
         }
         Ok(self)
     }
@@ -163,14 +163,14 @@ impl Document {
         }
         let Source { name, text } = &*self.source;
         let place = match origin {
-            Origin::Setting(setting) => Place::at_line("--set", setting, 1),
+            Origin::Setting(setting) => Location::at_line("--set", setting, 1),
             Origin::File(index) => {
                 let offset = text.floor_char_boundary(yaml::locate(text, *index).unwrap_or(0));
                 let quotes = if text[offset..].starts_with(['"', '\'']) { 2 } else { 0 };
-                Place::at_offset(name, text, offset, len.saturating_add(quotes))
+                Location::at_offset(name, text, offset, len.saturating_add(quotes))
             }
         };
-        error.placed(Some(place))
+        error.located(Some(place))
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Measure, ShortOr, Site};
 use crate::error::{Result, require};
 
 named! {
-    Action { Mute = "mute", Uniform = "uniform", Hard = "hard", Temperature = "temperature", Force = "force" }
+    InterventionKind { Mute = "mute", Uniform = "uniform", Hard = "hard", Temperature = "temperature", Force = "force" }
 }
 
 /// A head by what it does, since its number changes with the seed.
@@ -67,7 +67,7 @@ impl std::fmt::Display for Selector {
 #[serde(deny_unknown_fields)]
 pub struct Intervention {
     #[serde(rename = "do")]
-    pub action: Action,
+    pub kind: InterventionKind,
     pub site: Option<Site>,
     pub layer: Option<usize>,
     /// A number, or a role such as `{most: previous_token}`.
@@ -84,8 +84,8 @@ pub struct Intervention {
 }
 
 impl Intervention {
-    pub fn new(action: Action, Selector { site, layer, head }: Selector) -> Self {
-        Self { action, site, layer, head, value: None, query: None, key: None, training: false }
+    pub fn new(kind: InterventionKind, Selector { site, layer, head }: Selector) -> Self {
+        Self { kind, site, layer, head, value: None, query: None, key: None, training: false }
     }
 
     pub fn selector(&self) -> Selector {
@@ -93,7 +93,7 @@ impl Intervention {
     }
 
     pub fn check(&self) -> Result<()> {
-        let (heats, forces) = (self.action == Action::Temperature, self.action == Action::Force);
+        let (heats, forces) = (self.kind == InterventionKind::Temperature, self.kind == InterventionKind::Force);
         require(!heats || self.value.is_some_and(|value| value >= 1e-6), "value", || {
             "`temperature` needs a `value` of 0.000001 or more".into()
         })?;
@@ -112,7 +112,7 @@ impl Intervention {
         let selector = self.selector();
         let role = selector.role_in_words().map(|(end, measure)| format!("{{{end}: {measure}}}"));
         let keys = [
-            ("do", Some(self.action.to_string())),
+            ("do", Some(self.kind.to_string())),
             ("site", self.site.map(|site| site.to_string())),
             ("layer", number(self.layer)),
             ("head", number(selector.number()).or(role)),
@@ -129,7 +129,7 @@ impl Intervention {
 
 impl std::fmt::Display for Intervention {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}", self.action)?;
+        write!(out, "{}", self.kind)?;
         if let Some(value) = self.value {
             write!(out, " {value}")?;
         }

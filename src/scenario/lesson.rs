@@ -43,7 +43,7 @@ pub struct Slide {
     pub pad_to: Option<usize>,
     /// That row of the step's batch, with its padding.
     pub example: Option<usize>,
-    /// The grids show the model writing on its own, not given the true prefix.
+    /// The grids show the model generating on its own, without teacher forcing.
     pub on_its_own: Option<bool>,
     pub focus: Option<Focus>,
     pub zoom: Option<Zoom>,

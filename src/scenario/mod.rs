@@ -58,7 +58,7 @@ pub struct Scenario {
     pub seed: u64,
     /// Required unless the model is `worked`.
     pub task: Option<TaskSpec>,
-    pub model: ModelSpec,
+    pub model: ModelConfig,
     #[serde(default)]
     pub train: TrainSpec,
     /// Inputs that the screen follows. Default: five validation examples.

@@ -113,8 +113,8 @@ pub struct Links {
 
 impl<'de> Deserialize<'de> for Alternative {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        struct Items;
-        impl<'de> Visitor<'de> for Items {
+        struct AlternativeVisitor;
+        impl<'de> Visitor<'de> for AlternativeVisitor {
             type Value = Alternative;
 
             fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -132,7 +132,7 @@ impl<'de> Deserialize<'de> for Alternative {
                 Ok(Alternative { sides: [source.clone(), target.clone()], links: links.cloned() })
             }
         }
-        reader.deserialize_seq(Items)
+        reader.deserialize_seq(AlternativeVisitor)
     }
 }
 

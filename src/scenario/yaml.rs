@@ -11,13 +11,13 @@ use std::fmt;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Visitor};
 
 use super::node::{Entry, Node, Origin, Value};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Location, Result};
 use crate::limits;
 
 /// Reads one document. Every node gets `origin`, if there is one.
 pub fn parse(file: &str, text: &str, origin: Option<Origin>) -> Result<Node> {
     refuse_deep_brackets(file, text)?;
-    let pass = Pass { origin, ..Pass::default() };
+    let pass = Reading { origin, ..Reading::default() };
     let reader = || serde_yaml::Deserializer::from_str(text);
     let read = Survey { pass: &pass, depth: 0 }.deserialize(reader()).and_then(|shape| {
         pass.nodes.set(0);
@@ -28,14 +28,14 @@ pub fn parse(file: &str, text: &str, origin: Option<Origin>) -> Result<Node> {
         }
     });
     read.map_err(|error| {
-        let place = error.location().map(|location| Place::at_offset(file, text, location.index(), 1));
-        pass.problem.take().unwrap_or_else(|| syntax_error(file, text, &error)).placed(place)
+        let place = error.location().map(|location| Location::at_offset(file, text, location.index(), 1));
+        pass.problem.take().unwrap_or_else(|| syntax_error(file, text, &error)).located(place)
     })
 }
 
 /// The byte at which the file's nth node starts.
 pub fn locate(text: &str, node: usize) -> Option<usize> {
-    let pass = Pass { fail_at: Some(node), ..Pass::default() };
+    let pass = Reading { fail_at: Some(node), ..Reading::default() };
     let error = Survey { pass: &pass, depth: 0 }.deserialize(serde_yaml::Deserializer::from_str(text)).err()?;
     Some(error.location()?.index())
 }
@@ -84,7 +84,7 @@ fn refuse_deep_brackets(file: &str, text: &str) -> Result<()> {
             _ => {}
         }
         if depth > 8 * limits::NESTING {
-            return Err(too_deep().placed(Some(Place::at_offset(file, text, offset, 1))));
+            return Err(too_deep().located(Some(Location::at_offset(file, text, offset, 1))));
         }
         previous = byte;
     }
@@ -92,7 +92,7 @@ fn refuse_deep_brackets(file: &str, text: &str) -> Result<()> {
 }
 
 #[derive(Default)]
-struct Pass {
+struct Reading {
     origin: Option<Origin>,
     fail_at: Option<usize>,
     nodes: Cell<usize>,
@@ -101,7 +101,7 @@ struct Pass {
     problem: RefCell<Option<Error>>,
 }
 
-impl Pass {
+impl Reading {
     fn fail<T, E: de::Error>(&self, problem: Error) -> Result<T, E> {
         self.problem.replace(Some(problem));
         Err(E::custom("stop"))
@@ -132,7 +132,7 @@ enum Shape {
 /// The first pass.
 #[derive(Clone, Copy)]
 struct Survey<'a> {
-    pass: &'a Pass,
+    pass: &'a Reading,
     depth: usize,
 }
 
@@ -224,7 +224,7 @@ impl<'de> Visitor<'de> for Survey<'_> {
 /// The second pass.
 #[derive(Clone, Copy)]
 struct Read<'a> {
-    pass: &'a Pass,
+    pass: &'a Reading,
     shape: &'a Shape,
 }
 
@@ -291,7 +291,7 @@ impl<'de> Visitor<'de> for Read<'_> {
 
 /// A key that its block has not had yet.
 struct NewKey<'a> {
-    pass: &'a Pass,
+    pass: &'a Reading,
     seen: &'a mut HashSet<String>,
 }
 

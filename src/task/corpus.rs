@@ -8,14 +8,14 @@ use indexmap::IndexMap;
 use super::data::{self, LeftOut};
 use super::tokens::Splitter;
 use super::vocabulary::too_many;
-use super::{Example, Id, Language, SOURCE, TARGET, Vocabulary};
+use super::{Example, Id, SOURCE, TARGET, Tokenizer, Vocabulary};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scenario::{DataFile, Files, PairsSpec};
 use crate::text::grouped;
 
 pub struct Corpus {
-    pub language: Language,
+    pub tokenizer: Tokenizer,
     /// Each side's ids, pair after pair.
     ids: [Vec<Id>; 2],
     /// Where each pair ends in them.
@@ -124,7 +124,7 @@ impl Corpus {
                 *id = final_ids[*id as usize];
             }
         }
-        Ok(Self { language: Language { vocabularies, splitters }, ids, ends, own, is_text, notices })
+        Ok(Self { tokenizer: Tokenizer { vocabularies, splitters }, ids, ends, own, is_text, notices })
     }
 
     pub fn len(&self) -> usize {

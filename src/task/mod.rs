@@ -4,17 +4,17 @@ mod builder;
 mod corpus;
 mod data;
 mod generated;
-mod language;
 mod order;
 mod solved;
 mod split;
 mod starter;
+mod tokenizer;
 mod tokens;
 mod vocabulary;
 
 pub use builder::TaskBuilder;
-pub use language::Language;
 pub use starter::scenario_for_data;
+pub use tokenizer::Tokenizer;
 pub use vocabulary::{EOS, Id, PAD, SOS, UNK, Vocabulary};
 
 use crate::error::{Error, Result};
@@ -65,7 +65,7 @@ enum Supply {
 }
 
 pub struct Task {
-    pub language: Language,
+    pub tokenizer: Tokenizer,
     pub validation: Vec<Held>,
     /// Nothing is held out, so the measures use training examples.
     pub measures_on_training: bool,
@@ -102,7 +102,7 @@ impl Task {
     /// A few training examples as text, to show what the task is.
     pub fn first_examples(&self) -> Vec<String> {
         let count = self.train_examples().map_or(3, |all| all.min(3));
-        self.batch(1, count, false).iter().map(|example| self.language.pair_text(example)).collect()
+        self.batch(1, count, false).iter().map(|example| self.tokenizer.pair_text(example)).collect()
     }
 
     /// Every right answer that is known for this source, with its answer key.
@@ -124,7 +124,7 @@ impl Task {
 
     pub fn has_unknown(&self, example: &Example) -> bool {
         let unknown =
-            |side: usize, ids: &[Id]| ids.iter().any(|&id| self.language.vocabularies[side].as_read(id) == UNK);
+            |side: usize, ids: &[Id]| ids.iter().any(|&id| self.tokenizer.vocabularies[side].as_read(id) == UNK);
         unknown(SOURCE, &example.source) || unknown(TARGET, &example.target)
     }
 
@@ -134,8 +134,8 @@ impl Task {
 
     pub fn as_probe(&self, example: &Example) -> Probe {
         Probe {
-            input: self.language.source_text(example),
-            target: Some(self.language.target_text(example)),
+            input: self.tokenizer.source_text(example),
+            target: Some(self.tokenizer.target_text(example)),
             pad_to: None,
         }
     }
@@ -147,8 +147,8 @@ impl Task {
 
     /// Typed text as an example, with the answer key if its target is the right one, and a notice of any `<unk>`.
     pub fn read_probe(&self, probe: &Probe) -> Result<(Example, Option<String>)> {
-        let (source, mut unknown) = self.language.read(SOURCE, &probe.input);
-        let (target, more) = self.language.read(TARGET, probe.target.as_deref().unwrap_or_default());
+        let (source, mut unknown) = self.tokenizer.read(SOURCE, &probe.input);
+        let (target, more) = self.tokenizer.read(TARGET, probe.target.as_deref().unwrap_or_default());
         unknown.extend(more);
         let sizes = [
             ("the input has", source.len()),

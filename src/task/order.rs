@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use crate::math::random::{Purpose, shuffle, stream};
-use crate::math::workers::lock;
+use crate::tensor::random::{Purpose, shuffle, stream};
+use crate::tensor::workers::lock;
 
 pub struct Order {
     seed: u64,

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use foldhash::HashMap;
 
 use super::{Example, Id};
-use crate::math::workers::lock;
+use crate::tensor::workers::lock;
 
 /// More sources than one frame shows.
 const REMEMBERED: usize = 64;

@@ -4,7 +4,7 @@ use super::corpus::Corpus;
 use super::order::Order;
 use super::{Example, Held, Id, Longest, SOURCE, Solved, Supply, TARGET, Task};
 use crate::error::{Result, require};
-use crate::math::random::{Purpose, shuffle, stream};
+use crate::tensor::random::{Purpose, shuffle, stream};
 use crate::text::{counted, grouped};
 use std::sync::Arc;
 
@@ -46,7 +46,7 @@ pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Result<Task> {
     }
     let lengths = (0..corpus.len()).map(|pair| [SOURCE, TARGET].map(|side| corpus.side(pair, side).len()));
     Ok(Task {
-        language: corpus.language.clone(),
+        tokenizer: corpus.tokenizer.clone(),
         validation: corpus.with_answers(measured),
         measures_on_training: held.is_empty(),
         is_text: corpus.is_text,

@@ -65,14 +65,14 @@ mod tests {
     use super::*;
 
     #[derive(Deserialize)]
-    struct Corpus {
+    struct ScoredCorpus {
         sentences: Vec<(Vec<Id>, Vec<Vec<Id>>)>,
         bleu: f64,
     }
 
     #[test]
     fn agrees_with_sacrebleu() {
-        let corpora: Vec<Corpus> = serde_json::from_str(include_str!("../../tests/reference/bleu.json")).unwrap();
+        let corpora: Vec<ScoredCorpus> = serde_json::from_str(include_str!("../../tests/reference/bleu.json")).unwrap();
         assert!(corpora.len() >= 100);
         for corpus in corpora {
             let mut total = Bleu::default();

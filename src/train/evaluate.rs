@@ -1,4 +1,4 @@
-//! Runs the validation examples: once given the true prefix, and once writing on its own.
+//! Runs the validation examples: once with teacher forcing, and once generating.
 
 use std::collections::BTreeMap;
 
@@ -6,19 +6,19 @@ use super::bleu::Bleu;
 use super::measures::{Evaluation, Group, sum};
 use super::step::SHARD;
 use super::{BUFFERS, State};
-use crate::math::workers;
-use crate::model::{Batch, Edit, HeadTally, Model, Padding, Pass, Patterns, Written};
+use crate::nn::{Batch, Edit, Generated, HeadTally, Model, Padding, Pass, Patterns};
 use crate::scenario::{Named, Site};
 use crate::task::{Held, Task};
+use crate::tensor::workers;
 
 /// How the model did on one distinct source.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     /// Its place among the validation examples.
     pub index: usize,
-    pub written: Written,
+    pub generated: Generated,
     pub right: bool,
-    /// A token's mean loss, given the true prefix.
+    /// A token's mean loss, with teacher forcing.
     pub loss: f32,
 }
 
@@ -47,13 +47,13 @@ impl Evaluator {
                 measure_shard(model, task, pass, held, shard * SHARD, self.padding)
             })
         });
-        for (examples, written) in results {
+        for (examples, generated) in results {
             for example in examples {
                 let (length, unknown) = (example.length, example.unknown);
                 let empty = Group { length, unknown, ..Group::default() };
                 self.groups.entry((length, unknown)).or_insert(empty).add(&example);
             }
-            self.outcomes.extend(written);
+            self.outcomes.extend(generated);
         }
         self.shards_done += shards;
         self.shards_done * SHARD >= task.validation.len()
@@ -83,7 +83,7 @@ fn measure_shard(
         given[..label].iter().all(|other| *other < given[label])
             && given[label..].iter().all(|other| *other <= given[label])
     };
-    let given_prefix = |((held, span), heads): ((&Held, &crate::math::Span), _)| Group {
+    let given_prefix = |((held, span), heads): ((&Held, &crate::tensor::Span), _)| Group {
         length: task.length_of(&held.example),
         unknown: task.has_unknown(&held.example),
         examples: 1,
@@ -102,13 +102,13 @@ fn measure_shard(
         return (groups, Vec::new());
     }
     let answers = model.write(&mut pass, forward.memory.as_ref(), &batch, &distinct, |_, _| {});
-    let outcomes = distinct.into_iter().zip(answers).map(|(index, written)| {
+    let outcomes = distinct.into_iter().zip(answers).map(|(index, generated)| {
         let (group, references) = (&mut groups[index], &held[index].answers);
-        let right = !written.cut && references.contains(&written.tokens);
+        let right = !generated.cut && references.contains(&generated.tokens);
         group.sources = 1;
         group.exact = right.into();
-        group.bleu = Bleu::of(&written.tokens, references);
-        Outcome { index: first + index, written, right, loss: group.loss as f32 / group.tokens as f32 }
+        group.bleu = Bleu::of(&generated.tokens, references);
+        Outcome { index: first + index, generated, right, loss: group.loss as f32 / group.tokens as f32 }
     });
     let outcomes = outcomes.collect();
     (groups, outcomes)

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Evaluation;
 use crate::error::{Error, Result};
-use crate::math::RowRule;
-use crate::model::{Change, Edit, HeadId};
-use crate::scenario::{Action, Intervention, Named, Selector, Site};
+use crate::nn::{Change, Edit, HeadId};
+use crate::scenario::{Intervention, InterventionKind, Named, Selector, Site};
+use crate::tensor::RowRule;
 
 /// The places in `heads` that the selector's site, layer and number allow. A role is not applied yet.
 pub fn matching_heads(heads: &[HeadId], selector: &Selector) -> Result<Vec<usize>> {
@@ -68,12 +68,12 @@ pub fn resolve<'a>(
 ) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (index, intervention) in interventions.into_iter().enumerate() {
-        let change = match intervention.action {
-            Action::Mute => Change::Mute,
-            Action::Uniform => Change::Weights(RowRule::Uniform),
-            Action::Hard => Change::Weights(RowRule::Hard),
-            Action::Temperature => Change::Temperature(intervention.value.unwrap_or(1.0)),
-            Action::Force => Change::Weights(RowRule::Force {
+        let change = match intervention.kind {
+            InterventionKind::Mute => Change::Mute,
+            InterventionKind::Uniform => Change::Weights(RowRule::Uniform),
+            InterventionKind::Hard => Change::Weights(RowRule::Hard),
+            InterventionKind::Temperature => Change::Temperature(intervention.value.unwrap_or(1.0)),
+            InterventionKind::Force => Change::Weights(RowRule::Force {
                 query: intervention.query.unwrap_or(0),
                 key: intervention.key.unwrap_or(0),
             }),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::bleu::Bleu;
-use crate::model::HeadTally;
+use crate::nn::HeadTally;
 use crate::scenario::{Measure, Numbers, Subset};
 
 /// The sums for the examples of one length, with an `<unk>` or without.

@@ -13,9 +13,9 @@ pub use evaluate::{Evaluator, Outcome};
 pub use interventions::{find_head, foremost_head, matching_heads, resolve};
 pub use measures::{Evaluation, Filter, Group};
 pub use optimizer::{State, clip_factor};
-pub use step::{Figures, Recipe, SHARD, Trainer, lane_count};
+pub use step::{Recipe, SHARD, StepMetrics, Trainer, micro_batch_count};
 
-use crate::math::Buffers;
+use crate::tensor::Buffers;
 
 thread_local! {
     /// Each thread's spare matrices, shared by everything that it trains or measures.

@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use crate::math::{AdamStep, Matrix, SgdStep};
 use crate::scenario::{Optimizer, Schedule, TrainSpec};
+use crate::tensor::{AdamStep, Matrix, SgdStep};
 
 /// Everything that the next step depends on, besides the scenario.
 #[derive(Clone)]
@@ -46,12 +46,12 @@ pub fn clip_factor(train: &TrainSpec, norm: f32) -> f32 {
 }
 
 #[derive(Clone, Copy)]
-pub enum Update {
+pub enum OptimizerStep {
     Adam(AdamStep),
     Sgd(SgdStep),
 }
 
-impl Update {
+impl OptimizerStep {
     /// For this optimizer's `count`th update.
     pub fn new(train: &TrainSpec, rate: f64, count: usize, clip_factor: f32) -> Self {
         let decay = train.weight_decay as f32;

@@ -4,12 +4,12 @@
 //! Threads only decide who computes which lane, so their number changes no bit.
 
 use super::BUFFERS;
-use super::optimizer::{State, Update, clip_factor, learning_rate};
-use crate::math::random::{Purpose, stream};
-use crate::math::{Matrix, sum_of_squares, sum_parts, workers};
-use crate::model::{Edit, Model, Padding};
-use crate::scenario::{Measure, ModelSpec, TrainSpec};
+use super::optimizer::{OptimizerStep, State, clip_factor, learning_rate};
+use crate::nn::{Edit, Model, Padding};
+use crate::scenario::{Measure, ModelConfig, TrainSpec};
 use crate::task::{Example, Task};
+use crate::tensor::random::{Purpose, stream};
+use crate::tensor::{Matrix, sum_of_squares, sum_parts, workers};
 
 /// The most examples in one forward pass: enough to fill the products' tiles, few enough to stay in cache.
 pub const SHARD: usize = 16;
@@ -32,13 +32,13 @@ pub struct Recipe<'a> {
 
 /// What a step reports. The loss is the batch's, before the update; the norm is before clipping.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Figures {
+pub struct StepMetrics {
     pub loss: f32,
     pub grad_norm: f32,
     pub learning_rate: f32,
 }
 
-impl Figures {
+impl StepMetrics {
     /// For one of [`Measure::OF_STEPS`].
     pub fn get(self, measure: Measure) -> f32 {
         match measure {
@@ -50,9 +50,9 @@ impl Figures {
 }
 
 /// How many parts of a batch have a gradient of their own.
-pub fn lane_count(model: &ModelSpec, batch: usize) -> usize {
+pub fn micro_batch_count(model: &ModelConfig, batch: usize) -> usize {
     // An RNN's products have a row for each example, a Transformer's for each token, so it can split a smaller batch.
-    let splits_from = if matches!(model, ModelSpec::Rnn(_)) { SHARD } else { 4 };
+    let splits_from = if matches!(model, ModelConfig::Rnn(_)) { SHARD } else { 4 };
     if batch < splits_from { 1 } else { batch.div_ceil(SHARD).next_multiple_of(2).min(MOST_LANES) }
 }
 
@@ -65,7 +65,7 @@ pub struct Trainer {
 
 impl Trainer {
     /// None, with the state untouched, if the loss or the gradient is not finite.
-    pub fn step(&mut self, recipe: Recipe, state: &mut State) -> Option<Figures> {
+    pub fn step(&mut self, recipe: Recipe, state: &mut State) -> Option<StepMetrics> {
         let Recipe { model, task, train, .. } = recipe;
         let step = state.step + 1;
         let len = recipe.model.tensors.len;
@@ -79,7 +79,7 @@ impl Trainer {
             share: 1.0 / labels as f32,
         };
 
-        let per_lane = train.batch.div_ceil(lane_count(&model.spec, train.batch));
+        let per_lane = train.batch.div_ceil(micro_batch_count(&model.config, train.batch));
         let lanes = train.batch.div_ceil(per_lane);
         let mut gradients = self.gradients(lanes + usize::from(lanes > 1), len);
         let parts = examples.chunks(per_lane).zip(&mut gradients).enumerate();
@@ -92,7 +92,7 @@ impl Trainer {
             return None;
         }
         let rate = learning_rate(train, step);
-        let update = Update::new(train, rate, step - recipe.optimizer_since, clip_factor(train, grad_norm));
+        let update = OptimizerStep::new(train, rate, step - recipe.optimizer_since, clip_factor(train, grad_norm));
         state.moments.take_if(|_| state.step == recipe.optimizer_since);
         let [first, second] = state.moments.get_or_insert_with(|| [model.tensors.zeros(), model.tensors.zeros()]);
         let moments = first.data_mut().chunks_mut(PIECE).zip(second.data_mut().chunks_mut(PIECE));
@@ -100,7 +100,7 @@ impl Trainer {
             state.weights.data_mut().chunks_mut(PIECE).zip(gradients[gradients.len() - 1].chunks(PIECE)).zip(moments);
         workers::map(pieces, |((weights, gradient), moments)| update.apply(weights, gradient, moments.into()));
         state.step = step;
-        Some(Figures { loss, grad_norm, learning_rate: rate as f32 })
+        Some(StepMetrics { loss, grad_norm, learning_rate: rate as f32 })
     }
 
     fn gradients(&mut self, count: usize, len: usize) -> Vec<&mut [f32]> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
 
-use crossterm::event::{Event as Input, KeyEvent, KeyEventKind};
+use crossterm::event::{Event as TerminalEvent, KeyEvent, KeyEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -117,17 +117,17 @@ impl App {
     }
 
     pub fn handle(&mut self, event: Event) {
-        let studio = self.explorer.as_ref().map(|explorer| explorer.link.number);
+        let controller = self.explorer.as_ref().map(|explorer| explorer.link.number);
         match (event, &mut self.explorer) {
             // Windows also reports each key's release.
-            (Event::Terminal(Input::Key(key)), _) if key.kind != KeyEventKind::Release => self.key(key),
-            (Event::Terminal(Input::Mouse(mouse)), _) => self.mouse(mouse),
-            (Event::Terminal(Input::Paste(text)), _) => {
+            (Event::Terminal(TerminalEvent::Key(key)), _) if key.kind != KeyEventKind::Release => self.key(key),
+            (Event::Terminal(TerminalEvent::Mouse(mouse)), _) => self.mouse(mouse),
+            (Event::Terminal(TerminalEvent::Paste(text)), _) => {
                 if let Some(prompt) = &mut self.prompt {
                     prompt.paste(&text);
                 }
             }
-            (Event::Update(number, update), Some(explorer)) if Some(number) == studio => {
+            (Event::Update(number, update), Some(explorer)) if Some(number) == controller => {
                 self.message = explorer.update(*update).or(self.message.take());
             }
             (Event::Preview(what, preview), _) => self.library.fill(&what, preview),
@@ -136,7 +136,7 @@ impl App {
                 let outcome = opened.and_then(|opened| self.open(*opened, Start::default()));
                 self.report(outcome.map(|()| String::new()));
             }
-            (Event::Reloaded(number, opened), Some(explorer)) if Some(number) == studio => {
+            (Event::Reloaded(number, opened), Some(explorer)) if Some(number) == controller => {
                 let outcome = match explorer.reload(opened) {
                     Reload::LessonOnly => Ok("reloaded the lesson".into()),
                     Reload::NewRun(opened, start) => {

@@ -3,8 +3,8 @@
 use ratatui::layout::Rect;
 
 use super::explorer::Explorer;
-use crate::model::HeadTrace;
-use crate::scenario::{ModelSpec, ViewName, WorkedSpec};
+use crate::nn::HeadTrace;
+use crate::scenario::{ModelConfig, ViewName, WorkedConfig};
 use crate::view::{Depth, Hit, Selection};
 
 /// `at` moved by `by`, staying within `0..count`.
@@ -14,18 +14,18 @@ fn clamped(at: usize, by: isize, count: usize) -> usize {
 
 impl Explorer {
     pub(super) fn arrow(&mut self, across: isize, down: isize, hits: &[(Rect, Hit)]) {
-        let (look, selection) = (self.scene.look.clone(), &mut self.selection);
-        match (selection.view, selection.head_in(&look.trace), &look.setup.model.spec) {
+        let (inspection, selection) = (self.snapshot.inspection.clone(), &mut self.selection);
+        match (selection.view, selection.head_in(&inspection.trace), &inspection.setup.model.config) {
             (ViewName::Compare, ..) => self.among_variants(across + down),
             (ViewName::Flow, head, _) => {
-                let stages = selection.diagram(&look);
+                let stages = selection.diagram(&inspection);
                 selection.select_stage(&stages, clamped(selection.stage(&stages), down, stages.len()));
-                let queries = head.map_or(look.trace.prefix.len(), |head| head.queries.nrows());
+                let queries = head.map_or(inspection.trace.prefix.len(), |head| head.queries.nrows());
                 selection.query = clamped(selection.query, across, queries);
             }
-            (ViewName::Heads, ..) if !selection.shows_one_grid(&self.scene) => self.among_heads(across, down, hits),
-            (ViewName::Scores, _, ModelSpec::Worked(spec)) if selection.depth == Depth::Numbers => {
-                among_numbers(selection, spec, across, down);
+            (ViewName::Heads, ..) if !selection.shows_one_grid(&self.snapshot) => self.among_heads(across, down, hits),
+            (ViewName::Scores, _, ModelConfig::Worked(config)) if selection.depth == Depth::Numbers => {
+                among_numbers(selection, config, across, down);
             }
             (ViewName::Scores, Some(head), _) => in_scores(selection, head, across, down),
             (ViewName::Train | ViewName::Heads, Some(head), _) => in_grid(selection, head, across, down),
@@ -34,7 +34,7 @@ impl Explorer {
     }
 
     fn among_variants(&mut self, by: isize) {
-        let groups = self.selection.groups(&self.scene);
+        let groups = self.selection.groups(&self.snapshot);
         let at = groups.iter().position(|seeds| seeds.contains(&self.branch)).unwrap_or(0);
         if let Some(seeds) = groups.get(clamped(at, by, groups.len())) {
             self.branch = seeds[0];
@@ -79,8 +79,8 @@ fn in_scores(selection: &mut Selection, head: &HeadTrace, across: isize, down: i
 }
 
 /// Left and right run on from one matrix into the next.
-fn among_numbers(selection: &mut Selection, spec: &WorkedSpec, across: isize, down: isize) {
-    let matrices = spec.matrices();
+fn among_numbers(selection: &mut Selection, config: &WorkedConfig, across: isize, down: isize) {
+    let matrices = config.matrices();
     let [matrix, row, column] = selection.number;
     let mut columns = Vec::new();
     for (matrix, (_, rows)) in matrices.iter().enumerate() {

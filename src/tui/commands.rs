@@ -4,8 +4,8 @@ use super::explorer::Explorer;
 use super::prompt::ARROW;
 use super::{App, keys};
 use crate::error::{Error, Result, require};
-use crate::run::{Input, Note, no_variant};
-use crate::scenario::{Action, Axis, Chart, Measure, Named, Probe, scalar};
+use crate::run::{InputChoice, Note, no_variant};
+use crate::scenario::{Axis, Chart, InterventionKind, Measure, Named, Probe, scalar};
 use crate::view::{Sort, ThemeName};
 
 /// (usage, what it does)
@@ -92,21 +92,21 @@ impl Explorer {
     fn command(&mut self, name: &str, argument: &str) -> Result<String> {
         self.sync();
         match name {
-            "step" => scalar(argument).map(|step| self.link.tell(move |studio| studio.go_to(step)))?,
-            "pace" => pace(argument).map(|pace| self.link.tell(move |studio| studio.set_pace(pace)))?,
-            "input" => self.try_input(Input::Typed(probe(argument)))?,
+            "step" => scalar(argument).map(|step| self.link.tell(move |controller| controller.go_to(step)))?,
+            "pace" => pace(argument).map(|pace| self.link.tell(move |controller| controller.set_pace(pace)))?,
+            "input" => self.try_input(InputChoice::Typed(probe(argument)))?,
             "pad" => self.pad(scalar(argument)?)?,
-            "example" => self.try_input(Input::Example(scalar(argument)?))?,
+            "example" => self.try_input(InputChoice::Example(scalar(argument)?))?,
             "variant" => self.select_variant(argument)?,
             "chart" => self.selection.chart = chart(argument)?,
             "sort" => self.selection.sort = sort(argument)?,
-            "temperature" => return self.intervene(Action::Temperature, Some(scalar(argument)?)),
-            "uniform" | "hard" | "force" => return self.intervene(Action::parse(name)?, None),
+            "temperature" => return self.intervene(InterventionKind::Temperature, Some(scalar(argument)?)),
+            "uniform" | "hard" | "force" => return self.intervene(InterventionKind::parse(name)?, None),
             "do" => return self.intervene_as_written(argument),
             "restore" => self.interventions.clear(),
             "fork" => {
                 let settings = settings(argument);
-                self.link.ask(move |studio| studio.fork(&settings));
+                self.link.ask(move |controller| controller.fork(&settings));
             }
             "slide" => match scalar(argument)? {
                 number if number < self.slides.count() => self.show_slide(number, false),
@@ -121,25 +121,25 @@ impl Explorer {
     }
 
     /// Refuses here what the model could not take, so that the screen keeps its last good input.
-    fn try_input(&mut self, input: Input) -> Result<()> {
-        let setup = &self.scene.look.setup;
+    fn try_input(&mut self, choice: InputChoice) -> Result<()> {
+        let setup = &self.snapshot.inspection.setup;
         setup.task_for_input()?;
-        let subject = setup.subject(&input, self.scene.step)?;
-        setup.model.check_fits(&subject.example, subject.padding)?;
-        self.set_input(input);
+        let input = setup.input(&choice, self.snapshot.step)?;
+        setup.model.check_fits(&input.example, input.padding)?;
+        self.set_input(choice);
         Ok(())
     }
 
     fn pad(&mut self, length: usize) -> Result<()> {
         let probe = match &self.input {
-            Input::Typed(typed) => typed.clone(),
-            _ => self.scene.look.as_probe().unwrap_or_default(),
+            InputChoice::Typed(typed) => typed.clone(),
+            _ => self.snapshot.inspection.as_probe().unwrap_or_default(),
         };
-        self.try_input(Input::Typed(Probe { pad_to: Some(length), ..probe }))
+        self.try_input(InputChoice::Typed(Probe { pad_to: Some(length), ..probe }))
     }
 
     fn select_variant(&mut self, wanted: &str) -> Result<()> {
-        let names = || self.scene.branches.iter().map(|branch| branch.name.as_str());
+        let names = || self.snapshot.branches.iter().map(|branch| branch.name.as_str());
         self.branch = names().position(|name| name == wanted).ok_or_else(|| no_variant(wanted, names()))?;
         Ok(())
     }
@@ -148,8 +148,8 @@ impl Explorer {
         if text.is_empty() {
             return Err(Error::new("write the note after `note`"));
         }
-        let note = Note { step: self.scene.look.step, text: text.into() };
-        self.link.tell(|studio| studio.run.journal.notes.push(note));
+        let note = Note { step: self.snapshot.inspection.step, text: text.into() };
+        self.link.tell(|controller| controller.run.journal.notes.push(note));
         Ok("noted; notes are saved with the run, and appear in its HTML report".into())
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use crossterm::event::{Event as Input, KeyCode, KeyEvent};
+use crossterm::event::{Event as TerminalEvent, KeyCode, KeyEvent};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -41,7 +41,7 @@ impl Driver {
     }
 
     pub fn key(&mut self, key: impl Into<KeyEvent>) {
-        self.app.handle(Event::Terminal(Input::Key(key.into())));
+        self.app.handle(Event::Terminal(TerminalEvent::Key(key.into())));
     }
 
     /// Presses each letter's key, and waits for the work that it causes.

@@ -21,9 +21,9 @@ impl Explorer {
         Taken::Yes
     }
 
-    /// The studio applies it to the number as it is by then, so that quick presses add up.
+    /// The controller applies it to the number as it is by then, so that quick presses add up.
     pub(super) fn edit_number(&mut self, change: impl FnOnce(f32) -> f32 + Send + 'static) {
         let at = self.selection.number;
-        self.link.ask(move |studio| studio.edit(at, change).map(|()| String::new()));
+        self.link.ask(move |controller| controller.edit(at, change).map(|()| String::new()));
     }
 }

@@ -1,4 +1,4 @@
-//! One open run: what is selected, what the studio has been asked for, and the latest scene.
+//! One open run: what is selected, what the controller has been asked for, and the latest snapshot.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
@@ -11,11 +11,11 @@ use super::keys::Action;
 use super::link::{Link, Update};
 use super::reload::Watched;
 use super::slides::Slides;
+use crate::controller::{Controller, Reply, Request, Snapshot};
 use crate::error::{Error, Result};
 use crate::export;
-use crate::run::{self, Input, Opened, file, recent};
+use crate::run::{self, InputChoice, Opened, file, recent};
 use crate::scenario::{self, Intervention, ViewName};
-use crate::studio::{Reply, Request, Scene, Studio};
 use crate::view::{self, Hit, Pen, Screen, Selection};
 
 /// How a run is first shown.
@@ -29,15 +29,15 @@ pub struct Start {
 
 pub struct Explorer {
     pub link: Link,
-    pub scene: Scene,
+    pub snapshot: Snapshot,
     pub selection: Selection,
     pub(super) branch: usize,
-    pub(super) input: Input,
+    pub(super) input: InputChoice,
     pub(super) on_its_own: bool,
     /// The slide's and the user's.
     pub(super) interventions: Vec<Intervention>,
     pub(super) slides: Slides,
-    /// The studio has done all that it was asked.
+    /// The controller has done all that it was asked.
     pub settled: bool,
     errands_done: usize,
     asked: Option<Request>,
@@ -55,13 +55,13 @@ impl Explorer {
         }
         let recorded = run.last_step();
         let view = if run.plan.scenario.model.is_worked() { ViewName::Scores } else { ViewName::Train };
-        let studio = Studio::new(run);
+        let controller = Controller::new(run);
         let mut explorer = Self {
-            scene: studio.scene(),
-            link: Link::start(studio, events),
+            snapshot: controller.snapshot(),
+            link: Link::start(controller, events),
             selection: Selection { view, ..Selection::default() },
             branch,
-            input: Input::Probe(0),
+            input: InputChoice::Probe(0),
             on_its_own: false,
             interventions: Vec::new(),
             slides,
@@ -80,11 +80,11 @@ impl Explorer {
             (1.., None, false) => {
                 // The first slide does not describe the last step. `n` brings the lesson back.
                 explorer.slides.hidden = true;
-                explorer.link.tell(move |studio| studio.go_to(recorded));
+                explorer.link.tell(move |controller| controller.go_to(recorded));
             }
             // A lesson plays the run itself, slide by slide.
             (1.., None, true) if explorer.slides.count() == 0 => {
-                explorer.link.tell(move |studio| studio.play_to(recorded));
+                explorer.link.tell(move |controller| controller.play_to(recorded));
             }
             _ => {}
         }
@@ -103,27 +103,27 @@ impl Explorer {
         ))
     }
 
-    /// Tells the studio what the screen needs now, if that has changed.
+    /// Tells the controller what the screen needs now, if that has changed.
     pub fn sync(&mut self) {
         let request = Request {
             branch: self.branch,
             input: self.input.clone(),
             on_its_own: self.on_its_own,
             interventions: self.interventions.clone(),
-            needs: self.selection.needs(&self.scene),
+            needs: self.selection.needs(&self.snapshot),
             page: self.slides.wanted_page(),
         };
         if self.asked.as_ref() != Some(&request) {
             self.asked = Some(request.clone());
-            self.link.tell(|studio| studio.want(request));
+            self.link.tell(|controller| controller.want(request));
         }
         self.settled &= self.errands_done == self.link.sent;
     }
 
     pub(super) fn update(&mut self, update: Update) -> Option<Message> {
-        let known_notice = self.scene.look.answer.subject.notice.clone();
-        (self.scene, self.settled, self.errands_done) = (update.scene, update.idle, update.done);
-        let notice = &self.scene.look.answer.subject.notice;
+        let known_notice = self.snapshot.inspection.answer.input.notice.clone();
+        (self.snapshot, self.settled, self.errands_done) = (update.snapshot, update.idle, update.done);
+        let notice = &self.snapshot.inspection.answer.input.notice;
         // A slide that shows an unknown token says so in its own words.
         let is_the_slides = self.slides.page().is_some_and(|page| page.input == self.input);
         let mut message =
@@ -132,7 +132,7 @@ impl Explorer {
             match reply {
                 Reply::Said(text) => message = Some(Message::said(text)),
                 Reply::Failed(text) => message = Some(Message::error(text)),
-                Reply::Mistake(index) => (self.input, self.on_its_own) = (Input::Held(index), true),
+                Reply::Mistake(index) => (self.input, self.on_its_own) = (InputChoice::Held(index), true),
                 Reply::Forked(branch) => {
                     (self.branch, self.selection.variants, self.interventions) = (branch, None, Vec::new());
                 }
@@ -143,8 +143,8 @@ impl Explorer {
     }
 
     pub(super) fn draw(&self, pen: &mut Pen, typing: Option<&str>) {
-        let (pane, hints) = (self.slides.pane(&self.scene), self.hints());
-        let screen = Screen::plain(&self.scene, &self.selection);
+        let (pane, hints) = (self.slides.pane(&self.snapshot), self.hints());
+        let screen = Screen::plain(&self.snapshot, &self.selection);
         view::draw(
             pen,
             Screen { interventions: &self.interventions, lesson: pane.as_ref(), hints: &hints, typing, ..screen },
@@ -155,15 +155,15 @@ impl Explorer {
     pub(super) fn act(&mut self, action: Action, hits: &[(Rect, Hit)]) -> Result<String> {
         self.sync();
         match action {
-            Action::Play => self.link.ask(Studio::play_or_pause),
-            Action::Step(steps) => self.link.tell(move |studio| studio.step_by(steps)),
-            Action::Jump(direction) => self.link.tell(move |studio| studio.jump(direction)),
-            Action::First => self.link.tell(|studio| studio.go_to(0)),
-            Action::Last => self.link.tell(|studio| studio.go_to(usize::MAX)),
-            Action::Faster => self.link.tell(Studio::play_faster),
-            Action::Slower => self.link.tell(Studio::play_slower),
-            Action::Mistake => self.link.ask(Studio::next_mistake),
-            Action::Mute => return self.intervene(scenario::Action::Mute, None),
+            Action::Play => self.link.ask(Controller::play_or_pause),
+            Action::Step(steps) => self.link.tell(move |controller| controller.step_by(steps)),
+            Action::Jump(direction) => self.link.tell(move |controller| controller.jump(direction)),
+            Action::First => self.link.tell(|controller| controller.go_to(0)),
+            Action::Last => self.link.tell(|controller| controller.go_to(usize::MAX)),
+            Action::Faster => self.link.tell(Controller::play_faster),
+            Action::Slower => self.link.tell(Controller::play_slower),
+            Action::Mistake => self.link.ask(Controller::next_mistake),
+            Action::Mute => return self.intervene(scenario::InterventionKind::Mute, None),
             Action::Save => self.save(None)?,
             Action::Slide(_) | Action::ScrollLesson(_) | Action::ToggleLesson => {
                 return self.lesson_action(action, hits);
@@ -175,21 +175,23 @@ impl Explorer {
 
     /// To `path`, or where it was last saved, or under a new name in this folder.
     pub(super) fn save(&mut self, path: Option<PathBuf>) -> Result<()> {
-        let stem = recent::file_stem(&self.scene.plan);
+        let stem = recent::file_stem(&self.snapshot.plan);
         let path =
             path.or(self.save_path.clone()).unwrap_or_else(|| run::atomic::unused_name(Path::new(""), &stem, "attn"));
         file::check_name(&path)?;
         self.save_path = Some(path.clone());
-        self.link.ask(move |studio| file::save(&mut studio.run, &path).map(|()| format!("saved {}", path.display())));
+        self.link.ask(move |controller| {
+            file::save(&mut controller.run, &path).map(|()| format!("saved {}", path.display()))
+        });
         Ok(())
     }
 
     pub(super) fn export(&mut self, path: PathBuf) -> Result<()> {
         export::Format::of(&path)?;
         let selection = self.selection.clone();
-        self.link.ask(move |studio| {
-            studio.pause();
-            export::write(studio, &selection, &path, None).map(|()| format!("wrote {}", path.display()))
+        self.link.ask(move |controller| {
+            controller.pause();
+            export::write(controller, &selection, &path, None).map(|()| format!("wrote {}", path.display()))
         });
         Ok(())
     }

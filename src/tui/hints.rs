@@ -20,7 +20,7 @@ const TRAIN: &[Hint] = &[
     ("/", "your input"),
     ("w", "wrong one"),
     ("c", "chart"),
-    ("t", "true prefix or own"),
+    ("t", "teacher forcing"),
     (", .", "step"),
     ("y", "log"),
     ("f", "fork"),
@@ -41,10 +41,10 @@ const COMPARE: &[Hint] =
 impl Explorer {
     /// The most useful first.
     pub(super) fn hints(&self) -> Vec<Hint> {
-        let (selection, trains) = (&self.selection, self.scene.look.setup.trains());
+        let (selection, trains) = (&self.selection, self.snapshot.inspection.setup.trains());
         let mut hints = Vec::new();
         if trains {
-            hints.push(("Space", if self.scene.heading_to.is_some() { "pause" } else { "play" }));
+            hints.push(("Space", if self.snapshot.heading_to.is_some() { "pause" } else { "play" }));
         }
         if self.slides.hidden && self.slides.count() > 0 {
             hints.push(("n", "lesson"));
@@ -54,7 +54,7 @@ impl Explorer {
         }
         hints.extend(match (selection.view, selection.depth) {
             (ViewName::Train, _) => TRAIN,
-            (ViewName::Heads, _) if selection.shows_one_grid(&self.scene) => ONE_GRID,
+            (ViewName::Heads, _) if selection.shows_one_grid(&self.snapshot) => ONE_GRID,
             (ViewName::Heads, _) => ALL_HEADS,
             (ViewName::Scores, Depth::Row) if trains => ROW,
             (ViewName::Scores, Depth::Row) => WORKED_ROW,

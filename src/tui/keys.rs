@@ -111,7 +111,7 @@ pub const TABLE: &[(&str, &[Binding])] = {
             "/", "own-input", "type your own input" => Input;
             "w", "wrong-example", "the next example that it gets wrong" => Mistake;
             "b", "batch-row", "the next row of this step's batch" => BatchRow;
-            "t", "true-prefix", "given the true prefix, or on its own" => Prefix;
+            "t", "true-prefix", "teacher forcing, or on its own" => Prefix;
         }
         "Experiments" {
             "m", "mute", "mute or unmute the selected head" => Mute;

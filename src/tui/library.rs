@@ -10,13 +10,13 @@ use crate::run::{self, History, file, recent};
 use crate::scenario::built_in;
 use crate::text::{counted, tidy};
 use crate::view::Pen;
-use crate::view::library::{self, Entry, Preview};
+use crate::view::library::{self, LibraryEntry, Preview};
 
 const MOST_FILES: usize = 200;
 
 #[derive(Default)]
 pub struct Library {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LibraryEntry>,
     pub selected: usize,
     /// Previews that have been asked for.
     asked: Vec<PathBuf>,
@@ -43,7 +43,7 @@ impl Library {
         if listed.iter().map(|(_, path)| path).eq(self.entries.iter().map(|entry| &entry.what)) {
             return false;
         }
-        let entry = |(section, what): (_, PathBuf)| Entry {
+        let entry = |(section, what): (_, PathBuf)| LibraryEntry {
             section,
             name: what.file_name().unwrap_or_default().to_string_lossy().into(),
             what,
@@ -118,7 +118,7 @@ fn preview(what: &Path) -> Result<Preview> {
     let names = run.names();
     let size =
         format!("{}, {}", counted(setup.model.tensors.parameters(), "parameter"), counted(setup.steps(), "step"));
-    let model = std::iter::once(setup.model.spec.summary()).chain(setup.trains().then_some(size));
+    let model = std::iter::once(setup.model.config.summary()).chain(setup.trains().then_some(size));
     let examples = setup.task.iter().flat_map(|task| task.first_examples());
     let facts = vec![
         ("Model", model.chain((names.len() > 1).then(|| format!("Variants: {}", names.join(", ")))).collect()),

@@ -1,4 +1,4 @@
-//! A studio on a thread of its own: errands go in, scenes come out.
+//! A controller on a thread of its own: errands go in, snapshots come out.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,15 +7,15 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::Event;
+use crate::controller::{Controller, Reply, Snapshot};
 use crate::error::Result;
 use crate::run::Run;
-use crate::studio::{Reply, Scene, Studio};
 
 /// Returns something to tell the user, or nothing.
-type Errand = Box<dyn FnOnce(&mut Studio) -> Result<String> + Send>;
+type Errand = Box<dyn FnOnce(&mut Controller) -> Result<String> + Send>;
 
 pub struct Update {
-    pub scene: Scene,
+    pub snapshot: Snapshot,
     pub replies: Vec<Reply>,
     /// How many errands have been done.
     pub done: usize,
@@ -24,7 +24,7 @@ pub struct Update {
 }
 
 pub struct Link {
-    /// Tells this studio's events from an earlier one's.
+    /// Tells this controller's events from an earlier one's.
     pub number: usize,
     pub sent: usize,
     errands: Sender<Errand>,
@@ -32,27 +32,27 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn start(mut studio: Studio, events: Sender<Event>) -> Self {
+    pub fn start(mut controller: Controller, events: Sender<Event>) -> Self {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
         let (errands, inbox) = mpsc::channel();
         let number = STARTED.fetch_add(1, Ordering::Relaxed);
         let thread = thread::spawn(move || {
             // The panic hook reports it and ends the program; what was recorded can still be kept.
             _ = catch_unwind(AssertUnwindSafe(|| {
-                serve(&mut studio, &inbox, |update| _ = events.send(Event::Update(number, Box::new(update))));
+                serve(&mut controller, &inbox, |update| _ = events.send(Event::Update(number, Box::new(update))));
             }));
-            studio.run
+            controller.run
         });
         Self { number, sent: 0, errands, thread }
     }
 
-    pub fn ask(&mut self, errand: impl FnOnce(&mut Studio) -> Result<String> + Send + 'static) {
+    pub fn ask(&mut self, errand: impl FnOnce(&mut Controller) -> Result<String> + Send + 'static) {
         self.sent += usize::from(self.errands.send(Box::new(errand)).is_ok());
     }
 
-    pub fn tell(&mut self, errand: impl FnOnce(&mut Studio) + Send + 'static) {
-        self.ask(|studio| {
-            errand(studio);
+    pub fn tell(&mut self, errand: impl FnOnce(&mut Controller) + Send + 'static) {
+        self.ask(|controller| {
+            errand(controller);
             Ok(String::new())
         });
     }
@@ -64,7 +64,7 @@ impl Link {
     }
 }
 
-fn serve(studio: &mut Studio, inbox: &Receiver<Errand>, publish: impl Fn(Update)) {
+fn serve(controller: &mut Controller, inbox: &Receiver<Errand>, publish: impl Fn(Update)) {
     let (mut wait, mut done) = (None::<Duration>, 0);
     loop {
         let first = match wait.map_or_else(|| inbox.recv().map_err(Into::into), |wait| inbox.recv_timeout(wait)) {
@@ -72,14 +72,19 @@ fn serve(studio: &mut Studio, inbox: &Receiver<Errand>, publish: impl Fn(Update)
             received => received.ok(),
         };
         for errand in first.into_iter().chain(inbox.try_iter()) {
-            match errand(studio) {
+            match errand(controller) {
                 Ok(said) if said.is_empty() => {}
-                Ok(said) => studio.reply(Reply::Said(said)),
-                Err(error) => studio.reply(Reply::Failed(error.to_string())),
+                Ok(said) => controller.reply(Reply::Said(said)),
+                Err(error) => controller.reply(Reply::Failed(error.to_string())),
             }
             done += 1;
         }
-        wait = studio.work();
-        publish(Update { scene: studio.scene(), replies: studio.take_replies(), done, idle: wait.is_none() });
+        wait = controller.work();
+        publish(Update {
+            snapshot: controller.snapshot(),
+            replies: controller.take_replies(),
+            done,
+            idle: wait.is_none(),
+        });
     }
 }

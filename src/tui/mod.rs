@@ -42,11 +42,11 @@ const TICK: Duration = Duration::from_millis(300);
 
 pub enum Event {
     Terminal(crossterm::event::Event),
-    /// From the studio with this number.
+    /// From the controller with this number.
     Update(usize, Box<link::Update>),
     Preview(std::path::PathBuf, Result<Preview>),
     Opened(Result<Box<Opened>>),
-    /// The scenario file, read again for the studio with this number.
+    /// The scenario file, read again for the controller with this number.
     Reloaded(usize, Result<Box<Opened>>),
     Suspend,
     /// Leave with this exit status.

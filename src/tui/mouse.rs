@@ -6,7 +6,7 @@ use ratatui::layout::Position;
 use super::App;
 use super::explorer::Explorer;
 use super::keys::Action;
-use crate::run::Input;
+use crate::run::InputChoice;
 use crate::scenario::Zoom;
 use crate::view::{Depth, Hit};
 
@@ -58,21 +58,21 @@ impl App {
 
 impl Explorer {
     fn click(&mut self, hit: Hit) {
-        let (look, selection) = (self.scene.look.clone(), &mut self.selection);
+        let (inspection, selection) = (self.snapshot.inspection.clone(), &mut self.selection);
         match hit {
             Hit::View(view) => self.show(view),
-            Hit::Step(step) => self.link.tell(move |studio| studio.go_to(step)),
-            Hit::Head(id) if selection.head_in(&look.trace).is_some_and(|head| head.id == id) => {
+            Hit::Step(step) => self.link.tell(move |controller| controller.go_to(step)),
+            Hit::Head(id) if selection.head_in(&inspection.trace).is_some_and(|head| head.id == id) => {
                 selection.zoom = Zoom::Grid;
             }
             Hit::Head(id) => selection.head = Some(id),
             Hit::Cell(query, key) => (selection.query, selection.key) = (query, Some(key)),
-            Hit::Probe(index) => self.set_input(Input::Probe(index)),
-            Hit::Stage(index) => selection.select_stage(&selection.diagram(&look), index),
+            Hit::Probe(index) => self.set_input(InputChoice::Probe(index)),
+            Hit::Stage(index) => selection.select_stage(&selection.diagram(&inspection), index),
             Hit::Dimension(dimension) => selection.dimension = dimension,
             Hit::Vector(vector) => selection.vector = vector,
             Hit::Number(at) => (selection.number, selection.depth) = (at, Depth::Numbers),
-            Hit::Branch(branch) => self.branch = branch.min(self.scene.branches.len() - 1),
+            Hit::Branch(branch) => self.branch = branch.min(self.snapshot.branches.len() - 1),
             Hit::Choice(choice) => _ = self.choose(choice),
             Hit::Lesson(_) | Hit::Entry(_) | Hit::Columns(_) => {}
         }

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::explorer::Explorer;
 use super::keys::Action;
 use crate::error::{Error, Result};
-use crate::run::Input;
+use crate::run::InputChoice;
 use crate::scenario::{Cells, Measure, Named, ViewName, Zoom};
 use crate::view::curves::charts;
 use crate::view::{self, Depth, Hit, Sort};
@@ -22,7 +22,7 @@ fn next_of<T: Copy + PartialEq>(all: &[T], now: T, by: isize) -> T {
 impl Explorer {
     pub(super) fn change_selection(&mut self, action: Action, hits: &[(Rect, Hit)]) -> Result<String> {
         let selection = &mut self.selection;
-        let setup = self.scene.look.setup.clone();
+        let setup = self.snapshot.inspection.setup.clone();
         match action {
             Action::Move(across, down) => self.arrow(across, down, hits),
             Action::ZoomIn => self.zoom_in(),
@@ -34,10 +34,10 @@ impl Explorer {
                 selection.maximized = (next < view::panel_count(selection.view)).then_some(next);
             }
             Action::Head(by) => self.move_head(|at, count| wrapped(at, by, count)),
-            Action::Variant(_) if self.scene.branches.len() == 1 => {
+            Action::Variant(_) if self.snapshot.branches.len() == 1 => {
                 return Ok("there is only one variant; f forks it".into());
             }
-            Action::Variant(by) => self.branch = wrapped(self.branch, by, self.scene.branches.len()),
+            Action::Variant(by) => self.branch = wrapped(self.branch, by, self.snapshot.branches.len()),
             Action::Chart => selection.chart = next_of(&charts(), selection.chart, 1),
             Action::LogAxis => selection.log_axis ^= true,
             Action::Smooth => {
@@ -72,37 +72,42 @@ impl Explorer {
     }
 
     fn next_probe(&mut self, by: isize) -> Result<()> {
-        let look = &self.scene.look;
-        look.setup.task_for_input()?;
+        let inspection = &self.snapshot.inspection;
+        inspection.setup.task_for_input()?;
         let at = match self.input {
-            Input::Probe(index) => Some(index),
-            _ => look.probes.iter().position(|probe| probe.subject.example == look.answer.subject.example),
+            InputChoice::Probe(index) => Some(index),
+            _ => inspection.probes.iter().position(|probe| probe.input.example == inspection.answer.input.example),
         };
-        self.set_input(Input::Probe(at.map_or(0, |at| wrapped(at, by, look.setup.probes.len()))));
+        self.set_input(InputChoice::Probe(at.map_or(0, |at| wrapped(at, by, inspection.setup.probes.len()))));
         Ok(())
     }
 
     fn next_batch_row(&mut self) -> Result<String> {
-        let setup = &self.scene.look.setup;
+        let setup = &self.snapshot.inspection.setup;
         setup.task_for_input()?;
-        let row = if let Input::Example(row) = self.input { wrapped(row, 1, setup.scenario.train.batch) } else { 0 };
-        self.set_input(Input::Example(row));
+        let row =
+            if let InputChoice::Example(row) = self.input { wrapped(row, 1, setup.scenario.train.batch) } else { 0 };
+        self.set_input(InputChoice::Example(row));
         Ok(format!("following row {row} of the next step's batch; [ and ] go back to the probes"))
     }
 
     fn toggle_prefix(&mut self) -> Result<String> {
-        self.scene.look.setup.task_for_input()?;
-        if self.scene.look.answer.subject.answers.is_empty() {
+        self.snapshot.inspection.setup.task_for_input()?;
+        if self.snapshot.inspection.answer.input.answers.is_empty() {
             return Ok("no right answer is known for this input: give one with / and Tab".into());
         }
         self.on_its_own ^= true;
-        let how = if self.on_its_own { "writing on its own" } else { "given the true prefix" };
+        let how = if self.on_its_own {
+            "generating on its own"
+        } else {
+            "under teacher forcing: it is fed the right answer so far"
+        };
         Ok(format!("the grids show the model {how}"))
     }
 
-    pub(super) fn set_input(&mut self, input: Input) {
+    pub(super) fn set_input(&mut self, input: InputChoice) {
         // A wrong example was shown as the model wrote it; the next input starts afresh.
-        self.on_its_own &= !matches!(self.input, Input::Held(_));
+        self.on_its_own &= !matches!(self.input, InputChoice::Held(_));
         (self.input, self.selection.key) = (input, None);
     }
 
@@ -118,7 +123,7 @@ impl Explorer {
                 self.selection.zoom = Zoom::Heads;
                 self.show(ViewName::Heads);
             }
-            (ViewName::Heads, _) if !self.selection.shows_one_grid(&self.scene) => self.selection.zoom = Zoom::Grid,
+            (ViewName::Heads, _) if !self.selection.shows_one_grid(&self.snapshot) => self.selection.zoom = Zoom::Grid,
             (ViewName::Heads | ViewName::Flow, _) => self.show(ViewName::Scores),
             (ViewName::Scores, Depth::Row) => self.selection.depth = Depth::Terms,
             (ViewName::Scores, Depth::Terms) => self.selection.depth = Depth::Product,
@@ -136,7 +141,9 @@ impl Explorer {
                 self.selection.zoom = Zoom::Grid;
                 self.show(ViewName::Heads);
             }
-            (ViewName::Heads, _) if self.selection.zoom != Zoom::Heads && self.scene.look.trace.heads.len() > 1 => {
+            (ViewName::Heads, _)
+                if self.selection.zoom != Zoom::Heads && self.snapshot.inspection.trace.heads.len() > 1 =>
+            {
                 self.selection.zoom = Zoom::Heads;
             }
             _ => self.show(ViewName::Train),
@@ -145,8 +152,8 @@ impl Explorer {
 
     /// `to` gives the new place in the heads' shown order, from the old place and their count.
     pub(super) fn move_head(&mut self, to: impl Fn(usize, usize) -> usize) {
-        let trace = &self.scene.look.trace;
-        let order = view::sorted_heads(&self.scene, self.selection.sort);
+        let trace = &self.snapshot.inspection.trace;
+        let order = view::sorted_heads(&self.snapshot, self.selection.sort);
         let selected = self.selection.head_in(trace).map(|head| head.id);
         if let Some(at) = order.iter().position(|&index| Some(trace.heads[index].id) == selected) {
             self.selection.head = Some(trace.heads[order[to(at, order.len())]].id);

@@ -157,12 +157,12 @@ impl Explorer {
     }
 
     pub(super) fn prompt_for(&self, action: Action) -> Result<Prompt> {
-        let setup = &self.scene.look.setup;
+        let setup = &self.snapshot.inspection.setup;
         Ok(match action {
             Action::Answer if self.slides.open_question().is_none() => return Err(Error::new("no question is open")),
             Action::Answer => Prompt::new(Purpose::Answer, ""),
             Action::Export => {
-                let stem = format!("{}-{}", recent::file_stem(&self.scene.plan), self.selection.view);
+                let stem = format!("{}-{}", recent::file_stem(&self.snapshot.plan), self.selection.view);
                 let name = atomic::unused_name("".as_ref(), &stem, "svg");
                 Prompt::new(Purpose::Command, &format!("export {}", name.display()))
             }

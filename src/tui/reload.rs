@@ -61,11 +61,11 @@ impl Explorer {
                 return Reload::Refused;
             }
         };
-        let (old, new) = (&self.scene.plan, opened.run.plan.clone());
+        let (old, new) = (&self.snapshot.plan, opened.run.plan.clone());
         if !old.document.trains_like(&new.document) || old.files.kept != new.files.kept {
             return Reload::NewRun(opened, Start { slide: self.slides.place_in(&slides), ..Start::default() });
         }
-        self.link.tell(move |studio| studio.run.plan = new);
+        self.link.tell(move |controller| controller.run.plan = new);
         if self.slides.replace(slides) {
             self.show_slide(self.slides.number, false);
         }

@@ -7,11 +7,11 @@ use ratatui::layout::Rect;
 
 use super::explorer::Explorer;
 use super::keys::Action;
+use crate::controller::Snapshot;
 use crate::error::{Error, Result};
 use crate::lesson::{self, Lesson, Page};
 use crate::run::Run;
 use crate::scenario::{Question, When};
-use crate::studio::Scene;
 use crate::train::foremost_head;
 use crate::view::lesson_pane::LessonPane;
 use crate::view::{Hit, Selection};
@@ -83,10 +83,11 @@ impl Slides {
         self.page()?.slide.ask.as_ref().filter(|_| !self.answers.contains_key(&self.number))
     }
 
-    pub fn pane<'a>(&'a self, scene: &'a Scene) -> Option<LessonPane<'a>> {
+    pub fn pane<'a>(&'a self, snapshot: &'a Snapshot) -> Option<LessonPane<'a>> {
         let (page, error) = (self.page(), self.error.as_deref());
         let answer = self.open_question().is_none().then(|| self.answers.get(&self.number).map_or("", String::as_str));
-        let figures = if page.is_some() && scene.page.as_deref() == page { &scene.details.figures[..] } else { &[] };
+        let figures =
+            if page.is_some() && snapshot.page.as_deref() == page { &snapshot.details.figures[..] } else { &[] };
         (!self.hidden && (page.is_some() || error.is_some())).then_some(LessonPane {
             page,
             number: self.number,
@@ -119,8 +120,8 @@ impl Explorer {
         slides.applied = Some(page.clone());
 
         self.branch =
-            self.scene.branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
-        let heads = self.scene.branches[self.branch].setup.model.heads();
+            self.snapshot.branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
+        let heads = self.snapshot.branches[self.branch].setup.model.heads();
         let head = foremost_head(&heads, &page.focus.selector()).ok();
         self.input = page.input.clone();
         self.on_its_own = page.on_its_own;
@@ -139,9 +140,9 @@ impl Explorer {
             ..Selection::default()
         };
         self.sync();
-        self.link.tell(move |studio| {
-            studio.restart_page();
-            if watch { studio.travel_to(page.step) } else { studio.go_to(page.step) }
+        self.link.tell(move |controller| {
+            controller.restart_page();
+            if watch { controller.travel_to(page.step) } else { controller.go_to(page.step) }
         });
     }
 
@@ -190,8 +191,8 @@ impl Explorer {
         let Some(question) = self.slides.open_question().map(|ask| ask.question.clone()) else { return };
         self.slides.answers.insert(self.slides.number, given.clone());
         self.slides.hidden = false;
-        self.link.tell(move |studio| {
-            let kept = studio.run.journal.answers.entry(question).or_default();
+        self.link.tell(move |controller| {
+            let kept = controller.run.journal.answers.entry(question).or_default();
             if !given.is_empty() {
                 *kept = given;
             }

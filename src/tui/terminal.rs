@@ -30,10 +30,10 @@ pub fn is_available() -> bool {
         && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
-type Screen = Terminal<CrosstermBackend<BufWriter<Stdout>>>;
+type Backend = Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 
 /// Never dropped: ratatui would then print to a terminal that may be gone, and panic.
-fn take() -> io::Result<ManuallyDrop<Screen>> {
+fn take() -> io::Result<ManuallyDrop<Backend>> {
     enable_raw_mode()?;
     TAKEN.store(true, Ordering::SeqCst);
     execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableMouseCapture)?;
@@ -58,7 +58,7 @@ fn restore() {
 }
 
 pub struct Session {
-    screen: ManuallyDrop<Screen>,
+    screen: ManuallyDrop<Backend>,
 }
 
 impl Session {

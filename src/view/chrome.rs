@@ -4,21 +4,21 @@ use ratatui::style::{Modifier, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Hit, Pen, Screen};
+use crate::controller::Snapshot;
 use crate::scenario::{Named, ViewName};
-use crate::studio::Scene;
 use crate::text::{brief, capitalized, grouped};
 
 /// The columns that the tabs take with every name written out.
 const TABS_WIDTH: usize = 47;
 
 pub fn title(pen: &mut Pen, screen: Screen) {
-    let (theme, scene) = (pen.theme, screen.scene);
-    let (warning, variant) = (interventions_label(screen), variant_label(scene));
+    let (theme, snapshot) = (pen.theme, screen.snapshot);
+    let (warning, variant) = (interventions_label(screen), variant_label(snapshot));
     let all_names = pen.width() >= TABS_WIDTH + (warning.width() + variant.width() + 1).max(20);
     let tabs_start = tabs(pen, screen.selection.view, all_names);
 
     let mut pen = pen.part(0, 0, tabs_start.saturating_sub(1), 1);
-    let title = &scene.plan.scenario.title;
+    let title = &snapshot.plan.scenario.title;
     let has_room = pen.width() > 11 + title.width() + warning.width() + variant.width();
     let mut x = pen.text(0, 0, if has_room { " attnlab  " } else { " " }, theme.accent);
     if !warning.is_empty() {
@@ -28,7 +28,8 @@ pub fn title(pen: &mut Pen, screen: Screen) {
 }
 
 fn interventions_label(screen: Screen) -> String {
-    let active: Vec<_> = screen.scene.look.setup.scenario.interventions.iter().chain(screen.interventions).collect();
+    let active: Vec<_> =
+        screen.snapshot.inspection.setup.scenario.interventions.iter().chain(screen.interventions).collect();
     match &active[..] {
         [] => String::new(),
         [only] => format!(" {only} "),
@@ -36,9 +37,9 @@ fn interventions_label(screen: Screen) -> String {
     }
 }
 
-fn variant_label(scene: &Scene) -> String {
-    let (name, setup) = (&scene.branch().name, &scene.look.setup);
-    match (scene.branches.len(), setup.scenario.repeats()) {
+fn variant_label(snapshot: &Snapshot) -> String {
+    let (name, setup) = (&snapshot.branch().name, &snapshot.inspection.setup);
+    match (snapshot.branches.len(), setup.scenario.repeats()) {
         (1, _) => String::new(),
         (_, 1) => format!("[{name}] "),
         _ => format!("[{name} seed {}] ", setup.seed),
@@ -79,18 +80,18 @@ pub fn hints<'a>(pen: &mut Pen, hints: &[(&'a str, &'a str)]) {
 
 pub fn timeline(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
-    let scene = screen.scene;
-    let branch = screen.scene.branch();
-    if !scene.look.setup.trains() {
+    let snapshot = screen.snapshot;
+    let branch = screen.snapshot.branch();
+    if !snapshot.inspection.setup.trains() {
         pen.text(1, 0, "A worked example: typed numbers, and no training.", theme.dim);
         return;
     }
-    let (step, total) = (scene.look.step, scene.planned_steps());
-    let sign = scene.heading_to.map_or("‖", |goal| if goal < scene.step { "◀" } else { "▶" });
+    let (step, total) = (snapshot.inspection.step, snapshot.planned_steps());
+    let sign = snapshot.heading_to.map_or("‖", |goal| if goal < snapshot.step { "◀" } else { "▶" });
     let counter = format!(" {sign} {:>1$}/{2} ", grouped(step), grouped(total).len(), grouped(total));
-    let start = pen.text(0, 0, &counter, if scene.heading_to.is_some() { theme.accent } else { theme.strong });
+    let start = pen.text(0, 0, &counter, if snapshot.heading_to.is_some() { theme.accent } else { theme.strong });
 
-    let (status, style) = status(pen, scene);
+    let (status, style) = status(pen, snapshot);
     // A fixed room for the figures keeps the bar still as they change.
     let room = if pen.width() >= 80 { 42 } else { 25 };
     let end = pen.width().saturating_sub(room.max(status.width() + 2));
@@ -111,23 +112,26 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
 }
 
 /// What stands after the timeline's bar.
-fn status(pen: &Pen, scene: &Scene) -> (String, Style) {
-    let (theme, branch, step) = (pen.theme, scene.branch(), scene.look.step);
+fn status(pen: &Pen, snapshot: &Snapshot) -> (String, Style) {
+    let (theme, branch, step) = (pen.theme, snapshot.branch(), snapshot.inspection.step);
     if branch.divergence.is_some() && step == branch.record.steps() {
         return ("diverged: this is the last good step".into(), theme.bad);
     }
     if branch.drifted {
         return ("drifted: replaying by keyframes".into(), theme.bad);
     }
-    let pace =
-        if scene.pace == 0.0 { "flat out".into() } else { format!("{} steps/s", (scene.pace * 10.0).round() / 10.0) };
-    match branch.record.figures(step) {
-        None if scene.heading_to.is_none() => {
+    let pace = if snapshot.pace == 0.0 {
+        "flat out".into()
+    } else {
+        format!("{} steps/s", (snapshot.pace * 10.0).round() / 10.0)
+    };
+    match branch.record.metrics(step) {
+        None if snapshot.heading_to.is_none() => {
             let verb = if branch.record.steps() > 0 { "play" } else { "train" };
             (format!("Space: {verb}  {pace}"), theme.accent)
         }
-        Some(figures) if pen.width() >= 80 => {
-            let [rate, norm] = [figures.learning_rate, figures.grad_norm].map(|figure| brief(figure.into()));
+        Some(metrics) if pen.width() >= 80 => {
+            let [rate, norm] = [metrics.learning_rate, metrics.grad_norm].map(|figure| brief(figure.into()));
             (format!("{pace}  rate {rate}  |grad| {norm}"), theme.dim)
         }
         _ => (pace, theme.dim),

@@ -1,9 +1,9 @@
 //! A chart's lines and axes, worked out once for the terminal and for SVG.
 
 use super::Selection;
+use crate::controller::Snapshot;
 use crate::run::Record;
 use crate::scenario::{Axis, Chart, Measure};
-use crate::studio::Scene;
 use crate::text::{brief, capitalized, grouped};
 
 /// `low` and `high` keep what thinning or averaging would hide: a spike, or the range over seeds.
@@ -15,7 +15,7 @@ pub struct Point {
     pub high: f64,
 }
 
-pub struct Line {
+pub struct Curve {
     pub label: String,
     pub series: usize,
     pub points: Vec<Point>,
@@ -27,7 +27,7 @@ pub struct Plot {
     pub title: String,
     pub measure: Measure,
     pub by: Axis,
-    pub lines: Vec<Line>,
+    pub lines: Vec<Curve>,
     pub x: [f64; 2],
     pub y: [f64; 2],
     pub log: bool,
@@ -66,13 +66,14 @@ fn from_steps(record: &Record, measure: Measure, total: usize, columns: usize, s
     (1..=record.steps()).step_by(width).filter_map(point).collect()
 }
 
-fn points(scene: &Scene, branch: usize, chart: Chart, columns: usize, smooth: bool) -> Vec<Point> {
-    let (record, at) = (&scene.branches[branch].record, |x: usize, y: f64| Point { x: x as f64, y, low: y, high: y });
+fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, smooth: bool) -> Vec<Point> {
+    let (record, at) =
+        (&snapshot.branches[branch].record, |x: usize, y: f64| Point { x: x as f64, y, low: y, high: y });
     if chart.measure.is_of_steps() {
-        return from_steps(record, chart.measure, scene.planned_steps(), columns, smooth);
+        return from_steps(record, chart.measure, snapshot.planned_steps(), columns, smooth);
     }
     if chart.by == Axis::Length {
-        let groups = scene.evaluation_of(branch).into_iter().flat_map(|evaluation| evaluation.by_length());
+        let groups = snapshot.evaluation_of(branch).into_iter().flat_map(|evaluation| evaluation.by_length());
         return groups.filter_map(|group| Some(at(group.length, group.get(chart.measure, None)?))).collect();
     }
     let all: Vec<Point> =
@@ -90,16 +91,24 @@ fn merged(points: &[Point]) -> Point {
 
 impl Plot {
     /// The selected branch: for the loss, training and validation together.
-    pub fn of_branch(scene: &Scene, selection: &Selection, chart: Chart, columns: usize) -> Self {
+    pub fn of_branch(snapshot: &Snapshot, selection: &Selection, chart: Chart, columns: usize) -> Self {
         let line = |series: usize, measure: Measure| {
             let (name, now) = if measure.is_of_steps() {
-                ("train", scene.branch().record.figures(scene.look.step).map(|figures| figures.get(measure).into()))
+                (
+                    "train",
+                    snapshot
+                        .branch()
+                        .record
+                        .metrics(snapshot.inspection.step)
+                        .map(|metrics| metrics.get(measure).into()),
+                )
             } else {
                 let name = if chart.by == Axis::Length { "all lengths" } else { "valid" };
-                (name, scene.evaluation().and_then(|evaluation| evaluation.get(measure)))
+                (name, snapshot.evaluation().and_then(|evaluation| evaluation.get(measure)))
             };
-            let points = points(scene, scene.look.branch, Chart { measure, ..chart }, columns, selection.smooth);
-            Line {
+            let points =
+                points(snapshot, snapshot.inspection.branch, Chart { measure, ..chart }, columns, selection.smooth);
+            Curve {
                 label: format!("{name} {}", measure.format_known(now)),
                 series,
                 points,
@@ -108,24 +117,29 @@ impl Plot {
         };
         if chart.by == Axis::Step && matches!(chart.measure, Measure::Loss | Measure::TrainLoss) {
             let lines = vec![line(0, Measure::TrainLoss), line(1, Measure::Loss)];
-            return Self::new(scene, selection, Chart::by_step(Measure::Loss), lines);
+            return Self::new(snapshot, selection, Chart::by_step(Measure::Loss), lines);
         }
-        Self::new(scene, selection, chart, vec![line(1, chart.measure)])
+        Self::new(snapshot, selection, chart, vec![line(1, chart.measure)])
     }
 
     /// A line for each variant: the mean over its seeds, with their range.
-    pub fn of_variants(scene: &Scene, selection: &Selection, chart: Chart, columns: usize) -> Self {
+    pub fn of_variants(snapshot: &Snapshot, selection: &Selection, chart: Chart, columns: usize) -> Self {
         let line = |(series, seeds): (usize, Vec<usize>)| {
             let mut all: Vec<Point> =
-                seeds.iter().flat_map(|&branch| points(scene, branch, chart, columns, selection.smooth)).collect();
+                seeds.iter().flat_map(|&branch| points(snapshot, branch, chart, columns, selection.smooth)).collect();
             all.sort_by(|a, b| a.x.total_cmp(&b.x));
             let points = all.chunk_by(|a, b| a.x == b.x).map(merged).collect();
-            Line { label: scene.branches[seeds[0]].name.clone(), series, points, marked: !chart.measure.is_of_steps() }
+            Curve {
+                label: snapshot.branches[seeds[0]].name.clone(),
+                series,
+                points,
+                marked: !chart.measure.is_of_steps(),
+            }
         };
-        Self::new(scene, selection, chart, selection.groups(scene).into_iter().enumerate().map(line).collect())
+        Self::new(snapshot, selection, chart, selection.groups(snapshot).into_iter().enumerate().map(line).collect())
     }
 
-    fn new(scene: &Scene, selection: &Selection, Chart { measure, by }: Chart, lines: Vec<Line>) -> Self {
+    fn new(snapshot: &Snapshot, selection: &Selection, Chart { measure, by }: Chart, lines: Vec<Curve>) -> Self {
         let log = selection.log_axis && matches!(measure, Measure::Loss | Measure::TrainLoss | Measure::GradNorm);
         let all = || lines.iter().flat_map(|line| &line.points);
         let span = |values: &mut dyn Iterator<Item = f64>| {
@@ -144,14 +158,23 @@ impl Plot {
         };
         let [first, last] = span(&mut all().map(|point| point.x));
         let x = if by == Axis::Step || first > last {
-            [0.0, scene.planned_steps().max(1) as f64]
+            [0.0, snapshot.planned_steps().max(1) as f64]
         } else {
             [first, last.max(first + 1.0)]
         };
         let scale = if log { " (log)" } else { "" };
         let along = if by == Axis::Step { "step" } else { "input length" };
         let title = format!("{}{scale} by {along}", capitalized(measure.label()));
-        Self { title, measure, by, lines, x, y, log, cursor: (by == Axis::Step).then_some(scene.look.step as f64) }
+        Self {
+            title,
+            measure,
+            by,
+            lines,
+            x,
+            y,
+            log,
+            cursor: (by == Axis::Step).then_some(snapshot.inspection.step as f64),
+        }
     }
 
     /// From 0 at the left to 1 at the right.

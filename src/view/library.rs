@@ -7,7 +7,7 @@ use ratatui::layout::Layout;
 use super::{Hit, Pen, chrome, rows_or_rest, split_left, window};
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct LibraryEntry {
     pub section: &'static str,
     pub name: String,
     /// What opens it.
@@ -24,7 +24,7 @@ pub struct Preview {
     pub facts: Vec<(&'static str, Vec<String>)>,
 }
 
-pub fn draw(pen: &mut Pen, entries: &[Entry], selected: usize, hints: &[(&str, &str)]) {
+pub fn draw(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, hints: &[(&str, &str)]) {
     let theme = pen.theme;
     let [title, body, keys] = Layout::vertical([1, 0, 1].map(rows_or_rest)).areas(pen.area());
     pen.at(title).spans(
@@ -56,28 +56,28 @@ pub fn draw(pen: &mut Pen, entries: &[Entry], selected: usize, hints: &[(&str, &
     }
 }
 
-fn list(pen: &mut Pen, entries: &[Entry], selected: usize) {
+fn list(pen: &mut Pen, entries: &[LibraryEntry], selected: usize) {
     #[derive(PartialEq)]
-    enum Line {
+    enum ListLine {
         Blank,
         Heading(&'static str),
-        Entry(usize),
+        LibraryEntry(usize),
     }
-    let mut lines = vec![Line::Heading(entries[0].section)];
+    let mut lines = vec![ListLine::Heading(entries[0].section)];
     for (index, entry) in entries.iter().enumerate() {
         if index > 0 && entries[index - 1].section != entry.section {
-            lines.extend([Line::Blank, Line::Heading(entry.section)]);
+            lines.extend([ListLine::Blank, ListLine::Heading(entry.section)]);
         }
-        lines.push(Line::Entry(index));
+        lines.push(ListLine::LibraryEntry(index));
     }
     let theme = pen.theme;
-    let at = lines.iter().position(|line| *line == Line::Entry(selected)).unwrap_or(0);
+    let at = lines.iter().position(|line| *line == ListLine::LibraryEntry(selected)).unwrap_or(0);
     let shown = window(lines.len(), pen.height(), at);
     for (y, line) in lines[shown.clone()].iter().enumerate() {
         match *line {
-            Line::Blank => {}
-            Line::Heading(heading) => _ = pen.text(1, y, heading, theme.dim),
-            Line::Entry(index) => {
+            ListLine::Blank => {}
+            ListLine::Heading(heading) => _ = pen.text(1, y, heading, theme.dim),
+            ListLine::LibraryEntry(index) => {
                 let pointer = if index == selected { "▸" } else { " " };
                 pen.text(1, y, &format!("{pointer} {} ", entries[index].name), theme.label(index == selected));
                 pen.hit(0, y, usize::MAX, 1, Hit::Entry(index));

@@ -28,9 +28,9 @@ pub use theme::{Rgb, Scale, Theme, ThemeName};
 pub use widgets::braille::dots_of;
 pub use widgets::grid_data::GridData;
 
-use crate::model::HeadTrace;
+use crate::controller::Snapshot;
+use crate::nn::HeadTrace;
 use crate::scenario::{Cells, Hidden, Intervention, ViewName};
-use crate::studio::Scene;
 use lesson_pane::LessonPane;
 
 pub const LEAST_SIZE: (u16, u16) = (60, 16);
@@ -41,7 +41,7 @@ const GETTING_READY: &str = "Getting ready…";
 /// Everything that the explorer is drawn from.
 #[derive(Clone, Copy)]
 pub struct Screen<'a> {
-    pub scene: &'a Scene,
+    pub snapshot: &'a Snapshot,
     pub selection: &'a Selection,
     /// Besides the scenario's own.
     pub interventions: &'a [Intervention],
@@ -54,12 +54,12 @@ pub struct Screen<'a> {
 
 impl<'a> Screen<'a> {
     /// A view alone, as an export wants it.
-    pub fn plain(scene: &'a Scene, selection: &'a Selection) -> Self {
-        Self { scene, selection, interventions: &[], lesson: None, hints: &[], typing: None }
+    pub fn plain(snapshot: &'a Snapshot, selection: &'a Selection) -> Self {
+        Self { snapshot, selection, interventions: &[], lesson: None, hints: &[], typing: None }
     }
 
     pub fn head(&self) -> Option<&'a HeadTrace> {
-        self.selection.head_in(&self.scene.look.trace)
+        self.selection.head_in(&self.snapshot.inspection.trace)
     }
 
     fn hides(&self, part: Hidden) -> bool {
@@ -77,12 +77,12 @@ impl<'a> Screen<'a> {
     }
 
     pub fn groups(&self) -> Vec<Vec<usize>> {
-        self.selection.groups(self.scene)
+        self.selection.groups(self.snapshot)
     }
 
     /// Why there is no grid to show.
     fn no_head(&self) -> &'a str {
-        match (&self.scene.look.problem, self.scene.look.setup.model.heads().is_empty()) {
+        match (&self.snapshot.inspection.problem, self.snapshot.inspection.setup.model.heads().is_empty()) {
             (Some(problem), _) => problem,
             (_, true) => {
                 "This model has no attention, so there is no grid. \

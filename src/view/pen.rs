@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Theme;
 use super::labels::clipped;
-use crate::model::HeadId;
+use crate::nn::HeadId;
 use crate::scenario::ViewName;
 use crate::text::printable;
 

@@ -1,8 +1,8 @@
 //! The one selection that every view shares.
 
-use crate::model::{HeadId, HeadTrace, QUERY, Stage, Trace};
+use crate::controller::{Inspection, Needs, Snapshot};
+use crate::nn::{HeadId, HeadTrace, QUERY, Stage, Trace};
 use crate::scenario::{Cells, Chart, Hidden, Measure, Phase, ViewName, Zoom};
-use crate::studio::{Look, Needs, Scene};
 
 /// How far into a cell the Scores view has gone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,8 +90,8 @@ impl Selection {
     }
 
     /// The model's diagram, with the selected head's attention opened up.
-    pub fn diagram(&self, look: &Look) -> Vec<Stage> {
-        look.setup.model.diagram(self.head_in(&look.trace).map(|head| head.id.place))
+    pub fn diagram(&self, inspection: &Inspection) -> Vec<Stage> {
+        inspection.setup.model.diagram(self.head_in(&inspection.trace).map(|head| head.id.place))
     }
 
     /// (query, key), within this head's grid.
@@ -120,23 +120,23 @@ impl Selection {
     }
 
     /// Whether Heads shows one grid, large.
-    pub fn shows_one_grid(&self, scene: &Scene) -> bool {
-        self.zoom != Zoom::Heads || scene.look.setup.model.heads().len() < 2
+    pub fn shows_one_grid(&self, snapshot: &Snapshot) -> bool {
+        self.zoom != Zoom::Heads || snapshot.inspection.setup.model.heads().len() < 2
     }
 
     /// The variants and forks that Compare shows, each with a branch for each seed.
-    pub fn groups(&self, scene: &Scene) -> Vec<Vec<usize>> {
-        scene.groups(self.variants.as_deref())
+    pub fn groups(&self, snapshot: &Snapshot) -> Vec<Vec<usize>> {
+        snapshot.groups(self.variants.as_deref())
     }
 
-    pub fn needs(&self, scene: &Scene) -> Needs {
+    pub fn needs(&self, snapshot: &Snapshot) -> Needs {
         let (heads, flow) = (self.view == ViewName::Heads, self.view == ViewName::Flow);
-        let groups = if self.view == ViewName::Compare { self.groups(scene) } else { Vec::new() };
+        let groups = if self.view == ViewName::Compare { self.groups(snapshot) } else { Vec::new() };
         Needs {
             gradients: (heads && self.cells == Cells::Gradients) || (flow && self.phase.0 >= Phase::Backward),
             probes: self.view == ViewName::Train,
             next_step: flow && self.phase.0 >= Phase::Clip,
-            history: heads && self.shows_one_grid(scene),
+            history: heads && self.shows_one_grid(snapshot),
             muting: heads,
             compared: groups.concat(),
         }

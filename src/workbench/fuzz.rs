@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::lesson::{self, Lesson};
-use crate::run::{History, Input, Plan, Run, file};
+use crate::run::{History, InputChoice, Plan, Run, file};
 use crate::scenario::{Files, Source};
 use crate::task::scenario_for_data;
 
@@ -69,9 +69,9 @@ fn exercise(mut run: Run) -> Result<()> {
     if setup.model.tensors.len < 8000 && examples as f64 * setup.model.bytes_per_example(setup.longest()) < 3e6 {
         run.seek(0, 1)?;
         let branch = &mut run.branches[0];
-        let subject = setup.subject(&Input::Probe(0), 0)?;
+        let input = setup.input(&InputChoice::Probe(0), 0)?;
         let edits = branch.edits(&[])?;
-        setup.trace(branch.weights(), &subject, &edits, true, true)?;
+        setup.trace(branch.weights(), &input, &edits, true, true)?;
     }
     Ok(())
 }

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::KeyCode;
 
-use crate::math::random::{Purpose, below, stream};
-use crate::math::{kernel_name, multiply_add_limit};
 use crate::run::{self, History, file};
 use crate::scenario::built_in;
+use crate::tensor::random::{Purpose, below, stream};
+use crate::tensor::{kernel_name, multiply_add_limit};
 use crate::tui::driver::Driver;
 
 const LARGE: (u16, u16) = (200, 50);
@@ -67,7 +67,7 @@ fn keys() {
                 .open(run::open(Path::new("dates"), &[], History::Full).expect("dates opens"), Default::default())
                 .expect("dates opens");
             driver.wait_until(|app| {
-                app.explorer.as_ref().is_some_and(|explorer| !explorer.scene.look.trace.heads.is_empty())
+                app.explorer.as_ref().is_some_and(|explorer| !explorer.snapshot.inspection.trace.heads.is_empty())
             });
             driver.draw();
         })
@@ -87,18 +87,19 @@ fn keys() {
     frames(driver.press(" "), "transformer");
 }
 
-/// From asking for a step to a scene that shows it.
+/// From asking for a step to a snapshot that shows it.
 fn go_to(driver: &mut Driver, step: usize) -> f64 {
     timed(|| {
-        driver.explorer().link.tell(move |studio| studio.go_to(step));
-        driver.wait_until(|app| app.explorer.as_ref().is_some_and(|explorer| explorer.scene.look.step == step));
+        driver.explorer().link.tell(move |controller| controller.go_to(step));
+        driver
+            .wait_until(|app| app.explorer.as_ref().is_some_and(|explorer| explorer.snapshot.inspection.step == step));
     })
 }
 
 fn seek() {
     for name in built_in::names().filter(|name| !["by-hand", "paper-size"].contains(name)) {
         let mut driver = Driver::open(name, &["lesson=[]"], LARGE);
-        let steps = driver.press("$").explorer().scene.look.step;
+        let steps = driver.press("$").explorer().snapshot.inspection.step;
         let mut generator = stream(0, Purpose::Batch, &[]);
         let places: Vec<usize> = (0..30).map(|_| 1 + below(&mut generator, steps)).collect();
         let (mut jumps, mut backs) = (Vec::new(), Vec::new());
@@ -121,8 +122,11 @@ fn million() {
     let mut driver =
         Driver::open("dates", &["lesson=[]", small, "train={steps: 1000000, batch: 1, learning_rate: 0.001}"], LARGE);
     frames(driver.press("$"), "after a million steps");
-    driver.explorer().link.tell(|studio| {
-        println!("after a million steps: keyframes take {} MB", studio.run.branches[0].keyframe_bytes() / 1_000_000);
+    driver.explorer().link.tell(|controller| {
+        println!(
+            "after a million steps: keyframes take {} MB",
+            controller.run.branches[0].keyframe_bytes() / 1_000_000
+        );
     });
     driver.settle();
 }

@@ -3,14 +3,14 @@
 use crate::common::{names_in, project};
 
 const ORDER: [&str; 13] = [
-    "math",
+    "tensor",
     "scenario",
     "task",
-    "model",
+    "nn",
     "train",
     "run",
     "lesson",
-    "studio",
+    "controller",
     "view",
     "export",
     "tui",

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 use serde_json::{Map, Value, json};
 
 use crate::cli::output::short;
-use crate::model::{HeadTrace, Trace};
+use crate::nn::{HeadTrace, Trace};
 use crate::run::Branch;
 
 fn rows(matrix: &DMatrix<f32>) -> Value {

@@ -10,7 +10,7 @@ use super::arguments::{Common, Inspect};
 use super::opening::exit_status;
 use super::output::{notice, short};
 use crate::error::{Error, Result};
-use crate::model::Trace;
+use crate::nn::Trace;
 use crate::run::{Branch, History, Mistake};
 use crate::text::{brief, counted};
 use crate::train::matching_heads;
@@ -33,19 +33,19 @@ pub fn run(own: &Inspect, common: &Common, output: &mut Output) -> Result<u8> {
 
 pub(super) fn trace(own: &Inspect, branch: &mut Branch) -> Result<Trace> {
     let setup = branch.setup().clone();
-    let subject = setup.subject(&own.moment.input(&setup)?, branch.step())?;
-    if let Some(text) = &subject.notice
+    let input = setup.input(&own.moment.input(&setup)?, branch.step())?;
+    if let Some(text) = &input.notice
         && (own.moment.input.is_some() || own.moment.target.is_some())
     {
         notice(text);
     }
-    let first_probe_known = own.moment.input.is_none() && !subject.answers.is_empty();
-    if own.gradients && !subject.target_given && !first_probe_known {
+    let first_probe_known = own.moment.input.is_none() && !input.answers.is_empty();
+    if own.gradients && !input.target_given && !first_probe_known {
         return Err(Error::new("--gradients needs a loss, and so a target").help("add --target TEXT"));
     }
     let edits = branch.edits(&[])?;
     let mut trace =
-        setup.trace(branch.weights(), &subject, &edits, subject.target_given || own.gradients, own.gradients)?;
+        setup.trace(branch.weights(), &input, &edits, input.target_given || own.gradients, own.gradients)?;
     if !own.moment.selector().is_all() {
         let heads = setup.model.heads();
         let chosen = matching_heads(&heads, &own.moment.selector())?;
@@ -62,10 +62,10 @@ fn mistakes(branch: &mut Branch, count: usize, output: &mut Output) -> Result<()
     let mut listed = Vec::new();
     for outcome in wrong.iter().take(count) {
         let mistake = Mistake::of(outcome, task);
-        let Mistake { input, written, cut, targets, loss } = &mistake;
+        let Mistake { input, generated, cut, targets, loss } = &mistake;
         output.say(&format!("{input} → {} ✗ ({})  loss {}", mistake.shown(), targets[0], brief((*loss).into())));
         listed.push(json!({
-            "input": input, "target": targets[0], "targets": targets, "text": written, "cut": cut, "loss": short(*loss),
+            "input": input, "target": targets[0], "targets": targets, "text": generated, "cut": cut, "loss": short(*loss),
         }));
     }
     output.emit(&json!({"step": step, "wrong": wrong.len(), "of": inputs, "mistakes": listed}));

@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::output::Output;
-use crate::model::{HeadTrace, Trace};
+use crate::nn::{HeadTrace, Trace};
 use crate::run::Setup;
 use crate::text::brief;
 use crate::view::token_label;
@@ -33,7 +33,7 @@ fn print_answer(trace: &Trace, step: usize, output: &mut Output) {
         format!("{} {:.2}", token_label(&trace.output[row]), trace.probabilities[(row, id)])
     };
     let chances: Vec<String> = trace.output_ids.iter().enumerate().map(chance).collect();
-    let verb = if trace.given { "given" } else { "wrote" };
+    let verb = if trace.teacher_forced { "given" } else { "wrote" };
     let cut = if trace.cut { " (cut: it never wrote <eos>)" } else { "" };
     output.say(&format!("step    {step}"));
     output.say(&format!("input   {}", source.join(" ")));
@@ -65,20 +65,20 @@ fn print_head(head: &HeadTrace, in_full: bool, output: &mut Output) {
     }
 }
 
-type Table = Vec<Vec<String>>;
+type TextTable = Vec<Vec<String>>;
 
-fn vectors(title: &str, tokens: &[String], matrix: &DMatrix<f32>) -> Table {
+fn vectors(title: &str, tokens: &[String], matrix: &DMatrix<f32>) -> TextTable {
     let dimensions: Vec<String> = (0..matrix.ncols()).map(|dim| dim.to_string()).collect();
     labelled(title, tokens, &dimensions, |row, dim| format!("{:.2}", matrix[(row, dim)]))
 }
 
-fn grid(title: &str, head: &HeadTrace, matrix: &DMatrix<f32>, decimals: usize) -> Table {
+fn grid(title: &str, head: &HeadTrace, matrix: &DMatrix<f32>, decimals: usize) -> TextTable {
     labelled(title, &head.query_tokens, &head.key_tokens, |query, key| {
         if head.is_masked(query, key) { "·".into() } else { format!("{:.decimals$}", matrix[(query, key)]) }
     })
 }
 
-fn labelled(title: &str, rows: &[String], columns: &[String], cell: impl Fn(usize, usize) -> String) -> Table {
+fn labelled(title: &str, rows: &[String], columns: &[String], cell: impl Fn(usize, usize) -> String) -> TextTable {
     let mut table = vec![once(title.into()).chain(columns.iter().map(|token| token_label(token))).collect()];
     for (row, token) in rows.iter().enumerate() {
         table.push(once(token_label(token)).chain((0..columns.len()).map(|column| cell(row, column))).collect());
@@ -87,7 +87,7 @@ fn labelled(title: &str, rows: &[String], columns: &[String], cell: impl Fn(usiz
 }
 
 /// The first column to the left, the others to the right.
-fn print_table(rows: Table, output: &mut Output) {
+fn print_table(rows: TextTable, output: &mut Output) {
     let widths: Vec<usize> =
         (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
     for row in rows {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use read::{describe, load, looks_saved};
 pub use write::{save, save_within};
 
-use super::{Change, Journal};
+use super::{Journal, SettingChange};
 use crate::error::{Error, Result};
 use crate::scenario::ending;
 
@@ -43,7 +43,7 @@ struct SavedBranch {
     variant: String,
     seed: u64,
     parent: Option<(String, usize)>,
-    changes: Vec<Change>,
+    changes: Vec<SettingChange>,
     steps: usize,
     seconds: f64,
     diverged: Option<usize>,

@@ -12,14 +12,14 @@ use zip::ZipArchive;
 use super::{FORMAT, MANIFEST, Manifest, PARTS, SCENARIO, SavedBranch, entry, keyframe_entry};
 use crate::error::{Error, Result};
 use crate::limits::{self, MIB};
-use crate::math::Matrix;
-use crate::model::{Tensors, weights_file};
+use crate::nn::{Tensors, weights_file};
 use crate::run::{Branch, History, Plan, Record, Run, Setup};
 use crate::scenario::{Files, Measure, Named, Source};
+use crate::tensor::Matrix;
 use crate::text::{counted, grouped};
-use crate::train::{Evaluation, Figures, State};
+use crate::train::{Evaluation, State, StepMetrics};
 
-struct Archive {
+struct ArchiveReader {
     name: String,
     zip: ZipArchive<BufReader<File>>,
     checksums: BTreeMap<String, u32>,
@@ -34,12 +34,12 @@ fn damaged(name: &str, cause: impl Display) -> Error {
 
 /// For a saved run that has lost its ending.
 pub fn looks_saved(path: &Path) -> bool {
-    path.is_file() && Archive::open(path).is_ok()
+    path.is_file() && ArchiveReader::open(path).is_ok()
 }
 
 /// A saved run's title and how far it got, from its manifest alone.
 pub fn describe(path: &Path) -> Result<(String, String)> {
-    let (_, manifest) = Archive::open(path)?;
+    let (_, manifest) = ArchiveReader::open(path)?;
     let steps = manifest.branches.iter().map(|branch| branch.steps).max().unwrap_or(0);
     let notes = counted(manifest.journal.notes.len(), "note");
     let answers = counted(manifest.journal.answers.len(), "answer");
@@ -47,7 +47,7 @@ pub fn describe(path: &Path) -> Result<(String, String)> {
 }
 
 pub fn load(path: &Path, history: History) -> Result<Run> {
-    let (mut archive, manifest) = Archive::open(path)?;
+    let (mut archive, manifest) = ArchiveReader::open(path)?;
     let source = Source::from_bytes(&manifest.scenario_name, &archive.read(SCENARIO, 2 * limits::SCENARIO_BYTES)?)?;
     let mut files = BTreeMap::new();
     for (index, name) in manifest.files.iter().enumerate() {
@@ -66,7 +66,7 @@ pub fn load(path: &Path, history: History) -> Result<Run> {
     Ok(run)
 }
 
-impl Archive {
+impl ArchiveReader {
     fn open(path: &Path) -> Result<(Self, Manifest)> {
         let name = path.display().to_string();
         let file = File::open(path).map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
@@ -183,7 +183,7 @@ impl Archive {
         )?;
         let mut record = Record::default();
         for at in 0..saved.steps {
-            record.push(Figures { loss: losses[at], learning_rate: rates[at], grad_norm: norms[at] });
+            record.push(StepMetrics { loss: losses[at], learning_rate: rates[at], grad_norm: norms[at] });
         }
         record.seconds = saved.seconds;
 

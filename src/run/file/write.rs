@@ -11,7 +11,7 @@ use zip::{CompressionMethod, ZipWriter};
 use super::{FORMAT, MANIFEST, Manifest, PARTS, SCENARIO, SavedBranch, entry, keyframe_entry};
 use crate::error::Result;
 use crate::limits;
-use crate::model::weights_file;
+use crate::nn::weights_file;
 use crate::run::keyframes::SAVED;
 use crate::run::{Branch, Run, atomic};
 use crate::scenario::{Measure, Named};
@@ -24,7 +24,7 @@ pub fn save(run: &mut Run, path: &Path) -> Result<()> {
 /// Keyframes may take `room` bytes. Any step can be computed again from the start, so fewer lose only time.
 pub fn save_within(run: &mut Run, path: &Path, room: usize) -> Result<()> {
     atomic::write(path, |file| {
-        let mut archive = Archive { zip: ZipWriter::new(BufWriter::new(file)), checksums: BTreeMap::new() };
+        let mut archive = ArchiveWriter { zip: ZipWriter::new(BufWriter::new(file)), checksums: BTreeMap::new() };
         let plan = &run.plan;
         archive.add(SCENARIO, plan.document.source.text.as_bytes())?;
         for (index, bytes) in plan.files.kept.values().enumerate() {
@@ -56,12 +56,12 @@ pub fn save_within(run: &mut Run, path: &Path, room: usize) -> Result<()> {
     Ok(())
 }
 
-struct Archive<'a> {
+struct ArchiveWriter<'a> {
     zip: ZipWriter<BufWriter<&'a mut File>>,
     checksums: BTreeMap<String, u32>,
 }
 
-impl Archive<'_> {
+impl ArchiveWriter<'_> {
     fn add(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
         // Trained numbers hardly compress, and trying would make quitting slow.
         let options = if name.ends_with(".safetensors") {
@@ -90,7 +90,7 @@ impl Archive<'_> {
             )?;
         }
         let columns = Measure::OF_STEPS.map(|measure| {
-            (measure.name(), record.all_figures().map(|figures| figures.get(measure)).collect::<Vec<_>>())
+            (measure.name(), record.all_metrics().map(|metrics| metrics.get(measure)).collect::<Vec<_>>())
         });
         let columns = columns.iter().map(|(name, values)| (*name, vec![values.len()], values.as_slice()));
         self.add_tensors(&entry(index, "figures.safetensors"), weights_file::write_arrays(columns))?;

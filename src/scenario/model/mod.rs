@@ -7,9 +7,9 @@ mod worked;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use rnn::{Cell, Query, RnnSpec};
-pub use transformer::{FeedActivation, Norm, Positions, TransformerSpec};
-pub use worked::WorkedSpec;
+pub use rnn::{Cell, Query, RnnConfig};
+pub use transformer::{FeedActivation, Norm, Positions, TransformerConfig};
+pub use worked::WorkedConfig;
 
 use super::{IdleKey, within};
 use crate::error::{Error, Result, require};
@@ -18,12 +18,12 @@ use crate::limits;
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[schemars(tag = "kind")]
-pub enum ModelSpec {
+pub enum ModelConfig {
     /// An encoder-decoder RNN, with Bahdanau's attention, Luong's or none.
-    Rnn(RnnSpec),
-    Transformer(TransformerSpec),
+    Rnn(RnnConfig),
+    Transformer(TransformerConfig),
     /// One attention head with numbers typed by hand, and no training.
-    Worked(WorkedSpec),
+    Worked(WorkedConfig),
 }
 
 named! { Score { None = "none", Dot = "dot", ScaledDot = "scaled_dot", General = "general", Additive = "additive" } }
@@ -35,18 +35,18 @@ named! {
     }
 }
 
-impl ModelSpec {
+impl ModelConfig {
     pub fn is_worked(&self) -> bool {
         matches!(self, Self::Worked(_))
     }
 
     pub fn is_decoder_only(&self) -> bool {
-        matches!(self, Self::Transformer(spec) if spec.encoder_layers == 0)
+        matches!(self, Self::Transformer(config) if config.encoder_layers == 0)
     }
 
     pub fn faults(&self) -> &[Fault] {
         match self {
-            Self::Rnn(RnnSpec { faults, .. }) | Self::Transformer(TransformerSpec { faults, .. }) => faults,
+            Self::Rnn(RnnConfig { faults, .. }) | Self::Transformer(TransformerConfig { faults, .. }) => faults,
             Self::Worked(_) => &[],
         }
     }
@@ -54,25 +54,25 @@ impl ModelSpec {
     /// The model in one line.
     pub fn summary(&self) -> String {
         match self {
-            Self::Rnn(spec) => spec.summary(),
-            Self::Transformer(spec) => spec.summary(),
-            Self::Worked(spec) => format!("One head by hand, {} score", spec.score()),
+            Self::Rnn(config) => config.summary(),
+            Self::Transformer(config) => config.summary(),
+            Self::Worked(config) => format!("One head by hand, {} score", config.score()),
         }
     }
 
     pub(super) fn check(&self) -> Result<()> {
         match self {
-            Self::Rnn(spec) => spec.check(),
-            Self::Transformer(spec) => spec.check(),
-            Self::Worked(spec) => spec.check(),
+            Self::Rnn(config) => config.check(),
+            Self::Transformer(config) => config.check(),
+            Self::Worked(config) => config.check(),
         }
     }
 
     pub(super) fn idle_keys(&self) -> Vec<IdleKey> {
         match self {
-            Self::Rnn(spec) => spec.idle_keys(),
-            Self::Transformer(spec) => spec.idle_keys(),
-            Self::Worked(spec) => spec.idle_keys(),
+            Self::Rnn(config) => config.idle_keys(),
+            Self::Transformer(config) => config.idle_keys(),
+            Self::Worked(config) => config.idle_keys(),
         }
     }
 }

@@ -16,7 +16,7 @@ named! {
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct RnnSpec {
+pub struct RnnConfig {
     pub cell: Cell,
     pub embedding: usize,
     pub encoder_hidden: usize,
@@ -36,7 +36,7 @@ pub struct RnnSpec {
     pub faults: Vec<Fault>,
 }
 
-impl Default for RnnSpec {
+impl Default for RnnConfig {
     fn default() -> Self {
         Self {
             cell: Cell::Gru,
@@ -57,7 +57,7 @@ impl Default for RnnSpec {
     }
 }
 
-impl RnnSpec {
+impl RnnConfig {
     /// `GRU` or `LSTM`.
     pub fn cell_name(&self) -> String {
         self.cell.to_string().to_uppercase()

@@ -14,7 +14,7 @@ named! { Positions { Sinusoidal = "sinusoidal", Learned = "learned", None = "non
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct TransformerSpec {
+pub struct TransformerConfig {
     pub d_model: usize,
     pub heads: usize,
     /// 0 is attention only.
@@ -39,7 +39,7 @@ pub struct TransformerSpec {
     pub faults: Vec<Fault>,
 }
 
-impl Default for TransformerSpec {
+impl Default for TransformerConfig {
     fn default() -> Self {
         Self {
             d_model: 64,
@@ -62,7 +62,7 @@ impl Default for TransformerSpec {
     }
 }
 
-impl TransformerSpec {
+impl TransformerConfig {
     pub fn d_k(&self) -> usize {
         self.d_k.unwrap_or(self.d_model / self.heads)
     }

@@ -13,7 +13,7 @@ pub type TypedMatrix = Vec<Vec<f32>>;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct WorkedSpec {
+pub struct WorkedConfig {
     /// A row for each token.
     pub inputs: TypedMatrix,
     /// What is looked at. Default: `inputs`.
@@ -31,7 +31,7 @@ pub struct WorkedSpec {
     pub causal_mask: bool,
 }
 
-impl WorkedSpec {
+impl WorkedConfig {
     pub fn score(&self) -> Score {
         self.score.unwrap_or(Score::ScaledDot)
     }

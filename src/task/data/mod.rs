@@ -6,7 +6,7 @@ mod json_lines;
 mod separated;
 
 use super::{SOURCE, TARGET};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Location, Result};
 use crate::limits;
 use crate::scenario::{DataFile, Files, PairsSpec, ShortOr, Sides};
 use crate::text::{self, counted};
@@ -22,7 +22,7 @@ struct Table<'a> {
 
 impl Table<'_> {
     fn error(&self, line: usize, message: String) -> Error {
-        Error::new(message).placed(Some(Place::at_line(self.name, self.text, line)))
+        Error::new(message).located(Some(Location::at_line(self.name, self.text, line)))
     }
 
     /// A field takes more memory than its text, so a row of millions is refused before it is cut up.

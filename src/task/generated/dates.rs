@@ -9,9 +9,9 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::Maker;
 use crate::error::{Error, Result, require};
 use crate::limits;
-use crate::math::random::{Generator, below};
 use crate::scenario::DatesSpec;
-use crate::task::{Example, Id, Language, SOURCE, TARGET};
+use crate::task::{Example, Id, SOURCE, TARGET, Tokenizer};
+use crate::tensor::random::{Generator, below};
 use crate::text::tidy;
 
 const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
@@ -112,11 +112,11 @@ impl Dates {
         Ok(dates)
     }
 
-    fn example(&self, format: &[Piece], date: NaiveDate, language: &Language) -> Example {
+    fn example(&self, format: &[Piece], date: NaiveDate, tokenizer: &Tokenizer) -> Example {
         let mut example =
             Example { source: Vec::with_capacity(32), target: Vec::with_capacity(10), links: Vec::with_capacity(64) };
         let mut fields = Vec::with_capacity(32);
-        let [source, target] = &language.vocabularies;
+        let [source, target] = &tokenizer.vocabularies;
         spell(format, date, |token, field| {
             example.source.push(source.id(token));
             fields.push(field);
@@ -165,17 +165,17 @@ impl Maker for Dates {
         [lengths.max().unwrap_or(0), 10]
     }
 
-    fn draw(&self, generator: &mut Generator, _: bool, language: &Language) -> Option<Example> {
+    fn draw(&self, generator: &mut Generator, _: bool, tokenizer: &Tokenizer) -> Option<Example> {
         let first = NaiveDate::from_ymd_opt(self.years[0], 1, 1)?;
         let last = NaiveDate::from_ymd_opt(self.years[1], 12, 31)?;
         let days = last.num_days_from_ce() - first.num_days_from_ce() + 1;
         let date = first.checked_add_days(Days::new(below(generator, days as usize) as u64))?;
-        Some(self.example(&self.formats[below(generator, self.formats.len())], date, language))
+        Some(self.example(&self.formats[below(generator, self.formats.len())], date, tokenizer))
     }
 
     /// Tries every day of each year whose digits are in the text.
-    fn solve(&self, source: &[Id], language: &Language) -> Vec<Example> {
-        let text = language.text(SOURCE, source);
+    fn solve(&self, source: &[Id], tokenizer: &Tokenizer) -> Vec<Example> {
+        let text = tokenizer.text(SOURCE, source);
         let numbers =
             |len: usize| text.as_bytes().windows(len).filter_map(|run| str::from_utf8(run).ok()?.parse::<u16>().ok());
         let mut answers = Vec::new();
@@ -191,7 +191,7 @@ impl Maker for Dates {
             years.dedup();
             let dates = years.into_iter().take(8).flat_map(days_of);
             answers.extend(
-                dates.map(|date| self.example(format, date, language)).filter(|example| example.source == source),
+                dates.map(|date| self.example(format, date, tokenizer)).filter(|example| example.source == source),
             );
         }
         answers

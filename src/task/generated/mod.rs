@@ -11,10 +11,10 @@ use indexmap::IndexMap;
 
 use super::order::Order;
 use super::tokens::Splitter;
-use super::{Example, Held, Id, Language, Longest, SOURCE, Solved, Supply, TARGET, Task, Vocabulary};
+use super::{Example, Held, Id, Longest, SOURCE, Solved, Supply, TARGET, Task, Tokenizer, Vocabulary};
 use crate::error::{Error, Result};
-use crate::math::random::{Generator, Purpose, stream};
 use crate::scenario::{Probe, TaskSpec, Tokens};
+use crate::tensor::random::{Generator, Purpose, stream};
 
 /// How often a draw is tried again before giving up.
 const PATIENCE: usize = 2000;
@@ -32,10 +32,10 @@ trait Maker: Send + Sync {
     fn longest(&self) -> [usize; 2];
 
     /// None asks to be drawn again.
-    fn draw(&self, generator: &mut Generator, for_validation: bool, language: &Language) -> Option<Example>;
+    fn draw(&self, generator: &mut Generator, for_validation: bool, tokenizer: &Tokenizer) -> Option<Example>;
 
     /// The right answers to a source: none if this task can make no sense of it.
-    fn solve(&self, source: &[Id], language: &Language) -> Vec<Example>;
+    fn solve(&self, source: &[Id], tokenizer: &Tokenizer) -> Vec<Example>;
 
     /// Whether a source may have more right answers than the draws have shown.
     fn is_ambiguous(&self) -> bool {
@@ -45,7 +45,7 @@ trait Maker: Send + Sync {
 
 pub struct Endless {
     maker: Box<dyn Maker>,
-    language: Language,
+    tokenizer: Tokenizer,
     seed: u64,
     /// The sources of the validation examples and the probes.
     barred: HashSet<Vec<Id>>,
@@ -56,7 +56,7 @@ pub struct Endless {
 
 impl Endless {
     fn try_example(&self, generator: &mut Generator) -> Option<Example> {
-        let mut draws = (0..PATIENCE).filter_map(|_| self.maker.draw(generator, false, &self.language));
+        let mut draws = (0..PATIENCE).filter_map(|_| self.maker.draw(generator, false, &self.tokenizer));
         draws.find(|example| !self.barred.contains(&example.source))
     }
 
@@ -74,7 +74,7 @@ impl Endless {
     }
 
     pub fn solve(&self, source: &[Id]) -> Vec<Example> {
-        self.maker.solve(source, &self.language)
+        self.maker.solve(source, &self.tokenizer)
     }
 
     /// At most a fifth of the distinct sources, and of those of each length, so that training keeps the rest.
@@ -84,7 +84,7 @@ impl Endless {
         // Drawing until nothing new comes counts a small task's sources; a large task soon has enough.
         while found.0.len() < 5 * wanted && since_new < PATIENCE + 2 * found.0.len() {
             let is_new =
-                self.maker.draw(&mut generator, true, &self.language).is_some_and(|example| found.add(example));
+                self.maker.draw(&mut generator, true, &self.tokenizer).is_some_and(|example| found.add(example));
             since_new = if is_new { 0 } else { since_new + 1 };
         }
         let mut of_length: HashMap<usize, usize> = HashMap::new();
@@ -142,10 +142,10 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         ),
         TaskSpec::Pairs(_) | TaskSpec::Text(_) => unreachable!("these kinds are read, not generated"),
     };
-    let language = language(&*maker, joined, keep)?;
+    let tokenizer = tokenizer(&*maker, joined, keep)?;
     let longest = Longest::default().including(maker.longest());
     let (barred, spare) = Default::default();
-    let mut endless = Endless { maker, language: language.clone(), seed, barred, spare, fixed_size };
+    let mut endless = Endless { maker, tokenizer: tokenizer.clone(), seed, barred, spare, fixed_size };
     let find_spare = |endless: &Endless| endless.try_example(&mut stream(seed, Purpose::Batch, &[0]));
     let nothing_drawn = || Error::at("rules", "no sentence came out with both sides between 1 and 64 tokens long");
     endless.spare = find_spare(&endless).ok_or_else(nothing_drawn)?;
@@ -160,17 +160,17 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         validation = found.0.into_values().take(valid_size).collect();
     } else {
         let held = validation.iter().map(|held| held.example.source.clone());
-        endless.barred = held.chain(probes.iter().map(|probe| language.read(SOURCE, &probe.input).0)).collect();
+        endless.barred = held.chain(probes.iter().map(|probe| tokenizer.read(SOURCE, &probe.input).0)).collect();
         let nothing_left = || Error::new("the probes and the validation examples leave nothing to train on");
         endless.spare =
             find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;
     }
     let (supply, order) = (Supply::Generated(endless), Order::new(seed));
     let solved = Solved::default();
-    Ok(Task { language, validation, measures_on_training, is_text: false, longest, notices, supply, order, solved })
+    Ok(Task { tokenizer, validation, measures_on_training, is_text: false, longest, notices, supply, order, solved })
 }
 
-fn language(maker: &dyn Maker, joined: bool, keep: Option<usize>) -> Result<Language> {
+fn tokenizer(maker: &dyn Maker, joined: bool, keep: Option<usize>) -> Result<Tokenizer> {
     let mut inventory = maker.inventory()?;
     if joined {
         for (token, count) in std::mem::take(&mut inventory[TARGET]) {
@@ -180,5 +180,5 @@ fn language(maker: &dyn Maker, joined: bool, keep: Option<usize>) -> Result<Lang
     let [source, target] = inventory.map(|counted| Vocabulary::new(counted.into_iter().collect(), keep).map(Arc::new));
     let source = source?;
     let vocabularies = [source.clone(), if joined { source } else { target? }];
-    Ok(Language { vocabularies, splitters: [Splitter { tokens: maker.tokens(), lowercase: false }; 2] })
+    Ok(Tokenizer { vocabularies, splitters: [Splitter { tokens: maker.tokens(), lowercase: false }; 2] })
 }

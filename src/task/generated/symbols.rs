@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::Maker;
 use crate::error::Result;
-use crate::math::random::{Generator, below};
 use crate::scenario::{SymbolsSpec, TaskSpec};
-use crate::task::{Example, Id, Language, SOURCE};
+use crate::task::{Example, Id, SOURCE, Tokenizer};
+use crate::tensor::random::{Generator, below};
 
 const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
@@ -60,19 +60,19 @@ impl Maker for Symbols {
         [self.spec.length[1].max(self.spec.valid_length.map_or(0, |[_, most]| most)); 2]
     }
 
-    fn draw(&self, generator: &mut Generator, for_validation: bool, language: &Language) -> Option<Example> {
+    fn draw(&self, generator: &mut Generator, for_validation: bool, tokenizer: &Tokenizer) -> Option<Example> {
         let [least, most] = self.spec.valid_length.filter(|_| for_validation).unwrap_or(self.spec.length);
         let len = least + below(generator, most - least + 1);
         let mut pool: Vec<usize> = (0..self.spec.symbols).collect();
         let symbol = |_| {
             let place = below(generator, pool.len());
             let index = if self.spec.distinct { pool.swap_remove(place) } else { place };
-            language.vocabularies[SOURCE].id(&ALPHABET[index..=index])
+            tokenizer.vocabularies[SOURCE].id(&ALPHABET[index..=index])
         };
         Some(self.answer((0..len).map(symbol).collect()))
     }
 
-    fn solve(&self, source: &[Id], _: &Language) -> Vec<Example> {
+    fn solve(&self, source: &[Id], _: &Tokenizer) -> Vec<Example> {
         let known = !source.contains(&crate::task::UNK) && source.len() <= crate::limits::TOKENS;
         known.then(|| self.answer(source.into())).into_iter().collect()
     }

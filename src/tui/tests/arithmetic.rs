@@ -119,9 +119,9 @@ fn each_score_function_adds_up() {
 fn editing_a_worked_number_changes_everything_after_it() {
     let (mut driver, _folder) = open(WORKED, &["model.score=dot"], SMALL);
     driver.press("e3\n");
-    let look = driver.explorer().scene.look.clone();
+    let inspection = driver.explorer().snapshot.inspection.clone();
     // q = [3, 0] × [[1, 2], [0, 1]] = [3, 6], and k = [3, 0].
-    assert_eq!((look.trace.heads[0].queries[(0, 1)], look.trace.heads[0].scores[(0, 0)]), (6.0, 9.0));
+    assert_eq!((inspection.trace.heads[0].queries[(0, 1)], inspection.trace.heads[0].scores[(0, 0)]), (6.0, 9.0));
     // w_key was left out, and so is the identity until its first number is changed.
     driver.shows("dim 0: 3 × 3 = 9").press("llll+").shows("dim 0: 3 × 6 = 18");
 }
@@ -133,7 +133,7 @@ fn quick_presses_on_a_worked_number_add_up() {
         driver.key(crossterm::event::KeyCode::Char(letter));
     }
     driver.settle();
-    assert_eq!(driver.explorer().scene.look.trace.heads[0].keys[(0, 0)], 4.0);
+    assert_eq!(driver.explorer().snapshot.inspection.trace.heads[0].keys[(0, 0)], 4.0);
 }
 
 #[test]

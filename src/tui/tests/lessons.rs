@@ -32,33 +32,36 @@ fn pane_text(driver: &mut Driver) -> String {
 fn check_slide(driver: &mut Driver, name: &str) {
     let (screen, explorer) = (driver.text(), driver.explorer());
     let page = explorer.slides.page().unwrap().clone();
-    let scene = explorer.scene.clone();
+    let snapshot = explorer.snapshot.clone();
     let selection = explorer.selection.clone();
-    let values: Vec<Option<f64>> = scene.details.figures.iter().map(|figure| Some(*figure.as_ref().unwrap())).collect();
+    let values: Vec<Option<f64>> =
+        snapshot.details.figures.iter().map(|figure| Some(*figure.as_ref().unwrap())).collect();
     assert_eq!(
-        (values.len(), scene.look.step),
-        (page.figures.len(), page.step.min(scene.planned_steps())),
+        (values.len(), snapshot.inspection.step),
+        (page.figures.len(), page.step.min(snapshot.planned_steps())),
         "{name}\n{screen}"
     );
     assert!(
-        scene.look.problem.is_none() && screen.contains(&page.fill(&page.slide.title, &values)),
+        snapshot.inspection.problem.is_none() && screen.contains(&page.fill(&page.slide.title, &values)),
         "{name}\n{screen}"
     );
     assert!(pane_text(driver).contains(&squeezed(&page.fill(&page.slide.say, &values))), "{name}\n{screen}");
 
-    let Some(head) = selection.head_in(&scene.look.trace) else { return };
+    let Some(head) = selection.head_in(&snapshot.inspection.trace) else { return };
     let (query, key) = selection.cell(head);
     assert!(page.slide.focus.is_none_or(
         |focus| focus.query.is_none_or(|wanted| wanted == query) && focus.key.is_none_or(|wanted| wanted == key)
     ));
     let drawn = |hit: Hit| driver.app.hits.iter().any(|(area, other)| *other == hit && !area.is_empty());
     let visible = match selection.view {
-        ViewName::Heads if !selection.shows_one_grid(&scene) => drawn(Hit::Head(head.id)),
+        ViewName::Heads if !selection.shows_one_grid(&snapshot) => drawn(Hit::Head(head.id)),
         ViewName::Train | ViewName::Heads | ViewName::Scores => {
             drawn(Hit::Cell(query, key)) && screen.contains(&token_label(&head.query_tokens[query]))
         }
-        ViewName::Flow => drawn(Hit::Stage(selection.stage(&scene.look.setup.model.diagram(Some(head.id.place))))),
-        ViewName::Compare => drawn(Hit::Branch(scene.look.branch)),
+        ViewName::Flow => {
+            drawn(Hit::Stage(selection.stage(&snapshot.inspection.setup.model.diagram(Some(head.id.place)))))
+        }
+        ViewName::Compare => drawn(Hit::Branch(snapshot.inspection.branch)),
     };
     assert!(visible, "{name}: the focus is not on screen\n{screen}");
 }
@@ -94,7 +97,7 @@ fn every_lesson_walks_forward_and_back() {
         "shapes" | "tutorial" => &quick[..1],
         _ => &quick,
     };
-    // Side by side, since much of a walk is waiting for the studio to settle.
+    // Side by side, since much of a walk is waiting for the controller to settle.
     std::thread::scope(|scope| {
         for name in built_in::names() {
             let settings = settings(name);
@@ -116,7 +119,7 @@ const KOREAN: &str = "lesson:
 #[test]
 fn a_korean_lesson_wraps_lines_up_and_takes_an_answer() {
     let (mut driver, _folder) = open(&format!("{RNN}{KOREAN}"), &["train.pace=0"], SMALL);
-    assert_eq!(driver.shows("A  연도").explorer().scene.step, 0);
+    assert_eq!(driver.shows("A  연도").explorer().snapshot.step, 0);
     assert!(!driver.text().contains("모델은"));
     let lines = driver.press("b").shows("✓ 월.").shows("모델은").lines();
     assert!(
@@ -125,7 +128,7 @@ fn a_korean_lesson_wraps_lines_up_and_takes_an_answer() {
         lines.join("\n")
     );
     assert!(pane_text(&mut driver).contains("✗loss="));
-    assert_eq!(driver.explorer().scene.journal.answers["월을 쓸 때 어디를 볼까요?"], "월");
+    assert_eq!(driver.explorer().snapshot.journal.answers["월을 쓸 때 어디를 볼까요?"], "월");
     walk(&mut driver, "korean");
 }
 
@@ -153,7 +156,7 @@ fn saving_the_file_reloads_it() {
         let waited = std::cell::Cell::new(false);
         driver.wait_until(|_| waited.replace(true));
         driver.settle();
-        driver.shows(wanted).explorer().scene.branch().record.steps()
+        driver.shows(wanted).explorer().snapshot.branch().record.steps()
     };
     assert_eq!(save(format!("{RNN}lesson: [{{say: another}}]"), "another"), 20);
     assert_eq!(save(format!("{RNN}lesson: [{{say: broken, variant: nobody}}]"), "another"), 20);

@@ -1,9 +1,9 @@
 //! No run of keys, clicks and sizes makes it panic.
 
-use crossterm::event::{Event as Input, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event as TerminalEvent, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
 use super::*;
-use crate::math::random::{Purpose, below, stream};
+use crate::tensor::random::{Purpose, below, stream};
 use crate::tui::Event;
 
 const COMMANDS: [&str; 14] = [
@@ -53,7 +53,7 @@ fn do_anything(driver: &mut Driver, mut pick: impl FnMut(usize) -> usize) {
             ][pick(3)];
             let column = pick(usize::from(driver.size.0) + 2) as u16;
             let row = pick(usize::from(driver.size.1) + 2) as u16;
-            driver.app.handle(Event::Terminal(Input::Mouse(MouseEvent {
+            driver.app.handle(Event::Terminal(TerminalEvent::Mouse(MouseEvent {
                 kind,
                 column,
                 row,
@@ -85,15 +85,15 @@ fn random_keys_clicks_and_sizes_never_panic() {
         for turn in 0..2500 {
             do_anything(&mut driver, &mut pick);
             if turn % 100 == 0 {
-                driver.explorer().link.tell(|studio| studio.go_to(7));
+                driver.explorer().link.tell(|controller| controller.go_to(7));
                 driver.settle();
             }
             driver.catch_up();
             let (width, lines) = (usize::from(driver.size.0), driver.lines());
             assert!(lines.iter().all(|line| line.width() == width), "{}", lines.join("\n"));
         }
-        // A studio that had panicked would never answer.
-        driver.explorer().link.tell(|studio| studio.go_to(0));
+        // A controller that had panicked would never answer.
+        driver.explorer().link.tell(|controller| controller.go_to(0));
         driver.settle();
     }
 }

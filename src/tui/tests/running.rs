@@ -85,24 +85,28 @@ fn measuring_in_pieces_gives_the_same_as_at_once() {
 fn keys_move_through_time_and_go_on_past_the_end() {
     let (mut driver, _folder) = open(RNN, &["train.pace=0"], SMALL);
     for (keys, step) in [("..", 2), (",", 1), (" ", 20), ("<", 19), ("$ ", 40)] {
-        assert_eq!(driver.press(keys).explorer().scene.look.step, step, "{keys:?}");
+        assert_eq!(driver.press(keys).explorer().snapshot.inspection.step, step, "{keys:?}");
     }
-    let at_end = driver.run("input 1 May 2001").explorer().scene.look.trace.heads[0].weights.clone();
-    assert_ne!(driver.run("step 3").explorer().scene.look.trace.heads[0].weights, at_end);
-    assert_eq!(driver.run("step 40").explorer().scene.look.trace.heads[0].weights, at_end);
+    let at_end = driver.run("input 1 May 2001").explorer().snapshot.inspection.trace.heads[0].weights.clone();
+    assert_ne!(driver.run("step 3").explorer().snapshot.inspection.trace.heads[0].weights, at_end);
+    assert_eq!(driver.run("step 40").explorer().snapshot.inspection.trace.heads[0].weights, at_end);
     driver.press("2").shows("at step 40");
 }
 
 #[test]
 fn muting_changes_the_measures_and_shows_in_the_title() {
     let (mut driver, _folder) = open(TRANSFORMER, &[], SMALL);
-    let loss = |driver: &mut Driver| driver.explorer().scene.evaluation().unwrap().get(Measure::Loss);
+    let loss = |driver: &mut Driver| driver.explorer().snapshot.evaluation().unwrap().get(Measure::Loss);
     let intact = loss(driver.press("$2"));
-    assert_eq!(driver.explorer().scene.details.muted.len(), 48);
+    assert_eq!(driver.explorer().snapshot.details.muted.len(), 48);
     assert_ne!(loss(driver.press("m").shows("mute cross L1 H0")), intact);
     assert_eq!(loss(driver.press("m")), intact);
-    let look = driver.run("do hard, site: encoder, head: {most: same_position}").explorer().scene.look.clone();
-    assert_eq!(look.trace.heads.iter().filter(|head| head.weights.max() == 1.0 && !head.changes.is_empty()).count(), 1);
+    let inspection =
+        driver.run("do hard, site: encoder, head: {most: same_position}").explorer().snapshot.inspection.clone();
+    assert_eq!(
+        inspection.trace.heads.iter().filter(|head| head.weights.max() == 1.0 && !head.changes.is_empty()).count(),
+        1
+    );
 }
 
 #[test]
@@ -115,7 +119,7 @@ fn a_fork_shares_the_past_and_the_old_branch_stays() {
         .press(" 5")
         .shows("default from step 10: train.learning_rate=0.5");
     let [old, new] =
-        [0, 1].map(|branch| driver.explorer().scene.branches[branch].record.all_figures().collect::<Vec<_>>());
+        [0, 1].map(|branch| driver.explorer().snapshot.branches[branch].record.all_metrics().collect::<Vec<_>>());
     assert_eq!((old.len(), &old[..10], old[10].loss), (new.len(), &new[..10], new[10].loss));
     assert_ne!(old[11].loss, new[11].loss);
     driver.press("fmodel.embedding=4\n").shows("cannot change");
@@ -124,8 +128,11 @@ fn a_fork_shares_the_past_and_the_old_branch_stays() {
 #[test]
 fn compare_gives_each_task_its_own_right_answer() {
     let (mut driver, _folder) = open(TRANSFORMER, &["variants={back: {}, same: {task: {kind: copy}}}"], SMALL);
-    let look = driver.press("5").explorer().scene.look.clone();
-    assert_eq!(look.compared.iter().map(|other| other.trace.text.as_str()).collect::<Vec<_>>(), ["edcba", "abcde"]);
+    let inspection = driver.press("5").explorer().snapshot.inspection.clone();
+    assert_eq!(
+        inspection.compared.iter().map(|other| other.trace.text.as_str()).collect::<Vec<_>>(),
+        ["edcba", "abcde"]
+    );
 }
 
 #[test]
@@ -144,8 +151,8 @@ fn wrong_examples_come_worst_first() {
 fn a_divergence_stops_on_the_last_good_step() {
     let (mut driver, _folder) =
         open(TRANSFORMER, &["train={optimizer: sgd, learning_rate: 1e30, clip: 0, pace: 0}"], SMALL);
-    let look = driver.press(" ").shows("diverged").explorer().scene.look.clone();
-    assert!(look.trace.loss().unwrap().is_finite() && look.step < 5);
+    let inspection = driver.press(" ").shows("diverged").explorer().snapshot.inspection.clone();
+    assert!(inspection.trace.loss().unwrap().is_finite() && inspection.step < 5);
 }
 
 #[test]

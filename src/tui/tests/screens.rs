@@ -127,7 +127,7 @@ fn a_key_release_does_nothing() {
     let (mut driver, _folder) = open(RNN, &[], SMALL);
     driver.press(".").key(KeyEvent::new_with_kind(KeyCode::Char('.'), KeyModifiers::NONE, KeyEventKind::Release));
     driver.settle();
-    assert_eq!(driver.explorer().scene.step, 1);
+    assert_eq!(driver.explorer().snapshot.step, 1);
 }
 
 #[test]

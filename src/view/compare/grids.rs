@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use crate::controller::Compared;
 use crate::scenario::Cells;
-use crate::studio::Compared;
 use crate::view::widgets::{answer, chart, grid, strip, thumbnail};
 use crate::view::{Hit, Pen, Scale, Screen, window};
 
@@ -11,12 +11,12 @@ use crate::view::{Hit, Pen, Scale, Screen, window};
 const LEAST_TILE: (usize, usize) = (7, 4);
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
-    let (theme, scene, compared) = (pen.theme, screen.scene, &screen.scene.look.compared);
-    let mut inside = pen.frame(&format!("Same input: {}", scene.look.input_text()));
+    let (theme, snapshot, compared) = (pen.theme, screen.snapshot, &screen.snapshot.inspection.compared);
+    let mut inside = pen.frame(&format!("Same input: {}", snapshot.inspection.input_text()));
     let (columns, rows) = tiling(compared.len().max(1), inside.width(), inside.height());
     let width = inside.width().saturating_sub(1) / columns;
     let height = inside.height() / rows;
-    let selected = compared.iter().position(|other| scene.branches[other.branch].name == scene.branch().name);
+    let selected = compared.iter().position(|other| snapshot.branches[other.branch].name == snapshot.branch().name);
     for (slot, index) in window(compared.len(), rows * columns, selected.unwrap_or(0)).enumerate() {
         let (x, y) = (1 + slot % columns * width, slot / columns * height);
         tile(&mut inside.part(x, y, width.saturating_sub(1), height), screen, index, &compared[index]);
@@ -37,7 +37,7 @@ fn tiling(count: usize, width: usize, height: usize) -> (usize, usize) {
 
 fn tile(pen: &mut Pen, screen: Screen, series: usize, compared: &Compared) {
     let theme = pen.theme;
-    let branch = &screen.scene.branches[compared.branch];
+    let branch = &screen.snapshot.branches[compared.branch];
     let trace = &compared.trace;
     let has_read = !trace.prefix.is_empty();
     pen.hit(0, 0, usize::MAX, 1, Hit::Branch(compared.branch));
@@ -48,7 +48,7 @@ fn tile(pen: &mut Pen, screen: Screen, series: usize, compared: &Compared) {
         && has_read
         && pen.width() >= x + 5
     {
-        pen.spans(x, y, &answer::written(&compared.answer, &task.language, theme, pen.width() - x));
+        pen.spans(x, y, &answer::written(&compared.answer, &task.tokenizer, theme, pen.width() - x));
     }
 
     let mut pen = pen.below(y + 1);

@@ -31,7 +31,7 @@ fn curves(pen: &mut Pen, screen: Screen) {
 }
 
 fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
-    let plot = Plot::of_variants(screen.scene, screen.selection, chart, 2 * pen.width());
+    let plot = Plot::of_variants(screen.snapshot, screen.selection, chart, 2 * pen.width());
     // Where the names do not fit, the table below is the legend.
     let fits = plot.lines.iter().map(|line| line.label.width() + 4).sum::<usize>() + 2 <= pen.width();
     chart::panel(pen, &plot, fits || screen.selection.maximized.is_some());

@@ -3,8 +3,8 @@
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
+use crate::controller::BranchSnapshot;
 use crate::scenario::{Hidden, Measure};
-use crate::studio::BranchScene;
 use crate::text::{brief, grouped};
 use crate::view::labels::clipped;
 use crate::view::widgets::chart;
@@ -27,7 +27,7 @@ pub fn rows(screen: Screen) -> Vec<Vec<String>> {
 
 /// With several seeds a figure is their mean.
 fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
-    let (scene, first) = (screen.scene, &screen.scene.branches[seeds[0]]);
+    let (snapshot, first) = (screen.snapshot, &screen.snapshot.branches[seeds[0]]);
     let mean = |of: &dyn Fn(usize) -> Option<f64>| {
         seeds.iter().map(|&branch| of(branch)).sum::<Option<f64>>().map(|sum| sum / seeds.len() as f64)
     };
@@ -35,14 +35,14 @@ fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
     if seeds.len() > 1 {
         name += &format!(" ×{}", seeds.len());
     }
-    if seeds.iter().any(|&branch| scene.branches[branch].divergence.is_some()) {
+    if seeds.iter().any(|&branch| snapshot.branches[branch].divergence.is_some()) {
         name += " (diverged)";
     }
     let measures = Measure::OF_ANSWERS
-        .map(|measure| measure.format_known(mean(&|branch| scene.evaluation_of(branch)?.get(measure))));
+        .map(|measure| measure.format_known(mean(&|branch| snapshot.evaluation_of(branch)?.get(measure))));
     let mut facts = [
         grouped(first.setup.model.tensors.parameters()),
-        mean(&|branch| scene.branches[branch].record.milliseconds_a_step()).map_or("–".into(), brief),
+        mean(&|branch| snapshot.branches[branch].record.milliseconds_a_step()).map_or("–".into(), brief),
         first.setup.model.sequential_steps(first.setup.longest()).to_string(),
         description(first),
     ];
@@ -53,7 +53,7 @@ fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
 }
 
 /// What a fork changed, or else the model.
-fn description(branch: &BranchScene) -> String {
+fn description(branch: &BranchSnapshot) -> String {
     if let Some((parent, step)) = &branch.parent {
         let at_fork = branch.changes.iter().filter(|change| change.step == *step);
         let settings: Vec<&str> = at_fork.flat_map(|change| &change.settings).map(String::as_str).collect();
@@ -61,22 +61,22 @@ fn description(branch: &BranchScene) -> String {
             return format!("{parent} from step {step}: {}", settings.join(" "));
         }
     }
-    let spec = &branch.setup.model.spec;
-    spec.faults().iter().fold(spec.summary(), |words, fault| format!("{words}, {fault}"))
+    let config = &branch.setup.model.config;
+    config.faults().iter().fold(config.summary(), |words, fault| format!("{words}, {fault}"))
 }
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
-    let (theme, scene) = (pen.theme, screen.scene);
+    let (theme, snapshot) = (pen.theme, screen.snapshot);
     let (rows, groups) = (rows(screen), screen.groups());
-    let measured = groups.first().and_then(|seeds| scene.evaluation_of(seeds[0]));
-    let step = grouped(measured.map_or(scene.step, |evaluation| evaluation.step));
+    let measured = groups.first().and_then(|seeds| snapshot.evaluation_of(seeds[0]));
+    let step = grouped(measured.map_or(snapshot.step, |evaluation| evaluation.step));
     let title = format!("Measures at step {step}; in sequence: layers or time steps that cannot run in parallel");
     let mut pen = if pen.height() >= rows.len() + 2 { pen.frame(&title) } else { pen.below(0) };
 
     let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN);
     let widths: Vec<usize> = (0..DESCRIPTION).map(width_of).collect();
     draw_row(&mut pen, 0, &rows[0], &widths, theme.dim);
-    let selected = groups.iter().position(|seeds| seeds.contains(&scene.look.branch));
+    let selected = groups.iter().position(|seeds| seeds.contains(&snapshot.inspection.branch));
     for (index, y) in window(groups.len(), pen.height().saturating_sub(1), selected.unwrap_or(0)).zip(1..) {
         let is_selected = Some(index) == selected;
         pen.pointer(y, is_selected);
@@ -84,7 +84,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
         pen.hit(0, y, usize::MAX, 1, Hit::Branch(groups[index][0]));
         draw_row(&mut pen, y, &rows[index + 1], &widths, if is_selected { theme.strong } else { theme.text });
     }
-    if scene.groups(None).len() == 1 {
+    if snapshot.groups(None).len() == 1 {
         pen.text(LEFT, 2, "Only one run so far: f forks it here with a setting changed.", theme.accent);
     }
 }

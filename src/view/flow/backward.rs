@@ -1,40 +1,42 @@
 //! The last phases. They keep two things apart: what this example asks for, and what the whole batch's update did.
 
 use super::forward::needs_right_answer;
-use crate::model::{HeadTrace, Trace};
+use crate::nn::{HeadTrace, Trace};
 use crate::scenario::{Cells, Hidden, Phase};
 use crate::text::brief;
-use crate::train::{Figures, clip_factor};
+use crate::train::{StepMetrics, clip_factor};
 use crate::view::labels::{clipped, fixed};
 use crate::view::widgets::{grid, strip};
 use crate::view::{GridData, HIDDEN, Pen, Screen, split_bottom, split_left};
 
 pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
-    let (theme, look) = (pen.theme, &screen.scene.look);
-    let waiting = if screen.scene.branch().divergence.is_some() {
+    let (theme, inspection) = (pen.theme, &screen.snapshot.inspection);
+    let waiting = if screen.snapshot.branch().divergence.is_some() {
         "The next step gives a number that is not finite."
     } else {
         "Working it out…"
     };
-    match (phase, screen.head(), &look.next_step) {
+    match (phase, screen.head(), &inspection.next_step) {
         (Phase::Backward | Phase::Update, ..) if screen.hides(Hidden::Weights) => _ = pen.text(1, 0, HIDDEN, theme.dim),
-        (Phase::Backward, ..) if !look.trace.given => needs_right_answer(&mut pen.padded(), "A gradient"),
+        (Phase::Backward, ..) if !inspection.trace.teacher_forced => {
+            needs_right_answer(&mut pen.padded(), "A gradient")
+        }
         (Phase::Backward, Some(head), _) if head.score_gradients.is_some() => {
             grid::unframed(pen, &GridData::of(head, Cells::Gradients), screen.selection.cell(head));
         }
         (Phase::Backward, ..) => by_tensor(&mut pen.padded(), screen),
         (_, _, None) => _ = pen.padded().paragraph(0, waiting, theme.dim),
-        (Phase::Clip, _, Some((figures, _))) => clip(&mut pen.padded(), screen, *figures),
-        (_, head, Some((figures, after))) => update(pen, screen, head, *figures, after),
+        (Phase::Clip, _, Some((metrics, _))) => clip(&mut pen.padded(), screen, *metrics),
+        (_, head, Some((metrics, after))) => update(pen, screen, head, *metrics, after),
     }
 }
 
-fn clip(pen: &mut Pen, screen: Screen, figures: Figures) {
-    let (theme, train) = (pen.theme, &screen.scene.look.setup.scenario.train);
-    let factor = clip_factor(train, figures.grad_norm);
+fn clip(pen: &mut Pen, screen: Screen, metrics: StepMetrics) {
+    let (theme, train) = (pen.theme, &screen.snapshot.inspection.setup.scenario.train);
+    let factor = clip_factor(train, metrics.grad_norm);
     let lines = [
-        (format!("loss of all {} examples", train.batch), brief(figures.loss.into())),
-        ("norm of their gradient".into(), brief(figures.grad_norm.into())),
+        (format!("loss of all {} examples", train.batch), brief(metrics.loss.into())),
+        ("norm of their gradient".into(), brief(metrics.grad_norm.into())),
         ("clip".into(), if train.clip > 0.0 { train.clip.to_string() } else { "off".into() }),
         ("so it is multiplied by".into(), brief(factor.into())),
     ];
@@ -47,9 +49,9 @@ fn clip(pen: &mut Pen, screen: Screen, figures: Figures) {
 
 /// Where this example's gradient is largest.
 fn by_tensor(pen: &mut Pen, screen: Screen) {
-    let (theme, look) = (pen.theme, &screen.scene.look);
-    let names = look.setup.model.tensors.list.iter().map(|tensor| tensor.name.as_str());
-    let mut norms: Vec<(&str, f64)> = names.zip(look.trace.gradient_norms.iter().copied()).collect();
+    let (theme, inspection) = (pen.theme, &screen.snapshot.inspection);
+    let names = inspection.setup.model.tensors.list.iter().map(|tensor| tensor.name.as_str());
+    let mut norms: Vec<(&str, f64)> = names.zip(inspection.trace.gradient_norms.iter().copied()).collect();
     norms.sort_by(|a, b| b.1.total_cmp(&a.1));
     let Some(&(_, largest)) = norms.first() else { return };
     pen.text(0, 0, "This one example's gradient, by tensor", theme.strong);
@@ -62,20 +64,20 @@ fn by_tensor(pen: &mut Pen, screen: Screen) {
     }
 }
 
-fn update(pen: &mut Pen, screen: Screen, head: Option<&HeadTrace>, figures: Figures, after: &Trace) {
-    let (theme, look) = (pen.theme, &screen.scene.look);
-    let losses = look.trace.loss().zip(after.loss()).map_or(String::new(), |(before, after)| {
+fn update(pen: &mut Pen, screen: Screen, head: Option<&HeadTrace>, metrics: StepMetrics, after: &Trace) {
+    let (theme, inspection) = (pen.theme, &screen.snapshot.inspection);
+    let losses = inspection.trace.loss().zip(after.loss()).map_or(String::new(), |(before, after)| {
         format!("; this loss {} → {}", brief(before.into()), brief(after.into()))
     });
-    let optimizer = look.setup.scenario.train.optimizer;
-    let rate = brief(figures.learning_rate.into());
+    let optimizer = inspection.setup.scenario.train.optimizer;
+    let rate = brief(metrics.learning_rate.into());
     pen.text(1, 0, &format!("{optimizer}, next rate {rate}{losses}"), theme.dim);
     let later = head.and_then(|head| after.head(head.id).filter(|later| later.weights.shape() == head.weights.shape()));
     let (Some(head), Some(later)) = (head, later) else { return };
     let cell = screen.selection.cell(head);
     let moved = &later.weights - &head.weights;
     let asked = match head.score_gradients.as_ref().map(|gradients| gradients[cell]) {
-        Some(slope) if slope != 0.0 => format!("a {} score here", if slope < 0.0 { "higher" } else { "lower" }),
+        Some(grad) if grad != 0.0 => format!("a {} score here", if grad < 0.0 { "higher" } else { "lower" }),
         _ => "nothing here".into(),
     };
     pen.spans(1, 1, &[("This example asks for ", theme.text), (&asked, theme.strong)]);

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use ratatui::style::Style;
 
-use crate::model::{HeadTrace, Loop, Shows, Stage, Tap};
+use crate::nn::{HeadTrace, Loop, Shows, Stage, Tap};
 use crate::scenario::{Hidden, Phase};
 use crate::text::{brief, grouped};
 use crate::view::labels::clipped;
@@ -14,10 +14,13 @@ use crate::view::{Hit, Pen, Screen, window};
 const BOXED: usize = 3;
 
 pub fn draw(pen: &mut Pen, screen: Screen, stages: &[Stage], selected: usize) {
-    let (theme, look) = (pen.theme, &screen.scene.look);
+    let (theme, inspection) = (pen.theme, &screen.snapshot.inspection);
     let going_back = stages[selected].phase == Phase::Backward;
-    let title =
-        if look.setup.trains() { format!("Step {} → {}", look.step, look.step + 1) } else { "One head".into() };
+    let title = if inspection.setup.trains() {
+        format!("Step {} → {}", inspection.step, inspection.step + 1)
+    } else {
+        "One head".into()
+    };
     let mut inside = pen.frame(&title);
     let pitch = (inside.height() / stages.len()).clamp(1, BOXED);
     let shown = window(stages.len(), inside.height() / pitch, selected);
@@ -103,28 +106,28 @@ fn side_line(pen: &mut Pen, stages: &[Stage], index: usize) {
 
 /// The shape of a stage's result for this one example.
 fn shape(screen: Screen, stage: &Stage) -> String {
-    let look = &screen.scene.look;
+    let inspection = &screen.snapshot.inspection;
     let size = |(rows, columns): (usize, usize)| format!("{rows}×{columns}");
     let of_head = |pick: fn(&HeadTrace) -> (usize, usize)| screen.head().map(pick).map(size).unwrap_or_default();
     match (&stage.shows, stage.phase) {
         (Shows::Taps(taps), _) => taps
             .last()
-            .and_then(|(_, tap, _)| look.trace.taps.get(tap))
+            .and_then(|(_, tap, _)| inspection.trace.taps.get(tap))
             .map(|tapped| size(tapped.values.shape()))
             .unwrap_or_default(),
-        (_, Phase::Tokens) => format!("{}, {}", look.trace.source.len(), look.trace.prefix.len()),
+        (_, Phase::Tokens) => format!("{}, {}", inspection.trace.source.len(), inspection.trace.prefix.len()),
         (_, Phase::Query) => of_head(|head| head.queries.shape()),
         (_, Phase::Scores | Phase::Mask | Phase::Softmax | Phase::Backward) => of_head(|head| head.weights.shape()),
         (_, Phase::Context) => of_head(|head| head.context.shape()),
-        (_, Phase::Output) => size(look.trace.probabilities.shape()),
+        (_, Phase::Output) => size(inspection.trace.probabilities.shape()),
         (_, Phase::Loss) => "1".into(),
-        _ => grouped(look.setup.model.tensors.parameters()),
+        _ => grouped(inspection.setup.model.tensors.parameters()),
     }
 }
 
 /// The length of the gradient that reaches a stage's result.
 fn gradient_size(screen: Screen, stage: &Stage) -> Option<f32> {
-    let of_tap = |tap| screen.scene.look.trace.taps.get(tap)?.gradient_norm;
+    let of_tap = |tap| screen.snapshot.inspection.trace.taps.get(tap)?.gradient_norm;
     match (&stage.shows, stage.phase) {
         (Shows::Taps(taps), _) => of_tap(&taps.last()?.1),
         (_, Phase::Scores) => Some(screen.head()?.score_gradients.as_ref()?.norm()),

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::tensors::{self, Tensor};
-use crate::model::{HeadTrace, Rows, Shows, Stage, Tap, Trace};
+use super::tensors::{self, LabelledMatrix};
+use crate::nn::{HeadTrace, Rows, Shows, Stage, Tap, Trace};
 use crate::scenario::{Cells, Hidden, Phase};
 use crate::task::TARGET;
 use crate::view::labels::{fixed, label_within, token_label, widest_label};
@@ -26,12 +26,16 @@ pub fn draw(pen: &mut Pen, screen: Screen, stage: &Stage) {
     }
 }
 
-fn tapped<'a>(screen: Screen<'a>, taps: &[(&'a str, Tap, Rows)], (query, key): (usize, usize)) -> Vec<Tensor<'a>> {
-    let trace = &screen.scene.look.trace;
+fn tapped<'a>(
+    screen: Screen<'a>,
+    taps: &[(&'a str, Tap, Rows)],
+    (query, key): (usize, usize),
+) -> Vec<LabelledMatrix<'a>> {
+    let trace = &screen.snapshot.inspection.trace;
     let tensor = |&(name, tap, rows): &(&'a str, Tap, Rows)| {
         let labels = trace.labels(rows);
         let are_keys = screen.head().is_some_and(|head| head.key_tokens == labels && head.query_tokens != labels);
-        Some(Tensor {
+        Some(LabelledMatrix {
             name,
             values: &trace.taps.get(&tap)?.values,
             labels,
@@ -44,13 +48,14 @@ fn tapped<'a>(screen: Screen<'a>, taps: &[(&'a str, Tap, Rows)], (query, key): (
 /// The phases from the query to the context.
 fn attention(pen: &mut Pen, screen: Screen, phase: Phase, head: &HeadTrace) {
     let cell @ (query, key) = screen.selection.cell(head);
-    let by_query = |name, values| Tensor { name, values, labels: &head.query_tokens, selected: query };
-    let by_key = |name, values| Tensor { name, values, labels: &head.key_tokens, selected: key };
+    let by_query = |name, values| LabelledMatrix { name, values, labels: &head.query_tokens, selected: query };
+    let by_key = |name, values| LabelledMatrix { name, values, labels: &head.key_tokens, selected: key };
     let values = by_key("values", &head.values);
     match phase {
         Phase::Query => tensors::draw(pen, &[by_query("queries", &head.queries), by_key("keys", &head.keys), values]),
         Phase::Mask if !head.masks_anything() => {
-            let advice = if screen.scene.look.setup.trains() { " b follows a padded row of the batch." } else { "" };
+            let advice =
+                if screen.snapshot.inspection.setup.trains() { " b follows a padded row of the batch." } else { "" };
             let style = pen.theme.dim;
             let y = pen.padded().paragraph(0, &format!("Nothing is masked here.{advice}"), style);
             grid::unframed(&mut pen.below(y), &screen.grid(head, Cells::Scores), cell);
@@ -65,8 +70,8 @@ fn attention(pen: &mut Pen, screen: Screen, phase: Phase, head: &HeadTrace) {
 /// Each token above its id.
 fn tokens(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
-    let trace = &screen.scene.look.trace;
-    let one_sequence = screen.scene.look.setup.model.spec.is_decoder_only();
+    let trace = &screen.snapshot.inspection.trace;
+    let one_sequence = screen.snapshot.inspection.setup.model.config.is_decoder_only();
     let sequences = [
         ("The encoder reads", &trace.source, &trace.source_ids),
         ("The decoder reads", &trace.prefix, &trace.prefix_ids),
@@ -101,7 +106,7 @@ const CHANCE_WIDTH: usize = 8;
 /// Starts a line for each of these output tokens, with its probability. Returns the width of the tokens' column.
 fn output_lines(pen: &mut Pen, trace: &Trace, rows: Range<usize>, selected: usize, title: &str) -> usize {
     let (theme, width) = (pen.theme, widest_label(&trace.output).clamp(5, 12));
-    pen.right(width, 0, if trace.given { "right" } else { "wrote" }, theme.dim);
+    pen.right(width, 0, if trace.teacher_forced { "right" } else { "wrote" }, theme.dim);
     pen.text(width + 1, 0, &format!("    p   {title}"), theme.dim);
     for (row, y) in rows.zip(1..) {
         pen.right(width, y, &label_within(&trace.output[row], width), theme.label(row == selected));
@@ -112,8 +117,8 @@ fn output_lines(pen: &mut Pen, trace: &Trace, rows: Range<usize>, selected: usiz
 
 /// Each output token beside its likeliest rivals.
 fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
-    let (theme, trace) = (pen.theme, &screen.scene.look.trace);
-    let Some(task) = &screen.scene.look.setup.task else { return };
+    let (theme, trace) = (pen.theme, &screen.snapshot.inspection.trace);
+    let Some(task) = &screen.snapshot.inspection.setup.task else { return };
     let rows = window(trace.output.len(), pen.height().saturating_sub(1), selected);
     let width = output_lines(pen, trace, rows.clone(), selected, "likeliest tokens");
     let (start, each) = (width + 1 + CHANCE_WIDTH, width + CHANCE_WIDTH);
@@ -122,7 +127,7 @@ fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
         for (rank, (id, chance)) in trace.likeliest(row, count).into_iter().enumerate() {
             let end = start + rank * each + width;
             let style = if trace.is_given(row, id) { theme.good } else { theme.text };
-            pen.right(end, y, &label_within(task.language.token(TARGET, id), width), style);
+            pen.right(end, y, &label_within(task.tokenizer.token(TARGET, id), width), style);
             pen.text(end + 1, y, &fixed(chance, 2), theme.dim);
         }
     }
@@ -130,7 +135,7 @@ fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
 
 /// Each output token's share of the loss.
 fn losses(pen: &mut Pen, screen: Screen, selected: usize) {
-    let (theme, trace) = (pen.theme, &screen.scene.look.trace);
+    let (theme, trace) = (pen.theme, &screen.snapshot.inspection.trace);
     let Some(loss) = trace.loss() else { return needs_right_answer(pen, "A loss") };
     let rows = window(trace.output.len(), pen.height().saturating_sub(2), selected);
     let end = output_lines(pen, trace, rows.clone(), selected, "−ln p") + 1 + CHANCE_WIDTH + 5;
@@ -145,6 +150,6 @@ fn losses(pen: &mut Pen, screen: Screen, selected: usize) {
 }
 
 pub fn needs_right_answer(pen: &mut Pen, what: &str) {
-    let advice = format!("{what} needs the right answer. Press t for the true prefix, or type a target with /.");
+    let advice = format!("{what} needs the right answer. Press t for teacher forcing, or type a target with /.");
     pen.paragraph(0, &advice, pen.theme.dim);
 }

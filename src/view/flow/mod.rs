@@ -6,20 +6,20 @@ mod forward;
 mod tensors;
 
 use super::{GETTING_READY, HIDDEN, Pen, Screen, split_left};
-use crate::model::Stage;
-use crate::run::Input;
+use crate::controller::Inspection;
+use crate::nn::Stage;
+use crate::run::InputChoice;
 use crate::scenario::{Hidden, Phase};
-use crate::studio::Look;
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
-    let look = &screen.scene.look;
+    let inspection = &screen.snapshot.inspection;
     if screen.hides(Hidden::Model) {
         return pen.empty_frame("Flow", HIDDEN);
     }
-    if look.trace.prefix.is_empty() {
-        return pen.empty_frame("Flow", look.problem.as_deref().unwrap_or(GETTING_READY));
+    if inspection.trace.prefix.is_empty() {
+        return pen.empty_frame("Flow", inspection.problem.as_deref().unwrap_or(GETTING_READY));
     }
-    let stages = screen.selection.diagram(look);
+    let stages = screen.selection.diagram(inspection);
     let selected = screen.selection.stage(&stages);
     let least = if pen.width() < 80 { 24 } else { 31 };
     let width = if screen.selection.maximized.is_some() { 0 } else { (pen.width() * 3 / 10).clamp(least, 44) };
@@ -31,7 +31,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
 /// A stage's formula, its sentence and its numbers.
 fn explain(pen: &mut Pen, screen: Screen, stage: &Stage) {
     let theme = pen.theme;
-    let mut inside = pen.frame(&title(&screen.scene.look, stage));
+    let mut inside = pen.frame(&title(&screen.snapshot.inspection, stage));
     let y = inside.padded().paragraph(0, &formula(screen, stage), theme.accent);
     let y = inside.padded().paragraph(y, &stage.says, theme.text);
     let gap = usize::from(inside.height() > y + 14);
@@ -43,13 +43,13 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &Stage) {
     }
 }
 
-fn title(look: &Look, stage: &Stage) -> String {
-    match look.input {
-        _ if !look.setup.trains() => stage.title.clone(),
-        Input::Example(row) => {
-            format!("{} · row {row} of this batch of {}", stage.title, look.setup.scenario.train.batch)
+fn title(inspection: &Inspection, stage: &Stage) -> String {
+    match inspection.input {
+        _ if !inspection.setup.trains() => stage.title.clone(),
+        InputChoice::Example(row) => {
+            format!("{} · row {row} of this batch of {}", stage.title, inspection.setup.scenario.train.batch)
         }
-        _ => format!("{} · {}", stage.title, look.input_text()),
+        _ => format!("{} · {}", stage.title, inspection.input_text()),
     }
 }
 

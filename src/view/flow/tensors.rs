@@ -8,7 +8,7 @@ use crate::view::labels::{clipped, decimals_for, fixed, label_within, sign_if_to
 use crate::view::widgets::strip;
 use crate::view::{Pen, Scale, window};
 
-pub struct Tensor<'a> {
+pub struct LabelledMatrix<'a> {
     pub name: &'a str,
     pub values: &'a DMatrix<f32>,
     /// One for each row.
@@ -16,7 +16,7 @@ pub struct Tensor<'a> {
     pub selected: usize,
 }
 
-pub fn draw(pen: &mut Pen, all: &[Tensor]) {
+pub fn draw(pen: &mut Pen, all: &[LabelledMatrix]) {
     let width = pen.width() / all.len().max(1);
     let tallest = all.iter().map(|tensor| tensor.values.nrows()).max().unwrap_or(0);
     // A low panel gives up the key before it gives up a row.
@@ -32,7 +32,7 @@ pub fn draw(pen: &mut Pen, all: &[Tensor]) {
 /// Where the selected row is colour, its first numbers stand underneath. Adds to `key` what needs explaining.
 fn draw_one(
     pen: &mut Pen,
-    &Tensor { name, values, labels, selected }: &Tensor,
+    &LabelledMatrix { name, values, labels, selected }: &LabelledMatrix,
     rows: usize,
     key: &mut IndexSet<String>,
 ) {

@@ -1,8 +1,8 @@
 //! What each head measurably does, in words and as an order.
 
-use crate::model::HeadTally;
+use crate::controller::Snapshot;
+use crate::nn::HeadTally;
 use crate::scenario::{Hidden, Measure};
-use crate::studio::Scene;
 use crate::text::percent;
 use crate::view::{Screen, Sort};
 
@@ -19,14 +19,14 @@ pub struct Caption {
 impl Caption {
     /// For the head at this index of the trace.
     pub fn of(screen: Screen, index: usize) -> Self {
-        let tally = tally(screen.scene, index);
+        let tally = tally(screen.snapshot, index);
         let top = tally.mean(Measure::TopWeight).unwrap_or(0.0);
         let pattern = match tally.best_pattern() {
             Some((pattern, share)) if share >= CLEAR_PATTERN && share >= top / 2.0 => share_on(pattern, Some(share)),
             _ if top < CLEAR_PATTERN => format!("flat, top {}", percent(top)),
             _ => format!("other, top {}", percent(top)),
         };
-        let muted = match screen.scene.details.muted.get(index) {
+        let muted = match screen.snapshot.details.muted.get(index) {
             _ if screen.hides(Hidden::Muted) => "?".into(),
             Some(share) => percent(*share),
             None => "…".into(),
@@ -40,7 +40,7 @@ impl Caption {
         if let Sort::By(measure) = screen.selection.sort
             && measure != Measure::Entropy
         {
-            caption.pattern = share_on(measure, tally(screen.scene, index).mean(measure));
+            caption.pattern = share_on(measure, tally(screen.snapshot, index).mean(measure));
         }
         caption
     }
@@ -51,23 +51,23 @@ fn share_on(pattern: Measure, share: Option<f64>) -> String {
 }
 
 /// Over the validation examples where there are any, or else on this input.
-fn tally(scene: &Scene, index: usize) -> HeadTally {
-    scene
+fn tally(snapshot: &Snapshot, index: usize) -> HeadTally {
+    snapshot
         .evaluation()
         .and_then(|evaluation| evaluation.total.heads.get(index).copied())
-        .unwrap_or(scene.look.trace.heads[index].tally)
+        .unwrap_or(snapshot.inspection.trace.heads[index].tally)
 }
 
 /// Indexes into the trace's heads.
-pub fn sorted(scene: &Scene, sort: Sort) -> Vec<usize> {
+pub fn sorted(snapshot: &Snapshot, sort: Sort) -> Vec<usize> {
     let rank = |index: usize| match sort {
         Sort::Model => Some(0.0),
-        Sort::By(Measure::Entropy) => tally(scene, index).mean(Measure::Entropy),
-        Sort::By(measure) => tally(scene, index).mean(measure).map(|share| -share),
-        Sort::Muted => scene.details.muted.get(index).copied(),
+        Sort::By(Measure::Entropy) => tally(snapshot, index).mean(Measure::Entropy),
+        Sort::By(measure) => tally(snapshot, index).mean(measure).map(|share| -share),
+        Sort::Muted => snapshot.details.muted.get(index).copied(),
     };
     let mut order: Vec<(f64, usize)> =
-        (0..scene.look.trace.heads.len()).map(|index| (rank(index).unwrap_or(f64::MAX), index)).collect();
+        (0..snapshot.inspection.trace.heads.len()).map(|index| (rank(index).unwrap_or(f64::MAX), index)).collect();
     order.sort_by(|a, b| a.0.total_cmp(&b.0));
     order.into_iter().map(|(_, index)| index).collect()
 }

@@ -11,7 +11,7 @@ use super::{Pen, Screen};
 pub fn draw(pen: &mut Pen, screen: Screen) {
     match screen.head() {
         None => pen.empty_frame("Heads", screen.no_head()),
-        Some(head) if screen.selection.shows_one_grid(screen.scene) => one::draw(pen, screen, head),
+        Some(head) if screen.selection.shows_one_grid(screen.snapshot) => one::draw(pen, screen, head),
         Some(head) => tiles::draw(pen, screen, head),
     }
 }

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::Caption;
-use crate::model::HeadTrace;
+use crate::nn::HeadTrace;
 use crate::scenario::{Cells, Hidden};
 use crate::text::grouped;
 use crate::view::widgets::grid;
@@ -13,10 +13,10 @@ const LEVELS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█
 
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let theme = pen.theme;
-    let look = &screen.scene.look;
+    let inspection = &screen.snapshot.inspection;
     let cell = screen.selection.cell(head);
     let lines_below = match pen.height() {
-        _ if !look.setup.trains() || screen.hides(Hidden::Weights) => 0,
+        _ if !inspection.setup.trains() || screen.hides(Hidden::Weights) => 0,
         ..16 => 1,
         _ => 2,
     };
@@ -24,15 +24,15 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let shown = match screen.selection.cells {
         Cells::Weights => "weights",
         Cells::Scores => "scores",
-        Cells::Gradients if head.score_gradients.is_none() => "weights (gradients need a true prefix)",
+        Cells::Gradients if head.score_gradients.is_none() => "weights (gradients need teacher forcing)",
         Cells::Gradients => "d loss / d score",
     };
     let title = format!("{}: {shown}{}", head.id, if head.is_muted() { ", muted" } else { "" });
     grid::panel(&mut pen.at(top), &title, &screen.grid(head, screen.selection.cells), cell);
 
     let mut pen = pen.at(bottom);
-    let index = look.trace.heads.iter().position(|other| other.id == head.id).unwrap_or(0);
-    let history = screen.scene.details.history.iter().flat_map(|past| past.iter());
+    let index = inspection.trace.heads.iter().position(|other| other.id == head.id).unwrap_or(0);
+    let history = screen.snapshot.details.history.iter().flat_map(|past| past.iter());
     let past: Vec<_> = history.filter_map(|(step, heads)| Some((*step, *heads.get(index)?.get(cell)?))).collect();
     sparkline(&mut pen, &past);
     let Caption { pattern, entropy, muted } = Caption::of(screen, index);

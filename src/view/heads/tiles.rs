@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Caption, sorted};
-use crate::model::HeadTrace;
+use crate::nn::HeadTrace;
 use crate::scenario::{Cells, Hidden};
 use crate::text::grouped;
 use crate::view::labels::pointed;
@@ -17,8 +17,8 @@ const LEAST_TILE: (usize, usize) = (19, 6);
 const AXES: &str = " rows: writing or reading · columns: looking at ";
 
 pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
-    let (heads, sort) = (&screen.scene.look.trace.heads, screen.selection.sort);
-    let order = sorted(screen.scene, sort);
+    let (heads, sort) = (&screen.snapshot.inspection.trace.heads, screen.selection.sort);
+    let order = sorted(screen.snapshot, sort);
     let per_layer = heads.iter().filter(|head| head.id.place == selected.id.place).count();
     let room = (pen.width().saturating_sub(3), pen.height().saturating_sub(2));
     let (columns, rows) = tiling(heads.len(), per_layer, room);
@@ -74,7 +74,7 @@ fn title(shown: &Range<usize>, count: usize, sort: Sort) -> String {
 }
 
 fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
-    let (theme, head) = (pen.theme, &screen.scene.look.trace.heads[index]);
+    let (theme, head) = (pen.theme, &screen.snapshot.inspection.trace.heads[index]);
     let style = if is_selected { theme.selected } else { theme.strong };
     let end = pen.text(0, 0, &pointed(head.id.short_name(), is_selected), style);
     if !head.changes.is_empty() {
@@ -101,7 +101,7 @@ fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
 fn legend(pen: &mut Pen, screen: Screen) {
     let mut meaning = String::from(" e: entropy · m(uted): whole answers right without that head ");
     if pen.width() > 130
-        && let Some(all) = screen.scene.evaluation()
+        && let Some(all) = screen.snapshot.evaluation()
     {
         meaning += &format!("· measured on {} examples at step {} ", grouped(all.total.examples as usize), all.step);
     }

@@ -12,15 +12,15 @@ use crate::view::widgets::answer::{self, Spans};
 
 /// A line, and the choices on it as (column, width, choice).
 #[derive(Default)]
-pub struct Line {
+pub struct PaneLine {
     pub spans: Spans,
     pub choices: Vec<(usize, usize, usize)>,
 }
 
 /// With `airy`, a blank line stands between the parts.
-pub fn lines(pane: &LessonPane, width: usize, theme: &Theme, airy: bool) -> Vec<Line> {
+pub fn lines(pane: &LessonPane, width: usize, theme: &Theme, airy: bool) -> Vec<PaneLine> {
     let plain = |text: &str, style| paragraph(("", style), &pane.fill(text), style, width);
-    let mut parts: Vec<Vec<Line>> = Vec::new();
+    let mut parts: Vec<Vec<PaneLine>> = Vec::new();
     parts.extend(pane.error.map(|error| paragraph(("error: ", theme.bad), error, theme.text, width)));
     let slide = pane.page.map(|page| &page.slide);
     match (slide.and_then(|slide| slide.ask.as_ref()), pane.answer) {
@@ -44,17 +44,17 @@ pub fn lines(pane: &LessonPane, width: usize, theme: &Theme, airy: bool) -> Vec<
         parts.extend([plain(&slide.say, theme.text), slide.claims.iter().enumerate().flat_map(line).collect()]);
     }
     parts.retain(|part| !part.is_empty());
-    parts.into_iter().flat_map(|part| airy.then(Line::default).into_iter().chain(part)).collect()
+    parts.into_iter().flat_map(|part| airy.then(PaneLine::default).into_iter().chain(part)).collect()
 }
 
 /// Wrapped text, after a lead in a style of its own.
-fn paragraph((lead, lead_style): (&str, Style), text: &str, style: Style, width: usize) -> Vec<Line> {
+fn paragraph((lead, lead_style): (&str, Style), text: &str, style: Style, width: usize) -> Vec<PaneLine> {
     let line = |(index, text): (usize, String)| {
         let spans = match text.strip_prefix(lead.trim_end()) {
             Some(rest) if index == 0 => vec![(lead.trim_end().into(), lead_style), (rest.into(), style)],
             _ => vec![(text, style)],
         };
-        Line { spans, choices: Vec::new() }
+        PaneLine { spans, choices: Vec::new() }
     };
     wrap(&format!("{lead}{text}"), width).into_iter().enumerate().map(line).collect()
 }
@@ -70,7 +70,7 @@ fn verdict(pane: &LessonPane, ask: &Question, given: &str, theme: &Theme) -> (St
 }
 
 /// `found` is None while the figure is being worked out.
-fn claim_lines(claim: &Claim, found: Option<&Result<f64, String>>, width: usize, theme: &Theme) -> Vec<Line> {
+fn claim_lines(claim: &Claim, found: Option<&Result<f64, String>>, width: usize, theme: &Theme) -> Vec<PaneLine> {
     let (sign, shown) = match found {
         Some(Ok(value)) if claim.holds(*value) => (("✓ ", theme.good), figure(claim, *value)),
         Some(Ok(value)) => (("✗ ", theme.bad), figure(claim, *value)),
@@ -106,13 +106,13 @@ fn bounds(claim: &Claim) -> String {
 }
 
 /// Side by side where they fit, unless there is room for a line each.
-fn choices(choices: &[String], width: usize, theme: &Theme, airy: bool) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
+fn choices(choices: &[String], width: usize, theme: &Theme, airy: bool) -> Vec<PaneLine> {
+    let mut lines: Vec<PaneLine> = Vec::new();
     for (choice, text) in choices.iter().enumerate() {
         for (index, piece) in wrap(text, width.saturating_sub(4)).into_iter().enumerate() {
             let used = lines.last().map(|line| answer::width(&line.spans));
             let x = used.filter(|used| !airy && index == 0 && used + text.width() + 4 <= width).unwrap_or_else(|| {
-                lines.push(Line::default());
+                lines.push(PaneLine::default());
                 0
             });
             let Some(line) = lines.last_mut() else { continue };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::working::{self, row_of};
-use crate::model::{HeadTrace, Rule};
+use crate::nn::{HeadTrace, ScoreRule};
 use crate::scenario::Hidden;
 use crate::text::brief;
 use crate::view::Screen;
@@ -14,7 +14,7 @@ use crate::view::widgets::strip;
 
 /// An entry for each key in sight, and then perhaps the total.
 #[derive(Clone)]
-pub enum Entries {
+pub enum ColumnBody {
     Numbers(Vec<String>),
     Vectors(Vec<Vec<f32>>),
     /// The weights again, as bars.
@@ -24,18 +24,18 @@ pub enum Entries {
 #[derive(Clone)]
 pub struct Column {
     pub title: String,
-    pub entries: Entries,
+    pub entries: ColumnBody,
     pub width: usize,
 }
 
 impl Column {
     fn numbers(title: &str, entries: Vec<String>) -> Self {
         let width = entries.iter().map(|text| text.width()).fold(title.width(), usize::max);
-        Self { title: title.into(), entries: Entries::Numbers(entries), width }
+        Self { title: title.into(), entries: ColumnBody::Numbers(entries), width }
     }
 
     fn vectors(title: &str, entries: impl Iterator<Item = Vec<f32>>) -> Self {
-        Self { title: title.into(), entries: Entries::Vectors(entries.collect()), width: 0 }
+        Self { title: title.into(), entries: ColumnBody::Vectors(entries.collect()), width: 0 }
     }
 
     fn unknown(title: &str, count: usize) -> Self {
@@ -51,7 +51,7 @@ impl Column {
     /// The same with its vectors written out.
     fn spelled(&self) -> Self {
         match &self.entries {
-            Entries::Vectors(rows) => Self::numbers(&self.title, spell(rows)),
+            ColumnBody::Vectors(rows) => Self::numbers(&self.title, spell(rows)),
             _ => self.clone(),
         }
     }
@@ -77,7 +77,7 @@ pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) 
     }
     columns.extend(softmax(head, query, keys, no_weights));
     if !no_weights {
-        columns.push(Column { title: String::new(), entries: Entries::Bars, width: 0 });
+        columns.push(Column { title: String::new(), entries: ColumnBody::Bars, width: 0 });
     }
     columns.push(Column::vectors("value", keys.clone().map(|key| row_of(&head.values, key))));
     if no_weights || screen.hides(Hidden::Context) {
@@ -99,7 +99,7 @@ fn softmax(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) ->
     if !working::scaling(head).is_empty() {
         let sums: Vec<f32> = (0..keys.end).map(|key| working::terms(head, query, key).iter().sum()).collect();
         let decimals = decimals_for(sums.iter().copied());
-        let title = if matches!(head.rule, Rule::Dot { .. }) { "q·k" } else { "sum" };
+        let title = if matches!(head.rule, ScoreRule::Dot { .. }) { "q·k" } else { "sum" };
         columns.push(column(title, &|key| fixed(sums[key], decimals), None));
     }
 
@@ -129,11 +129,11 @@ pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<
             columns = spelled;
         }
     }
-    let strips = columns.iter().filter(|column| matches!(column.entries, Entries::Vectors(_))).count();
+    let strips = columns.iter().filter(|column| matches!(column.entries, ColumnBody::Vectors(_))).count();
     let (gap, bars) = if strips == 0 || room >= 110 { (2, room / 16) } else { (1, 2) };
     let each = (room.saturating_sub(used(&columns, gap) + bars) + 1) / strips.max(1);
     for column in &mut columns {
-        if let Entries::Vectors(rows) = &column.entries {
+        if let ColumnBody::Vectors(rows) = &column.entries {
             let dimensions = rows.first().map_or(0, Vec::len);
             column.width = strip::used_width(dimensions, each).max(column.title.width().min(each));
         }
@@ -146,7 +146,7 @@ pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<
         columns[values + 1].width = columns[values + 1].width.max(columns[values + 1].title.width());
     }
     let spare = room.saturating_sub(used(&columns, gap));
-    if let Some(bars) = columns.iter_mut().find(|column| matches!(column.entries, Entries::Bars)) {
+    if let Some(bars) = columns.iter_mut().find(|column| matches!(column.entries, ColumnBody::Bars)) {
         bars.width = spare.min(16);
     }
     columns.retain(|column| column.width > 0);

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::working::{self, row_of};
-use crate::model::{HeadTrace, Rule};
+use crate::nn::{HeadTrace, ScoreRule};
 use crate::text::counted;
 use crate::view::Pen;
 use crate::view::labels::{decimals_for, fixed};
@@ -54,7 +54,7 @@ fn speller(head: &HeadTrace, query: usize, key: usize) -> impl Fn(usize) -> Stri
     let decimals = decimals_for(q.iter().chain(&k).copied()).min(2);
     move |dim| {
         let (q, k) = (fixed(q[dim], decimals), fixed(k[dim], decimals));
-        let Rule::Additive { v, bias, tanh } = &head.rule else { return format!("{q} × {k}") };
+        let ScoreRule::Additive { v, bias, tanh } = &head.rule else { return format!("{q} × {k}") };
         let bias = bias.as_ref().map_or(String::new(), |bias| format!(" + {}", fixed(bias[dim], 2)));
         let squash = if *tanh { "tanh" } else { "" };
         let v = fixed(v[dim], decimals_for(v.iter().copied()));

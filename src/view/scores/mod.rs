@@ -12,17 +12,17 @@ mod working;
 use super::labels::quoted;
 use super::widgets::grid;
 use super::{Depth, Pen, Screen, split_bottom, split_left};
-use crate::model::HeadTrace;
-use crate::scenario::{Cells, Hidden, ModelSpec};
+use crate::nn::HeadTrace;
+use crate::scenario::{Cells, Hidden, ModelConfig};
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
     let depth = screen.selection.depth;
     let Some(head) = screen.head() else { return pen.empty_frame("Scores", screen.no_head()) };
-    match (depth, &screen.scene.look.setup.model.spec) {
+    match (depth, &screen.snapshot.inspection.setup.model.config) {
         (Depth::Terms, _) => terms::draw(pen, screen, head),
         (Depth::Product, _) => product::draw(pen, screen, head),
-        (_, ModelSpec::Worked(spec)) => {
-            let (wanted, table) = (numbers::height(spec), head.keys.nrows() + 5);
+        (_, ModelConfig::Worked(config)) => {
+            let (wanted, table) = (numbers::height(config), head.keys.nrows() + 5);
             let rows = if depth == Depth::Numbers || pen.height() >= wanted + table {
                 wanted.min(pen.height().saturating_sub(table).max(pen.height() / 2))
             } else {
@@ -30,7 +30,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
             };
             let [top, bottom] = split_bottom(pen.area(), pen.height() - rows);
             if rows > 0 {
-                numbers::draw(&mut pen.at(top), screen, spec);
+                numbers::draw(&mut pen.at(top), screen, config);
             }
             row_in_context(&mut pen.at(bottom), screen, head);
         }
@@ -61,7 +61,7 @@ fn formula(screen: Screen, head: &HeadTrace) -> String {
 
 /// The head's name, in as much detail as the model and the room call for.
 fn head_name(screen: Screen, head: &HeadTrace, width: usize) -> String {
-    match screen.scene.look.trace.heads.len() {
+    match screen.snapshot.inspection.trace.heads.len() {
         1 => String::new(),
         _ if width < 100 => format!("{} ─ ", head.id.short_name()),
         _ => format!("{} ─ ", head.id),

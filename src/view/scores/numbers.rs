@@ -2,17 +2,17 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::scenario::WorkedSpec;
+use crate::scenario::WorkedConfig;
 use crate::view::{Depth, Hit, Pen, Screen, window};
 
-pub fn height(spec: &WorkedSpec) -> usize {
-    spec.matrices().iter().map(|(_, rows)| rows.len()).max().unwrap_or(0) + 3
+pub fn height(config: &WorkedConfig) -> usize {
+    config.matrices().iter().map(|(_, rows)| rows.len()).max().unwrap_or(0) + 3
 }
 
-pub fn draw(pen: &mut Pen, screen: Screen, spec: &WorkedSpec) {
+pub fn draw(pen: &mut Pen, screen: Screen, config: &WorkedConfig) {
     let theme = pen.theme;
     let cursor = screen.selection.number;
-    let all = spec.matrices();
+    let all = config.matrices();
     let editing = screen.selection.depth == Depth::Numbers;
     let title = if editing {
         "Editing: type a number, or press + or -"

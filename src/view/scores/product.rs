@@ -5,7 +5,7 @@ use std::ops::Range;
 use nalgebra::DMatrix;
 
 use super::working::row_of;
-use crate::model::{HeadTrace, QUERY};
+use crate::nn::{HeadTrace, QUERY};
 use crate::view::labels::{decimals_for, fixed, pointed, quoted};
 use crate::view::widgets::strip;
 use crate::view::{Pen, Scale, Screen, window};

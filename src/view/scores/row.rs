@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::{largest_terms, table, working};
-use crate::model::HeadTrace;
+use crate::nn::HeadTrace;
 use crate::scenario::Hidden;
 use crate::task::TARGET;
 use crate::view::labels::{fixed, label_within, quoted};
@@ -55,17 +55,18 @@ fn terms(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
 
 fn next_token(pen: &mut Pen, screen: Screen, head: &HeadTrace, query: usize) {
     const BAR: usize = 16;
-    let (theme, look) = (pen.theme, &screen.scene.look);
-    let position = head.output_position(query).filter(|position| *position < look.trace.probabilities.nrows());
-    let (Some(task), Some(position)) = (&look.setup.task, position) else { return };
+    let (theme, inspection) = (pen.theme, &screen.snapshot.inspection);
+    let position = head.output_position(query).filter(|position| *position < inspection.trace.probabilities.nrows());
+    let (Some(task), Some(position)) = (&inspection.setup.task, position) else { return };
     let mut x = pen.text(0, 0, " next token ", theme.strong);
-    for (id, chance) in look.trace.likeliest(position, 6) {
-        let label = label_within(task.language.token(TARGET, id), 14);
+    for (id, chance) in inspection.trace.likeliest(position, 6) {
+        let label = label_within(task.tokenizer.token(TARGET, id), 14);
         let cells = (chance * BAR as f32).ceil() as usize;
         if x + label.width() + cells + 9 > pen.width() {
             continue;
         }
-        let (style, tick) = if look.trace.is_given(position, id) { (theme.good, " ✓") } else { (theme.text, "") };
+        let (style, tick) =
+            if inspection.trace.is_given(position, id) { (theme.good, " ✓") } else { (theme.text, "") };
         x = pen.text(x, 0, &format!(" {label} "), style);
         pen.repeat(x, 0, cells, " ", theme.text);
         x = strip::bar(pen, x, 0, BAR, chance, theme.series(0));

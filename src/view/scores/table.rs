@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::columns::{self, Column, Entries};
+use super::columns::{self, Column, ColumnBody};
 use super::working::row_of;
-use crate::model::HeadTrace;
+use crate::nn::HeadTrace;
 use crate::view::labels::{label_within, widest_label};
 use crate::view::widgets::strip;
 use crate::view::{Hit, Pen, Scale, Screen, window};
@@ -29,7 +29,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>
     for (index, column) in columns.iter().enumerate() {
         let end = x + column.width;
         match &column.entries {
-            Entries::Numbers(entries) => {
+            ColumnBody::Numbers(entries) => {
                 pen.right(end, TITLE_LINE, &column.title, theme.dim);
                 for (entry, y) in entries.iter().zip(FIRST_KEY_LINE..) {
                     pen.right(
@@ -40,7 +40,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>
                     );
                 }
             }
-            Entries::Vectors(rows) => {
+            ColumnBody::Vectors(rows) => {
                 pen.text(
                     x,
                     TITLE_LINE,
@@ -53,7 +53,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>
                     strip::draw(pen, x, y, column.width, &row[shown], scale);
                 }
             }
-            Entries::Bars => {
+            ColumnBody::Bars => {
                 for (key, y) in keys.clone().zip(FIRST_KEY_LINE..) {
                     strip::bar(pen, x, y, column.width, head.weights[(query, key)], theme.series(0));
                 }
@@ -93,7 +93,7 @@ fn dimensions_in_sight(pen: &Pen, screen: Screen, vector: &[f32], column: &Colum
 /// In the same form as the keys, whose column starts at `x`.
 fn query_over_keys(pen: &mut Pen, screen: Screen, q: Vec<f32>, x: usize, keys: &Column) {
     let (theme, end) = (pen.theme, x + keys.width);
-    if matches!(keys.entries, Entries::Numbers(_)) {
+    if matches!(keys.entries, ColumnBody::Numbers(_)) {
         pen.right(end, QUERY_LINE, &columns::spell(&[q])[0], theme.strong);
         return;
     }

@@ -1,7 +1,7 @@
 //! One cell, a dimension a line.
 
 use super::working::{self, row_of};
-use crate::model::{HeadTrace, KEY, QUERY, Rule, VALUE};
+use crate::nn::{HeadTrace, KEY, QUERY, ScoreRule, VALUE};
 use crate::scenario::Hidden;
 use crate::view::labels::{decimals_for, fixed, pointed};
 use crate::view::widgets::strip;
@@ -19,13 +19,13 @@ enum Kind {
     Terms,
 }
 
-struct Column {
+struct TermColumn {
     title: &'static str,
     numbers: Vec<f32>,
     kind: Kind,
 }
 
-impl Column {
+impl TermColumn {
     fn decimals(&self) -> usize {
         match decimals_for(self.numbers.iter().copied()) {
             0 => 0,
@@ -34,10 +34,10 @@ impl Column {
     }
 }
 
-fn columns(screen: Screen, head: &HeadTrace) -> Vec<Column> {
+fn columns(screen: Screen, head: &HeadTrace) -> Vec<TermColumn> {
     let (query, key) = screen.selection.cell(head);
     let mut columns = Vec::new();
-    let mut add = |title, numbers, kind| columns.push(Column { title, numbers, kind });
+    let mut add = |title, numbers, kind| columns.push(TermColumn { title, numbers, kind });
     add("query q", row_of(&head.queries, query), Kind::Vector(QUERY));
     add("key k", row_of(&head.keys, key), Kind::Vector(KEY));
     let mut stages = working::stages(head, query, key);
@@ -47,7 +47,7 @@ fn columns(screen: Screen, head: &HeadTrace) -> Vec<Column> {
         for (title, numbers) in stages {
             add(title, numbers, Kind::Working);
         }
-        if let Rule::Additive { v, .. } = &head.rule {
+        if let ScoreRule::Additive { v, .. } = &head.rule {
             add("v", v.clone(), Kind::Working);
         }
         add(title, terms, Kind::Terms);
@@ -118,7 +118,7 @@ fn table(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
 }
 
 /// The sum of the terms, ending at column `end`, and the score that it makes.
-fn total(pen: &mut Pen, end: usize, terms: &Column, head: &HeadTrace, (query, key): (usize, usize)) {
+fn total(pen: &mut Pen, end: usize, terms: &TermColumn, head: &HeadTrace, (query, key): (usize, usize)) {
     let theme = pen.theme;
     pen.text(1, 0, &format!("Σ of all {}", terms.numbers.len()), theme.dim);
     pen.right(end, 0, &fixed(terms.numbers.iter().sum(), terms.decimals()), theme.strong);

@@ -1,6 +1,6 @@
 //! The steps between a head's vectors and its score. The vectors, scores and weights are the trace's own.
 
-use crate::model::{Change, HeadTrace, Rule};
+use crate::nn::{Change, HeadTrace, ScoreRule};
 
 pub fn row_of(matrix: &nalgebra::DMatrix<f32>, row: usize) -> Vec<f32> {
     matrix.row(row).iter().copied().collect()
@@ -12,7 +12,9 @@ pub fn stages(head: &HeadTrace, query: usize, key: usize) -> Vec<(&'static str, 
     let pairwise = |left: &[f32], right: &[f32], with: fn(f32, f32) -> f32| {
         left.iter().zip(right).map(|(a, b)| with(*a, *b)).collect::<Vec<f32>>()
     };
-    let Rule::Additive { v, bias, tanh } = &head.rule else { return vec![("q × k", pairwise(&q, &k, |q, k| q * k))] };
+    let ScoreRule::Additive { v, bias, tanh } = &head.rule else {
+        return vec![("q × k", pairwise(&q, &k, |q, k| q * k))];
+    };
     let sum = pairwise(&q, &k, |q, k| q + k);
     let mut stages =
         vec![bias.as_ref().map_or(("q + k", sum.clone()), |bias| ("q+k+b", pairwise(&sum, bias, |sum, b| sum + b)))];
@@ -30,7 +32,7 @@ pub fn terms(head: &HeadTrace, query: usize, key: usize) -> Vec<f32> {
 /// What turns the sum of the terms into the score, such as `÷ 4`. Empty if nothing does.
 pub fn scaling(head: &HeadTrace) -> String {
     let trimmed = |value: f32| format!("{}", (f64::from(value) * 1e3).round() / 1e3);
-    let (scaled, gain) = if let Rule::Dot { scaled, gain } = head.rule { (scaled, gain) } else { (false, None) };
+    let (scaled, gain) = if let ScoreRule::Dot { scaled, gain } = head.rule { (scaled, gain) } else { (false, None) };
     let parts = [
         scaled.then(|| format!("÷{}", trimmed((head.keys.ncols() as f32).sqrt()))),
         gain.map(|gain| format!("×{}", trimmed(gain))),

@@ -22,19 +22,19 @@ fn gauges(has_answer_key: bool) -> [Gauge; 4] {
         gauge(Measure::TopWeight, "top wt", "top weight", "share of the attention")
     };
     [
-        gauge(Measure::Exact, "whole", "whole answers", "writing on its own"),
-        gauge(Measure::TokenAccuracy, "tokens", "tokens right", "given the true prefix"),
+        gauge(Measure::Exact, "whole", "whole answers", "generating on its own"),
+        gauge(Measure::TokenAccuracy, "tokens", "tokens right", "with teacher forcing"),
         gauge(Measure::Bleu, "BLEU", "BLEU", "overlap with the answers"),
         of_attention,
     ]
 }
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
-    let (look, evaluation) = (&screen.scene.look, screen.scene.evaluation());
-    let Some(task) = &look.setup.task else { return };
+    let (inspection, evaluation) = (&screen.snapshot.inspection, screen.snapshot.evaluation());
+    let Some(task) = &inspection.setup.task else { return };
     let kind = if task.measures_on_training { "training example" } else { "unseen example" };
     let examples = counted(task.validation.len(), kind);
-    let title = match evaluation.filter(|evaluation| evaluation.step != look.step) {
+    let title = match evaluation.filter(|evaluation| evaluation.step != inspection.step) {
         Some(earlier) => format!("Step {}: {examples}", grouped(earlier.step)),
         None => format!("On {examples}"),
     };

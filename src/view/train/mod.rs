@@ -10,7 +10,7 @@ use crate::scenario::{Cells, Chart, Measure};
 use crate::text::grouped;
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
-    if !screen.scene.look.setup.trains() {
+    if !screen.snapshot.inspection.setup.trains() {
         return alignment(pen, screen);
     }
     let tall = pen.height() >= 26;
@@ -41,8 +41,8 @@ fn curves(pen: &mut Pen, screen: Screen) {
 }
 
 fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
-    chart::panel(pen, &Plot::of_branch(screen.scene, screen.selection, chart, 2 * pen.width()), true);
-    let branch = screen.scene.branch();
+    chart::panel(pen, &Plot::of_branch(screen.snapshot, screen.selection, chart, 2 * pen.width()), true);
+    let branch = screen.snapshot.branch();
     if branch.divergence.is_some() {
         let message = format!("diverged after step {}", grouped(branch.record.steps()));
         pen.right(pen.width().saturating_sub(2), 1, &message, pen.theme.bad);
@@ -51,11 +51,11 @@ fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
 
 fn alignment(pen: &mut Pen, screen: Screen) {
     let Some(head) = screen.head() else { return pen.empty_frame("Alignment", screen.no_head()) };
-    let look = &screen.scene.look;
-    let name = if look.trace.heads.len() > 1 { head.id.short_name() } else { "Alignment".into() };
-    let title = match (look.setup.trains(), look.trace.given) {
+    let inspection = &screen.snapshot.inspection;
+    let name = if inspection.trace.heads.len() > 1 { head.id.short_name() } else { "Alignment".into() };
+    let title = match (inspection.setup.trains(), inspection.trace.teacher_forced) {
         (false, _) => name,
-        (_, true) => format!("{name}, true prefix"),
+        (_, true) => format!("{name}, teacher forcing"),
         (_, false) => format!("{name}, on its own"),
     };
     grid::panel(pen, &title, &screen.grid(head, Cells::Weights), screen.selection.cell(head));

@@ -3,8 +3,8 @@
 use ratatui::style::{Modifier, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::studio::Answer;
-use crate::task::{Id, Language, TARGET};
+use crate::controller::Answer;
+use crate::task::{Id, TARGET, Tokenizer};
 use crate::view::Theme;
 use crate::view::labels::clipped;
 
@@ -16,23 +16,23 @@ pub fn width(spans: &Spans) -> usize {
 
 /// Each written token, and whether the nearest right answer has it in that place.
 fn judged(answer: &Answer) -> Vec<(Id, bool)> {
-    let tokens = &answer.written.tokens;
+    let tokens = &answer.generated.tokens;
     let is_wrong = answer.is_right() == Some(false);
     let agreement = |right: &&Vec<Id>| right.iter().zip(tokens).filter(|(a, b)| a == b).count();
-    let nearest = answer.subject.answers.iter().rev().max_by_key(agreement);
+    let nearest = answer.input.answers.iter().rev().max_by_key(agreement);
     let agrees = |at: usize| nearest.and_then(|right| right.get(at)) == tokens.get(at);
     tokens.iter().enumerate().map(|(at, &id)| (id, !is_wrong || agrees(at))).collect()
 }
 
 /// The verdict and the written tokens, in at most about `room` columns.
-pub fn written(answer: &Answer, language: &Language, theme: &Theme, room: usize) -> Spans {
+pub fn written(answer: &Answer, tokenizer: &Tokenizer, theme: &Theme, room: usize) -> Spans {
     let verdict = answer.is_right();
     let mut spans = Spans::new();
     let mut left = room.saturating_sub(2);
     for run in judged(answer).chunk_by(|a, b| a.1 == b.1) {
         let ids: Vec<Id> = run.iter().map(|(id, _)| *id).collect();
-        let gap = if spans.is_empty() { "" } else { language.gap(TARGET) };
-        let text = clipped(&format!("{gap}{}", language.text(TARGET, &ids)), left);
+        let gap = if spans.is_empty() { "" } else { tokenizer.gap(TARGET) };
+        let text = clipped(&format!("{gap}{}", tokenizer.text(TARGET, &ids)), left);
         let style = match (run[0].1, verdict) {
             (false, _) => theme.bad.add_modifier(Modifier::UNDERLINED),
             (true, Some(_)) => theme.good,
@@ -44,7 +44,7 @@ pub fn written(answer: &Answer, language: &Language, theme: &Theme, room: usize)
     if spans.is_empty() {
         spans.push(("(nothing)".into(), theme.dim));
     }
-    if answer.written.cut && left > 0 {
+    if answer.generated.cut && left > 0 {
         spans.push(("…".into(), theme.bad));
     }
     spans.extend(verdict.map(|right| if right { (" ✓".into(), theme.good) } else { (" ✗".into(), theme.bad) }));
@@ -52,16 +52,16 @@ pub fn written(answer: &Answer, language: &Language, theme: &Theme, room: usize)
 }
 
 /// `input → written ✗ (right answer)`
-pub fn line(answer: &Answer, language: &Language, theme: &Theme, room: usize) -> Spans {
-    let example = &answer.subject.example;
-    let input = language.source_text(example);
-    let target = language.target_text(example);
+pub fn line(answer: &Answer, tokenizer: &Tokenizer, theme: &Theme, room: usize) -> Spans {
+    let example = &answer.input.example;
+    let input = tokenizer.source_text(example);
+    let target = tokenizer.target_text(example);
     let input = clipped(&input, room.saturating_sub(target.width() + 6).clamp(room * 2 / 5, room * 3 / 5));
     let right = (answer.is_right() == Some(false))
         .then(|| format!(" ({})", clipped(&target, room.saturating_sub(input.width()) * 2 / 5)));
     let left = room.saturating_sub(input.width() + 3 + right.as_ref().map_or(0, |right| right.width()));
     let mut spans = vec![(input, theme.text), (" → ".into(), theme.dim)];
-    spans.extend(written(answer, language, theme, left));
+    spans.extend(written(answer, tokenizer, theme, left));
     spans.extend(right.map(|right| (right, theme.dim)));
     spans
 }

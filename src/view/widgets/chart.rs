@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::braille::{Canvas, Dot};
 use crate::scenario::Axis;
-use crate::view::curves::{Line, Plot};
+use crate::view::curves::{Curve, Plot};
 use crate::view::{Hit, Pen};
 
 /// Lines differ in their marks as well as their colours.
@@ -30,7 +30,7 @@ pub fn panel(pen: &mut Pen, plot: &Plot, legend: bool) {
 }
 
 /// A plot on so many cells.
-struct Field<'a> {
+struct PlotArea<'a> {
     plot: &'a Plot,
     columns: usize,
     rows: usize,
@@ -44,7 +44,7 @@ fn draw(pen: &mut Pen, plot: &Plot) {
     if rows == 0 || columns < 2 {
         return;
     }
-    let field = Field { plot, columns, rows };
+    let field = PlotArea { plot, columns, rows };
     field.axes(pen, left, &y_ticks);
 
     let mut pen = pen.part(left, 0, usize::MAX, rows);
@@ -66,14 +66,14 @@ fn draw(pen: &mut Pen, plot: &Plot) {
     }
 }
 
-impl Field<'_> {
+impl PlotArea<'_> {
     /// None for a gap.
     fn dot(&self, x: f64, y: f64) -> Option<Dot> {
         let scaled = |share: f64, dots: usize| (share * (dots - 1) as f64).round() as usize;
         Some((scaled(self.plot.across(x), 2 * self.columns), scaled(self.plot.down(y)?, 4 * self.rows)))
     }
 
-    fn dots(&self, line: &Line) -> Vec<Option<Dot>> {
+    fn dots(&self, line: &Curve) -> Vec<Option<Dot>> {
         line.points.iter().map(|point| self.dot(point.x, point.y)).collect()
     }
 
@@ -123,7 +123,7 @@ impl Field<'_> {
 
     /// Lines take turns, so that one that lies under another still shows.
     fn marks(&self, pen: &mut Pen) {
-        let marked: Vec<&Line> = self.plot.lines.iter().filter(|line| line.marked).collect();
+        let marked: Vec<&Curve> = self.plot.lines.iter().filter(|line| line.marked).collect();
         let columns_between = 3 * marked.len().max(2);
         for (turn, line) in marked.iter().enumerate() {
             let dots = self.dots(line);

@@ -7,12 +7,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::grid_data::GridData;
 use super::strip;
-use crate::model::HeadTrace;
+use crate::nn::HeadTrace;
 use crate::view::labels::{label_within, marker_sign, quoted, sign_if_too_wide, widest_label};
 use crate::view::{Hit, Pen, Scale, window};
 
 /// Where everything goes.
-struct Plan {
+struct GridLayout {
     label_width: usize,
     cell_width: usize,
     cell_height: usize,
@@ -22,7 +22,7 @@ struct Plan {
     keys: Range<usize>,
 }
 
-impl Plan {
+impl GridLayout {
     fn new(pen: &Pen, data: &GridData, selected: (usize, usize), widest_number: usize) -> Self {
         let head = data.head;
         let (rows, columns) = data.values.shape();
@@ -71,14 +71,14 @@ pub fn unframed(pen: &mut Pen, data: &GridData, cell: (usize, usize)) {
 }
 
 /// What the grid needs explained.
-pub struct Notes {
+pub struct Footnotes {
     /// How many rows it took.
     rows: usize,
     scrolled: String,
     signs: Vec<String>,
 }
 
-fn footer(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), notes: &Notes) {
+fn footer(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), notes: &Footnotes) {
     let (theme, head) = (pen.theme, data.head);
     let cell = format!(" {}→{} ", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]));
     let name =
@@ -90,10 +90,10 @@ fn footer(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), notes: &
     }
 }
 
-pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Notes {
+pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnotes {
     let (theme, head) = (pen.theme, data.head);
     let (write, widest_number) = data.writer();
-    let plan = Plan::new(pen, data, selected, widest_number);
+    let plan = GridLayout::new(pen, data, selected, widest_number);
     let (width, height) = (plan.cell_width, plan.cell_height);
     let mut signs = Vec::new();
     if !data.answer_key.is_empty() {
@@ -110,7 +110,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Notes {
         pen.right(plan.label_width - 1, y + (height - 1) / 2, &label, theme.label(query == selected.0));
         let expected: Vec<usize> = data.answer_key.iter().filter(|link| link.0 == query).map(|link| link.1).collect();
         for key in plan.keys.clone() {
-            let cell = Cell {
+            let cell = GridCell {
                 value: data.get(query, key),
                 selected: (query, key) == selected,
                 expected: expected.contains(&key),
@@ -128,10 +128,10 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Notes {
     } else {
         String::new()
     };
-    Notes { rows: plan.label_rows + plan.queries.len() * height, scrolled, signs }
+    Footnotes { rows: plan.label_rows + plan.queries.len() * height, scrolled, signs }
 }
 
-struct Cell {
+struct GridCell {
     /// None where it is masked.
     value: Option<f32>,
     selected: bool,
@@ -139,7 +139,7 @@ struct Cell {
     expected: bool,
 }
 
-impl Cell {
+impl GridCell {
     /// Fills the pen's area.
     fn draw(&self, pen: &mut Pen, scale: Scale, write: impl Fn(f32) -> String, widest_number: usize) {
         let theme = pen.theme;
@@ -175,7 +175,7 @@ impl Cell {
     }
 }
 
-fn column_labels(pen: &mut Pen, head: &HeadTrace, plan: &Plan, selected: usize, signs: &mut Vec<String>) {
+fn column_labels(pen: &mut Pen, head: &HeadTrace, plan: &GridLayout, selected: usize, signs: &mut Vec<String>) {
     for key in plan.keys.clone() {
         let token = &head.key_tokens[key];
         let x = plan.x(key);

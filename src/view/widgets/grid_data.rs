@@ -1,6 +1,6 @@
 //! The numbers that a grid shows, for the terminal and for SVG alike.
 
-use crate::model::HeadTrace;
+use crate::nn::HeadTrace;
 use crate::scenario::{Cells, Hidden};
 use crate::text::brief;
 use crate::view::labels::{decimals_for, fixed, short_weight};

@@ -1,23 +1,23 @@
 //! One draw from a grammar: the tree of choices, and the two sentences that it spells.
 
 use super::MOST_TOKENS;
-use super::rules::{Alternative, Part, Rules};
-use crate::task::{Example, Language, SOURCE, TARGET};
+use super::rules::{Part, Production, Rules};
+use crate::task::{Example, SOURCE, TARGET, Tokenizer};
 use crate::text::composed;
 
 /// Bounds a draw whose rules keep opening slots without writing anything.
 const MOST_NODES: usize = 400;
 const MOST_PIECES: usize = 4000;
 
-struct Node<'a> {
-    alternative: &'a Alternative,
+struct Derived<'a> {
+    alternative: &'a Production,
     /// The node drawn for each slot.
     children: Vec<Option<usize>>,
 }
 
 pub struct Derivation<'a> {
     rules: &'a Rules,
-    nodes: Vec<Node<'a>>,
+    nodes: Vec<Derived<'a>>,
     parse: Option<Parse<'a>>,
 }
 
@@ -41,12 +41,12 @@ impl<'a> Parse<'a> {
 /// For [`Parse`]. Each round raises the bounds towards the true lengths, and any round's are safe.
 pub fn shortest_sources(rules: &Rules) -> Vec<usize> {
     (0..16).fold(vec![0; rules.alternatives.len()], |known, _| {
-        let least = |all: &Vec<Alternative>| all.iter().map(|one| shortest_source(one, &known)).min().unwrap_or(0);
+        let least = |all: &Vec<Production>| all.iter().map(|one| shortest_source(one, &known)).min().unwrap_or(0);
         rules.alternatives.iter().map(least).collect()
     })
 }
 
-fn shortest_source(alternative: &Alternative, shortest: &[usize]) -> usize {
+fn shortest_source(alternative: &Production, shortest: &[usize]) -> usize {
     let length = |part: &Part| match part {
         Part::Space => 0,
         Part::Word(word) => word.len(),
@@ -76,7 +76,7 @@ impl<'a> Derivation<'a> {
         if let Some(Parse { shortest, slack, .. }) = self.parse.as_mut().filter(|_| in_source) {
             *slack = slack.checked_sub(shortest_source(alternative, shortest) - shortest[rule])?;
         }
-        self.nodes.push(Node { alternative, children: vec![None; alternative.slots.len()] });
+        self.nodes.push(Derived { alternative, children: vec![None; alternative.slots.len()] });
         for part in &alternative.sides[SOURCE] {
             match *part {
                 Part::Word(ref word) if in_source => self.expect(word)?,
@@ -142,7 +142,7 @@ impl<'a> Derivation<'a> {
             .filter(|sides| sides.iter().all(|side| !side.is_empty()))
     }
 
-    pub fn example(&self, language: &Language) -> Option<Example> {
+    pub fn example(&self, tokenizer: &Tokenizer) -> Option<Example> {
         let [source, target] = self.sentences()?;
         let linked = |to: &Token, from: &Token| {
             let mut pairs = to.origins.iter().flat_map(|to| from.origins.iter().map(move |from| (to, from)));
@@ -151,7 +151,7 @@ impl<'a> Derivation<'a> {
         let pairs = target.iter().zip(0..).flat_map(|to| source.iter().zip(0..).map(move |from| (to, from)));
         let links = pairs.filter(|(to, from)| linked(to.0, from.0)).map(|(to, from)| (to.1, from.1)).collect();
         let ids = |side: usize, tokens: &[Token]| {
-            tokens.iter().map(|token| language.vocabularies[side].id(&token.text)).collect()
+            tokens.iter().map(|token| tokenizer.vocabularies[side].id(&token.text)).collect()
         };
         Some(Example { source: ids(SOURCE, &source), target: ids(TARGET, &target), links })
     }

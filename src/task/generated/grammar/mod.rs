@@ -8,9 +8,9 @@ use std::collections::HashMap;
 
 use super::Maker;
 use crate::error::Result;
-use crate::math::random::{Generator, Purpose, below, stream};
 use crate::scenario::{GrammarSpec, Tokens};
-use crate::task::{Example, Id, Language, SOURCE, TARGET};
+use crate::task::{Example, Id, SOURCE, TARGET, Tokenizer};
+use crate::tensor::random::{Generator, Purpose, below, stream};
 use derive::{Derivation, Parse};
 use rules::Rules;
 
@@ -66,13 +66,13 @@ impl Maker for Grammar {
         [SOURCE, TARGET].map(|side| inventory::longest(&self.rules, side))
     }
 
-    fn draw(&self, generator: &mut Generator, _: bool, language: &Language) -> Option<Example> {
-        self.derive(generator)?.example(language)
+    fn draw(&self, generator: &mut Generator, _: bool, tokenizer: &Tokenizer) -> Option<Example> {
+        self.derive(generator)?.example(tokenizer)
     }
 
     /// Tries the choices in order, like an odometer, and turns back wherever the source stops matching.
-    fn solve(&self, source: &[Id], language: &Language) -> Vec<Example> {
-        let letters = language.text(SOURCE, source).replace(' ', "");
+    fn solve(&self, source: &[Id], tokenizer: &Tokenizer) -> Vec<Example> {
+        let letters = tokenizer.text(SOURCE, source).replace(' ', "");
         let Some(parse) = Parse::new(&self.rules, &self.shortest, &letters) else { return Vec::new() };
         let mut choices = Vec::<(usize, usize)>::new();
         let mut answers = Vec::new();
@@ -88,7 +88,7 @@ impl Maker for Grammar {
             });
             spent += used;
             answers.extend(
-                derivation.and_then(|found| found.example(language)).filter(|example| example.source == source),
+                derivation.and_then(|found| found.example(tokenizer)).filter(|example| example.source == source),
             );
             while choices.pop_if(|(choice, count)| *choice + 1 == *count).is_some() {}
             match choices.last_mut() {

@@ -15,7 +15,7 @@ pub enum Part {
     Slot(usize),
 }
 
-pub struct Alternative {
+pub struct Production {
     pub sides: [Vec<Part>; 2],
     /// The rule of each distinct draw.
     pub slots: Vec<usize>,
@@ -24,7 +24,7 @@ pub struct Alternative {
 }
 
 pub struct Rules {
-    pub alternatives: Vec<Vec<Alternative>>,
+    pub alternatives: Vec<Vec<Production>>,
     pub start: usize,
 }
 
@@ -55,7 +55,7 @@ impl Rules {
     }
 
     /// The rules that can be reached from the start.
-    pub fn reached(&self, leads_to: impl Fn(&Alternative) -> Vec<usize>) -> indexmap::IndexSet<usize> {
+    pub fn reached(&self, leads_to: impl Fn(&Production) -> Vec<usize>) -> indexmap::IndexSet<usize> {
         let (mut reached, mut next) = (indexmap::IndexSet::from([self.start]), 0);
         while let Some(&rule) = reached.get_index(next) {
             reached.extend(self.alternatives[rule].iter().flat_map(&leads_to));
@@ -82,7 +82,7 @@ impl Rules {
     }
 }
 
-impl Alternative {
+impl Production {
     /// The rules whose text appears on this side.
     pub fn rules_on(&self, side: usize) -> Vec<usize> {
         self.sides[side]
@@ -92,7 +92,7 @@ impl Alternative {
     }
 }
 
-fn parse(written: &scenario::Alternative, rules: &Written) -> Result<Alternative> {
+fn parse(written: &scenario::Alternative, rules: &Written) -> Result<Production> {
     // By what stands between the brackets, so that `<noun>` on both sides is one draw.
     let mut slots = IndexMap::new();
     let mut sides = [Vec::new(), Vec::new()];
@@ -124,7 +124,7 @@ fn parse(written: &scenario::Alternative, rules: &Written) -> Result<Alternative
         }
     }
     let links = links(&sides, written.links.as_ref())?;
-    Ok(Alternative { sides, slots: slots.into_values().collect(), links })
+    Ok(Production { sides, slots: slots.into_values().collect(), links })
 }
 
 /// (text before, what is between the brackets, text after)

@@ -1,0 +1,201 @@
+//! The work behind the screen. A controller owns a run, moves it in small pieces, and hands out snapshots to draw.
+
+mod clock;
+mod details;
+mod inspection;
+mod snapshot;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use snapshot::{Answer, BranchSnapshot, Compared, Inspection, Needs, Reply, Request, Snapshot};
+
+use crate::error::Result;
+use crate::run::{InputChoice, Run};
+use crate::scenario::ModelConfig;
+use clock::Clock;
+use snapshot::Details;
+
+/// How long one piece of work may keep new requests waiting.
+const SLICE: Duration = Duration::from_millis(25);
+/// Slow details wait this long for another key, so that stepping stays quick.
+const SETTLE: Duration = Duration::from_millis(40);
+
+pub struct Controller {
+    pub run: Run,
+    request: Request,
+    clock: Clock,
+    /// None when the step or the request has changed since it was made.
+    inspection: Option<Arc<Inspection>>,
+    /// What the screen keeps showing meanwhile.
+    shown: Arc<Inspection>,
+    details: Details,
+    changed_at: Instant,
+    frozen: bool,
+    replies: Vec<Reply>,
+}
+
+impl Controller {
+    pub fn new(run: Run) -> Self {
+        let clock = Clock::new(run.plan.scenario.train.pace());
+        let shown = Arc::new(Inspection::empty(run.branches[0].first().clone()));
+        Self {
+            run,
+            request: Request::default(),
+            clock,
+            inspection: None,
+            shown,
+            details: Details::default(),
+            changed_at: Instant::now(),
+            frozen: false,
+            replies: Vec::new(),
+        }
+    }
+
+    /// For an export: at this step, and with no branch trained any further than it is.
+    pub fn frozen_at(run: Run, step: usize) -> Self {
+        let mut controller = Self::new(run);
+        (controller.clock.step, controller.clock.goal, controller.frozen) = (step, step, true);
+        controller
+    }
+
+    /// Has the slide's figures and focus worked out again.
+    pub fn restart_page(&mut self) {
+        (self.details.figures, self.details.focused) = (Vec::new(), false);
+    }
+
+    pub fn want(&mut self, request: Request) {
+        let old = &self.request;
+        let branch = request.branch.min(self.run.branches.len() - 1);
+        let new_page = old.page != request.page;
+        if (old.branch, &old.interventions) != (branch, &request.interventions) {
+            self.details.forget_measures();
+        }
+        if new_page {
+            self.restart_page();
+        }
+        self.request = Request { branch, ..request };
+        self.forget_inspection();
+    }
+
+    fn forget_inspection(&mut self) {
+        self.inspection = None;
+        self.details.history = None;
+        self.changed_at = Instant::now();
+    }
+
+    /// After the run itself has changed under the same step.
+    pub fn refresh(&mut self) {
+        self.details = Details::default();
+        self.forget_inspection();
+    }
+
+    pub fn reply(&mut self, reply: Reply) {
+        self.replies.push(reply);
+    }
+
+    pub fn take_replies(&mut self) -> Vec<Reply> {
+        std::mem::take(&mut self.replies)
+    }
+
+    /// Does one piece of work. Returns how long to wait before the next, or None if nothing is left to do.
+    pub fn work(&mut self) -> Option<Duration> {
+        self.try_work().unwrap_or_else(|error| {
+            self.clock.stop();
+            self.reply(Reply::Failed(error.to_string()));
+            None
+        })
+    }
+
+    fn try_work(&mut self) -> Result<Option<Duration>> {
+        if !self.travel(Instant::now() + SLICE)? {
+            return Ok(Some(Duration::ZERO));
+        }
+        let fresh = self.inspection.is_none();
+        if fresh {
+            self.shown = self.inspection.insert(Arc::new(inspection::inspect(&mut self.run, &self.request))).clone();
+        }
+        // A new look goes to the screen first, unless another is about to follow anyway.
+        if (!fresh || self.clock.is_moving()) && self.next_page_detail()? {
+            return Ok(Some(Duration::ZERO));
+        }
+        if self.clock.is_moving() {
+            // Recorded measures know nothing of an intervention made just now.
+            if !self.request.interventions.is_empty() && self.details.measured.is_none() {
+                self.details.measured =
+                    self.run.branches[self.request.branch].measure(&self.request.interventions).ok().flatten();
+            }
+            return Ok(Some(self.clock.wait()));
+        }
+        if fresh || self.prepare_going_back() {
+            return Ok(Some(Duration::ZERO));
+        }
+        match SETTLE.checked_sub(self.changed_at.elapsed()) {
+            Some(left) => Ok(Some(left)),
+            None => Ok(self.next_detail()?.then_some(Duration::ZERO)),
+        }
+    }
+
+    fn prepare_going_back(&mut self) -> bool {
+        let (request, count) = (&self.request, self.run.branches.len());
+        let shown = std::iter::once(&request.branch).chain(&request.needs.compared);
+        !self.frozen && shown.filter(|&&branch| branch < count).any(|&branch| self.run.prepare_going_back(branch))
+    }
+
+    /// Works until nothing is left.
+    pub fn finish(&mut self) {
+        while let Some(wait) = self.work() {
+            std::thread::sleep(wait);
+        }
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            plan: self.run.plan.clone(),
+            branches: self.run.branches.iter().map(BranchSnapshot::of).collect(),
+            journal: self.run.journal.clone(),
+            inspection: self.shown.clone(),
+            step: self.clock.step,
+            heading_to: self.clock.is_moving().then_some(self.clock.goal),
+            pace: self.clock.pace,
+            details: self.details.clone(),
+            page: self.request.page.clone(),
+        }
+    }
+
+    /// Forks the selected variant here, and selects the fork.
+    pub fn fork(&mut self, settings: &[String]) -> Result<String> {
+        let branch = &self.run.branches[self.request.branch];
+        let (name, step) = (branch.name.clone(), branch.reachable(self.clock.step));
+        let fork = self.run.fork(Some(&name), step, settings)?;
+        self.go_to(step);
+        self.reply(Reply::Forked(self.run.named(Some(&fork))?[0]));
+        Ok(format!("{fork} leaves {name} at step {step}. Space trains it, and 5 compares them"))
+    }
+
+    /// Changes one number of a worked example.
+    pub fn edit(&mut self, at: [usize; 3], change: impl FnOnce(f32) -> f32) -> Result<()> {
+        let ModelConfig::Worked(config) = &self.run.branches[self.request.branch].latest().model.config else {
+            return Ok(());
+        };
+        if let Some(setting) = config.setting(at, change) {
+            self.run.change(self.request.branch, &[setting])?;
+            self.refresh();
+        }
+        Ok(())
+    }
+
+    /// Selects the wrong example after the present one, the worst first.
+    pub fn next_mistake(&mut self) -> Result<String> {
+        self.pause();
+        self.run.seek(self.request.branch, self.clock.step)?;
+        let measured = self.run.branches[self.request.branch].measure_for_mistakes(&self.request.interventions)?;
+        let wrong = measured.wrong();
+        let present = wrong.iter().position(|outcome| self.request.input == InputChoice::Held(outcome.index));
+        let Some((rank, outcome)) = wrong.iter().enumerate().cycle().nth(present.map_or(0, |rank| rank + 1)) else {
+            return Ok(format!("it gets all {} validation inputs right at this step", measured.outcomes.len()));
+        };
+        self.reply(Reply::Mistake(outcome.index));
+        Ok(format!("wrong answer {} of {}, the worst first", rank + 1, wrong.len()))
+    }
+}

@@ -1,0 +1,240 @@
+//! What the screen asks for, and what it gets.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use nalgebra::DMatrix;
+
+use crate::lesson::Page;
+use crate::nn::{Edit, Generated, HeadId, Trace};
+use crate::run::{Branch, Input, InputChoice, Journal, Measured, Plan, Record, SettingChange, Setup};
+use crate::scenario::{Intervention, Probe};
+use crate::task::Task;
+use crate::train::{Evaluation, StepMetrics};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub branch: usize,
+    pub input: InputChoice,
+    /// The grids show the model writing on its own, even where the right answer is known.
+    pub on_its_own: bool,
+    /// Besides the scenario's.
+    pub interventions: Vec<Intervention>,
+    pub needs: Needs,
+    /// The slide whose figures and focus are wanted.
+    pub page: Option<Arc<Page>>,
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Self {
+            branch: 0,
+            input: InputChoice::Probe(0),
+            on_its_own: false,
+            interventions: Vec::new(),
+            needs: Needs::default(),
+            page: None,
+        }
+    }
+}
+
+/// What only some views show.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Needs {
+    pub gradients: bool,
+    pub probes: bool,
+    pub next_step: bool,
+    pub history: bool,
+    pub muting: bool,
+    /// Branches to show beside the selected one.
+    pub compared: Vec<usize>,
+}
+
+/// Something that the screen should act on once.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    Said(String),
+    Failed(String),
+    /// Select this validation example.
+    Mistake(usize),
+    /// Select this branch.
+    Forked(usize),
+    /// The head that has the slide's role.
+    Focus(HeadId),
+}
+
+/// What the model writes on its own for one input.
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    pub input: Input,
+    pub generated: Generated,
+}
+
+impl Answer {
+    /// None where no right answer is known.
+    pub fn is_right(&self) -> Option<bool> {
+        (!self.input.answers.is_empty())
+            .then(|| !self.generated.cut && self.input.answers.contains(&self.generated.tokens))
+    }
+}
+
+/// One branch at one step, on one input.
+pub struct Inspection {
+    pub branch: usize,
+    pub step: usize,
+    pub setup: Arc<Setup>,
+    pub input: InputChoice,
+    pub edits: Vec<Edit>,
+    pub answer: Answer,
+    pub trace: Trace,
+    /// Why the trace is empty.
+    pub problem: Option<String>,
+    pub probes: Vec<Answer>,
+    /// The next step's figures, and the same input after its update.
+    pub next_step: Option<(StepMetrics, Trace)>,
+    pub compared: Vec<Compared>,
+}
+
+/// Another branch on the same input. The answer and the trace are empty if it cannot read that.
+#[derive(Default)]
+pub struct Compared {
+    pub branch: usize,
+    pub answer: Answer,
+    pub trace: Trace,
+}
+
+impl Inspection {
+    /// Empty for a worked example.
+    pub fn input_text(&self) -> String {
+        let text = |task: &Arc<Task>| task.tokenizer.source_text(&self.answer.input.example);
+        self.setup.task.as_ref().map(text).unwrap_or_default()
+    }
+
+    /// The shown input as if it had been typed, with its target where that is known.
+    pub fn as_probe(&self) -> Option<Probe> {
+        let input = &self.answer.input;
+        let probe = self.setup.task.as_ref()?.as_probe(&input.example);
+        Some(Probe { target: probe.target.filter(|_| !input.answers.is_empty()), ..probe })
+    }
+
+    pub(super) fn empty(setup: Arc<Setup>) -> Self {
+        let (edits, answer, trace, probes, compared) = Default::default();
+        Self {
+            branch: 0,
+            step: 0,
+            setup,
+            input: InputChoice::Probe(0),
+            edits,
+            answer,
+            trace,
+            problem: None,
+            probes,
+            next_step: None,
+            compared,
+        }
+    }
+}
+
+/// (step, every head's weights) for the shown input.
+pub type Past = Vec<(usize, Vec<DMatrix<f32>>)>;
+
+/// Slower things, worked out while the run stands still.
+#[derive(Clone, Default)]
+pub struct Details {
+    /// At this very step, with the interventions.
+    pub measured: Option<Arc<Measured>>,
+    /// The same for the compared branches, in their order.
+    pub compared: Vec<(usize, Arc<Evaluation>)>,
+    /// The share of whole answers right with each head muted, for as many heads as are done.
+    pub muted: Vec<f64>,
+    pub history: Option<Arc<Past>>,
+    /// The slide's figures so far.
+    pub figures: Vec<Result<f64, String>>,
+    pub(super) focused: bool,
+}
+
+impl Details {
+    pub(super) fn forget_measures(&mut self) {
+        (self.measured, self.compared, self.muted) = Default::default();
+    }
+}
+
+#[derive(Clone)]
+pub struct BranchSnapshot {
+    pub name: String,
+    pub setup: Arc<Setup>,
+    pub record: Record,
+    pub planned_steps: usize,
+    pub parent: Option<(String, usize)>,
+    pub changes: Vec<SettingChange>,
+    pub divergence: Option<String>,
+    pub drifted: bool,
+}
+
+impl BranchSnapshot {
+    pub fn of(branch: &Branch) -> Self {
+        Self {
+            name: branch.name.clone(),
+            setup: branch.latest().clone(),
+            record: branch.record.clone(),
+            planned_steps: branch.planned_steps(),
+            parent: branch.parent.clone(),
+            changes: branch.changes.clone(),
+            divergence: branch.divergence(),
+            drifted: branch.drifted,
+        }
+    }
+}
+
+/// All that a frame is drawn from. Nothing in it changes.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub plan: Arc<Plan>,
+    pub branches: Vec<BranchSnapshot>,
+    pub journal: Journal,
+    pub inspection: Arc<Inspection>,
+    pub step: usize,
+    pub heading_to: Option<usize>,
+    pub pace: f64,
+    pub details: Details,
+    /// The slide that `details.figures` belong to.
+    pub page: Option<Arc<Page>>,
+}
+
+impl Snapshot {
+    pub fn branch(&self) -> &BranchSnapshot {
+        &self.branches[self.inspection.branch]
+    }
+
+    pub fn planned_steps(&self) -> usize {
+        self.branches.iter().map(|branch| branch.planned_steps).max().unwrap_or(0)
+    }
+
+    /// A branch's measures at this step if they are ready, or else the latest recorded before it.
+    pub fn evaluation_of(&self, branch: usize) -> Option<&Evaluation> {
+        let selected = self
+            .details
+            .measured
+            .as_ref()
+            .filter(|_| branch == self.inspection.branch)
+            .map(|measured| &measured.evaluation);
+        let compared =
+            self.details.compared.iter().find(|(index, _)| *index == branch).map(|(_, evaluation)| evaluation);
+        selected.or(compared).or(self.branches[branch].record.evaluation_by(self.step)).map(|evaluation| &**evaluation)
+    }
+
+    pub fn evaluation(&self) -> Option<&Evaluation> {
+        self.evaluation_of(self.inspection.branch)
+    }
+
+    /// Each variant or fork with its branches, one for each seed. `only` narrows them by name.
+    pub fn groups(&self, only: Option<&[String]>) -> Vec<Vec<usize>> {
+        let mut groups: IndexMap<&str, Vec<usize>> = IndexMap::new();
+        for (index, branch) in self.branches.iter().enumerate() {
+            if only.is_none_or(|names| names.contains(&branch.name)) {
+                groups.entry(&branch.name).or_default().push(index);
+            }
+        }
+        groups.into_values().collect()
+    }
+}

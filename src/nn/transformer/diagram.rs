@@ -1,0 +1,109 @@
+//! The Transformer's boxes in the Flow view. One attention is opened up; the others are a box each.
+
+use crate::nn::diagram::attention_stages;
+use crate::nn::{AttentionId, Loop, Rows, Stage, Tap};
+use crate::scenario::{Norm, Phase, Positions, Site, TransformerConfig};
+use crate::task::{SOURCE, TARGET};
+use crate::text::counted;
+
+pub fn stages(config: &TransformerConfig, place: AttentionId) -> Vec<Stage> {
+    let in_encoder = place.site == Site::Encoder;
+    let (side, rows) = if in_encoder { (SOURCE, Rows::Source) } else { (TARGET, Rows::Prefix) };
+    let layer = AttentionId { site: if in_encoder { Site::Encoder } else { Site::Decoder }, ..place };
+    let other_attention = |title: &str, site, says: &str| {
+        let result = ("after its residual", Tap::Residual(AttentionId { site, ..place }), Rows::Prefix);
+        Stage::new(Phase::Residual, title, residual_formula(config, "attention"), says).showing([result])
+    };
+    let encoder = (config.encoder_layers > 0).then(|| {
+        let title = if in_encoder {
+            "encoder output".into()
+        } else {
+            format!("encoder, {}", counted(config.encoder_layers, "layer"))
+        };
+        Stage::new(
+            Phase::Encode,
+            title,
+            "memory = the last layer's output",
+            "Every input token has looked at every other, all at once.",
+        )
+        .showing([("memory", Tap::Memory, Rows::Source)])
+    });
+
+    let mut stages = vec![embeddings(config, side, rows)];
+    stages.extend(encoder.clone().filter(|_| !in_encoder));
+    if place.site == Site::Cross {
+        let says = "First the decoder's tokens look at each other. Select a decoder head to open this box.";
+        stages.push(Stage { phase: Phase::Encode, ..other_attention("self-attention", Site::Decoder, says) });
+    }
+    stages.extend(opened(config, place, rows).into_iter().map(|stage| stage.within(Loop::Skip)));
+    if place.site == Site::Decoder && config.encoder_layers > 0 {
+        stages.push(other_attention(
+            "cross attention",
+            Site::Cross,
+            "Then they look at the encoder's output. Select a cross head to open this box.",
+        ));
+    }
+    if config.d_ff > 0 {
+        let formula = format!("{},  f(x) = {}(x W1) W2", residual_formula(config, "f"), config.activation);
+        let feed = Stage::new(
+            Phase::FeedForward,
+            "feed-forward",
+            formula,
+            "The same small network works on each token alone. Only attention moves anything between tokens.",
+        );
+        stages.push(
+            feed.showing([("hidden", Tap::FeedHidden(layer), rows), ("the layer's output", Tap::Fed(layer), rows)]),
+        );
+    }
+    stages.extend(encoder.filter(|_| in_encoder));
+    stages
+}
+
+fn residual_formula(config: &TransformerConfig, sublayer: &str) -> String {
+    if config.norm == Norm::Pre {
+        format!("x ← x + {sublayer}(norm(x))")
+    } else {
+        format!("x ← norm(x + {sublayer}(x))")
+    }
+}
+
+fn embeddings(config: &TransformerConfig, side: usize, rows: Rows) -> Stage {
+    let embedded = ("√d_model × table[id]", Tap::Embedded(side), rows);
+    if config.positions == Positions::None {
+        let says = "Each token looks up its row. Nothing says where it stands, so equal tokens get equal rows.";
+        return Stage::new(Phase::Embed, "embeddings", "x = √d_model × table[id]", says).showing([embedded]);
+    }
+    let says = format!("Each token looks up its row, and a {} row for its position is added.", config.positions);
+    Stage::new(Phase::Embed, "embed + position", "x = √d_model × table[id] + position", says)
+        .showing([embedded, ("position", Tap::Positions(side), rows)])
+}
+
+fn opened(config: &TransformerConfig, place: AttentionId, rows: Rows) -> Vec<Stage> {
+    let (formula, says) = match place.site {
+        Site::Cross => (
+            "q = x Wq,  k = memory Wk,  v = memory Wv",
+            "Queries come from the decoder; keys and values come from the encoder's output.",
+        ),
+        _ => ("q = x Wq,  k = x Wk,  v = x Wv", "Each head projects the whole of every token three ways."),
+    };
+    let mut stages = attention_stages(formula, says, place.site == Site::Decoder && config.causal_mask);
+    stages[0].title = format!("{} L{} q k v", place.site, place.layer);
+    let join = Stage::new(
+        Phase::Mix,
+        "heads joined",
+        "[context 0; context 1; …] Wo",
+        "The heads' contexts stand side by side, and one matrix mixes them.",
+    );
+    let title = if config.norm == Norm::Pre { "residual" } else { "residual + norm" };
+    let residual = Stage::new(
+        Phase::Residual,
+        title,
+        residual_formula(config, "attention"),
+        "What attention found is added to what the token already held.",
+    );
+    stages.push(join.showing([("joined", Tap::Mixed(place), rows)]));
+    stages.push(
+        residual.showing([("x before", Tap::BeforeResidual(place), rows), ("x after", Tap::Residual(place), rows)]),
+    );
+    stages
+}

@@ -1,0 +1,151 @@
+//! Looking at a branch where its cursor stands: its weights, its measures and its mistakes.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::Branch;
+use crate::error::{Error, Result};
+use crate::nn::Edit;
+use crate::scenario::Intervention;
+use crate::task::{TARGET, Task};
+use crate::tensor::{Matrix, workers};
+use crate::train::{self, Evaluation, Evaluator, Outcome, State};
+
+const REMEMBERED: usize = 8;
+/// Shards whose results are held at once.
+const MOST_SHARDS: usize = 64;
+
+pub struct Measured {
+    pub evaluation: Arc<Evaluation>,
+    pub outcomes: Vec<Outcome>,
+    conditions: Conditions,
+}
+
+#[derive(PartialEq)]
+struct Conditions {
+    step: usize,
+    edits: Vec<Edit>,
+    padded: bool,
+}
+
+/// A branch's latest few measurements.
+#[derive(Default)]
+pub(super) struct Measurements {
+    done: Vec<Arc<Measured>>,
+    unfinished: Option<(Conditions, Evaluator)>,
+}
+
+/// A validation example that the model gets wrong.
+pub struct Mistake {
+    pub input: String,
+    pub generated: String,
+    /// It ran out of room.
+    pub cut: bool,
+    /// Every answer that would have been right.
+    pub targets: Vec<String>,
+    pub loss: f32,
+}
+
+impl Mistake {
+    pub fn of(outcome: &Outcome, task: &Task) -> Self {
+        let (held, tokenizer) = (&task.validation[outcome.index], &task.tokenizer);
+        Self {
+            input: tokenizer.source_text(&held.example),
+            generated: tokenizer.text(TARGET, &outcome.generated.tokens),
+            cut: outcome.generated.cut,
+            targets: held.answers.iter().map(|answer| tokenizer.text(TARGET, answer)).collect(),
+            loss: outcome.loss,
+        }
+    }
+
+    /// With `…` where it was cut.
+    pub fn shown(&self) -> String {
+        format!("{}{}", self.generated, if self.cut { "…" } else { "" })
+    }
+}
+
+impl Measured {
+    /// The wrong answers, the worst first.
+    pub fn wrong(&self) -> Vec<&Outcome> {
+        let mut wrong: Vec<&Outcome> = self.outcomes.iter().filter(|outcome| !outcome.right).collect();
+        wrong.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+        wrong
+    }
+}
+
+impl Branch {
+    /// The weights at the cursor.
+    pub fn weights(&mut self) -> &Matrix {
+        &self.state().weights
+    }
+
+    /// The scenario's interventions and then `extra`, as edits to heads.
+    pub fn edits(&mut self, extra: &[Intervention]) -> Result<Vec<Edit>> {
+        let setup = self.setup().clone();
+        let trained = self.segments[self.segment(self.step())].training_edits.clone();
+        let own = setup.scenario.interventions.iter().filter(|one| !one.training || trained.is_none());
+        let found = train::resolve(&setup.model.heads(), own.chain(extra), || self.intact())?;
+        Ok([trained.unwrap_or_default(), found].concat())
+    }
+
+    /// None for a worked example.
+    pub fn measure(&mut self, extra: &[Intervention]) -> Result<Option<Arc<Measured>>> {
+        let edits = self.edits(extra)?;
+        Ok(self.measure_with(edits, true))
+    }
+
+    /// As [`Self::measure`], for whoever wants its wrong answers.
+    pub fn measure_for_mistakes(&mut self, extra: &[Intervention]) -> Result<Arc<Measured>> {
+        self.measure(extra)?.ok_or_else(|| Error::new("a worked example has no validation examples"))
+    }
+
+    pub fn measure_with(&mut self, edits: Vec<Edit>, padded: bool) -> Option<Arc<Measured>> {
+        self.measure_until(edits, padded, None)
+    }
+
+    /// None for a worked example, or if the deadline came first. Asked the same again, it goes on where it stopped.
+    pub fn measure_until(
+        &mut self,
+        edits: Vec<Edit>,
+        padded: bool,
+        deadline: Option<Instant>,
+    ) -> Option<Arc<Measured>> {
+        let (setup, asked) = (self.setup().clone(), Conditions { step: self.step(), edits, padded });
+        let Measurements { done, unfinished } = &mut self.measured;
+        done.retain(|known| known.conditions.step == asked.step);
+        if let Some(known) = done.iter().find(|known| known.conditions == asked) {
+            return Some(known.clone());
+        }
+        let (model, task) = (&setup.model, setup.task.as_ref()?);
+        let begun = unfinished.take_if(|(conditions, _)| *conditions == asked).map(|(_, evaluator)| evaluator);
+        let mut evaluator = begun.unwrap_or_else(|| Evaluator::new(model, task, padded));
+        let shards = if deadline.is_some() { workers::threads() } else { MOST_SHARDS };
+        while !evaluator.advance(model, task, self.state(), &asked.edits, shards) {
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                self.measured.unfinished = Some((asked, evaluator));
+                return None;
+            }
+        }
+        let (evaluation, outcomes) = evaluator.finish(asked.step);
+        let measured = Arc::new(Measured { evaluation: Arc::new(evaluation), outcomes, conditions: asked });
+        // The first is usually the intact one, which roles and comparisons ask for again and again.
+        self.measured.done.truncate(REMEMBERED);
+        self.measured.done.push(measured.clone());
+        Some(measured)
+    }
+
+    /// The measures with no intervention at all.
+    pub fn intact(&mut self) -> Arc<Evaluation> {
+        self.measure_with(Vec::new(), true).map(|measured| measured.evaluation.clone()).unwrap_or_default()
+    }
+
+    /// About `count` states spread over what has been recorded, from the start.
+    pub fn landmarks(&self, count: usize) -> Vec<Arc<State>> {
+        let start = Arc::new(State::start(self.first().starting_weights()));
+        let wanted = (1..=count)
+            .filter_map(|part| self.keyframes.at_or_before((part * self.last_step()).div_ceil(count)).cloned());
+        let mut states: Vec<Arc<State>> = std::iter::once(start).chain(wanted).collect();
+        states.dedup_by_key(|state| state.step);
+        states
+    }
+}

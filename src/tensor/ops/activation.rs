@@ -1,0 +1,57 @@
+//! Functions of one number at a time.
+
+use crate::tensor::{Tape, Var};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activation {
+    Tanh,
+    Relu,
+    /// ½ x (1 + tanh(√(2/π) (x + 0.044715 x³)))
+    Gelu,
+}
+
+const GELU_SCALE: f32 = 0.797_884_6;
+const GELU_CUBE: f32 = 0.044_715;
+
+impl Tape<'_> {
+    pub fn activate(&mut self, input: Var, activation: Activation) -> Var {
+        let mut output = self.blank(self.value(input).shape());
+        forward(activation, self.value(input).data(), output.data_mut());
+        self.record(output, move |back, dy| {
+            // Only GELU needs its input again; the others' gradients follow from their output.
+            let kept = back.values.of(if activation == Activation::Gelu { input } else { back.output });
+            let mut dx = back.grads.blank(input);
+            backward(activation, kept.data(), dy.data(), dx.data_mut());
+            back.grads.put(input, dx);
+        })
+    }
+}
+
+fn forward(activation: Activation, x: &[f32], y: &mut [f32]) {
+    vectorized!(|simd| for_lanes!(simd, x.len(), |at| {
+        let x = at.load(x);
+        let value = match activation {
+            Activation::Tanh => x.tanh(),
+            Activation::Relu => x.zero_where_at_most(x, 0.0),
+            Activation::Gelu => 0.5 * x * (1.0 + (GELU_SCALE * (x + GELU_CUBE * x * x * x)).tanh()),
+        };
+        at.store(y, value);
+    }));
+}
+
+fn backward(activation: Activation, kept: &[f32], dy: &[f32], dx: &mut [f32]) {
+    vectorized!(|simd| for_lanes!(simd, dy.len(), |at| {
+        let (kept, dy) = (at.load(kept), at.load(dy));
+        let grad = match activation {
+            Activation::Tanh => dy * (1.0 - kept * kept),
+            Activation::Relu => dy.zero_where_at_most(kept, 0.0),
+            Activation::Gelu => {
+                let x = kept;
+                let tanh = (GELU_SCALE * (x + GELU_CUBE * x * x * x)).tanh();
+                let inner_grad = GELU_SCALE * (1.0 + 3.0 * GELU_CUBE * x * x);
+                dy * 0.5 * (1.0 + tanh + x * (1.0 - tanh * tanh) * inner_grad)
+            }
+        };
+        at.store(dx, grad);
+    }));
+}

@@ -1,0 +1,25 @@
+//! context[i] = Σⱼ weight[i][j] vⱼ
+
+use std::rc::Rc;
+
+use super::heads::{mix_keys, mix_rows_into, rows_against_keys, scratch_shape};
+use crate::tensor::kernels::product::Onto;
+use crate::tensor::{Layout, Tape, Var};
+
+impl Tape<'_> {
+    pub fn weighted_sum(&mut self, weights: Var, values: Var, layout: &Rc<Layout>) -> Var {
+        let queries = layout.grids.iter().map(|grid| grid.queries.len).sum();
+        let mut context = self.blank((queries, self.value(values).cols()));
+        mix_keys(layout, self.value(weights).data(), self.value(values), Onto::Zero, &mut context);
+        let layout = layout.clone();
+        self.record(context, move |back, d_context| {
+            // dW = dC Vᵀ,  dV = Wᵀ dC
+            let (rows, cols) = scratch_shape(&layout, back.values.of(values));
+            let (mut d_weights, mut scratch) = (back.grads.blank(weights), back.grads.buffers.take(rows, cols));
+            rows_against_keys(&layout, d_context, back.values.of(values), &mut scratch, d_weights.data_mut());
+            back.grads.buffers.give(scratch);
+            back.grads.put(weights, d_weights);
+            mix_rows_into(&mut back.grads, values, &layout, back.values.of(weights).data(), d_context);
+        })
+    }
+}
