@@ -6,17 +6,24 @@
 #![warn(missing_docs)]
 
 mod error;
+#[macro_use]
+mod named;
 mod limits;
 mod text;
 
 mod tensor;
 
-#[macro_use]
+mod nn;
+
+mod tokens;
+
+mod generate;
+
+mod inspect;
+
 mod scenario;
 
 mod task;
-
-mod nn;
 
 mod train;
 

@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::error::Result;
+use crate::inspect::Phase;
+use crate::named::Named;
+use crate::nn::Site;
 use crate::run::{InputChoice, Setup};
-use crate::scenario::{Named, Phase, Selector, ShortOr, Site, ViewName};
+use crate::scenario::{Selector, ShortOr, ViewName};
 use crate::view::ThemeName;
 
 /// Watch attention learn: train a small RNN or Transformer, and read every number behind it.

@@ -1,16 +1,19 @@
 //! What `train` prints of one branch: a table of measures, or a line of JSON for each event.
 
-use super::Output;
-use super::output::short;
-use crate::run::{Branch, Setup};
-use crate::scenario::{Measure, Named};
-use crate::task::{SOURCE, TARGET};
-use crate::text::{brief, counted, grouped};
-use crate::train::{Evaluation, Group};
-use serde_json::{Map, Value, json};
 use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Instant;
+
+use serde_json::{Map, Value, json};
+
+use super::Output;
+use super::output::short;
+use crate::inspect::Measure;
+use crate::named::Named;
+use crate::nn::Side;
+use crate::run::{Branch, Setup};
+use crate::text::{brief, counted, grouped};
+use crate::train::{Evaluation, Group};
 
 pub struct Events {
     name: String,
@@ -103,7 +106,7 @@ impl Events {
             .map(|group| with_measures(json!({"length": group.length, "count": group.examples}), &group));
         fields.insert("by_length".into(), by_length.collect());
         let by_head = self.setup.model.heads().into_iter().zip(&evaluation.total.heads).map(|(id, tally)| {
-            let mut head = object(json!({"site": id.place.site, "layer": id.place.layer, "head": id.head}));
+            let mut head = object(json!({"site": id.attention.site, "layer": id.attention.layer, "head": id.head}));
             head.extend(Measure::OF_HEADS.map(|measure| (measure.name().into(), tally.mean(measure).into())));
             head
         });
@@ -123,7 +126,7 @@ fn object(value: Value) -> Map<String, Value> {
 /// What is known before the first step.
 pub fn facts(setup: &Setup) -> Map<String, Value> {
     let task = setup.task.as_ref();
-    let [source, target] = [SOURCE, TARGET].map(|side| task.map(|task| task.tokenizer.vocabularies[side].tokens()));
+    let [source, target] = Side::BOTH.map(|side| task.map(|task| task.tokenizer.vocabularies[side].tokens()));
     object(json!({
         "parameters": setup.model.tensors.parameters(),
         "steps": setup.steps(),

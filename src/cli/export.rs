@@ -6,9 +6,10 @@ use super::output::{notice, spinner};
 use crate::controller::{Controller, Reply, Request, Snapshot};
 use crate::error::{Error, Result};
 use crate::export::{self, Format};
+use crate::inspect::Phase;
 use crate::lesson::focused_head;
 use crate::run::{Branch, History, Opened, atomic};
-use crate::scenario::{Phase, ViewName, Zoom};
+use crate::scenario::{ViewName, Zoom};
 use crate::view::Selection;
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {

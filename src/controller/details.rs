@@ -7,10 +7,11 @@ use super::inspection::trace_with;
 use super::snapshot::Past;
 use super::{Controller, Inspection, Reply};
 use crate::error::Result;
+use crate::inspect::{Measure, Trace};
 use crate::lesson;
-use crate::nn::{Change, Edit, HeadId, Trace};
+use crate::nn::{HeadId, Hook};
 use crate::run::{Branch, Measured};
-use crate::scenario::{Intervention, Measure};
+use crate::scenario::Intervention;
 use crate::train::Evaluation;
 
 /// Points in a cell's history.
@@ -49,13 +50,13 @@ impl Controller {
         let is_measured = |index: usize| details.compared.iter().any(|(done, _)| *done == index);
         let next_to_compare = request.needs.compared.iter().copied().find(|&index| !is_measured(index));
         if details.measured.is_none() {
-            details.measured = measure_a_while(branch, inspection.edits.clone());
+            details.measured = measure_a_while(branch, inspection.hooks.clone());
         } else if request.needs.history && details.history.is_none() {
             details.history = Some(Arc::new(past(branch, inspection)?));
         } else if request.needs.muting
             && let Some(head) = next_to_mute
         {
-            details.muted.extend(exact_without(branch, &inspection.edits, head));
+            details.muted.extend(exact_without(branch, &inspection.hooks, head));
         } else if let Some(index) = next_to_compare
             && let Some(other) = self.run.branches.get_mut(index)
         {
@@ -81,13 +82,13 @@ fn past(branch: &Branch, inspection: &Inspection) -> Result<Past> {
 }
 
 /// None, here and below, until it has been called often enough to finish.
-fn measure_a_while(branch: &mut Branch, edits: Vec<Edit>) -> Option<Arc<Measured>> {
-    branch.measure_until(edits, true, Some(Instant::now() + MEASURING))
+fn measure_a_while(branch: &mut Branch, hooks: Vec<Hook>) -> Option<Arc<Measured>> {
+    branch.measure_until(hooks, true, Some(Instant::now() + MEASURING))
 }
 
 /// The share of whole answers that are right with this head muted.
-fn exact_without(branch: &mut Branch, edits: &[Edit], head: HeadId) -> Option<f64> {
-    let measured = measure_a_while(branch, [edits, &[Edit { head, change: Change::Mute }]].concat())?;
+fn exact_without(branch: &mut Branch, hooks: &[Hook], head: HeadId) -> Option<f64> {
+    let measured = measure_a_while(branch, [hooks, &[Hook::mute(head)]].concat())?;
     Some(measured.evaluation.get(Measure::Exact).unwrap_or(0.0))
 }
 
@@ -97,8 +98,8 @@ fn evaluation_now(branch: &mut Branch, interventions: &[Intervention]) -> Option
     if let Some(recorded) = recorded.filter(|recorded| recorded.step == branch.step() && interventions.is_empty()) {
         return Some(recorded.clone());
     }
-    match branch.edits(interventions) {
-        Ok(edits) if branch.setup().trains() => Some(measure_a_while(branch, edits)?.evaluation.clone()),
+    match branch.hooks(interventions) {
+        Ok(hooks) if branch.setup().trains() => Some(measure_a_while(branch, hooks)?.evaluation.clone()),
         _ => Some(Arc::default()),
     }
 }

@@ -1,12 +1,15 @@
-//! The look that every frame needs: one input, run through the model at the present step.
+//! The inspection that every frame needs: one input, run through the model at the present step.
+
+use std::sync::Arc;
 
 use super::{Answer, Compared, Inspection, Request};
 use crate::error::Result;
-use crate::nn::{Edit, Trace};
+use crate::inspect::{Trace, TraceMode};
+use crate::nn::Hook;
 use crate::run::{Branch, InputChoice, Run};
 use crate::scenario::Probe;
-use crate::task::Id;
 use crate::tensor::Matrix;
+use crate::tokens::Id;
 
 /// Probes that are answered for each frame.
 const MOST_PROBES: usize = 24;
@@ -25,21 +28,19 @@ pub(super) fn inspect(run: &mut Run, request: &Request) -> Inspection {
 
 fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request) -> Result<()> {
     let (branch, needs) = (&mut run.branches[request.branch], &request.needs);
-    inspection.edits = branch.edits(&request.interventions)?;
+    inspection.hooks = branch.hooks(&request.interventions)?;
     if needs.probes {
         for probe in 0..inspection.setup.probes.len().min(MOST_PROBES) {
-            inspection.probes.push(answer(branch, &InputChoice::Probe(probe), &inspection.edits)?);
+            inspection.probes.push(answer(branch, &InputChoice::Probe(probe), &inspection.hooks)?);
         }
     }
-    inspection.answer = answer(branch, &request.input, &inspection.edits)?;
-    let given = !request.on_its_own;
-    inspection.trace = inspection.setup.trace(
-        branch.weights(),
-        &inspection.answer.input,
-        &inspection.edits,
-        given,
-        needs.gradients,
-    )?;
+    inspection.answer = answer(branch, &request.input, &inspection.hooks)?;
+    let mode = match (request.on_its_own, needs.gradients) {
+        (true, _) => TraceMode::Generating,
+        (false, false) => TraceMode::TeacherForcing,
+        (false, true) => TraceMode::Gradients,
+    };
+    inspection.trace = branch.checkpoint().trace(&inspection.answer.input, &inspection.hooks, mode)?;
     if needs.next_step
         && let Some((metrics, next)) = run.preview(request.branch)?
     {
@@ -62,27 +63,23 @@ fn compare(other: &mut Branch, inspection: &Inspection, request: &Request) -> Re
     let input = inspection.as_probe().map_or(InputChoice::Probe(0), |probe| {
         // Another task has its own right answer.
         let target = probe.target.filter(|_| setup.scenario.task == inspection.setup.scenario.task);
-        let pad_to = Some(inspection.answer.input.padding.source).filter(|length| *length > 0);
+        let pad_to = Some(inspection.answer.input.padding.to.source).filter(|length| *length > 0);
         InputChoice::Typed(Probe { input: probe.input, target, pad_to })
     });
-    let edits = other.edits(&request.interventions)?;
-    let answer = answer(other, &input, &edits)?;
-    let trace = setup.trace(other.weights(), &answer.input, &edits, !request.on_its_own, false)?;
+    let hooks = other.hooks(&request.interventions)?;
+    let answer = answer(other, &input, &hooks)?;
+    let mode = if request.on_its_own { TraceMode::Generating } else { TraceMode::TeacherForcing };
+    let trace = other.checkpoint().trace(&answer.input, &hooks, mode)?;
     Ok(Compared { answer, trace, ..Compared::default() })
 }
 
-fn answer(branch: &mut Branch, choice: &InputChoice, edits: &[Edit]) -> Result<Answer> {
-    let setup = branch.setup().clone();
-    let input = setup.input(choice, branch.step())?;
-    if !setup.trains() {
-        return Ok(Answer::default());
-    }
-    setup.model.check_fits(&input.example, input.padding)?;
-    Ok(Answer { generated: setup.model.answer(branch.weights(), &input.example.source, input.padding, edits), input })
+fn answer(branch: &mut Branch, choice: &InputChoice, hooks: &[Hook]) -> Result<Answer> {
+    let input = branch.setup().input(choice, branch.step())?;
+    Ok(Answer { generated: branch.checkpoint().answer(&input, hooks), input })
 }
 
 /// The shown input under other weights. The shown rows are its target, so that the grids keep their shape.
-pub(super) fn trace_with(weights: &Matrix, inspection: &Inspection) -> Result<Trace> {
+pub(super) fn trace_with(weights: &Arc<Matrix>, inspection: &Inspection) -> Result<Trace> {
     let mut input = inspection.answer.input.clone();
     if !inspection.trace.teacher_forced {
         let rows = inspection.trace.output_ids.len().saturating_sub(1);
@@ -90,5 +87,5 @@ pub(super) fn trace_with(weights: &Matrix, inspection: &Inspection) -> Result<Tr
         input.example.links.clear();
         input.answers = vec![input.example.target.clone()];
     }
-    inspection.setup.trace(weights, &input, &inspection.edits, true, false)
+    inspection.setup.checkpoint(weights).trace(&input, &inspection.hooks, TraceMode::TeacherForcing)
 }

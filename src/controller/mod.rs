@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 pub use snapshot::{Answer, BranchSnapshot, Compared, Inspection, Needs, Reply, Request, Snapshot};
 
 use crate::error::Result;
+use crate::nn::ModelConfig;
 use crate::run::{InputChoice, Run};
-use crate::scenario::ModelConfig;
 use clock::Clock;
 use snapshot::Details;
 

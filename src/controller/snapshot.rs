@@ -5,9 +5,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use nalgebra::DMatrix;
 
+use crate::generate::Generated;
+use crate::inspect::{Input, Trace};
 use crate::lesson::Page;
-use crate::nn::{Edit, Generated, HeadId, Trace};
-use crate::run::{Branch, Input, InputChoice, Journal, Measured, Plan, Record, SettingChange, Setup};
+use crate::nn::{HeadId, Hook};
+use crate::run::{Branch, InputChoice, Journal, Measured, Plan, Record, SettingChange, Setup};
 use crate::scenario::{Intervention, Probe};
 use crate::task::Task;
 use crate::train::{Evaluation, StepMetrics};
@@ -84,7 +86,7 @@ pub struct Inspection {
     pub step: usize,
     pub setup: Arc<Setup>,
     pub input: InputChoice,
-    pub edits: Vec<Edit>,
+    pub hooks: Vec<Hook>,
     pub answer: Answer,
     pub trace: Trace,
     /// Why the trace is empty.
@@ -118,13 +120,13 @@ impl Inspection {
     }
 
     pub(super) fn empty(setup: Arc<Setup>) -> Self {
-        let (edits, answer, trace, probes, compared) = Default::default();
+        let (hooks, answer, trace, probes, compared) = Default::default();
         Self {
             branch: 0,
             step: 0,
             setup,
             input: InputChoice::Probe(0),
-            edits,
+            hooks,
             answer,
             trace,
             problem: None,

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use crate::controller::Snapshot;
-use crate::scenario::{Measure, Named};
+use crate::inspect::Measure;
+use crate::named::Named;
 use crate::text::printable;
 
 /// A spreadsheet would run text that starts like a formula. The apostrophe tells it not to.

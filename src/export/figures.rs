@@ -3,7 +3,7 @@
 use super::svg::{Area, Font, GREY, INK, Svg, WHITE};
 use super::{chart, grid, screen};
 use crate::controller::Snapshot;
-use crate::nn::HeadTrace;
+use crate::inspect::HeadTrace;
 use crate::scenario::{Cells, ViewName};
 use crate::text::{counted, grouped};
 use crate::view::curves::Plot;
@@ -65,8 +65,8 @@ pub fn subtitle(snapshot: &Snapshot) -> String {
             clipped(&inspection.trace.text, 40)
         ));
     }
-    if !inspection.edits.is_empty() {
-        parts.push(format!("{} changed by interventions", counted(inspection.edits.len(), "head")));
+    if !inspection.hooks.is_empty() {
+        parts.push(format!("{} changed by interventions", counted(inspection.hooks.len(), "head")));
     }
     parts.join(" · ")
 }

@@ -7,9 +7,10 @@ use super::svg::escape;
 use super::{chart, grid};
 use crate::controller::Snapshot;
 use crate::error::Result;
+use crate::inspect::{Measure, TraceMode};
 use crate::lesson::{self, Lesson};
 use crate::run::{Mistake, Run};
-use crate::scenario::{Cells, Chart, Measure};
+use crate::scenario::{Cells, Chart};
 use crate::text::{brief, counted, grouped, tidy};
 use crate::train::State;
 use crate::view::curves::Plot;
@@ -108,16 +109,12 @@ fn frames(run: &mut Run, snapshot: &Snapshot, selection: &Selection) -> Result<S
     let (inspection, branch) = (&snapshot.inspection, &mut run.branches[snapshot.inspection.branch]);
     let mut states = branch.landmarks(FRAMES);
     states.retain(|state| state.step < inspection.step);
-    states.push(Arc::new(State { step: inspection.step, weights: branch.weights().clone(), moments: None }));
+    states.push(Arc::new(State { step: inspection.step, weights: branch.checkpoint().weights, moments: None }));
+    let mode = if inspection.trace.teacher_forced { TraceMode::TeacherForcing } else { TraceMode::Generating };
     let mut frames = String::new();
     for state in &states {
-        let trace = inspection.setup.trace(
-            &state.weights,
-            &inspection.answer.input,
-            &inspection.edits,
-            inspection.trace.teacher_forced,
-            false,
-        )?;
+        let trace =
+            inspection.setup.checkpoint(&state.weights).trace(&inspection.answer.input, &inspection.hooks, mode)?;
         let Some(head) = selection.head_in(&trace) else {
             return Ok("<p>This model has no attention, so there is no grid.</p>".into());
         };

@@ -13,8 +13,7 @@ use std::path::Path;
 
 use crate::controller::Controller;
 use crate::error::{Error, Result};
-use crate::nn::weights_file;
-use crate::run::atomic;
+use crate::run::{atomic, weights_file};
 use crate::scenario::ending;
 use crate::view::Selection;
 
@@ -69,7 +68,7 @@ pub fn write(
         Format::Csv => return atomic::write(path, |file| csv::curves(&snapshot, file)),
         Format::Weights => weights_file::write(
             &snapshot.inspection.setup.model.tensors,
-            controller.run.branches[snapshot.inspection.branch].weights(),
+            &controller.run.branches[snapshot.inspection.branch].checkpoint().weights,
         )?,
     };
     atomic::write(path, |file| file.write_all(&bytes))

@@ -5,10 +5,11 @@ use indexmap::IndexSet;
 use super::figures::{variant_of, weight_selector};
 use super::{END, INTACT, Lesson, Page, placeholders};
 use crate::error::{Error, Result, require};
+use crate::inspect::{Measure, Phase, phases};
+use crate::named::Named;
+use crate::nn::{Lengths, ModelConfig, Site};
 use crate::run::{InputChoice, Run, Setup};
-use crate::scenario::{
-    Claim, Intervention, Measure, ModelConfig, Named, Numbers, Phase, Question, Selector, Site, ViewName,
-};
+use crate::scenario::{Claim, Intervention, Numbers, Question, Selector, ViewName};
 use crate::train::{Filter, foremost_head, matching_heads};
 
 pub fn check(lesson: &Lesson, run: &Run) -> Result<()> {
@@ -59,18 +60,14 @@ fn check_input(page: &Page, setup: &Setup) -> Result<()> {
     if typed || from_batch {
         setup.task_for_input()?;
     }
-    if !setup.trains() {
-        return Ok(());
-    }
-    let input = setup.input(&page.input, 0)?;
-    setup.model.check_fits(&input.example, input.padding)
+    setup.input(&page.input, 0).map(drop)
 }
 
 fn check_phase(page: &Page, setup: &Setup) -> Result<()> {
-    let place = foremost_head(&setup.model.heads(), &page.focus.selector()).ok().map(|head| head.place);
-    let phases: IndexSet<Phase> = setup.model.diagram(place).into_iter().map(|stage| stage.phase).collect();
-    require(phases.contains(&page.phase), "phase", || format!("this model has no `{}` phase", page.phase))
-        .map_err(|error| error.list(phases.iter().map(|phase| phase.name())))
+    let place = foremost_head(&setup.model.heads(), &page.focus.selector()).ok().map(|head| head.attention);
+    let own: IndexSet<Phase> = phases(&setup.model.config, place).into_iter().map(|stage| stage.phase).collect();
+    require(own.contains(&page.phase), "phase", || format!("this model has no `{}` phase", page.phase))
+        .map_err(|error| error.list(own.iter().map(|phase| phase.name())))
 }
 
 fn check_intervention(intervention: &Intervention, page: &Page, setup: &Setup) -> Result<()> {
@@ -104,10 +101,10 @@ fn check_heads(setup: &Setup, selector: &Selector) -> Result<Site> {
     let heads = setup.model.heads();
     let found = matching_heads(&heads, selector)?;
     if let Some((measure, _)) = selector.role() {
-        check_has_figure(setup, measure, found.iter().map(|&index| heads[index].place.site))
+        check_has_figure(setup, measure, found.iter().map(|&index| heads[index].attention.site))
             .map_err(|error| error.under("head"))?;
     }
-    Ok(heads[found[found.len() - 1]].place.site)
+    Ok(heads[found[found.len() - 1]].attention.site)
 }
 
 fn check_has_figure(setup: &Setup, measure: Measure, mut sites: impl Iterator<Item = Site>) -> Result<()> {
@@ -132,10 +129,9 @@ fn check_positions(setup: &Setup, page: &Page, site: Site, wanted: [(&str, &Opti
         _ => {
             // Where the model writes on its own, only the longest possible answer is known.
             let own = input.answers.is_empty() || page.on_its_own;
-            let target = if own { setup.model.max_tokens - 1 } else { input.example.target.len() };
-            let [source, prefix] = setup.model.lengths(input.example.source.len(), target);
-            let source = source.max(input.padding.source);
-            let prefix = prefix.max(input.padding.prefix);
+            let target = if own { setup.max_tokens() - 1 } else { input.example.target.len() };
+            let Lengths { source, prefix } =
+                setup.tokenizer.lengths(input.example.source.len(), target).max(input.padding.to);
             [if site == Site::Encoder { source } else { prefix }, if site == Site::Decoder { prefix } else { source }]
         }
     };
@@ -193,15 +189,15 @@ fn check_can_measure(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
     }
     if claim.measure == Measure::Weight {
         let site = check_heads(setup, &weight_selector(claim, page))?;
-        let given_prefix = Page { on_its_own: false, ..page.clone() };
-        return check_positions(setup, &given_prefix, site, [("queries", &claim.queries), ("keys", &claim.keys)]);
+        let teacher_forced = Page { on_its_own: false, ..page.clone() };
+        return check_positions(setup, &teacher_forced, site, [("queries", &claim.queries), ("keys", &claim.keys)]);
     }
     let Some(task) = &setup.task else {
         return Err(Error::at("measure", "a worked example has only the measure `weight`"));
     };
     if claim.measure.is_of_heads() {
         check_heads(setup, &claim.selector())?;
-        let sites = matching_heads(&heads, &claim.selector())?.into_iter().map(|index| heads[index].place.site);
+        let sites = matching_heads(&heads, &claim.selector())?.into_iter().map(|index| heads[index].attention.site);
         check_has_figure(setup, claim.measure, sites).map_err(|error| error.under("measure"))?;
     }
     let filter = Filter { lengths: claim.length.as_ref(), subset: claim.subset };

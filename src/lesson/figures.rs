@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 
 use super::{INTACT, Page};
 use crate::error::{Error, Result};
-use crate::nn::{Edit, HeadId};
+use crate::inspect::{Measure, TraceMode};
+use crate::nn::{HeadId, Hook};
 use crate::run::{Branch, Run};
-use crate::scenario::{Claim, Measure, Numbers, Selector};
+use crate::scenario::{Claim, Numbers, Selector};
 use crate::train::{Filter, find_head, foremost_head};
 
 /// The branches that must reach the page's step before its figures can be had.
@@ -37,8 +38,8 @@ pub fn figure(run: &mut Run, page: &Page, claim: &Claim) -> Result<f64> {
             if reached != page.step.min(branch.planned_steps()) && !branch.drifted {
                 return Err(branch.unreachable(page.step.min(branch.planned_steps())));
             }
-            let edits = if intact { Vec::new() } else { branch.edits(&page.slide.interventions)? };
-            total += one_figure(branch, page, claim, edits)?
+            let hooks = if intact { Vec::new() } else { branch.hooks(&page.slide.interventions)? };
+            total += one_figure(branch, page, claim, hooks)?
                 .ok_or_else(|| Error::new(format!("there is no figure for {}", describe(claim))))?;
         }
         Ok(total / branches.len() as f64)
@@ -51,12 +52,12 @@ pub fn figure(run: &mut Run, page: &Page, claim: &Claim) -> Result<f64> {
     Ok(mean(own, false)? - subtracted)
 }
 
-fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, edits: Vec<Edit>) -> Result<Option<f64>> {
+fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: Vec<Hook>) -> Result<Option<f64>> {
     let (setup, measure) = (branch.setup().clone(), claim.measure);
     Ok(match measure {
         Measure::Parameters => Some(setup.model.tensors.parameters() as f64),
         _ if measure.is_of_steps() => branch.record.metrics(branch.step()).map(|metrics| metrics.get(measure).into()),
-        Measure::Weight => weight(branch, page, claim, &edits)?,
+        Measure::Weight => weight(branch, page, claim, &hooks)?,
         _ => {
             let selector = claim.selector();
             let heads = if selector.is_all() {
@@ -65,23 +66,23 @@ fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, edits: Vec<Edit>)
                 Some(find_head(&setup.model.heads(), &selector, || branch.intact())?)
             };
             let filter = Filter { lengths: claim.length.as_ref(), subset: claim.subset };
-            let measured = branch.measure_with(edits, !claim.unpadded);
+            let measured = branch.measure_with(hooks, !claim.unpadded);
             measured.and_then(|measured| measured.evaluation.filtered(filter).get(measure, heads.as_deref()))
         }
     })
 }
 
 /// The weight on the claim's keys, averaged over its queries. Of several heads, the one with the most.
-fn weight(branch: &mut Branch, page: &Page, claim: &Claim, edits: &[Edit]) -> Result<Option<f64>> {
+fn weight(branch: &mut Branch, page: &Page, claim: &Claim, hooks: &[Hook]) -> Result<Option<f64>> {
     let setup = branch.setup().clone();
     let heads = setup.model.heads();
     let input = setup.input(&page.input, branch.step())?;
     let mut chosen = find_head(&heads, &weight_selector(claim, page), || branch.intact())?;
     // Positions mean different things at different sites, so only the last one named counts.
-    let site = chosen.last().map(|&index| heads[index].place.site);
-    chosen.retain(|&index| Some(heads[index].place.site) == site);
+    let site = chosen.last().map(|&index| heads[index].attention.site);
+    chosen.retain(|&index| Some(heads[index].attention.site) == site);
 
-    let trace = setup.trace(branch.weights(), &input, edits, true, false)?;
+    let trace = branch.checkpoint().trace(&input, hooks, TraceMode::TeacherForcing)?;
     let among = |wanted: &Option<Numbers>, count: usize| {
         (0..count).filter(|at| wanted.as_ref().is_none_or(|wanted| wanted.contains(*at))).collect::<Vec<_>>()
     };

@@ -8,10 +8,10 @@ use std::sync::Arc;
 pub use check::check;
 pub use figures::{branches_needed, describe, figure, focused_head};
 
+use crate::inspect::{Measure, Phase};
+use crate::named::Named;
 use crate::run::InputChoice;
-use crate::scenario::{
-    Cells, Chart, Claim, Document, Focus, Measure, Named, Phase, Probe, Question, Slide, ViewName, Zoom, scalar,
-};
+use crate::scenario::{Cells, Chart, Claim, Document, Focus, Probe, Question, Slide, ViewName, Zoom, scalar};
 
 /// Past every step, so that asking for it leads to the last.
 pub const END: usize = usize::MAX;

@@ -1,49 +1,42 @@
-//! Examples as the model reads them: with markers, one after another.
+//! Token ids as a model reads them: the examples of a batch, one after another.
 
-use super::Model;
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::scenario::{Fault, ModelConfig};
-use crate::task::{EOS, Example, Id, PAD, SOS, SOURCE, TARGET, UNK};
-use crate::tensor::Span;
+use std::ops::{Index, IndexMut};
 
-#[derive(Clone, Debug, Default)]
-pub struct Sequences {
-    pub ids: Vec<usize>,
-    pub spans: Vec<Span>,
-    /// Each one's length before padding.
-    pub real: Vec<usize>,
+use super::{Fault, Model, ModelConfig};
+use crate::tensor::{Grid, Span, Tape, Var};
+
+/// What is read, or what is generated. It picks one of a pair, as in `vocabularies[Side::Source]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Source,
+    Target,
 }
 
-impl Sequences {
-    pub fn push(&mut self, ids: impl IntoIterator<Item = usize>, pad_to: usize) {
-        let start = self.ids.len();
-        self.ids.extend(ids);
-        let real = self.ids.len() - start;
-        self.ids.resize(start + real.max(pad_to), PAD as usize);
-        self.spans.push(Span { start, len: real.max(pad_to) });
-        self.real.push(real);
-    }
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Source, Self::Target];
+}
 
-    pub fn of(&self, example: usize) -> &[usize] {
-        &self.ids[self.spans[example].range()]
+impl<T> Index<Side> for [T; 2] {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        &self[side as usize]
     }
 }
 
-/// The lengths to pad to. Padding is masked and so changes nothing, unless a fault reads it: by default there is none.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Padding {
-    pub source: usize,
-    pub prefix: usize,
+impl<T> IndexMut<Side> for [T; 2] {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        &mut self[side as usize]
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
-    /// `source <eos>`; nothing for a decoder-only model.
+    /// What the encoder reads; nothing for a decoder-only model.
     pub source: Sequences,
-    /// `<sos> target`, or `<sos> source <eos> target`.
+    /// What the decoder reads: the target, shifted right by a start marker.
     pub prefix: Sequences,
-    /// `target <eos>`
+    /// What it should predict: the target and an end marker.
     pub labels: Vec<usize>,
     pub label_spans: Vec<Span>,
 }
@@ -54,88 +47,116 @@ impl Batch {
         self.prefix.real[example] - self.label_spans[example].len
     }
 
-    pub(super) fn labelled_rows(&self) -> Vec<usize> {
+    /// The rows that predict a label: not padding, nor the part of a decoder-only model's sequence that is its input.
+    pub(super) fn labelled_rows(&self, tape: &mut Tape, features: Var) -> Var {
+        if self.labels.len() == self.prefix.ids.len() {
+            return features;
+        }
         let rows = |(example, span): (usize, &Span)| {
             span.start + self.first_labelled(example)..span.start + self.prefix.real[example]
         };
-        self.prefix.spans.iter().enumerate().flat_map(rows).collect()
+        tape.gather(features, self.prefix.spans.iter().enumerate().flat_map(rows).collect())
     }
 
-    /// What the decoder has before it writes anything.
-    pub(super) fn prompt(&self, example: usize) -> &[usize] {
+    /// What the decoder has before it generates anything.
+    pub fn prompt(&self, example: usize) -> &[usize] {
         &self.prefix.of(example)[..=self.first_labelled(example)]
     }
 }
 
+/// Several sequences, end to end.
+#[derive(Clone, Debug, Default)]
+pub struct Sequences {
+    pub ids: Vec<usize>,
+    /// Where each one lies, with its padding.
+    pub spans: Vec<Span>,
+    /// Each one's length before padding.
+    pub real: Vec<usize>,
+    /// The padding is read as if it were text.
+    pub padding_unmasked: bool,
+}
+
+impl Sequences {
+    pub fn push(&mut self, ids: impl IntoIterator<Item = usize>) {
+        self.push_padded(ids, 0, 0);
+    }
+
+    pub fn push_padded(&mut self, ids: impl IntoIterator<Item = usize>, length: usize, pad_id: usize) {
+        let start = self.ids.len();
+        self.ids.extend(ids);
+        let real = self.ids.len() - start;
+        let len = real.max(length);
+        self.ids.resize(start + len, pad_id);
+        self.spans.push(Span { start, len });
+        self.real.push(real);
+    }
+
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    pub fn of(&self, example: usize) -> &[usize] {
+        &self.ids[self.spans[example].range()]
+    }
+
+    /// How many of an example's tokens the mask for padding lets through.
+    pub(super) fn unmasked(&self, example: usize) -> usize {
+        if self.padding_unmasked { self.spans[example].len } else { self.real[example] }
+    }
+
+    /// These queries, the first of them at position `first_query`, against one of the sequences as keys.
+    pub(super) fn seen_by(&self, example: usize, queries: Span, first_query: usize) -> Grid {
+        Grid { queries, keys: self.spans[example], unmasked: self.unmasked(example), first_query }
+    }
+
+    /// The row of each sequence's last token.
+    pub(super) fn last_rows(&self) -> Vec<usize> {
+        self.spans.iter().map(|span| span.range().end - 1).collect()
+    }
+}
+
+/// The tokens that the encoder and the decoder read, markers included.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Lengths {
+    pub source: usize,
+    pub prefix: usize,
+}
+
+impl Lengths {
+    pub fn max(self, other: Self) -> Self {
+        Self { source: self.source.max(other.source), prefix: self.prefix.max(other.prefix) }
+    }
+
+    pub fn longer(self) -> usize {
+        self.source.max(self.prefix)
+    }
+}
+
+/// Padding is masked and so changes nothing, unless a fault reads it. By default there is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Padding {
+    pub to: Lengths,
+    /// The `unmasked_padding` fault.
+    pub unmasked: bool,
+}
+
 impl Model {
-    pub fn batch<'a>(&self, examples: impl IntoIterator<Item = &'a Example>, padding: Padding) -> Batch {
-        let read = |side: usize, ids: &'a [Id]| {
-            ids.iter().map(move |&id| if (id as usize) < self.vocabulary[side] { id } else { UNK } as usize)
-        };
-        let mut batch = Batch::default();
-        let [sos, eos] = [SOS, EOS].map(|marker| [marker as usize]);
-        for example in examples {
-            let source = read(SOURCE, &example.source);
-            let target = read(TARGET, &example.target);
-            if self.config.is_decoder_only() {
-                let closing = eos.into_iter().filter(|_| !self.is_text);
-                batch.prefix.push(sos.into_iter().chain(source).chain(closing).chain(target.clone()), padding.prefix);
-            } else {
-                batch.source.push(source.chain(eos), padding.source);
-                batch.prefix.push(sos.into_iter().chain(target.clone()), padding.prefix);
-            }
-            batch.label_spans.push(Span { start: batch.labels.len(), len: example.target.len() + 1 });
-            batch.labels.extend(target.chain(eos));
-        }
-        batch
-    }
-
-    /// The encoder's and the decoder's lengths, markers included, for so many source and target tokens.
-    pub fn lengths(&self, source: usize, target: usize) -> [usize; 2] {
-        if self.config.is_decoder_only() {
-            [0, 1 + source + usize::from(!self.is_text) + target]
-        } else {
-            [source + 1, target + 1]
-        }
-    }
-
-    /// Refuses an example that learned positions or the memory limit have no room for.
-    pub fn check_fits(&self, example: &Example, padding: Padding) -> Result<()> {
-        let [source, prefix] = self.lengths(example.source.len(), example.target.len());
-        let lengths = [source.max(padding.source), prefix.max(padding.prefix)];
-        let longest = lengths[0].max(lengths[1]);
-        if let Some(limit) = self.position_limit().filter(|limit| longest > *limit) {
-            return Err(Error::new(format!(
-                "this input takes {longest} positions with its markers, but model.max_positions is {limit}"
-            )));
-        }
-        if self.bytes_per_example(lengths) > limits::MEMORY_BYTES as f64 {
-            Err(Error::new(format!("an input of {longest} tokens would take this model past the memory limit")))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// The padding that would make these examples one rectangle.
-    pub fn full_padding<'a>(&self, examples: impl IntoIterator<Item = &'a Example>) -> Padding {
-        let lengths = examples.into_iter().map(|example| self.lengths(example.source.len(), example.target.len()));
-        let [source, prefix] = lengths.fold([0, 0], |[a, b], [source, prefix]| [a.max(source), b.max(prefix)]);
+    /// The padding that makes one rectangle of examples up to this long.
+    pub fn full_padding(&self, longest: Lengths) -> Padding {
         // An RNN's decoder never looks ahead, so padding after its last token could change nothing.
-        Padding { source, prefix: if matches!(self.config, ModelConfig::Rnn(_)) { 0 } else { prefix } }
+        let prefix = if matches!(self.config, ModelConfig::Rnn(_)) { 0 } else { longest.prefix };
+        Padding { to: Lengths { prefix, ..longest }, unmasked: self.config.has_fault(Fault::UnmaskedPadding) }
     }
 
     /// The padding that a whole batch is computed with.
-    pub fn padding<'a>(&self, examples: impl IntoIterator<Item = &'a Example>) -> Padding {
-        let reads_padding = self.has_fault(Fault::UnmaskedPadding) || self.has_fault(Fault::ScrambledHeads);
-        if reads_padding { self.full_padding(examples) } else { Padding::default() }
+    pub fn padding(&self, longest: Lengths) -> Padding {
+        let is_read = self.config.has_fault(Fault::UnmaskedPadding) || self.config.has_fault(Fault::ScrambledHeads);
+        self.full_padding(if is_read { longest } else { Lengths::default() })
     }
 
-    /// What `pad_to` asks for: the sequence that holds the input is padded.
+    /// Pads the sequence that holds the input.
     pub fn padding_to(&self, length: usize) -> Padding {
-        if self.config.is_decoder_only() {
-            Padding { source: 0, prefix: length }
-        } else {
-            Padding { source: length, prefix: 0 }
-        }
+        let (source, prefix) = if self.config.is_decoder_only() { (0, length) } else { (length, 0) };
+        self.full_padding(Lengths { source, prefix })
     }
 }

@@ -1,7 +1,7 @@
-//! The two small layers that the models are built from.
+//! The small layers that the models are built from.
 
 use super::tensors::{Init, Tensors};
-use crate::tensor::{Param, Tape, Var};
+use crate::tensor::{Param, Recurrent, Tape, Var};
 
 /// y = x Wᵀ + b
 #[derive(Clone, Copy, Debug)]
@@ -28,8 +28,32 @@ impl Linear {
         }
     }
 
+    /// W [a; b] = W_a a + W_b b: the part that reads `count` of the inputs. The first part has the bias.
+    pub fn inputs(self, start: usize, count: usize) -> Self {
+        Self { weight: self.weight.column_block(start, count), bias: self.bias.filter(|_| start == 0) }
+    }
+
     pub fn forward(self, tape: &mut Tape, x: Var) -> Var {
         tape.linear(x, self.weight, self.bias)
+    }
+
+    /// Readies it for a time loop over up to `rows` rows.
+    pub fn looped(self, tape: &mut Tape, rows: usize) -> LoopedLinear {
+        LoopedLinear(tape.recurrent(self.weight, self.bias, rows))
+    }
+}
+
+/// The same arithmetic as [`Linear`], but faster where it is used again and again on a few rows.
+pub struct LoopedLinear(Recurrent);
+
+impl LoopedLinear {
+    pub fn forward(&self, tape: &mut Tape, x: Var) -> Var {
+        tape.recur(x, &self.0, None)
+    }
+
+    /// addend + x Wᵀ, for a layer with no bias.
+    pub fn add_to(&self, tape: &mut Tape, addend: Var, x: Var) -> Var {
+        tape.recur(x, &self.0, Some(addend))
     }
 }
 

@@ -1,107 +1,96 @@
-//! The models, and the record of one forward pass. The code that trains is the code that is looked at.
+//! The models: the course's last chapter. They know token ids and numbers, and no file, screen or English.
+//!
+//! Start at [`Model::forward`], then read `attention.rs`, `transformer/block.rs` and `rnn/decoder.rs`.
+//! Three things recur in them:
+//!
+//! - A [`Var`] names a matrix on the tape, as a tensor does in PyTorch, and `pass.tape.linear(x, …)` is an operation
+//!   that autograd will remember. A layer holds a `Param`, which says where its numbers lie among all the weights.
+//! - There is no batch axis. Examples lie one after another, so [batch, time, width] is [tokens, width] here, and a
+//!   `Layout` says which queries see which keys.
+//! - `x = pass.hook(point, x)` returns x unchanged, unless someone is recording or intervening. Skip it at first.
 
 mod attention;
 mod batch;
-mod diagram;
+mod config;
+mod cost;
+mod faults;
+mod hooks;
+mod incremental;
 mod layers;
 mod pass;
-mod patterns;
 mod rnn;
 mod tensors;
-mod trace;
+#[cfg(test)]
+mod tests;
 mod transformer;
-pub mod weights_file;
 mod worked;
-mod writing;
 
-pub use attention::{AttentionId, Change, Edit, HeadId, KEY, QUERY, VALUE};
-pub use batch::{Batch, Padding};
-pub use diagram::{Loop, Rows, Shows, Stage};
-pub use pass::{Pass, Tap};
-pub use patterns::{HeadTally, Patterns};
+pub use attention::{Attention, AttentionId, HeadId, Qkv, Role, Scoring, Site, Stage};
+pub use batch::{Batch, Lengths, Padding, Sequences, Side};
+pub use config::*;
+pub use hooks::{Effect, Hook, Point, Recorded, Recording, SublayerId};
+pub use layers::Linear;
+pub use pass::Pass;
 pub use tensors::Tensors;
-pub use trace::{HeadTrace, ScoreRule, Trace, TraceRequest};
-pub use writing::Generated;
 
-use crate::scenario::{Fault, ModelConfig, Positions};
-use crate::task::{TARGET, Task};
 use crate::tensor::Var;
-use batch::Sequences;
-use writing::{Rereader, Writer};
+use attention::KeysAndValues;
+use incremental::IncrementalDecoder;
 
-/// What the encoder leaves for the decoder.
-pub struct Memory {
-    /// [source tokens, width]
-    states: Var,
-    /// An RNN's last states, one row an example.
-    summary: Option<Var>,
-    /// Keys and values for each layer that attends to the states.
-    projected: Vec<[Var; 2]>,
-    source: Sequences,
-}
-
-/// What every kind of model can do.
-trait Network: Send + Sync {
-    /// None for a model with no encoder.
-    fn encode(&self, pass: &mut Pass, source: &Sequences) -> Option<Memory>;
-
-    /// A row of features for each token of the prefixes. Prefix n belongs to the memory's example `examples[n]`.
-    fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, examples: &[usize]) -> Var;
-
-    /// Features → a logit for each token of the vocabulary.
-    fn output(&self, pass: &mut Pass, features: Var) -> Var;
-
-    /// A decoder that keeps its state between tokens, where that gives the same numbers as reading everything again.
-    fn writer(
-        &self,
-        _: &mut Pass,
-        _: Option<&Memory>,
-        _examples: &[usize],
-        _room: usize,
-    ) -> Option<Box<dyn Writer + '_>> {
-        None
-    }
-
-    /// Every attention, in the order it runs.
-    fn places(&self) -> Vec<AttentionId>;
-
-    fn heads(&self) -> usize {
-        1
-    }
-
-    /// The forward pass from the embeddings to the features, with the attention at `place` opened up.
-    fn diagram(&self, place: Option<AttentionId>) -> Vec<Stage>;
-
-    /// About how many numbers the forward pass keeps for one example.
-    fn activations(&self, source: f64, prefix: f64) -> f64;
-
-    /// How many layers or time steps must run one after another in training.
-    fn sequential_steps(&self, source: usize, prefix: usize) -> usize;
-}
-
+/// A network and the names and shapes of its tensors. The weights are kept apart, so one model serves every step.
 pub struct Model {
     pub config: ModelConfig,
     pub tensors: Tensors,
     network: Box<dyn Network>,
-    vocabulary: [usize; 2],
-    /// Lines of text have no source to close with `<eos>`.
-    is_text: bool,
-    /// The most tokens that it writes for one input.
-    pub max_tokens: usize,
+    /// How many tokens it chooses among.
+    output_size: usize,
+    /// The config's faults, as hooks.
+    faults: Vec<Hook>,
+}
+
+/// What the RNN, the Transformer and a worked example each provide.
+trait Network: Send + Sync {
+    /// None for a model with no encoder.
+    fn encode(&self, pass: &mut Pass, source: &Sequences) -> Option<Memory>;
+
+    /// The features of each token of the prefixes: [tokens, width]. Prefix n reads the memory's example `examples[n]`.
+    fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, examples: &[usize]) -> Var;
+
+    /// Features → a logit for each token of the vocabulary. None for a model that predicts no tokens.
+    fn output_layer(&self) -> Option<Linear>;
+
+    /// Every attention, in the order it runs.
+    fn attentions(&self) -> Vec<&Attention>;
+
+    /// A decoder that keeps its state between tokens, where that gives the same numbers as reading everything again.
+    /// No sequence will be longer than `room`.
+    fn incremental(
+        &self,
+        pass: &mut Pass,
+        memory: Option<&Memory>,
+        examples: &[usize],
+        room: usize,
+    ) -> Option<Box<dyn IncrementalDecoder + '_>>;
+}
+
+/// What the encoder leaves for the decoder.
+pub struct Memory {
+    source: Sequences,
+    /// For each of the decoder's layers. They are the same for every token generated, so they are made once.
+    keys_and_values: Vec<KeysAndValues>,
+    /// An RNN's last states: [examples, width].
+    summary: Option<Var>,
 }
 
 pub struct Forward {
-    /// [labels, 1]
-    pub losses: Var,
     /// [labels, vocabulary]
-    pub probabilities: Var,
+    pub logits: Var,
     pub memory: Option<Memory>,
 }
 
 impl Model {
-    /// Lays out the tensors. No weight exists yet.
-    pub fn new(config: &ModelConfig, task: Option<&Task>) -> Self {
-        let vocabulary = task.map_or([0; 2], |task| task.tokenizer.vocabularies.each_ref().map(|side| side.size()));
+    /// `vocabulary` is the number of source tokens and of target tokens.
+    pub fn new(config: &ModelConfig, vocabulary: [usize; 2]) -> Self {
         let mut tensors = Tensors::default();
         let network: Box<dyn Network> = match config {
             ModelConfig::Rnn(config) => Box::new(rnn::Rnn::new(config, vocabulary, &mut tensors)),
@@ -110,62 +99,42 @@ impl Model {
             }
             ModelConfig::Worked(config) => Box::new(worked::Worked::new(config, &mut tensors)),
         };
-        let (is_text, max_tokens) = task.map_or((false, 0), |task| (task.is_text, 2 * task.longest.target + 10));
-        Self { config: config.clone(), tensors, network, vocabulary, is_text, max_tokens }
+        let faults = faults::as_hooks(config.faults(), &network.attentions());
+        Self { config: config.clone(), tensors, network, output_size: vocabulary[Side::Target], faults }
     }
 
-    /// The decoder is given each example's true prefix.
-    pub fn forward(&self, pass: &mut Pass, batch: &Batch, smoothing: f32) -> Forward {
-        let memory = self.network.encode(pass, &batch.source);
-        let examples: Vec<usize> = (0..batch.prefix.spans.len()).collect();
-        let mut features = self.network.decode(pass, memory.as_ref(), &batch.prefix, &examples);
-        if batch.labels.len() < batch.prefix.ids.len() {
-            features = pass.tape.gather(features, batch.labelled_rows());
-        }
-        let logits = self.network.output(pass, features);
-        pass.note(Tap::Logits, logits);
-        let (losses, probabilities) = pass.tape.cross_entropy(logits, batch.labels.clone(), smoothing);
-        Forward { losses, probabilities, memory }
+    /// One pass with teacher forcing: at each position the decoder reads the right tokens so far, and predicts the next.
+    pub fn forward(&self, pass: &mut Pass, batch: &Batch) -> Forward {
+        let memory = self.encode(pass, batch);
+        let examples: Vec<usize> = (0..batch.prefix.len()).collect();
+        let features = self.network.decode(pass, memory.as_ref(), &batch.prefix, &examples); // [tokens, width]
+        let features = batch.labelled_rows(&mut pass.tape, features); // [labels, width]
+        let logits = self.logits(pass, features); // [labels, vocabulary]
+        Forward { logits, memory }
     }
 
-    /// Every head, in the order they run.
+    pub fn encode(&self, pass: &mut Pass, batch: &Batch) -> Option<Memory> {
+        self.network.encode(pass, &batch.source)
+    }
+
+    pub fn logits(&self, pass: &mut Pass, features: Var) -> Var {
+        let Some(output) = self.network.output_layer() else { return features };
+        let logits = output.forward(&mut pass.tape, features);
+        pass.hook(Point::Logits, logits)
+    }
+
+    /// False for a worked example, which ends at its context vectors.
+    pub fn predicts_tokens(&self) -> bool {
+        self.network.output_layer().is_some()
+    }
+
+    /// Every attention, in the order it runs.
+    pub fn attentions(&self) -> Vec<&Attention> {
+        self.network.attentions()
+    }
+
+    /// Every head, in the order it runs.
     pub fn heads(&self) -> Vec<HeadId> {
-        let each = |place| (0..self.network.heads()).map(move |head| HeadId { place, head });
-        self.network.places().into_iter().flat_map(each).collect()
-    }
-
-    /// The most tokens in one sequence, markers included, if there is a limit.
-    pub fn position_limit(&self) -> Option<usize> {
-        match &self.config {
-            ModelConfig::Transformer(config) if config.positions == Positions::Learned => Some(config.max_positions),
-            _ => None,
-        }
-    }
-
-    /// About how many bytes one example takes in training, gradients included.
-    pub fn bytes_per_example(&self, [source, prefix]: [usize; 2]) -> f64 {
-        let logits = 3.0 * prefix as f64 * self.vocabulary[TARGET] as f64;
-        6.0 * (self.network.activations(source as f64, prefix as f64) + logits)
-    }
-
-    pub fn sequential_steps(&self, [source, prefix]: [usize; 2]) -> usize {
-        self.network.sequential_steps(source, prefix)
-    }
-
-    fn has_fault(&self, fault: Fault) -> bool {
-        self.config.faults().contains(&fault)
-    }
-
-    fn writer(
-        &self,
-        pass: &mut Pass,
-        memory: Option<&Memory>,
-        examples: &[usize],
-        room: usize,
-    ) -> Box<dyn Writer + '_> {
-        let keeping_state = self.network.writer(pass, memory, examples, room);
-        keeping_state.unwrap_or_else(|| {
-            Box::new(Rereader { network: &*self.network, examples: examples.to_vec(), mark: pass.tape.mark() })
-        })
+        self.attentions().into_iter().flat_map(Attention::head_ids).collect()
     }
 }

@@ -2,91 +2,79 @@
 
 use std::rc::Rc;
 
-use super::attention::{AttentionId, Scoring, Vectors};
-use super::batch::Sequences;
-use super::diagram::{Stage, attention_stages};
-use super::layers::Linear;
-use super::tensors::{Init, Tensors};
-use super::{KEY, Memory, Network, Pass, QUERY, VALUE};
-use crate::scenario::{Score, Site, WorkedConfig};
-use crate::tensor::{Layout, Param, Var};
+use super::tensors::Init;
+use super::{
+    Attention, AttentionId, IncrementalDecoder, Linear, Memory, Network, Pass, Qkv, Score, Scoring, Sequences, Site,
+    Tensors, WorkedConfig,
+};
+use crate::tensor::{Layout, Mask, Tape, Var};
 
 pub struct Worked {
     config: WorkedConfig,
-    /// For queries, keys and values. None is the identity.
-    projections: [Option<Linear>; 3],
-    v: Option<Param>,
-}
-
-impl Worked {
-    pub fn new(config: &WorkedConfig, tensors: &mut Tensors) -> Self {
-        let projections = config.projections().map(|(name, matrix)| {
-            // Typed as [inputs, outputs]; kept, like every weight, as [outputs, inputs].
-            let matrix = matrix?;
-            let (inputs, outputs) = (matrix.len(), matrix[0].len());
-            let turned = (0..outputs).flat_map(|output| matrix.iter().map(move |row| row[output])).collect();
-            Some(Linear { weight: tensors.matrix(name, outputs, inputs, Init::Given(turned)), bias: None })
-        });
-        let v = config.v.as_ref().filter(|_| config.score() == Score::Additive);
-        Self { config: config.clone(), projections, v: v.map(|v| tensors.vector("v", v.len(), Init::Given(v.clone()))) }
-    }
-
-    fn place(&self) -> AttentionId {
-        let own = if self.config.causal_mask { Site::Decoder } else { Site::Encoder };
-        AttentionId { site: if self.config.memory.is_some() { Site::Cross } else { own }, layer: 0 }
-    }
-}
-
-fn rows(pass: &mut Pass, typed: &[Vec<f32>], tokens: &Sequences) -> Var {
-    pass.tape.given(tokens.ids.iter().map(|&row| typed[row].as_slice()), typed[0].len())
+    attention: Attention,
 }
 
 impl Network for Worked {
     fn encode(&self, pass: &mut Pass, source: &Sequences) -> Option<Memory> {
-        let states = rows(pass, self.config.memory(), source);
-        Some(Memory { states, summary: None, projected: Vec::new(), source: source.clone() })
+        let attended = typed_rows(&mut pass.tape, self.config.memory(), source);
+        let keys_and_values = vec![self.attention.keys_and_values(pass, attended)];
+        Some(Memory { source: source.clone(), keys_and_values, summary: None })
     }
 
     fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, _: &[usize]) -> Var {
-        let inputs = rows(pass, &self.config.inputs, prefix);
-        let (states, source) = memory.map_or((inputs, prefix), |memory| (memory.states, &memory.source));
-        let looked_at = if self.config.memory.is_some() { "memory" } else { "inputs" };
-        let mut project = |which: usize, input, input_name| {
-            let projection = self.projections[which];
-            let rows = projection.map_or(input, |layer| layer.forward(&mut pass.tape, input));
-            Vectors { rows, input, input_name, projection }
+        let memory = memory.expect("a worked example always has rows to look at");
+        let inputs = typed_rows(&mut pass.tape, &self.config.inputs, prefix);
+        let queries = self.attention.queries(pass, inputs);
+        let mask = if self.config.causal_mask { Mask::CAUSAL } else { Mask::NONE };
+        let layout = Layout::new(vec![memory.source.seen_by(0, prefix.spans[0], 0)], 1, mask);
+        self.attention.attend(pass, queries, memory.keys_and_values[0], &Rc::new(layout))
+    }
+
+    fn output_layer(&self) -> Option<Linear> {
+        None
+    }
+
+    fn attentions(&self) -> Vec<&Attention> {
+        vec![&self.attention]
+    }
+
+    fn incremental(
+        &self,
+        _: &mut Pass,
+        _: Option<&Memory>,
+        _: &[usize],
+        _: usize,
+    ) -> Option<Box<dyn IncrementalDecoder + '_>> {
+        None
+    }
+}
+
+fn typed_rows(tape: &mut Tape, typed: &[Vec<f32>], tokens: &Sequences) -> Var {
+    tape.constant_rows(tokens.ids.iter().map(|&row| typed[row].as_slice()), typed[0].len())
+}
+
+impl Worked {
+    pub fn new(config: &WorkedConfig, tensors: &mut Tensors) -> Self {
+        let [query, key, value] = config.projections().map(|(name, typed)| {
+            // Typed as [inputs, outputs]; kept, like every weight, as [outputs, inputs].
+            let typed = typed?;
+            let outputs = typed[0].len();
+            let turned = (0..outputs).flat_map(|output| typed.iter().map(move |row| row[output])).collect();
+            Some(Linear { weight: tensors.matrix(name, outputs, typed.len(), Init::Given(turned)), bias: None })
+        });
+        let scoring = match &config.v {
+            Some(v) if config.score() == Score::Additive => {
+                Scoring::Additive { v: tensors.vector("v", v.len(), Init::Given(v.clone())), length: None, bias: None }
+            }
+            _ => Scoring::Dot { scaled: config.score() == Score::ScaledDot, gain: None },
         };
-        let vectors =
-            [project(QUERY, inputs, "inputs"), project(KEY, states, looked_at), project(VALUE, states, looked_at)];
-        let scoring = match self.v {
-            Some(v) => Scoring::Additive { v: pass.tape.look_up(v, vec![0]), bias: None },
-            None => Scoring::Dot { scaled: self.config.score() == Score::ScaledDot, gain: None },
+        let site = match (&config.memory, config.causal_mask) {
+            (Some(_), _) => Site::Cross,
+            (None, true) => Site::Decoder,
+            (None, false) => Site::Encoder,
         };
-        let layout = Layout::new(vec![pass.grid(prefix.spans[0], 0, source, 0)], 1, self.config.causal_mask);
-        pass.attend(self.place(), vectors, scoring, &Rc::new(layout))
-    }
-
-    fn output(&self, _: &mut Pass, features: Var) -> Var {
-        features
-    }
-
-    fn places(&self) -> Vec<AttentionId> {
-        vec![self.place()]
-    }
-
-    fn diagram(&self, _: Option<AttentionId>) -> Vec<Stage> {
-        attention_stages(
-            "q = x Wq,  k = x Wk,  v = x Wv",
-            "Each row of numbers is multiplied by three matrices.",
-            self.config.causal_mask,
-        )
-    }
-
-    fn activations(&self, source: f64, prefix: f64) -> f64 {
-        source * prefix
-    }
-
-    fn sequential_steps(&self, _: usize, _: usize) -> usize {
-        1
+        let id = AttentionId { site, layer: 0 };
+        let attention = Attention { id, heads: 1, projections: Qkv { query, key, value }, scoring };
+        Self { config: config.clone(), attention }
     }
 }

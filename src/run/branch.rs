@@ -148,15 +148,15 @@ impl Branch {
     }
 
     fn compute_step(&self, state: &mut State, trainer: &mut Trainer) -> Option<StepMetrics> {
-        let Segment { setup, optimizer_since, training_edits, .. } = &self.segments[self.segment(state.step)];
+        let Segment { setup, optimizer_since, training_hooks, .. } = &self.segments[self.segment(state.step)];
         let task = setup.task.as_ref()?;
-        let edits = training_edits.as_deref().unwrap_or_default();
+        let hooks = training_hooks.as_deref().unwrap_or_default();
         let recipe = Recipe {
             model: &setup.model,
             task,
             train: &setup.scenario.train,
             seed: setup.seed,
-            edits,
+            hooks,
             optimizer_since: *optimizer_since,
         };
         trainer.step(recipe, state)
@@ -174,7 +174,7 @@ impl Branch {
         let Some(start) = self.keyframes.start_for_gap(cursor) else { return false };
         let seconds = (cursor - start) as f64 * self.record.seconds / self.last_step() as f64;
         // Finding an segment's heads, and reporting a drift, are left to the cursor when it gets there.
-        if seconds > LONGEST_PREPARATION || self.drifted || self.segments[self.segment(start)].training_edits.is_none()
+        if seconds > LONGEST_PREPARATION || self.drifted || self.segments[self.segment(start)].training_hooks.is_none()
         {
             return false;
         }

@@ -1,11 +1,12 @@
-//! The input that is followed: from a choice of one to its tokens, and to a forward pass.
+//! The input that is followed: from a choice of one to its tokens.
 
 use super::Setup;
-use crate::error::{Error, Result, require};
-use crate::nn::{Edit, Padding, Trace, TraceRequest};
-use crate::scenario::{ModelConfig, Probe};
-use crate::task::{Example, Id};
-use crate::tensor::Matrix;
+use crate::error::{Result, require};
+use crate::inspect::{Input, check_fits};
+use crate::nn::Padding;
+use crate::scenario::Probe;
+use crate::task::Task;
+use crate::tokens::{Example, Id};
 
 /// Which example to follow.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,85 +19,56 @@ pub enum InputChoice {
     Held(usize),
 }
 
-/// An input as tokens, with what is known of its answer.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Input {
-    pub example: Example,
-    /// The targets that count as right. The example's own is one of them, unless there are none.
-    pub answers: Vec<Vec<Id>>,
-    /// The target was given with the input, and not worked out.
-    pub target_given: bool,
-    pub padding: Padding,
-    pub notice: Option<String>,
+impl Setup {
+    /// Refuses an input that the model has no room for. With no task, the only input is every row in turn.
+    pub fn input(&self, choice: &InputChoice, step: usize) -> Result<Input> {
+        let Some(task) = &self.task else {
+            let [source, target] = self.tokenizer.sizes().map(|rows| (0..rows as Id).collect());
+            return Ok(Input { example: Example { source, target, links: Vec::new() }, ..Input::default() });
+        };
+        let input = match choice {
+            InputChoice::Probe(index) => self.typed(task, &self.probes[index % self.probes.len()])?,
+            InputChoice::Typed(probe) => self.typed(task, probe)?,
+            InputChoice::Example(row) => self.batch_row(task, *row, step)?,
+            InputChoice::Held(index) => {
+                let example = &task.validation[index % task.validation.len()].example;
+                with_target(task, example.clone(), self.model.padding(task.longest_held_out()))
+            }
+        };
+        check_fits(&self.model, &self.tokenizer, &input.example, input.padding)?;
+        Ok(input)
+    }
+
+    fn typed(&self, task: &Task, probe: &Probe) -> Result<Input> {
+        let (example, notice) = task.read_probe(probe)?;
+        let padding = self.model.padding_to(probe.pad_to.unwrap_or(0));
+        if probe.target.is_some() {
+            return Ok(Input { notice, ..with_target(task, example, padding) });
+        }
+        let mut solutions = task.solve(&example.source);
+        // An answer that the model has no positions for is no reason to refuse the input.
+        solutions.retain(|solved| check_fits(&self.model, &self.tokenizer, solved, padding).is_ok());
+        let answers = solutions.iter().map(|solved| solved.target.clone()).collect();
+        let example = solutions.into_iter().next().unwrap_or(example);
+        Ok(Input { example, answers, target_given: false, padding, notice })
+    }
+
+    fn batch_row(&self, task: &Task, row: usize, step: usize) -> Result<Input> {
+        let train = &self.scenario.train;
+        require(row < train.batch, "example", || format!("is {row}, but the batch has rows 0 to {}", train.batch - 1))?;
+        let mut batch = task.batch(step + 1, train.batch, train.shuffle);
+        let longest = self.tokenizer.longest(&batch);
+        let mut padding = self.model.full_padding(longest);
+        // After the last token the decoder has nothing to show, unless that is where its input is or a fault reads it.
+        if !self.model.config.is_decoder_only() {
+            padding.to.prefix = self.model.padding(longest).to.prefix;
+        }
+        Ok(with_target(task, batch.swap_remove(row), padding))
+    }
 }
 
-impl Setup {
-    pub fn input(&self, choice: &InputChoice, step: usize) -> Result<Input> {
-        let (Some(task), train) = (&self.task, &self.scenario.train) else { return Ok(Input::default()) };
-        let of_example = |example: &Example, padding| {
-            let others = task.solve(&example.source).into_iter().map(|right| right.target);
-            let answers = std::iter::once(example.target.clone()).chain(others).collect();
-            Input { example: example.clone(), answers, target_given: true, padding, notice: None }
-        };
-        match choice {
-            InputChoice::Probe(index) => {
-                self.input(&InputChoice::Typed(self.probes[index % self.probes.len()].clone()), step)
-            }
-            InputChoice::Held(index) => {
-                let padding = self.model.padding(task.validation.iter().map(|held| &held.example));
-                Ok(of_example(&task.validation[index % task.validation.len()].example, padding))
-            }
-            InputChoice::Example(row) => {
-                require(*row < train.batch, "example", || {
-                    format!("is {row}, but the batch has rows 0 to {}", train.batch - 1)
-                })?;
-                let batch = task.batch(step + 1, train.batch, train.shuffle);
-                let mut padding = self.model.full_padding(&batch);
-                // After the last token the decoder has nothing to show, unless that is where its input is or a fault reads it.
-                padding.prefix = if self.model.config.is_decoder_only() {
-                    padding.prefix
-                } else {
-                    self.model.padding(&batch).prefix
-                };
-                Ok(of_example(&batch[*row], padding))
-            }
-            InputChoice::Typed(probe) => {
-                let (example, notice) = task.read_probe(probe)?;
-                let padding = self.model.padding_to(probe.pad_to.unwrap_or(0));
-                if probe.target.is_some() {
-                    return Ok(Input { notice, ..of_example(&example, padding) });
-                }
-                let right = task.solve(&example.source);
-                let answers = right.iter().map(|right| right.target.clone()).collect();
-                Ok(Input {
-                    example: right.into_iter().next().unwrap_or(example),
-                    answers,
-                    target_given: false,
-                    padding,
-                    notice,
-                })
-            }
-        }
-    }
-
-    /// With `teacher_forced`, the decoder is given the true prefix where that is known.
-    pub fn trace(
-        &self,
-        weights: &Matrix,
-        input: &Input,
-        edits: &[Edit],
-        teacher_forced: bool,
-        gradients: bool,
-    ) -> Result<Trace> {
-        match (&self.task, &self.model.config) {
-            (_, ModelConfig::Worked(config)) => Ok(self.model.trace_worked(config, edits)),
-            (Some(task), _) => {
-                let teacher_forced = teacher_forced && !input.answers.is_empty();
-                let request =
-                    TraceRequest { example: &input.example, teacher_forced, padding: input.padding, edits, gradients };
-                self.model.trace(weights, &task.tokenizer, &request)
-            }
-            (None, _) => Err(Error::new("this model has no task")),
-        }
-    }
+fn with_target(task: &Task, example: Example, padding: Padding) -> Input {
+    let others = task.solve(&example.source).into_iter().map(|solved| solved.target);
+    let answers = std::iter::once(example.target.clone()).chain(others).collect();
+    Input { example, answers, target_given: true, padding, notice: None }
 }

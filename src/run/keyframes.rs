@@ -163,7 +163,7 @@ mod tests {
         let mut keyframes = Keyframes::default();
         keyframes.keep(History::Full, BUDGET / 100, 0, 1);
         for step in 1..=200_000 {
-            keyframes.offer(&State { step, weights: Matrix::zeros(1, 1), moments: None }, step);
+            keyframes.offer(&State { step, weights: Arc::new(Matrix::zeros(1, 1)), moments: None }, step);
         }
         let steps: Vec<usize> = keyframes.steps().collect();
         assert_eq!((steps.len(), steps[83], keyframes.bytes()), (100 - TRAIL, 200_000, 400));

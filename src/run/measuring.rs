@@ -1,14 +1,15 @@
-//! Looking at a branch where its cursor stands: its weights, its measures and its mistakes.
+//! Looking at a branch where its cursor stands: its checkpoint, its measures and its mistakes.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::Branch;
 use crate::error::{Error, Result};
-use crate::nn::Edit;
+use crate::inspect::Checkpoint;
+use crate::nn::{Hook, Side};
 use crate::scenario::Intervention;
-use crate::task::{TARGET, Task};
-use crate::tensor::{Matrix, workers};
+use crate::task::Task;
+use crate::tensor::workers;
 use crate::train::{self, Evaluation, Evaluator, Outcome, State};
 
 const REMEMBERED: usize = 8;
@@ -24,7 +25,7 @@ pub struct Measured {
 #[derive(PartialEq)]
 struct Conditions {
     step: usize,
-    edits: Vec<Edit>,
+    hooks: Vec<Hook>,
     padded: bool,
 }
 
@@ -51,9 +52,9 @@ impl Mistake {
         let (held, tokenizer) = (&task.validation[outcome.index], &task.tokenizer);
         Self {
             input: tokenizer.source_text(&held.example),
-            generated: tokenizer.text(TARGET, &outcome.generated.tokens),
+            generated: tokenizer.text(Side::Target, &outcome.generated.tokens),
             cut: outcome.generated.cut,
-            targets: held.answers.iter().map(|answer| tokenizer.text(TARGET, answer)).collect(),
+            targets: held.answers.iter().map(|answer| tokenizer.text(Side::Target, answer)).collect(),
             loss: outcome.loss,
         }
     }
@@ -74,15 +75,15 @@ impl Measured {
 }
 
 impl Branch {
-    /// The weights at the cursor.
-    pub fn weights(&mut self) -> &Matrix {
-        &self.state().weights
+    /// The model at the cursor.
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        self.setup().clone().checkpoint(&self.state().weights)
     }
 
     /// The scenario's interventions and then `extra`, as edits to heads.
-    pub fn edits(&mut self, extra: &[Intervention]) -> Result<Vec<Edit>> {
+    pub fn hooks(&mut self, extra: &[Intervention]) -> Result<Vec<Hook>> {
         let setup = self.setup().clone();
-        let trained = self.segments[self.segment(self.step())].training_edits.clone();
+        let trained = self.segments[self.segment(self.step())].training_hooks.clone();
         let own = setup.scenario.interventions.iter().filter(|one| !one.training || trained.is_none());
         let found = train::resolve(&setup.model.heads(), own.chain(extra), || self.intact())?;
         Ok([trained.unwrap_or_default(), found].concat())
@@ -90,8 +91,8 @@ impl Branch {
 
     /// None for a worked example.
     pub fn measure(&mut self, extra: &[Intervention]) -> Result<Option<Arc<Measured>>> {
-        let edits = self.edits(extra)?;
-        Ok(self.measure_with(edits, true))
+        let hooks = self.hooks(extra)?;
+        Ok(self.measure_with(hooks, true))
     }
 
     /// As [`Self::measure`], for whoever wants its wrong answers.
@@ -99,28 +100,29 @@ impl Branch {
         self.measure(extra)?.ok_or_else(|| Error::new("a worked example has no validation examples"))
     }
 
-    pub fn measure_with(&mut self, edits: Vec<Edit>, padded: bool) -> Option<Arc<Measured>> {
-        self.measure_until(edits, padded, None)
+    pub fn measure_with(&mut self, hooks: Vec<Hook>, padded: bool) -> Option<Arc<Measured>> {
+        self.measure_until(hooks, padded, None)
     }
 
     /// None for a worked example, or if the deadline came first. Asked the same again, it goes on where it stopped.
     pub fn measure_until(
         &mut self,
-        edits: Vec<Edit>,
+        hooks: Vec<Hook>,
         padded: bool,
         deadline: Option<Instant>,
     ) -> Option<Arc<Measured>> {
-        let (setup, asked) = (self.setup().clone(), Conditions { step: self.step(), edits, padded });
+        let (setup, asked) = (self.setup().clone(), Conditions { step: self.step(), hooks, padded });
         let Measurements { done, unfinished } = &mut self.measured;
         done.retain(|known| known.conditions.step == asked.step);
         if let Some(known) = done.iter().find(|known| known.conditions == asked) {
             return Some(known.clone());
         }
-        let (model, task) = (&setup.model, setup.task.as_ref()?);
+        let task = setup.task.as_ref()?;
         let begun = unfinished.take_if(|(conditions, _)| *conditions == asked).map(|(_, evaluator)| evaluator);
-        let mut evaluator = begun.unwrap_or_else(|| Evaluator::new(model, task, padded));
+        let mut evaluator = begun.unwrap_or_else(|| Evaluator::new(&setup.model, task, padded));
         let shards = if deadline.is_some() { workers::threads() } else { MOST_SHARDS };
-        while !evaluator.advance(model, task, self.state(), &asked.edits, shards) {
+        let checkpoint = self.checkpoint();
+        while !evaluator.advance(&checkpoint, task, &asked.hooks, shards) {
             if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 self.measured.unfinished = Some((asked, evaluator));
                 return None;

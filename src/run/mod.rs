@@ -13,6 +13,7 @@ pub mod recent;
 mod record;
 mod segments;
 mod setup;
+pub mod weights_file;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use branch::{Branch, Progress};
-pub use input::{Input, InputChoice};
+pub use input::InputChoice;
 pub use keyframes::History;
 pub use measuring::{Measured, Mistake};
 pub use open::{Opened, is_scenario_file, open};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::setup::row_labels;
 use super::{Setup, memory};
 use crate::error::{Error, Result};
 use crate::nn::Model;
@@ -67,7 +68,8 @@ impl Plan {
     pub(super) fn changed(&self, setup: &Setup, settings: &[String]) -> Result<Arc<Setup>> {
         let document = self.document.variant(&setup.variant).with_settings(settings)?;
         let scenario = Arc::new(document.scenario()?);
-        let model = Arc::new(Model::new(&scenario.model, setup.task.as_deref()));
+        let tokenizer = if setup.trains() { setup.tokenizer.clone() } else { Arc::new(row_labels(&scenario.model)) };
+        let model = Arc::new(Model::new(&scenario.model, tokenizer.sizes()));
         let old = &setup.scenario;
         let shapes = |model: &Model| {
             model.tensors.list.iter().map(|tensor| (tensor.name.clone(), tensor.param)).collect::<Vec<_>>()
@@ -88,7 +90,7 @@ impl Plan {
                 "a fork can change `train`, `interventions`, and keys of `model` that keep every tensor's shape",
             ));
         }
-        let mut changed = Setup { scenario, model, ..setup.clone() };
+        let mut changed = Setup { scenario, model, tokenizer, ..setup.clone() };
         changed.check(&mut IndexSet::new()).map_err(|error| document.locate(error))?;
         Ok(Arc::new(changed))
     }

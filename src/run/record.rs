@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::scenario::Measure;
+use crate::inspect::Measure;
 use crate::train::{Evaluation, StepMetrics};
 
 const CHUNK: usize = 256;

@@ -1,12 +1,14 @@
 //! Settings that change part-way through a branch.
 
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
 use super::{Branch, Plan, Setup};
 use crate::error::Result;
-use crate::nn::Edit;
+use crate::nn::Hook;
 use crate::scenario::{Intervention, Optimizer};
 use crate::train::{self, Trainer};
-use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 /// Settings that hold from a step on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,12 +26,12 @@ pub(super) struct Segment {
     /// The step whose heads decide the roles of the interventions that apply in training.
     roles_at: usize,
     /// Those interventions, once their heads are found.
-    pub training_edits: Option<Vec<Edit>>,
+    pub training_hooks: Option<Vec<Hook>>,
 }
 
 impl Segment {
     pub fn first(setup: Arc<Setup>) -> Self {
-        Self { from: 0, setup, optimizer_since: 0, roles_at: 0, training_edits: None }
+        Self { from: 0, setup, optimizer_since: 0, roles_at: 0, training_hooks: None }
     }
 }
 
@@ -54,15 +56,15 @@ impl Branch {
     /// Finds the heads of the interventions that apply in training, for the segment at the cursor.
     pub(super) fn find_training_heads(&mut self, trainer: &mut Trainer) -> Result<()> {
         let index = self.segment(self.step());
-        let Segment { setup, roles_at, training_edits: None, .. } = self.segments[index].clone() else { return Ok(()) };
+        let Segment { setup, roles_at, training_hooks: None, .. } = self.segments[index].clone() else { return Ok(()) };
         let in_training: Vec<&Intervention> = setup.scenario.interventions.iter().filter(|one| one.training).collect();
         let mut past = None;
         if roles_at != self.step() && in_training.iter().any(|one| one.selector().role().is_some()) {
             past.insert(self.split_off(roles_at)).seek(roles_at, trainer)?;
         }
         let judge = past.as_mut().unwrap_or(self);
-        let edits = train::resolve(&setup.model.heads(), in_training, || judge.intact())?;
-        self.segments[index].training_edits = Some(edits);
+        let hooks = train::resolve(&setup.model.heads(), in_training, || judge.intact())?;
+        self.segments[index].training_hooks = Some(hooks);
         Ok(())
     }
 
@@ -89,8 +91,8 @@ impl Branch {
             if is_sgd(&setup) == is_sgd(&before.setup) { before.optimizer_since } else { change.step };
         let same_heads = setup.scenario.interventions == before.setup.scenario.interventions;
         let roles_at = if same_heads { before.roles_at } else { change.step };
-        let training_edits = before.training_edits.clone().filter(|_| same_heads);
-        self.segments.push(Segment { from: change.step, setup, optimizer_since, roles_at, training_edits });
+        let training_hooks = before.training_hooks.clone().filter(|_| same_heads);
+        self.segments.push(Segment { from: change.step, setup, optimizer_since, roles_at, training_hooks });
         self.changes.push(change);
         Ok(())
     }

@@ -1,15 +1,20 @@
 //! One variant with one seed: its task and model, checked against each other.
 
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::weights_file;
 use crate::error::{Error, Result, require};
-use crate::limits::{self};
-use crate::nn::{Model, weights_file};
+use crate::inspect::{Checkpoint, check_fits};
+use crate::limits;
+use crate::nn::{Lengths, Model, ModelConfig};
 use crate::scenario::{Files, Probe, Scenario};
 use crate::task::{Longest, Task, TaskBuilder};
 use crate::tensor::Matrix;
 use crate::text::grouped;
+use crate::tokens::Tokenizer;
 use crate::train::matching_heads;
-use indexmap::IndexSet;
-use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Setup {
@@ -17,7 +22,8 @@ pub struct Setup {
     pub seed: u64,
     pub scenario: Arc<Scenario>,
     pub model: Arc<Model>,
-    /// None for a worked example.
+    pub tokenizer: Arc<Tokenizer>,
+    /// What it trains on. None where there is only a checkpoint, and no run.
     pub task: Option<Arc<Task>>,
     pub probes: Vec<Probe>,
     /// None where they are drawn from the seed.
@@ -37,8 +43,10 @@ impl Setup {
         let spec = scenario.task.as_ref().filter(|_| !scenario.model.is_worked());
         let task =
             spec.map(|spec| tasks.build(spec, scenario.model.is_decoder_only(), seed, &probes, files)).transpose()?;
-        let model = Arc::new(Model::new(&scenario.model, task.as_deref()));
-        let mut setup = Self { variant: variant.into(), seed, scenario, model, task, probes, start: None };
+        let tokenizer =
+            task.as_ref().map_or_else(|| Arc::new(row_labels(&scenario.model)), |task| task.tokenizer.clone());
+        let model = Arc::new(Model::new(&scenario.model, tokenizer.sizes()));
+        let mut setup = Self { variant: variant.into(), seed, scenario, model, tokenizer, task, probes, start: None };
         setup.check(notices)?;
         Ok(setup)
     }
@@ -61,9 +69,8 @@ impl Setup {
         if task.train_examples().is_none() && !self.scenario.train.shuffle {
             notices.insert("train.shuffle has no effect: the examples are endless".into());
         }
-        let [source, prefix] = self.longest();
-        if let Some(limit) = model.position_limit() {
-            let longest = source.max(prefix);
+        if let Some(limit) = model.config.position_limit() {
+            let longest = self.longest().longer();
             require(longest <= limit, "model.max_positions", || {
                 format!("is {limit}, but the longest example takes {longest} with its markers")
             })?;
@@ -83,7 +90,7 @@ impl Setup {
     /// Refuses typed text that the model has no room for. Returns a notice of any `<unk>`.
     pub fn check_probe(&self, probe: &Probe) -> Result<Option<String>> {
         let (example, notice) = self.task_for_input()?.read_probe(probe)?;
-        self.model.check_fits(&example, self.model.padding_to(probe.pad_to.unwrap_or(0)))?;
+        check_fits(&self.model, &self.tokenizer, &example, self.model.padding_to(probe.pad_to.unwrap_or(0)))?;
         Ok(notice)
     }
 
@@ -105,17 +112,31 @@ impl Setup {
         Ok(())
     }
 
-    pub(super) fn starting_weights(&self) -> Matrix {
-        self.start.as_deref().cloned().unwrap_or_else(|| self.model.tensors.draw(self.seed))
+    pub(super) fn starting_weights(&self) -> Arc<Matrix> {
+        self.start.clone().unwrap_or_else(|| Arc::new(self.model.tensors.draw(self.seed)))
+    }
+
+    pub fn checkpoint(&self, weights: &Arc<Matrix>) -> Checkpoint {
+        Checkpoint {
+            model: self.model.clone(),
+            weights: weights.clone(),
+            tokenizer: self.tokenizer.clone(),
+            max_tokens: self.max_tokens(),
+        }
+    }
+
+    /// The most tokens that it generates for one input.
+    pub fn max_tokens(&self) -> usize {
+        self.task.as_ref().map_or(0, |task| 2 * task.longest.target + 10)
     }
 
     /// The encoder's and the decoder's longest sequences, markers included.
-    pub fn longest(&self) -> [usize; 2] {
+    pub fn longest(&self) -> Lengths {
         let Longest { source, target, both } = self.task.as_ref().map(|task| task.longest).unwrap_or_default();
         if self.model.config.is_decoder_only() {
-            self.model.lengths(0, both)
+            self.tokenizer.lengths(0, both)
         } else {
-            self.model.lengths(source, target)
+            self.tokenizer.lengths(source, target)
         }
     }
 
@@ -123,4 +144,13 @@ impl Setup {
     pub fn steps(&self) -> usize {
         if self.trains() { self.scenario.train.steps } else { 0 }
     }
+}
+
+/// The tokens of a worked example: its own labels, or else numbered rows.
+pub(super) fn row_labels(config: &ModelConfig) -> Tokenizer {
+    let ModelConfig::Worked(config) = config else { return Tokenizer::of_rows(Default::default()) };
+    let numbered = |letter: char, rows: &[Vec<f32>]| (0..rows.len()).map(|row| format!("{letter}{row}")).collect();
+    let queries: Vec<String> = config.tokens.clone().unwrap_or_else(|| numbered('x', &config.inputs));
+    let unnamed = || config.memory.as_ref().map_or_else(|| queries.clone(), |memory| numbered('m', memory));
+    Tokenizer::of_rows([config.memory_tokens.clone().unwrap_or_else(unnamed), queries])
 }

@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Measure, ShortOr, Site};
+use super::ShortOr;
 use crate::error::{Result, require};
+use crate::inspect::Measure;
+use crate::nn::Site;
 
 named! {
     InterventionKind { Mute = "mute", Uniform = "uniform", Hard = "hard", Temperature = "temperature", Force = "force" }
@@ -13,7 +15,7 @@ named! {
 /// A head by what it does, since its number changes with the seed.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Role {
+pub struct HeadRole {
     pub most: Option<Measure>,
     pub least: Option<Measure>,
 }
@@ -23,7 +25,7 @@ pub struct Role {
 pub struct Selector {
     pub site: Option<Site>,
     pub layer: Option<usize>,
-    pub head: Option<ShortOr<usize, Role>>,
+    pub head: Option<ShortOr<usize, HeadRole>>,
 }
 
 impl Selector {
@@ -71,7 +73,7 @@ pub struct Intervention {
     pub site: Option<Site>,
     pub layer: Option<usize>,
     /// A number, or a role such as `{most: previous_token}`.
-    pub head: Option<ShortOr<usize, Role>>,
+    pub head: Option<ShortOr<usize, HeadRole>>,
     /// For `temperature`: scores are divided by it.
     pub value: Option<f32>,
     /// For `force`.

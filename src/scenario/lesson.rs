@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::shorthand::some_text;
-use super::{
-    Axis, Cells, Intervention, Measure, Numbers, Phase, Role, Selector, ShortOr, Site, ViewName, WordOr, Zoom,
-};
+use super::{Axis, Cells, HeadRole, Intervention, Numbers, Selector, ShortOr, ViewName, WordOr, Zoom};
 use crate::error::{Result, require};
+use crate::inspect::{Measure, Phase};
+use crate::nn::Site;
 
 named! { End { End = "end" } }
 named! { Hidden {
@@ -65,7 +65,7 @@ pub struct Slide {
 pub struct Focus {
     pub site: Option<Site>,
     pub layer: Option<usize>,
-    pub head: Option<ShortOr<usize, Role>>,
+    pub head: Option<ShortOr<usize, HeadRole>>,
     pub query: Option<usize>,
     pub key: Option<usize>,
 }
@@ -154,7 +154,7 @@ pub struct Claim {
     pub unpadded: bool,
     pub site: Option<Site>,
     pub layer: Option<usize>,
-    pub head: Option<ShortOr<usize, Role>>,
+    pub head: Option<ShortOr<usize, HeadRole>>,
     /// For `weight`: averaged over these.
     pub queries: Option<Numbers>,
     /// For `weight`: summed over these.

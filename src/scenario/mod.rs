@@ -1,13 +1,11 @@
 //! From a YAML file to plain types. Nothing here knows how a model computes.
 
-#[macro_use]
-mod names;
 mod document;
 mod files;
 mod intervention;
 mod lesson;
-mod measure;
 mod model;
+mod names;
 mod node;
 mod shorthand;
 mod task;
@@ -26,8 +24,6 @@ pub use document::{Document, Source};
 pub use files::{Files, ending, folder_of, read_limited};
 pub use intervention::*;
 pub use lesson::*;
-pub use measure::Measure;
-pub use model::*;
 pub use names::*;
 pub use shorthand::{Numbers, ShortOr, WordOr, scalar};
 pub use task::*;
@@ -35,6 +31,7 @@ pub use train::*;
 
 use crate::error::{Result, require};
 use crate::limits;
+use crate::nn::ModelConfig;
 
 /// The newest `version` of scenario file that this release reads.
 pub const VERSION: usize = 1;

@@ -67,7 +67,7 @@ pub enum WordOr<Word, T> {
     Value(T),
 }
 
-impl<'de, Word: super::Named, T: DeserializeOwned> Deserialize<'de> for WordOr<Word, T> {
+impl<'de, Word: crate::named::Named, T: DeserializeOwned> Deserialize<'de> for WordOr<Word, T> {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         let text = String::deserialize(reader)?;
         Word::parse(&text.to_lowercase()).map(Self::Word).or_else(|_| {

@@ -11,6 +11,7 @@ use super::typed::split_by_comma;
 use super::{IdleKey, ShortOr, WordOr, below_one, idle, within};
 use crate::error::{Result, require};
 use crate::limits;
+use crate::tokens::Tokens;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -136,10 +137,6 @@ impl<'de> Deserialize<'de> for Alternative {
     }
 }
 
-named! {
-    /// How text is cut into tokens.
-    Tokens { Characters = "characters", Decomposed = "decomposed", Words = "words", Spaces = "spaces" }
-}
 named! { Separator { Auto = "auto", Tab = "tab", Comma = "comma", Semicolon = "semicolon" } }
 named! { Auto { Auto = "auto" } }
 named! { All { All = "all" } }

@@ -6,16 +6,15 @@ use compact_str::CompactString;
 use indexmap::IndexMap;
 
 use super::data::{self, LeftOut};
-use super::tokens::Splitter;
-use super::vocabulary::too_many;
-use super::{Example, Id, SOURCE, TARGET, Tokenizer, Vocabulary};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::nn::Side;
 use crate::scenario::{DataFile, Files, PairsSpec};
 use crate::text::grouped;
+use crate::tokens::{Example, Id, Splitter, Template, Tokenizer, Vocabulary, too_many};
 
 pub struct Corpus {
-    pub tokenizer: Tokenizer,
+    pub tokenizer: Arc<Tokenizer>,
     /// Each side's ids, pair after pair.
     ids: [Vec<Id>; 2],
     /// Where each pair ends in them.
@@ -32,7 +31,7 @@ struct Gatherer<'a> {
     is_text: bool,
     splitters: [Splitter; 2],
     /// Which of `seen` each side uses.
-    tables: [usize; 2],
+    tables: [Side; 2],
     /// Each token's count. Looking tokens up is much of the time of reading, so the keys lie in the table itself.
     seen: [IndexMap<CompactString, u64, foldhash::fast::RandomState>; 2],
     ids: [Vec<Id>; 2],
@@ -48,9 +47,9 @@ impl Gatherer<'_> {
         let mut one_sided = LeftOut::default();
         let mut notices = Vec::new();
         let name = data::read(spec, file, is_text, files, &mut notices, &mut |line, texts| {
-            let prepared = [SOURCE, TARGET].map(|side| self.splitters[side].prepare(texts[side]));
+            let prepared = Side::BOTH.map(|side| self.splitters[side].prepare(texts[side]));
             let tokens =
-                [SOURCE, TARGET].map(|side| self.splitters[side].split_at_most(&prepared[side], spec.max_length + 1));
+                Side::BOTH.map(|side| self.splitters[side].split_at_most(&prepared[side], spec.max_length + 1));
             match tokens.each_ref().map(Vec::len) {
                 [0, 0] => {}
                 [source, target] if target == 0 || (source == 0 && !is_text) => one_sided.add(line),
@@ -81,7 +80,7 @@ impl Gatherer<'_> {
     fn keep(&mut self, tokens: [Vec<&str>; 2], weight: u64) -> Result<()> {
         // Far enough to name the count for any likely file, without holding every token of an unlikely one.
         const COUNTED: usize = 20 * limits::VOCABULARY;
-        for (side, tokens) in tokens.into_iter().enumerate() {
+        for (side, tokens) in Side::BOTH.into_iter().zip(tokens) {
             let seen = &mut self.seen[self.tables[side]];
             for token in tokens {
                 let index = seen.get_index_of(token).unwrap_or_else(|| seen.insert_full(token.into(), 0).0);
@@ -100,7 +99,7 @@ impl Gatherer<'_> {
 impl Corpus {
     pub fn read(spec: &PairsSpec, is_text: bool, joined: bool, files: &mut Files) -> Result<Self> {
         let splitters = spec.tokens().map(|tokens| Splitter { tokens, lowercase: spec.lowercase });
-        let tables = [SOURCE, if joined { SOURCE } else { TARGET }];
+        let tables = [Side::Source, if joined { Side::Source } else { Side::Target }];
         let (seen, ids, ends, notices) = Default::default();
         let mut gatherer = Gatherer { spec, is_text, splitters, tables, seen, ids, ends, notices };
         let under =
@@ -112,31 +111,41 @@ impl Corpus {
             gatherer.gather(spec.valid_file.as_ref(), 0, files).map_err(under("valid_file"))?;
         }
         let Gatherer { seen, mut ids, ends, notices, .. } = gatherer;
-        let build = |table: usize| {
+        let build = |table: Side| {
             let counted = seen[table].iter().map(|(token, count)| (token.to_string(), *count));
             Vocabulary::new(counted.collect(), spec.vocabulary.value()).map(Arc::new)
         };
-        let source = build(SOURCE)?;
-        let vocabularies = [source.clone(), if joined { source } else { build(TARGET)? }];
-        for (side, ids) in ids.iter_mut().enumerate() {
+        let source = build(Side::Source)?;
+        let vocabularies = [source.clone(), if joined { source } else { build(Side::Target)? }];
+        for (side, ids) in Side::BOTH.into_iter().zip(&mut ids) {
             let final_ids: Vec<Id> = seen[tables[side]].keys().map(|token| vocabularies[side].id(token)).collect();
             for id in ids.iter_mut() {
                 *id = final_ids[*id as usize];
             }
         }
-        Ok(Self { tokenizer: Tokenizer { vocabularies, splitters }, ids, ends, own, is_text, notices })
+        let template = match (is_text, joined) {
+            (true, _) => Template::Text,
+            (false, true) => Template::DecoderOnly,
+            (false, false) => Template::EncoderDecoder,
+        };
+        let tokenizer = Arc::new(Tokenizer::new(vocabularies, splitters, template));
+        Ok(Self { tokenizer, ids, ends, own, is_text, notices })
     }
 
     pub fn len(&self) -> usize {
         self.ends.len()
     }
 
-    pub fn side(&self, pair: usize, side: usize) -> &[Id] {
+    pub fn side(&self, pair: usize, side: Side) -> &[Id] {
         let start = pair.checked_sub(1).map_or(0, |before| self.ends[before][side]);
         &self.ids[side][start as usize..self.ends[pair][side] as usize]
     }
 
     pub fn example(&self, pair: usize) -> Example {
-        Example { source: self.side(pair, SOURCE).into(), target: self.side(pair, TARGET).into(), links: Vec::new() }
+        Example {
+            source: self.side(pair, Side::Source).into(),
+            target: self.side(pair, Side::Target).into(),
+            links: Vec::new(),
+        }
     }
 }

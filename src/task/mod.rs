@@ -1,4 +1,4 @@
-//! Examples: where they come from, how they become tokens, and where attention is expected to look.
+//! Examples: where they come from, and where attention is expected to look.
 
 mod builder;
 mod corpus;
@@ -8,34 +8,21 @@ mod order;
 mod solved;
 mod split;
 mod starter;
-mod tokenizer;
-mod tokens;
-mod vocabulary;
+
+use std::sync::Arc;
 
 pub use builder::TaskBuilder;
 pub use starter::scenario_for_data;
-pub use tokenizer::Tokenizer;
-pub use vocabulary::{EOS, Id, PAD, SOS, UNK, Vocabulary};
 
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::nn::{Lengths, Side};
 use crate::scenario::Probe;
+use crate::tokens::{Example, Id, Tokenizer};
 use generated::Endless;
 use order::Order;
 use solved::Solved;
 use split::Split;
-
-pub const SOURCE: usize = 0;
-pub const TARGET: usize = 1;
-
-/// Token ids, without markers.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Example {
-    pub source: Vec<Id>,
-    pub target: Vec<Id>,
-    /// The answer key, as (target position, source position). It is never trained on.
-    pub links: Vec<(u16, u16)>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Held {
@@ -65,7 +52,7 @@ enum Supply {
 }
 
 pub struct Task {
-    pub tokenizer: Tokenizer,
+    pub tokenizer: Arc<Tokenizer>,
     pub validation: Vec<Held>,
     /// Nothing is held out, so the measures use training examples.
     pub measures_on_training: bool,
@@ -124,8 +111,12 @@ impl Task {
 
     pub fn has_unknown(&self, example: &Example) -> bool {
         let unknown =
-            |side: usize, ids: &[Id]| ids.iter().any(|&id| self.tokenizer.vocabularies[side].as_read(id) == UNK);
-        unknown(SOURCE, &example.source) || unknown(TARGET, &example.target)
+            |side: Side, ids: &[Id]| ids.iter().any(|&id| self.tokenizer.vocabularies[side].reads_as_unknown(id));
+        unknown(Side::Source, &example.source) || unknown(Side::Target, &example.target)
+    }
+
+    pub fn longest_held_out(&self) -> Lengths {
+        self.tokenizer.longest(self.validation.iter().map(|held| &held.example))
     }
 
     pub fn has_answer_key(&self) -> bool {
@@ -147,8 +138,8 @@ impl Task {
 
     /// Typed text as an example, with the answer key if its target is the right one, and a notice of any `<unk>`.
     pub fn read_probe(&self, probe: &Probe) -> Result<(Example, Option<String>)> {
-        let (source, mut unknown) = self.tokenizer.read(SOURCE, &probe.input);
-        let (target, more) = self.tokenizer.read(TARGET, probe.target.as_deref().unwrap_or_default());
+        let (source, mut unknown) = self.tokenizer.read(Side::Source, &probe.input);
+        let (target, more) = self.tokenizer.read(Side::Target, probe.target.as_deref().unwrap_or_default());
         unknown.extend(more);
         let sizes = [
             ("the input has", source.len()),

@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use foldhash::HashMap;
 
-use super::{Example, Id};
 use crate::tensor::workers::lock;
+use crate::tokens::{Example, Id};
 
 /// More sources than one frame shows.
 const REMEMBERED: usize = 64;

@@ -1,14 +1,17 @@
 //! Which of the user's own pairs are trained on, and which are held out.
 
-use super::corpus::Corpus;
-use super::order::Order;
-use super::{Example, Held, Id, Longest, SOURCE, Solved, Supply, TARGET, Task};
-use crate::error::{Result, require};
-use crate::tensor::random::{Purpose, shuffle, stream};
-use crate::text::{counted, grouped};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+
+use super::corpus::Corpus;
+use super::order::Order;
+use super::{Held, Longest, Solved, Supply, Task};
+use crate::error::{Result, require};
+use crate::nn::Side;
+use crate::tensor::random::{Purpose, shuffle, stream};
+use crate::text::{counted, grouped};
+use crate::tokens::{Example, Id};
 
 /// Validation examples are kept whole, and each is written out at every measurement.
 const MOST_MEASURED: usize = 1_000_000;
@@ -25,7 +28,10 @@ impl Split {
 
     pub fn answers(&self, source: &[Id]) -> Vec<Example> {
         let corpus = &self.corpus;
-        (0..corpus.len()).filter(|&pair| corpus.side(pair, SOURCE) == source).map(|pair| corpus.example(pair)).collect()
+        (0..corpus.len())
+            .filter(|&pair| corpus.side(pair, Side::Source) == source)
+            .map(|pair| corpus.example(pair))
+            .collect()
     }
 }
 
@@ -44,7 +50,7 @@ pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Result<Task> {
             notices.push(format!("valid_file shares its source with the training data in {}", counted(shared, "row")));
         }
     }
-    let lengths = (0..corpus.len()).map(|pair| [SOURCE, TARGET].map(|side| corpus.side(pair, side).len()));
+    let lengths = (0..corpus.len()).map(|pair| Side::BOTH.map(|side| corpus.side(pair, side).len()));
     Ok(Task {
         tokenizer: corpus.tokenizer.clone(),
         validation: corpus.with_answers(measured),
@@ -61,7 +67,7 @@ pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Result<Task> {
 impl Corpus {
     /// What must not be on both sides of the split.
     fn identity(&self, pair: usize) -> &[Id] {
-        self.side(pair, if self.is_text { TARGET } else { SOURCE })
+        self.side(pair, if self.is_text { Side::Target } else { Side::Source })
     }
 
     /// The pairs to train on, and those held out.
@@ -86,7 +92,7 @@ impl Corpus {
         let mut first = HashMap::default();
         let mut given = HashSet::default();
         for &pair in pairs {
-            let (source, target) = (self.side(pair, SOURCE), self.side(pair, TARGET));
+            let (source, target) = (self.side(pair, Side::Source), self.side(pair, Side::Target));
             let owner = *first.entry(source).or_insert(held.len());
             held.push(Held { example: self.example(pair), answers: Vec::new() });
             if given.insert((source, target)) {

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::tokens::Splitter;
-use super::{SOURCE, TARGET, data};
+use super::data;
 use crate::error::Result;
 use crate::limits;
-use crate::scenario::{Files, PairsSpec, ShortOr, Tokens};
+use crate::nn::Side;
+use crate::scenario::{Files, PairsSpec, ShortOr};
 use crate::text::{counted, grouped, tidy};
+use crate::tokens::{Splitter, Tokens};
 
 const SAMPLE: usize = 20_000;
 const MOST_TOKENS: usize = 3000;
@@ -16,8 +17,8 @@ const MOST_TOKENS: usize = 3000;
 pub fn scenario_for_data(name: &str, files: &mut Files) -> Result<(String, String)> {
     let spec = PairsSpec { columns: data::columns_after_row_numbers(name, files)?, ..PairsSpec::default() };
     let (sample, rows) = sample(name, &spec, files)?;
-    let [source, target] = [SOURCE, TARGET]
-        .map(|side| Side::study(&sample.iter().map(|pair| pair[side].as_str()).collect::<Vec<_>>(), rows));
+    let [source, target] =
+        Side::BOTH.map(|side| SideStudy::study(&sample.iter().map(|pair| pair[side].as_str()).collect::<Vec<_>>(), rows));
 
     let quoted = serde_json::Value::from(name);
     let mut task = format!(
@@ -81,14 +82,14 @@ fn sample(name: &str, spec: &PairsSpec, files: &mut Files) -> Result<(Vec<[Strin
     Ok((sample, rows))
 }
 
-struct Side {
+struct SideStudy {
     tokens: Tokens,
     distinct: usize,
     /// 99 in 100 are no longer than this.
     long: usize,
 }
 
-impl Side {
+impl SideStudy {
     fn study(texts: &[&str], rows: usize) -> Self {
         let cut = |tokens| {
             let splitter = Splitter { tokens, lowercase: false };

@@ -48,20 +48,32 @@ impl Grid {
     }
 }
 
+/// Which keys a query may see, by their distance from its own position. None is no limit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mask {
+    pub before: Option<usize>,
+    pub after: Option<usize>,
+}
+
+impl Mask {
+    pub const NONE: Self = Self { before: None, after: None };
+    /// No query sees a later key.
+    pub const CAUSAL: Self = Self { before: None, after: Some(0) };
+}
+
 /// Scores and weights are one long row of numbers: [example][head][query][key, padded].
 #[derive(Debug)]
 pub struct Layout {
     pub grids: Vec<Grid>,
     pub heads: usize,
-    /// No query sees a later key.
-    pub causal: bool,
+    pub mask: Mask,
     offsets: Vec<Span>,
 }
 
 impl Layout {
-    pub fn new(grids: Vec<Grid>, heads: usize, causal: bool) -> Self {
+    pub fn new(grids: Vec<Grid>, heads: usize, mask: Mask) -> Self {
         let offsets = Span::packed(grids.iter().map(|grid| heads * grid.queries.len * grid.stride()));
-        Self { grids, heads, causal, offsets }
+        Self { grids, heads, mask, offsets }
     }
 
     pub fn cells(&self) -> usize {
@@ -81,13 +93,17 @@ impl Layout {
     pub fn row(&self, example: usize, head: usize, query: usize) -> Range<usize> {
         let grid = &self.grids[example];
         let start = self.block(example, head).start + query * grid.stride();
-        start..start + self.visible(grid, query)
+        let visible = self.visible(grid, query);
+        start + visible.start..start + visible.end
     }
 
-    /// How many keys, from the first, this query sees.
+    /// The keys that this query sees. Never none: a query in the padding keeps the last real key.
     #[inline(always)]
-    pub fn visible(&self, grid: &Grid, query: usize) -> usize {
-        if self.causal { grid.unmasked.min(grid.first_query + query + 1) } else { grid.unmasked }
+    pub fn visible(&self, grid: &Grid, query: usize) -> Range<usize> {
+        let position = grid.first_query + query;
+        let end = self.mask.after.map_or(grid.unmasked, |after| grid.unmasked.min(position + after + 1));
+        let start = self.mask.before.map_or(0, |before| position.saturating_sub(before).min(end - 1));
+        start..end
     }
 
     /// Every (example, its grid, head).

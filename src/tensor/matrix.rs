@@ -7,15 +7,27 @@ use super::kernels::lanes::WIDEST;
 /// A block of some matrix, or its transpose, without a copy.
 pub type View<'a> = DMatrixView<'a, f32, Dyn, Dyn>;
 
+/// How many numbers a block spans from its first to its last. Unsafe code relies on it, so it never wraps round.
+#[inline]
+pub fn extent(rows: usize, cols: usize, stride: usize) -> usize {
+    if rows == 0 || cols == 0 {
+        return 0;
+    }
+    let last_row = (rows - 1).checked_mul(stride);
+    last_row.and_then(|start| start.checked_add(cols)).expect("a block's extent fits in memory")
+}
+
 /// The `rows` × `cols` block at the start of `data`, whose rows are `stride` apart.
 #[inline]
 pub fn view(data: &[f32], rows: usize, cols: usize, stride: usize) -> View<'_> {
+    assert!(extent(rows, cols, stride) <= data.len());
     View::from_slice_with_strides_generic(data, Dyn(rows), Dyn(cols), Dyn(stride), Dyn(1))
 }
 
 /// The transpose of [`view`].
 #[inline]
 pub fn transposed_view(data: &[f32], rows: usize, cols: usize, stride: usize) -> View<'_> {
+    assert!(extent(rows, cols, stride) <= data.len());
     View::from_slice_with_strides_generic(data, Dyn(cols), Dyn(rows), Dyn(1), Dyn(stride))
 }
 

@@ -5,6 +5,9 @@ mod kernels;
 mod layout;
 mod matrix;
 mod ops;
+#[cfg(test)]
+#[allow(clippy::needless_range_loop, reason = "the indices are those of the equations")]
+mod plain;
 pub mod random;
 mod tape;
 pub mod workers;
@@ -13,7 +16,7 @@ pub use kernels::lanes::kernel_name;
 #[cfg(feature = "workbench")]
 pub use kernels::product::multiply_add_limit;
 pub use kernels::update::{AdamStep, SgdStep, sum_of_squares, sum_parts};
-pub use layout::{Grid, Layout, Span};
+pub use layout::{Grid, Layout, Mask, Span};
 pub use matrix::{Matrix, Param};
 pub use ops::{Activation, Recurrent, RowRule};
 pub use tape::{Buffers, Tape, Var};

@@ -55,8 +55,8 @@ impl<'a> Tape<'a> {
         self.grads.get(var.0)?.as_ref()
     }
 
-    /// Given numbers, which no gradient flows out of.
-    pub fn given<'r>(&mut self, rows: impl ExactSizeIterator<Item = &'r [f32]>, cols: usize) -> Var {
+    /// Numbers that no gradient flows out of.
+    pub fn constant_rows<'r>(&mut self, rows: impl ExactSizeIterator<Item = &'r [f32]>, cols: usize) -> Var {
         let mut value = self.blank((rows.len(), cols));
         for (index, row) in rows.enumerate() {
             value.row_mut(index).copy_from_slice(row);

@@ -39,14 +39,24 @@ pub fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T
 
 type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
+/// Work that is borrowed from its owner's stack. A worker may hold on to a job after that has gone, so this is a raw
+/// pointer, which may dangle, and not a reference, which may not.
+struct LentWork(*const (dyn Fn(usize) + Sync));
+
+// SAFETY: what it points to is `Sync`, and is only ever used through a shared reference.
+unsafe impl Send for LentWork {}
+// SAFETY: as above.
+unsafe impl Sync for LentWork {}
+
 struct Job {
-    work: Work<'static>,
+    work: LentWork,
     count: usize,
     /// Parts not yet taken, as front << 16 | back.
     untaken: AtomicUsize,
     finished: AtomicUsize,
     owner: Thread,
-    panic: Mutex<Option<Box<dyn std::any::Any + Send>>>,
+    /// Dropping a payload can itself panic, so none is dropped until every part has finished.
+    panics: Mutex<Vec<Box<dyn std::any::Any + Send>>>,
 }
 
 impl Job {
@@ -56,8 +66,10 @@ impl Job {
             |ends: usize| (ends >> 16 < ends & 0xFFFF).then(|| if from_front { ends + (1 << 16) } else { ends - 1 });
         while let Ok(ends) = self.untaken.fetch_update(SeqCst, SeqCst, take) {
             let index = if from_front { ends >> 16 } else { (ends & 0xFFFF) - 1 };
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| (self.work)(index))) {
-                *lock(&self.panic) = Some(panic);
+            // SAFETY: a part is unfinished, and `run` neither returns nor unwinds until every part has finished.
+            let part = AssertUnwindSafe(|| unsafe { (*self.work.0)(index) });
+            if let Err(panic) = catch_unwind(part) {
+                lock(&self.panics).push(panic);
             }
             if self.finished.fetch_add(1, SeqCst) + 1 == self.count && !from_front {
                 self.owner.unpark();
@@ -70,18 +82,27 @@ fn run(count: usize, work: Work) {
     if !(2..=0xFFFF).contains(&count) || threads() == 1 {
         return (0..count).for_each(work);
     }
-    // SAFETY: `work` is called only for a part taken from `untaken`, and this function
-    // neither returns nor unwinds until every part has finished.
-    let work = unsafe { std::mem::transmute::<Work, Work<'static>>(work) };
-    let (untaken, finished) = (AtomicUsize::new(count), AtomicUsize::new(0));
-    let job = Arc::new(Job { work, count, untaken, finished, owner: thread::current(), panic: Mutex::new(None) });
+    // SAFETY: this changes only the lifetime in a pointer's type. `Job::help` says when it is followed.
+    let work = LentWork(unsafe { std::mem::transmute::<Work, *const (dyn Fn(usize) + Sync)>(work) });
+    let job = Arc::new(Job {
+        work,
+        count,
+        untaken: AtomicUsize::new(count),
+        finished: AtomicUsize::new(0),
+        owner: thread::current(),
+        panics: Mutex::default(),
+    });
     let workers = WORKERS.get_or_init(start_workers);
     *lock(&CURRENT) = Some(job.clone());
     JOBS_POSTED.fetch_add(1, SeqCst);
     workers.iter().take(count - 1).for_each(Thread::unpark);
     job.help(true);
     wait_until(|| job.finished.load(SeqCst) == count);
-    if let Some(panic) = lock(&job.panic).take() {
+    lock(&CURRENT).take_if(|current| Arc::ptr_eq(current, &job));
+    let mut panics = std::mem::take(&mut *lock(&job.panics));
+    if let Some(panic) = panics.pop() {
+        // The others were reported where they happened. Dropping one while unwinding could abort the process.
+        std::mem::forget(panics);
         resume_unwind(panic);
     }
 }
@@ -124,6 +145,25 @@ mod tests {
     fn results_keep_their_order_also_when_nested() {
         let sums = map(0..40_usize, |outer| map(0..outer, |inner| inner).iter().sum::<usize>());
         assert_eq!(sums, (0..40_usize).map(|n| n * n.saturating_sub(1) / 2).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_payload_that_panics_when_dropped_neither_hangs_nor_cuts_the_work_short() {
+        struct Bomb;
+        impl Drop for Bomb {
+            fn drop(&mut self) {
+                panic!("dropped");
+            }
+        }
+        let started = AtomicUsize::new(0);
+        let explode = |_| {
+            started.fetch_add(1, SeqCst);
+            resume_unwind(Box::new(Bomb))
+        };
+        let payload = catch_unwind(|| run(8, &explode)).unwrap_err();
+        assert!(payload.is::<Bomb>());
+        std::mem::forget(payload);
+        assert_eq!(started.load(SeqCst), if threads() == 1 { 1 } else { 8 });
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::task::Id;
+use crate::tokens::Id;
 
 const ORDERS: usize = 4;
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::bleu::Bleu;
 use super::measures::{Evaluation, Group, sum};
-use super::step::SHARD;
-use super::{BUFFERS, State};
-use crate::nn::{Batch, Edit, Generated, HeadTally, Model, Padding, Pass, Patterns};
-use crate::scenario::{Named, Site};
+use super::{BUFFERS, SHARD};
+use crate::generate::Generated;
+use crate::inspect::{Checkpoint, HeadTally, Patterns};
+use crate::nn::{Batch, Hook, Lengths, Model, Padding, Pass, Point, Recording, Site, Stage};
 use crate::task::{Held, Task};
-use crate::tensor::workers;
+use crate::tensor::{Span, workers};
 
 /// How the model did on one distinct source.
 #[derive(Clone, Debug)]
@@ -33,18 +33,16 @@ pub struct Evaluator {
 impl Evaluator {
     /// With `padded`, the examples count as one batch. That matters only to a fault that reads padding.
     pub fn new(model: &Model, task: &Task, padded: bool) -> Self {
-        let padding =
-            if padded { model.padding(task.validation.iter().map(|held| &held.example)) } else { Padding::default() };
+        let padding = model.padding(if padded { task.longest_held_out() } else { Lengths::default() });
         Self { padding, shards_done: 0, groups: BTreeMap::new(), outcomes: Vec::new() }
     }
 
     /// Measures up to `shards` more. True if none is left.
-    pub fn advance(&mut self, model: &Model, task: &Task, state: &State, edits: &[Edit], shards: usize) -> bool {
+    pub fn advance(&mut self, checkpoint: &Checkpoint, task: &Task, hooks: &[Hook], shards: usize) -> bool {
         let round = task.validation.chunks(SHARD).enumerate().skip(self.shards_done).take(shards);
         let results = workers::map(round, |(shard, held)| {
             BUFFERS.with_borrow_mut(|buffers| {
-                let pass = model.pass(state.weights.data(), edits, buffers).with_notes();
-                measure_shard(model, task, pass, held, shard * SHARD, self.padding)
+                measure_shard(checkpoint, task, checkpoint.pass(hooks, buffers), held, shard * SHARD, self.padding)
             })
         });
         for (examples, generated) in results {
@@ -67,23 +65,25 @@ impl Evaluator {
 
 /// A group of one for each example.
 fn measure_shard(
-    model: &Model,
+    checkpoint: &Checkpoint,
     task: &Task,
     mut pass: Pass,
     held: &[Held],
     first: usize,
     padding: Padding,
 ) -> (Vec<Group>, Vec<Outcome>) {
-    let batch = model.batch(held.iter().map(|held| &held.example), padding);
-    let forward = model.forward(&mut pass, &batch, 0.0);
-    let losses = pass.tape.value(forward.losses).data();
-    let probabilities = pass.tape.value(forward.probabilities);
+    let batch = checkpoint.tokenizer.batch(held.iter().map(|held| &held.example), padding);
+    pass.record(Recording::Attention);
+    let forward = checkpoint.model.forward(&mut pass, &batch);
+    let (losses, probabilities) = pass.tape.cross_entropy(forward.logits, batch.labels.clone(), 0.0);
+    let losses = pass.tape.value(losses).data();
+    let probabilities = pass.tape.value(probabilities);
     let is_right = |row: &usize| {
         let (given, label) = (probabilities.row(*row), batch.labels[*row]);
         given[..label].iter().all(|other| *other < given[label])
             && given[label..].iter().all(|other| *other <= given[label])
     };
-    let given_prefix = |((held, span), heads): ((&Held, &crate::tensor::Span), _)| Group {
+    let teacher_forced = |((held, span), heads): ((&Held, &Span), _)| Group {
         length: task.length_of(&held.example),
         unknown: task.has_unknown(&held.example),
         examples: 1,
@@ -93,15 +93,19 @@ fn measure_shard(
         heads,
         ..Group::default()
     };
-    let mut groups: Vec<Group> =
-        held.iter().zip(&batch.label_spans).zip(tally_heads(model, &pass, &batch, held)).map(given_prefix).collect();
+    let mut groups: Vec<Group> = held
+        .iter()
+        .zip(&batch.label_spans)
+        .zip(tally_heads(checkpoint, &pass, &batch, held))
+        .map(teacher_forced)
+        .collect();
 
-    pass.notes = None;
+    pass.record(Recording::Nothing);
     let distinct: Vec<usize> = (0..held.len()).filter(|&index| !held[index].answers.is_empty()).collect();
     if distinct.is_empty() {
         return (groups, Vec::new());
     }
-    let answers = model.write(&mut pass, forward.memory.as_ref(), &batch, &distinct, |_, _| {});
+    let answers = checkpoint.generation().greedy(&mut pass, forward.memory.as_ref(), &batch, &distinct, |_, _| {});
     let outcomes = distinct.into_iter().zip(answers).map(|(index, generated)| {
         let (group, references) = (&mut groups[index], &held[index].answers);
         let right = !generated.cut && references.contains(&generated.tokens);
@@ -115,23 +119,30 @@ fn measure_shard(
 }
 
 /// For each example, each head's tally.
-fn tally_heads(model: &Model, pass: &Pass, batch: &Batch, held: &[Held]) -> Vec<Vec<HeadTally>> {
-    let heads = model.heads();
+fn tally_heads(checkpoint: &Checkpoint, pass: &Pass, batch: &Batch, held: &[Held]) -> Vec<Vec<HeadTally>> {
+    let heads = checkpoint.model.heads();
+    let markers = checkpoint.tokenizer.markers;
     let mut tallies = vec![vec![HeadTally::default(); heads.len()]; held.len()];
-    for &site in Site::ALL.iter().filter(|site| heads.iter().any(|head| head.place.site == **site)) {
-        let patterns: Vec<_> =
-            held.iter().enumerate().map(|(index, held)| Patterns::new(site, batch, index, &held.example)).collect();
-        for run in pass.notes.iter().flat_map(|notes| &notes.attention).filter(|run| run.place.site == site) {
-            let weights = pass.tape.value(run.weights).data();
-            let first_head = heads.iter().take_while(|head| head.place != run.place).count();
-            // An RNN attends for only some of the examples at a time; their keys tell which.
-            let keys = if site == Site::Decoder { &batch.prefix.spans } else { &batch.source.spans };
-            for (index, grid, head) in run.layout.each_head() {
-                let example = keys.partition_point(|span| span.start < grid.keys.start);
-                for query in 0..grid.queries.len {
-                    let row = &weights[run.layout.row(index, head, query)];
-                    patterns[example].tally(grid.first_query + query, row, &mut tallies[example][first_head + head]);
-                }
+    let mut patterns_by_site = BTreeMap::new();
+    for recorded in &pass.recorded {
+        let (Point::Attention(attention, Stage::Weights), Some(layout)) = (recorded.point, &recorded.layout) else {
+            continue;
+        };
+        let site = attention.site;
+        let patterns: &Vec<Patterns> = patterns_by_site.entry(site).or_insert_with(|| {
+            let of_example = |(index, held): (usize, &Held)| Patterns::new(site, batch, index, &held.example, markers);
+            held.iter().enumerate().map(of_example).collect()
+        });
+        let weights = pass.tape.value(recorded.value).data();
+        let first_head = heads.iter().take_while(|head| head.attention != attention).count();
+        // An RNN attends for only some of the examples at a time; their keys tell which.
+        let keys = if site == Site::Decoder { &batch.prefix.spans } else { &batch.source.spans };
+        for (index, grid, head) in layout.each_head() {
+            let example = keys.partition_point(|span| span.start < grid.keys.start);
+            let tally = &mut tallies[example][first_head + head];
+            for query in 0..grid.queries.len {
+                let row = &weights[layout.row(index, head, query)];
+                patterns[example].tally(grid.first_query + query, layout.visible(grid, query).start, row, tally);
             }
         }
     }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Evaluation;
 use crate::error::{Error, Result};
-use crate::nn::{Change, Edit, HeadId};
-use crate::scenario::{Intervention, InterventionKind, Named, Selector, Site};
+use crate::named::Named;
+use crate::nn::{Effect, HeadId, Hook, Site, Stage};
+use crate::scenario::{Intervention, InterventionKind, Selector};
 use crate::tensor::RowRule;
 
 /// The places in `heads` that the selector's site, layer and number allow. A role is not applied yet.
@@ -15,16 +16,16 @@ pub fn matching_heads(heads: &[HeadId], selector: &Selector) -> Result<Vec<usize
         return Err(Error::new("this model has no attention, so it has no heads"));
     }
     if let Some(site) = selector.site {
-        left.retain(|&index| heads[index].place.site == site);
+        left.retain(|&index| heads[index].attention.site == site);
         if left.is_empty() {
-            let sites = Site::ALL.iter().filter(|site| heads.iter().any(|head| head.place.site == **site));
+            let sites = Site::ALL.iter().filter(|site| heads.iter().any(|head| head.attention.site == **site));
             return Err(
                 Error::at("site", format!("this model has no {site} attention")).list(sites.map(|site| site.name()))
             );
         }
     }
 
-    let [layer_of, head_of]: [fn(&HeadId) -> usize; 2] = [|id| id.place.layer, |id| id.head];
+    let [layer_of, head_of]: [fn(&HeadId) -> usize; 2] = [|id| id.attention.layer, |id| id.head];
     for (key, wanted, of) in [("layer", selector.layer, layer_of), ("head", selector.number(), head_of)] {
         let last = left.iter().map(|&index| of(&heads[index])).max().unwrap_or(0);
         left.retain(|&index| wanted.is_none_or(|wanted| of(&heads[index]) == wanted));
@@ -65,22 +66,23 @@ pub fn resolve<'a>(
     heads: &[HeadId],
     interventions: impl IntoIterator<Item = &'a Intervention>,
     mut intact: impl FnMut() -> Arc<Evaluation>,
-) -> Result<Vec<Edit>> {
-    let mut edits = Vec::new();
+) -> Result<Vec<Hook>> {
+    let mut hooks = Vec::new();
     for (index, intervention) in interventions.into_iter().enumerate() {
-        let change = match intervention.kind {
-            InterventionKind::Mute => Change::Mute,
-            InterventionKind::Uniform => Change::Weights(RowRule::Uniform),
-            InterventionKind::Hard => Change::Weights(RowRule::Hard),
-            InterventionKind::Temperature => Change::Temperature(intervention.value.unwrap_or(1.0)),
-            InterventionKind::Force => Change::Weights(RowRule::Force {
-                query: intervention.query.unwrap_or(0),
-                key: intervention.key.unwrap_or(0),
-            }),
+        let (stage, effect) = match intervention.kind {
+            InterventionKind::Mute => (Stage::Context, Effect::Zero),
+            InterventionKind::Uniform => (Stage::Weights, Effect::ReplaceRows(RowRule::Uniform)),
+            InterventionKind::Hard => (Stage::Weights, Effect::ReplaceRows(RowRule::Hard)),
+            InterventionKind::Temperature => (Stage::Scores, Effect::Divide(intervention.value.unwrap_or(1.0))),
+            InterventionKind::Force => {
+                let rule =
+                    RowRule::Force { query: intervention.query.unwrap_or(0), key: intervention.key.unwrap_or(0) };
+                (Stage::Weights, Effect::ReplaceRows(rule))
+            }
         };
         let chosen = find_head(heads, &intervention.selector(), &mut intact)
             .map_err(|error| error.under(&format!("interventions.{index}")))?;
-        edits.extend(chosen.into_iter().map(|index| Edit { head: heads[index], change }));
+        hooks.extend(chosen.into_iter().map(|index| Hook::on_head(heads[index], stage, effect)));
     }
-    Ok(edits)
+    Ok(hooks)
 }

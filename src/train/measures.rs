@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::bleu::Bleu;
-use crate::nn::HeadTally;
-use crate::scenario::{Measure, Numbers, Subset};
+use crate::inspect::{HeadTally, Measure};
+use crate::scenario::{Numbers, Subset};
 
 /// The sums for the examples of one length, with an `<unk>` or without.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

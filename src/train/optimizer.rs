@@ -1,16 +1,19 @@
 //! Learning-rate schedules and optimizers, each as PyTorch's.
 
 use std::f64::consts::PI;
+use std::sync::Arc;
 
+use super::PIECE;
 use crate::scenario::{Optimizer, Schedule, TrainSpec};
-use crate::tensor::{AdamStep, Matrix, SgdStep};
+use crate::tensor::{AdamStep, Matrix, SgdStep, workers};
 
 /// Everything that the next step depends on, besides the scenario.
 #[derive(Clone)]
 pub struct State {
     /// The number of updates so far.
     pub step: usize,
-    pub weights: Matrix,
+    /// Shared with any checkpoint or keyframe of this step, and copied only if one is still there at the next.
+    pub weights: Arc<Matrix>,
     /// Adam's running means and squares, or SGD's velocities. None stands for all zeros.
     pub moments: Option<[Matrix; 2]>,
 }
@@ -19,7 +22,7 @@ impl State {
     /// A weight and its two moments.
     pub const BYTES_PER_PARAMETER: usize = 3 * size_of::<f32>();
 
-    pub fn start(weights: Matrix) -> Self {
+    pub fn start(weights: Arc<Matrix>) -> Self {
         Self { step: 0, weights, moments: None }
     }
 
@@ -45,8 +48,15 @@ pub fn clip_factor(train: &TrainSpec, norm: f32) -> f32 {
     if train.clip > 0.0 { (train.clip as f32 / (norm + 1e-6)).min(1.0) } else { 1.0 }
 }
 
+/// One update of every weight. `tensor/plain.rs` has Adam's equations.
+pub struct OptimizerStep {
+    rule: UpdateRule,
+    /// The optimizer has only just taken over, so its moments start from zero.
+    is_first: bool,
+}
+
 #[derive(Clone, Copy)]
-pub enum OptimizerStep {
+enum UpdateRule {
     Adam(AdamStep),
     Sgd(SgdStep),
 }
@@ -54,6 +64,25 @@ pub enum OptimizerStep {
 impl OptimizerStep {
     /// For this optimizer's `count`th update.
     pub fn new(train: &TrainSpec, rate: f64, count: usize, clip_factor: f32) -> Self {
+        Self { rule: UpdateRule::new(train, rate, count, clip_factor), is_first: count == 1 }
+    }
+
+    pub fn apply(self, state: &mut State, gradient: &[f32]) {
+        state.moments.take_if(|_| self.is_first);
+        let zeros = || Matrix::zeros(1, gradient.len());
+        let [first, second] = state.moments.get_or_insert_with(|| [zeros(), zeros()]);
+        let weights = Arc::make_mut(&mut state.weights).data_mut().chunks_mut(PIECE);
+        let moments = first.data_mut().chunks_mut(PIECE).zip(second.data_mut().chunks_mut(PIECE));
+        let pieces = weights.zip(gradient.chunks(PIECE)).zip(moments);
+        workers::map(pieces, |((weights, gradient), (first, second))| match self.rule {
+            UpdateRule::Adam(step) => step.apply(weights, gradient, first, second),
+            UpdateRule::Sgd(step) => step.apply(weights, gradient, first),
+        });
+    }
+}
+
+impl UpdateRule {
+    fn new(train: &TrainSpec, rate: f64, count: usize, clip_factor: f32) -> Self {
         let decay = train.weight_decay as f32;
         if train.optimizer == Optimizer::Sgd {
             return Self::Sgd(SgdStep { clip_factor, decay, momentum: train.momentum as f32, rate: rate as f32 });
@@ -71,12 +100,5 @@ impl OptimizerStep {
             step_size: (rate / first) as f32,
             correction: second.sqrt().recip() as f32,
         })
-    }
-
-    pub fn apply(self, weights: &mut [f32], gradient: &[f32], [first, second]: [&mut [f32]; 2]) {
-        match self {
-            Self::Adam(step) => step.apply(weights, gradient, first, second),
-            Self::Sgd(step) => step.apply(weights, gradient, first),
-        }
     }
 }

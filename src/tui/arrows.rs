@@ -3,8 +3,9 @@
 use ratatui::layout::Rect;
 
 use super::explorer::Explorer;
-use crate::nn::HeadTrace;
-use crate::scenario::{ModelConfig, ViewName, WorkedConfig};
+use crate::inspect::HeadTrace;
+use crate::nn::{ModelConfig, Role, WorkedConfig};
+use crate::scenario::ViewName;
 use crate::view::{Depth, Hit, Selection};
 
 /// `at` moved by `by`, staying within `0..count`.
@@ -68,7 +69,7 @@ fn in_scores(selection: &mut Selection, head: &HeadTrace, across: isize, down: i
         }
         Depth::Terms => {
             selection.dimension = clamped(selection.dimension, down, head.dimensions());
-            selection.vector = clamped(selection.vector, across, head.projections.len());
+            selection.vector = Role::ALL[clamped(selection.vector as usize, across, 3)];
         }
         Depth::Product => {
             let (made, _) = head.vectors(selection.vector);

@@ -4,8 +4,10 @@ use super::explorer::Explorer;
 use super::prompt::ARROW;
 use super::{App, keys};
 use crate::error::{Error, Result, require};
+use crate::inspect::Measure;
+use crate::named::Named;
 use crate::run::{InputChoice, Note, no_variant};
-use crate::scenario::{Axis, Chart, InterventionKind, Measure, Named, Probe, scalar};
+use crate::scenario::{Axis, Chart, InterventionKind, Probe, scalar};
 use crate::view::{Sort, ThemeName};
 
 /// (usage, what it does)
@@ -124,8 +126,7 @@ impl Explorer {
     fn try_input(&mut self, choice: InputChoice) -> Result<()> {
         let setup = &self.snapshot.inspection.setup;
         setup.task_for_input()?;
-        let input = setup.input(&choice, self.snapshot.step)?;
-        setup.model.check_fits(&input.example, input.padding)?;
+        setup.input(&choice, self.snapshot.step)?;
         self.set_input(choice);
         Ok(())
     }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::explorer::Explorer;
 use crate::error::{Error, Result};
-use crate::nn::HeadTrace;
+use crate::inspect::HeadTrace;
 use crate::scenario::{Document, Intervention, InterventionKind, Selector, ShortOr, Source};
 use crate::train::matching_heads;
 
 fn selector_of(head: &HeadTrace) -> Selector {
     Selector {
-        site: Some(head.id.place.site),
-        layer: Some(head.id.place.layer),
+        site: Some(head.id.attention.site),
+        layer: Some(head.id.attention.layer),
         head: Some(ShortOr::Short(head.id.head)),
     }
 }

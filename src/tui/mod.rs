@@ -27,15 +27,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-pub use app::App;
-pub use explorer::Start;
-pub use terminal::is_available;
-
 use crate::error::{Error, Result};
 use crate::run::Opened;
 use crate::view::Theme;
 use crate::view::library::Preview;
 use terminal::Session;
+
+pub use app::App;
+pub use explorer::Start;
+pub use terminal::is_available;
 
 /// How often a closed terminal and a changed scenario file are looked for.
 const TICK: Duration = Duration::from_millis(300);

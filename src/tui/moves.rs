@@ -5,8 +5,10 @@ use ratatui::layout::Rect;
 use super::explorer::Explorer;
 use super::keys::Action;
 use crate::error::{Error, Result};
+use crate::inspect::Measure;
+use crate::named::Named;
 use crate::run::InputChoice;
-use crate::scenario::{Cells, Measure, Named, ViewName, Zoom};
+use crate::scenario::{Cells, ViewName, Zoom};
 use crate::view::curves::charts;
 use crate::view::{self, Depth, Hit, Sort};
 

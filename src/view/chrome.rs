@@ -5,7 +5,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Hit, Pen, Screen};
 use crate::controller::Snapshot;
-use crate::scenario::{Named, ViewName};
+use crate::named::Named;
+use crate::scenario::ViewName;
 use crate::text::{brief, capitalized, grouped};
 
 /// The columns that the tabs take with every name written out.

@@ -2,13 +2,14 @@
 
 use super::Selection;
 use crate::controller::Snapshot;
+use crate::inspect::Measure;
 use crate::run::Record;
-use crate::scenario::{Axis, Chart, Measure};
+use crate::scenario::{Axis, Chart};
 use crate::text::{brief, capitalized, grouped};
 
 /// `low` and `high` keep what thinning or averaging would hide: a spike, or the range over seeds.
 #[derive(Clone, Copy, Debug)]
-pub struct Point {
+pub struct CurvePoint {
     pub x: f64,
     pub y: f64,
     pub low: f64,
@@ -18,7 +19,7 @@ pub struct Point {
 pub struct Curve {
     pub label: String,
     pub series: usize,
-    pub points: Vec<Point>,
+    pub points: Vec<CurvePoint>,
     /// Measured now and then, so each point gets a mark.
     pub marked: bool,
 }
@@ -52,7 +53,7 @@ pub fn charts() -> [Chart; 10] {
 }
 
 /// At most `columns` points over `total` steps.
-fn from_steps(record: &Record, measure: Measure, total: usize, columns: usize, smooth: bool) -> Vec<Point> {
+fn from_steps(record: &Record, measure: Measure, total: usize, columns: usize, smooth: bool) -> Vec<CurvePoint> {
     let width = total.div_ceil(columns.max(1)).max(1);
     let reach = if smooth && measure != Measure::LearningRate { (total / 100).max(width) } else { 0 };
     let point = |first: usize| {
@@ -61,14 +62,19 @@ fn from_steps(record: &Record, measure: Measure, total: usize, columns: usize, s
         // The window stays centred, so that a falling curve is not drawn late.
         let reach = reach.min(first - 1);
         let around = if reach > 0 { record.summary(measure, first - reach..first + width + reach)? } else { own };
-        Some(Point { x: (first + last) as f64 / 2.0, y: around.mean(), low: own.low.into(), high: own.high.into() })
+        Some(CurvePoint {
+            x: (first + last) as f64 / 2.0,
+            y: around.mean(),
+            low: own.low.into(),
+            high: own.high.into(),
+        })
     };
     (1..=record.steps()).step_by(width).filter_map(point).collect()
 }
 
-fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, smooth: bool) -> Vec<Point> {
+fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, smooth: bool) -> Vec<CurvePoint> {
     let (record, at) =
-        (&snapshot.branches[branch].record, |x: usize, y: f64| Point { x: x as f64, y, low: y, high: y });
+        (&snapshot.branches[branch].record, |x: usize, y: f64| CurvePoint { x: x as f64, y, low: y, high: y });
     if chart.measure.is_of_steps() {
         return from_steps(record, chart.measure, snapshot.planned_steps(), columns, smooth);
     }
@@ -76,17 +82,17 @@ fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, smoo
         let groups = snapshot.evaluation_of(branch).into_iter().flat_map(|evaluation| evaluation.by_length());
         return groups.filter_map(|group| Some(at(group.length, group.get(chart.measure, None)?))).collect();
     }
-    let all: Vec<Point> =
+    let all: Vec<CurvePoint> =
         record.evaluations.iter().filter_map(|one| Some(at(one.step, one.get(chart.measure)?))).collect();
     all.chunks(all.len().div_ceil(columns.max(1)).max(1)).map(merged).collect()
 }
 
-fn merged(points: &[Point]) -> Point {
-    let mean = |of: fn(&Point) -> f64| points.iter().map(of).sum::<f64>() / points.len() as f64;
+fn merged(points: &[CurvePoint]) -> CurvePoint {
+    let mean = |of: fn(&CurvePoint) -> f64| points.iter().map(of).sum::<f64>() / points.len() as f64;
     let (low, high) = points
         .iter()
         .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), point| (low.min(point.low), high.max(point.high)));
-    Point { x: mean(|point| point.x), y: mean(|point| point.y), low, high }
+    CurvePoint { x: mean(|point| point.x), y: mean(|point| point.y), low, high }
 }
 
 impl Plot {
@@ -125,7 +131,7 @@ impl Plot {
     /// A line for each variant: the mean over its seeds, with their range.
     pub fn of_variants(snapshot: &Snapshot, selection: &Selection, chart: Chart, columns: usize) -> Self {
         let line = |(series, seeds): (usize, Vec<usize>)| {
-            let mut all: Vec<Point> =
+            let mut all: Vec<CurvePoint> =
                 seeds.iter().flat_map(|&branch| points(snapshot, branch, chart, columns, selection.smooth)).collect();
             all.sort_by(|a, b| a.x.total_cmp(&b.x));
             let points = all.chunk_by(|a, b| a.x == b.x).map(merged).collect();

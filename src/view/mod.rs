@@ -22,14 +22,13 @@ pub use compare::table as comparison_table;
 pub use heads::{Caption, sorted as sorted_heads};
 pub use labels::{clipped, label_within, token_label};
 pub use pen::{Hit, Pen};
-
 pub use selection::{Depth, Selection, Sort};
 pub use theme::{Rgb, Scale, Theme, ThemeName};
 pub use widgets::braille::dots_of;
 pub use widgets::grid_data::GridData;
 
 use crate::controller::Snapshot;
-use crate::nn::HeadTrace;
+use crate::inspect::HeadTrace;
 use crate::scenario::{Cells, Hidden, Intervention, ViewName};
 use lesson_pane::LessonPane;
 

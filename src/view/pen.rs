@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Theme;
 use super::labels::clipped;
-use crate::nn::HeadId;
+use crate::nn::{HeadId, Role};
 use crate::scenario::ViewName;
 use crate::text::printable;
 
@@ -25,7 +25,7 @@ pub enum Hit {
     Probe(usize),
     Stage(usize),
     Dimension(usize),
-    Vector(usize),
+    Vector(Role),
     Number([usize; 3]),
     Branch(usize),
     Choice(usize),

@@ -1,8 +1,9 @@
 //! The one selection that every view shares.
 
 use crate::controller::{Inspection, Needs, Snapshot};
-use crate::nn::{HeadId, HeadTrace, QUERY, Stage, Trace};
-use crate::scenario::{Cells, Chart, Hidden, Measure, Phase, ViewName, Zoom};
+use crate::inspect::{HeadTrace, Measure, Phase, PhaseInfo, Trace, phases};
+use crate::nn::{HeadId, Role};
+use crate::scenario::{Cells, Chart, Hidden, ViewName, Zoom};
 
 /// How far into a cell the Scores view has gone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,8 +38,7 @@ pub struct Selection {
     /// None follows the row's heaviest key.
     pub key: Option<usize>,
     pub depth: Depth,
-    /// `QUERY`, `KEY` or `VALUE`.
-    pub vector: usize,
+    pub vector: Role,
     pub dimension: usize,
     /// A line of the row-times-matrix.
     pub term: usize,
@@ -66,7 +66,7 @@ impl Default for Selection {
             query: 0,
             key: None,
             depth: Depth::Row,
-            vector: QUERY,
+            vector: Role::Query,
             dimension: 0,
             term: 0,
             number: [0; 3],
@@ -90,8 +90,8 @@ impl Selection {
     }
 
     /// The model's diagram, with the selected head's attention opened up.
-    pub fn diagram(&self, inspection: &Inspection) -> Vec<Stage> {
-        inspection.setup.model.diagram(self.head_in(&inspection.trace).map(|head| head.id.place))
+    pub fn diagram(&self, inspection: &Inspection) -> Vec<PhaseInfo> {
+        phases(&inspection.setup.model.config, self.head_in(&inspection.trace).map(|head| head.id.attention))
     }
 
     /// (query, key), within this head's grid.
@@ -104,7 +104,7 @@ impl Selection {
     }
 
     /// The selected box of a diagram.
-    pub fn stage(&self, stages: &[Stage]) -> usize {
+    pub fn stage(&self, stages: &[PhaseInfo]) -> usize {
         let (phase, nth) = self.phase;
         let own = stages.iter().enumerate().filter(|(_, stage)| stage.phase == phase).map(|(index, _)| index);
         own.take(nth + 1)
@@ -113,7 +113,7 @@ impl Selection {
             .unwrap_or(stages.len() - 1)
     }
 
-    pub fn select_stage(&mut self, stages: &[Stage], index: usize) {
+    pub fn select_stage(&mut self, stages: &[PhaseInfo], index: usize) {
         let index = index.min(stages.len() - 1);
         self.phase =
             (stages[index].phase, stages[..index].iter().filter(|stage| stage.phase == stages[index].phase).count());

@@ -5,6 +5,7 @@ use std::io::{Cursor, Read, Write};
 use std::sync::Arc;
 
 use crate::error::Result;
+use crate::inspect::TraceMode;
 use crate::lesson::{self, Lesson};
 use crate::run::{History, InputChoice, Plan, Run, file};
 use crate::scenario::{Files, Source};
@@ -70,8 +71,8 @@ fn exercise(mut run: Run) -> Result<()> {
         run.seek(0, 1)?;
         let branch = &mut run.branches[0];
         let input = setup.input(&InputChoice::Probe(0), 0)?;
-        let edits = branch.edits(&[])?;
-        setup.trace(branch.weights(), &input, &edits, true, true)?;
+        let hooks = branch.hooks(&[])?;
+        branch.checkpoint().trace(&input, &hooks, TraceMode::Gradients)?;
     }
     Ok(())
 }

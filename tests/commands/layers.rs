@@ -1,40 +1,143 @@
-//! A folder of the source uses only those above it.
+//! The shape of the source: what may import what, and one meaning for a name.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::common::{names_in, project};
 
-const ORDER: [&str; 13] = [
+/// A folder uses only those before it.
+const ORDER: [&str; 16] = [
     "tensor",
+    "nn",
+    "tokens",
+    "generate",
+    "inspect",
     "scenario",
     "task",
-    "nn",
     "train",
     "run",
     "lesson",
     "controller",
-    "view",
+    "ui",
     "export",
-    "tui",
+    "terminal",
     "cli",
     "workbench",
 ];
 
-/// Every source file under a folder, tests aside.
-fn sources(folder: &str) -> Vec<String> {
-    let paths =
-        names_in(folder).into_iter().filter(|name| !name.starts_with("tests")).map(|name| format!("{folder}/{name}"));
-    paths.flat_map(|path| if project(&path).is_dir() { sources(&path) } else { vec![path] }).collect()
+/// A slide names a view, and the one list of views stands with them.
+const ALLOWED: (&str, &str) = ("src/scenario/mod.rs", "ui::ViewName");
+
+/// Every source file under a folder, tests aside, with its text.
+fn sources(folder: &str) -> Vec<(String, String)> {
+    let mut found = Vec::new();
+    for name in names_in(folder).into_iter().filter(|name| !name.starts_with("tests")) {
+        let path = format!("{folder}/{name}");
+        if project(&path).is_dir() {
+            found.extend(sources(&path));
+        } else if name.ends_with(".rs") {
+            let text = std::fs::read_to_string(project(&path)).unwrap();
+            found.push((path, text.split("#[cfg(test)]\nmod tests {").next().unwrap().into()));
+        }
+    }
+    found
+}
+
+fn module_of(path: &str) -> Vec<&str> {
+    path.trim_end_matches(".rs").split('/').skip(1).filter(|part| *part != "mod").collect()
+}
+
+/// Every path that starts at `crate` or `super`, from the crate's root, with braces multiplied out.
+fn imports(path: &str, text: &str) -> Vec<String> {
+    let code: Vec<&str> = text.lines().map(|line| line.split("//").next().unwrap()).collect();
+    let spaced = ["::", "{", "}", ",", ";", "(", ")", "<", ">", "&", "[", "!", "."]
+        .iter()
+        .fold(code.join(" "), |code, sign| code.replace(sign, &format!(" {sign} ")));
+    let mut words = spaced.split_whitespace().peekable();
+    let mut found = Vec::new();
+    while let Some(&word) = words.peek() {
+        if matches!(word, "crate" | "super") {
+            follow(&mut words, module_of(path), &mut found);
+        } else {
+            words.next();
+        }
+    }
+    found
+}
+
+type Words<'a> = std::iter::Peekable<std::str::SplitWhitespace<'a>>;
+
+fn follow<'a>(words: &mut Words<'a>, mut path: Vec<&'a str>, found: &mut Vec<String>) {
+    while let Some(word) = words.next() {
+        match word {
+            "crate" => path.clear(),
+            "super" => _ = path.pop(),
+            "{" => {
+                while words.next_if_eq(&"}").is_none() {
+                    follow(words, path.clone(), found);
+                    while words.next_if(|word| !matches!(*word, "," | "}")).is_some() {}
+                    words.next_if_eq(&",");
+                }
+                return;
+            }
+            name => path.push(name),
+        }
+        if words.next_if_eq(&"::").is_none() {
+            break;
+        }
+    }
+    found.push(path.join("::"));
 }
 
 #[test]
-fn no_folder_uses_one_below_it() {
-    let folders = names_in("src").into_iter().filter(|name| !name.ends_with(".rs"));
-    for folder in folders {
-        let place =
-            ORDER.iter().position(|known| *known == folder).unwrap_or_else(|| panic!("src/{folder} has no place"));
-        for path in sources(&format!("src/{folder}")) {
-            let text = std::fs::read_to_string(project(&path)).unwrap();
-            for below in &ORDER[place + 1..] {
-                assert!(!text.contains(&format!("crate::{below}")), "{path} uses {below}");
+fn imports_are_found_however_they_are_written() {
+    let text = "use crate::{ui, run::{Run as R, file}};\nuse super::super::cli; // crate::not\nlet x = crate::nn::f(1);";
+    assert_eq!(imports("src/task/order.rs", text), ["ui", "run::Run", "run::file", "cli", "nn::f"]);
+    assert_eq!(imports("src/task/mod.rs", "use super::ui::Pen;"), ["ui::Pen"]);
+}
+
+#[test]
+fn no_folder_uses_one_after_it() {
+    for folder in names_in("src").into_iter().filter(|name| !name.ends_with(".rs")) {
+        let place = ORDER.iter().position(|known| *known == folder).unwrap_or_else(|| panic!("{folder} has no place"));
+        for (path, text) in sources(&format!("src/{folder}")) {
+            for import in imports(&path, &text).iter().filter(|import| (&path[..], &import[..]) != ALLOWED) {
+                assert!(!ORDER[place + 1..].contains(&import.split("::").next().unwrap()), "{path} uses {import}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_terminal_code_has_no_import_circle() {
+    let part = |path: &[&str]| path.get(1).unwrap_or(&"mod").to_string();
+    let parts: BTreeSet<String> = sources("src/terminal").iter().map(|(path, _)| part(&module_of(path))).collect();
+    let mut uses: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for (path, text) in sources("src/terminal") {
+        let own = part(&module_of(&path));
+        let used = uses.entry(own.clone()).or_default();
+        for import in imports(&path, &text).iter().filter(|import| import.starts_with("terminal")) {
+            let other = part(&Vec::from_iter(import.split("::")));
+            // `mod.rs` stands on top of all the others.
+            assert!(parts.contains(&other), "{path} uses {import}");
+            used.extend((other != own).then_some(other));
+        }
+    }
+    while let Some(leaf) = uses.keys().find(|&part| uses[part].iter().all(|used| !uses.contains_key(used))).cloned() {
+        uses.remove(&leaf);
+    }
+    assert!(uses.is_empty(), "{uses:?}");
+}
+
+#[test]
+fn no_two_types_have_the_same_name() {
+    let mut homes = BTreeMap::new();
+    for (path, text) in sources("src") {
+        for line in text.lines().filter(|line| !line.starts_with("    type ")) {
+            let mut words = line.split_whitespace().skip_while(|word| word.starts_with("pub"));
+            let (Some("struct" | "enum" | "trait" | "type"), Some(name)) = (words.next(), words.next()) else { continue };
+            let name = name.split(|letter: char| !letter.is_alphanumeric()).next().unwrap().to_string();
+            if let Some(other) = homes.insert(name.clone(), path.clone()).filter(|_| !name.is_empty()) {
+                panic!("{name} is a type in both {other} and {path}");
             }
         }
     }

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 use serde_json::{Map, Value, json};
 
 use crate::cli::output::short;
-use crate::nn::{HeadTrace, Trace};
+use crate::inspect::{HeadTrace, Trace};
 use crate::run::Branch;
 
 fn rows(matrix: &DMatrix<f32>) -> Value {
@@ -21,7 +21,7 @@ pub fn of_trace(trace: &Trace, branch: &Branch) -> Value {
             .map(|query| (0..head.scores.ncols()).map(|key| score(query, key)).collect::<Value>())
             .collect();
         let mut fields = json!({
-            "site": head.id.place.site, "layer": head.id.place.layer, "head": head.id.head,
+            "site": head.id.attention.site, "layer": head.id.attention.layer, "head": head.id.head,
             "query_tokens": head.query_tokens, "key_tokens": head.key_tokens,
             "queries": rows(&head.queries), "keys": rows(&head.keys), "values": rows(&head.values),
             "scores": scores, "weights": rows(&head.weights), "context": rows(&head.context), "answer_key": head.answer_key,

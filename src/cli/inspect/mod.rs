@@ -10,7 +10,7 @@ use super::arguments::{Common, Inspect};
 use super::opening::exit_status;
 use super::output::{notice, short};
 use crate::error::{Error, Result};
-use crate::nn::Trace;
+use crate::inspect::{Trace, TraceMode};
 use crate::run::{Branch, History, Mistake};
 use crate::text::{brief, counted};
 use crate::train::matching_heads;
@@ -43,9 +43,13 @@ pub(super) fn trace(own: &Inspect, branch: &mut Branch) -> Result<Trace> {
     if own.gradients && !input.target_given && !first_probe_known {
         return Err(Error::new("--gradients needs a loss, and so a target").help("add --target TEXT"));
     }
-    let edits = branch.edits(&[])?;
-    let mut trace =
-        setup.trace(branch.weights(), &input, &edits, input.target_given || own.gradients, own.gradients)?;
+    let hooks = branch.hooks(&[])?;
+    let mode = match (own.gradients, input.target_given) {
+        (true, _) => TraceMode::Gradients,
+        (false, true) => TraceMode::TeacherForcing,
+        (false, false) => TraceMode::Generating,
+    };
+    let mut trace = branch.checkpoint().trace(&input, &hooks, mode)?;
     if !own.moment.selector().is_all() {
         let heads = setup.model.heads();
         let chosen = matching_heads(&heads, &own.moment.selector())?;

@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::output::Output;
-use crate::nn::{HeadTrace, Trace};
+use crate::inspect::{HeadTrace, Trace};
 use crate::run::Setup;
 use crate::text::brief;
 use crate::view::token_label;

@@ -1,72 +1,98 @@
-//! Writing with kept keys and values. Under a causal mask a new token changes nothing before it, so only it is computed.
+//! The key and value cache. Under a causal mask a new token changes nothing before it, so only it is computed.
 
 use std::rc::Rc;
 
-use super::{Sight, Transformer};
-use crate::nn::batch::Sequences;
-use crate::nn::writing::Writer;
-use crate::nn::{Memory, Pass};
-use crate::task::TARGET;
-use crate::tensor::{Grid, Layout, Span, Tape, Var};
+use super::{AttentionInputs, Transformer, cross_layout};
+use crate::nn::{IncrementalDecoder, KeysAndValues, Memory, Pass, Sequences};
+use crate::tensor::{Grid, Layout, Mask, Span, Tape, Var};
 
-/// Each layer's keys and values: [answers × room, width].
-pub struct Cache(Vec<[Var; 2]>);
+/// Each layer's keys and values. Every sequence has a slot of `room` rows in them.
+pub struct Cache(Vec<KeysAndValues>);
 
 impl Cache {
     /// Stores the new tokens' keys and values, and returns all that are known.
-    pub fn extend(&self, tape: &mut Tape, layer: usize, fresh: [Var; 2], layout: &Layout) -> [Var; 2] {
-        for (store, fresh) in self.0[layer].into_iter().zip(fresh) {
-            tape.overwrite_rows(
-                store,
-                layout.grids.iter().flat_map(|grid| grid.keys.range().skip(grid.first_query)),
-                fresh,
-            );
+    pub fn extend(&self, tape: &mut Tape, layer: usize, new: KeysAndValues, layout: &Layout) -> KeysAndValues {
+        let stored = self.0[layer];
+        let new_rows = || layout.grids.iter().flat_map(|grid| grid.keys.range().skip(grid.first_query));
+        tape.overwrite_rows(stored.keys, new_rows(), new.keys);
+        tape.overwrite_rows(stored.values, new_rows(), new.values);
+        stored
+    }
+
+    fn copy(&self, tape: &mut Tape, from: Span, to: Span) {
+        for stored in self.0.iter().flat_map(|layer| [layer.keys, layer.values]) {
+            let rows = tape.gather(stored, from.range().collect());
+            tape.overwrite_rows(stored, to.range(), rows);
         }
-        self.0[layer]
     }
 }
 
-pub struct CachedWriter<'a> {
+/// One sequence that is being generated.
+#[derive(Clone, Copy)]
+struct Row {
+    example: usize,
+    slot: usize,
+    /// How many of its tokens are in the cache.
+    cached: usize,
+}
+
+pub struct CachedDecoder<'a> {
     model: &'a Transformer,
-    examples: Vec<usize>,
     cache: Cache,
-    /// Rows kept for each answer.
+    rows: Vec<Row>,
+    slots: usize,
     room: usize,
-    /// How many tokens of each answer are in the cache.
-    known: Vec<usize>,
-    mark: Var,
+    /// What follows this on the tape lasts for one step.
+    start: Var,
 }
 
-impl<'a> CachedWriter<'a> {
+impl<'a> CachedDecoder<'a> {
     pub fn new(model: &'a Transformer, pass: &mut Pass, examples: &[usize], room: usize) -> Self {
-        let (config, rows) = (&model.config, examples.len() * room);
-        let stores = |_| [config.d_k(), config.d_v()].map(|width| pass.tape.zeros(rows, config.heads * width));
-        let cache = Cache((0..config.decoder_layers).map(stores).collect());
-        Self { model, examples: examples.to_vec(), cache, room, known: vec![0; examples.len()], mark: pass.tape.mark() }
+        let config = &model.config;
+        let slots = examples.len();
+        let empty = |_| KeysAndValues {
+            keys: pass.tape.zeros(slots * room, config.heads * config.d_k()),
+            values: pass.tape.zeros(slots * room, config.heads * config.d_v()),
+            score_vector: None,
+        };
+        let cache = Cache((0..config.decoder_layers).map(empty).collect());
+        let rows = examples.iter().zip(0..).map(|(&example, slot)| Row { example, slot, cached: 0 }).collect();
+        Self { model, cache, rows, slots, room, start: pass.tape.mark() }
+    }
+
+    fn cached_rows(&self, row: Row) -> Span {
+        Span { start: row.slot * self.room, len: row.cached }
     }
 }
 
-impl Writer for CachedWriter<'_> {
-    fn next(&mut self, pass: &mut Pass, memory: Option<&Memory>, active: &[usize], sequences: &[Vec<usize>]) -> Var {
-        pass.tape.rewind(self.mark);
-        let (mut fresh, mut grids) = (Sequences::default(), Vec::new());
-        for (row, &slot) in active.iter().enumerate() {
-            let len = sequences[slot].len();
-            let first_query = std::mem::replace(&mut self.known[slot], len);
-            fresh.push(sequences[slot][first_query..].iter().copied(), 0);
-            grids.push(Grid {
-                queries: fresh.spans[row],
-                keys: Span { start: slot * self.room, len },
-                unmasked: len,
-                first_query,
-            });
+impl IncrementalDecoder for CachedDecoder<'_> {
+    fn step(&mut self, pass: &mut Pass, memory: Option<&Memory>, sequences: &[Vec<usize>]) -> Var {
+        pass.tape.rewind(self.start);
+        let mut new = Sequences::default();
+        let mut grids = Vec::new();
+        for (index, sequence) in sequences.iter().enumerate() {
+            let first_query = std::mem::replace(&mut self.rows[index].cached, sequence.len());
+            new.push(sequence[first_query..].iter().copied());
+            let keys = self.cached_rows(self.rows[index]);
+            grids.push(Grid { queries: new.spans[index], keys, unmasked: keys.len, first_query });
         }
-        let own = Rc::new(Layout::new(grids, self.model.config.heads, true));
-        let examples: Vec<usize> = active.iter().map(|&slot| self.examples[slot]).collect();
-        let memory = memory.map(|memory| (memory, self.model.cross_layout(pass, &own, memory, &examples)));
-        let x = self.model.embedding.forward(pass, TARGET, &fresh, &own);
-        let features =
-            self.model.decoder.forward(pass, x, &Sight { spans: &fresh.spans, own, memory, cache: Some(&self.cache) });
-        pass.tape.gather(features, fresh.spans.iter().map(|span| span.range().end - 1).collect())
+        let own = Rc::new(Layout::new(grids, self.model.config.heads, Mask::CAUSAL));
+        let examples: Vec<usize> = self.rows.iter().map(|row| row.example).collect();
+        let encoded = memory.map(|memory| (memory, cross_layout(&own, memory, &examples)));
+        let inputs = AttentionInputs { spans: &new.spans, own, encoded, cache: Some(&self.cache) };
+        let features = self.model.run(&self.model.decoder, pass, &new, &inputs);
+        pass.tape.gather(features, new.last_rows())
+    }
+
+    fn select(&mut self, pass: &mut Pass, parents: &[usize]) {
+        let mut rows: Vec<Row> = parents.iter().map(|&parent| self.rows[parent]).collect();
+        let mut free: Vec<usize> = (0..self.slots).filter(|&slot| rows.iter().all(|row| row.slot != slot)).collect();
+        // A parent's first child keeps its slot, and each further one gets a copy.
+        for index in (0..parents.len()).filter(|&index| parents[..index].contains(&parents[index])) {
+            let from = self.cached_rows(rows[index]);
+            rows[index].slot = free.pop().expect("no more rows than at first");
+            self.cache.copy(&mut pass.tape, from, self.cached_rows(rows[index]));
+        }
+        self.rows = rows;
     }
 }

@@ -3,76 +3,87 @@
 use std::sync::OnceLock;
 
 use crate::limits;
-use crate::nn::batch::Sequences;
-use crate::nn::tensors::{Init, Tensors};
-use crate::nn::{Pass, Tap};
-use crate::scenario::{Positions, TransformerConfig};
-use crate::tensor::{Layout, Param, Var};
+use crate::nn::tensors::Init;
+use crate::nn::{Pass, Point, Positions, Side, Tensors, TransformerConfig};
+use crate::tensor::{Layout, Param, Tape, Var};
 
 /// Room for the longest input and the longest answer to it.
 const MOST_POSITIONS: usize = 4 * limits::TOKENS;
 
 pub struct Embedding {
-    config: TransformerConfig,
-    /// For the source and the target.
-    tables: [Option<Param>; 2],
-    learned: Option<Param>,
-    /// Each position's sinusoids, worked out when first needed.
-    waves: Vec<OnceLock<Vec<f32>>>,
+    pub side: Side,
+    /// [vocabulary, d_model]
+    pub table: Param,
 }
 
 impl Embedding {
-    pub fn new(config: &TransformerConfig) -> Self {
-        Self { config: config.clone(), tables: [None; 2], learned: None, waves: vec![OnceLock::new(); MOST_POSITIONS] }
+    /// √d_model × table[id]: [tokens, d_model]
+    pub fn forward(&self, pass: &mut Pass, ids: &[usize]) -> Var {
+        let x = scaled_rows(&mut pass.tape, self.table, ids.to_vec());
+        pass.hook(Point::TokenEmbeddings(self.side), x)
     }
 
-    fn table(&self, name: &str, rows: usize, tensors: &mut Tensors) -> Param {
-        tensors.matrix(
-            format!("{name}.weight"),
-            rows,
-            self.config.d_model,
-            Init::Normal((self.config.d_model as f32).sqrt().recip()),
-        )
+    pub fn new(config: &TransformerConfig, side: Side, vocabulary: usize, tensors: &mut Tensors) -> Self {
+        let name = ["source_embedding", "target_embedding"][side];
+        Self { side, table: new_table(name, vocabulary, config.d_model, tensors) }
     }
+}
 
-    pub fn add_table(&mut self, side: usize, vocabulary: usize, tensors: &mut Tensors) -> Param {
-        let table = self.table(["source_embedding", "target_embedding"][side], vocabulary, tensors);
-        *self.tables[side].insert(table)
-    }
+pub enum PositionEmbedding {
+    None,
+    /// [max_positions, d_model]
+    Learned(Param),
+    /// Each position's row is worked out when first needed.
+    Sinusoidal {
+        d_model: usize,
+        rows: Vec<OnceLock<Vec<f32>>>,
+    },
+}
 
-    pub fn add_positions(&mut self, tensors: &mut Tensors) {
-        self.learned = (self.config.positions == Positions::Learned)
-            .then(|| self.table("positions", self.config.max_positions, tensors));
-    }
-
-    /// Section 3.5: PE(pos, 2i) = sin(pos / 10000^(2i / d_model)), and cos at 2i + 1.
-    fn wave(&self, position: usize) -> &[f32] {
-        let value = |column: usize| {
-            let angle = position as f64 / 10_000_f64.powf((column - column % 2) as f64 / self.config.d_model as f64);
-            (if column.is_multiple_of(2) { angle.sin() } else { angle.cos() }) as f32
-        };
-        self.waves[position].get_or_init(|| (0..self.config.d_model).map(value).collect())
-    }
-
-    /// √d_model × table[id] + position: [tokens, d_model]. The layout says where each sequence starts.
-    pub fn forward(&self, pass: &mut Pass, side: usize, tokens: &Sequences, layout: &Layout) -> Var {
+impl PositionEmbedding {
+    /// x + position. The layout says at which position each sequence starts.
+    pub fn add_to(&self, pass: &mut Pass, x: Var, side: Side, layout: &Layout) -> Var {
         let positions: Vec<usize> =
             layout.grids.iter().flat_map(|grid| (grid.first_query..).take(grid.queries.len)).collect();
-        let mut scaled_rows = |table: Param, rows: Vec<usize>| {
-            let rows = pass.tape.look_up(table, rows);
-            pass.tape.scale(rows, (self.config.d_model as f32).sqrt())
+        let embedded = match self {
+            Self::None => return x,
+            Self::Learned(table) => scaled_rows(&mut pass.tape, *table, positions),
+            Self::Sinusoidal { d_model, rows } => {
+                let row = |&position: &usize| rows[position].get_or_init(|| sinusoids(position, *d_model)).as_slice();
+                pass.tape.constant_rows(positions.iter().map(row), *d_model)
+            }
         };
-        let mut x = scaled_rows(self.tables[side].expect("a side that is read has a table"), tokens.ids.clone());
-        let places = match self.learned {
-            Some(table) => Some(scaled_rows(table, positions)),
-            None if self.config.positions == Positions::None => None,
-            None => Some(pass.tape.given(positions.iter().map(|&position| self.wave(position)), self.config.d_model)),
-        };
-        pass.note(Tap::Embedded(side), x);
-        if let Some(places) = places {
-            pass.note(Tap::Positions(side), places);
-            x = pass.tape.add(x, places);
-        }
-        pass.dropout(x, self.config.dropout, &tokens.spans)
+        let embedded = pass.hook(Point::PositionEmbeddings(side), embedded);
+        pass.tape.add(x, embedded)
     }
+
+    pub fn new(config: &TransformerConfig, tensors: &mut Tensors) -> Self {
+        let d_model = config.d_model;
+        match config.positions {
+            Positions::None => Self::None,
+            Positions::Learned => Self::Learned(new_table("positions", config.max_positions, d_model, tensors)),
+            Positions::Sinusoidal => Self::Sinusoidal { d_model, rows: vec![OnceLock::new(); MOST_POSITIONS] },
+        }
+    }
+}
+
+/// Vaswani et al. 2017, section 3.5: PE(pos, 2i) = sin(pos / 10000^(2i / d_model)), and cos at 2i + 1.
+fn sinusoids(position: usize, d_model: usize) -> Vec<f32> {
+    let value = |column: usize| {
+        let two_i = column - column % 2;
+        let angle = position as f64 / 10_000_f64.powf(two_i as f64 / d_model as f64);
+        if column == two_i { angle.sin() } else { angle.cos() }
+    };
+    (0..d_model).map(|column| value(column) as f32).collect()
+}
+
+/// Section 3.4: a table's rows are multiplied by √d_model.
+fn scaled_rows(tape: &mut Tape, table: Param, rows: Vec<usize>) -> Var {
+    let rows = tape.look_up(table, rows);
+    tape.scale(rows, (table.cols as f32).sqrt())
+}
+
+/// Its numbers start small enough to have a spread of 1 once they are scaled.
+fn new_table(name: &str, rows: usize, d_model: usize, tensors: &mut Tensors) -> Param {
+    tensors.matrix(format!("{name}.weight"), rows, d_model, Init::Normal((d_model as f32).sqrt().recip()))
 }

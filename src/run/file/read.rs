@@ -11,10 +11,12 @@ use zip::ZipArchive;
 
 use super::{FORMAT, MANIFEST, Manifest, PARTS, SCENARIO, SavedBranch, entry, keyframe_entry};
 use crate::error::{Error, Result};
+use crate::inspect::Measure;
 use crate::limits::{self, MIB};
-use crate::nn::{Tensors, weights_file};
-use crate::run::{Branch, History, Plan, Record, Run, Setup};
-use crate::scenario::{Files, Measure, Named, Source};
+use crate::named::Named;
+use crate::nn::Tensors;
+use crate::run::{Branch, History, Plan, Record, Run, Setup, weights_file};
+use crate::scenario::{Files, Source};
 use crate::tensor::Matrix;
 use crate::text::{counted, grouped};
 use crate::train::{Evaluation, State, StepMetrics};
@@ -165,7 +167,11 @@ impl ArchiveReader {
         for &step in &saved.keyframes {
             let [weights, first, second] =
                 PARTS.map(|part| self.tensors(&keyframe_entry(index, step, part), &setup.model.tensors));
-            branch.keyframes.insert_loaded(State { step, weights: weights?, moments: Some([first?, second?]) });
+            branch.keyframes.insert_loaded(State {
+                step,
+                weights: Arc::new(weights?),
+                moments: Some([first?, second?]),
+            });
         }
         Ok(branch)
     }

@@ -10,11 +10,11 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::{FORMAT, MANIFEST, Manifest, PARTS, SCENARIO, SavedBranch, entry, keyframe_entry};
 use crate::error::Result;
+use crate::inspect::Measure;
 use crate::limits;
-use crate::nn::weights_file;
+use crate::named::Named;
 use crate::run::keyframes::SAVED;
-use crate::run::{Branch, Run, atomic};
-use crate::scenario::{Measure, Named};
+use crate::run::{Branch, Run, atomic, weights_file};
 use crate::train::State;
 
 pub fn save(run: &mut Run, path: &Path) -> Result<()> {
@@ -105,7 +105,7 @@ impl ArchiveWriter<'_> {
         let mut keyframes = Vec::new();
         for state in earlier.iter().map(|state| &**state).chain(tip) {
             for (part, numbers) in
-                PARTS.into_iter().zip(std::iter::once(&state.weights).chain(state.moments.iter().flatten()))
+                PARTS.into_iter().zip(std::iter::once(&*state.weights).chain(state.moments.iter().flatten()))
             {
                 self.add_tensors(&keyframe_entry(index, state.step, part), weights_file::write(tensors, numbers))?;
             }

@@ -1,65 +1,15 @@
-//! The `model` block.
+//! The `model` block: its limits, and the keys that would have no effect. The keys themselves are in `nn/config/`.
 
 mod rnn;
 mod transformer;
 mod worked;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-pub use rnn::{Cell, Query, RnnConfig};
-pub use transformer::{FeedActivation, Norm, Positions, TransformerConfig};
-pub use worked::WorkedConfig;
-
 use super::{IdleKey, within};
 use crate::error::{Error, Result, require};
 use crate::limits;
-
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[schemars(tag = "kind")]
-pub enum ModelConfig {
-    /// An encoder-decoder RNN, with Bahdanau's attention, Luong's or none.
-    Rnn(RnnConfig),
-    Transformer(TransformerConfig),
-    /// One attention head with numbers typed by hand, and no training.
-    Worked(WorkedConfig),
-}
-
-named! { Score { None = "none", Dot = "dot", ScaledDot = "scaled_dot", General = "general", Additive = "additive" } }
-named! {
-    /// A mistake that has been made in public code.
-    Fault {
-        NoTanh = "no_tanh", UnmaskedPadding = "unmasked_padding",
-        SoftmaxOverQueries = "softmax_over_queries", ScrambledHeads = "scrambled_heads",
-    }
-}
+use crate::nn::{Fault, ModelConfig};
 
 impl ModelConfig {
-    pub fn is_worked(&self) -> bool {
-        matches!(self, Self::Worked(_))
-    }
-
-    pub fn is_decoder_only(&self) -> bool {
-        matches!(self, Self::Transformer(config) if config.encoder_layers == 0)
-    }
-
-    pub fn faults(&self) -> &[Fault] {
-        match self {
-            Self::Rnn(RnnConfig { faults, .. }) | Self::Transformer(TransformerConfig { faults, .. }) => faults,
-            Self::Worked(_) => &[],
-        }
-    }
-
-    /// The model in one line.
-    pub fn summary(&self) -> String {
-        match self {
-            Self::Rnn(config) => config.summary(),
-            Self::Transformer(config) => config.summary(),
-            Self::Worked(config) => format!("One head by hand, {} score", config.score()),
-        }
-    }
-
     pub(super) fn check(&self) -> Result<()> {
         match self {
             Self::Rnn(config) => config.check(),

@@ -1,9 +1,10 @@
 //! Finds how a separated file is cut into cells: by which separator, and whether quotes count.
 
+use std::borrow::Cow;
+
 use super::{Table, columns};
 use crate::error::Result;
 use crate::scenario::{PairsSpec, Separator};
-use std::borrow::Cow;
 
 /// Rows that the guesses look at.
 const SAMPLE: usize = 200;

@@ -6,8 +6,8 @@ use serde_json::value::RawValue;
 
 use super::{LeftOut, Sink, Table, columns};
 use crate::error::Result;
+use crate::nn::Side;
 use crate::scenario::PairsSpec;
-use crate::task::{SOURCE, TARGET};
 
 /// Trimmed and numbered, without the blank ones and leading directives.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -119,11 +119,11 @@ pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<St
             let not_text = || table.error(number, format!("in {name}, a source or a target must be text"));
             as_text(value).ok_or_else(|| not_text().help("write one pair a line"))
         };
-        let source = if is_text { String::new() } else { cell(positions[SOURCE])? };
-        let target = cell(positions[TARGET])?;
+        let source = if is_text { String::new() } else { cell(positions[Side::Source])? };
+        let target = cell(positions[Side::Target])?;
         let has_other_keys = !values.is_empty() && !names.is_empty() && keys != *names;
         if has_other_keys && source.trim().is_empty() && target.trim().is_empty() {
-            let wanted = names.get(positions[TARGET]).map_or("", String::as_str);
+            let wanted = names.get(positions[Side::Target]).map_or("", String::as_str);
             return Err(table.error(number, format!("this line of {name} has no `{wanted}`, as the first line has")));
         }
         sink(number, [&source, &target])?;

@@ -5,7 +5,6 @@ mod dialect;
 mod json_lines;
 mod separated;
 
-use super::{SOURCE, TARGET};
 use crate::error::{Error, Location, Result};
 use crate::limits;
 use crate::scenario::{DataFile, Files, PairsSpec, ShortOr, Sides};
@@ -70,7 +69,7 @@ pub fn read(
                 let sides: [&str; 2] = match example {
                     ShortOr::Short(line) => ["", line],
                     ShortOr::Full(line) if is_text => ["", &line[0]],
-                    ShortOr::Full(sides) => [&sides[SOURCE], &sides[TARGET]],
+                    ShortOr::Full(sides) => [&sides[0], &sides[1]],
                 };
                 sink(index, sides)?;
             }

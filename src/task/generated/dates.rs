@@ -9,10 +9,11 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::Maker;
 use crate::error::{Error, Result, require};
 use crate::limits;
+use crate::nn::Side;
 use crate::scenario::DatesSpec;
-use crate::task::{Example, Id, SOURCE, TARGET, Tokenizer};
 use crate::tensor::random::{Generator, below};
 use crate::text::tidy;
+use crate::tokens::{Example, Id, Tokenizer};
 
 const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
@@ -139,7 +140,9 @@ impl Dates {
 impl Maker for Dates {
     fn inventory(&self) -> Result<[HashMap<String, u64>; 2]> {
         let mut inventory = [HashMap::new(), HashMap::new()];
-        for (side, format) in self.formats.iter().map(|format| (SOURCE, format)).chain([(TARGET, &self.iso)]) {
+        for (side, format) in
+            self.formats.iter().map(|format| (Side::Source, format)).chain([(Side::Target, &self.iso)])
+        {
             for date in self.telling_days() {
                 spell(format, date, |token, _| _ = inventory[side].insert(token.to_string(), 1));
             }
@@ -175,7 +178,7 @@ impl Maker for Dates {
 
     /// Tries every day of each year whose digits are in the text.
     fn solve(&self, source: &[Id], tokenizer: &Tokenizer) -> Vec<Example> {
-        let text = tokenizer.text(SOURCE, source);
+        let text = tokenizer.text(Side::Source, source);
         let numbers =
             |len: usize| text.as_bytes().windows(len).filter_map(|run| str::from_utf8(run).ok()?.parse::<u16>().ok());
         let mut answers = Vec::new();

@@ -10,11 +10,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::order::Order;
-use super::tokens::Splitter;
-use super::{Example, Held, Id, Longest, SOURCE, Solved, Supply, TARGET, Task, Tokenizer, Vocabulary};
+use super::{Held, Longest, Solved, Supply, Task};
 use crate::error::{Error, Result};
-use crate::scenario::{Probe, TaskSpec, Tokens};
+use crate::nn::Side;
+use crate::scenario::{Probe, TaskSpec};
 use crate::tensor::random::{Generator, Purpose, stream};
+use crate::tokens::{Example, Id, Splitter, Template, Tokenizer, Tokens, Vocabulary};
 
 /// How often a draw is tried again before giving up.
 const PATIENCE: usize = 2000;
@@ -45,7 +46,7 @@ trait Maker: Send + Sync {
 
 pub struct Endless {
     maker: Box<dyn Maker>,
-    tokenizer: Tokenizer,
+    tokenizer: Arc<Tokenizer>,
     seed: u64,
     /// The sources of the validation examples and the probes.
     barred: HashSet<Vec<Id>>,
@@ -142,7 +143,7 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         ),
         TaskSpec::Pairs(_) | TaskSpec::Text(_) => unreachable!("these kinds are read, not generated"),
     };
-    let tokenizer = tokenizer(&*maker, joined, keep)?;
+    let tokenizer = Arc::new(tokenizer(&*maker, joined, keep)?);
     let longest = Longest::default().including(maker.longest());
     let (barred, spare) = Default::default();
     let mut endless = Endless { maker, tokenizer: tokenizer.clone(), seed, barred, spare, fixed_size };
@@ -160,7 +161,7 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         validation = found.0.into_values().take(valid_size).collect();
     } else {
         let held = validation.iter().map(|held| held.example.source.clone());
-        endless.barred = held.chain(probes.iter().map(|probe| tokenizer.read(SOURCE, &probe.input).0)).collect();
+        endless.barred = held.chain(probes.iter().map(|probe| tokenizer.read(Side::Source, &probe.input).0)).collect();
         let nothing_left = || Error::new("the probes and the validation examples leave nothing to train on");
         endless.spare =
             find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;
@@ -173,12 +174,13 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
 fn tokenizer(maker: &dyn Maker, joined: bool, keep: Option<usize>) -> Result<Tokenizer> {
     let mut inventory = maker.inventory()?;
     if joined {
-        for (token, count) in std::mem::take(&mut inventory[TARGET]) {
-            *inventory[SOURCE].entry(token).or_default() += count;
+        for (token, count) in std::mem::take(&mut inventory[Side::Target]) {
+            *inventory[Side::Source].entry(token).or_default() += count;
         }
     }
     let [source, target] = inventory.map(|counted| Vocabulary::new(counted.into_iter().collect(), keep).map(Arc::new));
     let source = source?;
     let vocabularies = [source.clone(), if joined { source } else { target? }];
-    Ok(Tokenizer { vocabularies, splitters: [Splitter { tokens: maker.tokens(), lowercase: false }; 2] })
+    let template = if joined { Template::DecoderOnly } else { Template::EncoderDecoder };
+    Ok(Tokenizer::new(vocabularies, [Splitter { tokens: maker.tokens(), lowercase: false }; 2], template))
 }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::Maker;
 use crate::error::Result;
+use crate::nn::Side;
 use crate::scenario::{SymbolsSpec, TaskSpec};
-use crate::task::{Example, Id, SOURCE, Tokenizer};
 use crate::tensor::random::{Generator, below};
+use crate::tokens::{Example, Id, Tokenizer};
 
 const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
@@ -67,13 +68,14 @@ impl Maker for Symbols {
         let symbol = |_| {
             let place = below(generator, pool.len());
             let index = if self.spec.distinct { pool.swap_remove(place) } else { place };
-            tokenizer.vocabularies[SOURCE].id(&ALPHABET[index..=index])
+            tokenizer.vocabularies[Side::Source].id(&ALPHABET[index..=index])
         };
         Some(self.answer((0..len).map(symbol).collect()))
     }
 
-    fn solve(&self, source: &[Id], _: &Tokenizer) -> Vec<Example> {
-        let known = !source.contains(&crate::task::UNK) && source.len() <= crate::limits::TOKENS;
+    fn solve(&self, source: &[Id], tokenizer: &Tokenizer) -> Vec<Example> {
+        let has_unknown = source.iter().any(|&id| Some(id) == tokenizer.markers.unknown);
+        let known = !has_unknown && source.len() <= crate::limits::TOKENS;
         known.then(|| self.answer(source.into())).into_iter().collect()
     }
 }

@@ -106,10 +106,10 @@ impl<S: Simd> Window<S> {
         Self { start: self.start + offset, ..self }
     }
 
-    /// A full vector from the same start, for rows that are padded.
+    /// A full vector from the same start, if a row of `len` numbers has room for one. It stores faster than a part.
     #[inline(always)]
-    pub fn whole(self) -> Self {
-        Self { count: S::F32_LANES, ..self }
+    pub fn widened(self, len: usize) -> Self {
+        if self.start + S::F32_LANES <= len { Self { count: S::F32_LANES, ..self } } else { self }
     }
 
     /// Lanes outside the window are 0.

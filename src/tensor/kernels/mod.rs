@@ -2,7 +2,14 @@
 
 #[macro_use]
 pub mod lanes;
+pub mod additive_scores;
+pub mod cross_entropy;
+pub mod gru;
+pub mod heads;
+pub mod layer_norm;
+pub mod lstm;
 pub mod product;
 pub mod rows;
+pub mod softmax;
 pub mod transpose;
 pub mod update;

@@ -7,7 +7,7 @@ use pulp::{MemMask, Simd};
 
 use super::lanes::{first_lanes, run_on, splat, width};
 use super::transpose::transpose;
-use crate::tensor::matrix::{Matrix, View};
+use crate::tensor::matrix::{Matrix, View, extent};
 
 /// What the product is added to.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ pub fn product(a: View, b: View, onto: Onto, out: &mut [f32], stride: usize) {
     if rows == 0 || cols == 0 {
         return;
     }
-    let extent = (rows - 1) * stride + cols;
+    let extent = extent(rows, cols, stride);
     assert!(depth > 0 && depth == b.nrows() && extent <= out.len());
     let to = out.as_mut_ptr();
     let (onto, onto_stride) = match onto {
@@ -56,7 +56,7 @@ pub fn product(a: View, b: View, onto: Onto, out: &mut [f32], stride: usize) {
     assert!(b_down == 1 || b_across == 1);
     let (a, b) = (a.as_ptr(), b.as_ptr());
     let job = RawProduct { rows, cols, depth, a, a_strides, b, b_stride: b_down, onto, onto_stride, out: to, stride };
-    // SAFETY: nalgebra checked that the views lie within their slices, and the assertions cover the rest.
+    // SAFETY: `view` checked that the views lie within their slices, and the assertions cover the rest.
     unsafe {
         if b_across != 1 && rows < FEW_ROWS && a_strides.1 == 1 {
             dot_products(RawProduct { b_stride: b_across, ..job });

@@ -1,12 +1,14 @@
 //! Rows into columns, eight by eight where the processor can.
 #![allow(unsafe_code)]
 
+use crate::tensor::matrix::extent;
+
 /// `to[c × to_stride + r] = from[r × from_stride + c]` for a `rows` × `cols` block.
 pub fn transpose(from: &[f32], from_stride: usize, (rows, cols): (usize, usize), to: &mut [f32], to_stride: usize) {
     if rows == 0 || cols == 0 {
         return;
     }
-    assert!((rows - 1) * from_stride + cols <= from.len() && (cols - 1) * to_stride + rows <= to.len());
+    assert!(extent(rows, cols, from_stride) <= from.len() && extent(cols, rows, to_stride) <= to.len());
     #[cfg(target_arch = "x86_64")]
     if rows >= 8 && cols >= 8 && !matches!(*super::lanes::ARCH, pulp::Arch::Scalar) {
         // SAFETY: both vector instruction sets include AVX, and the assertion covers both blocks.

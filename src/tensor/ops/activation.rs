@@ -10,6 +10,13 @@ pub enum Activation {
     Gelu,
 }
 
+impl Activation {
+    /// The others' gradients follow from their output.
+    pub fn gradient_needs_input(self) -> bool {
+        self == Self::Gelu
+    }
+}
+
 const GELU_SCALE: f32 = 0.797_884_6;
 const GELU_CUBE: f32 = 0.044_715;
 
@@ -18,8 +25,7 @@ impl Tape<'_> {
         let mut output = self.blank(self.value(input).shape());
         forward(activation, self.value(input).data(), output.data_mut());
         self.record(output, move |back, dy| {
-            // Only GELU needs its input again; the others' gradients follow from their output.
-            let kept = back.values.of(if activation == Activation::Gelu { input } else { back.output });
+            let kept = back.values.of(if activation.gradient_needs_input() { input } else { back.output });
             let mut dx = back.grads.blank(input);
             backward(activation, kept.data(), dy.data(), dx.data_mut());
             back.grads.put(input, dx);

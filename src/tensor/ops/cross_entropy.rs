@@ -1,8 +1,7 @@
 //! The loss: −log of the probability given to the right token.
 
-use crate::tensor::kernels::lanes::splat;
-use crate::tensor::kernels::rows::{largest, sum};
-use crate::tensor::{Matrix, Tape, Var};
+use crate::tensor::kernels::cross_entropy::{backward, forward};
+use crate::tensor::{Tape, Var};
 
 impl Tape<'_> {
     /// Returns each row's loss, [rows, 1], and softmax(logits). `smoothing` of the truth is spread over all tokens.
@@ -17,30 +16,4 @@ impl Tape<'_> {
         });
         (losses, probabilities)
     }
-}
-
-fn forward(logits: &Matrix, labels: &[usize], smoothing: f32, probabilities: &mut Matrix, losses: &mut [f32]) {
-    vectorized!(|simd| for (row, &label) in labels.iter().enumerate() {
-        let (logits, out) = (logits.row(row), probabilities.row_mut(row));
-        let (top, mut total) = (largest(simd, logits), splat(simd, 0.0));
-        for_lanes!(simd, logits.len(), |at| {
-            let exp = at.keep((at.load(logits) - top).exp(), 0.0);
-            total = total + exp;
-            at.store(out, exp);
-        });
-        let total = total.sum();
-        for_lanes!(simd, logits.len(), |at| at.store(out, at.load(out) * total.recip()));
-        let mean = if smoothing > 0.0 { sum(simd, logits) / logits.len() as f32 } else { top };
-        losses[row] = total.ln() + (1.0 - smoothing) * (top - logits[label]) + smoothing * (top - mean);
-    });
-}
-
-/// d logit = probability − truth
-fn backward(probabilities: &Matrix, labels: &[usize], smoothing: f32, dy: &[f32], d_logits: &mut Matrix) {
-    let spread = smoothing / probabilities.cols() as f32;
-    vectorized!(|simd| for (row, (&label, &dy)) in labels.iter().zip(dy).enumerate() {
-        let (given, out) = (probabilities.row(row), d_logits.row_mut(row));
-        for_lanes!(simd, given.len(), |at| at.store(out, (at.load(given) - spread) * dy));
-        out[label] = (given[label] - spread - (1.0 - smoothing)) * dy;
-    });
 }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::heads::{mix_keys, mix_rows_into, rows_against_keys, scratch_shape};
 use super::scale::multiply;
+use crate::tensor::kernels::heads::{mix_keys, mix_rows_into, rows_against_keys, scratch_shape};
 use crate::tensor::{Layout, Tape, Var};
 
 impl Tape<'_> {

@@ -1,5 +1,6 @@
 //! Changes to chosen heads. No gradient passes through a number that was replaced.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::tensor::{Layout, Matrix, Tape, Var};
@@ -17,50 +18,56 @@ pub enum RowRule {
     },
 }
 
+impl RowRule {
+    /// `row` holds the weights of the `visible` keys for the query at `position`. False if it is left alone.
+    fn apply(self, row: &mut [f32], position: usize, visible: Range<usize>) -> bool {
+        let chosen = match self {
+            Self::Uniform => None,
+            Self::Hard => (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])),
+            Self::Force { query, key } if query == position && visible.contains(&key) => Some(key - visible.start),
+            Self::Force { .. } => return false,
+        };
+        let even = 1.0 / row.len() as f32;
+        for (key, weight) in row.iter_mut().enumerate() {
+            *weight = chosen.map_or(even, |chosen| f32::from(key == chosen));
+        }
+        true
+    }
+}
+
 impl Tape<'_> {
-    /// Multiplies each head's scores by its factor.
-    pub fn scale_scores(&mut self, scores: Var, factors: Vec<f32>, layout: &Rc<Layout>) -> Var {
+    /// Multiplies each head's grid of scores or weights by its factor.
+    pub fn scale_grids(&mut self, grids: Var, factors: Vec<f32>, layout: &Rc<Layout>) -> Var {
         let layout = layout.clone();
-        self.linear_edit(scores, move |cells| {
+        self.linear_edit(grids, move |cells| {
             for (example, _, head) in layout.each_head() {
-                for cell in &mut cells.data_mut()[layout.block(example, head)] {
-                    *cell *= factors[head];
-                }
+                multiply(&mut cells.data_mut()[layout.block(example, head)], factors[head]);
             }
         })
     }
 
-    /// Zeroes the columns of the muted heads.
-    pub fn mute_heads(&mut self, context: Var, muted: Vec<bool>) -> Var {
-        let width = self.value(context).cols() / muted.len();
-        self.linear_edit(context, move |rows| {
-            let pieces = rows.data_mut().chunks_mut(width).zip(muted.iter().cycle());
-            for (piece, _) in pieces.filter(|(_, muted)| **muted) {
-                piece.fill(0.0);
+    /// Multiplies each head's columns of [tokens, heads × width] by its factor.
+    pub fn scale_columns(&mut self, rows: Var, factors: Vec<f32>) -> Var {
+        let width = self.value(rows).cols() / factors.len();
+        self.linear_edit(rows, move |rows| {
+            for (piece, &factor) in rows.data_mut().chunks_mut(width).zip(factors.iter().cycle()) {
+                multiply(piece, factor);
             }
         })
     }
 
     /// Applies each (head, rule) in turn.
     pub fn replace_weights(&mut self, weights: Var, rules: &[(usize, RowRule)], layout: &Layout) -> Var {
-        let (mut changed, mut replaced) = (self.copy_of(weights), Vec::new());
+        let mut changed = self.copy_of(weights);
+        let mut replaced = Vec::new();
         for &(head, rule) in rules {
             for (example, grid) in layout.grids.iter().enumerate() {
-                for index in 0..grid.queries.len {
-                    let cells = layout.row(example, head, index);
+                for query in 0..grid.queries.len {
+                    let cells = layout.row(example, head, query);
                     let row = &mut changed.data_mut()[cells.clone()];
-                    let chosen = match rule {
-                        RowRule::Uniform => None,
-                        RowRule::Hard => (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])),
-                        RowRule::Force { query, key } if query == grid.first_query + index && key < row.len() => {
-                            Some(key)
-                        }
-                        RowRule::Force { .. } => continue,
-                    };
-                    for (key, weight) in row.iter_mut().enumerate() {
-                        *weight = chosen.map_or(1.0 / cells.len() as f32, |chosen| f32::from(key == chosen));
+                    if rule.apply(row, grid.first_query + query, layout.visible(grid, query)) {
+                        replaced.push(cells);
                     }
-                    replaced.push(cells);
                 }
             }
         }
@@ -82,5 +89,12 @@ impl Tape<'_> {
             edit(&mut dx);
             back.grads.put(x, dx);
         })
+    }
+}
+
+/// A factor of 0 gives a plain 0, whatever was there.
+fn multiply(numbers: &mut [f32], factor: f32) {
+    for number in numbers {
+        *number = if factor == 0.0 { 0.0 } else { *number * factor };
     }
 }

@@ -1,4 +1,6 @@
 //! The tape's operations, each with its gradient beside it. `dx` is d loss / d x.
+//!
+//! Their tuned loops are in `kernels/`. `plain.rs` has the same arithmetic as loops to check by eye.
 
 mod activation;
 mod additive_scores;
@@ -7,7 +9,6 @@ mod dot_scores;
 mod dropout;
 mod gather;
 mod gru;
-mod heads;
 mod intervene;
 mod layer_norm;
 mod linear;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::heads::{mix_keys, mix_rows_into, rows_against_keys, scratch_shape};
+use crate::tensor::kernels::heads::{mix_keys, mix_rows_into, rows_against_keys, scratch_shape};
 use crate::tensor::kernels::product::Onto;
 use crate::tensor::{Layout, Tape, Var};
 

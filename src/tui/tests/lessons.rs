@@ -58,9 +58,9 @@ fn check_slide(driver: &mut Driver, name: &str) {
         ViewName::Train | ViewName::Heads | ViewName::Scores => {
             drawn(Hit::Cell(query, key)) && screen.contains(&token_label(&head.query_tokens[query]))
         }
-        ViewName::Flow => {
-            drawn(Hit::Stage(selection.stage(&snapshot.inspection.setup.model.diagram(Some(head.id.place)))))
-        }
+        ViewName::Flow => drawn(Hit::Stage(
+            selection.stage(&crate::inspect::phases(&snapshot.inspection.setup.model.config, Some(head.id.attention))),
+        )),
         ViewName::Compare => drawn(Hit::Branch(snapshot.inspection.branch)),
     };
     assert!(visible, "{name}: the focus is not on screen\n{screen}");

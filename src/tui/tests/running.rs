@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::inspect::Measure;
 use crate::run::{self, History, Run, file};
-use crate::scenario::Measure;
 
 fn bits(run: &mut Run) -> Vec<u32> {
-    run.branches[0].weights().data().iter().map(|weight| weight.to_bits()).collect()
+    run.branches[0].checkpoint().weights.data().iter().map(|weight| weight.to_bits()).collect()
 }
 
 proptest! {
@@ -104,7 +104,12 @@ fn muting_changes_the_measures_and_shows_in_the_title() {
     let inspection =
         driver.run("do hard, site: encoder, head: {most: same_position}").explorer().snapshot.inspection.clone();
     assert_eq!(
-        inspection.trace.heads.iter().filter(|head| head.weights.max() == 1.0 && !head.changes.is_empty()).count(),
+        inspection
+            .trace
+            .heads
+            .iter()
+            .filter(|head| head.weights.max() == 1.0 && !head.interventions.is_empty())
+            .count(),
         1
     );
 }

@@ -4,7 +4,8 @@ use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
 use crate::controller::BranchSnapshot;
-use crate::scenario::{Hidden, Measure};
+use crate::inspect::Measure;
+use crate::scenario::Hidden;
 use crate::text::{brief, grouped};
 use crate::view::labels::clipped;
 use crate::view::widgets::chart;

@@ -1,8 +1,8 @@
 //! The last phases. They keep two things apart: what this example asks for, and what the whole batch's update did.
 
 use super::forward::needs_right_answer;
-use crate::nn::{HeadTrace, Trace};
-use crate::scenario::{Cells, Hidden, Phase};
+use crate::inspect::{HeadTrace, Phase, Trace};
+use crate::scenario::{Cells, Hidden};
 use crate::text::brief;
 use crate::train::{StepMetrics, clip_factor};
 use crate::view::labels::{clipped, fixed};

@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use ratatui::style::Style;
 
-use crate::nn::{HeadTrace, Loop, Shows, Stage, Tap};
-use crate::scenario::{Hidden, Phase};
+use crate::inspect::{HeadTrace, Loop, Phase, PhaseInfo, Shows};
+use crate::nn::Point;
+use crate::scenario::Hidden;
 use crate::text::{brief, grouped};
 use crate::view::labels::clipped;
 use crate::view::{Hit, Pen, Screen, window};
@@ -13,7 +14,7 @@ use crate::view::{Hit, Pen, Screen, window};
 /// The lines that a stage takes with a border round it.
 const BOXED: usize = 3;
 
-pub fn draw(pen: &mut Pen, screen: Screen, stages: &[Stage], selected: usize) {
+pub fn draw(pen: &mut Pen, screen: Screen, stages: &[PhaseInfo], selected: usize) {
     let (theme, inspection) = (pen.theme, &screen.snapshot.inspection);
     let going_back = stages[selected].phase == Phase::Backward;
     let title = if inspection.setup.trains() {
@@ -71,7 +72,7 @@ fn border(pen: &mut Pen, style: Style, arrow: Option<&str>) {
 }
 
 /// `place` is how the stage stands to the selected one.
-fn name_and_note(pen: &mut Pen, stage: &Stage, place: Ordering, (note, note_style): (String, Style)) {
+fn name_and_note(pen: &mut Pen, stage: &PhaseInfo, place: Ordering, (note, note_style): (String, Style)) {
     let (pointer, style) = match place {
         Ordering::Less => (" ", pen.theme.text),
         Ordering::Equal => ("▸", pen.theme.selected),
@@ -84,11 +85,11 @@ fn name_and_note(pen: &mut Pen, stage: &Stage, place: Ordering, (note, note_styl
 }
 
 /// This stage's part of the line beside a loop or a residual.
-fn side_line(pen: &mut Pen, stages: &[Stage], index: usize) {
+fn side_line(pen: &mut Pen, stages: &[PhaseInfo], index: usize) {
     let Some(kind) = stages[index].within else { return };
     let style = pen.theme.series(2);
     let middle = usize::from(pen.height() == BOXED);
-    let is_within = |other: Option<&Stage>| other.is_some_and(|other| other.within == Some(kind));
+    let is_within = |other: Option<&PhaseInfo>| other.is_some_and(|other| other.within == Some(kind));
     let above = is_within(stages[..index].last());
     let below = is_within(stages.get(index + 1));
     for y in (0..pen.height()).filter(|&y| (above && y <= middle) || (below && y >= middle)) {
@@ -105,15 +106,15 @@ fn side_line(pen: &mut Pen, stages: &[Stage], index: usize) {
 }
 
 /// The shape of a stage's result for this one example.
-fn shape(screen: Screen, stage: &Stage) -> String {
+fn shape(screen: Screen, stage: &PhaseInfo) -> String {
     let inspection = &screen.snapshot.inspection;
     let size = |(rows, columns): (usize, usize)| format!("{rows}×{columns}");
     let of_head = |pick: fn(&HeadTrace) -> (usize, usize)| screen.head().map(pick).map(size).unwrap_or_default();
     match (&stage.shows, stage.phase) {
-        (Shows::Taps(taps), _) => taps
+        (Shows::Points(points), _) => points
             .last()
-            .and_then(|(_, tap, _)| inspection.trace.taps.get(tap))
-            .map(|tapped| size(tapped.values.shape()))
+            .and_then(|(_, point, _)| inspection.trace.points.get(point))
+            .map(|captured| size(captured.values.shape()))
             .unwrap_or_default(),
         (_, Phase::Tokens) => format!("{}, {}", inspection.trace.source.len(), inspection.trace.prefix.len()),
         (_, Phase::Query) => of_head(|head| head.queries.shape()),
@@ -126,12 +127,12 @@ fn shape(screen: Screen, stage: &Stage) -> String {
 }
 
 /// The length of the gradient that reaches a stage's result.
-fn gradient_size(screen: Screen, stage: &Stage) -> Option<f32> {
-    let of_tap = |tap| screen.snapshot.inspection.trace.taps.get(tap)?.gradient_norm;
+fn gradient_size(screen: Screen, stage: &PhaseInfo) -> Option<f32> {
+    let of_point = |point| screen.snapshot.inspection.trace.points.get(point)?.gradient_norm;
     match (&stage.shows, stage.phase) {
-        (Shows::Taps(taps), _) => of_tap(&taps.last()?.1),
+        (Shows::Points(points), _) => of_point(&points.last()?.1),
         (_, Phase::Scores) => Some(screen.head()?.score_gradients.as_ref()?.norm()),
-        (_, Phase::Output) => of_tap(&Tap::Logits),
+        (_, Phase::Output) => of_point(&Point::Logits),
         _ => None,
     }
 }

@@ -5,19 +5,19 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::tensors::{self, LabelledMatrix};
-use crate::nn::{HeadTrace, Rows, Shows, Stage, Tap, Trace};
-use crate::scenario::{Cells, Hidden, Phase};
-use crate::task::TARGET;
+use crate::inspect::{HeadTrace, Phase, PhaseInfo, Rows, Shows, Trace};
+use crate::nn::{Point, Side};
+use crate::scenario::{Cells, Hidden};
 use crate::view::labels::{fixed, label_within, token_label, widest_label};
 use crate::view::widgets::{grid, strip};
 use crate::view::{Pen, Screen, window};
 
-pub fn draw(pen: &mut Pen, screen: Screen, stage: &Stage) {
+pub fn draw(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     let head = screen.head();
     let (query, key) = head.map_or((screen.selection.query, 0), |head| screen.selection.cell(head));
     let output = head.and_then(|head| head.output_position(query)).unwrap_or(query);
     match (&stage.shows, stage.phase, head) {
-        (Shows::Taps(taps), ..) => tensors::draw(pen, &tapped(screen, taps, (query, key))),
+        (Shows::Points(points), ..) => tensors::draw(pen, &captured(screen, points, (query, key))),
         (_, Phase::Tokens, _) => tokens(&mut pen.padded(), screen),
         (_, Phase::Output, _) => probabilities(&mut pen.padded(), screen, output),
         (_, Phase::Loss, _) => losses(&mut pen.padded(), screen, output),
@@ -26,23 +26,23 @@ pub fn draw(pen: &mut Pen, screen: Screen, stage: &Stage) {
     }
 }
 
-fn tapped<'a>(
+fn captured<'a>(
     screen: Screen<'a>,
-    taps: &[(&'a str, Tap, Rows)],
+    points: &[(&'a str, Point, Rows)],
     (query, key): (usize, usize),
 ) -> Vec<LabelledMatrix<'a>> {
     let trace = &screen.snapshot.inspection.trace;
-    let tensor = |&(name, tap, rows): &(&'a str, Tap, Rows)| {
+    let tensor = |&(name, point, rows): &(&'a str, Point, Rows)| {
         let labels = trace.labels(rows);
         let are_keys = screen.head().is_some_and(|head| head.key_tokens == labels && head.query_tokens != labels);
         Some(LabelledMatrix {
             name,
-            values: &trace.taps.get(&tap)?.values,
+            values: &trace.points.get(&point)?.values,
             labels,
             selected: if are_keys { key } else { query },
         })
     };
-    taps.iter().filter_map(tensor).collect()
+    points.iter().filter_map(tensor).collect()
 }
 
 /// The phases from the query to the context.
@@ -127,7 +127,7 @@ fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
         for (rank, (id, chance)) in trace.likeliest(row, count).into_iter().enumerate() {
             let end = start + rank * each + width;
             let style = if trace.is_given(row, id) { theme.good } else { theme.text };
-            pen.right(end, y, &label_within(task.tokenizer.token(TARGET, id), width), style);
+            pen.right(end, y, &label_within(task.tokenizer.token(Side::Target, id), width), style);
             pen.text(end + 1, y, &fixed(chance, 2), theme.dim);
         }
     }

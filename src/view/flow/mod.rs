@@ -7,9 +7,9 @@ mod tensors;
 
 use super::{GETTING_READY, HIDDEN, Pen, Screen, split_left};
 use crate::controller::Inspection;
-use crate::nn::Stage;
+use crate::inspect::{Phase, PhaseInfo};
 use crate::run::InputChoice;
-use crate::scenario::{Hidden, Phase};
+use crate::scenario::Hidden;
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
     let inspection = &screen.snapshot.inspection;
@@ -29,7 +29,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
 }
 
 /// A stage's formula, its sentence and its numbers.
-fn explain(pen: &mut Pen, screen: Screen, stage: &Stage) {
+fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     let theme = pen.theme;
     let mut inside = pen.frame(&title(&screen.snapshot.inspection, stage));
     let y = inside.padded().paragraph(0, &formula(screen, stage), theme.accent);
@@ -43,7 +43,7 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &Stage) {
     }
 }
 
-fn title(inspection: &Inspection, stage: &Stage) -> String {
+fn title(inspection: &Inspection, stage: &PhaseInfo) -> String {
     match inspection.input {
         _ if !inspection.setup.trains() => stage.title.clone(),
         InputChoice::Example(row) => {
@@ -53,7 +53,7 @@ fn title(inspection: &Inspection, stage: &Stage) -> String {
     }
 }
 
-fn formula(screen: Screen, stage: &Stage) -> String {
+fn formula(screen: Screen, stage: &PhaseInfo) -> String {
     match screen.head() {
         _ if screen.hides(Hidden::Formula) => "?".into(),
         Some(head) if stage.formula.is_empty() => head.formula(),

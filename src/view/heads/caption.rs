@@ -1,8 +1,8 @@
 //! What each head measurably does, in words and as an order.
 
 use crate::controller::Snapshot;
-use crate::nn::HeadTally;
-use crate::scenario::{Hidden, Measure};
+use crate::inspect::{HeadTally, Measure};
+use crate::scenario::Hidden;
 use crate::text::percent;
 use crate::view::{Screen, Sort};
 

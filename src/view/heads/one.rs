@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::Caption;
-use crate::nn::HeadTrace;
+use crate::inspect::HeadTrace;
 use crate::scenario::{Cells, Hidden};
 use crate::text::grouped;
 use crate::view::widgets::grid;

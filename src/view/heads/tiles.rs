@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Caption, sorted};
-use crate::nn::HeadTrace;
+use crate::inspect::HeadTrace;
 use crate::scenario::{Cells, Hidden};
 use crate::text::grouped;
 use crate::view::labels::pointed;
@@ -19,7 +19,7 @@ const AXES: &str = " rows: writing or reading · columns: looking at ";
 pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
     let (heads, sort) = (&screen.snapshot.inspection.trace.heads, screen.selection.sort);
     let order = sorted(screen.snapshot, sort);
-    let per_layer = heads.iter().filter(|head| head.id.place == selected.id.place).count();
+    let per_layer = heads.iter().filter(|head| head.id.attention == selected.id.attention).count();
     let room = (pen.width().saturating_sub(3), pen.height().saturating_sub(2));
     let (columns, rows) = tiling(heads.len(), per_layer, room);
     let at = order.iter().position(|&index| heads[index].id == selected.id).unwrap_or(0);
@@ -77,11 +77,11 @@ fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
     let (theme, head) = (pen.theme, &screen.snapshot.inspection.trace.heads[index]);
     let style = if is_selected { theme.selected } else { theme.strong };
     let end = pen.text(0, 0, &pointed(head.id.short_name(), is_selected), style);
-    if !head.changes.is_empty() {
+    if !head.interventions.is_empty() {
         pen.text(end + 1, 0, if head.is_muted() { "off" } else { "set" }, theme.bad);
     }
     // Where tiles are low and wide, the caption gives a line to the grid.
-    let two_lines = pen.height() < 9 && pen.width() >= 23 && head.changes.is_empty();
+    let two_lines = pen.height() < 9 && pen.width() >= 23 && head.interventions.is_empty();
     if !screen.hides(Hidden::Weights) {
         let Caption { pattern, entropy, muted } = Caption::as_sorted(screen, index);
         let entropy = (entropy.as_str(), theme.text);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::working::{self, row_of};
-use crate::nn::{HeadTrace, ScoreRule};
+use crate::inspect::{HeadTrace, ScoreRule};
 use crate::scenario::Hidden;
 use crate::text::brief;
 use crate::view::Screen;
@@ -99,7 +99,7 @@ fn softmax(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) ->
     if !working::scaling(head).is_empty() {
         let sums: Vec<f32> = (0..keys.end).map(|key| working::terms(head, query, key).iter().sum()).collect();
         let decimals = decimals_for(sums.iter().copied());
-        let title = if matches!(head.rule, ScoreRule::Dot { .. }) { "q·k" } else { "sum" };
+        let title = if matches!(head.rule, ScoreRule::Dot) { "q·k" } else { "sum" };
         columns.push(column(title, &|key| fixed(sums[key], decimals), None));
     }
 
@@ -111,7 +111,7 @@ fn softmax(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) ->
     let (exps, shift) = working::exponentials(head, query);
     let title = if shift == 0.0 || hidden { "exp".into() } else { format!("exp(s{:+})", -shift) };
     let shown = |value: f64| if value < 1e-3 { "0.000".into() } else { brief(value) };
-    let exp = |key| exps.get(key).copied().map_or("0".into(), shown);
+    let exp = |key| if head.is_masked(query, key) { "0".into() } else { shown(exps[key]) };
     columns.push(column(&title, &exp, Some(shown(exps.iter().sum()))));
 
     let weight = |key| if head.is_masked(query, key) { "0".into() } else { fixed(head.weights[(query, key)], 3) };

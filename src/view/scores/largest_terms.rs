@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::working::{self, row_of};
-use crate::nn::{HeadTrace, ScoreRule};
+use crate::inspect::{HeadTrace, ScoreRule};
 use crate::text::counted;
 use crate::view::Pen;
 use crate::view::labels::{decimals_for, fixed};

@@ -12,8 +12,9 @@ mod working;
 use super::labels::quoted;
 use super::widgets::grid;
 use super::{Depth, Pen, Screen, split_bottom, split_left};
-use crate::nn::HeadTrace;
-use crate::scenario::{Cells, Hidden, ModelConfig};
+use crate::inspect::HeadTrace;
+use crate::nn::ModelConfig;
+use crate::scenario::{Cells, Hidden};
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
     let depth = screen.selection.depth;

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::scenario::WorkedConfig;
+use crate::nn::WorkedConfig;
 use crate::view::{Depth, Hit, Pen, Screen, window};
 
 pub fn height(config: &WorkedConfig) -> usize {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use nalgebra::DMatrix;
 
 use super::working::row_of;
-use crate::nn::{HeadTrace, QUERY};
+use crate::inspect::HeadTrace;
+use crate::nn::{Qkv, Role};
 use crate::view::labels::{decimals_for, fixed, pointed, quoted};
 use crate::view::widgets::strip;
 use crate::view::{Pen, Scale, Screen, window};
@@ -32,14 +33,15 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let theme = pen.theme;
     let which = screen.selection.vector;
     let (query, key) = screen.selection.cell(head);
-    let (name, token) = (["q", "k", "value"][which], if which == QUERY { query } else { key });
+    let (name, token) =
+        (Qkv { query: "q", key: "k", value: "value" }[which], if which == Role::Query { query } else { key });
     let (vectors, tokens) = head.vectors(which);
     let projection = &head.projections[which];
     let made = row_of(vectors, token);
     let label = quoted(&tokens[token]);
     let input = projection.input_name;
     let dim = screen.selection.dimension.min(made.len() - 1);
-    let Some(weight) = projection.weight.as_ref().filter(|_| !head.scrambled) else {
+    let Some(weight) = &projection.weight().filter(|_| !head.scrambled) else {
         let why = if head.scrambled {
             "The projections were reshaped across tokens, so this vector was not made from this token's row.".into()
         } else {
@@ -49,7 +51,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         return;
     };
     let row = row_of(&projection.input, token);
-    let bias = projection.bias.as_ref().map(|bias| bias[dim]);
+    let bias = projection.bias().map(|bias| bias[dim]);
     let decimals = if decimals_for(row.iter().chain(weight).copied()) == 0 { 0 } else { 3 };
     let product = Product { name, row, weight, bias, made, dim, decimals };
 

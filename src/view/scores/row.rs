@@ -3,9 +3,9 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::{largest_terms, table, working};
-use crate::nn::HeadTrace;
+use crate::inspect::HeadTrace;
+use crate::nn::Side;
 use crate::scenario::Hidden;
-use crate::task::TARGET;
 use crate::view::labels::{fixed, label_within, quoted};
 use crate::view::widgets::strip;
 use crate::view::{HIDDEN, Pen, Screen, window};
@@ -60,7 +60,7 @@ fn next_token(pen: &mut Pen, screen: Screen, head: &HeadTrace, query: usize) {
     let (Some(task), Some(position)) = (&inspection.setup.task, position) else { return };
     let mut x = pen.text(0, 0, " next token ", theme.strong);
     for (id, chance) in inspection.trace.likeliest(position, 6) {
-        let label = label_within(task.tokenizer.token(TARGET, id), 14);
+        let label = label_within(task.tokenizer.token(Side::Target, id), 14);
         let cells = (chance * BAR as f32).ceil() as usize;
         if x + label.width() + cells + 9 > pen.width() {
             continue;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::columns::{self, Column, ColumnBody};
 use super::working::row_of;
-use crate::nn::HeadTrace;
+use crate::inspect::HeadTrace;
 use crate::view::labels::{label_within, widest_label};
 use crate::view::widgets::strip;
 use crate::view::{Hit, Pen, Scale, Screen, window};

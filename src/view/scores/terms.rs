@@ -1,7 +1,8 @@
 //! One cell, a dimension a line.
 
 use super::working::{self, row_of};
-use crate::nn::{HeadTrace, KEY, QUERY, ScoreRule, VALUE};
+use crate::inspect::{HeadTrace, ScoreRule};
+use crate::nn::{Qkv, Role};
 use crate::scenario::Hidden;
 use crate::view::labels::{decimals_for, fixed, pointed};
 use crate::view::widgets::strip;
@@ -13,7 +14,7 @@ const LEFT: usize = 5;
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     /// The query, the key or the value: Enter leads to where it came from.
-    Vector(usize),
+    Vector(Role),
     Working,
     /// What is summed to make the score.
     Terms,
@@ -38,8 +39,8 @@ fn columns(screen: Screen, head: &HeadTrace) -> Vec<TermColumn> {
     let (query, key) = screen.selection.cell(head);
     let mut columns = Vec::new();
     let mut add = |title, numbers, kind| columns.push(TermColumn { title, numbers, kind });
-    add("query q", row_of(&head.queries, query), Kind::Vector(QUERY));
-    add("key k", row_of(&head.keys, key), Kind::Vector(KEY));
+    add("query q", row_of(&head.queries, query), Kind::Vector(Role::Query));
+    add("key k", row_of(&head.keys, key), Kind::Vector(Role::Key));
     let mut stages = working::stages(head, query, key);
     if !screen.hides_working()
         && let Some((title, terms)) = stages.pop()
@@ -52,7 +53,7 @@ fn columns(screen: Screen, head: &HeadTrace) -> Vec<TermColumn> {
         }
         add(title, terms, Kind::Terms);
     }
-    add("value", row_of(&head.values, key), Kind::Vector(VALUE));
+    add("value", row_of(&head.values, key), Kind::Vector(Role::Value));
     if !screen.hides_working() && !screen.hides(Hidden::Context) {
         add("w×value", working::contribution(head, query, key), Kind::Working);
     }
@@ -68,7 +69,10 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let weight = if screen.hides_working() { "?".into() } else { fixed(head.weights[selection.cell(head)], 3) };
     let advice = match selection.depth {
         Depth::Terms => {
-            format!(" Enter: where this number of {} comes from ", ["q", "k", "the value"][selection.vector])
+            format!(
+                " Enter: where this number of {} comes from ",
+                Qkv { query: "q", key: "k", value: "the value" }[selection.vector]
+            )
         }
         _ => " Enter: go through the dimensions ".into(),
     };

@@ -1,6 +1,7 @@
 //! The steps between a head's vectors and its score. The vectors, scores and weights are the trace's own.
 
-use crate::nn::{Change, HeadTrace, ScoreRule};
+use crate::inspect::{Adjustment, HeadTrace, ScoreRule};
+use crate::nn::Effect;
 
 pub fn row_of(matrix: &nalgebra::DMatrix<f32>, row: usize) -> Vec<f32> {
     matrix.row(row).iter().copied().collect()
@@ -29,24 +30,24 @@ pub fn terms(head: &HeadTrace, query: usize, key: usize) -> Vec<f32> {
     stages(head, query, key).pop().map(|(_, terms)| terms).unwrap_or_default()
 }
 
-/// What turns the sum of the terms into the score, such as `÷ 4`. Empty if nothing does.
+/// What turns the sum of the terms into the score, such as `÷4`. Empty if nothing does.
 pub fn scaling(head: &HeadTrace) -> String {
-    let trimmed = |value: f32| format!("{}", (f64::from(value) * 1e3).round() / 1e3);
-    let (scaled, gain) = if let ScoreRule::Dot { scaled, gain } = head.rule { (scaled, gain) } else { (false, None) };
-    let parts = [
-        scaled.then(|| format!("÷{}", trimmed((head.keys.ncols() as f32).sqrt()))),
-        gain.map(|gain| format!("×{}", trimmed(gain))),
-        (head.temperature() != 1.0).then(|| format!("÷{}", head.temperature())),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let trimmed = |value: f32| (f64::from(value) * 1e3).round() / 1e3;
+    let written = |adjustment: &Adjustment| match *adjustment {
+        Adjustment::Scale(d_k) => format!("÷{}", trimmed((d_k as f32).sqrt())),
+        Adjustment::Gain(gain) => format!("×{}", trimmed(gain)),
+        Adjustment::Temperature(temperature) => format!("÷{temperature}"),
+    };
+    head.adjustments.iter().map(written).collect::<Vec<_>>().join(" ")
 }
 
-/// exp(score − shift) for each unmasked key, and the shift: 0 unless the numbers would be unreadable.
+/// exp(score − shift) for each key, or 0 if it is masked, and the shift: 0 unless the numbers would be unreadable.
 pub fn exponentials(head: &HeadTrace, query: usize) -> (Vec<f64>, f32) {
-    let scores = &row_of(&head.scores, query)[..head.visible[query]];
-    let top = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    let scores = row_of(&head.scores, query);
+    let top = scores[head.visible[query].clone()].iter().copied().fold(f32::NEG_INFINITY, f32::max);
     let shift = if (-2.0..9.0).contains(&top) { 0.0 } else { top.round() };
-    (scores.iter().map(|score| f64::from(score - shift).exp()).collect(), shift)
+    let exp = |key: usize| if head.is_masked(query, key) { 0.0 } else { f64::from(scores[key] - shift).exp() };
+    ((0..scores.len()).map(exp).collect(), shift)
 }
 
 /// weight × value. A muted head adds nothing.
@@ -57,7 +58,7 @@ pub fn contribution(head: &HeadTrace, query: usize, key: usize) -> Vec<f32> {
 
 /// Why the weights are not simply exp / Σ exp, if they are not.
 pub fn exception(head: &HeadTrace) -> Option<&'static str> {
-    let replaced = head.changes.iter().any(|change| matches!(change, Change::Weights(_)));
+    let replaced = head.interventions.iter().any(|effect| matches!(effect, Effect::ReplaceRows(_)));
     if replaced {
         Some("an intervention has replaced weights")
     } else if head.is_muted() {

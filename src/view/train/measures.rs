@@ -1,6 +1,6 @@
 //! The four main measures, as bars where there is a line for each.
 
-use crate::scenario::Measure;
+use crate::inspect::Measure;
 use crate::text::{counted, grouped};
 use crate::view::{Pen, Screen};
 

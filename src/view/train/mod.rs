@@ -6,7 +6,8 @@ mod probes;
 use super::curves::Plot;
 use super::widgets::{chart, grid};
 use super::{Pen, Screen, panels, split_bottom, split_left};
-use crate::scenario::{Cells, Chart, Measure};
+use crate::inspect::Measure;
+use crate::scenario::{Cells, Chart};
 use crate::text::grouped;
 
 pub fn draw(pen: &mut Pen, screen: Screen) {

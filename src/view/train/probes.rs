@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::controller::Answer;
 use crate::run::InputChoice;
-use crate::task::Tokenizer;
+use crate::tokens::Tokenizer;
 use crate::view::widgets::answer;
 use crate::view::{Hit, Pen, Screen};
 

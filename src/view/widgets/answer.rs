@@ -4,7 +4,8 @@ use ratatui::style::{Modifier, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::controller::Answer;
-use crate::task::{Id, TARGET, Tokenizer};
+use crate::nn::Side;
+use crate::tokens::{Id, Tokenizer};
 use crate::view::Theme;
 use crate::view::labels::clipped;
 
@@ -31,8 +32,8 @@ pub fn written(answer: &Answer, tokenizer: &Tokenizer, theme: &Theme, room: usiz
     let mut left = room.saturating_sub(2);
     for run in judged(answer).chunk_by(|a, b| a.1 == b.1) {
         let ids: Vec<Id> = run.iter().map(|(id, _)| *id).collect();
-        let gap = if spans.is_empty() { "" } else { tokenizer.gap(TARGET) };
-        let text = clipped(&format!("{gap}{}", tokenizer.text(TARGET, &ids)), left);
+        let gap = if spans.is_empty() { "" } else { tokenizer.gap(Side::Target) };
+        let text = clipped(&format!("{gap}{}", tokenizer.text(Side::Target, &ids)), left);
         let style = match (run[0].1, verdict) {
             (false, _) => theme.bad.add_modifier(Modifier::UNDERLINED),
             (true, Some(_)) => theme.good,

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::grid_data::GridData;
 use super::strip;
-use crate::nn::HeadTrace;
+use crate::inspect::HeadTrace;
 use crate::view::labels::{label_within, marker_sign, quoted, sign_if_too_wide, widest_label};
 use crate::view::{Hit, Pen, Scale, window};
 

@@ -1,11 +1,12 @@
 //! The numbers that a grid shows, for the terminal and for SVG alike.
 
-use crate::nn::HeadTrace;
+use nalgebra::DMatrix;
+
+use crate::inspect::HeadTrace;
 use crate::scenario::{Cells, Hidden};
 use crate::text::brief;
 use crate::view::labels::{decimals_for, fixed, short_weight};
 use crate::view::{Scale, Screen};
-use nalgebra::DMatrix;
 
 /// Some numbers of a head, one for each query and key.
 pub struct GridData<'a> {

@@ -2,8 +2,9 @@
 
 use super::MOST_TOKENS;
 use super::rules::{Part, Production, Rules};
-use crate::task::{Example, SOURCE, TARGET, Tokenizer};
+use crate::nn::Side;
 use crate::text::composed;
+use crate::tokens::{Example, Tokenizer};
 
 /// Bounds a draw whose rules keep opening slots without writing anything.
 const MOST_NODES: usize = 400;
@@ -52,7 +53,7 @@ fn shortest_source(alternative: &Production, shortest: &[usize]) -> usize {
         Part::Word(word) => word.len(),
         Part::Slot(slot) => shortest[alternative.slots[*slot]],
     };
-    alternative.sides[SOURCE].iter().map(length).fold(0, usize::saturating_add)
+    alternative.sides[Side::Source].iter().map(length).fold(0, usize::saturating_add)
 }
 
 pub struct Token {
@@ -77,7 +78,7 @@ impl<'a> Derivation<'a> {
             *slack = slack.checked_sub(shortest_source(alternative, shortest) - shortest[rule])?;
         }
         self.nodes.push(Derived { alternative, children: vec![None; alternative.slots.len()] });
-        for part in &alternative.sides[SOURCE] {
+        for part in &alternative.sides[Side::Source] {
             match *part {
                 Part::Word(ref word) if in_source => self.expect(word)?,
                 Part::Slot(slot) => match self.nodes[node].children[slot] {
@@ -86,7 +87,7 @@ impl<'a> Derivation<'a> {
                             Some(self.grow(alternative.slots[slot], in_source, choose)?);
                     }
                     Some(again) if in_source && self.parse.is_some() => {
-                        self.tokens(again, SOURCE)?.iter().try_for_each(|token| self.expect(&token.text))?;
+                        self.tokens(again, Side::Source)?.iter().try_for_each(|token| self.expect(&token.text))?;
                     }
                     Some(_) => {}
                 },
@@ -109,7 +110,7 @@ impl<'a> Derivation<'a> {
     }
 
     /// None if there are too many.
-    fn tokens(&self, root: usize, side: usize) -> Option<Vec<Token>> {
+    fn tokens(&self, root: usize, side: Side) -> Option<Vec<Token>> {
         let mut tokens = Vec::<Token>::new();
         let mut open = false;
         let mut pending = vec![(root, 0)];
@@ -138,7 +139,7 @@ impl<'a> Derivation<'a> {
 
     /// None if a side is empty or too long.
     pub fn sentences(&self) -> Option<[Vec<Token>; 2]> {
-        Some([self.tokens(0, SOURCE)?, self.tokens(0, TARGET)?])
+        Some([self.tokens(0, Side::Source)?, self.tokens(0, Side::Target)?])
             .filter(|sides| sides.iter().all(|side| !side.is_empty()))
     }
 
@@ -150,9 +151,9 @@ impl<'a> Derivation<'a> {
         };
         let pairs = target.iter().zip(0..).flat_map(|to| source.iter().zip(0..).map(move |from| (to, from)));
         let links = pairs.filter(|(to, from)| linked(to.0, from.0)).map(|(to, from)| (to.1, from.1)).collect();
-        let ids = |side: usize, tokens: &[Token]| {
+        let ids = |side: Side, tokens: &[Token]| {
             tokens.iter().map(|token| tokenizer.vocabularies[side].id(&token.text)).collect()
         };
-        Some(Example { source: ids(SOURCE, &source), target: ids(TARGET, &target), links })
+        Some(Example { source: ids(Side::Source, &source), target: ids(Side::Target, &target), links })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::MOST_TOKENS;
 use super::rules::{Part, Rules};
+use crate::nn::Side;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::text::{composed, grouped};
@@ -54,7 +55,7 @@ impl Edges {
     }
 }
 
-pub fn tokens(rules: &Rules, side: usize) -> Result<Words> {
+pub fn tokens(rules: &Rules, side: Side) -> Result<Words> {
     let mut edges = vec![Edges::default(); rules.alternatives.len()];
     let mut inner = Words::new();
     let reached = rules.reached(|alternative| alternative.rules_on(side));
@@ -82,7 +83,7 @@ pub fn tokens(rules: &Rules, side: usize) -> Result<Words> {
 }
 
 /// No sentence on this side has more tokens.
-pub fn longest(rules: &Rules, side: usize) -> usize {
+pub fn longest(rules: &Rules, side: Side) -> usize {
     let mut most = vec![0_usize; rules.alternatives.len()];
     let mut growing = true;
     while std::mem::take(&mut growing) {

@@ -8,9 +8,10 @@ use std::collections::HashMap;
 
 use super::Maker;
 use crate::error::Result;
-use crate::scenario::{GrammarSpec, Tokens};
-use crate::task::{Example, Id, SOURCE, TARGET, Tokenizer};
+use crate::nn::Side;
+use crate::scenario::GrammarSpec;
 use crate::tensor::random::{Generator, Purpose, below, stream};
+use crate::tokens::{Example, Id, Tokenizer, Tokens};
 use derive::{Derivation, Parse};
 use rules::Rules;
 
@@ -45,7 +46,7 @@ impl Maker for Grammar {
 
     fn inventory(&self) -> Result<[HashMap<String, u64>; 2]> {
         let once_each = |side| Ok(inventory::tokens(&self.rules, side)?.into_iter().map(|token| (token, 1)).collect());
-        let sides: [Result<HashMap<String, u64>>; 2] = [SOURCE, TARGET].map(once_each);
+        let sides: [Result<HashMap<String, u64>>; 2] = Side::BOTH.map(once_each);
         let [source, target] = sides;
         let mut counts = [source?, target?];
         // The same census for every seed, so that the vocabulary is the grammar's alone.
@@ -63,7 +64,7 @@ impl Maker for Grammar {
     }
 
     fn longest(&self) -> [usize; 2] {
-        [SOURCE, TARGET].map(|side| inventory::longest(&self.rules, side))
+        Side::BOTH.map(|side| inventory::longest(&self.rules, side))
     }
 
     fn draw(&self, generator: &mut Generator, _: bool, tokenizer: &Tokenizer) -> Option<Example> {
@@ -72,7 +73,7 @@ impl Maker for Grammar {
 
     /// Tries the choices in order, like an odometer, and turns back wherever the source stops matching.
     fn solve(&self, source: &[Id], tokenizer: &Tokenizer) -> Vec<Example> {
-        let letters = tokenizer.text(SOURCE, source).replace(' ', "");
+        let letters = tokenizer.text(Side::Source, source).replace(' ', "");
         let Some(parse) = Parse::new(&self.rules, &self.shortest, &letters) else { return Vec::new() };
         let mut choices = Vec::<(usize, usize)>::new();
         let mut answers = Vec::new();

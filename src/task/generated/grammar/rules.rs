@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use crate::error::{Error, Result};
+use crate::nn::Side;
 use crate::scenario::{self, ShortOr};
-use crate::task::{SOURCE, TARGET};
 use crate::text::tidy;
 
 #[derive(Debug, PartialEq)]
@@ -84,7 +84,7 @@ impl Rules {
 
 impl Production {
     /// The rules whose text appears on this side.
-    pub fn rules_on(&self, side: usize) -> Vec<usize> {
+    pub fn rules_on(&self, side: Side) -> Vec<usize> {
         self.sides[side]
             .iter()
             .filter_map(|part| if let Part::Slot(slot) = part { Some(self.slots[*slot]) } else { None })
@@ -137,16 +137,18 @@ fn next_slot(chunk: &str) -> Option<(&str, &str, &str)> {
 }
 
 fn links(sides: &[Vec<Part>; 2], given: Option<&scenario::Links>) -> Result<Vec<(usize, usize)>> {
-    let words = |side: usize| {
+    let words = |side: Side| {
         sides[side]
             .iter()
             .enumerate()
             .filter_map(|(index, part)| if let Part::Word(word) = part { Some((index, word)) } else { None })
     };
     let Some(given) = given else {
-        return Ok(words(TARGET).flat_map(|(to, _)| words(SOURCE).map(move |(from, _)| (to, from))).collect());
+        return Ok(words(Side::Target)
+            .flat_map(|(to, _)| words(Side::Source).map(move |(from, _)| (to, from)))
+            .collect());
     };
-    let places = |side: usize, wanted: &str| {
+    let places = |side: Side, wanted: &str| {
         let found: Vec<usize> = words(side).filter(|(_, word)| *word == wanted).map(|(index, _)| index).collect();
         let missing =
             Error::new(format!("`links` names `{wanted}`, which is no word of this {}", ["source", "target"][side]));
@@ -154,14 +156,16 @@ fn links(sides: &[Vec<Part>; 2], given: Option<&scenario::Links>) -> Result<Vec<
     };
     let mut links = Vec::new();
     for (target_word, source_words) in &given.links {
-        let targets = places(TARGET, target_word)?;
+        let targets = places(Side::Target, target_word)?;
         let source_words = match source_words {
             ShortOr::Short(word) => std::slice::from_ref(word),
             ShortOr::Full(words) => words,
         };
         for source_word in source_words {
             links.extend(
-                places(SOURCE, source_word)?.into_iter().flat_map(|from| targets.iter().map(move |&to| (to, from))),
+                places(Side::Source, source_word)?
+                    .into_iter()
+                    .flat_map(|from| targets.iter().map(move |&to| (to, from))),
             );
         }
     }

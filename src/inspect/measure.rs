@@ -1,0 +1,96 @@
+//! Every figure that can be charted or claimed: its name, its family, and how it is shown.
+
+use crate::error::{Error, Result};
+use crate::named::Named;
+use crate::text::{brief, grouped, percent};
+
+named! {
+    Measure {
+        Loss = "loss", TokenAccuracy = "token_accuracy", Exact = "exact", Bleu = "bleu",
+        Alignment = "alignment", PreviousToken = "previous_token", SamePosition = "same_position", Mirror = "mirror",
+        FirstToken = "first_token", Induction = "induction", Entropy = "entropy", TopWeight = "top_weight",
+        TrainLoss = "train_loss", LearningRate = "learning_rate", GradNorm = "grad_norm",
+        Parameters = "parameters", Weight = "weight",
+    }
+}
+
+impl Measure {
+    /// Of what the model answers.
+    pub const OF_ANSWERS: [Self; 4] = [Self::Loss, Self::TokenAccuracy, Self::Exact, Self::Bleu];
+    /// Shares of a head's weight.
+    pub const PATTERNS: [Self; 6] =
+        [Self::Alignment, Self::PreviousToken, Self::SamePosition, Self::Mirror, Self::FirstToken, Self::Induction];
+    /// The patterns, then the two measures of a row's sharpness.
+    pub const OF_HEADS: [Self; 8] = {
+        let [a, b, c, d, e, f] = Self::PATTERNS;
+        [a, b, c, d, e, f, Self::Entropy, Self::TopWeight]
+    };
+    /// Recorded at every step, from the batch.
+    pub const OF_STEPS: [Self; 3] = [Self::TrainLoss, Self::LearningRate, Self::GradNorm];
+
+    /// All that the validation examples give.
+    pub fn evaluated() -> impl Iterator<Item = Self> {
+        Self::OF_ANSWERS.into_iter().chain(Self::OF_HEADS)
+    }
+
+    pub fn is_evaluated(self) -> bool {
+        Self::evaluated().any(|known| known == self)
+    }
+
+    pub fn is_of_steps(self) -> bool {
+        Self::OF_STEPS.contains(&self)
+    }
+
+    pub fn is_of_heads(self) -> bool {
+        Self::OF_HEADS.contains(&self)
+    }
+
+    pub fn require_of_heads(self) -> Result<()> {
+        if self.is_of_heads() {
+            return Ok(());
+        }
+        Err(Error::new(format!("`{self}` is no measure of a head")).list(Self::OF_HEADS.map(Named::name)))
+    }
+
+    pub fn is_share(self) -> bool {
+        matches!(self, Self::TokenAccuracy | Self::Exact) || Self::PATTERNS.contains(&self)
+    }
+
+    /// In plain words.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Loss => "loss",
+            Self::TokenAccuracy => "tokens right",
+            Self::Exact => "whole answers",
+            Self::Bleu => "BLEU",
+            Self::Alignment => "answer key",
+            Self::PreviousToken => "previous token",
+            Self::SamePosition => "same position",
+            Self::Mirror => "mirror",
+            Self::FirstToken => "first token",
+            Self::Induction => "induction",
+            Self::Entropy => "entropy",
+            Self::TopWeight => "top weight",
+            Self::TrainLoss => "training loss",
+            Self::LearningRate => "learning rate",
+            Self::GradNorm => "gradient norm",
+            Self::Parameters => "parameters",
+            Self::Weight => "weight",
+        }
+    }
+
+    pub fn format(self, value: f64) -> String {
+        match self {
+            _ if self.is_share() => percent(value),
+            Self::Bleu => format!("{value:.1}"),
+            Self::Weight | Self::TopWeight | Self::Entropy => format!("{value:.2}"),
+            Self::Parameters if value >= 0.0 => grouped(value.round() as usize),
+            _ => brief(value),
+        }
+    }
+
+    /// A dash where there is no figure.
+    pub fn format_known(self, value: Option<f64>) -> String {
+        value.map_or("–".into(), |value| self.format(value))
+    }
+}

@@ -1,0 +1,88 @@
+//! A checkpoint, and what can be asked of one: an answer, a trace, the patterns of its heads.
+//!
+//! A worked example and a step of a run are both checkpoints, so nothing that looks at a model needs to know which.
+
+mod measure;
+mod names;
+mod patterns;
+mod phases;
+mod trace;
+
+use std::sync::Arc;
+
+pub use measure::Measure;
+pub use patterns::{HeadTally, Patterns};
+pub use phases::{Loop, Phase, PhaseInfo, Rows, Shows, phases};
+pub use trace::{Adjustment, HeadTrace, ScoreRule, Trace, TraceMode};
+
+use crate::error::{Error, Result};
+use crate::generate::{Generated, Generation};
+use crate::limits;
+use crate::nn::{Hook, Model, Padding, Pass};
+use crate::tensor::{Buffers, Matrix};
+use crate::tokens::{Example, Id, Tokenizer};
+
+/// All that it takes to run a model. A copy shares the weights.
+#[derive(Clone)]
+pub struct Checkpoint {
+    pub model: Arc<Model>,
+    pub weights: Arc<Matrix>,
+    pub tokenizer: Arc<Tokenizer>,
+    /// The most tokens in one answer.
+    pub max_tokens: usize,
+}
+
+/// An input as tokens, with what is known of its answer.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Input {
+    pub example: Example,
+    /// The targets that count as right. The example's own is one of them, unless there are none.
+    pub answers: Vec<Vec<Id>>,
+    /// The target was given with the input, and not worked out.
+    pub target_given: bool,
+    pub padding: Padding,
+    pub notice: Option<String>,
+}
+
+impl Checkpoint {
+    pub fn pass<'a>(&'a self, hooks: &'a [Hook], buffers: &'a mut Buffers) -> Pass<'a> {
+        self.model.pass(self.weights.data(), hooks, buffers)
+    }
+
+    pub fn generation(&self) -> Generation<'_> {
+        Generation { model: &self.model, markers: self.tokenizer.markers, max_tokens: self.max_tokens }
+    }
+
+    /// What it generates for one input, with nothing recorded. Nothing, if it predicts no tokens.
+    pub fn answer(&self, input: &Input, hooks: &[Hook]) -> Generated {
+        if !self.model.predicts_tokens() {
+            return Generated::default();
+        }
+        let batch = self.tokenizer.batch([&input.source_alone()], input.padding);
+        let mut buffers = Buffers::default();
+        let mut pass = self.pass(hooks, &mut buffers);
+        let memory = self.model.encode(&mut pass, &batch);
+        self.generation().greedy(&mut pass, memory.as_ref(), &batch, &[0], |_, _| {}).remove(0)
+    }
+}
+
+impl Input {
+    fn source_alone(&self) -> Example {
+        Example { source: self.example.source.clone(), ..Example::default() }
+    }
+}
+
+/// Refuses an example that learned positions or the memory limit have no room for.
+pub fn check_fits(model: &Model, tokenizer: &Tokenizer, example: &Example, padding: Padding) -> Result<()> {
+    let lengths = tokenizer.longest([example]).max(padding.to);
+    let longest = lengths.longer();
+    if let Some(limit) = model.config.position_limit().filter(|limit| longest > *limit) {
+        return Err(Error::new(format!(
+            "this input takes {longest} positions with its markers, but model.max_positions is {limit}"
+        )));
+    }
+    if model.bytes_per_example(lengths) > limits::MEMORY_BYTES as f64 {
+        return Err(Error::new(format!("an input of {longest} tokens would take this model past the memory limit")));
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Models and heads in words.
+
+use std::fmt;
+
+use crate::nn::{HeadId, ModelConfig, RnnConfig, Score, TransformerConfig, Wiring};
+use crate::text::counted;
+
+impl HeadId {
+    pub fn short_name(self) -> String {
+        format!("{} L{} H{}", self.attention.site, self.attention.layer, self.head)
+    }
+}
+
+impl fmt::Display for HeadId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} · layer {} · head {}", self.attention.site, self.attention.layer, self.head)
+    }
+}
+
+impl ModelConfig {
+    /// The model in one line.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Rnn(config) => config.summary(),
+            Self::Transformer(config) => config.summary(),
+            Self::Worked(config) => format!("One head by hand, {} score", config.score()),
+        }
+    }
+}
+
+impl RnnConfig {
+    /// `GRU` or `LSTM`.
+    pub fn cell_name(&self) -> String {
+        self.cell.to_string().to_uppercase()
+    }
+
+    fn summary(&self) -> String {
+        let attention = match (self.score, self.query) {
+            (Score::None, _) => "no attention".into(),
+            (score, Wiring::Bahdanau) => format!("Bahdanau's wiring, {score} score"),
+            (score, Wiring::Luong) => format!("Luong's wiring, {score} score"),
+        };
+        format!("{} {}, {attention}", self.cell_name(), self.decoder_hidden)
+    }
+}
+
+impl TransformerConfig {
+    fn summary(&self) -> String {
+        let depth = match self.encoder_layers {
+            0 => format!("Decoder-only Transformer, {}", counted(self.decoder_layers, "layer")),
+            layers => format!("Transformer, {layers} + {} layers", self.decoder_layers),
+        };
+        format!("{depth}, {}, d_model {}", counted(self.heads, "head"), self.d_model)
+    }
+}

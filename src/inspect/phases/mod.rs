@@ -1,0 +1,158 @@
+//! One training step as a list of phases, each with its formula and a sentence, made from a model's config.
+
+mod rnn;
+mod transformer;
+
+use crate::nn::{AttentionId, ModelConfig, Point, Site};
+
+named! {
+    /// The parts of one training step.
+    Phase {
+        Tokens = "tokens", Embed = "embed", Encode = "encode", Cell = "cell", Query = "query", Scores = "scores",
+        Mask = "mask", Softmax = "softmax", Context = "context", Mix = "mix", Residual = "residual",
+        FeedForward = "feed_forward", Output = "output", Loss = "loss", Backward = "backward", Clip = "clip",
+        Update = "update",
+    }
+}
+
+/// Which tokens a tensor has a row for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rows {
+    Source,
+    /// What the decoder reads.
+    Prefix,
+    /// What it writes.
+    Output,
+    /// One row for the whole input.
+    Whole,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shows {
+    /// Whatever the phase is about: the selected head's numbers, the loss, and so on.
+    Phase,
+    /// These tensors, each with a name. The last is the stage's result.
+    Points(Vec<(&'static str, Point, Rows)>),
+}
+
+/// A line drawn beside the boxes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Loop {
+    /// These boxes run once for each token, and the last feeds the first.
+    EachToken,
+    /// The first box's input skips ahead to the last.
+    Skip,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PhaseInfo {
+    pub phase: Phase,
+    pub title: String,
+    pub formula: String,
+    pub says: String,
+    pub shows: Shows,
+    pub within: Option<Loop>,
+}
+
+impl PhaseInfo {
+    fn new(phase: Phase, title: impl Into<String>, formula: impl Into<String>, says: impl Into<String>) -> Self {
+        Self {
+            phase,
+            title: title.into(),
+            formula: formula.into(),
+            says: says.into(),
+            shows: Shows::Phase,
+            within: None,
+        }
+    }
+
+    fn showing(self, points: impl IntoIterator<Item = (&'static str, Point, Rows)>) -> Self {
+        Self { shows: Shows::Points(points.into_iter().collect()), ..self }
+    }
+
+    fn within(self, kind: Loop) -> Self {
+        Self { within: Some(kind), ..self }
+    }
+}
+
+/// Query to context. The score's formula is left to the head, which knows its own.
+fn attention_stages(query_formula: &str, query_says: &str, causal: bool) -> Vec<PhaseInfo> {
+    let (masked, why) = if causal {
+        (
+            "padding and later tokens",
+            "A token may not look ahead: when the model writes, later tokens do not exist yet.",
+        )
+    } else {
+        ("padding", "Padding only fills the batch out to one length, so nothing may look at it.")
+    };
+    vec![
+        PhaseInfo::new(Phase::Query, "query", query_formula, query_says),
+        PhaseInfo::new(Phase::Scores, "scores", "", "Each query is compared with each key: one number for every pair."),
+        PhaseInfo::new(Phase::Mask, "mask", format!("score = −∞ for {masked}"), why),
+        PhaseInfo::new(
+            Phase::Softmax,
+            "softmax",
+            "weight = exp(score) / Σ exp(score)",
+            "Each row of scores becomes weights that sum to 1.",
+        ),
+        PhaseInfo::new(
+            Phase::Context,
+            "context",
+            "context = Σ weight × value",
+            "Each row mixes the values by its own weights.",
+        ),
+    ]
+}
+
+/// One training step, with one attention opened up.
+pub fn phases(config: &ModelConfig, opened: Option<AttentionId>) -> Vec<PhaseInfo> {
+    let own = match config {
+        ModelConfig::Rnn(config) => rnn::stages(config),
+        ModelConfig::Transformer(config) => {
+            transformer::stages(config, opened.unwrap_or(AttentionId { site: Site::Decoder, layer: 0 }))
+        }
+        ModelConfig::Worked(config) => {
+            let says = "Each row of numbers is multiplied by three matrices.";
+            return attention_stages("q = x Wq,  k = x Wk,  v = x Wv", says, config.causal_mask);
+        }
+    };
+    let tokens = PhaseInfo::new(
+        Phase::Tokens,
+        "tokens",
+        "text → ids",
+        "Text is cut into tokens, and each is replaced by its number in the vocabulary.",
+    );
+    let rest = [
+        PhaseInfo::new(
+            Phase::Output,
+            "output",
+            "p = softmax(W x + b)",
+            "Each position gives every token of the vocabulary a probability.",
+        ),
+        PhaseInfo::new(
+            Phase::Loss,
+            "loss",
+            "loss = mean of −ln p(right token)",
+            "The less probability the right token got, the higher the loss.",
+        ),
+        PhaseInfo::new(
+            Phase::Backward,
+            "backward",
+            "d loss / d score, by the chain rule",
+            "The gradient flows back. Where it is negative, this example wants a higher score.",
+        ),
+        PhaseInfo::new(
+            Phase::Clip,
+            "clip",
+            "gradient × min(1, clip / norm)",
+            "The whole batch's gradient is scaled down if it is too long.",
+        ),
+        PhaseInfo::new(
+            Phase::Update,
+            "update",
+            "weights ← weights − rate × direction",
+            "The whole batch moves the weights, so a cell need not move as this one example asked.",
+        ),
+    ];
+    [vec![tokens], own, rest.to_vec()].concat()
+}

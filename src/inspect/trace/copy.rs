@@ -1,0 +1,216 @@
+//! Copies what a pass recorded off the tape, a head at a time.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use nalgebra::DMatrix;
+
+use super::head::Projection;
+use super::{Adjustment, Captured, HeadTrace, ScoreRule};
+use crate::inspect::{Checkpoint, HeadTally, Patterns};
+use crate::nn::{
+    Attention, Effect, Fault, HeadId, Hook, ModelConfig, Pass, Point, Qkv, Recorded, Role, Scoring, Site, Stage,
+};
+use crate::tensor::{Layout, Matrix, Tape, Var};
+
+/// A site's row and column labels, and what is expected of it.
+pub struct SiteLabels<'a> {
+    pub queries: &'a [String],
+    pub keys: &'a [String],
+    pub patterns: Patterns,
+    pub first_output: Option<usize>,
+}
+
+/// A pass that has run on one example, with its records sorted by point.
+pub struct FinishedPass<'a> {
+    checkpoint: &'a Checkpoint,
+    hooks: &'a [Hook],
+    tape: &'a Tape<'a>,
+    has_gradients: bool,
+    /// A Transformer passes each point once; an RNN's decoder, once for each token.
+    by_point: HashMap<Point, Vec<&'a Recorded>>,
+}
+
+impl<'a> FinishedPass<'a> {
+    pub fn new(checkpoint: &'a Checkpoint, hooks: &'a [Hook], pass: &'a Pass, has_gradients: bool) -> Self {
+        let mut by_point: HashMap<Point, Vec<&Recorded>> = HashMap::new();
+        for recorded in &pass.recorded {
+            by_point.entry(recorded.point).or_default().push(recorded);
+        }
+        Self { checkpoint, hooks, tape: &pass.tape, has_gradients, by_point }
+    }
+
+    pub fn points_outside_attention(&self) -> HashMap<Point, Captured> {
+        let capture = |records: &[&Recorded]| {
+            let gradients = records.iter().filter_map(|recorded| self.tape.grad(recorded.value));
+            let squares = gradients.map(|gradient| gradient.view().norm_squared()).reduce(|a, b| a + b);
+            Captured { values: self.stacked(records), gradient_norm: squares.map(f32::sqrt) }
+        };
+        let outside = self.by_point.iter().filter(|(point, _)| !matches!(point, Point::Attention(..)));
+        outside.map(|(point, records)| (*point, capture(records))).collect()
+    }
+
+    pub fn heads(&self, attention: &Attention, labels: &SiteLabels) -> Vec<HeadTrace> {
+        let every = |stage| &self.by_point[&attention.point(stage)][..];
+        // Keys and values are the same each time round.
+        let once = |stage| self.stacked(&every(stage)[..1]);
+        let attended = Arc::new(once(Stage::KeyValueInput));
+        let all_heads = AllHeads {
+            pass: self,
+            attention,
+            labels,
+            inputs: Qkv {
+                query: Arc::new(self.stacked(every(Stage::QueryInput))),
+                key: attended.clone(),
+                value: attended,
+            },
+            vectors: Qkv {
+                query: self.stacked(every(Stage::Queries)),
+                key: once(Stage::Keys),
+                value: once(Stage::Values),
+            },
+            scores: grid_rows(every(Stage::Scores)),
+            weights: grid_rows(every(Stage::Weights)),
+            context: self.stacked(every(Stage::Context)),
+        };
+        attention.head_ids().map(|id| all_heads.head(id)).collect()
+    }
+
+    /// The rows of several values, one under another.
+    fn stacked(&self, records: &[&Recorded]) -> DMatrix<f32> {
+        let parts: Vec<&Matrix> = records.iter().map(|recorded| self.tape.value(recorded.value)).collect();
+        let numbers = parts.iter().flat_map(|part| part.data()).copied();
+        DMatrix::from_row_iterator(parts.iter().map(|part| part.rows()).sum(), parts[0].cols(), numbers)
+    }
+}
+
+/// Where one query's row lies on the tape.
+struct GridRow<'a> {
+    grids: Var,
+    layout: &'a Layout,
+    query: usize,
+}
+
+impl GridRow<'_> {
+    fn visible(&self) -> std::ops::Range<usize> {
+        self.layout.visible(&self.layout.grids[0], self.query)
+    }
+
+    fn cells<'m>(&self, grids: &'m Matrix, head: usize) -> &'m [f32] {
+        &grids.data()[self.layout.row(0, head, self.query)]
+    }
+}
+
+fn grid_rows<'a>(records: &[&'a Recorded]) -> Vec<GridRow<'a>> {
+    let mut rows = Vec::new();
+    for recorded in records {
+        let layout = recorded.layout.as_deref().expect("grids are recorded with their layout");
+        rows.extend((0..layout.grids[0].queries.len).map(|query| GridRow { grids: recorded.value, layout, query }));
+    }
+    rows
+}
+
+/// One attention, with every head's columns still side by side.
+struct AllHeads<'a> {
+    pass: &'a FinishedPass<'a>,
+    attention: &'a Attention,
+    labels: &'a SiteLabels<'a>,
+    inputs: Qkv<Arc<DMatrix<f32>>>,
+    vectors: Qkv<DMatrix<f32>>,
+    scores: Vec<GridRow<'a>>,
+    weights: Vec<GridRow<'a>>,
+    context: DMatrix<f32>,
+}
+
+impl AllHeads<'_> {
+    fn head(&self, id: HeadId) -> HeadTrace {
+        let tape = self.pass.tape;
+        let config = &self.pass.checkpoint.model.config;
+        let own_columns = |all: &DMatrix<f32>| {
+            let width = all.ncols() / self.attention.heads;
+            all.columns(id.head * width, width).into_owned()
+        };
+        let mut tally = HeadTally::default();
+        for (query, row) in self.weights.iter().enumerate() {
+            let weights = row.cells(tape.value(row.grids), id.head);
+            self.labels.patterns.tally(query, row.visible().start, weights, &mut tally);
+        }
+        let own_hooks = self.pass.hooks.iter().filter(|hook| hook.reaches(id));
+        let interventions: Vec<Effect> = own_hooks.map(|hook| hook.effect).collect();
+        HeadTrace {
+            id,
+            query_tokens: self.labels.queries.to_vec(),
+            key_tokens: self.labels.keys.to_vec(),
+            queries: own_columns(&self.vectors.query),
+            keys: own_columns(&self.vectors.key),
+            values: own_columns(&self.vectors.value),
+            scores: self.grid(&self.scores, id.head, |var| Some(tape.value(var))),
+            visible: self.weights.iter().map(GridRow::visible).collect(),
+            weights: self.grid(&self.weights, id.head, |var| Some(tape.value(var))),
+            context: own_columns(&self.context),
+            score_gradients: self.pass.has_gradients.then(|| self.grid(&self.scores, id.head, |var| tape.grad(var))),
+            rule: self.rule(),
+            adjustments: self.adjustments(&interventions),
+            projections: Qkv::from_fn(|role| self.projection(id.head, role)),
+            interventions,
+            sums_columns: config.has_fault(Fault::SoftmaxOverQueries),
+            scrambled: config.has_fault(Fault::ScrambledHeads),
+            answer_key: self.labels.patterns.answer_key(),
+            tally,
+            first_output: self.labels.first_output,
+        }
+    }
+
+    /// [queries, keys], with 0 where a key is masked or `read` finds nothing.
+    fn grid<'m>(&self, rows: &[GridRow], head: usize, read: impl Fn(Var) -> Option<&'m Matrix>) -> DMatrix<f32> {
+        let mut grid = DMatrix::zeros(rows.len(), self.vectors.key.nrows());
+        for (query, row) in rows.iter().enumerate() {
+            let Some(grids) = read(row.grids) else { continue };
+            for (key, value) in row.visible().zip(row.cells(grids, head)) {
+                grid[(query, key)] = *value;
+            }
+        }
+        grid
+    }
+
+    fn rule(&self) -> ScoreRule {
+        let Scoring::Additive { bias, .. } = self.attention.scoring else { return ScoreRule::Dot };
+        let tape = self.pass.tape;
+        let v = self.pass.by_point[&self.attention.point(Stage::ScoreVector)][0].value;
+        ScoreRule::Additive {
+            v: tape.value(v).data().to_vec(),
+            bias: bias.map(|bias| tape.weights[bias.range()].to_vec()),
+            tanh: !self.pass.checkpoint.model.config.has_fault(Fault::NoTanh),
+        }
+    }
+
+    fn adjustments(&self, interventions: &[Effect]) -> Vec<Adjustment> {
+        let mut adjustments = Vec::new();
+        if let Scoring::Dot { scaled, gain } = self.attention.scoring {
+            let d_k = self.vectors.key.ncols() / self.attention.heads;
+            adjustments.extend(scaled.then_some(Adjustment::Scale(d_k)));
+            adjustments.extend(gain.map(|gain| Adjustment::Gain(self.pass.tape.weights[gain.offset])));
+        }
+        let divisor = |effect: &Effect| if let Effect::Divide(divisor) = effect { *divisor } else { 1.0 };
+        let temperature: f32 = interventions.iter().map(divisor).product();
+        adjustments.extend((temperature != 1.0).then_some(Adjustment::Temperature(temperature)));
+        adjustments
+    }
+
+    fn projection(&self, head: usize, role: Role) -> Projection {
+        let checkpoint = self.pass.checkpoint;
+        let width = self.vectors[role].ncols() / self.attention.heads;
+        let from_memory = role != Role::Query && self.attention.id.site == Site::Cross;
+        let [own, memory] = match checkpoint.model.config {
+            ModelConfig::Rnn(_) => ["decoder state s", "encoder state h"],
+            ModelConfig::Transformer(_) => ["layer input x", "encoder output"],
+            ModelConfig::Worked(_) => ["inputs", "memory"],
+        };
+        Projection {
+            input_name: if from_memory { memory } else { own },
+            input: self.inputs[role].clone(),
+            layer: self.attention.projections[role].map(|layer| layer.outputs(head * width, width)),
+            weights: checkpoint.weights.clone(),
+        }
+    }
+}

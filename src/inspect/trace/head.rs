@@ -1,0 +1,133 @@
+//! One head's numbers in a trace, and how each follows from those before it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use nalgebra::DMatrix;
+
+use crate::inspect::HeadTally;
+use crate::nn::{Effect, HeadId, Linear, Qkv, Role, Site};
+use crate::tensor::Matrix;
+
+/// How a query and a key make the terms that are summed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ScoreRule {
+    /// q · k
+    Dot,
+    /// v · tanh(q + k + bias)
+    Additive { v: Vec<f32>, bias: Option<Vec<f32>>, tanh: bool },
+}
+
+/// One stage on the way from that sum to the score.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Adjustment {
+    /// Divided by the root of this d_k.
+    Scale(usize),
+    Gain(f32),
+    Temperature(f32),
+}
+
+/// Where a head's queries, keys or values came from.
+pub struct Projection {
+    pub input_name: &'static str,
+    /// [tokens, inputs]
+    pub input: Arc<DMatrix<f32>>,
+    /// This head's part. None where the input is used as it is.
+    pub(super) layer: Option<Linear>,
+    /// The checkpoint's own.
+    pub(super) weights: Arc<Matrix>,
+}
+
+impl Projection {
+    /// [inputs, outputs]
+    pub fn weight(&self) -> Option<DMatrix<f32>> {
+        self.layer.map(|layer| layer.weight.transposed(self.weights.data()).clone_owned())
+    }
+
+    pub fn bias(&self) -> Option<&[f32]> {
+        Some(&self.weights.data()[self.layer?.bias?.range()])
+    }
+}
+
+pub struct HeadTrace {
+    pub id: HeadId,
+    pub query_tokens: Vec<String>,
+    pub key_tokens: Vec<String>,
+    /// A row for each token: after the projections, before any scale, gain or bias of the score.
+    pub queries: DMatrix<f32>,
+    pub keys: DMatrix<f32>,
+    pub values: DMatrix<f32>,
+    /// [queries, keys], as they enter the softmax. Only the keys in `visible[query]` count.
+    pub scores: DMatrix<f32>,
+    pub visible: Vec<Range<usize>>,
+    pub weights: DMatrix<f32>,
+    pub context: DMatrix<f32>,
+    pub score_gradients: Option<DMatrix<f32>>,
+    pub rule: ScoreRule,
+    pub adjustments: Vec<Adjustment>,
+    pub projections: Qkv<Projection>,
+    /// Interventions on this head.
+    pub interventions: Vec<Effect>,
+    /// Faults that change how these numbers follow from each other.
+    pub sums_columns: bool,
+    pub scrambled: bool,
+    /// (query, key) where attention is expected to look.
+    pub answer_key: Vec<(usize, usize)>,
+    /// Its measures on this one input.
+    pub tally: HeadTally,
+    /// The query that predicts the first output token, where queries predict at all.
+    pub first_output: Option<usize>,
+}
+
+impl HeadTrace {
+    /// The queries, the keys or the values, and the token of each row.
+    pub fn vectors(&self, role: Role) -> (&DMatrix<f32>, &[String]) {
+        match role {
+            Role::Query => (&self.queries, &self.query_tokens),
+            Role::Key => (&self.keys, &self.key_tokens),
+            Role::Value => (&self.values, &self.key_tokens),
+        }
+    }
+
+    /// The width of the keys or of the values, whichever is more.
+    pub fn dimensions(&self) -> usize {
+        self.keys.ncols().max(self.values.ncols())
+    }
+
+    pub fn masks_anything(&self) -> bool {
+        self.visible.iter().any(|seen| seen.len() < self.key_tokens.len())
+    }
+
+    /// Which output token this query predicts.
+    pub fn output_position(&self, query: usize) -> Option<usize> {
+        query.checked_sub(self.first_output?)
+    }
+
+    pub fn is_masked(&self, query: usize, key: usize) -> bool {
+        !self.visible[query].contains(&key)
+    }
+
+    pub fn is_muted(&self) -> bool {
+        self.interventions.contains(&Effect::Zero)
+    }
+
+    /// What a row's token is doing.
+    pub fn row_verb(&self) -> &'static str {
+        if self.id.attention.site == Site::Cross && self.first_output.is_some() { "writing" } else { "reading" }
+    }
+
+    pub fn formula(&self) -> String {
+        let sum = match &self.rule {
+            ScoreRule::Dot => "q·k".into(),
+            ScoreRule::Additive { bias, tanh, .. } => {
+                format!("v·{}(q + k{})", if *tanh { "tanh" } else { "" }, if bias.is_some() { " + b" } else { "" })
+            }
+        };
+        let adjusted = |so_far, adjustment: &Adjustment| match adjustment {
+            Adjustment::Scale(d_k) => format!("{so_far} / √{d_k}"),
+            Adjustment::Gain(_) => format!("g × {so_far}"),
+            Adjustment::Temperature(temperature) => format!("{so_far} / {temperature}"),
+        };
+        format!("score = {}", self.adjustments.iter().fold(sum, adjusted))
+    }
+}

@@ -1,0 +1,88 @@
+//! Names for an attention, its heads, and the stages within it.
+
+use std::ops::Index;
+
+named! {
+    /// Where attention happens.
+    Site { Encoder = "encoder", Decoder = "decoder", Cross = "cross" }
+}
+
+/// One attention in a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AttentionId {
+    pub site: Site,
+    pub layer: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HeadId {
+    pub attention: AttentionId,
+    pub head: usize,
+}
+
+impl HeadId {
+    /// Of several heads, the one to show: the first of the last attention.
+    pub fn foremost(heads: impl IntoIterator<Item = Self>) -> Option<Self> {
+        heads.into_iter().reduce(|best, next| if next.attention == best.attention { best } else { next })
+    }
+}
+
+/// The values within an attention that can be hooked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    /// What the queries are projected from.
+    QueryInput,
+    /// What the keys and the values are projected from.
+    KeyValueInput,
+    Queries,
+    Keys,
+    Values,
+    /// The additive score's v, and its queries with the bias added.
+    ScoreVector,
+    BiasedQueries,
+    /// As they enter the softmax.
+    Scores,
+    Weights,
+    /// Each head's weighted sum.
+    Context,
+    /// The same, as one row for each token.
+    Concatenated,
+}
+
+/// The three parts that a token plays in attention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Query,
+    Key,
+    Value,
+}
+
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Query, Self::Key, Self::Value];
+}
+
+/// Something for each of the three.
+#[derive(Clone, Copy, Debug)]
+pub struct Qkv<T> {
+    pub query: T,
+    pub key: T,
+    pub value: T,
+}
+
+impl<T> Qkv<T> {
+    pub fn from_fn(mut make: impl FnMut(Role) -> T) -> Self {
+        Self { query: make(Role::Query), key: make(Role::Key), value: make(Role::Value) }
+    }
+}
+
+impl<T> Index<Role> for Qkv<T> {
+    type Output = T;
+
+    fn index(&self, role: Role) -> &T {
+        match role {
+            Role::Query => &self.query,
+            Role::Key => &self.key,
+            Role::Value => &self.value,
+        }
+    }
+}

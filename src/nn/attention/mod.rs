@@ -1,0 +1,119 @@
+//! The one attention, which every model calls: project, score, mask, normalise, sum.
+//!
+//! Heads need no split or merge. In a [tokens, heads × width] matrix, head h simply owns columns h × width onwards.
+
+mod ids;
+
+use std::rc::Rc;
+
+pub use ids::{AttentionId, HeadId, Qkv, Role, Site, Stage};
+
+use super::hooks::At;
+use super::{Linear, Pass, Point};
+use crate::tensor::{Layout, Param, Var};
+
+#[derive(Clone, Copy)]
+pub struct Attention {
+    pub id: AttentionId,
+    pub heads: usize,
+    /// For every head at once. None where the input is used as it is.
+    pub projections: Qkv<Option<Linear>>,
+    pub scoring: Scoring,
+}
+
+/// How a query and a key make a score.
+#[derive(Clone, Copy)]
+pub enum Scoring {
+    /// Luong et al. 2015, section 3.1: q · k. Vaswani et al. 2017 scale it by 1 / √d_k. A gain is one learned factor.
+    Dot { scaled: bool, gain: Option<Param> },
+    /// Bahdanau et al. 2015, appendix A.1.2: v · tanh(q + k + bias). With a length, v is rescaled to it.
+    Additive { v: Param, length: Option<Param>, bias: Option<Param> },
+}
+
+/// All that does not depend on the queries, and so is worked out once for any number of them.
+#[derive(Clone, Copy)]
+pub struct KeysAndValues {
+    /// [keys, heads × d_k]
+    pub keys: Var,
+    /// [keys, heads × d_v]
+    pub values: Var,
+    /// The additive score's v: [1, d_k].
+    pub score_vector: Option<Var>,
+}
+
+impl Attention {
+    /// Vaswani et al. 2017, equation 1: softmax(Q Kᵀ / √d_k) V, for each head and each example.
+    pub fn attend(&self, pass: &mut Pass, queries: Var, attended: KeysAndValues, layout: &Rc<Layout>) -> Var {
+        let at = |stage| At { point: self.point(stage), layout: Some(layout) };
+
+        let queries = pass.hook(at(Stage::Queries), queries); // [queries, heads × d_k]
+        let keys = pass.hook(at(Stage::Keys), attended.keys); // [keys, heads × d_k]
+        let values = pass.hook(at(Stage::Values), attended.values); // [keys, heads × d_v]
+
+        let scores = self.score(pass, queries, keys, attended.score_vector, layout);
+        let scores = pass.hook(at(Stage::Scores), scores); // [heads, queries, keys]
+
+        // A key that the layout's mask hides gets weight 0, as if its score were −∞.
+        let weights = pass.tape.masked_softmax(scores, layout);
+        let weights = pass.hook(at(Stage::Weights), weights); // [heads, queries, keys]
+
+        let context = pass.tape.weighted_sum(weights, values, layout);
+        let context = pass.hook(at(Stage::Context), context); // [queries, heads × d_v]
+
+        pass.hook(at(Stage::Concatenated), context)
+    }
+
+    /// One number for each pair of a query and a key.
+    fn score(&self, pass: &mut Pass, queries: Var, keys: Var, v: Option<Var>, layout: &Rc<Layout>) -> Var {
+        match self.scoring {
+            Scoring::Dot { scaled, gain } => {
+                let d_k = pass.tape.value(queries).cols() / self.heads;
+                let scale = if scaled { (d_k as f32).sqrt().recip() } else { 1.0 };
+                let scores = pass.tape.dot_scores(queries, keys, scale, layout);
+                gain.map_or(scores, |gain| pass.tape.gain(scores, gain, layout))
+            }
+            Scoring::Additive { bias, .. } => {
+                let v = v.expect("an additive score's keys come with its vector");
+                let queries = bias.map_or(queries, |bias| pass.tape.add_bias(queries, bias));
+                let queries = pass.hook(self.point(Stage::BiasedQueries), queries);
+                pass.tape.additive_scores(queries, keys, v, true, layout)
+            }
+        }
+    }
+
+    /// Q = x W_Q
+    pub fn queries(&self, pass: &mut Pass, x: Var) -> Var {
+        let x = pass.hook(self.point(Stage::QueryInput), x);
+        self.project(pass, Role::Query, x)
+    }
+
+    /// K = x W_K and V = x W_V, where x holds the tokens that are looked at.
+    pub fn keys_and_values(&self, pass: &mut Pass, x: Var) -> KeysAndValues {
+        let x = pass.hook(self.point(Stage::KeyValueInput), x);
+        KeysAndValues {
+            keys: self.project(pass, Role::Key, x),
+            values: self.project(pass, Role::Value, x),
+            score_vector: self.score_vector(pass),
+        }
+    }
+
+    fn project(&self, pass: &mut Pass, role: Role, x: Var) -> Var {
+        self.projections[role].map_or(x, |projection| projection.forward(&mut pass.tape, x))
+    }
+
+    fn score_vector(&self, pass: &mut Pass) -> Option<Var> {
+        let Scoring::Additive { v, length, .. } = self.scoring else { return None };
+        let v = pass.tape.look_up(v, vec![0]);
+        // Salimans and Kingma 2016: g v / ‖v‖.
+        let v = length.map_or(v, |length| pass.tape.with_length(v, length));
+        Some(pass.hook(self.point(Stage::ScoreVector), v))
+    }
+
+    pub fn point(&self, stage: Stage) -> Point {
+        Point::Attention(self.id, stage)
+    }
+
+    pub fn head_ids(&self) -> impl Iterator<Item = HeadId> {
+        (0..self.heads).map(|head| HeadId { attention: self.id, head })
+    }
+}

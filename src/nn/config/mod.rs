@@ -1,0 +1,61 @@
+//! What a model is, before it has any weights.
+
+mod rnn;
+mod transformer;
+mod worked;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use rnn::{Cell, RnnConfig, Wiring};
+pub use transformer::{FeedActivation, Norm, Positions, TransformerConfig};
+pub use worked::{TypedMatrix, WorkedConfig};
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[schemars(tag = "kind")]
+pub enum ModelConfig {
+    /// An encoder-decoder RNN, with Bahdanau's attention, Luong's or none.
+    Rnn(RnnConfig),
+    Transformer(TransformerConfig),
+    /// One attention head with numbers typed by hand, and no training.
+    Worked(WorkedConfig),
+}
+
+named! { Score { None = "none", Dot = "dot", ScaledDot = "scaled_dot", General = "general", Additive = "additive" } }
+named! {
+    /// A mistake that has been made in public code.
+    Fault {
+        NoTanh = "no_tanh", UnmaskedPadding = "unmasked_padding",
+        SoftmaxOverQueries = "softmax_over_queries", ScrambledHeads = "scrambled_heads",
+    }
+}
+
+impl ModelConfig {
+    pub fn is_worked(&self) -> bool {
+        matches!(self, Self::Worked(_))
+    }
+
+    pub fn is_decoder_only(&self) -> bool {
+        matches!(self, Self::Transformer(config) if config.encoder_layers == 0)
+    }
+
+    pub fn faults(&self) -> &[Fault] {
+        match self {
+            Self::Rnn(RnnConfig { faults, .. }) | Self::Transformer(TransformerConfig { faults, .. }) => faults,
+            Self::Worked(_) => &[],
+        }
+    }
+
+    pub fn has_fault(&self, fault: Fault) -> bool {
+        self.faults().contains(&fault)
+    }
+
+    /// The most tokens in one sequence, markers included, if there is a limit.
+    pub fn position_limit(&self) -> Option<usize> {
+        match self {
+            Self::Transformer(config) if config.positions == Positions::Learned => Some(config.max_positions),
+            _ => None,
+        }
+    }
+}

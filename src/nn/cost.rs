@@ -1,0 +1,46 @@
+//! What a pass costs, worked out from the config before any weight exists.
+
+use super::{Lengths, Model, ModelConfig, RnnConfig, Score, TransformerConfig};
+
+impl Model {
+    /// About how many bytes one example takes in training, gradients included.
+    pub fn bytes_per_example(&self, lengths: Lengths) -> f64 {
+        let source = lengths.source as f64;
+        let prefix = lengths.prefix as f64;
+        let activations = match &self.config {
+            ModelConfig::Rnn(config) => rnn_activations(config, source, prefix),
+            ModelConfig::Transformer(config) => transformer_activations(config, source, prefix),
+            ModelConfig::Worked(_) => source * prefix,
+        };
+        let logits = 3.0 * prefix * self.output_size as f64;
+        6.0 * (activations + logits)
+    }
+
+    /// How many layers or time steps must run one after another in training.
+    pub fn sequential_steps(&self, lengths: Lengths) -> usize {
+        match &self.config {
+            ModelConfig::Rnn(_) => lengths.source + lengths.prefix,
+            ModelConfig::Transformer(config) => config.encoder_layers + config.decoder_layers,
+            ModelConfig::Worked(_) => 1,
+        }
+    }
+}
+
+/// About how many numbers the forward pass keeps.
+fn rnn_activations(config: &RnnConfig, source: f64, prefix: f64) -> f64 {
+    let per_pair = if config.score == Score::Additive { config.score_units() + 2 } else { 2 };
+    let per_token = |width: usize| (16 * width + config.embedding) as f64;
+    let encoder = source * per_token(config.memory_width());
+    let decoder = prefix * per_token(config.decoder_hidden + config.attention_width());
+    encoder + decoder + source * prefix * per_pair as f64
+}
+
+fn transformer_activations(config: &TransformerConfig, source: f64, prefix: f64) -> f64 {
+    let attention = (3 * config.d_model + 2 * config.heads * (config.d_k() + config.d_v())) as f64;
+    let feed_forward = (3 * config.d_model + 2 * config.d_ff) as f64;
+    // Scores and weights, in rows padded to a whole vector.
+    let grid_row = |keys: f64| 2.0 * config.heads as f64 * keys.max(16.0);
+    let layer = |tokens: f64| tokens * (attention + feed_forward + grid_row(tokens));
+    let cross = if source > 0.0 { (source + prefix) * attention + prefix * grid_row(source) } else { 0.0 };
+    config.encoder_layers as f64 * layer(source) + config.decoder_layers as f64 * (layer(prefix) + cross)
+}

@@ -1,0 +1,50 @@
+//! Layer normalisation and its gradient.
+
+use super::lanes::splat;
+use super::rows::sum;
+use crate::tensor::Matrix;
+
+pub const EPSILON: f32 = 1e-5;
+
+pub fn forward(x: &Matrix, gain: &[f32], bias: &[f32], moments: &mut Matrix, y: &mut Matrix) {
+    let (cols, share) = (x.cols(), 1.0 / x.cols() as f32);
+    let (x, moments, y) = (x.data(), moments.data_mut().as_chunks_mut::<2>().0, y.data_mut());
+    vectorized!(|simd| {
+        // A loop for each stage, so that one row's sum does not hold up the next row.
+        for (x, [mean, _]) in x.chunks_exact(cols).zip(&mut *moments) {
+            *mean = sum(simd, x) * share;
+        }
+        for (x, [mean, inverse]) in x.chunks_exact(cols).zip(&mut *moments) {
+            let mut squares = splat(simd, 0.0);
+            for_lanes!(simd, cols, |at| {
+                let centred = at.keep(at.load(x) - *mean, 0.0);
+                squares = centred.mul_add(centred, squares);
+            });
+            *inverse = (squares.sum() * share + EPSILON).sqrt().recip();
+        }
+        for ((x, y), &[mean, inverse]) in x.chunks_exact(cols).zip(y.chunks_exact_mut(cols)).zip(&*moments) {
+            for_lanes!(simd, cols, |at| at
+                .store(y, ((at.load(x) - mean) * inverse).mul_add(at.load(gain), at.load(bias))));
+        }
+    });
+}
+
+/// With u = g dy:  dx = (u − mean(u) − x̂ mean(u x̂)) / deviation, and dg = Σ dy x̂.
+pub fn backward([x, moments]: [&Matrix; 2], gain: &[f32], dy: &Matrix, dx: &mut Matrix, d_gain: &mut [f32]) {
+    let (cols, share) = (x.cols(), 1.0 / x.cols() as f32);
+    let inputs = x.data().chunks_exact(cols).zip(dy.data().chunks_exact(cols)).zip(moments.data().as_chunks::<2>().0);
+    let rows = inputs.zip(dx.data_mut().chunks_exact_mut(cols));
+    vectorized!(|simd| for (((x, dy), &[mean, inverse]), dx) in rows {
+        let (mut plain, mut along) = (splat(simd, 0.0), splat(simd, 0.0));
+        for_lanes!(simd, cols, |at| {
+            let (normal, dy) = ((at.load(x) - mean) * inverse, at.load(dy));
+            let u = dy * at.load(gain);
+            (plain, along) = (plain + u, u.mul_add(normal, along));
+            at.add_to(d_gain, dy * normal);
+        });
+        let (plain, along) = (plain.sum() * share, along.sum() * share * inverse);
+        for_lanes!(simd, cols, |at| {
+            at.store(dx, (at.load(dy) * at.load(gain) - plain - (at.load(x) - mean) * along) * inverse);
+        });
+    });
+}

@@ -1,0 +1,22 @@
+//! Text to token ids and back, which ids are markers, and where the markers go.
+
+mod splitter;
+mod template;
+mod tokenizer;
+mod vocabulary;
+
+pub use splitter::{Splitter, Tokens};
+pub use template::Template;
+pub use tokenizer::Tokenizer;
+pub use vocabulary::{Markers, Vocabulary, too_many};
+
+pub type Id = u32;
+
+/// Token ids, without markers.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Example {
+    pub source: Vec<Id>,
+    pub target: Vec<Id>,
+    /// The answer key, as (target position, source position). It is never trained on.
+    pub links: Vec<(u16, u16)>,
+}

@@ -1,0 +1,81 @@
+//! Gradient accumulation across threads.
+//!
+//! A batch is cut into micro-batches by its size alone, and their gradients are summed in a fixed order.
+//! Threads only decide who computes which, so their number changes no bit.
+
+use super::{BUFFERS, PIECE};
+use crate::nn::{Model, ModelConfig};
+use crate::tensor::{Buffers, Matrix, sum_of_squares, sum_parts, workers};
+use crate::tokens::Example;
+
+/// The most examples in one forward pass: enough to fill the products' tiles, few enough to stay in cache.
+pub const SHARD: usize = 16;
+const MOST_MICRO_BATCHES: usize = 8;
+
+/// How many parts of a batch have a gradient of their own.
+pub fn micro_batch_count(model: &ModelConfig, batch: usize) -> usize {
+    // An RNN's products have a row for each example, a Transformer's for each token, so it can split a smaller batch.
+    let splits_from = if matches!(model, ModelConfig::Rnn(_)) { SHARD } else { 4 };
+    if batch < splits_from { 1 } else { batch.div_ceil(SHARD).next_multiple_of(2).min(MOST_MICRO_BATCHES) }
+}
+
+/// A gradient for each micro-batch, and one for their sum. One core writes each, which keeps it in that core's cache.
+#[derive(Default)]
+pub struct MicroBatches {
+    gradients: Vec<Matrix>,
+}
+
+/// Over the whole batch.
+pub struct Accumulated<'a> {
+    pub loss: f64,
+    pub gradient: &'a [f32],
+    pub grad_norm: f32,
+}
+
+impl MicroBatches {
+    /// `run` gets the number of a row of the batch and a shard of examples from there on. It adds to the gradient, and
+    /// returns their loss.
+    pub fn accumulate(
+        &mut self,
+        model: &Model,
+        examples: &[Example],
+        run: impl Fn(usize, &[Example], &mut [f32], &mut Buffers) -> f64 + Sync,
+    ) -> Accumulated<'_> {
+        let size = examples.len().div_ceil(micro_batch_count(&model.config, examples.len()));
+        let count = examples.len().div_ceil(size);
+        let mut gradients = self.gradients(count + usize::from(count > 1), model.tensors.len);
+        let micro_batches = examples.chunks(size).zip(&mut gradients).enumerate();
+        let losses = workers::map(micro_batches, |(index, (examples, gradient))| {
+            gradient.fill(0.0);
+            let shard = examples.len().div_ceil(examples.len().div_ceil(SHARD));
+            let first_rows = (index * size..).step_by(shard);
+            let shards = examples.chunks(shard).zip(first_rows);
+            BUFFERS.with_borrow_mut(|buffers| {
+                shards.map(|(examples, first_row)| run(first_row, examples, gradient, buffers)).sum::<f64>()
+            })
+        });
+        let gradient = gradients.pop().expect("a batch is never empty");
+        let grad_norm = sum_into(gradient, &gradients).sqrt() as f32;
+        Accumulated { loss: losses.iter().sum(), gradient, grad_norm }
+    }
+
+    fn gradients(&mut self, count: usize, len: usize) -> Vec<&mut [f32]> {
+        self.gradients.resize_with(self.gradients.len().max(count), Matrix::default);
+        let fitted = self.gradients[..count].iter_mut().map(|gradient| {
+            if gradient.cols() < len {
+                *gradient = Matrix::zeros(1, len);
+            }
+            &mut gradient.data_mut()[..len]
+        });
+        fitted.collect()
+    }
+}
+
+/// Returns the sum of the total's squares. With no parts, the total is already what it should be.
+fn sum_into(total: &mut [f32], parts: &[&mut [f32]]) -> f64 {
+    let squares = workers::map(total.chunks_mut(PIECE).enumerate(), |(index, piece)| {
+        let parts: Vec<&[f32]> = parts.iter().map(|part| &part[index * PIECE..][..piece.len()]).collect();
+        if parts.is_empty() { sum_of_squares(piece) } else { sum_parts(piece, &parts) }
+    });
+    squares.iter().sum()
+}
