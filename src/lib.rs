@@ -33,11 +33,11 @@ mod lesson;
 
 mod controller;
 
-mod view;
+mod ui;
 
 mod export;
 
-mod tui;
+mod terminal;
 
 mod cli;
 

@@ -10,14 +10,14 @@ use crate::named::Named;
 use crate::nn::Site;
 use crate::run::{InputChoice, Setup};
 use crate::scenario::{Selector, ShortOr, ViewName};
-use crate::view::ThemeName;
+use crate::ui::ThemeName;
 
 /// Watch attention learn: train a small RNN or Transformer, and read every number behind it.
 #[derive(Parser)]
 #[command(name = "attnlab", version, after_help = "Start with: attnlab dates")]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
     /// A built-in scenario, a scenario file, a saved run or a file of pairs. Default: the library
     pub what: Option<PathBuf>,
     #[command(flatten)]
@@ -53,7 +53,7 @@ pub struct ExplorerFlags {
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Lists the built-in scenarios
     List,
     /// Prints a scenario's YAML, as the start of your own; for a file of pairs, the scenario picked for it

@@ -30,12 +30,14 @@ pub fn run(files: &[PathBuf], common: &Common, output: &mut Output) -> Result<u8
 
 fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
     let opened = common.open(file, History::Least)?;
-    let (run, lesson) = (&opened.run, Lesson::of(&opened.run.plan));
+    let run = &opened.run;
+    let lesson = Lesson::of(&opened.run.plan);
     lesson::check(&lesson, run)?;
     let title = &run.plan.scenario.title;
     let claims = lesson.pages.iter().map(|page| page.slide.claims.len()).sum();
     output.say(&format!("{}: ok. {title}", file.display()));
-    let (mut variants, mut last_task) = (Vec::new(), None);
+    let mut variants = Vec::new();
+    let mut last_task = None;
     for name in run.names().iter().filter(|name| common.variant.as_ref().is_none_or(|only| only == *name)) {
         let setup = run.branches[run.named(Some(name))?[0]].latest();
         let label = if run.names().len() > 1 { format!("{name}: ") } else { String::new() };
@@ -56,7 +58,8 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
     if !lesson.pages.is_empty() {
         output.say(&format!("  lesson: {}, {}", counted(lesson.pages.len(), "slide"), counted(claims, "claim")));
     }
-    let (file, slides) = (file.to_string_lossy(), lesson.pages.len());
+    let file = file.to_string_lossy();
+    let slides = lesson.pages.len();
     output.emit(&json!({
         "file": file, "ok": true, "title": title, "variants": variants,
         "slides": slides, "claims": claims, "notices": opened.notices,

@@ -29,7 +29,8 @@ pub struct Events {
 impl Events {
     /// Prints what is known before the first step. A saved run goes on from its last.
     pub fn start(output: &mut Output, branch: &Branch, label: &str) -> Self {
-        let (setup, step) = (branch.latest(), branch.last_step());
+        let setup = branch.latest();
+        let step = branch.last_step();
         let events = Self {
             name: branch.name.clone(),
             label: label.into(),

@@ -6,8 +6,8 @@ use super::arguments::{Common, ExplorerFlags};
 use super::output::notice;
 use crate::error::{Error, Result};
 use crate::run::History;
-use crate::tui::{self, Start};
-use crate::view::Theme;
+use crate::terminal::{self, Start};
+use crate::ui::Theme;
 
 pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bool) -> Result<u8> {
     let mut opened = what.map(|what| common.open(what, History::Full)).transpose()?;
@@ -22,14 +22,14 @@ pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bo
             }
         }
     }
-    if common.json || !tui::is_available() {
+    if common.json || !terminal::is_available() {
         let what = what.map_or("dates".into(), |what| what.display().to_string());
         let why = if common.json { "the explorer prints no JSON" } else { "the explorer needs a terminal" };
         return Err(Error::new(why).help(format!("`attnlab train {what}` trains with no screen")));
     }
     let start = Start { slide: own.slide, variant: common.variant.clone(), replay };
     let (status, farewell) =
-        tui::run(opened.map(|opened| (opened, start)), Theme::from_environment(own.theme), &common.settings)?;
+        terminal::run(opened.map(|opened| (opened, start)), Theme::from_environment(own.theme), &common.settings)?;
     for text in &farewell {
         notice(text);
     }

@@ -7,10 +7,10 @@ use crate::controller::{Controller, Reply, Request, Snapshot};
 use crate::error::{Error, Result};
 use crate::export::{self, Format};
 use crate::inspect::Phase;
-use crate::lesson::focused_head;
+use crate::lesson::{Page, focused_head};
 use crate::run::{Branch, History, Opened, atomic};
 use crate::scenario::{ViewName, Zoom};
-use crate::view::Selection;
+use crate::ui::{Selection, UiState};
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
     let format = Format::of(&own.out)?;
@@ -25,9 +25,10 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     let name = opened.run.branches[index].name.clone();
     let step = bring_along(&mut opened, index, own.moment.step, compares && common.variant.is_none())?;
 
-    let (status, mut run) = (exit_status(&opened), opened.run);
+    let status = exit_status(&opened);
+    let mut run = opened.run;
     let branch = run.named(Some(&name))?[0];
-    let selection = selection(own, &mut run.branches[branch])?;
+    let ui = ui_state(own, &mut run.branches[branch])?;
     let setup = run.branches[branch].setup();
     let input = own.moment.input(setup)?;
     if let Some(text) = setup.input(&input, step)?.notice
@@ -43,12 +44,12 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
         branch,
         input,
         on_its_own,
-        needs: selection.needs(&controller.snapshot()),
+        needs: ui.needs(&controller.snapshot()),
         ..Request::default()
     });
     controller.finish();
-    check_query(&selection, &controller.snapshot())?;
-    export::write(&mut controller, &selection, &own.out, own.screen)?;
+    check_query(&ui.selection, &controller.snapshot())?;
+    export::write(&mut controller, &ui, &own.out, own.screen)?;
     drop(waiting);
     if let Some(Reply::Failed(problem)) = controller.take_replies().pop() {
         return Err(Error::failure(problem));
@@ -60,7 +61,8 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
 /// Brings the chosen branch's other seeds, or with `all` every branch, to its step, and drops the rest.
 /// Returns the step to show.
 fn bring_along(opened: &mut Opened, chosen: usize, asked: Option<usize>, all: bool) -> Result<usize> {
-    let (saved, run) = (opened.is_saved(), &mut opened.run);
+    let saved = opened.is_saved();
+    let run = &mut opened.run;
     let name = run.branches[chosen].name.clone();
     let mut step = run.branches[chosen].step();
     run.branches.retain(|branch| all || branch.name == name);
@@ -74,16 +76,18 @@ fn bring_along(opened: &mut Opened, chosen: usize, asked: Option<usize>, all: bo
     Ok(step)
 }
 
-fn selection(own: &Export, branch: &mut Branch) -> Result<Selection> {
-    let selector = own.moment.selector();
-    Ok(Selection {
+/// The flags, as the state that a slide would set.
+fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
+    let mut ui = UiState::of(&Page {
         view: own.view.unwrap_or(if own.phase.is_some() { ViewName::Flow } else { ViewName::Train }),
         zoom: if own.moment.head.is_some() { Zoom::Grid } else { Zoom::Heads },
-        head: if selector.is_all() { None } else { Some(focused_head(branch, &selector)?) },
-        query: own.query,
-        phase: (own.phase.unwrap_or(Phase::Softmax), 0),
-        ..Selection::default()
-    })
+        phase: own.phase.unwrap_or(Phase::Softmax),
+        ..Page::opening()
+    });
+    let selector = own.moment.selector();
+    ui.selection.query = own.query;
+    ui.selection.head = if selector.is_all() { None } else { Some(focused_head(branch, &selector)?) };
+    Ok(ui)
 }
 
 fn check_query(selection: &Selection, snapshot: &Snapshot) -> Result<()> {

@@ -18,7 +18,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::error::{Error, Result};
 use crate::tensor::workers;
-use arguments::{Arguments, Command};
+use arguments::{Arguments, CliCommand};
 use output::Output;
 
 /// Exit statuses, besides 2 for an error in the input.
@@ -55,19 +55,19 @@ fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &m
         return Err(Error::new(format!("the command comes first, and then `{}`", what.display())));
     }
     match command {
-        Command::List => list::list(output),
-        Command::Show { what } => list::show(&what, &common, output),
-        Command::Check { files } => check::run(&files, &common, output),
-        Command::Train(own) => train::run(&own, &common, output),
-        Command::Inspect(own) => inspect::run(&own, &common, output),
-        Command::Replay { run, explorer } => explore::run(Some(&run), &explorer, &common, true),
-        Command::Export(own) => export::run(&own, &common),
-        Command::Verify(own) => verify::run(&own, &common, output),
-        Command::Schema => {
+        CliCommand::List => list::list(output),
+        CliCommand::Show { what } => list::show(&what, &common, output),
+        CliCommand::Check { files } => check::run(&files, &common, output),
+        CliCommand::Train(own) => train::run(&own, &common, output),
+        CliCommand::Inspect(own) => inspect::run(&own, &common, output),
+        CliCommand::Replay { run, explorer } => explore::run(Some(&run), &explorer, &common, true),
+        CliCommand::Export(own) => export::run(&own, &common),
+        CliCommand::Verify(own) => verify::run(&own, &common, output),
+        CliCommand::Schema => {
             output.raw(&format!("{:#}\n", crate::scenario::schema()));
             Ok(SUCCESS)
         }
-        Command::Completions { shell } => {
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "attnlab", &mut script);
             output.raw(&String::from_utf8_lossy(&script));
@@ -80,7 +80,7 @@ fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &m
 #[cfg(test)]
 pub fn inspect_json(what: &std::path::Path) -> serde_json::Value {
     let arguments = Arguments::parse_from(["attnlab".as_ref(), "inspect".as_ref(), what.as_os_str()]);
-    let Some(Command::Inspect(own)) = &arguments.command else { unreachable!() };
+    let Some(CliCommand::Inspect(own)) = &arguments.command else { unreachable!() };
     let (mut opened, index) = arguments.common.open_at(what, None, crate::run::History::Least).unwrap();
     let branch = &mut opened.run.branches[index];
     inspect::json::of_trace(&inspect::trace(own, branch).unwrap(), branch)

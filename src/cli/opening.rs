@@ -24,7 +24,8 @@ impl Common {
     /// Opens `what` and brings the chosen variant to the step. Returns its first branch.
     pub fn open_at(&self, what: &Path, step: Option<usize>, history: History) -> Result<(Opened, usize)> {
         let mut opened = self.open(what, history)?;
-        let (saved, run) = (opened.is_saved(), &mut opened.run);
+        let saved = opened.is_saved();
+        let run = &mut opened.run;
         let mut index = run.named(self.variant.as_deref())?[0];
         let last = last_step(&run.branches[index], saved);
         if let Some(step) = step.filter(|step| *step > last) {

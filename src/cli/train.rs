@@ -19,9 +19,11 @@ pub fn run(own: &Train, common: &Common, output: &mut Output) -> Result<u8> {
         atomic::check_writable(path)?;
     }
     let opened = common.open(&own.what, if own.save.is_some() { History::ForSaving } else { History::Least })?;
-    let (saved, mut run) = (opened.is_saved(), opened.run);
+    let saved = opened.is_saved();
+    let mut run = opened.run;
     let chosen = choose_branches(&mut run, saved, own, common)?;
-    let (stop, mut status) = (stop_on_signals(), SUCCESS);
+    let stop = stop_on_signals();
+    let mut status = SUCCESS;
     let should_stop = |output: &Output| stop.load(Ordering::Relaxed) || (output.is_closed() && own.save.is_none());
     for index in chosen {
         if should_stop(output) {
@@ -90,7 +92,8 @@ fn stop_on_signals() -> Arc<AtomicBool> {
 
 fn train_branch(run: &mut Run, index: usize, output: &mut Output, should_stop: impl Fn(&Output) -> bool) -> Result<()> {
     const REFRESH: Duration = Duration::from_millis(50);
-    let (label, last) = (label(run, index), run.branches[index].planned_steps());
+    let label = label(run, index);
+    let last = run.branches[index].planned_steps();
     let mut events = Events::start(output, &run.branches[index], &label);
     let bar = progress(label.trim_end(), last);
     let mut refreshed = Instant::now();

@@ -19,12 +19,14 @@ pub fn run(own: &Verify, common: &Common, output: &mut Output) -> Result<u8> {
     if opened.is_saved() && !common.settings.is_empty() {
         return Err(Error::new("a saved run is verified as it was recorded, so it takes no --set"));
     }
-    let (plan, mut run) = (opened.run.plan.clone(), opened.run);
+    let plan = opened.run.plan.clone();
+    let mut run = opened.run;
     let (slides, document) = match &own.lesson {
         Some(path) => read_lesson(path)?,
         None => (plan.scenario.lesson.clone(), plan.document.clone()),
     };
-    let (mut held, mut failed) = (0, 0);
+    let mut held = 0;
+    let mut failed = 0;
     for offset in 0..own.seeds {
         let seed = plan.scenario.seed.wrapping_add(offset.into());
         if offset > 0 {

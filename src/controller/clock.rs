@@ -37,11 +37,13 @@ impl Clock {
     }
 
     pub fn stop(&mut self) {
-        (self.goal, self.playing) = (self.step, None);
+        self.goal = self.step;
+        self.playing = None;
     }
 
     fn play(&mut self, goal: usize, speed: f64) {
-        (self.goal, self.playing) = (goal, Some((Instant::now(), self.step, speed)));
+        self.goal = goal;
+        self.playing = Some((Instant::now(), self.step, speed));
     }
 
     /// The step that should be on screen by now.
@@ -72,7 +74,8 @@ impl Controller {
     pub fn go_to(&mut self, step: usize) {
         let branch = &self.run.branches[self.request.branch];
         let step = if branch.drifted { branch.reachable(step) } else { step.min(self.end()) };
-        (self.clock.goal, self.clock.playing) = (step, None);
+        self.clock.goal = step;
+        self.clock.playing = None;
     }
 
     /// From where it is heading, so that quick presses add up.
@@ -90,7 +93,8 @@ impl Controller {
 
     /// Forward it plays there, to be watched. Asked a second time, it hurries.
     pub fn travel_to(&mut self, step: usize) {
-        let (step, clock) = (step.min(self.end()), &mut self.clock);
+        let step = step.min(self.end());
+        let clock = &mut self.clock;
         if step <= clock.step || step == clock.goal || clock.pace == 0.0 {
             return self.go_to(step);
         }
@@ -108,7 +112,8 @@ impl Controller {
     /// At the end of the run, this doubles its steps and goes on.
     pub fn play_or_pause(&mut self) -> Result<String> {
         let selected = &self.run.branches[self.request.branch];
-        let (end, mut said) = (self.end(), String::new());
+        let end = self.end();
+        let mut said = String::new();
         if self.clock.is_moving() {
             self.pause();
             return Ok(said);
@@ -176,7 +181,8 @@ impl Controller {
     fn bring_all(&mut self, step: usize, deadline: Instant) -> Result<bool> {
         for index in 0..self.run.branches.len() {
             let branch = &self.run.branches[index];
-            let (was_sound, had_drifted) = (branch.diverged.is_none(), branch.drifted);
+            let was_sound = branch.diverged.is_none();
+            let had_drifted = branch.drifted;
             let step = step.min(self.limit(branch));
             let shown = index == self.request.branch || self.request.needs.compared.contains(&index);
             if !shown && branch.last_step() >= branch.reachable(step) && !branch.record.evaluations.is_empty() {

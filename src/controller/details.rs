@@ -27,7 +27,8 @@ impl Controller {
         if self.clock.step < page.step.min(self.end()) && !self.run.branches[branch].drifted {
             return Ok(false);
         }
-        let (details, selector) = (&mut self.details, page.focus.selector());
+        let details = &mut self.details;
+        let selector = page.focus.selector();
         if !details.focused && selector.role().is_some() {
             details.focused = true;
             self.run.seek(branch, page.step)?;
@@ -41,7 +42,9 @@ impl Controller {
 
     /// Works on one more thing that is still missing. False if there was none.
     pub(super) fn next_detail(&mut self) -> Result<bool> {
-        let (request, details, inspection) = (&self.request, &mut self.details, &self.shown);
+        let request = &self.request;
+        let details = &mut self.details;
+        let inspection = &self.shown;
         if !inspection.setup.trains() || inspection.problem.is_some() {
             return Ok(false);
         }

@@ -27,7 +27,8 @@ pub(super) fn inspect(run: &mut Run, request: &Request) -> Inspection {
 }
 
 fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request) -> Result<()> {
-    let (branch, needs) = (&mut run.branches[request.branch], &request.needs);
+    let branch = &mut run.branches[request.branch];
+    let needs = &request.needs;
     inspection.hooks = branch.hooks(&request.interventions)?;
     if needs.probes {
         for probe in 0..inspection.setup.probes.len().min(MOST_PROBES) {

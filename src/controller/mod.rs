@@ -13,6 +13,7 @@ pub use snapshot::{Answer, BranchSnapshot, Compared, Inspection, Needs, Reply, R
 use crate::error::Result;
 use crate::nn::ModelConfig;
 use crate::run::{InputChoice, Run};
+use crate::scenario::TypedNumber;
 use clock::Clock;
 use snapshot::Details;
 
@@ -55,13 +56,16 @@ impl Controller {
     /// For an export: at this step, and with no branch trained any further than it is.
     pub fn frozen_at(run: Run, step: usize) -> Self {
         let mut controller = Self::new(run);
-        (controller.clock.step, controller.clock.goal, controller.frozen) = (step, step, true);
+        controller.clock.step = step;
+        controller.clock.goal = step;
+        controller.frozen = true;
         controller
     }
 
     /// Has the slide's figures and focus worked out again.
     pub fn restart_page(&mut self) {
-        (self.details.figures, self.details.focused) = (Vec::new(), false);
+        self.details.figures = Vec::new();
+        self.details.focused = false;
     }
 
     pub fn want(&mut self, request: Request) {
@@ -137,7 +141,8 @@ impl Controller {
     }
 
     fn prepare_going_back(&mut self) -> bool {
-        let (request, count) = (&self.request, self.run.branches.len());
+        let request = &self.request;
+        let count = self.run.branches.len();
         let shown = std::iter::once(&request.branch).chain(&request.needs.compared);
         !self.frozen && shown.filter(|&&branch| branch < count).any(|&branch| self.run.prepare_going_back(branch))
     }
@@ -166,7 +171,8 @@ impl Controller {
     /// Forks the selected variant here, and selects the fork.
     pub fn fork(&mut self, settings: &[String]) -> Result<String> {
         let branch = &self.run.branches[self.request.branch];
-        let (name, step) = (branch.name.clone(), branch.reachable(self.clock.step));
+        let name = branch.name.clone();
+        let step = branch.reachable(self.clock.step);
         let fork = self.run.fork(Some(&name), step, settings)?;
         self.go_to(step);
         self.reply(Reply::Forked(self.run.named(Some(&fork))?[0]));
@@ -174,7 +180,7 @@ impl Controller {
     }
 
     /// Changes one number of a worked example.
-    pub fn edit(&mut self, at: [usize; 3], change: impl FnOnce(f32) -> f32) -> Result<()> {
+    pub fn edit(&mut self, at: TypedNumber, change: impl FnOnce(f32) -> f32) -> Result<()> {
         let ModelConfig::Worked(config) = &self.run.branches[self.request.branch].latest().model.config else {
             return Ok(());
         };

@@ -4,8 +4,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::svg::{Area, FAINT, Font, GREY, INK, Svg, paper_theme};
 use crate::scenario::Axis;
-use crate::view::clipped;
-use crate::view::curves::Plot;
+use crate::ui::clipped;
+use crate::ui::curves::Plot;
 
 /// Room for the upright axis's labels.
 const LEFT: f64 = 56.0;
@@ -57,12 +57,14 @@ pub fn draw(svg: &mut Svg, area: Area, plot: &Plot) {
 
 /// Wraps, but over no more than a third of the area. Returns the middle of its last line.
 fn legend(svg: &mut Svg, area: Area, plot: &Plot) -> f64 {
-    let (mut x, mut y) = (area.x + LEFT, area.y + 36.0);
+    let mut x = area.x + LEFT;
+    let mut y = area.y + 36.0;
     for (index, line) in plot.lines.iter().enumerate() {
         let label = clipped(&line.label, 30);
         let width = 52.0 + 7.5 * label.width() as f64;
         if x + width > area.x + area.width && y < area.y + area.height / 3.0 {
-            (x, y) = (area.x + LEFT, y + 20.0);
+            x = area.x + LEFT;
+            y = y + 20.0;
         }
         svg.line([(x, y), (x + 28.0, y)], paper_theme().series_rgb(line.series), 2.5, &dashes(index));
         svg.text(x + 34.0, y, &label, Font::left(14.0, INK));

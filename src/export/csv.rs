@@ -19,7 +19,8 @@ pub fn curves(snapshot: &Snapshot, out: impl Write) -> io::Result<()> {
     let measures = Measure::OF_STEPS.into_iter().chain(Measure::evaluated());
     table.write_record(["variant", "seed", "step"].into_iter().chain(measures.map(Named::name)))?;
     for branch in &snapshot.branches {
-        let (record, name) = (&branch.record, inert(&branch.name));
+        let record = &branch.record;
+        let name = inert(&branch.name);
         for step in 0..=record.steps().min(snapshot.step) {
             let metrics = record.metrics(step);
             let evaluation = record.evaluation_by(step).filter(|evaluation| evaluation.step == step);

@@ -6,8 +6,9 @@ use crate::controller::Snapshot;
 use crate::inspect::HeadTrace;
 use crate::scenario::{Cells, ViewName};
 use crate::text::{counted, grouped};
-use crate::view::curves::Plot;
-use crate::view::{Caption, GridData, Screen, Selection, clipped, comparison_table, sorted_heads};
+use crate::ui::curves::Plot;
+use crate::ui::views::compare;
+use crate::ui::{Caption, GridData, Screen, UiState, clipped, sorted_heads};
 
 const WIDTH: f64 = 1280.0;
 const MARGIN: f64 = 32.0;
@@ -23,20 +24,20 @@ pub fn sheet(title: &str, (width, height): (f64, f64), draw: impl FnOnce(&mut Sv
     svg.finish(title, (width, height), WHITE, "Helvetica, Arial, sans-serif")
 }
 
-pub fn view(snapshot: &Snapshot, selection: &Selection) -> String {
-    let screen = Screen::plain(snapshot, selection);
-    match selection.view {
-        ViewName::Scores | ViewName::Flow => screen::view_alone(snapshot, selection),
-        ViewName::Compare => compare(screen),
-        ViewName::Heads if !selection.shows_one_grid(snapshot) => all_heads(screen),
+pub fn view(snapshot: &Snapshot, ui: &UiState) -> String {
+    let screen = Screen::plain(snapshot, ui);
+    match ui.selection.view {
+        ViewName::Compare => comparison(screen),
+        ViewName::Heads if !ui.views.heads.shows_one_grid(snapshot) => all_heads(screen),
         ViewName::Train if snapshot.inspection.setup.trains() => page(snapshot, 720.0, |svg| training(svg, screen)),
         ViewName::Train | ViewName::Heads => page(snapshot, 720.0, |svg| {
             let area = column(0, 1, TOP, 600.0);
             match screen.head() {
-                Some(head) => head_grid(svg, area, head, selection.cells),
+                Some(head) => head_grid(svg, area, head, ui.views.heads.cells),
                 None => no_grid(svg, area, "This model has"),
             }
         }),
+        _ => screen::view_alone(snapshot, ui),
     }
 }
 
@@ -51,7 +52,8 @@ fn page(snapshot: &Snapshot, height: f64, draw: impl FnOnce(&mut Svg)) -> String
 
 /// The run, the model, the step and the input.
 pub fn subtitle(snapshot: &Snapshot) -> String {
-    let (inspection, mut parts) = (&snapshot.inspection, Vec::new());
+    let inspection = &snapshot.inspection;
+    let mut parts = Vec::new();
     if snapshot.branches.len() > 1 {
         parts.push(snapshot.branch().name.clone());
     }
@@ -131,12 +133,12 @@ fn all_heads(screen: Screen) -> String {
     })
 }
 
-fn compare(screen: Screen) -> String {
+fn comparison(screen: Screen) -> String {
     const TABLE_TOP: f64 = 490.0;
     const LINE: f64 = 24.0;
     let snapshot = screen.snapshot;
     let selection = screen.selection;
-    let table = comparison_table(screen);
+    let table = compare::table(screen);
     let tiles = Tiles { count: snapshot.inspection.compared.len(), top: TABLE_TOP + 10.0 + LINE * table.len() as f64 };
     page(snapshot, tiles.bottom(), |svg| {
         for (index, wanted) in [selection.chart, selection.chart.companion()].into_iter().enumerate() {

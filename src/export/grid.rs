@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::svg::{Area, Font, GREY, INK, Svg, WHITE, paper_theme};
 use crate::text::brief;
-use crate::view::{GridData, Rgb, Scale, Theme, clipped, label_within};
+use crate::ui::{GridData, Rgb, Scale, Theme, clipped, label_within};
 
 const MASKED: Rgb = [200, 202, 206];
 const ANSWER_KEY: Rgb = [230, 120, 0];
@@ -40,7 +40,8 @@ pub fn draw(svg: &mut Svg, area: Area, title: &str, data: &GridData) {
     let room_across = area.x + area.width - left;
     let room_down = area.y + area.height - 30.0 - top;
     let cell = (room_across / columns as f64).min(room_down / rows as f64).clamp(0.5, 72.0);
-    let (width, height) = (cell * columns as f64, cell * rows as f64);
+    let width = cell * columns as f64;
+    let height = cell * rows as f64;
     let field = CellArea { area: Area { x: left, y: top, width, height }, cell };
 
     svg.text(left + width / 2.0, area.y + 32.0, "looking at", Font::centred(13.0, GREY));

@@ -13,23 +13,25 @@ use crate::run::{Mistake, Run};
 use crate::scenario::{Cells, Chart};
 use crate::text::{brief, counted, grouped, tidy};
 use crate::train::State;
-use crate::view::curves::Plot;
-use crate::view::{GridData, Screen, Selection, comparison_table};
+use crate::ui::curves::Plot;
+use crate::ui::views::compare;
+use crate::ui::{GridData, Screen, UiState};
 
 const FRAMES: usize = 20;
 const MISTAKES: usize = 30;
 /// The page may load nothing from anywhere.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-pub fn report(run: &mut Run, snapshot: &Snapshot, selection: &Selection) -> Result<String> {
-    let (scenario, trains) = (&snapshot.plan.scenario, snapshot.inspection.setup.trains());
+pub fn report(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String> {
+    let scenario = &snapshot.plan.scenario;
+    let trains = snapshot.inspection.setup.trains();
     let source: Vec<String> = snapshot.plan.document.source.text.lines().map(escape).collect();
     let settings: String =
         snapshot.plan.settings.iter().map(|setting| format!("<p><code>--set {}</code></p>", escape(setting))).collect();
     let sections = [
-        ("Measures", if trains { table(comparison_table(Screen::plain(snapshot, selection))) } else { String::new() }),
-        ("Curves", if trains { curves(snapshot, selection) } else { String::new() }),
-        ("Attention", frames(run, snapshot, selection)?),
+        ("Measures", if trains { table(compare::table(Screen::plain(snapshot, ui))) } else { String::new() }),
+        ("Curves", if trains { curves(snapshot, ui) } else { String::new() }),
+        ("Attention", frames(run, snapshot, ui)?),
         ("Wrong examples", mistakes(snapshot)),
         ("Answers", answers(snapshot)),
         (
@@ -91,7 +93,7 @@ fn table_of<const N: usize>(titles: [&str; N], rows: impl Iterator<Item = [Strin
     table(std::iter::once(titles.map(String::from)).chain(rows).map(Vec::from).collect())
 }
 
-fn curves(snapshot: &Snapshot, selection: &Selection) -> String {
+fn curves(snapshot: &Snapshot, ui: &UiState) -> String {
     let plot = if snapshot.branches.len() > 1 { Plot::of_variants } else { Plot::of_branch };
     let charts = [
         Chart::by_step(Measure::Loss),
@@ -99,14 +101,15 @@ fn curves(snapshot: &Snapshot, selection: &Selection) -> String {
         Chart::by_length(Measure::Exact),
         Chart::by_step(Measure::GradNorm),
     ];
-    let plots = charts.map(|chart| plot(snapshot, selection, chart, 400));
+    let plots = charts.map(|chart| plot(snapshot, &ui.selection, chart, 400));
     let figures = plots.map(|plot| sheet(&plot.title, (560.0, 380.0), |svg, area| chart::draw(svg, area, &plot)));
     format!("<div class=\"pair\">{}</div>", figures.concat())
 }
 
 /// The selected head's grid at steps over the run, under a slider.
-fn frames(run: &mut Run, snapshot: &Snapshot, selection: &Selection) -> Result<String> {
-    let (inspection, branch) = (&snapshot.inspection, &mut run.branches[snapshot.inspection.branch]);
+fn frames(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String> {
+    let inspection = &snapshot.inspection;
+    let branch = &mut run.branches[snapshot.inspection.branch];
     let mut states = branch.landmarks(FRAMES);
     states.retain(|state| state.step < inspection.step);
     states.push(Arc::new(State { step: inspection.step, weights: branch.checkpoint().weights, moments: None }));
@@ -115,7 +118,7 @@ fn frames(run: &mut Run, snapshot: &Snapshot, selection: &Selection) -> Result<S
     for state in &states {
         let trace =
             inspection.setup.checkpoint(&state.weights).trace(&inspection.answer.input, &inspection.hooks, mode)?;
-        let Some(head) = selection.head_in(&trace) else {
+        let Some(head) = ui.selection.head_in(&trace) else {
             return Ok("<p>This model has no attention, so there is no grid.</p>".into());
         };
         let title = format!("{} at step {}", head.id, grouped(state.step));

@@ -15,7 +15,7 @@ use crate::controller::Controller;
 use crate::error::{Error, Result};
 use crate::run::{atomic, weights_file};
 use crate::scenario::ending;
-use crate::view::Selection;
+use crate::ui::UiState;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -39,12 +39,7 @@ impl Format {
 }
 
 /// Exports what the controller shows once its work is done. With `screen`, an SVG is the terminal itself at that size.
-pub fn write(
-    controller: &mut Controller,
-    selection: &Selection,
-    path: &Path,
-    screen: Option<(u16, u16)>,
-) -> Result<()> {
+pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, screen: Option<(u16, u16)>) -> Result<()> {
     let format = Format::of(path)?;
     if controller.run.plan.files.has_read(path) {
         return Err(Error::new(format!("{} is one of this scenario's own files", path.display()))
@@ -58,10 +53,10 @@ pub fn write(
     }
     let bytes = match format {
         Format::Svg => match screen {
-            Some(size) => screen::whole(&snapshot, selection, size).into_bytes(),
-            None => figures::view(&snapshot, selection).into_bytes(),
+            Some(size) => screen::whole(&snapshot, ui, size).into_bytes(),
+            None => figures::view(&snapshot, ui).into_bytes(),
         },
-        Format::Html => html::report(&mut controller.run, &snapshot, selection)?.into_bytes(),
+        Format::Html => html::report(&mut controller.run, &snapshot, ui)?.into_bytes(),
         _ if !snapshot.inspection.setup.trains() => {
             return Err(Error::new("a worked example does not train, so it has no curves or weights"));
         }

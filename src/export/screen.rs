@@ -7,31 +7,28 @@ use unicode_width::UnicodeWidthStr;
 
 use super::svg::{Area, INK, Svg, WHITE, escape, hex};
 use crate::controller::Snapshot;
-use crate::view::{self, Pen, Rgb, Screen, Selection, Theme, ThemeName};
+use crate::ui::{self, Hits, Pen, Rgb, Screen, Theme, ThemeName, UiState};
 
 const CELL: (f64, f64) = (9.0, 18.0);
 
 /// The whole explorer, dark, as the manual shows it.
-pub fn whole(snapshot: &Snapshot, selection: &Selection, size: (u16, u16)) -> String {
-    let buffer = drawn(snapshot, selection, size, ThemeName::Dark);
+pub fn whole(snapshot: &Snapshot, ui: &UiState, size: (u16, u16)) -> String {
+    let buffer = drawn(snapshot, ui, size, ThemeName::Dark);
     to_svg(&buffer, size.1, &snapshot.plan.scenario.title, [215, 218, 224], [16, 18, 22])
 }
 
 /// The title bar and one view, light, for a slide.
-pub fn view_alone(snapshot: &Snapshot, selection: &Selection) -> String {
-    let keys = Screen::plain(snapshot, selection).head().map_or(0, |head| head.keys.nrows().max(head.queries.nrows()));
+pub fn view_alone(snapshot: &Snapshot, ui: &UiState) -> String {
+    let keys = Screen::plain(snapshot, ui).head().map_or(0, |head| head.keys.nrows().max(head.queries.nrows()));
     let rows = (keys as u16 + 16).clamp(30, 100);
-    let buffer = drawn(snapshot, selection, (140, rows), ThemeName::Light);
+    let buffer = drawn(snapshot, ui, (140, rows), ThemeName::Light);
     // Without the keys and the timeline.
     to_svg(&buffer, rows - 2, &snapshot.plan.scenario.title, INK, WHITE)
 }
 
-fn drawn(snapshot: &Snapshot, selection: &Selection, (columns, rows): (u16, u16), theme: ThemeName) -> Buffer {
+fn drawn(snapshot: &Snapshot, ui: &UiState, (columns, rows): (u16, u16), theme: ThemeName) -> Buffer {
     let mut buffer = Buffer::empty(Rect::new(0, 0, columns, rows));
-    view::draw(
-        &mut Pen::new(&mut buffer, &mut Vec::new(), &Theme::new(theme, true)),
-        Screen::plain(snapshot, selection),
-    );
+    ui::draw(&mut Pen::new(&mut buffer, &mut Hits::default(), &Theme::new(theme, true)), Screen::plain(snapshot, ui));
     buffer
 }
 
@@ -88,7 +85,8 @@ impl Picture {
     fn colours(&self, cell: &Cell) -> (Rgb, Rgb) {
         let rgb =
             |colour, default| if let Color::Rgb(red, green, blue) = colour { [red, green, blue] } else { default };
-        let (fore, back) = (rgb(cell.fg, self.ink), rgb(cell.bg, self.paper));
+        let fore = rgb(cell.fg, self.ink);
+        let back = rgb(cell.bg, self.paper);
         if cell.modifier.contains(Modifier::REVERSED) { (back, fore) } else { (fore, back) }
     }
 
@@ -104,7 +102,7 @@ impl Picture {
         if let Some([x, y, across, down]) = block(first) {
             let area = Area { x: left + x * span, y: top + y * CELL.1, width: across * span, height: down * CELL.1 };
             self.fills.rect(area, fore);
-        } else if let Some(dots) = view::dots_of(first) {
+        } else if let Some(dots) = ui::dots_of(first) {
             for (x, y) in dots {
                 let x = (x as f64 + 0.5) * CELL.0 / 2.0;
                 let y = (y as f64 + 0.5) * CELL.1 / 4.0;

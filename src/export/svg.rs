@@ -1,7 +1,7 @@
 //! A small SVG writer. All text goes through one escape.
 
 use crate::text::printable;
-use crate::view::{Rgb, Theme, ThemeName};
+use crate::ui::{Rgb, Theme, ThemeName};
 
 pub const INK: Rgb = [30, 34, 42];
 pub const GREY: Rgb = [100, 105, 115];
@@ -82,7 +82,8 @@ impl Svg {
 
     /// `more` is further attributes.
     pub fn line(&mut self, points: impl IntoIterator<Item = (f64, f64)>, colour: Rgb, width: f64, more: &str) {
-        let (points, colour) = (point_list(points), hex(colour));
+        let points = point_list(points);
+        let colour = hex(colour);
         self.raw(format!(
             r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="{width}" {more}/>"#
         ));
@@ -90,7 +91,8 @@ impl Svg {
 
     /// A shape that what lies under it shows through.
     pub fn shade(&mut self, outline: impl IntoIterator<Item = (f64, f64)>, colour: Rgb) {
-        let (points, colour) = (point_list(outline), hex(colour));
+        let points = point_list(outline);
+        let colour = hex(colour);
         self.raw(format!(r#"<polygon points="{points}" fill="{colour}" stroke="{colour}" opacity="0.25"/>"#));
     }
 
@@ -98,7 +100,9 @@ impl Svg {
     pub fn text(&mut self, x: f64, y: f64, text: &str, Font { size, colour, anchor, turn }: Font) {
         let turned =
             if turn == 0.0 { String::new() } else { format!(r#" transform="rotate({} {x:.1} {y:.1})""#, -turn) };
-        let (baseline, colour, text) = (y + 0.35 * size, hex(colour), escape(text));
+        let baseline = y + 0.35 * size;
+        let colour = hex(colour);
+        let text = escape(text);
         let style = format!(r#"font-size="{size:.1}" fill="{colour}" text-anchor="{anchor}"{turned}"#);
         self.raw(format!(r#"<text x="{x:.1}" y="{baseline:.1}" {style}>{text}</text>"#));
     }

@@ -167,7 +167,8 @@ fn check_claim(claim: &Claim, page: &Page, run: &Run) -> Result<()> {
     require(claim.above.zip(claim.below).is_none_or(|(above, below)| above < below), "below", || {
         "must be more than `above`".into()
     })?;
-    let (measure, is_weight) = (claim.measure, claim.measure == Measure::Weight);
+    let measure = claim.measure;
+    let is_weight = claim.measure == Measure::Weight;
     require(measure.is_of_heads() || is_weight || claim.selector().is_all(), "measure", || {
         format!("`{measure}` is not a head's, so it takes no site, layer or head")
     })?;

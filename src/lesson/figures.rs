@@ -53,7 +53,8 @@ pub fn figure(run: &mut Run, page: &Page, claim: &Claim) -> Result<f64> {
 }
 
 fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: Vec<Hook>) -> Result<Option<f64>> {
-    let (setup, measure) = (branch.setup().clone(), claim.measure);
+    let setup = branch.setup().clone();
+    let measure = claim.measure;
     Ok(match measure {
         Measure::Parameters => Some(setup.model.tensors.parameters() as f64),
         _ if measure.is_of_steps() => branch.record.metrics(branch.step()).map(|metrics| metrics.get(measure).into()),

@@ -2,7 +2,7 @@
 
 use super::hooks::At;
 use super::{Attention, AttentionId, Effect, Fault, Hook, Pass, Point, Stage};
-use crate::tensor::{Span, Var};
+use crate::tensor::{Span, Squash, Var};
 
 impl Fault {
     /// The values that it gets wrong.
@@ -43,7 +43,7 @@ impl Pass<'_> {
                 let queries = self.latest(attention, Stage::BiasedQueries);
                 let keys = self.latest(attention, Stage::Keys);
                 let v = self.latest(attention, Stage::ScoreVector);
-                self.tape.additive_scores(queries, keys, v, false, layout)
+                self.tape.additive_scores(queries, keys, v, Squash::None, layout)
             }
             Fault::SoftmaxOverQueries => {
                 let scores = self.latest(attention, Stage::Scores);

@@ -1,13 +1,13 @@
 //! The models: the course's last chapter. They know token ids and numbers, and no file, screen or English.
 //!
-//! Start at [`Model::forward`], then read `attention.rs`, `transformer/block.rs` and `rnn/decoder.rs`.
-//! Three things recur in them:
+//! Start at [`Model::forward`], and follow the reading order in `docs/architecture.md`. Four things recur:
 //!
 //! - A [`Var`] names a matrix on the tape, as a tensor does in PyTorch, and `pass.tape.linear(x, …)` is an operation
 //!   that autograd will remember. A layer holds a `Param`, which says where its numbers lie among all the weights.
 //! - There is no batch axis. Examples lie one after another, so [batch, time, width] is [tokens, width] here, and a
 //!   `Layout` says which queries see which keys.
 //! - `x = pass.hook(point, x)` returns x unchanged, unless someone is recording or intervening. Skip it at first.
+//! - `pass.free(x)` only recycles memory. Skip it too.
 
 mod attention;
 mod batch;
@@ -104,10 +104,14 @@ impl Model {
     }
 
     /// One pass with teacher forcing: at each position the decoder reads the right tokens so far, and predicts the next.
+    ///
+    /// `batch.prefix.ids` is nanoGPT's `idx`, and `batch.labels` its `targets`. A decoder-only model has no memory.
     pub fn forward(&self, pass: &mut Pass, batch: &Batch) -> Forward {
         let memory = self.encode(pass, batch);
         let examples: Vec<usize> = (0..batch.prefix.len()).collect();
+        // For a Transformer, read on at `Transformer::run`.
         let features = self.network.decode(pass, memory.as_ref(), &batch.prefix, &examples); // [tokens, width]
+        // Rows with nothing to predict are dropped here, where PyTorch would give them an `ignore_index`.
         let features = batch.labelled_rows(&mut pass.tape, features); // [labels, width]
         let logits = self.logits(pass, features); // [labels, vocabulary]
         Forward { logits, memory }

@@ -108,7 +108,8 @@ impl Branch {
     }
 
     pub fn divergence(&self) -> Option<String> {
-        let (step, last) = (self.diverged?, self.last_step());
+        let step = self.diverged?;
+        let last = self.last_step();
         Some(format!(
             "training diverged at step {step}: a number is no longer finite. \
              It stopped on its last good step, {last}. Try a lower learning rate"
@@ -116,7 +117,8 @@ impl Branch {
     }
 
     pub(super) fn state(&mut self) -> &mut State {
-        let first = &self.segments[0].setup;
+        // A worked example has its numbers changed at step 0.
+        let first = &self.segments[self.segment(0)].setup;
         self.state.get_or_insert_with(|| State::start(first.starting_weights()))
     }
 
@@ -135,7 +137,8 @@ impl Branch {
         if self.record.evaluations.is_empty() && self.diverged.is_none() && self.step() == 0 {
             self.record_evaluation()?;
         }
-        let (target, cursor) = (self.reachable(step), self.step());
+        let target = self.reachable(step);
+        let cursor = self.step();
         let start = self.keyframes.best_start(target).cloned();
         if cursor > target || start.as_ref().is_some_and(|start| start.step > cursor) {
             if let Some(state) = self.state.as_ref().filter(|state| state.step == self.record.steps()) {
@@ -202,7 +205,8 @@ impl Branch {
             }
             (Some(_), _) => {
                 self.keyframes.forget_recomputed(self.record.steps());
-                (self.drifted, self.state) = (true, None);
+                self.drifted = true;
+                self.state = None;
                 Ok(Progress::Moved)
             }
             (None, Some(metrics)) => {

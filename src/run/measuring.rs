@@ -49,7 +49,8 @@ pub struct Mistake {
 
 impl Mistake {
     pub fn of(outcome: &Outcome, task: &Task) -> Self {
-        let (held, tokenizer) = (&task.validation[outcome.index], &task.tokenizer);
+        let held = &task.validation[outcome.index];
+        let tokenizer = &task.tokenizer;
         Self {
             input: tokenizer.source_text(&held.example),
             generated: tokenizer.text(Side::Target, &outcome.generated.tokens),
@@ -111,7 +112,8 @@ impl Branch {
         padded: bool,
         deadline: Option<Instant>,
     ) -> Option<Arc<Measured>> {
-        let (setup, asked) = (self.setup().clone(), Conditions { step: self.step(), hooks, padded });
+        let setup = self.setup().clone();
+        let asked = Conditions { step: self.step(), hooks, padded };
         let Measurements { done, unfinished } = &mut self.measured;
         done.retain(|known| known.conditions.step == asked.step);
         if let Some(known) = done.iter().find(|known| known.conditions == asked) {

@@ -10,10 +10,13 @@ const GIB: f64 = (1 << 30) as f64;
 
 /// Every branch keeps its weights and moments; only one at a time needs gradients and activations.
 pub(super) fn check<'a>(setups: impl Iterator<Item = &'a Setup>) -> Result<()> {
-    let (mut kept, mut working, mut largest_batch) = (0.0, 0.0_f64, 0);
+    let mut kept = 0.0;
+    let mut working = 0.0_f64;
+    let mut largest_batch = 0;
     for setup in setups {
         let Some(task) = &setup.task else { continue };
-        let (model, batch) = (&setup.model, setup.scenario.train.batch);
+        let model = &setup.model;
+        let batch = setup.scenario.train.batch;
         // Measuring works on a whole shard at a time, however small the batch.
         let examples = batch.max(task.validation.len().min(SHARD));
         let activations = examples as f64 * model.bytes_per_example(setup.longest());

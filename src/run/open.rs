@@ -32,7 +32,8 @@ pub fn is_scenario_file(path: &Path) -> bool {
 pub fn open(what: &Path, settings: &[String], history: History) -> Result<Opened> {
     let name = what.to_string_lossy();
     let mut files = Files::in_folder(what.parent().unwrap_or(Path::new("")));
-    let (mut notices, mut scenario_path) = (Vec::new(), None);
+    let mut notices = Vec::new();
+    let mut scenario_path = None;
     let source = match (built_in::source(&name), ending(what).as_str()) {
         (Some(source), _) => source,
         (_, "") if !what.exists() => {

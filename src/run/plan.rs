@@ -111,7 +111,8 @@ fn read_variants(document: &Document) -> Result<Vec<(String, Arc<Scenario>)>> {
 
 /// A notice for each key or setting that changes nothing.
 fn idle_notices(document: &Document, variants: &[(String, Arc<Scenario>)], settings: &[String]) -> Vec<String> {
-    let (mut notices, mut idle_in_all) = (Vec::new(), None);
+    let mut notices = Vec::new();
+    let mut idle_in_all = None;
     for (name, scenario) in variants {
         let sets_its_own = |key: &str| document.has(&format!("variants.{name}.{key}"));
         let idle = document.variant(name).idle_keys(scenario);

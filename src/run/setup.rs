@@ -53,7 +53,8 @@ impl Setup {
 
     /// Also settles the probes.
     pub(super) fn check(&mut self, notices: &mut IndexSet<String>) -> Result<()> {
-        let (model, parameters) = (&self.model, self.model.tensors.parameters());
+        let model = &self.model;
+        let parameters = self.model.tensors.parameters();
         require(parameters <= limits::PARAMETERS, "model", || {
             format!("has {} parameters, and the limit is {}", grouped(parameters), grouped(limits::PARAMETERS))
         })?;

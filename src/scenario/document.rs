@@ -150,7 +150,9 @@ impl Document {
 
     /// Gives the error the line of its key, or of the nearest block round it.
     pub fn locate(&self, error: Error) -> Error {
-        let (mut node, mut origin, mut len) = (&self.root, &self.root.origin, usize::MAX);
+        let mut node = &self.root;
+        let mut origin = &self.root.origin;
+        let mut len = usize::MAX;
         for name in error.key() {
             let Some(child) = node.child(name) else { break };
             (origin, len) = match (node.entry(name), child.text()) {

@@ -95,7 +95,8 @@ impl Intervention {
     }
 
     pub fn check(&self) -> Result<()> {
-        let (heats, forces) = (self.kind == InterventionKind::Temperature, self.kind == InterventionKind::Force);
+        let heats = self.kind == InterventionKind::Temperature;
+        let forces = self.kind == InterventionKind::Force;
         require(!heats || self.value.is_some_and(|value| value >= 1e-6), "value", || {
             "`temperature` needs a `value` of 0.000001 or more".into()
         })?;

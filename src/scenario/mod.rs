@@ -20,10 +20,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+pub use crate::ui::ViewName;
 pub use document::{Document, Source};
 pub use files::{Files, ending, folder_of, read_limited};
 pub use intervention::*;
 pub use lesson::*;
+pub use model::TypedNumber;
 pub use names::*;
 pub use shorthand::{Numbers, ShortOr, WordOr, scalar};
 pub use task::*;

@@ -1,10 +1,6 @@
 //! Words for the state of a slide.
 
 named! {
-    ViewName { Train = "train", Heads = "heads", Scores = "scores", Flow = "flow", Compare = "compare" }
-}
-
-named! {
     Zoom { Heads = "heads", Grid = "grid", Cell = "cell" }
 }
 

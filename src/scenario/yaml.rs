@@ -72,7 +72,9 @@ fn too_deep() -> Error {
 
 /// The parser takes time by the square of the depth, before any pass here could stop it.
 fn refuse_deep_brackets(file: &str, text: &str) -> Result<()> {
-    let (mut depth, mut previous, mut quote) = (0_usize, b'\n', None);
+    let mut depth = 0_usize;
+    let mut previous = b'\n';
+    let mut quote = None;
     for (offset, byte) in text.bytes().enumerate() {
         match (quote, byte) {
             (Some(open), _) if byte == b'\n' || (byte == open && previous != b'\\') => quote = None,
@@ -210,7 +212,8 @@ impl<'de> Visitor<'de> for Survey<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Shape, A::Error> {
-        let (inner, mut values) = (self.deeper()?, Vec::new());
+        let inner = self.deeper()?;
+        let mut values = Vec::new();
         while let Some(key) = entries.next_key_seed(inner)? {
             if !matches!(key, Shape::Scalar { .. }) {
                 return self.pass.fail(Error::new("a key must be a word").help("put quotes round text with brackets"));

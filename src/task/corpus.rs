@@ -42,7 +42,9 @@ struct Gatherer<'a> {
 impl Gatherer<'_> {
     /// `weight` is what each token adds to its count: 0 for held-out data.
     fn gather(&mut self, file: Option<&DataFile>, weight: u64, files: &mut Files) -> Result<()> {
-        let (spec, is_text, before) = (self.spec, self.is_text, self.ends.len());
+        let spec = self.spec;
+        let is_text = self.is_text;
+        let before = self.ends.len();
         let mut too_long = LeftOut::default();
         let mut one_sided = LeftOut::default();
         let mut notices = Vec::new();

@@ -20,7 +20,8 @@ impl Order {
     pub fn places(&self, count: usize, first: usize, size: usize, shuffled: bool) -> Vec<usize> {
         let mut latest = lock(&self.latest);
         let place = |position: usize| {
-            let (epoch, within) = (position / count, position % count);
+            let epoch = position / count;
+            let within = position % count;
             if !shuffled {
                 return within;
             }

@@ -92,7 +92,8 @@ impl Corpus {
         let mut first = HashMap::default();
         let mut given = HashSet::default();
         for &pair in pairs {
-            let (source, target) = (self.side(pair, Side::Source), self.side(pair, Side::Target));
+            let source = self.side(pair, Side::Source);
+            let target = self.side(pair, Side::Target);
             let owner = *first.entry(source).or_insert(held.len());
             held.push(Held { example: self.example(pair), answers: Vec::new() });
             if given.insert((source, target)) {

@@ -17,8 +17,8 @@ const MOST_TOKENS: usize = 3000;
 pub fn scenario_for_data(name: &str, files: &mut Files) -> Result<(String, String)> {
     let spec = PairsSpec { columns: data::columns_after_row_numbers(name, files)?, ..PairsSpec::default() };
     let (sample, rows) = sample(name, &spec, files)?;
-    let [source, target] =
-        Side::BOTH.map(|side| SideStudy::study(&sample.iter().map(|pair| pair[side].as_str()).collect::<Vec<_>>(), rows));
+    let [source, target] = Side::BOTH
+        .map(|side| SideStudy::study(&sample.iter().map(|pair| pair[side].as_str()).collect::<Vec<_>>(), rows));
 
     let quoted = serde_json::Value::from(name);
     let mut task = format!(
@@ -63,7 +63,9 @@ pub fn scenario_for_data(name: &str, files: &mut Files) -> Result<(String, Strin
 
 /// Pairs taken evenly from the whole file, and how many it has.
 fn sample(name: &str, spec: &PairsSpec, files: &mut Files) -> Result<(Vec<[String; 2]>, usize)> {
-    let (mut sample, mut rows, mut stride) = (Vec::new(), 0_usize, 1);
+    let mut sample = Vec::new();
+    let mut rows = 0_usize;
+    let mut stride = 1;
     data::read(spec, Some(&ShortOr::Short(name.into())), false, files, &mut Vec::new(), &mut |_, texts| {
         if texts.iter().any(|text| text.trim().is_empty()) {
             return Ok(());

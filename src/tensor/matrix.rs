@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DMatrixView, DVector, Dyn};
 use super::kernels::lanes::WIDEST;
 
 /// A block of some matrix, or its transpose, without a copy.
-pub type View<'a> = DMatrixView<'a, f32, Dyn, Dyn>;
+pub type MatrixView<'a> = DMatrixView<'a, f32, Dyn, Dyn>;
 
 /// How many numbers a block spans from its first to its last. Unsafe code relies on it, so it never wraps round.
 #[inline]
@@ -19,16 +19,16 @@ pub fn extent(rows: usize, cols: usize, stride: usize) -> usize {
 
 /// The `rows` × `cols` block at the start of `data`, whose rows are `stride` apart.
 #[inline]
-pub fn view(data: &[f32], rows: usize, cols: usize, stride: usize) -> View<'_> {
+pub fn view(data: &[f32], rows: usize, cols: usize, stride: usize) -> MatrixView<'_> {
     assert!(extent(rows, cols, stride) <= data.len());
-    View::from_slice_with_strides_generic(data, Dyn(rows), Dyn(cols), Dyn(stride), Dyn(1))
+    MatrixView::from_slice_with_strides_generic(data, Dyn(rows), Dyn(cols), Dyn(stride), Dyn(1))
 }
 
 /// The transpose of [`view`].
 #[inline]
-pub fn transposed_view(data: &[f32], rows: usize, cols: usize, stride: usize) -> View<'_> {
+pub fn transposed_view(data: &[f32], rows: usize, cols: usize, stride: usize) -> MatrixView<'_> {
     assert!(extent(rows, cols, stride) <= data.len());
-    View::from_slice_with_strides_generic(data, Dyn(cols), Dyn(rows), Dyn(1), Dyn(stride))
+    MatrixView::from_slice_with_strides_generic(data, Dyn(cols), Dyn(rows), Dyn(1), Dyn(stride))
 }
 
 /// Rows lie one after another, as in PyTorch, from the start of a cache line.
@@ -99,11 +99,11 @@ impl Matrix {
         &mut self.store.as_mut_slice()[self.start + row * self.cols..][..self.cols]
     }
 
-    pub fn view(&self) -> View<'_> {
+    pub fn view(&self) -> MatrixView<'_> {
         view(self.data(), self.rows, self.cols, self.cols)
     }
 
-    pub fn transposed(&self) -> View<'_> {
+    pub fn transposed(&self) -> MatrixView<'_> {
         transposed_view(self.data(), self.rows, self.cols, self.cols)
     }
 
@@ -152,11 +152,11 @@ impl Param {
         self.offset..self.offset + (self.rows - 1) * self.stride + self.cols
     }
 
-    pub fn view(self, weights: &[f32]) -> View<'_> {
+    pub fn view(self, weights: &[f32]) -> MatrixView<'_> {
         view(&weights[self.offset..], self.rows, self.cols, self.stride)
     }
 
-    pub fn transposed(self, weights: &[f32]) -> View<'_> {
+    pub fn transposed(self, weights: &[f32]) -> MatrixView<'_> {
         transposed_view(&weights[self.offset..], self.rows, self.cols, self.stride)
     }
 }

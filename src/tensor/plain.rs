@@ -4,6 +4,13 @@
 
 use std::ops::Range;
 
+/// Attention, for one query of one head. The keys are [keys][d_k], the values [keys][d_v], and the result is [d_v].
+pub fn attend(query: &[f32], keys: &[&[f32]], values: &[&[f32]], visible: Range<usize>) -> Vec<f32> {
+    let scores: Vec<f32> = keys.iter().map(|key| scaled_dot_score(query, key)).collect();
+    let weights = masked_softmax(&scores, visible);
+    weighted_sum(&weights, values)
+}
+
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut sum = 0.0;
     for i in 0..a.len() {

@@ -116,7 +116,8 @@ impl<'a> Tape<'a> {
         for index in (0..=loss.0).rev() {
             let mut grad = self.grads[index].take();
             if let (Some(backward_fn), Some(dy)) = (self.backward_fns[index].take(), &grad) {
-                let (weights, values) = (self.weights, Values(&self.values));
+                let weights = self.weights;
+                let values = Values(&self.values);
                 let grads = Grads { values, grads: &mut self.grads, buffers: self.buffers };
                 let mut back =
                     Backward { weights, weight_grads: gradient, values, output: Var(index), passes_to: None, grads };

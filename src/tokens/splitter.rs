@@ -56,7 +56,9 @@ fn is_in_words(letter: char) -> bool {
 /// Punctuation stands apart, but an apostrophe or a hyphen between two letters stays in its word.
 fn words<'a>(text: &'a str, letters: impl Iterator<Item = &'a str>, most: usize) -> Vec<&'a str> {
     let is_letter = |text: &str| text.starts_with(is_in_words);
-    let (mut tokens, mut word_start, mut offset) = (Vec::new(), None, 0);
+    let mut tokens = Vec::new();
+    let mut word_start = None;
+    let mut offset = 0;
     for letter in letters {
         let end = offset + letter.len();
         let joins = word_start.is_some() && matches!(letter, "'" | "’" | "-" | "‐" | "‑") && is_letter(&text[end..]);

@@ -48,7 +48,8 @@ impl Bleu {
             return 0.0;
         }
         let orders = self.written.iter().take_while(|written| **written > 0).count();
-        let (mut stand_in, mut logs) = (1.0, 0.0);
+        let mut stand_in = 1.0;
+        let mut logs = 0.0;
         for order in 0..orders {
             // An order with no match counts half a match, the next such a quarter, and so on.
             stand_in /= if self.matched[order] == 0 { 2.0 } else { 1.0 };

@@ -47,7 +47,8 @@ impl Evaluator {
         });
         for (examples, generated) in results {
             for example in examples {
-                let (length, unknown) = (example.length, example.unknown);
+                let length = example.length;
+                let unknown = example.unknown;
                 let empty = Group { length, unknown, ..Group::default() };
                 self.groups.entry((length, unknown)).or_insert(empty).add(&example);
             }
@@ -79,7 +80,8 @@ fn measure_shard(
     let losses = pass.tape.value(losses).data();
     let probabilities = pass.tape.value(probabilities);
     let is_right = |row: &usize| {
-        let (given, label) = (probabilities.row(*row), batch.labels[*row]);
+        let given = probabilities.row(*row);
+        let label = batch.labels[*row];
         given[..label].iter().all(|other| *other < given[label])
             && given[label..].iter().all(|other| *other <= given[label])
     };
@@ -107,7 +109,8 @@ fn measure_shard(
     }
     let answers = checkpoint.generation().greedy(&mut pass, forward.memory.as_ref(), &batch, &distinct, |_, _| {});
     let outcomes = distinct.into_iter().zip(answers).map(|(index, generated)| {
-        let (group, references) = (&mut groups[index], &held[index].answers);
+        let group = &mut groups[index];
+        let references = &held[index].answers;
         let right = !generated.cut && references.contains(&generated.tokens);
         group.sources = 1;
         group.exact = right.into();

@@ -34,7 +34,9 @@ impl State {
 
 /// The rate of step `step`, counted from 1.
 pub fn learning_rate(train: &TrainSpec, step: usize) -> f64 {
-    let (t, warmup, steps) = (step as f64, train.warmup as f64, train.steps as f64);
+    let t = step as f64;
+    let warmup = train.warmup as f64;
+    let steps = train.steps as f64;
     let share = match train.schedule {
         _ if step <= train.warmup => t / warmup,
         Schedule::Constant => 1.0,

@@ -40,7 +40,7 @@ impl Trainer {
         let labels: usize = examples.iter().map(|example| task.tokenizer.label_count(example)).sum();
         let padding = model.padding(task.tokenizer.longest(&examples));
 
-        // 2. Run it forward and backward, in parts whose gradients add up.
+        // 2. Run it forward and backward, in parts whose gradients start at zero and add up.
         let objective = Objective { recipe, step, weights: &state.weights, padding, labels };
         let total = self.micro_batches.accumulate(model, &examples, |first_row, examples, gradient, buffers| {
             objective.forward_and_backward(first_row, examples, gradient, buffers)
@@ -85,9 +85,9 @@ impl Objective<'_> {
         pass.train(rows.map(|row| stream(seed, Purpose::Dropout, &[self.step, row])).collect());
 
         let logits = model.forward(&mut pass, &batch).logits; // [labels, vocabulary]
-        let (losses, _) = pass.tape.cross_entropy(logits, batch.labels, train.label_smoothing); // [labels, 1]
+        let (losses, _probabilities) = pass.tape.cross_entropy(logits, batch.labels, train.label_smoothing); // [labels, 1]
         let sum = pass.tape.value(losses).data().iter().copied().map(f64::from).sum();
-        pass.tape.backward(losses, 1.0 / self.labels as f32, gradient);
+        pass.tape.backward(losses, 1.0 / self.labels as f32, gradient); // loss.mean().backward()
         sum
     }
 }

@@ -10,7 +10,7 @@ use crate::run::{self, History, file};
 use crate::scenario::built_in;
 use crate::tensor::random::{Purpose, below, stream};
 use crate::tensor::{kernel_name, multiply_add_limit};
-use crate::tui::driver::Driver;
+use crate::terminal::driver::Driver;
 
 const LARGE: (u16, u16) = (200, 50);
 /// A quick hand going from one key to another, and a key held down.
@@ -102,7 +102,8 @@ fn seek() {
         let steps = driver.press("$").explorer().snapshot.inspection.step;
         let mut generator = stream(0, Purpose::Batch, &[]);
         let places: Vec<usize> = (0..30).map(|_| 1 + below(&mut generator, steps)).collect();
-        let (mut jumps, mut backs) = (Vec::new(), Vec::new());
+        let mut jumps = Vec::new();
+        let mut backs = Vec::new();
         for place in places {
             jumps.push(go_to(&mut driver, place));
             std::thread::sleep(CHANGING_KEYS);

@@ -90,7 +90,8 @@ fn follow<'a>(words: &mut Words<'a>, mut path: Vec<&'a str>, found: &mut Vec<Str
 
 #[test]
 fn imports_are_found_however_they_are_written() {
-    let text = "use crate::{ui, run::{Run as R, file}};\nuse super::super::cli; // crate::not\nlet x = crate::nn::f(1);";
+    let text =
+        "use crate::{ui, run::{Run as R, file}};\nuse super::super::cli; // crate::not\nlet x = crate::nn::f(1);";
     assert_eq!(imports("src/task/order.rs", text), ["ui", "run::Run", "run::file", "cli", "nn::f"]);
     assert_eq!(imports("src/task/mod.rs", "use super::ui::Pen;"), ["ui::Pen"]);
 }
@@ -132,9 +133,11 @@ fn the_terminal_code_has_no_import_circle() {
 fn no_two_types_have_the_same_name() {
     let mut homes = BTreeMap::new();
     for (path, text) in sources("src") {
-        for line in text.lines().filter(|line| !line.starts_with("    type ")) {
+        for line in text.lines().filter(|line| !line.contains("    type ")) {
             let mut words = line.split_whitespace().skip_while(|word| word.starts_with("pub"));
-            let (Some("struct" | "enum" | "trait" | "type"), Some(name)) = (words.next(), words.next()) else { continue };
+            let (Some("struct" | "enum" | "trait" | "type"), Some(name)) = (words.next(), words.next()) else {
+                continue;
+            };
             let name = name.split(|letter: char| !letter.is_alphanumeric()).next().unwrap().to_string();
             if let Some(other) = homes.insert(name.clone(), path.clone()).filter(|_| !name.is_empty()) {
                 panic!("{name} is a type in both {other} and {path}");

@@ -60,8 +60,10 @@ pub(super) fn trace(own: &Inspect, branch: &mut Branch) -> Result<Trace> {
 
 fn mistakes(branch: &mut Branch, count: usize, output: &mut Output) -> Result<()> {
     let measured = branch.measure_for_mistakes(&[])?;
-    let (task, step) = (branch.setup().task_for_input()?, branch.step());
-    let (wrong, inputs) = (measured.wrong(), measured.outcomes.len());
+    let task = branch.setup().task_for_input()?;
+    let step = branch.step();
+    let wrong = measured.wrong();
+    let inputs = measured.outcomes.len();
     output.say(&format!("step {step}: {} wrong of {}", wrong.len(), counted(inputs, "input")));
     let mut listed = Vec::new();
     for outcome in wrong.iter().take(count) {

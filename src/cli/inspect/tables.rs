@@ -9,7 +9,7 @@ use crate::cli::output::Output;
 use crate::inspect::{HeadTrace, Trace};
 use crate::run::Setup;
 use crate::text::brief;
-use crate::view::token_label;
+use crate::ui::token_label;
 
 pub fn print(trace: &Trace, setup: &Setup, step: usize, output: &mut Output) {
     if setup.trains() {

@@ -10,7 +10,7 @@ pub use ids::{AttentionId, HeadId, Qkv, Role, Site, Stage};
 
 use super::hooks::At;
 use super::{Linear, Pass, Point};
-use crate::tensor::{Layout, Param, Var};
+use crate::tensor::{Layout, Param, Squash, Var};
 
 #[derive(Clone, Copy)]
 pub struct Attention {
@@ -51,15 +51,16 @@ impl Attention {
         let values = pass.hook(at(Stage::Values), attended.values); // [keys, heads × d_v]
 
         let scores = self.score(pass, queries, keys, attended.score_vector, layout);
-        let scores = pass.hook(at(Stage::Scores), scores); // [heads, queries, keys]
+        let scores = pass.hook(at(Stage::Scores), scores); // [heads, queries, keys] for each example
 
         // A key that the layout's mask hides gets weight 0, as if its score were −∞.
         let weights = pass.tape.masked_softmax(scores, layout);
-        let weights = pass.hook(at(Stage::Weights), weights); // [heads, queries, keys]
+        let weights = pass.hook(at(Stage::Weights), weights); // [heads, queries, keys] for each example
 
         let context = pass.tape.weighted_sum(weights, values, layout);
         let context = pass.hook(at(Stage::Context), context); // [queries, heads × d_v]
 
+        // The heads are side by side already.
         pass.hook(at(Stage::Concatenated), context)
     }
 
@@ -76,7 +77,7 @@ impl Attention {
                 let v = v.expect("an additive score's keys come with its vector");
                 let queries = bias.map_or(queries, |bias| pass.tape.add_bias(queries, bias));
                 let queries = pass.hook(self.point(Stage::BiasedQueries), queries);
-                pass.tape.additive_scores(queries, keys, v, true, layout)
+                pass.tape.additive_scores(queries, keys, v, Squash::Tanh, layout)
             }
         }
     }

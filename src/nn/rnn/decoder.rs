@@ -30,28 +30,28 @@ struct AttentionLayer {
 }
 
 impl Decoder<'_> {
-    /// `token` is the last token's share of the cell's gates. Returns what the output layer reads.
-    pub fn step(&mut self, pass: &mut Pass, memory: &Memory, token: Var) -> Var {
+    /// `projected_token` is W · embedding(previous token), computed beforehand. Returns what the output layer reads.
+    pub fn step(&mut self, pass: &mut Pass, memory: &Memory, projected_token: Var) -> Var {
         self.cell.state = pass.hook(Point::PreviousState, self.cell.state);
         let features = match self.rnn.config.query {
-            Wiring::Bahdanau => self.bahdanau_step(pass, memory, token),
-            Wiring::Luong => self.luong_step(pass, memory, token),
+            Wiring::Bahdanau => self.bahdanau_step(pass, memory, projected_token),
+            Wiring::Luong => self.luong_step(pass, memory, projected_token),
         };
         self.time += 1;
         features
     }
 
     /// Bahdanau et al. 2015, section 3.1: attend first, with the old state.
-    fn bahdanau_step(&mut self, pass: &mut Pass, memory: &Memory, token: Var) -> Var {
+    fn bahdanau_step(&mut self, pass: &mut Pass, memory: &Memory, projected_token: Var) -> Var {
         let old_state = self.cell.state;
         let context = self.attend(pass, memory, old_state); // cᵢ = Σⱼ αᵢⱼ hⱼ, where sᵢ₋₁ asks
-        let context = self.attention_layer(pass, context, old_state); // the paper has none
-        self.advance(pass, token, context) // sᵢ = f(sᵢ₋₁, yᵢ₋₁, cᵢ)
+        let context = self.attention_layer(pass, context, old_state); // unchanged, unless one is configured
+        self.advance(pass, projected_token, context) // sᵢ = f(sᵢ₋₁, yᵢ₋₁, cᵢ)
     }
 
     /// Luong et al. 2015, section 3: run the cell first, and attend with the new state.
-    fn luong_step(&mut self, pass: &mut Pass, memory: &Memory, token: Var) -> Var {
-        let state = self.advance(pass, token, self.attention_vector); // hₜ = f(hₜ₋₁, yₜ₋₁), and h̃ₜ₋₁ if it is fed
+    fn luong_step(&mut self, pass: &mut Pass, memory: &Memory, projected_token: Var) -> Var {
+        let state = self.advance(pass, projected_token, self.attention_vector); // hₜ = f(hₜ₋₁, yₜ₋₁), and h̃ₜ₋₁ if it is fed
         let context = self.attend(pass, memory, state); // cₜ = Σₛ aₜₛ h̄ₛ, where hₜ asks
         self.attention_vector = self.attention_layer(pass, context, state); // h̃ₜ = tanh(W [cₜ; hₜ])
         self.attention_vector
@@ -72,11 +72,11 @@ impl Decoder<'_> {
     }
 
     /// Runs the cell on the token and, if the wiring feeds it in, on the attention vector.
-    fn advance(&mut self, pass: &mut Pass, token: Var, attention_vector: Var) -> Var {
-        let mut input = token;
+    fn advance(&mut self, pass: &mut Pass, projected_token: Var, attention_vector: Var) -> Var {
+        let mut input = projected_token;
         if let Some(feed) = &self.feed {
-            input = feed.add_to(&mut pass.tape, token, attention_vector);
-            pass.free(token);
+            input = feed.add_to(&mut pass.tape, projected_token, attention_vector); // + W · attention_vector
+            pass.free(projected_token);
         }
         let state = self.cell.step(&mut pass.tape, input);
         self.cell.state = pass.hook(Point::State, state);

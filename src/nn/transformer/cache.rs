@@ -29,7 +29,7 @@ impl Cache {
 
 /// One sequence that is being generated.
 #[derive(Clone, Copy)]
-struct Row {
+struct CachedRow {
     example: usize,
     slot: usize,
     /// How many of its tokens are in the cache.
@@ -39,7 +39,7 @@ struct Row {
 pub struct CachedDecoder<'a> {
     model: &'a Transformer,
     cache: Cache,
-    rows: Vec<Row>,
+    rows: Vec<CachedRow>,
     slots: usize,
     room: usize,
     /// What follows this on the tape lasts for one step.
@@ -56,11 +56,11 @@ impl<'a> CachedDecoder<'a> {
             score_vector: None,
         };
         let cache = Cache((0..config.decoder_layers).map(empty).collect());
-        let rows = examples.iter().zip(0..).map(|(&example, slot)| Row { example, slot, cached: 0 }).collect();
+        let rows = examples.iter().zip(0..).map(|(&example, slot)| CachedRow { example, slot, cached: 0 }).collect();
         Self { model, cache, rows, slots, room, start: pass.tape.mark() }
     }
 
-    fn cached_rows(&self, row: Row) -> Span {
+    fn cached_rows(&self, row: CachedRow) -> Span {
         Span { start: row.slot * self.room, len: row.cached }
     }
 }
@@ -85,7 +85,7 @@ impl IncrementalDecoder for CachedDecoder<'_> {
     }
 
     fn select(&mut self, pass: &mut Pass, parents: &[usize]) {
-        let mut rows: Vec<Row> = parents.iter().map(|&parent| self.rows[parent]).collect();
+        let mut rows: Vec<CachedRow> = parents.iter().map(|&parent| self.rows[parent]).collect();
         let mut free: Vec<usize> = (0..self.slots).filter(|&slot| rows.iter().all(|row| row.slot != slot)).collect();
         // A parent's first child keeps its slot, and each further one gets a copy.
         for index in (0..parents.len()).filter(|&index| parents[..index].contains(&parents[index])) {

@@ -46,6 +46,26 @@ struct AttentionInputs<'a> {
     cache: Option<&'a Cache>,
 }
 
+impl Transformer {
+    /// Token ids → [tokens, d_model]
+    fn run(&self, stack: &Stack, pass: &mut Pass, tokens: &Sequences, inputs: &AttentionInputs) -> Var {
+        let x = stack.embedding.forward(pass, &tokens.ids); // √d_model × table[id]
+        let x = self.positions.add_to(pass, x, stack.embedding.side, &inputs.own); // + a row for each position
+        let mut x = pass.dropout(x, self.config.dropout, inputs.spans);
+        for block in &stack.blocks {
+            x = block.forward(pass, x, inputs);
+        }
+        stack.final_norm.map_or(x, |norm| norm.forward(&mut pass.tape, x))
+    }
+
+    /// This stands in for `tril`. A grid is one example's queries × keys, here both its own tokens from position 0 on.
+    /// With `Mask::CAUSAL`, query i sees keys 0..=i.
+    fn self_layout(&self, tokens: &Sequences, mask: Mask) -> Rc<Layout> {
+        let grids = (0..tokens.len()).map(|example| tokens.seen_by(example, tokens.spans[example], 0));
+        Rc::new(Layout::new(grids.collect(), self.config.heads, mask))
+    }
+}
+
 impl Network for Transformer {
     fn encode(&self, pass: &mut Pass, source: &Sequences) -> Option<Memory> {
         let encoder = self.encoder.as_ref()?;
@@ -88,23 +108,6 @@ impl Network for Transformer {
 }
 
 impl Transformer {
-    /// Token ids → [tokens, d_model]
-    fn run(&self, stack: &Stack, pass: &mut Pass, tokens: &Sequences, inputs: &AttentionInputs) -> Var {
-        let x = stack.embedding.forward(pass, &tokens.ids);
-        let x = self.positions.add_to(pass, x, stack.embedding.side, &inputs.own);
-        let mut x = pass.dropout(x, self.config.dropout, inputs.spans);
-        for block in &stack.blocks {
-            x = block.forward(pass, x, inputs);
-        }
-        stack.final_norm.map_or(x, |norm| norm.forward(&mut pass.tape, x))
-    }
-
-    /// Each sequence's tokens are both its queries and its keys.
-    fn self_layout(&self, tokens: &Sequences, mask: Mask) -> Rc<Layout> {
-        let grids = (0..tokens.len()).map(|example| tokens.seen_by(example, tokens.spans[example], 0));
-        Rc::new(Layout::new(grids.collect(), self.config.heads, mask))
-    }
-
     /// The tensors have the names and the order that they have in PyTorch.
     pub fn new(config: &TransformerConfig, vocabulary: [usize; 2], tensors: &mut Tensors) -> Self {
         let mut stack = |side| Stack::new(config, side, vocabulary[side], tensors);

@@ -104,9 +104,11 @@ impl ArchiveReader {
     }
 
     fn unpack(&mut self, entry: &str, limit: usize) -> Result<Vec<u8>> {
-        let (name, limit) = (&self.name, limit.min(self.room));
+        let name = &self.name;
+        let limit = limit.min(self.room);
         let file = self.zip.by_name(entry).map_err(|cause| damaged(name, format!("{entry}: {cause}")))?;
-        let (size, mut bytes) = (file.size(), Vec::new());
+        let size = file.size();
+        let mut bytes = Vec::new();
         if size > limit as u64 {
             return Err(Error::new(format!(
                 "{name} is too large: {entry} unpacks to {size} bytes, and the limit is {limit}"
@@ -158,7 +160,8 @@ impl ArchiveReader {
         for change in &saved.changes {
             branch.add_change(plan, change.clone())?;
         }
-        (branch.parent, branch.diverged) = (saved.parent.clone(), saved.diverged);
+        branch.parent = saved.parent.clone();
+        branch.diverged = saved.diverged;
         branch.record = self.record(index, saved, setup.model.heads().len())?;
         self.check(
             saved.keyframes.len() <= 256 && saved.keyframes.iter().all(|step| (1..=saved.steps).contains(step)),

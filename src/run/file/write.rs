@@ -79,8 +79,10 @@ impl ArchiveWriter<'_> {
     }
 
     fn add_branch(&mut self, branches: &[Branch], index: usize, room: usize) -> io::Result<SavedBranch> {
-        let (branch, setup) = (&branches[index], branches[index].first());
-        let (record, tensors) = (&branch.record, &setup.model.tensors);
+        let branch = &branches[index];
+        let setup = branches[index].first();
+        let record = &branch.record;
+        let tensors = &setup.model.tensors;
         let same_start = |other: &Branch| (&other.first().variant, other.first().seed) == (&setup.variant, setup.seed);
         let start = branches.iter().position(same_start).filter(|_| setup.trains());
         if start == Some(index) {

@@ -4,6 +4,8 @@ mod rnn;
 mod transformer;
 mod worked;
 
+pub use worked::TypedNumber;
+
 use super::{IdleKey, within};
 use crate::error::{Error, Result, require};
 use crate::limits;

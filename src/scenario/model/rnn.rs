@@ -13,7 +13,8 @@ impl RnnConfig {
         width("score_units", self.score_units(), 1)?;
         width("attention_layer", self.attention_layer(), 0)?;
         below_one("dropout", self.dropout.into())?;
-        let (memory, state) = (self.memory_width(), self.decoder_hidden);
+        let memory = self.memory_width();
+        let state = self.decoder_hidden;
         if matches!(self.score, Score::Dot | Score::ScaledDot) && memory != state {
             let message = format!(
                 "`{}` needs equal widths, but the memory is {memory} wide and decoder_hidden is {state}",

@@ -5,6 +5,14 @@ use crate::limits;
 use crate::nn::{Score, TypedMatrix, WorkedConfig};
 use crate::scenario::{IdleKey, idle};
 
+/// One of the numbers of [`WorkedConfig::matrices`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TypedNumber {
+    pub matrix: usize,
+    pub row: usize,
+    pub column: usize,
+}
+
 impl WorkedConfig {
     /// Every matrix under its key, with the identity written out.
     pub fn matrices(&self) -> Vec<(&'static str, TypedMatrix)> {
@@ -24,7 +32,11 @@ impl WorkedConfig {
 
     /// The setting that changes one number of [`Self::matrices`].
     /// It names only that number where it can, since a saved run keeps every one.
-    pub fn setting(&self, [matrix, row, column]: [usize; 3], change: impl FnOnce(f32) -> f32) -> Option<String> {
+    pub fn setting(
+        &self,
+        TypedNumber { matrix, row, column }: TypedNumber,
+        change: impl FnOnce(f32) -> f32,
+    ) -> Option<String> {
         let (key, mut rows) = self.matrices().into_iter().nth(matrix)?;
         let value = change(*rows.get(row)?.get(column)?);
         rows[row][column] = value;

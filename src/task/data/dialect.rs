@@ -84,7 +84,9 @@ impl<'a> Dialect<'a> {
 /// Checks that each field that opens with a quote is well formed, and removes spaces before such a quote.
 /// The error is the offset of the first that is not. The csv crate would read on in silence.
 fn tight_quotes(text: &str, separator: char) -> Result<Cow<'_, str>, usize> {
-    let (mut at, mut copied, mut tight) = (0, 0, String::new());
+    let mut at = 0;
+    let mut copied = 0;
+    let mut tight = String::new();
     while at < text.len()
         && let Some(next) = text[at..].find('"')
     {
@@ -164,7 +166,8 @@ fn guess<'a>(table: &Table<'a>, spec: &PairsSpec) -> Result<Sampled<'a>> {
     }
     let commas = sampled(table, spec, b',');
     let semicolons = sampled(table, spec, b';');
-    let (by_commas, by_semicolons) = (Fit::of(&commas), Fit::of(&semicolons));
+    let by_commas = Fit::of(&commas);
+    let by_semicolons = Fit::of(&semicolons);
     if tabbed > 0 && !by_commas.mostly_split && !by_semicolons.mostly_split {
         return Ok(tabs);
     }

@@ -35,13 +35,15 @@ fn records(text: &str) -> Box<dyn Iterator<Item = (usize, &str)> + '_> {
     let Some(mut rest) = inside_array(text) else {
         return Box::new(lines(text).map(|(number, line)| (number, line.strip_suffix(',').unwrap_or(line))));
     };
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted = 0;
     Box::new(std::iter::from_fn(move || {
         rest = rest.trim_start().trim_start_matches(',').trim_start();
         let item = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>().next()?.ok()?.get();
         let start = text.len() - rest.len();
         line += text[counted..start].matches('\n').count();
-        (counted, rest) = (start, &rest[item.len()..]);
+        counted = start;
+        rest = &rest[item.len()..];
         Some((line, item))
     }))
 }
@@ -89,7 +91,9 @@ fn as_text(value: &RawValue) -> Option<String> {
 pub fn read(table: &Table, spec: &PairsSpec, is_text: bool, notices: &mut Vec<String>, sink: Sink) -> Result<()> {
     // Objects are read by the first one's key names, since their order may change from line to line.
     let mut chosen: Option<([usize; 2], Vec<String>)> = None;
-    let (name, mut first_cells, mut remarks) = (table.name, Vec::new(), LeftOut::default());
+    let name = table.name;
+    let mut first_cells = Vec::new();
+    let mut remarks = LeftOut::default();
     for (number, line) in records(table.text) {
         if is_remark(line) {
             remarks.add(number);

@@ -91,7 +91,8 @@ pub fn read(
         }
         Some(ShortOr::Full(_)) if is_text => Err(Error::new("`text` reads one file, not a source and a target")),
         Some(ShortOr::Full(Sides { source, target })) => {
-            let (sources, targets) = (load(source, files)?, load(target, files)?);
+            let sources = load(source, files)?;
+            let targets = load(target, files)?;
             let count = |text: &str| [text.lines().count(), text.trim_end().lines().count()];
             let [all_sources, source_lines] = count(&sources);
             let [all_targets, target_lines] = count(&targets);

@@ -28,7 +28,8 @@ fn find_header(table: &Table, spec: &PairsSpec, sample: &[Row], notices: &mut Ve
         (Some(false), _) | (None, None) => None,
         (Some(true), _) => usual.filter(|&index| set_apart(index)).or(first_full),
         (None, Some(index)) => {
-            let (line, names) = (top[index].line, excerpt(&top[index].cells.join(", ")));
+            let line = top[index].line;
+            let names = excerpt(&top[index].cells.join(", "));
             notices.push(if set_apart(index) {
                 format!("line {line} ({names}) is taken as a header; set `header: false` if it is data")
             } else {
@@ -80,10 +81,12 @@ pub fn read(table: &Table, spec: &PairsSpec, notices: &mut Vec<String>, sink: Si
     }
     let width = header.map_or(usual_width(&sample).0, |header| header.cells.len());
     let strict = dialect.separator != b'\t' && (spec.columns.is_none() || header.is_some());
-    let (mut repeated, mut spanning) = (LeftOut::default(), None);
+    let mut repeated = LeftOut::default();
+    let mut spanning = None;
     for row in dialect.rows().skip(first_row) {
         if strict && row.cells.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
-            let (found, separator) = (row.cells.len(), char::from(dialect.separator));
+            let found = row.cells.len();
+            let separator = char::from(dialect.separator);
             let error = table
                 .error(row.line, format!("this row of {} has {found} fields, where others have {width}", table.name));
             return Err(error

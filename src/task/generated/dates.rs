@@ -31,7 +31,8 @@ pub struct Dates {
 }
 
 fn parse(format: &str) -> Result<Vec<Piece>> {
-    let (tidied, mut pieces) = (tidy(format), Vec::new());
+    let tidied = tidy(format);
+    let mut pieces = Vec::new();
     let mut letters = tidied.graphemes(true).peekable();
     while let Some(letter) = letters.next() {
         if letter != "%" {

@@ -81,7 +81,8 @@ impl Endless {
     /// At most a fifth of the distinct sources, and of those of each length, so that training keeps the rest.
     fn hold_out(&self, wanted: usize) -> Vec<Held> {
         let mut generator = stream(self.seed, Purpose::Validation, &[]);
-        let (mut found, mut since_new) = (Distinct::default(), 0);
+        let mut found = Distinct::default();
+        let mut since_new = 0;
         // Drawing until nothing new comes counts a small task's sources; a large task soon has enough.
         while found.0.len() < 5 * wanted && since_new < PATIENCE + 2 * found.0.len() {
             let is_new =
@@ -119,7 +120,8 @@ struct Distinct(IndexMap<Vec<Id>, Held>);
 impl Distinct {
     /// Whether its source is new.
     fn add(&mut self, example: Example) -> bool {
-        let (before, target) = (self.0.len(), example.target.clone());
+        let before = self.0.len();
+        let target = example.target.clone();
         let held = self.0.entry(example.source.clone()).or_insert(Held { example, answers: Vec::new() });
         if held.answers.len() < 64 && !held.answers.contains(&target) {
             held.answers.push(target);
@@ -166,7 +168,8 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         endless.spare =
             find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;
     }
-    let (supply, order) = (Supply::Generated(endless), Order::new(seed));
+    let supply = Supply::Generated(endless);
+    let order = Order::new(seed);
     let solved = Solved::default();
     Ok(Task { tokenizer, validation, measures_on_training, is_text: false, longest, notices, supply, order, solved })
 }

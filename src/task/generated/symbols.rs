@@ -34,7 +34,8 @@ impl Symbols {
 
     /// Both sides have the same symbols, so the same ids, and ids sort as code points do.
     fn answer(&self, source: Vec<Id>) -> Example {
-        let (mut target, len) = (source.clone(), source.len() as u16);
+        let mut target = source.clone();
+        let len = source.len() as u16;
         let links = match self.operation {
             Operation::Copy => (0..len).zip(0..len).collect(),
             Operation::Reverse => {

@@ -11,7 +11,8 @@ pub fn forward(
     hidden: &mut Matrix,
     scores: &mut [f32],
 ) {
-    let (v, units) = (v.data(), v.cols());
+    let units = v.cols();
+    let v = v.data();
     let mut hidden = hidden.data_mut().chunks_exact_mut(units);
     vectorized!(|simd| for (example, grid) in layout.grids.iter().enumerate() {
         let own_keys = &keys.data()[grid.keys.start * units..][..grid.keys.len * units];
@@ -39,20 +40,27 @@ pub fn backward(
     d_scores: &[f32],
     [dq, dk, dv]: [&mut Matrix; 3],
 ) {
-    let (v, units, dv, mut hidden) = (v.data(), v.cols(), dv.data_mut(), hidden.data());
+    let units = v.cols();
+    let v = v.data();
+    let dv = dv.data_mut();
+    let mut hidden = hidden.data();
     vectorized!(|simd| for (example, grid) in layout.grids.iter().enumerate() {
         let dk = &mut dk.data_mut()[grid.keys.start * units..][..grid.keys.len * units];
         for (query, d_scores) in grid.queries.range().zip(d_scores[layout.block(example, 0)].chunks(grid.stride())) {
             let (own, rest) = hidden.split_at(grid.keys.len * units);
             hidden = rest;
             for_lanes!(simd, units, |at| {
-                let (v, mut to_query, mut to_v) = (at.load(v), splat(simd, 0.0), splat(simd, 0.0));
+                let v = at.load(v);
+                let mut to_query = splat(simd, 0.0);
+                let mut to_v = splat(simd, 0.0);
                 for (key, &d_score) in d_scores[..grid.keys.len].iter().enumerate() {
-                    let (at, d_score) = (at.shifted(key * units), splat(simd, d_score));
+                    let at = at.shifted(key * units);
+                    let d_score = splat(simd, d_score);
                     let unit = at.load(own);
                     let grad = if with_tanh { v * d_score * (1.0 - unit * unit) } else { v * d_score };
                     at.add_to(dk, grad);
-                    (to_query, to_v) = (to_query + grad, unit.mul_add(d_score, to_v));
+                    to_query = to_query + grad;
+                    to_v = unit.mul_add(d_score, to_v);
                 }
                 at.add_to(dq.row_mut(query), to_query);
                 at.add_to(dv, to_v);

@@ -6,8 +6,10 @@ use crate::tensor::Matrix;
 
 pub fn forward(logits: &Matrix, labels: &[usize], smoothing: f32, probabilities: &mut Matrix, losses: &mut [f32]) {
     vectorized!(|simd| for (row, &label) in labels.iter().enumerate() {
-        let (logits, out) = (logits.row(row), probabilities.row_mut(row));
-        let (top, mut total) = (largest(simd, logits), splat(simd, 0.0));
+        let logits = logits.row(row);
+        let out = probabilities.row_mut(row);
+        let top = largest(simd, logits);
+        let mut total = splat(simd, 0.0);
         for_lanes!(simd, logits.len(), |at| {
             let exp = at.keep((at.load(logits) - top).exp(), 0.0);
             total = total + exp;
@@ -24,7 +26,8 @@ pub fn forward(logits: &Matrix, labels: &[usize], smoothing: f32, probabilities:
 pub fn backward(probabilities: &Matrix, labels: &[usize], smoothing: f32, dy: &[f32], d_logits: &mut Matrix) {
     let spread = smoothing / probabilities.cols() as f32;
     vectorized!(|simd| for (row, (&label, &dy)) in labels.iter().zip(dy).enumerate() {
-        let (given, out) = (probabilities.row(row), d_logits.row_mut(row));
+        let given = probabilities.row(row);
+        let out = d_logits.row_mut(row);
         for_lanes!(simd, given.len(), |at| at.store(out, (at.load(given) - spread) * dy));
         out[label] = (given[label] - spread - (1.0 - smoothing)) * dy;
     });

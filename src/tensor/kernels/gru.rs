@@ -7,13 +7,20 @@ pub fn forward(a: &Matrix, c: &Matrix, h: &Matrix, gates: &mut Matrix, next: &mu
     vectorized!(|simd| {
         // Two short loops, whose rounds overlap in the processor better than one long one's.
         for row in 0..h.rows() {
-            let (a, c, gates) = (a.row(row), c.row(row), gates.row_mut(row));
+            let a = a.row(row);
+            let c = c.row(row);
+            let gates = gates.row_mut(row);
             for_lanes!(simd, 2 * hidden, |at| at.store(gates, (at.load(a) + at.load(c)).sigmoid()));
         }
         for row in 0..h.rows() {
-            let (a, c, h, gates, next) = (a.row(row), c.row(row), h.row(row), gates.row_mut(row), next.row_mut(row));
+            let a = a.row(row);
+            let c = c.row(row);
+            let h = h.row(row);
+            let gates = gates.row_mut(row);
+            let next = next.row_mut(row);
             for_lanes!(simd, hidden, |at| {
-                let (at_z, at_n) = (at.shifted(hidden), at.shifted(2 * hidden));
+                let at_z = at.shifted(hidden);
+                let at_n = at.shifted(2 * hidden);
                 let n = at.load(gates).mul_add(at_n.load(c), at_n.load(a)).tanh();
                 at_n.store(gates, n);
                 at.store(next, at_z.load(gates).mul_add(at.load(h) - n, n));
@@ -25,11 +32,20 @@ pub fn forward(a: &Matrix, c: &Matrix, h: &Matrix, gates: &mut Matrix, next: &mu
 pub fn backward([gates, c, h]: [&Matrix; 3], dy: &Matrix, [da, dc, dh]: [&mut Matrix; 3]) {
     let hidden = h.cols();
     vectorized!(|simd| for row in 0..h.rows() {
-        let (gates, c, h, dy) = (gates.row(row), c.row(row), h.row(row), dy.row(row));
-        let (da, dc, dh) = (da.row_mut(row), dc.row_mut(row), dh.row_mut(row));
+        let gates = gates.row(row);
+        let c = c.row(row);
+        let h = h.row(row);
+        let dy = dy.row(row);
+        let da = da.row_mut(row);
+        let dc = dc.row_mut(row);
+        let dh = dh.row_mut(row);
         for_lanes!(simd, hidden, |at| {
-            let (at_z, at_n) = (at.shifted(hidden), at.shifted(2 * hidden));
-            let (r, z, n, dy) = (at.load(gates), at_z.load(gates), at_n.load(gates), at.load(dy));
+            let at_z = at.shifted(hidden);
+            let at_n = at.shifted(2 * hidden);
+            let r = at.load(gates);
+            let z = at_z.load(gates);
+            let n = at_n.load(gates);
+            let dy = at.load(dy);
             let dn = dy * (1.0 - z) * (1.0 - n * n);
             let dz = dy * (at.load(h) - n) * z * (1.0 - z);
             let dr = dn * at_n.load(c) * r * (1.0 - r);

@@ -17,10 +17,12 @@ pub fn scratch_shape(layout: &Layout, keys: &Matrix) -> (usize, usize) {
 
 /// grid[i][j] = rows[i] · keys[j]. The padding of each row of the grid is left with leftovers.
 pub fn rows_against_keys(layout: &Layout, rows: &Matrix, keys: &Matrix, scratch: &mut Matrix, cells: &mut [f32]) {
-    let (cols, width) = (keys.cols(), keys.cols() / layout.heads);
+    let cols = keys.cols();
+    let width = keys.cols() / layout.heads;
     scratch.data_mut().fill(0.0);
     for (example, grid) in layout.grids.iter().enumerate() {
-        let (own_keys, stride) = (&keys.data()[grid.keys.start * cols..], padded(grid.keys.len));
+        let own_keys = &keys.data()[grid.keys.start * cols..];
+        let stride = padded(grid.keys.len);
         let many = grid.queries.len >= FEW_ROWS;
         if many {
             transpose(own_keys, cols, (grid.keys.len, cols), scratch.data_mut(), stride);
@@ -39,7 +41,8 @@ pub fn rows_against_keys(layout: &Layout, rows: &Matrix, keys: &Matrix, scratch:
 
 /// out[i] = onto + Σⱼ grid[i][j] keys[j]
 pub fn mix_keys(layout: &Layout, cells: &[f32], keys: &Matrix, onto: Onto, out: &mut Matrix) {
-    let (cols, width) = (keys.cols(), keys.cols() / layout.heads);
+    let cols = keys.cols();
+    let width = keys.cols() / layout.heads;
     for (example, grid, head) in layout.each_head() {
         let shares = view(&cells[layout.block(example, head)], grid.queries.len, grid.keys.len, grid.stride());
         let mixed = view(&keys.data()[grid.keys.start * cols + head * width..], grid.keys.len, width, cols);
@@ -49,7 +52,8 @@ pub fn mix_keys(layout: &Layout, cells: &[f32], keys: &Matrix, onto: Onto, out: 
 
 /// The gradient of keys[j] gains Σᵢ grid[i][j] rows[i].
 pub(in crate::tensor) fn mix_rows_into(grads: &mut Grads, keys: Var, layout: &Layout, cells: &[f32], rows: &Matrix) {
-    let (cols, width) = (rows.cols(), rows.cols() / layout.heads);
+    let cols = rows.cols();
+    let width = rows.cols() / layout.heads;
     let (mut out, onto) = grads.take_for_product(keys);
     if matches!(onto, Onto::Zero) && !layout.keys_cover(out.rows()) {
         out.data_mut().fill(0.0);

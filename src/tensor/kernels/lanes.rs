@@ -61,7 +61,8 @@ pub fn run_on<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
 /// Runs the body for each vector's worth of `0..len`. The last [`Window`] may be partial.
 macro_rules! for_lanes {
     ($simd:ident, $len:expr, |$at:ident| $body:expr) => {{
-        let (len, width) = ($len, $crate::tensor::kernels::lanes::width($simd));
+        let len = $len;
+        let width = $crate::tensor::kernels::lanes::width($simd);
         let mut start = 0;
         while start + width <= len {
             let $at = $crate::tensor::kernels::lanes::Window::new($simd, start, width);
@@ -285,8 +286,11 @@ mod tests {
     #[test]
     fn exp_and_tanh_match_the_standard_library() {
         let inputs: Vec<f32> = (0..5003).map(|i| i as f32 * -0.01).collect();
-        let (mut exps, mut tanhs) = (inputs.clone(), inputs.clone());
-        let (x, exp, tanh) = (&inputs, &mut exps, &mut tanhs);
+        let mut exps = inputs.clone();
+        let mut tanhs = inputs.clone();
+        let x = &inputs;
+        let exp = &mut exps;
+        let tanh = &mut tanhs;
         vectorized!(|simd| for_lanes!(simd, x.len(), |at| {
             at.store(exp, at.load(x).exp());
             at.store(tanh, at.load(x).tanh());

@@ -7,8 +7,11 @@ use crate::tensor::Matrix;
 pub const EPSILON: f32 = 1e-5;
 
 pub fn forward(x: &Matrix, gain: &[f32], bias: &[f32], moments: &mut Matrix, y: &mut Matrix) {
-    let (cols, share) = (x.cols(), 1.0 / x.cols() as f32);
-    let (x, moments, y) = (x.data(), moments.data_mut().as_chunks_mut::<2>().0, y.data_mut());
+    let cols = x.cols();
+    let share = 1.0 / x.cols() as f32;
+    let x = x.data();
+    let moments = moments.data_mut().as_chunks_mut::<2>().0;
+    let y = y.data_mut();
     vectorized!(|simd| {
         // A loop for each stage, so that one row's sum does not hold up the next row.
         for (x, [mean, _]) in x.chunks_exact(cols).zip(&mut *moments) {
@@ -31,18 +34,23 @@ pub fn forward(x: &Matrix, gain: &[f32], bias: &[f32], moments: &mut Matrix, y: 
 
 /// With u = g dy:  dx = (u − mean(u) − x̂ mean(u x̂)) / deviation, and dg = Σ dy x̂.
 pub fn backward([x, moments]: [&Matrix; 2], gain: &[f32], dy: &Matrix, dx: &mut Matrix, d_gain: &mut [f32]) {
-    let (cols, share) = (x.cols(), 1.0 / x.cols() as f32);
+    let cols = x.cols();
+    let share = 1.0 / x.cols() as f32;
     let inputs = x.data().chunks_exact(cols).zip(dy.data().chunks_exact(cols)).zip(moments.data().as_chunks::<2>().0);
     let rows = inputs.zip(dx.data_mut().chunks_exact_mut(cols));
     vectorized!(|simd| for (((x, dy), &[mean, inverse]), dx) in rows {
-        let (mut plain, mut along) = (splat(simd, 0.0), splat(simd, 0.0));
+        let mut plain = splat(simd, 0.0);
+        let mut along = splat(simd, 0.0);
         for_lanes!(simd, cols, |at| {
-            let (normal, dy) = ((at.load(x) - mean) * inverse, at.load(dy));
+            let normal = (at.load(x) - mean) * inverse;
+            let dy = at.load(dy);
             let u = dy * at.load(gain);
-            (plain, along) = (plain + u, u.mul_add(normal, along));
+            plain = plain + u;
+            along = u.mul_add(normal, along);
             at.add_to(d_gain, dy * normal);
         });
-        let (plain, along) = (plain.sum() * share, along.sum() * share * inverse);
+        let plain = plain.sum() * share;
+        let along = along.sum() * share * inverse;
         for_lanes!(simd, cols, |at| {
             at.store(dx, (at.load(dy) * at.load(gain) - plain - (at.load(x) - mean) * along) * inverse);
         });

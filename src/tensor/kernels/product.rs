@@ -7,7 +7,7 @@ use pulp::{MemMask, Simd};
 
 use super::lanes::{first_lanes, run_on, splat, width};
 use super::transpose::transpose;
-use crate::tensor::matrix::{Matrix, View, extent};
+use crate::tensor::matrix::{Matrix, MatrixView, extent};
 
 /// What the product is added to.
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ thread_local! {
 }
 
 /// out = onto + a b, where the rows of `out` are `stride` apart. Either rows or columns of `b` are contiguous.
-pub fn product(a: View, b: View, onto: Onto, out: &mut [f32], stride: usize) {
+pub fn product(a: MatrixView, b: MatrixView, onto: Onto, out: &mut [f32], stride: usize) {
     let ((rows, depth), cols) = (a.shape(), b.ncols());
     if rows == 0 || cols == 0 {
         return;
@@ -54,7 +54,8 @@ pub fn product(a: View, b: View, onto: Onto, out: &mut [f32], stride: usize) {
     };
     let (a_strides, (b_down, b_across)) = (a.strides(), b.strides());
     assert!(b_down == 1 || b_across == 1);
-    let (a, b) = (a.as_ptr(), b.as_ptr());
+    let a = a.as_ptr();
+    let b = b.as_ptr();
     let job = RawProduct { rows, cols, depth, a, a_strides, b, b_stride: b_down, onto, onto_stride, out: to, stride };
     // SAFETY: `view` checked that the views lie within their slices, and the assertions cover the rest.
     unsafe {
@@ -90,7 +91,8 @@ impl RawProduct {
     #[inline(always)]
     fn starting_at(&self, row: usize, col: usize) -> Self {
         let onto = if self.onto.is_null() { self.onto } else { self.onto.wrapping_add(row * self.onto_stride + col) };
-        let (a, b) = (self.a.wrapping_add(row * self.a_strides.0), self.b.wrapping_add(col));
+        let a = self.a.wrapping_add(row * self.a_strides.0);
+        let b = self.b.wrapping_add(col);
         Self { a, b, onto, out: self.out.wrapping_add(row * self.stride + col), ..*self }
     }
 }
@@ -102,7 +104,8 @@ unsafe fn in_panels(job: RawProduct, b_across: usize) {
         for row in (0..job.rows).step_by(band) {
             for inner in (0..job.depth).step_by(slab) {
                 for col in (0..job.cols).step_by(PANEL_WIDTH) {
-                    let (depth, cols) = (slab.min(job.depth - inner), PANEL_WIDTH.min(job.cols - col));
+                    let depth = slab.min(job.depth - inner);
+                    let cols = PANEL_WIDTH.min(job.cols - col);
                     // SAFETY: the block from (inner, col), depth × cols, lies within `b`.
                     let block = unsafe {
                         let len = (depth - 1) * job.b_stride + (cols - 1) * b_across + 1;
@@ -115,10 +118,12 @@ unsafe fn in_panels(job: RawProduct, b_across: usize) {
                     }
                     let mut part =
                         RawProduct { rows: band.min(job.rows - row), cols, depth, ..job.starting_at(row, col) };
-                    (part.b, part.b_stride) = (panel.data().as_ptr(), PANEL_WIDTH);
+                    part.b = panel.data().as_ptr();
+                    part.b_stride = PANEL_WIDTH;
                     part.a = part.a.wrapping_add(inner * job.a_strides.1);
                     if inner > 0 {
-                        (part.onto, part.onto_stride) = (part.out, part.stride);
+                        part.onto = part.out;
+                        part.onto_stride = part.stride;
                     }
                     // SAFETY: `part` is a block of `job`, with `b` in the panel.
                     unsafe { in_tiles(&part) };
@@ -239,7 +244,8 @@ unsafe fn tile<S: Simd, const ROWS: usize, const VECTORS: usize, const RAGGED: b
                 *sums = load_row::<S, VECTORS, RAGGED>(simd, job.onto.add(row * job.onto_stride), edge);
             }
         }
-        let (mut a, mut b) = (job.a, job.b);
+        let mut a = job.a;
+        let mut b = job.b;
         for _ in 0..job.depth {
             let right = load_row::<S, VECTORS, RAGGED>(simd, b, edge);
             for (row, sums) in sums.iter_mut().enumerate() {
@@ -248,7 +254,8 @@ unsafe fn tile<S: Simd, const ROWS: usize, const VECTORS: usize, const RAGGED: b
                     sums[index] = simd.mul_add_e_f32s(left, right[index], sums[index]);
                 }
             }
-            (a, b) = (a.wrapping_add(job.a_strides.1), b.wrapping_add(job.b_stride));
+            a = a.wrapping_add(job.a_strides.1);
+            b = b.wrapping_add(job.b_stride);
         }
         for (row, sums) in sums.iter().enumerate() {
             for (index, &sum) in sums.iter().enumerate() {

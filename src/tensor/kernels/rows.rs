@@ -44,7 +44,8 @@ pub fn add(to: &mut [f32], from: &[f32]) {
 
 /// totals += every row of the matrix
 pub fn add_column_sums(totals: &mut [f32], matrix: &Matrix) {
-    let (data, cols) = (matrix.data(), matrix.cols());
+    let data = matrix.data();
+    let cols = matrix.cols();
     vectorized!(|simd| {
         let mut blocks = data.chunks_exact(4 * cols);
         for block in &mut blocks {

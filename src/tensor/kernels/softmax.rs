@@ -9,8 +9,10 @@ pub fn forward(layout: &Layout, scores: &[f32], weights: &mut [f32]) {
     weights.fill(0.0);
     let mut by_row = Vec::new();
     vectorized!(|simd| for (example, grid, head) in layout.each_head() {
-        let (block, stride) = (layout.block(example, head), grid.stride());
-        let (scores, weights) = (&scores[block.clone()], &mut weights[block]);
+        let block = layout.block(example, head);
+        let stride = grid.stride();
+        let scores = &scores[block.clone()];
+        let weights = &mut weights[block];
         // A loop for each stage, so that one row's sum does not hold up the next row.
         by_row.resize(grid.queries.len, 0.0);
         for (query, (scores, top)) in scores.chunks_exact(stride).zip(&mut by_row).enumerate() {
@@ -42,7 +44,8 @@ pub fn backward(layout: &Layout, weights: &[f32], d_weights: &[f32], d_scores: &
     vectorized!(|simd| for (example, grid, head) in layout.each_head() {
         for query in 0..grid.queries.len {
             let row = layout.row(example, head, query);
-            let (weights, d_weights) = (&weights[row.clone()], &d_weights[row.clone()]);
+            let weights = &weights[row.clone()];
+            let d_weights = &d_weights[row.clone()];
             let mean = dot(simd, weights, d_weights);
             let row_end = row.start - layout.visible(grid, query).start + grid.stride();
             let d_scores = &mut d_scores[row.start..row_end];

@@ -35,10 +35,14 @@ unsafe fn in_eights(from: *const f32, from_stride: usize, shape: (usize, usize),
                 // SAFETY: row + 8 ≤ rows and col + 4 ≤ cols.
                 unsafe {
                     let at = |r: usize| from.add((row + r) * from_stride + col);
-                    let (a, b) = (_mm256_loadu2_m128(at(4), at(0)), _mm256_loadu2_m128(at(5), at(1)));
-                    let (c, d) = (_mm256_loadu2_m128(at(6), at(2)), _mm256_loadu2_m128(at(7), at(3)));
-                    let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-                    let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+                    let a = _mm256_loadu2_m128(at(4), at(0));
+                    let b = _mm256_loadu2_m128(at(5), at(1));
+                    let c = _mm256_loadu2_m128(at(6), at(2));
+                    let d = _mm256_loadu2_m128(at(7), at(3));
+                    let ab_low = _mm256_unpacklo_ps(a, b);
+                    let ab_high = _mm256_unpackhi_ps(a, b);
+                    let cd_low = _mm256_unpacklo_ps(c, d);
+                    let cd_high = _mm256_unpackhi_ps(c, d);
                     let out = |c: usize| to.add((col + c) * to_stride + row);
                     _mm256_storeu_ps(out(0), _mm256_shuffle_ps::<0x44>(ab_low, cd_low));
                     _mm256_storeu_ps(out(1), _mm256_shuffle_ps::<0xEE>(ab_low, cd_low));

@@ -47,7 +47,8 @@ fn forward(activation: Activation, x: &[f32], y: &mut [f32]) {
 
 fn backward(activation: Activation, kept: &[f32], dy: &[f32], dx: &mut [f32]) {
     vectorized!(|simd| for_lanes!(simd, dy.len(), |at| {
-        let (kept, dy) = (at.load(kept), at.load(dy));
+        let kept = at.load(kept);
+        let dy = at.load(dy);
         let grad = match activation {
             Activation::Tanh => dy * (1.0 - kept * kept),
             Activation::Relu => dy.zero_where_at_most(kept, 0.0),

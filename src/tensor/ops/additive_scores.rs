@@ -5,13 +5,22 @@ use std::rc::Rc;
 use crate::tensor::kernels::additive_scores::{backward, forward};
 use crate::tensor::{Layout, Tape, Var};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Squash {
+    Tanh,
+    /// The `no_tanh` fault.
+    None,
+}
+
 impl Tape<'_> {
-    /// Without `with_tanh` there is no tanh: the `no_tanh` fault.
-    pub fn additive_scores(&mut self, queries: Var, keys: Var, v: Var, with_tanh: bool, layout: &Rc<Layout>) -> Var {
+    pub fn additive_scores(&mut self, queries: Var, keys: Var, v: Var, squash: Squash, layout: &Rc<Layout>) -> Var {
+        let with_tanh = squash == Squash::Tanh;
         let pairs = layout.grids.iter().map(|grid| grid.queries.len * grid.keys.len).sum();
-        let (mut scores, mut hidden) = (self.blank((1, layout.cells())), self.blank((pairs, self.value(v).cols())));
+        let mut scores = self.blank((1, layout.cells()));
+        let mut hidden = self.blank((pairs, self.value(v).cols()));
         forward(layout, [queries, keys, v].map(|var| self.value(var)), with_tanh, &mut hidden, scores.data_mut());
-        let (hidden, layout) = (self.constant(hidden), layout.clone());
+        let hidden = self.constant(hidden);
+        let layout = layout.clone();
         self.record(scores, move |back, d_scores| {
             let [mut dq, mut dk, mut dv] = [queries, keys, v].map(|var| back.grads.take(var));
             let saved = [hidden, v].map(|var| back.values.of(var));

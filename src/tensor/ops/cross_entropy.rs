@@ -6,7 +6,8 @@ use crate::tensor::{Tape, Var};
 impl Tape<'_> {
     /// Returns each row's loss, [rows, 1], and softmax(logits). `smoothing` of the truth is spread over all tokens.
     pub fn cross_entropy(&mut self, logits: Var, labels: Vec<usize>, smoothing: f32) -> (Var, Var) {
-        let (mut probabilities, mut losses) = (self.blank(self.value(logits).shape()), self.blank((labels.len(), 1)));
+        let mut probabilities = self.blank(self.value(logits).shape());
+        let mut losses = self.blank((labels.len(), 1));
         forward(self.value(logits), &labels, smoothing, &mut probabilities, losses.data_mut());
         let probabilities = self.constant(probabilities);
         let losses = self.record(losses, move |back, dy| {

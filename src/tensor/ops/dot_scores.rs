@@ -8,7 +8,8 @@ use crate::tensor::{Layout, Tape, Var};
 
 impl Tape<'_> {
     pub fn dot_scores(&mut self, queries: Var, keys: Var, scale: f32, layout: &Rc<Layout>) -> Var {
-        let (mut scores, mut scaled) = (self.blank((1, layout.cells())), self.blank(self.value(queries).shape()));
+        let mut scores = self.blank((1, layout.cells()));
+        let mut scaled = self.blank(self.value(queries).shape());
         let mut scratch = self.blank(scratch_shape(layout, self.value(keys)));
         multiply(self.value(queries).data(), scale, scaled.data_mut());
         rows_against_keys(layout, &scaled, self.value(keys), &mut scratch, scores.data_mut());

@@ -6,8 +6,10 @@ use crate::tensor::{Span, Tape, Var};
 impl Tape<'_> {
     /// Each example draws from its own generator, so its mask does not depend on how the batch is shared out.
     pub fn dropout(&mut self, x: Var, chance: f32, examples: &[Span], generators: &mut [Generator]) -> Var {
-        let (mut mask, mut y) = (self.blank(self.value(x).shape()), self.blank(self.value(x).shape()));
-        let (cols, kept) = (mask.cols(), 1.0 / (1.0 - chance));
+        let mut mask = self.blank(self.value(x).shape());
+        let mut y = self.blank(self.value(x).shape());
+        let cols = mask.cols();
+        let kept = 1.0 / (1.0 - chance);
         for (rows, generator) in examples.iter().zip(generators) {
             for factor in &mut mask.data_mut()[rows.start * cols..][..rows.len * cols] {
                 *factor = f32::from(unit(generator) >= chance) * kept;

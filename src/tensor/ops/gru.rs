@@ -13,8 +13,9 @@ impl Tape<'_> {
         forward(self.value(from_input), self.value(from_state), self.value(state), &mut gates, &mut next);
         let gates = self.constant(gates);
         self.record(next, move |back, dy| {
-            let (mut da, mut dc, mut dh) =
-                (back.grads.blank(from_input), back.grads.blank(from_state), back.grads.take(state));
+            let mut da = back.grads.blank(from_input);
+            let mut dc = back.grads.blank(from_state);
+            let mut dh = back.grads.take(state);
             backward([gates, from_state, state].map(|var| back.values.of(var)), dy, [&mut da, &mut dc, &mut dh]);
             back.grads.put(from_input, da);
             back.grads.put(from_state, dc);

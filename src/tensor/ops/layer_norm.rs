@@ -11,7 +11,8 @@ impl Tape<'_> {
         forward(self.value(x), &self.weights[gain.range()], &self.weights[bias.range()], &mut moments, &mut y);
         let moments = self.constant(moments);
         self.record(y, move |back, dy| {
-            let (mut dx, saved) = (back.grads.blank(x), [x, moments].map(|var| back.values.of(var)));
+            let mut dx = back.grads.blank(x);
+            let saved = [x, moments].map(|var| back.values.of(var));
             backward(saved, &back.weights[gain.range()], dy, &mut dx, &mut back.weight_grads[gain.range()]);
             add_column_sums(&mut back.weight_grads[bias.range()], dy);
             back.grads.put(x, dx);

@@ -59,7 +59,8 @@ impl Tape<'_> {
         let mut transposed = Matrix::default();
         if rows >= FEW_ROWS {
             transposed = self.blank((weight.cols, uneven_stride(weight.rows)));
-            let (shape, stride) = ((weight.rows, weight.cols), transposed.cols());
+            let shape = (weight.rows, weight.cols);
+            let stride = transposed.cols();
             transpose(&self.weights[weight.range()], weight.stride, shape, transposed.data_mut(), stride);
         }
         let uses = Rc::new(RefCell::new(Uses::default()));

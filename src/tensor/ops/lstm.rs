@@ -8,12 +8,17 @@ use crate::tensor::{Tape, Var};
 impl Tape<'_> {
     /// `sums` is [batch, 4 × hidden], in the order i, f, g, o. Returns h′ and c′.
     pub fn lstm(&mut self, sums: Var, cell: Var) -> (Var, Var) {
-        let (mut gates, shape) = (self.blank(self.value(sums).shape()), self.value(cell).shape());
-        let (mut next_cell, mut squashed, mut state) = (self.blank(shape), self.blank(shape), self.blank(shape));
+        let mut gates = self.blank(self.value(sums).shape());
+        let shape = self.value(cell).shape();
+        let mut next_cell = self.blank(shape);
+        let mut squashed = self.blank(shape);
+        let mut state = self.blank(shape);
         forward(self.value(sums), self.value(cell), [&mut gates, &mut next_cell, &mut squashed, &mut state]);
-        let (gates, squashed) = (self.constant(gates), self.constant(squashed));
+        let gates = self.constant(gates);
+        let squashed = self.constant(squashed);
         let state = self.record(state, move |back, dh| {
-            let (mut d_sums, mut dc) = (back.grads.blank(sums), back.grads.take(squashed));
+            let mut d_sums = back.grads.blank(sums);
+            let mut dc = back.grads.take(squashed);
             backward([gates, cell, squashed].map(|var| back.values.of(var)), dh, &mut d_sums, &mut dc);
             back.grads.put(sums, d_sums);
             back.grads.put(cell, dc);

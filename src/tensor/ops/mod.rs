@@ -21,5 +21,6 @@ mod tests;
 mod weighted_sum;
 
 pub use activation::Activation;
+pub use additive_scores::Squash;
 pub use intervene::RowRule;
 pub use linear::Recurrent;

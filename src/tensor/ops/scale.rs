@@ -9,7 +9,9 @@ impl Tape<'_> {
     /// a + b
     pub fn add(&mut self, a: Var, b: Var) -> Var {
         let mut sum = self.blank(self.value(a).shape());
-        let (left, right, out) = (self.value(a).data(), self.value(b).data(), sum.data_mut());
+        let left = self.value(a).data();
+        let right = self.value(b).data();
+        let out = sum.data_mut();
         vectorized!(|simd| for_lanes!(simd, out.len(), |at| at.store(out, at.load(left) + at.load(right))));
         self.record(sum, move |back, dy| {
             back.grads.add(a, dy);
@@ -42,7 +44,8 @@ impl Tape<'_> {
 
     /// g × scores, for one learned number g.
     pub fn gain(&mut self, x: Var, gain: Param, layout: &Rc<Layout>) -> Var {
-        let (mut y, layout) = (self.blank(self.value(x).shape()), layout.clone());
+        let mut y = self.blank(self.value(x).shape());
+        let layout = layout.clone();
         multiply(self.value(x).data(), self.weights[gain.offset], y.data_mut());
         self.record(y, move |back, dy| {
             let mut dx = back.grads.blank(x);
@@ -60,12 +63,14 @@ impl Tape<'_> {
 
     /// g x / ‖x‖, for one learned number g.
     pub fn with_length(&mut self, x: Var, length: Param) -> Var {
-        let (norm, gain) = (self.value(x).view().norm(), self.weights[length.offset]);
+        let norm = self.value(x).view().norm();
+        let gain = self.weights[length.offset];
         let mut y = self.blank(self.value(x).shape());
         multiply(self.value(x).data(), gain / norm, y.data_mut());
         self.record(y, move |back, dy| {
             // With u = x / ‖x‖:  dg = u · dy, and dx = g (dy − u dg) / ‖x‖, since a push along x changes nothing.
-            let (value, mut dx) = (back.values.of(x), back.grads.blank(x));
+            let value = back.values.of(x);
+            let mut dx = back.grads.blank(x);
             let d_gain = value.view().dot(&dy.view()) / norm;
             for ((dx, dy), x) in dx.data_mut().iter_mut().zip(dy.data()).zip(value.data()) {
                 *dx = gain * (dy - x / norm * d_gain) / norm;

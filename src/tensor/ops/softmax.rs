@@ -21,7 +21,8 @@ impl Tape<'_> {
     /// The `softmax_over_queries` fault: columns sum to 1.
     pub fn softmax_down_columns(&mut self, scores: Var, layout: &Rc<Layout>) -> Var {
         let mut weights = self.blank((1, layout.cells()));
-        let (from, to) = (self.value(scores).data(), weights.data_mut());
+        let from = self.value(scores).data();
+        let to = weights.data_mut();
         to.fill(0.0);
         for column in columns(layout) {
             let top = column.clone().map(|cell| from[cell]).fold(f32::NEG_INFINITY, f32::max);
@@ -35,7 +36,8 @@ impl Tape<'_> {
         }
         let layout = layout.clone();
         self.record(weights, move |back, d_weights| {
-            let (weights, d_weights) = (back.values.of(back.output).data(), d_weights.data());
+            let weights = back.values.of(back.output).data();
+            let d_weights = d_weights.data();
             let mut d_scores = back.grads.take(scores);
             for column in columns(&layout) {
                 let mean: f32 = column.clone().map(|cell| weights[cell] * d_weights[cell]).sum();

@@ -15,7 +15,8 @@ impl Tape<'_> {
         self.record(context, move |back, d_context| {
             // dW = dC Vᵀ,  dV = Wᵀ dC
             let (rows, cols) = scratch_shape(&layout, back.values.of(values));
-            let (mut d_weights, mut scratch) = (back.grads.blank(weights), back.grads.buffers.take(rows, cols));
+            let mut d_weights = back.grads.blank(weights);
+            let mut scratch = back.grads.buffers.take(rows, cols);
             rows_against_keys(&layout, d_context, back.values.of(values), &mut scratch, d_weights.data_mut());
             back.grads.buffers.give(scratch);
             back.grads.put(weights, d_weights);

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::MOST_TOKENS;
 use super::rules::{Part, Rules};
-use crate::nn::Side;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::nn::Side;
 use crate::text::{composed, grouped};
 
 type Words = BTreeSet<String>;

@@ -56,7 +56,8 @@ impl Rules {
 
     /// The rules that can be reached from the start.
     pub fn reached(&self, leads_to: impl Fn(&Production) -> Vec<usize>) -> indexmap::IndexSet<usize> {
-        let (mut reached, mut next) = (indexmap::IndexSet::from([self.start]), 0);
+        let mut reached = indexmap::IndexSet::from([self.start]);
+        let mut next = 0;
         while let Some(&rule) = reached.get_index(next) {
             reached.extend(self.alternatives[rule].iter().flat_map(&leads_to));
             next += 1;

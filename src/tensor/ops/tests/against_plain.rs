@@ -3,7 +3,7 @@
 use super::{Case, numbers};
 use crate::tensor::kernels::layer_norm::EPSILON;
 use crate::tensor::random::{Purpose, stream};
-use crate::tensor::{AdamStep, Buffers, Matrix, Tape, Var, plain};
+use crate::tensor::{AdamStep, Buffers, Matrix, Squash, Tape, Var, plain};
 
 fn for_many_shapes(compare: impl Fn(&mut Case)) {
     let mut buffers = Buffers::default();
@@ -38,7 +38,7 @@ fn attention() {
         let v = case.input(1, d_k);
         let tape = &mut case.tape;
         let scores = if additive {
-            tape.additive_scores(q, k, v, true, &layout)
+            tape.additive_scores(q, k, v, Squash::Tanh, &layout)
         } else {
             tape.dot_scores(q, k, (d_k as f32).sqrt().recip(), &layout)
         };
@@ -65,6 +65,13 @@ fn attention() {
                 let cells = |grids: &Matrix| grids.data()[start..][..grid.keys.len].to_vec();
                 near(&cells(tape.value(weights)), &plain_weights);
                 near(own(context, row), &plain::weighted_sum(&plain_weights, &plain_values));
+                if !additive {
+                    let keys: Vec<&[f32]> = grid.keys.range().map(|key| own(k, key)).collect();
+                    near(
+                        own(context, row),
+                        &plain::attend(own(q, row), &keys, &plain_values, layout.visible(grid, query)),
+                    );
+                }
                 let d_scores = plain::softmax_gradient(&plain_weights, &cells(tape.grad(weights).unwrap()));
                 near(&cells(tape.grad(scores).unwrap()), &d_scores);
             }

@@ -9,7 +9,7 @@ use crate::tensor::kernels::product::{Onto, product};
 use crate::tensor::kernels::transpose::transpose;
 use crate::tensor::matrix::view;
 use crate::tensor::random::{Generator, Purpose, below, stream, unit};
-use crate::tensor::{Activation, Buffers, Grid, Layout, Mask, Matrix, Param, RowRule, Span, Tape, Var};
+use crate::tensor::{Activation, Buffers, Grid, Layout, Mask, Matrix, Param, RowRule, Span, Squash, Tape, Var};
 
 /// Hands out inputs as slices of the weights, so that their gradients can be read.
 struct Case<'a> {
@@ -34,7 +34,8 @@ impl Case<'_> {
     }
 
     fn any_input(&mut self) -> (Var, usize, usize) {
-        let (rows, cols) = (self.size(19), 1 + self.size(37));
+        let rows = self.size(19);
+        let cols = 1 + self.size(37);
         (self.input(rows, cols), rows, cols)
     }
 
@@ -48,7 +49,8 @@ impl Case<'_> {
         let grid =
             |(queries, keys): (Span, Span)| Grid { queries, keys, unmasked: self.size(keys.len), first_query: 0 };
         let grids = queries.into_iter().zip(keys).map(grid).collect();
-        let (d_k, d_v) = (heads * self.size(19), heads * self.size(19));
+        let d_k = heads * self.size(19);
+        let d_v = heads * self.size(19);
         let mut reach = || Some(self.size(8) - 1).filter(|keys| *keys < 5);
         let mask = Mask { before: reach(), after: reach() };
         let layout = Rc::new(Layout::new(grids, heads, mask));
@@ -132,7 +134,7 @@ fn a_block_whose_size_wraps_round_is_refused() {
     let stride = usize::MAX / 2 + 1;
     let small = Matrix::zeros(8, 8);
     let multiply = || product(small.view(), small.view(), Onto::Zero, &mut [0.0; 64], stride);
-    let turn = || transpose(small.data(), 8, (9, 7), &mut [0.0; 64], stride);
+    let turn = || transpose(small.data(), 8, (8, 7), &mut [0.0; 64], stride);
     for outcome in [catch_unwind(multiply), catch_unwind(turn), catch_unwind(|| _ = view(&[0.0; 8], 3, 8, stride))] {
         assert!(outcome.unwrap_err().downcast_ref::<String>().unwrap().contains("extent fits"));
     }
@@ -232,7 +234,8 @@ fn lstm() {
 #[test]
 fn layer_norm() {
     check(|case| {
-        let (rows, cols) = (case.size(9), 4 + case.size(37));
+        let rows = case.size(9);
+        let cols = 4 + case.size(37);
         let x = case.input(rows, cols);
         let gain = case.param(1, cols);
         let bias = case.param(1, cols);
@@ -269,11 +272,11 @@ fn dot_scores_gain_softmax_and_weighted_sum() {
 
 #[test]
 fn additive_scores() {
-    for with_tanh in [true, false] {
+    for squash in [Squash::Tanh, Squash::None] {
         check(|case| {
             let (layout, [q, k, values]) = case.attention(1);
             let v = case.input(1, case.tape.value(q).cols());
-            let scores = case.tape.additive_scores(q, k, v, with_tanh, &layout);
+            let scores = case.tape.additive_scores(q, k, v, squash, &layout);
             let weights = case.tape.masked_softmax(scores, &layout);
             case.tape.weighted_sum(weights, values, &layout)
         });

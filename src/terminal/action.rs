@@ -1,0 +1,160 @@
+//! Everything that a key, a click or a command can ask for.
+//!
+//! Each group is carried out by one `match` with no catch-all arm, so a forgotten action does not compile.
+
+use std::path::PathBuf;
+
+use ratatui::layout::Position;
+
+use crate::run::InputChoice;
+use crate::scenario::{Chart, InterventionKind};
+use crate::ui::views::{ViewAction, ZoomDirection};
+use crate::ui::{ThemeName, ViewName};
+
+/// Makes the enum of groups, and lets a member of a group stand for an action.
+macro_rules! grouped {
+    ($($group:ident($member:ident),)+) => {
+        #[derive(Clone)]
+        pub enum Action {
+            $($group($member)),+
+        }
+
+        $(impl From<$member> for Action {
+            fn from(member: $member) -> Self {
+                Self::$group(member)
+            }
+        })+
+    };
+}
+
+grouped! {
+    Program(ProgramAction),
+    Navigate(Navigation),
+    Time(TimeAction),
+    Show(ShowAction),
+    InView(ViewAction),
+    Input(InputAction),
+    Experiment(Experiment),
+    Lesson(LessonAction),
+    Keep(KeepAction),
+}
+
+/// These work with no run open.
+#[derive(Clone)]
+pub enum ProgramAction {
+    Quit,
+    Suspend,
+    Help,
+    Library,
+    Theme(ThemeName),
+    /// With this text to start from.
+    Prompt(PromptKind, String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PromptKind {
+    Input,
+    Command,
+    Fork,
+    Answer,
+    /// One of a worked example's numbers, typed in its place.
+    Number,
+}
+
+#[derive(Clone, Copy)]
+pub enum Navigation {
+    Move { across: isize, down: isize },
+    Zoom(ZoomDirection),
+    Click(Position),
+}
+
+#[derive(Clone, Copy)]
+pub enum TimeAction {
+    Play,
+    Step(isize),
+    Jump(isize),
+    GoTo(usize),
+    Faster,
+    Slower,
+    Pace(f64),
+}
+
+#[derive(Clone)]
+pub enum ShowAction {
+    View(ViewName),
+    NextView(isize),
+    Maximize,
+    NextHead(isize),
+    NextVariant(isize),
+    Variant(String),
+    NextChart,
+    Chart(Chart),
+    LogAxis,
+    Smooth,
+}
+
+#[derive(Clone)]
+pub enum InputAction {
+    Ask,
+    Follow(InputChoice),
+    NextProbe(isize),
+    NextBatchRow,
+    NextMistake,
+    Pad(usize),
+    TeacherForcing,
+}
+
+#[derive(Clone)]
+pub enum Experiment {
+    /// On the selected head, with a value if it takes one.
+    Intervene(InterventionKind, Option<f32>),
+    InterveneAsWritten(String),
+    Restore,
+    AskFork,
+    Fork(Vec<String>),
+    /// On a worked example's selected number.
+    SetNumber(f32),
+    AddToNumber(f32),
+}
+
+#[derive(Clone)]
+pub enum LessonAction {
+    NextSlide(isize),
+    Slide(usize),
+    AskAnswer,
+    /// A number or a choice's letter, as it was typed.
+    Answer(String),
+    Scroll(isize),
+    Toggle,
+}
+
+#[derive(Clone)]
+pub enum KeepAction {
+    Save(Option<PathBuf>),
+    AskExport,
+    Export(PathBuf),
+    Note(String),
+}
+
+/// What an action leaves for the app to do.
+pub enum Aftermath {
+    Nothing,
+    Say(String),
+    Then(ProgramAction),
+}
+
+impl From<String> for Aftermath {
+    fn from(text: String) -> Self {
+        if text.is_empty() { Self::Nothing } else { Self::Say(text) }
+    }
+}
+
+impl Aftermath {
+    pub fn say(text: &str) -> Self {
+        Self::Say(text.into())
+    }
+
+    pub fn prompt(kind: PromptKind, text: &str) -> Self {
+        Self::Then(ProgramAction::Prompt(kind, text.into()))
+    }
+}

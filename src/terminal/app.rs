@@ -1,0 +1,224 @@
+//! The whole program's state: the library or an explorer, and the layers over it.
+
+use std::path::PathBuf;
+use std::sync::mpsc::Sender;
+use std::thread::JoinHandle;
+
+use crossterm::event::{Event as TerminalEvent, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Position;
+
+use super::action::{Action, Aftermath, ProgramAction};
+use super::event::Event;
+use super::explorer::{Explorer, Reload, Start};
+use super::layers::{self, Beneath, Gesture, HelpLayer, Layer, Prompt, Response};
+use super::library::Library;
+use super::{commands, keys};
+use crate::error::Result;
+use crate::run::Opened;
+use crate::ui::overlay::{self, Message};
+use crate::ui::{self, Hits, Pen, Theme};
+
+pub struct App {
+    pub theme: Theme,
+    pub explorer: Option<Explorer>,
+    pub(super) library: Library,
+    /// From the bottom up.
+    layers: Vec<Box<dyn Layer>>,
+    pub(super) message: Option<Message>,
+    /// From the last frame.
+    pub(super) hits: Hits,
+    pub quitting: bool,
+    settings: Vec<String>,
+    recent: Option<PathBuf>,
+    events: Sender<Event>,
+    /// Runs on their way to the recent folder. Each ends with something to tell.
+    closing: Vec<JoinHandle<Option<String>>>,
+}
+
+impl App {
+    pub fn new(theme: Theme, settings: &[String], recent: Option<PathBuf>, events: Sender<Event>) -> Self {
+        Self {
+            theme,
+            explorer: None,
+            library: Library::default(),
+            layers: layers::standing(),
+            message: None,
+            hits: Hits::default(),
+            quitting: false,
+            settings: settings.to_vec(),
+            recent,
+            events,
+            closing: Vec::new(),
+        }
+    }
+
+    pub fn open(&mut self, opened: Opened, start: Start) -> Result<()> {
+        let notices = opened.notices.join(". ");
+        let explorer = Explorer::new(opened, start, self.events.clone())?;
+        self.close_explorer();
+        self.explorer = Some(explorer);
+        self.report(Ok(notices.into()));
+        Ok(())
+    }
+
+    fn close_explorer(&mut self) {
+        self.layers = layers::standing();
+        if let Some(explorer) = self.explorer.take() {
+            let recent = self.recent.clone();
+            self.closing.push(std::thread::spawn(move || explorer.close(recent.as_deref())));
+        }
+    }
+
+    /// Keeps the run. Returns what to tell the user once the terminal is back.
+    pub fn close(mut self) -> Vec<String> {
+        self.close_explorer();
+        self.closing.into_iter().filter_map(|closing| closing.join().ok().flatten()).collect()
+    }
+
+    pub fn show_library(&mut self) {
+        self.close_explorer();
+        self.library.refresh(self.recent.as_deref(), &self.events);
+    }
+
+    /// True if the screen should be drawn again.
+    pub fn tick(&mut self) -> bool {
+        let Some(explorer) = &mut self.explorer else {
+            // A run that was just left appears once it has been written.
+            return self.library.refresh(self.recent.as_deref(), &self.events);
+        };
+        explorer.watch(&self.settings, &self.events);
+        false
+    }
+
+    pub fn handle(&mut self, event: Event) {
+        let controller = self.explorer.as_ref().map(|explorer| explorer.link.number);
+        match (event, &mut self.explorer) {
+            // Windows also reports each key's release.
+            (Event::Terminal(TerminalEvent::Key(key)), _) if key.kind != KeyEventKind::Release => self.key(key),
+            (Event::Terminal(TerminalEvent::Mouse(mouse)), _) => self.mouse(mouse),
+            (Event::Terminal(TerminalEvent::Paste(text)), _) => self.offer(Gesture::Paste(&text)),
+            (Event::Update(number, update), Some(explorer)) if Some(number) == controller => {
+                self.message = explorer.update(*update).or(self.message.take());
+            }
+            (Event::Preview(what, preview), _) => self.library.fill(&what, preview),
+            (Event::Opened(opened), None) => {
+                self.message = None;
+                let outcome = opened.and_then(|opened| self.open(*opened, Start::default()));
+                self.report(outcome.map(|()| Aftermath::Nothing));
+            }
+            (Event::Reloaded(number, opened), Some(explorer)) if Some(number) == controller => {
+                let outcome = match explorer.reload(opened) {
+                    Reload::LessonOnly => Ok(Aftermath::say("reloaded the lesson")),
+                    Reload::NewRun(opened, start) => {
+                        self.open(*opened, start).map(|()| Aftermath::say("the scenario changed, so this is a new run"))
+                    }
+                    Reload::Refused => Ok(Aftermath::Nothing),
+                };
+                self.report(outcome);
+            }
+            _ => {}
+        }
+        if let Some(explorer) = &mut self.explorer {
+            explorer.sync();
+        }
+    }
+
+    fn key(&mut self, key: KeyEvent) {
+        let name = keys::name(key);
+        self.message = None;
+        match commands::bound_to(&name) {
+            // No layer can keep these two from working.
+            Some(Action::Program(action @ (ProgramAction::Quit | ProgramAction::Suspend)))
+                if name.starts_with("Ctrl") =>
+            {
+                self.act_on_program(action);
+            }
+            _ => self.offer(Gesture::Key(key, &name)),
+        }
+    }
+
+    fn mouse(&mut self, mouse: MouseEvent) {
+        let position = Position::new(mouse.column, mouse.row);
+        match mouse.kind {
+            MouseEventKind::ScrollDown => self.offer(Gesture::Wheel(position, 1)),
+            MouseEventKind::ScrollUp => self.offer(Gesture::Wheel(position, -1)),
+            MouseEventKind::Drag(MouseButton::Left) => self.offer(Gesture::Drag(position)),
+            MouseEventKind::Down(MouseButton::Left) => {
+                self.message = None;
+                self.offer(Gesture::Click(position));
+            }
+            _ => {}
+        }
+    }
+
+    /// To each layer in turn, from the top.
+    fn offer(&mut self, gesture: Gesture) {
+        for index in (0..self.layers.len()).rev() {
+            match self.layers[index].handle(gesture, Beneath { explorer: self.explorer.as_ref(), hits: &self.hits }) {
+                Response::Pass => continue,
+                Response::Taken => {}
+                Response::Act(action) => self.perform(Ok(action)),
+                Response::Close(action) => {
+                    self.layers.remove(index);
+                    if let Some(action) = action {
+                        self.perform(action);
+                    }
+                }
+            }
+            return;
+        }
+    }
+
+    pub(super) fn perform(&mut self, action: Result<Action>) {
+        let outcome = action.and_then(|action| match (action, &mut self.explorer) {
+            (Action::Program(action), _) => Ok(Aftermath::Then(action)),
+            (action, Some(explorer)) => explorer.act(action, &self.hits),
+            (action, None) => self.library.act(&action, &self.hits, &self.settings, &self.events),
+        });
+        self.report(outcome);
+    }
+
+    fn report(&mut self, outcome: Result<Aftermath>) {
+        match outcome {
+            Ok(Aftermath::Nothing) => {}
+            Ok(Aftermath::Say(text)) => self.message = Some(Message::said(text)),
+            Ok(Aftermath::Then(action)) => self.act_on_program(action),
+            Err(error) => self.message = Some(Message::error(error.to_string())),
+        }
+    }
+
+    #[warn(clippy::wildcard_enum_match_arm)]
+    fn act_on_program(&mut self, action: ProgramAction) {
+        match action {
+            ProgramAction::Quit => self.quitting = true,
+            ProgramAction::Suspend => _ = self.events.send(Event::Suspend),
+            ProgramAction::Help => self.layers.push(Box::<HelpLayer>::default()),
+            ProgramAction::Library => self.show_library(),
+            ProgramAction::Theme(name) => self.theme = self.theme.renamed(name),
+            ProgramAction::Prompt(kind, text) => self.layers.push(Box::new(Prompt::new(kind, &text))),
+        }
+    }
+
+    /// Returns where the cursor belongs, if anything is being typed.
+    pub fn draw(&mut self, buffer: &mut Buffer) -> Option<(u16, u16)> {
+        self.hits = Hits::default();
+        let mut pen = Pen::new(buffer, &mut self.hits, &self.theme);
+        let mut cursor = None;
+        if ui::has_room(&mut pen) {
+            match &self.explorer {
+                Some(explorer) => explorer.draw(&mut pen, self.layers.iter().find_map(|layer| layer.typed_in_place())),
+                None => self.library.draw(&mut pen),
+            }
+            let hints_row = pen.height() - 1 - usize::from(self.explorer.is_some());
+            if let Some(message) = &self.message {
+                overlay::message(&mut pen, hints_row, &message.text, message.is_error);
+            }
+            for layer in &mut self.layers {
+                cursor = layer.draw(&mut pen, hints_row);
+            }
+        }
+        self.theme.fit(buffer);
+        cursor
+    }
+}

@@ -1,0 +1,149 @@
+//! The one table: a command's keys, name, argument and action stand together.
+
+use std::sync::LazyLock;
+
+use super::arguments::{chart, pace, probe, settings};
+use super::{Command, key, of_view, typed};
+use crate::named::Named;
+use crate::run::InputChoice;
+use crate::scenario::{InterventionKind, scalar};
+use crate::terminal::action::{
+    Experiment, InputAction, KeepAction, LessonAction, Navigation, ProgramAction, PromptKind, ShowAction, TimeAction,
+};
+use crate::ui::views::{Views, ZoomDirection};
+use crate::ui::{ThemeName, ViewName};
+
+/// Under their headings.
+pub static TABLE: LazyLock<Vec<(&str, Vec<Command>)>> = LazyLock::new(|| {
+    vec![
+        ("Time", time()),
+        ("Selection", selection()),
+        ("Views", views()),
+        ("Input", input()),
+        ("Experiments", experiments()),
+        ("Lesson", lesson()),
+        ("Program", program()),
+    ]
+});
+
+fn time() -> Vec<Command> {
+    vec![
+        key("Space", "play", "play or pause; at the end, go on", TimeAction::Play),
+        key(".", "step-on", "one step on", TimeAction::Step(1)),
+        key(",", "step-back", "one step back", TimeAction::Step(-1)),
+        key(">", "jump-on", "a twentieth of the run on", TimeAction::Jump(1)),
+        key("<", "jump-back", "a twentieth of the run back", TimeAction::Jump(-1)),
+        key("Home", "first-step", "the first step", TimeAction::GoTo(0)),
+        key("End", "last-step", "the last step", TimeAction::GoTo(usize::MAX)),
+        key("+", "faster", "play faster", TimeAction::Faster),
+        key("-", "slower", "play slower", TimeAction::Slower),
+        typed("step N", "go to a step", |text| scalar(text).map(TimeAction::GoTo)),
+        typed("pace N", "steps a second; 0 is flat out", |text| pace(text).map(TimeAction::Pace)),
+    ]
+}
+
+fn selection() -> Vec<Command> {
+    let arrow = |across, down| Navigation::Move { across, down };
+    vec![
+        key("← h", "left", "move left", arrow(-1, 0)),
+        key("→ l", "right", "move right", arrow(1, 0)),
+        key("↑ k", "up", "move up", arrow(0, -1)),
+        key("↓ j", "down", "move down", arrow(0, 1)),
+        key("Enter", "zoom-in", "zoom in: heads, grid, cell, product", Navigation::Zoom(ZoomDirection::In)),
+        key("Esc", "zoom-out", "zoom out", Navigation::Zoom(ZoomDirection::Out)),
+        key("}", "next-head", "the next head", ShowAction::NextHead(1)),
+        key("{", "previous-head", "the previous head", ShowAction::NextHead(-1)),
+        key("v", "next-variant", "the next variant, seed or fork", ShowAction::NextVariant(1)),
+        key("V", "previous-variant", "the previous variant, seed or fork", ShowAction::NextVariant(-1)),
+        typed("variant NAME", "select a variant or fork", |text| Ok(ShowAction::Variant(text.into()))),
+    ]
+}
+
+fn views() -> Vec<Command> {
+    let views = Views::default();
+    let tab = |(&view, number): (&ViewName, &'static str)| {
+        key(number, view.name(), views.get(view).about(), ShowAction::View(view))
+    };
+    let tabs = ViewName::ALL.iter().zip("1 2 3 4 5 6 7 8 9".split(' ')).map(tab);
+    let shared = [
+        key("Tab", "next-view", "the next view", ShowAction::NextView(1)),
+        key("Shift-Tab", "view-before", "the previous view", ShowAction::NextView(-1)),
+        key("z", "maximize", "one panel full screen; again, the next", ShowAction::Maximize),
+        key("c", "next-chart", "chart the next measure", ShowAction::NextChart),
+        key("y", "log-axis", "log or linear axis", ShowAction::LogAxis),
+        key("s", "smooth", "smoothed or raw curves", ShowAction::Smooth),
+        typed("chart MEASURE [length]", "chart a measure by step, or by input length", |text| {
+            chart(text).map(ShowAction::Chart)
+        }),
+    ];
+    let own =
+        ViewName::ALL.iter().flat_map(|&view| views.get(view).commands().iter().map(move |own| of_view(view, own)));
+    tabs.chain(shared).chain(own).collect()
+}
+
+fn input() -> Vec<Command> {
+    vec![
+        key("]", "next-probe", "the next probe", InputAction::NextProbe(1)),
+        key("[", "previous-probe", "the previous probe", InputAction::NextProbe(-1)),
+        key("/", "own-input", "type your own input", InputAction::Ask),
+        key("w", "wrong-example", "the next example that it gets wrong", InputAction::NextMistake),
+        key("b", "batch-row", "the next row of this step's batch", InputAction::NextBatchRow),
+        key("t", "true-prefix", "teacher forcing, or on its own", InputAction::TeacherForcing),
+        typed("input TEXT", "your own input; add => TARGET to give the answer", |text| {
+            Ok(InputAction::Follow(InputChoice::Typed(probe(text))))
+        }),
+        typed("pad N", "pad the input to this many tokens", |text| scalar(text).map(InputAction::Pad)),
+        typed("example N", "follow that row of the next step's batch", |text| {
+            scalar(text).map(InputChoice::Example).map(InputAction::Follow)
+        }),
+    ]
+}
+
+fn experiments() -> Vec<Command> {
+    let intervene = |kind| Experiment::Intervene(kind, None);
+    vec![
+        key("m", "mute", "mute or unmute the selected head", intervene(InterventionKind::Mute)),
+        key("f", "fork-here", "fork here, with a setting changed", Experiment::AskFork),
+        key("", "uniform", "the selected head looks everywhere alike", intervene(InterventionKind::Uniform)),
+        key("", "hard", "the selected head looks only at its top key", intervene(InterventionKind::Hard)),
+        typed("temperature VALUE", "divide the selected head's scores", |text| {
+            Ok(Experiment::Intervene(InterventionKind::Temperature, Some(scalar(text)?)))
+        }),
+        key("", "force", "put all of this row's weight on the selected cell", intervene(InterventionKind::Force)),
+        typed("do INTERVENTION", "as in a file: mute, head: {most: induction}", |text| {
+            Ok(Experiment::InterveneAsWritten(text.into()))
+        }),
+        key("", "restore", "undo every intervention made here", Experiment::Restore),
+        typed("fork KEY=VALUE…", "fork here with these settings", |text| Ok(Experiment::Fork(settings(text)))),
+    ]
+}
+
+fn lesson() -> Vec<Command> {
+    vec![
+        key("n PageDown", "next-slide", "reveal the answer, or the next slide", LessonAction::NextSlide(1)),
+        key("p PageUp", "slide-before", "the previous slide", LessonAction::NextSlide(-1)),
+        key("=", "answer", "answer; a choice's letter does too", LessonAction::AskAnswer),
+        key("J", "lesson-down", "scroll the lesson down", LessonAction::Scroll(1)),
+        key("K", "lesson-up", "scroll the lesson up", LessonAction::Scroll(-1)),
+        key("L", "hide-lesson", "hide or show the lesson", LessonAction::Toggle),
+        typed("slide N", "go to a slide, counted from 0", |text| scalar(text).map(LessonAction::Slide)),
+    ]
+}
+
+fn program() -> Vec<Command> {
+    vec![
+        key("Ctrl-S", "save-run", "save the run", KeepAction::Save(None)),
+        key("x", "export-view", "export a figure, report, curves or weights", KeepAction::AskExport),
+        key("0", "library", "back to the library", ProgramAction::Library),
+        key(":", "commands", "every command, by name", ProgramAction::Prompt(PromptKind::Command, String::new())),
+        key("?", "help", "all keys", ProgramAction::Help),
+        key("Ctrl-Z", "suspend", "suspend to the shell", ProgramAction::Suspend),
+        key("q Ctrl-C", "quit", "quit; the run is kept under recent", ProgramAction::Quit),
+        typed("note TEXT", "keep a note with the run", |text| Ok(KeepAction::Note(text.into()))),
+        typed("save [FILE.attn]", "save the run", |text| Ok(KeepAction::Save((!text.is_empty()).then(|| text.into())))),
+        typed("export FILE", "by ending: .svg, .html, .csv or .safetensors", |text| {
+            Ok(KeepAction::Export(text.into()))
+        }),
+        typed("theme NAME", "dark, light or shade", |text| ThemeName::parse(text).map(ProgramAction::Theme)),
+    ]
+}

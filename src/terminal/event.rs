@@ -1,0 +1,30 @@
+//! All that can wake the terminal's thread.
+
+use std::path::PathBuf;
+
+use crate::controller::{Reply, Snapshot};
+use crate::error::Result;
+use crate::run::Opened;
+use crate::ui::library::Preview;
+
+pub enum Event {
+    Terminal(crossterm::event::Event),
+    /// From the controller with this number.
+    Update(usize, Box<Update>),
+    Preview(PathBuf, Result<Preview>),
+    Opened(Result<Box<Opened>>),
+    /// The scenario file, read again for the controller with this number.
+    Reloaded(usize, Result<Box<Opened>>),
+    Suspend,
+    /// Leave with this exit status.
+    Leave(u8),
+}
+
+pub struct Update {
+    pub snapshot: Snapshot,
+    pub replies: Vec<Reply>,
+    /// How many errands have been done.
+    pub done: usize,
+    /// Nothing is left to work out.
+    pub idle: bool,
+}

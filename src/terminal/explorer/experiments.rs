@@ -1,0 +1,109 @@
+//! Experiments on a run: interventions, which each key or command switches on or off; forks; and edited numbers.
+
+use std::sync::Arc;
+
+use super::Explorer;
+use crate::error::{Error, Result};
+use crate::inspect::HeadTrace;
+use crate::scenario::{Document, Intervention, InterventionKind, Selector, ShortOr, Source};
+use crate::terminal::action::{Aftermath, Experiment, PromptKind};
+use crate::train::matching_heads;
+use crate::ui::views::scores::Depth;
+
+fn selector_of(head: &HeadTrace) -> Selector {
+    Selector {
+        site: Some(head.id.attention.site),
+        layer: Some(head.id.attention.layer),
+        head: Some(ShortOr::Short(head.id.head)),
+    }
+}
+
+impl Explorer {
+    pub(super) fn experiment(&mut self, experiment: Experiment) -> Result<Aftermath> {
+        match experiment {
+            Experiment::Intervene(kind, value) => return self.intervene(kind, value).map(Aftermath::from),
+            Experiment::InterveneAsWritten(text) => return self.intervene_as_written(&text).map(Aftermath::from),
+            Experiment::Restore => self.interventions.clear(),
+            Experiment::AskFork => return Ok(Aftermath::prompt(PromptKind::Fork, &self.suggested_fork()?)),
+            Experiment::Fork(settings) => self.link.ask(move |controller| controller.fork(&settings)),
+            Experiment::SetNumber(number) => self.edit_number(move |_| number),
+            Experiment::AddToNumber(amount) => self.edit_number(move |now| now + amount),
+        }
+        Ok(Aftermath::Nothing)
+    }
+
+    /// Whether one of a worked example's numbers is selected.
+    pub fn is_editing(&self) -> bool {
+        self.ui.views.scores.depth == Depth::Numbers
+    }
+
+    /// The controller applies it to the number as it is by then, so that quick presses add up.
+    fn edit_number(&mut self, change: impl FnOnce(f32) -> f32 + Send + 'static) {
+        let at = self.ui.views.scores.number;
+        self.link.ask(move |controller| controller.edit(at, change).map(|()| String::new()));
+    }
+
+    /// To train with the interventions made here, or else with another learning rate.
+    fn suggested_fork(&self) -> Result<String> {
+        let setup = &self.snapshot.inspection.setup;
+        if !setup.trains() {
+            return Err(Error::new("a worked example has only its own numbers: e edits them"));
+        }
+        if self.interventions.is_empty() {
+            return Ok(format!("train.learning_rate={}", setup.scenario.train.learning_rate));
+        }
+        let trained = self.interventions.iter().map(|one| Intervention { training: true, ..one.clone() });
+        let all: Vec<String> =
+            setup.scenario.interventions.iter().cloned().chain(trained).map(|one| one.to_yaml()).collect();
+        Ok(format!("interventions=[{}]", all.join(", ")))
+    }
+
+    /// On the selected head; `force` takes the selected cell. Returns something to say.
+    fn intervene(&mut self, kind: InterventionKind, value: Option<f32>) -> Result<String> {
+        let head = self
+            .ui
+            .selection
+            .head_in(&self.snapshot.inspection.trace)
+            .ok_or_else(|| Error::new("there is no head here"))?;
+        let (query, key) = (kind == InterventionKind::Force).then(|| self.ui.selection.cell(head)).unzip();
+        self.toggle(Intervention { value, query, key, ..Intervention::new(kind, selector_of(head)) })
+    }
+
+    /// As a scenario file has it. The braces and the `do:` may be left out.
+    fn intervene_as_written(&mut self, written: &str) -> Result<String> {
+        let text =
+            if written.starts_with('{') { format!("it: [{written}]") } else { format!("it: [{{do: {written}}}]") };
+        let read: Vec<Intervention> = Document::parse(Arc::new(Source { name: "do".into(), text }))?.block("it")?;
+        read.into_iter().try_fold(String::new(), |_, new| self.toggle(new))
+    }
+
+    /// Adds an intervention, or takes it away if it is there. One of the same kind on the same heads makes way.
+    fn toggle(&mut self, new: Intervention) -> Result<String> {
+        new.check()?;
+        matching_heads(&self.snapshot.inspection.setup.model.heads(), &new.selector())?;
+        let was_there = self.interventions.contains(&new);
+        if !was_there && new.kind == InterventionKind::Mute && self.shows_muted(&new.selector()) {
+            return self.unmute_all();
+        }
+        self.interventions.retain(|old| (old.kind, old.selector(), old.query) != (new.kind, new.selector(), new.query));
+        if !was_there {
+            self.interventions.push(new);
+        }
+        Ok(String::new())
+    }
+
+    /// Whether this is the selected head, and muted. A snapshot that is not yet settled may be out of date.
+    fn shows_muted(&self, selector: &Selector) -> bool {
+        let selected = self.ui.selection.head_in(&self.snapshot.inspection.trace);
+        self.settled && selected.is_some_and(|head| head.is_muted() && selector_of(head) == *selector)
+    }
+
+    /// For a head that was muted by its role, or along with others.
+    fn unmute_all(&mut self) -> Result<String> {
+        if self.interventions.iter().all(|old| old.kind != InterventionKind::Mute) {
+            return Err(Error::new("the scenario mutes this head; fork with `interventions=[]` to undo that"));
+        }
+        self.interventions.retain(|old| old.kind != InterventionKind::Mute);
+        Ok("unmuted".into())
+    }
+}

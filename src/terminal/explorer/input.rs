@@ -1,0 +1,77 @@
+//! Choosing the input that every view follows.
+
+use super::Explorer;
+use crate::controller::Controller;
+use crate::error::Result;
+use crate::run::InputChoice;
+use crate::scenario::Probe;
+use crate::terminal::action::{Aftermath, InputAction, PromptKind};
+use crate::ui::wrapped;
+
+impl Explorer {
+    pub(super) fn change_input(&mut self, action: InputAction) -> Result<Aftermath> {
+        self.snapshot.inspection.setup.task_for_input().map_err(|error| error.help("e edits them"))?;
+        match action {
+            InputAction::Ask => return Ok(Aftermath::prompt(PromptKind::Input, "")),
+            InputAction::Follow(choice) => self.try_input(choice)?,
+            InputAction::NextProbe(by) => self.next_probe(by),
+            InputAction::NextBatchRow => return Ok(self.next_batch_row()),
+            InputAction::NextMistake => self.link.ask(Controller::next_mistake),
+            InputAction::Pad(length) => self.pad(length)?,
+            InputAction::TeacherForcing => return Ok(self.toggle_teacher_forcing()),
+        }
+        Ok(Aftermath::Nothing)
+    }
+
+    pub(super) fn set_input(&mut self, choice: InputChoice) {
+        // A wrong example was shown as the model generated it; the next input starts afresh.
+        self.on_its_own &= !matches!(self.input, InputChoice::Held(_));
+        self.input = choice;
+        self.ui.selection.key = None;
+    }
+
+    /// Refuses here what the model could not take, so that the screen keeps its last good input.
+    fn try_input(&mut self, choice: InputChoice) -> Result<()> {
+        self.snapshot.inspection.setup.input(&choice, self.snapshot.step)?;
+        self.set_input(choice);
+        Ok(())
+    }
+
+    fn pad(&mut self, length: usize) -> Result<()> {
+        let probe = if let InputChoice::Typed(typed) = &self.input {
+            typed.clone()
+        } else {
+            self.snapshot.inspection.as_probe().unwrap_or_default()
+        };
+        self.try_input(InputChoice::Typed(Probe { pad_to: Some(length), ..probe }))
+    }
+
+    fn next_probe(&mut self, by: isize) {
+        let inspection = &self.snapshot.inspection;
+        let at = if let InputChoice::Probe(index) = self.input {
+            Some(index)
+        } else {
+            inspection.probes.iter().position(|probe| probe.input.example == inspection.answer.input.example)
+        };
+        self.set_input(InputChoice::Probe(at.map_or(0, |at| wrapped(at, by, inspection.setup.probes.len()))));
+    }
+
+    fn next_batch_row(&mut self) -> Aftermath {
+        let rows = self.snapshot.inspection.setup.scenario.train.batch;
+        let row = if let InputChoice::Example(row) = self.input { wrapped(row, 1, rows) } else { 0 };
+        self.set_input(InputChoice::Example(row));
+        Aftermath::Say(format!("following row {row} of the next step's batch; [ and ] go back to the probes"))
+    }
+
+    fn toggle_teacher_forcing(&mut self) -> Aftermath {
+        if self.snapshot.inspection.answer.input.answers.is_empty() {
+            return Aftermath::say("no right answer is known for this input: give one with / and Tab");
+        }
+        self.on_its_own ^= true;
+        Aftermath::say(if self.on_its_own {
+            "the grids show the model generating on its own"
+        } else {
+            "the grids show teacher forcing: the model is fed the right answer so far"
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! Saving, exporting and notes.
+
+use std::path::{Path, PathBuf};
+
+use super::Explorer;
+use crate::error::{Error, Result};
+use crate::export;
+use crate::run::{Note, atomic, file, recent};
+use crate::terminal::action::{Aftermath, KeepAction, PromptKind};
+
+impl Explorer {
+    pub(super) fn keep(&mut self, action: KeepAction) -> Result<Aftermath> {
+        match action {
+            KeepAction::Save(path) => self.save(path)?,
+            KeepAction::AskExport => {
+                let stem = format!("{}-{}", recent::file_stem(&self.snapshot.plan), self.ui.selection.view);
+                let name = atomic::unused_name(Path::new(""), &stem, "svg");
+                return Ok(Aftermath::prompt(PromptKind::Command, &format!("export {}", name.display())));
+            }
+            KeepAction::Export(path) => self.export(path)?,
+            KeepAction::Note(text) => return self.note(&text).map(Aftermath::from),
+        }
+        Ok(Aftermath::Nothing)
+    }
+
+    /// To `path`, or where it was last saved, or under a new name in this folder.
+    fn save(&mut self, path: Option<PathBuf>) -> Result<()> {
+        let stem = recent::file_stem(&self.snapshot.plan);
+        let path = path.or(self.save_path.clone()).unwrap_or_else(|| atomic::unused_name(Path::new(""), &stem, "attn"));
+        file::check_name(&path)?;
+        self.save_path = Some(path.clone());
+        self.link.ask(move |controller| {
+            file::save(&mut controller.run, &path).map(|()| format!("saved {}", path.display()))
+        });
+        Ok(())
+    }
+
+    fn export(&mut self, path: PathBuf) -> Result<()> {
+        export::Format::of(&path)?;
+        let ui = self.ui.clone();
+        self.link.ask(move |controller| {
+            controller.pause();
+            export::write(controller, &ui, &path, None).map(|()| format!("wrote {}", path.display()))
+        });
+        Ok(())
+    }
+
+    fn note(&mut self, text: &str) -> Result<String> {
+        if text.is_empty() {
+            return Err(Error::new("write the note after `note`"));
+        }
+        let note = Note { step: self.snapshot.inspection.step, text: text.into() };
+        self.link.tell(|controller| controller.run.journal.notes.push(note));
+        Ok("noted; notes are saved with the run, and appear in its HTML report".into())
+    }
+}

@@ -1,0 +1,187 @@
+//! One open run: what is selected, what the controller has been asked for, and the latest snapshot.
+#![warn(clippy::wildcard_enum_match_arm)]
+
+mod experiments;
+mod input;
+mod keeping;
+mod reload;
+mod showing;
+mod slides;
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
+
+pub use reload::Reload;
+
+use super::action::{Action, Aftermath, TimeAction};
+use super::event::{Event, Update};
+use super::link::Link;
+use crate::controller::{Controller, Reply, Request, Snapshot};
+use crate::error::{Error, Result};
+use crate::run::{self, InputChoice, Opened, recent};
+use crate::scenario::Intervention;
+use crate::ui::overlay::Message;
+use crate::ui::{Hits, UiState, ViewName};
+use reload::Watched;
+use slides::Slides;
+
+/// How a run is first shown.
+#[derive(Clone, Default)]
+pub struct Start {
+    pub slide: Option<usize>,
+    pub variant: Option<String>,
+    /// A saved run plays from its start, and does not open at its end.
+    pub replay: bool,
+}
+
+pub struct Explorer {
+    pub link: Link,
+    pub snapshot: Snapshot,
+    pub ui: UiState,
+    input: InputChoice,
+    on_its_own: bool,
+    /// The slide's and the user's.
+    interventions: Vec<Intervention>,
+    pub slides: Slides,
+    /// The controller has done all that it was asked.
+    pub settled: bool,
+    errands_done: usize,
+    asked: Option<Request>,
+    save_path: Option<PathBuf>,
+    watched: Option<Watched>,
+}
+
+impl Explorer {
+    pub fn new(opened: Opened, start: Start, events: Sender<Event>) -> Result<Self> {
+        let Opened { run, scenario_path, saved_path, .. } = opened;
+        let branch = run.named(start.variant.as_deref())?[0];
+        let slides = Slides::new(&run);
+        if let Some(slide) = start.slide.filter(|slide| *slide >= slides.count()) {
+            return Err(Error::new(slides.no_such(slide)));
+        }
+        let recorded = run.last_step();
+        let view = if run.plan.scenario.model.is_worked() { ViewName::Scores } else { ViewName::Train };
+        let mut ui = UiState::default();
+        ui.selection.view = view;
+        ui.selection.branch = branch;
+        let controller = Controller::new(run);
+        let mut explorer = Self {
+            snapshot: controller.snapshot(),
+            link: Link::start(controller, events),
+            ui,
+            input: InputChoice::Probe(0),
+            on_its_own: false,
+            interventions: Vec::new(),
+            slides,
+            settled: false,
+            errands_done: 0,
+            asked: None,
+            save_path: saved_path.filter(|path| path.parent() != recent::folder().as_deref()),
+            watched: scenario_path.map(Watched::new),
+        };
+        explorer.show_slide(start.slide.unwrap_or(0), start.slide.is_none());
+        if start.variant.is_some() {
+            explorer.ui.selection.branch = branch;
+        }
+        explorer.sync();
+        match (recorded, start.slide, start.replay) {
+            (1.., None, false) => {
+                // The first slide does not describe the last step. `n` brings the lesson back.
+                explorer.slides.hidden = true;
+                explorer.link.tell(move |controller| controller.go_to(recorded));
+            }
+            // A lesson plays the run itself, slide by slide.
+            (1.., None, true) if explorer.slides.count() == 0 => {
+                explorer.link.tell(move |controller| controller.play_to(recorded));
+            }
+            _ => {}
+        }
+        Ok(explorer)
+    }
+
+    /// Keeps the run among the recent ones, if it holds anything new. Returns what to tell the user.
+    pub fn close(self, folder: Option<&Path>) -> Option<String> {
+        let mut run = self.link.finish().filter(run::Run::has_unsaved_work)?;
+        let kept = folder
+            .ok_or_else(|| Error::failure("there is no folder for recent runs; set ATTNLAB_HOME"))
+            .and_then(|folder| recent::keep(folder, &mut run));
+        Some(kept.map_or_else(
+            |error| format!("the run could not be kept: {error}"),
+            |path| format!("the run is kept under recent: {}", path.display()),
+        ))
+    }
+
+    /// Tells the controller what the screen needs now, if that has changed.
+    pub fn sync(&mut self) {
+        let request = Request {
+            branch: self.ui.selection.branch,
+            input: self.input.clone(),
+            on_its_own: self.on_its_own,
+            interventions: self.interventions.clone(),
+            needs: self.ui.needs(&self.snapshot),
+            page: self.slides.wanted_page(),
+        };
+        if self.asked.as_ref() != Some(&request) {
+            self.asked = Some(request.clone());
+            self.link.tell(|controller| controller.want(request));
+        }
+        self.settled &= self.errands_done == self.link.sent;
+    }
+
+    pub fn update(&mut self, update: Update) -> Option<Message> {
+        let known_notice = self.snapshot.inspection.answer.input.notice.clone();
+        self.snapshot = update.snapshot;
+        self.settled = update.idle;
+        self.errands_done = update.done;
+        let notice = &self.snapshot.inspection.answer.input.notice;
+        // A slide that shows an unknown token says so in its own words.
+        let is_the_slides = self.slides.page().is_some_and(|page| page.input == self.input);
+        let mut message =
+            if *notice == known_notice || is_the_slides { None } else { notice.clone().map(Message::said) };
+        for reply in update.replies {
+            match reply {
+                Reply::Said(text) => message = Some(Message::said(text)),
+                Reply::Failed(text) => message = Some(Message::error(text)),
+                Reply::Mistake(index) => {
+                    self.input = InputChoice::Held(index);
+                    self.on_its_own = true;
+                }
+                Reply::Forked(branch) => {
+                    self.ui.selection.branch = branch;
+                    self.ui.selection.variants = None;
+                    self.interventions.clear();
+                }
+                Reply::Focus(head) => self.ui.selection.head = Some(head),
+            }
+        }
+        message
+    }
+
+    pub fn act(&mut self, action: Action, hits: &Hits) -> Result<Aftermath> {
+        self.sync();
+        match action {
+            Action::Program(action) => Ok(Aftermath::Then(action)),
+            Action::Navigate(navigation) => Ok(self.navigate(navigation, hits)),
+            Action::Time(action) => Ok(self.move_in_time(action)),
+            Action::Show(action) => self.show(action),
+            Action::InView(action) => self.ui.run(&action, &self.snapshot, hits).map(Aftermath::from),
+            Action::Input(action) => self.change_input(action),
+            Action::Experiment(experiment) => self.experiment(experiment),
+            Action::Lesson(action) => self.act_on_lesson(action, hits),
+            Action::Keep(action) => self.keep(action),
+        }
+    }
+
+    fn move_in_time(&mut self, action: TimeAction) -> Aftermath {
+        match action {
+            TimeAction::Play => self.link.ask(Controller::play_or_pause),
+            TimeAction::Step(steps) => self.link.tell(move |controller| controller.step_by(steps)),
+            TimeAction::Jump(direction) => self.link.tell(move |controller| controller.jump(direction)),
+            TimeAction::GoTo(step) => self.link.tell(move |controller| controller.go_to(step)),
+            TimeAction::Faster => self.link.tell(Controller::play_faster),
+            TimeAction::Slower => self.link.tell(Controller::play_slower),
+            TimeAction::Pace(pace) => self.link.tell(move |controller| controller.set_pace(pace)),
+        }
+        Aftermath::Nothing
+    }
+}

@@ -1,0 +1,104 @@
+//! Drawing the explorer, and the actions that only change what it shows.
+
+use std::any::Any;
+
+use super::Explorer;
+use crate::error::Result;
+use crate::named::Named;
+use crate::run::{InputChoice, no_variant};
+use crate::terminal::action::{Aftermath, Navigation, ShowAction};
+use crate::ui::curves::charts;
+use crate::ui::views::Hint;
+use crate::ui::{self, Hit, Hits, Pen, Screen, ViewName, next_of, wrapped};
+
+impl Explorer {
+    /// `typing` stands in place of the selected number.
+    pub fn draw(&self, pen: &mut Pen, typing: Option<&str>) {
+        let pane = self.slides.pane(&self.snapshot);
+        let plain = Screen::plain(&self.snapshot, &self.ui);
+        let hints = &self.hints(plain);
+        ui::draw(pen, Screen { interventions: &self.interventions, lesson: pane.as_ref(), hints, typing, ..plain });
+    }
+
+    /// The few keys that matter now, the most useful first.
+    fn hints(&self, screen: Screen) -> Vec<Hint> {
+        let mut hints = Vec::new();
+        if self.snapshot.inspection.setup.trains() {
+            hints.push(("Space", if self.snapshot.heading_to.is_some() { "pause" } else { "play" }));
+        }
+        if self.slides.hidden && self.slides.count() > 0 {
+            hints.push(("n", "lesson"));
+        }
+        if self.ui.selection.maximized.is_some() {
+            hints.push(("z", "next panel"));
+        }
+        hints.extend(self.ui.view().hints(screen));
+        hints.retain(|(key, _)| !self.answers_with(key));
+        hints.extend([("q", "quit"), ("?", "keys")]);
+        hints
+    }
+
+    pub(super) fn navigate(&mut self, navigation: Navigation, hits: &Hits) -> Aftermath {
+        match navigation {
+            Navigation::Move { across, down } => self.ui.arrow(across, down, &self.snapshot, hits),
+            Navigation::Zoom(direction) => self.ui.zoom(direction, &self.snapshot),
+            Navigation::Click(position) => {
+                if let Some(target) = hits.under(position).next() {
+                    self.click(target, hits);
+                }
+            }
+        }
+        Aftermath::Nothing
+    }
+
+    fn click(&mut self, target: &dyn Any, hits: &Hits) {
+        self.ui.click(target, &self.snapshot, hits);
+        let Some(&hit) = target.downcast_ref::<Hit>() else { return };
+        let selection = &mut self.ui.selection;
+        match hit {
+            Hit::View(view) => self.ui.show(view),
+            Hit::Step(step) => self.link.tell(move |controller| controller.go_to(step)),
+            Hit::Head(id) => selection.head = Some(id),
+            Hit::Cell(query, key) => {
+                selection.query = query;
+                selection.key = Some(key);
+            }
+            Hit::Probe(index) => self.set_input(InputChoice::Probe(index)),
+            Hit::Branch(branch) => selection.branch = branch.min(self.snapshot.branches.len() - 1),
+            Hit::Choice(choice) => _ = self.choose(choice),
+            Hit::Lesson(_) | Hit::Entry(_) => {}
+        }
+    }
+
+    pub(super) fn show(&mut self, action: ShowAction) -> Result<Aftermath> {
+        let branches = &self.snapshot.branches;
+        let selection = &mut self.ui.selection;
+        match action {
+            ShowAction::View(view) => self.ui.show(view),
+            ShowAction::NextView(by) => self.ui.show(next_of(ViewName::ALL, self.ui.selection.view, by)),
+            ShowAction::Maximize => self.ui.maximize(),
+            ShowAction::NextHead(by) => selection.move_head(&self.snapshot, |at, count| wrapped(at, by, count)),
+            ShowAction::NextVariant(_) if branches.len() == 1 => {
+                return Ok(Aftermath::say("there is only one variant; f forks it"));
+            }
+            ShowAction::NextVariant(by) => selection.branch = wrapped(selection.branch, by, branches.len()),
+            ShowAction::Variant(wanted) => {
+                let names = || branches.iter().map(|branch| branch.name.as_str());
+                selection.branch =
+                    names().position(|name| name == wanted).ok_or_else(|| no_variant(&wanted, names()))?;
+            }
+            ShowAction::NextChart => selection.chart = next_of(&charts(), selection.chart, 1),
+            ShowAction::Chart(chart) => selection.chart = chart,
+            ShowAction::LogAxis => selection.log_axis ^= true,
+            ShowAction::Smooth => {
+                selection.smooth ^= true;
+                return Ok(Aftermath::say(if selection.smooth {
+                    "smoothed, with the raw range behind it"
+                } else {
+                    "raw"
+                }));
+            }
+        }
+        Ok(Aftermath::Nothing)
+    }
+}

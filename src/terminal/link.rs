@@ -1,0 +1,82 @@
+//! A controller on a thread of its own: errands go in, snapshots come out.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::event::{Event, Update};
+use crate::controller::{Controller, Reply};
+use crate::error::Result;
+use crate::run::Run;
+
+/// Returns something to tell the user, or nothing.
+type Errand = Box<dyn FnOnce(&mut Controller) -> Result<String> + Send>;
+
+pub struct Link {
+    /// Tells this controller's events from an earlier one's.
+    pub number: usize,
+    pub sent: usize,
+    errands: Sender<Errand>,
+    thread: JoinHandle<Run>,
+}
+
+impl Link {
+    pub fn start(mut controller: Controller, events: Sender<Event>) -> Self {
+        static STARTED: AtomicUsize = AtomicUsize::new(0);
+        let (errands, inbox) = mpsc::channel();
+        let number = STARTED.fetch_add(1, Ordering::Relaxed);
+        let thread = thread::spawn(move || {
+            // The panic hook reports it and ends the program; what was recorded can still be kept.
+            _ = catch_unwind(AssertUnwindSafe(|| {
+                serve(&mut controller, &inbox, |update| _ = events.send(Event::Update(number, Box::new(update))));
+            }));
+            controller.run
+        });
+        Self { number, sent: 0, errands, thread }
+    }
+
+    pub fn ask(&mut self, errand: impl FnOnce(&mut Controller) -> Result<String> + Send + 'static) {
+        self.sent += usize::from(self.errands.send(Box::new(errand)).is_ok());
+    }
+
+    pub fn tell(&mut self, errand: impl FnOnce(&mut Controller) + Send + 'static) {
+        self.ask(|controller| {
+            errand(controller);
+            Ok(String::new())
+        });
+    }
+
+    /// Waits for the errands sent so far, and takes the run back.
+    pub fn finish(self) -> Option<Run> {
+        drop(self.errands);
+        self.thread.join().ok()
+    }
+}
+
+fn serve(controller: &mut Controller, inbox: &Receiver<Errand>, publish: impl Fn(Update)) {
+    let mut wait = None::<Duration>;
+    let mut done = 0;
+    loop {
+        let first = match wait.map_or_else(|| inbox.recv().map_err(Into::into), |wait| inbox.recv_timeout(wait)) {
+            Err(RecvTimeoutError::Disconnected) => return,
+            received => received.ok(),
+        };
+        for errand in first.into_iter().chain(inbox.try_iter()) {
+            match errand(controller) {
+                Ok(said) if said.is_empty() => {}
+                Ok(said) => controller.reply(Reply::Said(said)),
+                Err(error) => controller.reply(Reply::Failed(error.to_string())),
+            }
+            done += 1;
+        }
+        wait = controller.work();
+        publish(Update {
+            snapshot: controller.snapshot(),
+            replies: controller.take_replies(),
+            done,
+            idle: wait.is_none(),
+        });
+    }
+}

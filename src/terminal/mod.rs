@@ -1,0 +1,79 @@
+//! The terminal, its events, the table of commands, and the state that they change.
+//!
+//! An event goes down the stack of layers until one makes an action of it, and the app carries that out.
+//! This thread only handles events and draws. It never waits for training, and sleeps when nothing changes.
+
+mod action;
+mod app;
+mod commands;
+#[cfg(any(test, feature = "workbench"))]
+pub mod driver;
+mod event;
+mod explorer;
+mod keys;
+mod layers;
+mod library;
+mod link;
+mod session;
+#[cfg(test)]
+mod tests;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+use crate::run::Opened;
+use crate::ui::Theme;
+use event::Event;
+use session::Session;
+
+pub use app::App;
+pub use explorer::Start;
+pub use session::is_available;
+
+/// How often a closed terminal and a changed scenario file are looked for.
+const TICK: Duration = Duration::from_millis(300);
+
+/// Runs the explorer, or the library if nothing is opened. Returns the exit status, and what to say afterwards.
+pub fn run(opened: Option<(Opened, Start)>, theme: Theme, settings: &[String]) -> Result<(u8, Vec<String>)> {
+    let (sender, events) = mpsc::channel();
+    let mut app = App::new(theme, settings, crate::run::recent::folder(), sender.clone());
+    match opened {
+        Some((opened, start)) => app.open(opened, start)?,
+        None => app.show_library(),
+    }
+    let mut session =
+        Session::start(sender).map_err(|cause| Error::failure(format!("cannot use the terminal: {cause}")))?;
+    let outcome = catch_unwind(AssertUnwindSafe(|| serve(&mut app, &mut session, &events)));
+    drop(session);
+    // Even after a panic the run is kept.
+    let farewell = app.close();
+    Ok((outcome.unwrap_or_else(|panic| resume_unwind(panic)), farewell))
+}
+
+fn serve(app: &mut App, session: &mut Session, events: &Receiver<Event>) -> u8 {
+    let mut changed = true;
+    let mut ticked = std::time::Instant::now();
+    loop {
+        if (changed && session.draw(|buffer| app.draw(buffer)).is_err()) || !is_available() {
+            return session::HUNG_UP;
+        }
+        changed = false;
+        for event in events.recv_timeout(TICK).into_iter().chain(events.try_iter().take(64)) {
+            match event {
+                Event::Leave(status) => return status,
+                Event::Suspend => _ = session.suspend(),
+                event => app.handle(event),
+            }
+            changed = true;
+            if app.quitting {
+                return 0;
+            }
+        }
+        if ticked.elapsed() >= TICK {
+            ticked = std::time::Instant::now();
+            changed |= app.tick();
+        }
+    }
+}

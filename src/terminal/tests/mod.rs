@@ -1,0 +1,72 @@
+//! The explorer as a user drives it, with no terminal.
+
+mod arithmetic;
+mod curves;
+mod lessons;
+mod random;
+mod running;
+mod screens;
+#[cfg(unix)]
+mod terminal;
+
+use ratatui::buffer::Buffer;
+use unicode_width::UnicodeWidthStr;
+
+use super::driver::Driver;
+
+const SMALL: (u16, u16) = (80, 24);
+const LARGE: (u16, u16) = (200, 50);
+
+const RNN: &str = "task: {kind: dates, valid_size: 16}
+model: {kind: rnn, embedding: 8, encoder_hidden: 8, decoder_hidden: 16}
+train: {steps: 20, batch: 8, learning_rate: 0.02}
+probes: [18 Jun 2025, 1969/07/21]\n";
+const TRANSFORMER: &str = "task: {kind: reverse, symbols: 6, length: [3, 5], valid_size: 16}
+model: {kind: transformer, d_model: 16, heads: 8, d_ff: 8, dropout: 0.1}
+train: {steps: 20, batch: 8}
+probes: [abcde]\n";
+const WORKED: &str =
+    "model: {kind: worked, inputs: [[1, 0], [0, 2], [1, 1]], w_query: [[1, 2], [0, 1]], causal_mask: true}\n";
+
+/// The folder holds the scenario, and lasts as long as it is kept.
+fn open(yaml: &str, settings: &[&str], size: (u16, u16)) -> (Driver, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("test.yaml");
+    std::fs::write(&path, yaml).unwrap();
+    (Driver::open(path, settings, size), folder)
+}
+
+/// A line as a terminal would show it: a wide letter covers the cell after it.
+fn lines_of(buffer: &Buffer) -> Vec<String> {
+    let line = |cells: &[ratatui::buffer::Cell]| {
+        let mut line = String::new();
+        for (x, cell) in cells.iter().enumerate() {
+            line += if line.width() <= x { cell.symbol() } else { "" };
+        }
+        line
+    };
+    buffer.content.chunks(buffer.area.width.max(1).into()).map(line).collect()
+}
+
+impl Driver {
+    fn lines(&mut self) -> Vec<String> {
+        lines_of(&self.draw())
+    }
+
+    fn text(&mut self) -> String {
+        self.lines().join("\n")
+    }
+
+    #[track_caller]
+    fn shows(&mut self, wanted: &str) -> &mut Self {
+        let text = self.text();
+        assert!(text.contains(wanted), "no {wanted:?} in\n{text}");
+        self
+    }
+
+    fn run(&mut self, command: &str) -> &mut Self {
+        self.app.perform(super::commands::parse(command));
+        self.settle();
+        self
+    }
+}

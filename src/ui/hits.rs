@@ -1,0 +1,45 @@
+//! What lies where in the last frame, for the mouse.
+
+use std::any::Any;
+
+use ratatui::layout::{Position, Rect};
+
+use super::ViewName;
+use crate::nn::HeadId;
+
+/// A target that means the same in every view. A view's own targets are types in its folder.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hit {
+    View(ViewName),
+    Step(usize),
+    Head(HeadId),
+    /// (query, key)
+    Cell(usize, usize),
+    Probe(usize),
+    Branch(usize),
+    Choice(usize),
+    /// The lesson pane, with how far it can scroll.
+    Lesson(usize),
+    /// A line of the library.
+    Entry(usize),
+}
+
+/// In the order they were drawn.
+#[derive(Default)]
+pub struct Hits(Vec<(Rect, Box<dyn Any>)>);
+
+impl Hits {
+    pub(super) fn add(&mut self, area: Rect, target: impl Any) {
+        self.0.push((area, Box::new(target)));
+    }
+
+    /// The topmost first.
+    pub fn under(&self, position: Position) -> impl Iterator<Item = &dyn Any> {
+        self.0.iter().rev().filter(move |(area, _)| area.contains(position)).map(|(_, target)| &**target)
+    }
+
+    /// Every target of one type.
+    pub fn all<T: Any + Copy>(&self) -> impl Iterator<Item = (Rect, T)> {
+        self.0.iter().filter_map(|(area, target)| Some((*area, *target.downcast_ref::<T>()?)))
+    }
+}

@@ -1,0 +1,67 @@
+//! Everything that a frame is drawn from.
+
+use super::lesson_pane::LessonPane;
+use super::views::{Hint, Views};
+use super::{GridData, Selection, UiState};
+use crate::controller::Snapshot;
+use crate::inspect::HeadTrace;
+use crate::scenario::{Cells, Hidden, Intervention};
+
+pub const HIDDEN: &str = "Hidden until the question is answered.";
+pub const GETTING_READY: &str = "Getting ready…";
+
+#[derive(Clone, Copy)]
+pub struct Screen<'a> {
+    pub snapshot: &'a Snapshot,
+    pub selection: &'a Selection,
+    pub views: &'a Views,
+    /// Besides the scenario's own.
+    pub interventions: &'a [Intervention],
+    pub lesson: Option<&'a LessonPane<'a>>,
+    /// The most useful first.
+    pub hints: &'a [Hint],
+    /// What is being typed over a worked example's number.
+    pub typing: Option<&'a str>,
+}
+
+impl<'a> Screen<'a> {
+    /// A view alone, as an export wants it.
+    pub fn plain(snapshot: &'a Snapshot, ui: &'a UiState) -> Self {
+        let UiState { selection, views } = ui;
+        Self { snapshot, selection, views, interventions: &[], lesson: None, hints: &[], typing: None }
+    }
+
+    pub fn head(&self) -> Option<&'a HeadTrace> {
+        self.selection.head_in(&self.snapshot.inspection.trace)
+    }
+
+    pub fn hides(&self, part: Hidden) -> bool {
+        self.selection.hidden.contains(&part)
+    }
+
+    /// A head's numbers, without what the slide hides.
+    pub fn grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
+        GridData::of(head, cells).hiding(*self)
+    }
+
+    /// Whether the way from q and k to a weight is hidden.
+    pub fn hides_working(&self) -> bool {
+        self.hides(Hidden::Weights) || self.hides(Hidden::Formula)
+    }
+
+    pub fn groups(&self) -> Vec<Vec<usize>> {
+        self.selection.groups(self.snapshot)
+    }
+
+    /// Why there is no grid to show.
+    pub fn no_head(&self) -> &'a str {
+        match (&self.snapshot.inspection.problem, self.snapshot.inspection.setup.model.heads().is_empty()) {
+            (Some(problem), _) => problem,
+            (_, true) => {
+                "This model has no attention, so there is no grid. \
+                 The decoder gets one fixed vector for the whole input: see 4 Flow."
+            }
+            _ => GETTING_READY,
+        }
+    }
+}

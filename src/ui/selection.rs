@@ -1,0 +1,95 @@
+//! The selection that every view shares. What only one view needs is in that view's folder.
+
+use super::{ViewName, clamped, sorted_heads};
+use crate::controller::Snapshot;
+use crate::inspect::{HeadTrace, Measure, Trace};
+use crate::nn::HeadId;
+use crate::scenario::{Chart, Hidden};
+
+/// The order of the heads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sort {
+    Model,
+    By(Measure),
+    /// The one most missed first.
+    Muted,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    pub view: ViewName,
+    pub branch: usize,
+    /// None is the first head of the last attention.
+    pub head: Option<HeadId>,
+    pub query: usize,
+    /// None follows the row's heaviest key.
+    pub key: Option<usize>,
+    pub sort: Sort,
+    pub chart: Chart,
+    pub log_axis: bool,
+    pub smooth: bool,
+    pub maximized: Option<usize>,
+    /// The variants that are shown side by side; None is all.
+    pub variants: Option<Vec<String>>,
+    pub hidden: Vec<Hidden>,
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self {
+            view: ViewName::Train,
+            branch: 0,
+            head: None,
+            query: 0,
+            key: None,
+            sort: Sort::Model,
+            chart: Chart::default(),
+            log_axis: true,
+            smooth: true,
+            maximized: None,
+            variants: None,
+            hidden: Vec::new(),
+        }
+    }
+}
+
+impl Selection {
+    /// The selected head, or the nearest thing to it in another model.
+    pub fn head_in<'a>(&self, trace: &'a Trace) -> Option<&'a HeadTrace> {
+        let foremost = || trace.head(HeadId::foremost(trace.heads.iter().map(|head| head.id))?);
+        self.head.and_then(|id| trace.head(id)).or_else(foremost)
+    }
+
+    /// (query, key), within this head's grid.
+    pub fn cell(&self, head: &HeadTrace) -> (usize, usize) {
+        let query = self.query.min(head.weights.nrows() - 1);
+        // Following the heaviest key would give away weights that a question has hidden.
+        let heaviest =
+            || if self.hidden.contains(&Hidden::Weights) { 0 } else { head.weights.row(query).transpose().imax() };
+        (query, self.key.map_or_else(heaviest, |key| key.min(head.weights.ncols() - 1)))
+    }
+
+    /// The variants and forks that Compare shows, each with a branch for each seed.
+    pub fn groups(&self, snapshot: &Snapshot) -> Vec<Vec<usize>> {
+        snapshot.groups(self.variants.as_deref())
+    }
+
+    /// What the arrow keys do in a grid.
+    pub fn move_in_grid(&mut self, trace: &Trace, across: isize, down: isize) {
+        let Some(head) = self.head_in(trace) else { return };
+        let (query, key) = self.cell(head);
+        self.query = clamped(query, down, head.queries.nrows());
+        // Until a column is chosen, the selection follows each row's heaviest key.
+        self.key = (across != 0 || self.key.is_some()).then(|| clamped(key, across, head.keys.nrows()));
+    }
+
+    /// `to` gives the new place in the heads' shown order, from the old place and their count.
+    pub fn move_head(&mut self, snapshot: &Snapshot, to: impl Fn(usize, usize) -> usize) {
+        let trace = &snapshot.inspection.trace;
+        let order = sorted_heads(snapshot, self.sort);
+        let selected = self.head_in(trace).map(|head| head.id);
+        if let Some(at) = order.iter().position(|&index| Some(trace.heads[index].id) == selected) {
+            self.head = Some(trace.heads[order[to(at, order.len())]].id);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! All that decides what a snapshot looks like: the shared selection, and each view's own state.
+
+use std::any::Any;
+
+use super::views::{Context, View, ViewAction, Views, ZoomDirection};
+use super::{Hits, Selection, ViewName};
+use crate::controller::{Needs, Snapshot};
+use crate::error::Result;
+use crate::lesson::Page;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct UiState {
+    pub selection: Selection,
+    pub views: Views,
+}
+
+impl UiState {
+    /// As a slide sets it. Which branch and head that means depends on the run, and is left to the caller.
+    pub fn of(page: &Page) -> Self {
+        let selection = Selection {
+            view: page.view,
+            query: page.focus.query.unwrap_or(0),
+            key: page.focus.key,
+            chart: page.chart,
+            variants: page.variants.clone(),
+            ..Selection::default()
+        };
+        Self { selection, views: Views::of(page) }
+    }
+
+    pub fn view(&self) -> &dyn View {
+        self.views.get(self.selection.view)
+    }
+
+    pub fn needs(&self, snapshot: &Snapshot) -> Needs {
+        self.view().needs(&self.selection, snapshot)
+    }
+
+    pub fn show(&mut self, view: ViewName) {
+        self.views.get_mut(self.selection.view).leave();
+        self.selection.view = view;
+        self.selection.maximized = None;
+    }
+
+    /// The next panel, and after the last, none.
+    pub fn maximize(&mut self) {
+        let next = self.selection.maximized.map_or(0, |panel| panel + 1);
+        self.selection.maximized = (next < self.view().panels()).then_some(next);
+    }
+
+    pub fn arrow(&mut self, across: isize, down: isize, snapshot: &Snapshot, hits: &Hits) {
+        let view = self.views.get_mut(self.selection.view);
+        view.arrow(across, down, &mut Context { selection: &mut self.selection, snapshot, hits });
+    }
+
+    pub fn zoom(&mut self, direction: ZoomDirection, snapshot: &Snapshot) {
+        if direction == ZoomDirection::Out && self.selection.maximized.take().is_some() {
+            return;
+        }
+        if let Some(next) = self.views.get_mut(self.selection.view).zoom(direction, snapshot) {
+            self.show(next);
+            self.views.get_mut(next).arrive_by_zoom(direction);
+        }
+    }
+
+    pub fn click(&mut self, target: &dyn Any, snapshot: &Snapshot, hits: &Hits) {
+        let view = self.views.get_mut(self.selection.view);
+        view.click(target, &mut Context { selection: &mut self.selection, snapshot, hits });
+    }
+
+    /// Runs one of a view's own commands and, if that works, shows the view. Returns something to say.
+    pub fn run(&mut self, action: &ViewAction, snapshot: &Snapshot, hits: &Hits) -> Result<String> {
+        let context = &mut Context { selection: &mut self.selection, snapshot, hits };
+        let said = (action.run)(&mut self.views, context, &action.argument)?;
+        if action.view != self.selection.view {
+            self.show(action.view);
+        }
+        Ok(said)
+    }
+}

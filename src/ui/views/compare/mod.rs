@@ -1,0 +1,79 @@
+//! Compare: variants and forks on shared axes, in one table, and on the same input.
+
+mod grids;
+mod table;
+
+use unicode_width::UnicodeWidthStr;
+
+pub use table::rows as table;
+
+use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
+use crate::controller::{Needs, Snapshot};
+use crate::scenario::Chart;
+use crate::ui::curves::Plot;
+use crate::ui::widgets::chart;
+use crate::ui::{Pen, Screen, Selection, clamped, panels, split_bottom, split_left};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CompareView;
+
+impl View for CompareView {
+    fn about(&self) -> &'static str {
+        "Compare: variants and forks"
+    }
+
+    fn draw(&self, pen: &mut Pen, screen: Screen) {
+        draw(pen, screen);
+    }
+
+    fn hints(&self, _: Screen) -> Vec<Hint> {
+        vec![("↑↓", "variant"), ("c", "chart"), ("f", "fork"), hint::PROBE, ("Enter", "its curves"), ("z", "enlarge")]
+    }
+
+    fn needs(&self, selection: &Selection, snapshot: &Snapshot) -> Needs {
+        Needs { compared: selection.groups(snapshot).concat(), ..Needs::default() }
+    }
+
+    fn arrow(&mut self, across: isize, down: isize, Context { selection, snapshot, .. }: &mut Context) {
+        let groups = selection.groups(snapshot);
+        let at = groups.iter().position(|seeds| seeds.contains(&selection.branch)).unwrap_or(0);
+        if let Some(seeds) = groups.get(clamped(at, across + down, groups.len())) {
+            selection.branch = seeds[0];
+        }
+    }
+
+    fn zoom(&mut self, _: ZoomDirection, _: &Snapshot) -> Option<ViewName> {
+        Some(ViewName::Train)
+    }
+
+    fn panels(&self) -> usize {
+        3
+    }
+}
+
+fn draw(pen: &mut Pen, screen: Screen) {
+    let count = screen.groups().len();
+    let roomy = pen.height() >= 28;
+    let frame = if roomy { 2 } else { 0 };
+    let advice = usize::from(count == 1);
+    let [top, table_area] = split_bottom(pen.area(), (1 + count + frame + advice).min(pen.height() / 2));
+    let [mut chart_area, grid_area] =
+        if roomy { split_bottom(top, usize::from(top.height) / 2) } else { split_left(top, pen.width() / 2) };
+    if roomy && screen.selection.maximized.is_none() {
+        let second;
+        [chart_area, second] = split_left(chart_area, pen.width() / 2);
+        curves_of(&mut pen.at(second), screen, screen.selection.chart.companion());
+    }
+    panels(pen, screen, &[(curves, chart_area), (grids::draw, grid_area), (table::draw, table_area)]);
+}
+
+fn curves(pen: &mut Pen, screen: Screen) {
+    curves_of(pen, screen, screen.selection.chart);
+}
+
+fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
+    let plot = Plot::of_variants(screen.snapshot, screen.selection, chart, 2 * pen.width());
+    // Where the names do not fit, the table below is the legend.
+    let fits = plot.lines.iter().map(|line| line.label.width() + 4).sum::<usize>() + 2 <= pen.width();
+    chart::panel(pen, &plot, fits || screen.selection.maximized.is_some());
+}

@@ -1,0 +1,110 @@
+//! A row of figures for each variant and fork.
+
+use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
+
+use crate::controller::BranchSnapshot;
+use crate::inspect::Measure;
+use crate::scenario::Hidden;
+use crate::text::{brief, grouped};
+use crate::ui::labels::clipped;
+use crate::ui::widgets::chart;
+use crate::ui::{Hit, Pen, Screen, window};
+
+/// A name, then numbers, then a description.
+const TITLES: [&str; 9] =
+    ["variant", "loss", "tokens", "whole", "BLEU", "parameters", "ms/step", "in sequence", "what it is"];
+const DESCRIPTION: usize = TITLES.len() - 1;
+const WIDEST_COLUMN: usize = 24;
+/// After the pointer and the series' mark.
+const LEFT: usize = 3;
+
+/// A row of titles, then a row for each variant.
+pub fn rows(screen: Screen) -> Vec<Vec<String>> {
+    let mut rows = vec![TITLES.map(String::from).to_vec()];
+    rows.extend(screen.groups().iter().map(|seeds| row(screen, seeds)));
+    rows
+}
+
+/// With several seeds a figure is their mean.
+fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
+    let snapshot = screen.snapshot;
+    let first = &screen.snapshot.branches[seeds[0]];
+    let mean = |of: &dyn Fn(usize) -> Option<f64>| {
+        seeds.iter().map(|&branch| of(branch)).sum::<Option<f64>>().map(|sum| sum / seeds.len() as f64)
+    };
+    let mut name = first.name.clone();
+    if seeds.len() > 1 {
+        name += &format!(" ×{}", seeds.len());
+    }
+    if seeds.iter().any(|&branch| snapshot.branches[branch].divergence.is_some()) {
+        name += " (diverged)";
+    }
+    let measures = Measure::OF_ANSWERS
+        .map(|measure| measure.format_known(mean(&|branch| snapshot.evaluation_of(branch)?.get(measure))));
+    let mut facts = [
+        grouped(first.setup.model.tensors.parameters()),
+        mean(&|branch| snapshot.branches[branch].record.milliseconds_a_step()).map_or("–".into(), brief),
+        first.setup.model.sequential_steps(first.setup.longest()).to_string(),
+        description(first),
+    ];
+    if screen.hides(Hidden::Model) {
+        facts.fill("?".into());
+    }
+    std::iter::once(name).chain(measures).chain(facts).collect()
+}
+
+/// What a fork changed, or else the model.
+fn description(branch: &BranchSnapshot) -> String {
+    if let Some((parent, step)) = &branch.parent {
+        let at_fork = branch.changes.iter().filter(|change| change.step == *step);
+        let settings: Vec<&str> = at_fork.flat_map(|change| &change.settings).map(String::as_str).collect();
+        if !settings.is_empty() {
+            return format!("{parent} from step {step}: {}", settings.join(" "));
+        }
+    }
+    let config = &branch.setup.model.config;
+    config.faults().iter().fold(config.summary(), |words, fault| format!("{words}, {fault}"))
+}
+
+pub fn draw(pen: &mut Pen, screen: Screen) {
+    let theme = pen.theme;
+    let snapshot = screen.snapshot;
+    let rows = rows(screen);
+    let groups = screen.groups();
+    let measured = groups.first().and_then(|seeds| snapshot.evaluation_of(seeds[0]));
+    let step = grouped(measured.map_or(snapshot.step, |evaluation| evaluation.step));
+    let title = format!("Measures at step {step}; in sequence: layers or time steps that cannot run in parallel");
+    let mut pen = if pen.height() >= rows.len() + 2 { pen.frame(&title) } else { pen.below(0) };
+
+    let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN);
+    let widths: Vec<usize> = (0..DESCRIPTION).map(width_of).collect();
+    draw_row(&mut pen, 0, &rows[0], &widths, theme.dim);
+    let selected = groups.iter().position(|seeds| seeds.contains(&snapshot.inspection.branch));
+    for (index, y) in window(groups.len(), pen.height().saturating_sub(1), selected.unwrap_or(0)).zip(1..) {
+        let is_selected = Some(index) == selected;
+        pen.pointer(y, is_selected);
+        pen.put(1, y, chart::mark(index), theme.series(index));
+        pen.hit(0, y, usize::MAX, 1, Hit::Branch(groups[index][0]));
+        draw_row(&mut pen, y, &rows[index + 1], &widths, if is_selected { theme.strong } else { theme.text });
+    }
+    if snapshot.groups(None).len() == 1 {
+        pen.text(LEFT, 2, "Only one run so far: f forks it here with a setting changed.", theme.accent);
+    }
+}
+
+/// A column that does not fit is left out whole.
+fn draw_row(pen: &mut Pen, y: usize, row: &[String], widths: &[usize], style: Style) {
+    let gap = if widths.iter().sum::<usize>() + 20 <= pen.width() { 2 } else { 1 };
+    pen.text(LEFT, y, &clipped(&row[0], widths[0]), style);
+    let mut x = LEFT + widths[0] + gap;
+    for (number, width) in row.iter().zip(widths).skip(1) {
+        if x + width <= pen.width() {
+            pen.right(x + width, y, number, style);
+        }
+        x += width + gap;
+    }
+    if x + 12 <= pen.width() {
+        pen.text(x, y, &row[DESCRIPTION], pen.theme.dim);
+    }
+}

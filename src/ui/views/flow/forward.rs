@@ -1,0 +1,163 @@
+//! The real numbers of each forward phase.
+
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::tensors::{self, LabelledMatrix};
+use crate::inspect::{HeadTrace, Phase, PhaseInfo, Rows, Shows, Trace};
+use crate::nn::{Point, Side};
+use crate::scenario::{Cells, Hidden};
+use crate::ui::labels::{fixed, label_within, token_label, widest_label};
+use crate::ui::widgets::{grid, strip};
+use crate::ui::{Pen, Screen, window};
+
+pub fn draw(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
+    let head = screen.head();
+    let (query, key) = head.map_or((screen.selection.query, 0), |head| screen.selection.cell(head));
+    let output = head.and_then(|head| head.output_position(query)).unwrap_or(query);
+    match (&stage.shows, stage.phase, head) {
+        (Shows::Points(points), ..) => tensors::draw(pen, &captured(screen, points, (query, key))),
+        (_, Phase::Tokens, _) => tokens(&mut pen.padded(), screen),
+        (_, Phase::Output, _) => probabilities(&mut pen.padded(), screen, output),
+        (_, Phase::Loss, _) => losses(&mut pen.padded(), screen, output),
+        (_, phase, Some(head)) => attention(pen, screen, phase, head),
+        (.., None) => {}
+    }
+}
+
+fn captured<'a>(
+    screen: Screen<'a>,
+    points: &[(&'a str, Point, Rows)],
+    (query, key): (usize, usize),
+) -> Vec<LabelledMatrix<'a>> {
+    let trace = &screen.snapshot.inspection.trace;
+    let tensor = |&(name, point, rows): &(&'a str, Point, Rows)| {
+        let labels = trace.labels(rows);
+        let are_keys = screen.head().is_some_and(|head| head.key_tokens == labels && head.query_tokens != labels);
+        Some(LabelledMatrix {
+            name,
+            values: &trace.points.get(&point)?.values,
+            labels,
+            selected: if are_keys { key } else { query },
+        })
+    };
+    points.iter().filter_map(tensor).collect()
+}
+
+/// The phases from the query to the context.
+fn attention(pen: &mut Pen, screen: Screen, phase: Phase, head: &HeadTrace) {
+    let cell @ (query, key) = screen.selection.cell(head);
+    let by_query = |name, values| LabelledMatrix { name, values, labels: &head.query_tokens, selected: query };
+    let by_key = |name, values| LabelledMatrix { name, values, labels: &head.key_tokens, selected: key };
+    let values = by_key("values", &head.values);
+    match phase {
+        Phase::Query => tensors::draw(pen, &[by_query("queries", &head.queries), by_key("keys", &head.keys), values]),
+        Phase::Mask if !head.masks_anything() => {
+            let advice =
+                if screen.snapshot.inspection.setup.trains() { " b follows a padded row of the batch." } else { "" };
+            let style = pen.theme.dim;
+            let y = pen.padded().paragraph(0, &format!("Nothing is masked here.{advice}"), style);
+            grid::unframed(&mut pen.below(y), &screen.grid(head, Cells::Scores), cell);
+        }
+        Phase::Scores | Phase::Mask => grid::unframed(pen, &screen.grid(head, Cells::Scores), cell),
+        Phase::Softmax => grid::unframed(pen, &screen.grid(head, Cells::Weights), cell),
+        _ if screen.hides(Hidden::Context) => tensors::draw(pen, &[values]),
+        _ => tensors::draw(pen, &[values, by_query("context", &head.context)]),
+    }
+}
+
+/// Each token above its id.
+fn tokens(pen: &mut Pen, screen: Screen) {
+    let theme = pen.theme;
+    let trace = &screen.snapshot.inspection.trace;
+    let one_sequence = screen.snapshot.inspection.setup.model.config.is_decoder_only();
+    let sequences = [
+        ("The encoder reads", &trace.source, &trace.source_ids),
+        ("The decoder reads", &trace.prefix, &trace.prefix_ids),
+        ("and predicts", &trace.output, &trace.output_ids),
+    ];
+    let mut y = 0;
+    let roomy = pen.height() > 15;
+    for (title, tokens, ids) in sequences.into_iter().skip(one_sequence.into()) {
+        pen.text(0, y, &format!("{title} {} tokens", tokens.len()), theme.strong);
+        let mut x = 0;
+        let last = y + (pen.height() / 3).max(3) - usize::from(roomy);
+        y += 1;
+        for (token, id) in tokens.iter().zip(ids) {
+            let label = token_label(token);
+            let id = id.to_string();
+            let width = label.width().max(id.len());
+            if x + width > pen.width() && x > 0 {
+                if y + 4 > last {
+                    pen.put(pen.width().saturating_sub(1), y, "…", theme.dim);
+                    break;
+                }
+                x = 0;
+                y = y + 2;
+            }
+            pen.right(x + width, y, &label, if token == "<pad>" { theme.dim } else { theme.text });
+            pen.right(x + width, y + 1, &id, theme.series(0));
+            x += width + 1;
+        }
+        y += 2 + usize::from(roomy);
+    }
+}
+
+/// The columns that the probability and the gap after it take.
+const CHANCE_WIDTH: usize = 8;
+
+/// Starts a line for each of these output tokens, with its probability. Returns the width of the tokens' column.
+fn output_lines(pen: &mut Pen, trace: &Trace, rows: Range<usize>, selected: usize, title: &str) -> usize {
+    let theme = pen.theme;
+    let width = widest_label(&trace.output).clamp(5, 12);
+    pen.right(width, 0, if trace.teacher_forced { "right" } else { "wrote" }, theme.dim);
+    pen.text(width + 1, 0, &format!("    p   {title}"), theme.dim);
+    for (row, y) in rows.zip(1..) {
+        pen.right(width, y, &label_within(&trace.output[row], width), theme.label(row == selected));
+        pen.text(width + 1, y, &fixed(trace.probabilities[(row, trace.output_ids[row])], 3), theme.strong);
+    }
+    width
+}
+
+/// Each output token beside its likeliest rivals.
+fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
+    let theme = pen.theme;
+    let trace = &screen.snapshot.inspection.trace;
+    let Some(task) = &screen.snapshot.inspection.setup.task else { return };
+    let rows = window(trace.output.len(), pen.height().saturating_sub(1), selected);
+    let width = output_lines(pen, trace, rows.clone(), selected, "likeliest tokens");
+    let start = width + 1 + CHANCE_WIDTH;
+    let each = width + CHANCE_WIDTH;
+    let count = (pen.width().saturating_sub(start) / each).min(6);
+    for (row, y) in rows.zip(1..) {
+        for (rank, (id, chance)) in trace.likeliest(row, count).into_iter().enumerate() {
+            let end = start + rank * each + width;
+            let style = if trace.is_given(row, id) { theme.good } else { theme.text };
+            pen.right(end, y, &label_within(task.tokenizer.token(Side::Target, id), width), style);
+            pen.text(end + 1, y, &fixed(chance, 2), theme.dim);
+        }
+    }
+}
+
+/// Each output token's share of the loss.
+fn losses(pen: &mut Pen, screen: Screen, selected: usize) {
+    let theme = pen.theme;
+    let trace = &screen.snapshot.inspection.trace;
+    let Some(loss) = trace.loss() else { return needs_right_answer(pen, "A loss") };
+    let rows = window(trace.output.len(), pen.height().saturating_sub(2), selected);
+    let end = output_lines(pen, trace, rows.clone(), selected, "−ln p") + 1 + CHANCE_WIDTH + 5;
+    let worst = trace.losses.iter().copied().fold(1.0, f32::max);
+    let bar = pen.width().saturating_sub(end + 1).min(40);
+    for (row, y) in rows.clone().zip(1..) {
+        pen.right(end, y, &fixed(trace.losses[row], 3), theme.text);
+        strip::bar(pen, end + 1, y, bar, trace.losses[row] / worst, theme.series(1));
+    }
+    pen.text(0, rows.len() + 1, &format!("mean of {}", trace.losses.len()), theme.dim);
+    pen.right(end, rows.len() + 1, &fixed(loss, 3), theme.accent);
+}
+
+pub fn needs_right_answer(pen: &mut Pen, what: &str) {
+    let advice = format!("{what} needs the right answer. Press t for teacher forcing, or type a target with /.");
+    pen.paragraph(0, &advice, pen.theme.dim);
+}

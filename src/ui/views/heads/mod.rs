@@ -1,0 +1,153 @@
+//! Heads: every head at once, or one grid large.
+
+mod one;
+mod tiles;
+
+use std::any::Any;
+
+use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
+use crate::controller::{Needs, Snapshot};
+use crate::error::Result;
+use crate::inspect::Measure;
+use crate::lesson::Page;
+use crate::named::Named;
+use crate::scenario::{Cells, Zoom};
+use crate::ui::{Hit, Pen, Screen, Selection, Sort, clamped, next_of};
+use tiles::TilesInRow;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeadsView {
+    zoomed_in: bool,
+    pub cells: Cells,
+}
+
+impl Default for HeadsView {
+    fn default() -> Self {
+        Self { zoomed_in: false, cells: Cells::Weights }
+    }
+}
+
+const COMMANDS: &[ViewCommand] = &[
+    ViewCommand {
+        keys: "g",
+        usage: "grid-contents",
+        does: "weights, scores or gradients in the grid",
+        run: |views, _, _| {
+            views.heads = HeadsView { zoomed_in: true, cells: next_of(Cells::ALL, views.heads.cells, 1) };
+            Ok(String::new())
+        },
+    },
+    ViewCommand {
+        keys: "o",
+        usage: "order-heads",
+        does: "order the heads by the next measure",
+        run: |views, context, _| {
+            let all: Vec<Sort> =
+                [Sort::Model, Sort::Muted].into_iter().chain(Measure::OF_HEADS.map(Sort::By)).collect();
+            context.selection.sort = next_of(&all, context.selection.sort, 1);
+            views.heads.zoomed_in = false;
+            Ok(String::new())
+        },
+    },
+    ViewCommand {
+        keys: "",
+        usage: "sort MEASURE",
+        does: "order the heads by a measure, or `muted`",
+        run: |views, context, measure| {
+            context.selection.sort = sort_named(measure)?;
+            views.heads.zoomed_in = false;
+            Ok(String::new())
+        },
+    },
+];
+
+fn sort_named(name: &str) -> Result<Sort> {
+    if name == "muted" {
+        return Ok(Sort::Muted);
+    }
+    let measure = Measure::parse(name)?;
+    measure.require_of_heads()?;
+    Ok(Sort::By(measure))
+}
+
+impl HeadsView {
+    pub fn shows_one_grid(&self, snapshot: &Snapshot) -> bool {
+        self.zoomed_in || !has_several_heads(snapshot)
+    }
+}
+
+fn has_several_heads(snapshot: &Snapshot) -> bool {
+    snapshot.inspection.setup.model.heads().len() > 1
+}
+
+impl View for HeadsView {
+    fn about(&self) -> &'static str {
+        "Heads: every grid, or one large"
+    }
+
+    fn draw(&self, pen: &mut Pen, screen: Screen) {
+        match screen.head() {
+            None => pen.empty_frame("Heads", screen.no_head()),
+            Some(head) if self.shows_one_grid(screen.snapshot) => one::draw(pen, screen, head),
+            Some(head) => tiles::draw(pen, screen, head),
+        }
+    }
+
+    fn hints(&self, screen: Screen) -> Vec<Hint> {
+        let out = ("Esc", "out");
+        if self.shows_one_grid(screen.snapshot) {
+            let contents = ("g", "weights/scores/gradients");
+            vec![hint::CELL, ("Enter", "arithmetic"), contents, hint::MUTE, out, hint::HEAD, hint::PROBE]
+        } else {
+            vec![("←↑↓→", "head"), ("Enter", "one grid"), hint::MUTE, ("o", "order"), hint::PROBE, out]
+        }
+    }
+
+    fn needs(&self, _: &Selection, snapshot: &Snapshot) -> Needs {
+        Needs {
+            gradients: self.cells == Cells::Gradients,
+            history: self.shows_one_grid(snapshot),
+            muting: true,
+            ..Needs::default()
+        }
+    }
+
+    fn arrow(&mut self, across: isize, down: isize, Context { selection, snapshot, hits }: &mut Context) {
+        if self.shows_one_grid(snapshot) {
+            return selection.move_in_grid(&snapshot.inspection.trace, across, down);
+        }
+        let columns = hits.all().next().map_or(1, |(_, TilesInRow(columns))| columns);
+        selection.move_head(snapshot, |at, count| {
+            let leaves_the_top = down < 0 && at < columns;
+            if leaves_the_top { at } else { clamped(at, across + down * columns as isize, count) }
+        });
+    }
+
+    fn zoom(&mut self, direction: ZoomDirection, snapshot: &Snapshot) -> Option<ViewName> {
+        match direction {
+            ZoomDirection::In if self.shows_one_grid(snapshot) => return Some(ViewName::Scores),
+            ZoomDirection::In => self.zoomed_in = true,
+            ZoomDirection::Out if self.zoomed_in && has_several_heads(snapshot) => self.zoomed_in = false,
+            ZoomDirection::Out => return Some(ViewName::Train),
+        }
+        None
+    }
+
+    fn arrive_by_zoom(&mut self, direction: ZoomDirection) {
+        self.zoomed_in = direction == ZoomDirection::Out;
+    }
+
+    /// A click on the head that is selected already opens it.
+    fn click(&mut self, target: &dyn Any, context: &mut Context) {
+        let selected = context.selection.head_in(&context.snapshot.inspection.trace);
+        self.zoomed_in |= selected.is_some_and(|head| target.downcast_ref() == Some(&Hit::Head(head.id)));
+    }
+
+    fn follow(&mut self, page: &Page) {
+        *self = Self { zoomed_in: page.zoom != Zoom::Heads, cells: page.cells };
+    }
+
+    fn commands(&self) -> &'static [ViewCommand] {
+        COMMANDS
+    }
+}

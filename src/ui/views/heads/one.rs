@@ -1,0 +1,65 @@
+//! One grid, large, with the selected cell's history and the head's caption under it.
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::inspect::HeadTrace;
+use crate::scenario::{Cells, Hidden};
+use crate::text::grouped;
+use crate::ui::widgets::grid;
+use crate::ui::{Caption, Pen, Screen, split_bottom};
+
+const LEVELS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
+
+pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
+    let theme = pen.theme;
+    let inspection = &screen.snapshot.inspection;
+    let cell = screen.selection.cell(head);
+    let lines_below = match pen.height() {
+        _ if !inspection.setup.trains() || screen.hides(Hidden::Weights) => 0,
+        ..16 => 1,
+        _ => 2,
+    };
+    let [top, bottom] = split_bottom(pen.area(), lines_below);
+    let shown = match screen.views.heads.cells {
+        Cells::Weights => "weights",
+        Cells::Scores => "scores",
+        Cells::Gradients if head.score_gradients.is_none() => "weights (gradients need teacher forcing)",
+        Cells::Gradients => "d loss / d score",
+    };
+    let title = format!("{}: {shown}{}", head.id, if head.is_muted() { ", muted" } else { "" });
+    grid::panel(&mut pen.at(top), &title, &screen.grid(head, screen.views.heads.cells), cell);
+
+    let mut pen = pen.at(bottom);
+    let index = inspection.trace.heads.iter().position(|other| other.id == head.id).unwrap_or(0);
+    let history = screen.snapshot.details.history.iter().flat_map(|past| past.iter());
+    let past: Vec<_> = history.filter_map(|(step, heads)| Some((*step, *heads.get(index)?.get(cell)?))).collect();
+    sparkline(&mut pen, &past);
+    let Caption { pattern, entropy, muted } = Caption::of(screen, index);
+    let mut x = 1;
+    for (name, figure) in [("this head: ", &pattern), (" · entropy ", &entropy), (" · whole answers if muted ", &muted)]
+    {
+        x = pen.spans(x, 1, &[(name, theme.dim), (figure, theme.text)]);
+    }
+}
+
+/// `past` is (step, weight), by rising step.
+fn sparkline(pen: &mut Pen, past: &[(usize, f32)]) {
+    let theme = pen.theme;
+    let x = pen.text(1, 0, "this cell's weight over training ", theme.dim);
+    match past {
+        [] => _ = pen.text(x, 0, "…", theme.dim),
+        [(_, only)] => _ = pen.text(x, 0, &format!("{only:.2} at step 0"), theme.text),
+        [(_, first), .., (last_step, last)] => {
+            let x = pen.text(x, 0, &format!("{first:.2} "), theme.text);
+            let end = format!(" {last:.2} at step {}", grouped(*last_step));
+            let cells = pen.width().saturating_sub(x + end.width() + 1).clamp(2, 48);
+            for cell in 0..cells {
+                let step = cell * last_step / (cells - 1);
+                let (_, weight) = past[past.partition_point(|(known, _)| *known <= step).saturating_sub(1)];
+                let level = ((weight * LEVELS.len() as f32) as usize).min(LEVELS.len() - 1);
+                pen.put(x + cell, 0, LEVELS[level], theme.series(0));
+            }
+            pen.text(x + cells, 0, &end, theme.text);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Every head as a small grid under its caption.
+
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::inspect::HeadTrace;
+use crate::scenario::{Cells, Hidden};
+use crate::text::grouped;
+use crate::ui::labels::pointed;
+use crate::ui::widgets::{strip, thumbnail};
+use crate::ui::{Caption, Hit, Pen, Scale, Screen, Sort, sorted_heads, window};
+
+/// A caption's three lines, and a grid of three.
+const LEAST_TILE: (usize, usize) = (19, 6);
+const AXES: &str = " rows: writing or reading · columns: looking at ";
+
+/// No target: it tells the arrow keys how the heads were laid out.
+#[derive(Clone, Copy)]
+pub struct TilesInRow(pub usize);
+
+pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
+    let heads = &screen.snapshot.inspection.trace.heads;
+    let sort = screen.selection.sort;
+    let order = sorted_heads(screen.snapshot, sort);
+    let per_layer = heads.iter().filter(|head| head.id.attention == selected.id.attention).count();
+    let room = (pen.width().saturating_sub(3), pen.height().saturating_sub(2));
+    let (columns, rows) = tiling(heads.len(), per_layer, room);
+    let at = order.iter().position(|&index| heads[index].id == selected.id).unwrap_or(0);
+    let shown_rows = window(heads.len().div_ceil(columns), rows, at / columns);
+    let shown = shown_rows.start * columns..heads.len().min(shown_rows.end * columns);
+
+    let title = title(&shown, heads.len(), sort);
+    let mut inside = pen.frame(&title);
+    let width = room.0 / columns;
+    let height = room.1 / rows;
+    inside.hit(0, 0, 0, 0, TilesInRow(columns));
+    for (slot, &index) in order[shown].iter().enumerate() {
+        let x = 1 + slot % columns * width;
+        let y = slot / columns * height;
+        inside.hit(x, y, width, height, Hit::Head(heads[index].id));
+        let mut pen = inside.part(x, y, width.saturating_sub(1), height - usize::from(height > 8));
+        tile(&mut pen, screen, index, heads[index].id == selected.id);
+    }
+    if title.width() + AXES.width() + 6 <= pen.width() {
+        pen.right(pen.width() - 2, 0, AXES, pen.theme.dim);
+    }
+    legend(&mut pen.footer(), screen);
+}
+
+/// Columns and rows of tiles: the largest tiles that show every head, or else as many as fit.
+fn tiling(count: usize, per_layer: usize, (width, height): (usize, usize)) -> (usize, usize) {
+    let most_columns = (width / LEAST_TILE.0).max(1);
+    let most_rows = (height / LEAST_TILE.1).max(1);
+    let merit = |columns: &usize| {
+        let rows = count.div_ceil(*columns);
+        let grid = (width / columns - 1).min(3 * (height / rows).saturating_sub(3));
+        // Rows that hold whole layers are easier to read.
+        (
+            rows <= most_rows,
+            columns.is_multiple_of(per_layer) || per_layer.is_multiple_of(*columns),
+            if rows <= most_rows { grid } else { *columns },
+        )
+    };
+    let columns = (1..=most_columns.min(count)).max_by_key(merit).unwrap_or(1);
+    (columns, count.div_ceil(columns).min(most_rows))
+}
+
+fn title(shown: &Range<usize>, count: usize, sort: Sort) -> String {
+    let which = if shown.len() < count {
+        format!("Heads {}–{} of {count}", shown.start + 1, shown.end)
+    } else {
+        format!("All {count} heads")
+    };
+    match sort {
+        Sort::Model => which,
+        Sort::By(measure) => format!("{which}, by {}", measure.label()),
+        Sort::Muted => format!("{which}, the most missed first"),
+    }
+}
+
+fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
+    let theme = pen.theme;
+    let head = &screen.snapshot.inspection.trace.heads[index];
+    let style = if is_selected { theme.selected } else { theme.strong };
+    let end = pen.text(0, 0, &pointed(head.id.short_name(), is_selected), style);
+    if !head.interventions.is_empty() {
+        pen.text(end + 1, 0, if head.is_muted() { "off" } else { "set" }, theme.bad);
+    }
+    // Where tiles are low and wide, the caption gives a line to the grid.
+    let two_lines = pen.height() < 9 && pen.width() >= 23 && head.interventions.is_empty();
+    if !screen.hides(Hidden::Weights) {
+        let Caption { pattern, entropy, muted } = Caption::as_sorted(screen, index);
+        let entropy = (entropy.as_str(), theme.text);
+        let muted = (muted.as_str(), theme.text);
+        pen.text(0, 1, &pattern, theme.text);
+        if two_lines {
+            pen.spans(17, 0, &[("e ", theme.dim), entropy]);
+            pen.spans(17, 1, &[("m ", theme.dim), muted]);
+        } else {
+            let name = if pen.width() >= 24 { "entropy " } else { "e " };
+            pen.spans(0, 2, &[(name, theme.dim), entropy, (" muted ", theme.dim), muted]);
+        }
+    }
+    thumbnail::draw(&mut pen.below(if two_lines { 2 } else { 3 }), &screen.grid(head, Cells::Weights));
+}
+
+fn legend(pen: &mut Pen, screen: Screen) {
+    let mut meaning = String::from(" e: entropy · m(uted): whole answers right without that head ");
+    if pen.width() > 130
+        && let Some(all) = screen.snapshot.evaluation()
+    {
+        meaning += &format!("· measured on {} examples at step {} ", grouped(all.total.examples as usize), all.step);
+    }
+    let x = strip::legend(pen, 0, 0, Scale::Share);
+    pen.text(x, 0, &meaning, pen.theme.dim);
+}

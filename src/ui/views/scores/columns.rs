@@ -1,0 +1,154 @@
+//! The columns of a row's table, from the keys to weight × value, and how they share the width.
+
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::working::{self, row_of};
+use crate::inspect::{HeadTrace, ScoreRule};
+use crate::scenario::Hidden;
+use crate::text::brief;
+use crate::ui::Screen;
+use crate::ui::labels::{clipped, decimals_for, fixed};
+use crate::ui::widgets::strip;
+
+/// An entry for each key in sight, and then perhaps the total.
+#[derive(Clone)]
+pub enum ColumnBody {
+    Numbers(Vec<String>),
+    Vectors(Vec<Vec<f32>>),
+    /// The weights again, as bars.
+    Bars,
+}
+
+#[derive(Clone)]
+pub struct Column {
+    pub title: String,
+    pub entries: ColumnBody,
+    pub width: usize,
+}
+
+impl Column {
+    fn numbers(title: &str, entries: Vec<String>) -> Self {
+        let width = entries.iter().map(|text| text.width()).fold(title.width(), usize::max);
+        Self { title: title.into(), entries: ColumnBody::Numbers(entries), width }
+    }
+
+    fn vectors(title: &str, entries: impl Iterator<Item = Vec<f32>>) -> Self {
+        Self { title: title.into(), entries: ColumnBody::Vectors(entries.collect()), width: 0 }
+    }
+
+    fn unknown(title: &str, count: usize) -> Self {
+        Self::numbers(title, vec!["?".into(); count])
+    }
+
+    /// Its title, or a shorter one that fits.
+    pub fn title_within(&self, width: usize) -> String {
+        let short = self.title.replace("key ", "").replace("×value", "×v").replace(' ', "");
+        clipped(if self.title.width() <= width { &self.title } else { &short }, width)
+    }
+
+    /// The same with its vectors written out.
+    fn spelled(&self) -> Self {
+        match &self.entries {
+            ColumnBody::Vectors(rows) => Self::numbers(&self.title, spell(rows)),
+            _ => self.clone(),
+        }
+    }
+}
+
+pub fn spell(rows: &[Vec<f32>]) -> Vec<String> {
+    let decimals = decimals_for(rows.iter().flatten().copied()).min(2);
+    let width = rows.iter().flatten().map(|value| fixed(*value, decimals).len()).max().unwrap_or(0);
+    rows.iter()
+        .map(|row| row.iter().map(|value| format!("{:>width$}", fixed(*value, decimals))).collect::<Vec<_>>().join(" "))
+        .collect()
+}
+
+/// The keys come first; the values and their products come last.
+pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) -> Vec<Column> {
+    let no_weights = screen.hides(Hidden::Weights);
+    let mut columns = vec![Column::vectors("key k", keys.clone().map(|key| row_of(&head.keys, key)))];
+    if !screen.hides(Hidden::Formula) {
+        for (index, (title, _)) in working::stages(head, query, 0).into_iter().enumerate() {
+            let stage = keys.clone().map(|key| working::stages(head, query, key).swap_remove(index).1);
+            columns.push(if no_weights { Column::unknown(title, keys.len()) } else { Column::vectors(title, stage) });
+        }
+    }
+    columns.extend(softmax(head, query, keys, no_weights));
+    if !no_weights {
+        columns.push(Column { title: String::new(), entries: ColumnBody::Bars, width: 0 });
+    }
+    columns.push(Column::vectors("value", keys.clone().map(|key| row_of(&head.values, key))));
+    if no_weights || screen.hides(Hidden::Context) {
+        columns.push(Column::unknown("w×value", keys.len() + 1));
+    } else {
+        let products = keys.clone().map(|key| working::contribution(head, query, key));
+        columns.push(Column::vectors("w×value", products.chain([row_of(&head.context, query)])));
+    }
+    columns
+}
+
+/// From the sum of a score's terms to its weight.
+fn softmax(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) -> Vec<Column> {
+    let column = |title: &str, of: &dyn Fn(usize) -> String, total: Option<String>| {
+        let entries: Vec<String> = keys.clone().map(of).chain(total).collect();
+        if hidden { Column::unknown(title, entries.len()) } else { Column::numbers(title, entries) }
+    };
+    let mut columns = Vec::new();
+    if !working::scaling(head).is_empty() {
+        let sums: Vec<f32> = (0..keys.end).map(|key| working::terms(head, query, key).iter().sum()).collect();
+        let decimals = decimals_for(sums.iter().copied());
+        let title = if matches!(head.rule, ScoreRule::Dot) { "q·k" } else { "sum" };
+        columns.push(column(title, &|key| fixed(sums[key], decimals), None));
+    }
+
+    let decimals = decimals_for(head.scores.row(query).iter().copied());
+    let score =
+        |key| if head.is_masked(query, key) { "masked".into() } else { fixed(head.scores[(query, key)], decimals) };
+    columns.push(column("score", &score, None));
+
+    let (exps, shift) = working::exponentials(head, query);
+    let title = if shift == 0.0 || hidden { "exp".into() } else { format!("exp(s{:+})", -shift) };
+    let shown = |value: f64| if value < 1e-3 { "0.000".into() } else { brief(value) };
+    let exp = |key| if head.is_masked(query, key) { "0".into() } else { shown(exps[key]) };
+    columns.push(column(&title, &exp, Some(shown(exps.iter().sum()))));
+
+    let weight = |key| if head.is_masked(query, key) { "0".into() } else { fixed(head.weights[(query, key)], 3) };
+    columns.push(column("weight", &weight, Some(fixed(head.weights.row(query).sum(), 3))));
+    columns
+}
+
+/// Writes vectors out as numbers if all of them fit, and otherwise shares the room among their strips.
+/// Returns the gap between columns too.
+pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<Column>, usize) {
+    let used = |columns: &[Column], gap: usize| columns.iter().map(|column| column.width + gap).sum::<usize>();
+    if widest_vector <= strip::MOST_SPELLED {
+        let spelled: Vec<Column> = columns.iter().map(Column::spelled).collect();
+        if used(&spelled, 2) <= room + 2 {
+            columns = spelled;
+        }
+    }
+    let strips = columns.iter().filter(|column| matches!(column.entries, ColumnBody::Vectors(_))).count();
+    let (gap, bars) = if strips == 0 || room >= 110 { (2, room / 16) } else { (1, 2) };
+    let each = (room.saturating_sub(used(&columns, gap) + bars) + 1) / strips.max(1);
+    for column in &mut columns {
+        if let ColumnBody::Vectors(rows) = &column.entries {
+            let dimensions = rows.first().map_or(0, Vec::len);
+            column.width = strip::used_width(dimensions, each).max(column.title.width().min(each));
+        }
+    }
+    // The word "context" stands under the values, and must not reach the weights' total.
+    let values = columns.len() - 2;
+    columns[values].width = columns[values].width.max("context".len());
+    // The last title has no gap to run on into, so it takes a column from the bars.
+    if used(&columns, gap) <= room {
+        columns[values + 1].width = columns[values + 1].width.max(columns[values + 1].title.width());
+    }
+    let spare = room.saturating_sub(used(&columns, gap));
+    if let Some(bars) = columns.iter_mut().find(|column| matches!(column.entries, ColumnBody::Bars)) {
+        bars.width = spare.min(16);
+    }
+    columns.retain(|column| column.width > 0);
+    (columns, gap)
+}

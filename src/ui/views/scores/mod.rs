@@ -1,0 +1,80 @@
+//! Scores: the arithmetic behind one row of a grid, one cell, and one number of q, k or v.
+
+mod columns;
+mod largest_terms;
+mod numbers;
+mod product;
+mod row;
+mod state;
+mod table;
+mod terms;
+mod working;
+
+pub use state::{Depth, ScoresView};
+
+use crate::inspect::HeadTrace;
+use crate::nn::ModelConfig;
+use crate::scenario::{Cells, Hidden};
+use crate::ui::labels::quoted;
+use crate::ui::widgets::grid;
+use crate::ui::{Pen, Screen, split_bottom, split_left};
+
+fn draw(pen: &mut Pen, screen: Screen) {
+    let depth = screen.views.scores.depth;
+    let Some(head) = screen.head() else { return pen.empty_frame("Scores", screen.no_head()) };
+    match (depth, &screen.snapshot.inspection.setup.model.config) {
+        (Depth::Terms, _) => terms::draw(pen, screen, head),
+        (Depth::Product, _) => product::draw(pen, screen, head),
+        (_, ModelConfig::Worked(config)) => {
+            let wanted = numbers::height(config);
+            let table = head.keys.nrows() + 5;
+            let rows = if depth == Depth::Numbers || pen.height() >= wanted + table {
+                wanted.min(pen.height().saturating_sub(table).max(pen.height() / 2))
+            } else {
+                0
+            };
+            let [top, bottom] = split_bottom(pen.area(), pen.height() - rows);
+            if rows > 0 {
+                numbers::draw(&mut pen.at(top), screen, config);
+            }
+            row_in_context(&mut pen.at(bottom), screen, head);
+        }
+        _ => row_in_context(pen, screen, head),
+    }
+}
+
+/// Where there is room, the grid that the row comes from and the cell's dimensions stand below it.
+fn row_in_context(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
+    let spare = pen.height().saturating_sub(head.keys.nrows() + 8);
+    if spare < (head.queries.nrows() + 3).min(12) || screen.selection.maximized.is_some() {
+        return row::draw(pen, screen, head);
+    }
+    let [top, bottom] = split_bottom(pen.area(), spare);
+    row::draw(&mut pen.at(top), screen, head);
+    let [left, right] =
+        split_left(bottom, if pen.width() >= 130 { pen.width() - 84.max(pen.width() / 2) } else { pen.width() });
+    let weights = screen.grid(head, Cells::Weights);
+    grid::panel(&mut pen.at(left), "The row in its grid", &weights, screen.selection.cell(head));
+    if !right.is_empty() {
+        terms::draw(&mut pen.at(right), screen, head);
+    }
+}
+
+fn formula(screen: Screen, head: &HeadTrace) -> String {
+    if screen.hides(Hidden::Formula) { "score = ?".into() } else { head.formula() }
+}
+
+/// The head's name, in as much detail as the model and the room call for.
+fn head_name(screen: Screen, head: &HeadTrace, width: usize) -> String {
+    match screen.snapshot.inspection.trace.heads.len() {
+        1 => String::new(),
+        _ if width < 100 => format!("{} ─ ", head.id.short_name()),
+        _ => format!("{} ─ ", head.id),
+    }
+}
+
+/// The selected cell, in words.
+fn pair(screen: Screen, head: &HeadTrace) -> String {
+    let (query, key) = screen.selection.cell(head);
+    format!("{} looking at {}", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]))
+}

@@ -1,0 +1,57 @@
+//! A worked example's typed numbers, which can be edited in place.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::state::{Depth, ScoresTarget};
+use crate::nn::WorkedConfig;
+use crate::scenario::TypedNumber;
+use crate::ui::{Pen, Screen, window};
+
+pub fn height(config: &WorkedConfig) -> usize {
+    config.matrices().iter().map(|(_, rows)| rows.len()).max().unwrap_or(0) + 3
+}
+
+pub fn draw(pen: &mut Pen, screen: Screen, config: &WorkedConfig) {
+    let theme = pen.theme;
+    let cursor = screen.views.scores.number;
+    let all = config.matrices();
+    let editing = screen.views.scores.depth == Depth::Numbers;
+    let title = if editing {
+        "Editing: type a number, or press + or -"
+    } else {
+        "The numbers: q = input row × w_query, and so on. e edits them"
+    };
+    let mut pen = pen.frame(title);
+    let typed = screen.typing.map(|typed| format!("{typed}_"));
+    let cell_width = |matrix: usize| {
+        let widest = all[matrix].1.iter().flatten().map(|value| value.to_string().len()).fold(2, usize::max);
+        1 + widest.max(typed.as_ref().filter(|_| matrix == cursor.matrix).map_or(0, |typed| typed.width()))
+    };
+    let span = |matrix: usize| {
+        let (key, rows) = &all[matrix];
+        (cell_width(matrix) * rows[0].len()).max(key.len() + 1) + 3
+    };
+    // As far to the left as keeps the cursor's matrix in sight.
+    let last = cursor.matrix.min(all.len() - 1);
+    let first = (0..last).find(|&first| (first..=last).map(span).sum::<usize>() <= pen.width()).unwrap_or(last);
+    let mut x = 1;
+    for (matrix, (key, rows)) in all.iter().enumerate().skip(first) {
+        let width = cell_width(matrix);
+        let TypedNumber { row: top, column: left, .. } =
+            if matrix == cursor.matrix { cursor } else { TypedNumber::default() };
+        let columns = window(rows[0].len(), pen.width().saturating_sub(x + 1) / width, left);
+        pen.text(x + 1, 0, key, theme.dim);
+        for (row, y) in window(rows.len(), pen.height().saturating_sub(1), top).zip(1..) {
+            pen.put(x, y, "│", theme.border);
+            for (slot, column) in columns.clone().enumerate() {
+                let at = TypedNumber { matrix, row, column };
+                let start = x + slot * width;
+                let text = typed.clone().filter(|_| at == cursor).unwrap_or_else(|| rows[row][column].to_string());
+                pen.right(start + width, y, &text, theme.label(editing && at == cursor));
+                pen.hit(start, y, width, 1, ScoresTarget::Number(at));
+            }
+            pen.put(x + rows[row].len() * width + 1, y, "│", theme.border);
+        }
+        x += span(matrix);
+    }
+}

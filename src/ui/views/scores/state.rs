@@ -1,0 +1,165 @@
+//! How far into a cell the view has gone, and what the keys do there.
+
+use std::any::Any;
+
+use crate::controller::{Needs, Snapshot};
+use crate::error::Error;
+use crate::inspect::HeadTrace;
+use crate::nn::{ModelConfig, Role, WorkedConfig};
+use crate::scenario::TypedNumber;
+use crate::ui::views::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
+use crate::ui::{Pen, Screen, Selection, clamped};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Depth {
+    /// One query against every key.
+    Row,
+    /// One cell, a dimension a line.
+    Terms,
+    /// The row times the matrix that made one number of q, k or v.
+    Product,
+    /// A worked example's typed numbers.
+    Numbers,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScoresView {
+    pub depth: Depth,
+    pub vector: Role,
+    pub dimension: usize,
+    /// A line of the row-times-matrix.
+    pub term: usize,
+    pub number: TypedNumber,
+}
+
+/// What can be clicked.
+#[derive(Clone, Copy)]
+pub enum ScoresTarget {
+    Dimension(usize),
+    Vector(Role),
+    Number(TypedNumber),
+}
+
+impl Default for ScoresView {
+    fn default() -> Self {
+        Self { depth: Depth::Row, vector: Role::Query, dimension: 0, term: 0, number: TypedNumber::default() }
+    }
+}
+
+const COMMANDS: &[ViewCommand] = &[ViewCommand {
+    keys: "e",
+    usage: "edit",
+    does: "edit a worked example's numbers",
+    run: |views, context, _| {
+        if !context.snapshot.inspection.setup.model.config.is_worked() {
+            return Err(Error::new("only a worked example's numbers can be edited: try `attnlab by-hand`"));
+        }
+        views.scores.depth = if views.scores.depth == Depth::Numbers { Depth::Row } else { Depth::Numbers };
+        Ok(String::new())
+    },
+}];
+
+impl View for ScoresView {
+    fn about(&self) -> &'static str {
+        "Scores: the arithmetic of a cell"
+    }
+
+    fn draw(&self, pen: &mut Pen, screen: Screen) {
+        super::draw(pen, screen);
+    }
+
+    fn hints(&self, screen: Screen) -> Vec<Hint> {
+        let back = ("Esc", "back");
+        let [keys, queries] = [("↑↓", "key"), ("←→", "query")];
+        let [deeper, out] = [("Enter", "each dimension"), ("Esc", "grid")];
+        match self.depth {
+            Depth::Row if screen.snapshot.inspection.setup.model.config.is_worked() => {
+                vec![keys, queries, hint::EDIT, deeper, out]
+            }
+            Depth::Row => vec![keys, queries, deeper, out, hint::HEAD, hint::PROBE],
+            Depth::Terms => vec![("↑↓", "dimension"), ("←→", "q, k or value"), ("Enter", "row × matrix"), back],
+            Depth::Product => vec![("↑↓", "product"), ("←→", "column of W"), back],
+            Depth::Numbers => vec![("←↑↓→", "number"), ("0–9", "type one"), ("+ -", "by one"), ("Esc", "done")],
+        }
+    }
+
+    fn needs(&self, _: &Selection, _: &Snapshot) -> Needs {
+        Needs::default()
+    }
+
+    fn arrow(&mut self, across: isize, down: isize, Context { selection, snapshot, .. }: &mut Context) {
+        let inspection = &snapshot.inspection;
+        match (&inspection.setup.model.config, selection.head_in(&inspection.trace)) {
+            (ModelConfig::Worked(config), _) if self.depth == Depth::Numbers => {
+                self.move_among_numbers(config, across, down);
+            }
+            (_, Some(head)) => self.move_in_head(selection, head, across, down),
+            (_, None) => {}
+        }
+    }
+
+    fn zoom(&mut self, direction: ZoomDirection, _: &Snapshot) -> Option<ViewName> {
+        self.depth = match (direction, self.depth) {
+            (ZoomDirection::In, Depth::Row) | (ZoomDirection::Out, Depth::Product) => Depth::Terms,
+            (ZoomDirection::In, Depth::Terms | Depth::Product) => Depth::Product,
+            (ZoomDirection::In, Depth::Numbers) => Depth::Numbers,
+            (ZoomDirection::Out, Depth::Terms | Depth::Numbers) => Depth::Row,
+            (ZoomDirection::Out, Depth::Row) => return Some(ViewName::Heads),
+        };
+        None
+    }
+
+    fn leave(&mut self) {
+        self.depth = Depth::Row;
+    }
+
+    fn click(&mut self, target: &dyn Any, _: &mut Context) {
+        match target.downcast_ref() {
+            Some(&ScoresTarget::Dimension(dimension)) => self.dimension = dimension,
+            Some(&ScoresTarget::Vector(vector)) => self.vector = vector,
+            Some(&ScoresTarget::Number(number)) => {
+                self.number = number;
+                self.depth = Depth::Numbers;
+            }
+            None => {}
+        }
+    }
+
+    fn commands(&self) -> &'static [ViewCommand] {
+        COMMANDS
+    }
+}
+
+impl ScoresView {
+    fn move_in_head(&mut self, selection: &mut Selection, head: &HeadTrace, across: isize, down: isize) {
+        match self.depth {
+            Depth::Row | Depth::Numbers => {
+                let (query, key) = selection.cell(head);
+                selection.query = clamped(query, across, head.queries.nrows());
+                selection.key = (down != 0).then(|| clamped(key, down, head.keys.nrows()));
+            }
+            Depth::Terms => {
+                self.dimension = clamped(self.dimension, down, head.dimensions());
+                self.vector = Role::ALL[clamped(self.vector as usize, across, Role::ALL.len())];
+            }
+            Depth::Product => {
+                let (made, _) = head.vectors(self.vector);
+                self.term = clamped(self.term, down, head.projections[self.vector].input.ncols());
+                self.dimension = clamped(self.dimension, across, made.ncols());
+            }
+        }
+    }
+
+    /// Left and right run on from one matrix into the next.
+    fn move_among_numbers(&mut self, config: &WorkedConfig, across: isize, down: isize) {
+        let matrices = config.matrices();
+        let mut columns = Vec::new();
+        for (matrix, (_, rows)) in matrices.iter().enumerate() {
+            columns.extend((0..rows[0].len()).map(|column| (matrix, column)));
+        }
+        let at = columns.iter().position(|at| *at == (self.number.matrix, self.number.column)).unwrap_or(0);
+        let (matrix, column) = columns[clamped(at, across, columns.len())];
+        let row = clamped(self.number.row, down, matrices[matrix].1.len());
+        self.number = TypedNumber { matrix, row, column };
+    }
+}

@@ -1,0 +1,72 @@
+//! The four main measures, as bars where there is a line for each.
+
+use crate::inspect::Measure;
+use crate::text::{counted, grouped};
+use crate::ui::{Pen, Screen};
+
+struct Gauge {
+    measure: Measure,
+    short_name: &'static str,
+    name: &'static str,
+    meaning: &'static str,
+}
+
+const BAR_START: usize = 20;
+const MEANING_WIDTH: usize = 25;
+
+fn gauges(has_answer_key: bool) -> [Gauge; 4] {
+    let gauge = |measure, short_name, name, meaning| Gauge { measure, short_name, name, meaning };
+    let of_attention = if has_answer_key {
+        gauge(Measure::Alignment, "on key", "on answer key", "share of the attention")
+    } else {
+        gauge(Measure::TopWeight, "top wt", "top weight", "share of the attention")
+    };
+    [
+        gauge(Measure::Exact, "whole", "whole answers", "generating on its own"),
+        gauge(Measure::TokenAccuracy, "tokens", "tokens right", "with teacher forcing"),
+        gauge(Measure::Bleu, "BLEU", "BLEU", "overlap with the answers"),
+        of_attention,
+    ]
+}
+
+pub fn draw(pen: &mut Pen, screen: Screen) {
+    let inspection = &screen.snapshot.inspection;
+    let evaluation = screen.snapshot.evaluation();
+    let Some(task) = &inspection.setup.task else { return };
+    let kind = if task.measures_on_training { "training example" } else { "unseen example" };
+    let examples = counted(task.validation.len(), kind);
+    let title = match evaluation.filter(|evaluation| evaluation.step != inspection.step) {
+        Some(earlier) => format!("Step {}: {examples}", grouped(earlier.step)),
+        None => format!("On {examples}"),
+    };
+    let mut inside = pen.frame(&title);
+    let mut pen = inside.padded();
+    let gauges = gauges(task.has_answer_key());
+    let draw_one = if pen.height() < gauges.len() { two_to_a_line } else { with_bar };
+    for (index, gauge) in gauges.iter().enumerate() {
+        draw_one(&mut pen, index, gauge, evaluation.and_then(|evaluation| evaluation.get(gauge.measure)));
+    }
+}
+
+fn two_to_a_line(pen: &mut Pen, index: usize, gauge: &Gauge, value: Option<f64>) {
+    let half = pen.width() / 2 + 1;
+    let x = index % 2 * half;
+    let y = index / 2;
+    pen.text(x, y, gauge.short_name, pen.theme.dim);
+    pen.right(x + (half - 2).min(12), y, &gauge.measure.format_known(value), pen.theme.strong);
+}
+
+fn with_bar(pen: &mut Pen, y: usize, gauge: &Gauge, value: Option<f64>) {
+    let theme = pen.theme;
+    let explained = pen.width() >= 50;
+    pen.text(0, y, gauge.name, theme.text);
+    pen.right(BAR_START - 1, y, &gauge.measure.format_known(value), theme.strong);
+    let bar = pen.width().saturating_sub(BAR_START + if explained { MEANING_WIDTH } else { 0 });
+    let full = if gauge.measure == Measure::Bleu { 100.0 } else { 1.0 };
+    let share = (value.unwrap_or(0.0) / full).clamp(0.0, 1.0);
+    pen.repeat(BAR_START, y, bar, "─", theme.border);
+    pen.repeat(BAR_START, y, (share * bar as f64).round() as usize, "━", theme.series(1));
+    if explained {
+        pen.text(BAR_START + bar + 1, y, gauge.meaning, theme.dim);
+    }
+}

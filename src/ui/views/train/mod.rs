@@ -1,0 +1,109 @@
+//! Train: the curves, the measures, one grid, and the probes.
+
+mod measures;
+mod probes;
+
+use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
+use crate::controller::{Needs, Snapshot};
+use crate::inspect::Measure;
+use crate::scenario::{Cells, Chart};
+use crate::text::grouped;
+use crate::ui::curves::Plot;
+use crate::ui::widgets::{chart, grid};
+use crate::ui::{Pen, Screen, Selection, panels, split_bottom, split_left};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TrainView;
+
+impl View for TrainView {
+    fn about(&self) -> &'static str {
+        "Train: curves, measures, probes"
+    }
+
+    fn draw(&self, pen: &mut Pen, screen: Screen) {
+        draw(pen, screen);
+    }
+
+    fn hints(&self, _: Screen) -> Vec<Hint> {
+        vec![
+            hint::CELL,
+            ("Enter", "zoom in"),
+            hint::PROBE,
+            ("/", "your input"),
+            ("w", "wrong one"),
+            ("c", "chart"),
+            ("t", "teacher forcing"),
+            (", .", "step"),
+            ("y", "log"),
+            ("f", "fork"),
+        ]
+    }
+
+    fn needs(&self, _: &Selection, _: &Snapshot) -> Needs {
+        Needs { probes: true, ..Needs::default() }
+    }
+
+    fn arrow(&mut self, across: isize, down: isize, context: &mut Context) {
+        context.selection.move_in_grid(&context.snapshot.inspection.trace, across, down);
+    }
+
+    fn zoom(&mut self, direction: ZoomDirection, _: &Snapshot) -> Option<ViewName> {
+        (direction == ZoomDirection::In).then_some(ViewName::Heads)
+    }
+
+    fn panels(&self) -> usize {
+        4
+    }
+}
+
+fn draw(pen: &mut Pen, screen: Screen) {
+    if !screen.snapshot.inspection.setup.trains() {
+        return alignment(pen, screen);
+    }
+    let tall = pen.height() >= 26;
+    let probe_rows = if tall {
+        probes::answers(screen).len().min(pen.height() / 5) + 2
+    } else {
+        (pen.height().saturating_sub(14) / 2).clamp(1, 3)
+    };
+    let [top, probe_area] = split_bottom(pen.area(), probe_rows);
+    let [left, grid_area] =
+        split_left(top, if pen.width() < 100 { (pen.width() * 2 / 5).max(28) } else { pen.width() * 9 / 20 });
+    let [mut chart_area, measure_area] = split_bottom(left, if top.height >= 17 { 6 } else { 4 });
+    if chart_area.height >= 24 && screen.selection.maximized.is_none() {
+        let second;
+        [chart_area, second] = split_bottom(chart_area, usize::from(chart_area.height) * 2 / 5);
+        let measure = if screen.selection.chart.measure == Measure::Exact { Measure::Loss } else { Measure::Exact };
+        curves_of(&mut pen.at(second), screen, Chart::by_step(measure));
+    }
+    panels(
+        pen,
+        screen,
+        &[(alignment, grid_area), (curves, chart_area), (probes::draw, probe_area), (measures::draw, measure_area)],
+    );
+}
+
+fn curves(pen: &mut Pen, screen: Screen) {
+    curves_of(pen, screen, screen.selection.chart);
+}
+
+fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
+    chart::panel(pen, &Plot::of_branch(screen.snapshot, screen.selection, chart, 2 * pen.width()), true);
+    let branch = screen.snapshot.branch();
+    if branch.divergence.is_some() {
+        let message = format!("diverged after step {}", grouped(branch.record.steps()));
+        pen.right(pen.width().saturating_sub(2), 1, &message, pen.theme.bad);
+    }
+}
+
+fn alignment(pen: &mut Pen, screen: Screen) {
+    let Some(head) = screen.head() else { return pen.empty_frame("Alignment", screen.no_head()) };
+    let inspection = &screen.snapshot.inspection;
+    let name = if inspection.trace.heads.len() > 1 { head.id.short_name() } else { "Alignment".into() };
+    let title = match (inspection.setup.trains(), inspection.trace.teacher_forced) {
+        (false, _) => name,
+        (_, true) => format!("{name}, teacher forcing"),
+        (_, false) => format!("{name}, on its own"),
+    };
+    grid::panel(pen, &title, &screen.grid(head, Cells::Weights), screen.selection.cell(head));
+}

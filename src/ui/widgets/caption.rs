@@ -1,0 +1,73 @@
+//! What each head measurably does, in words and as an order.
+
+use crate::controller::Snapshot;
+use crate::inspect::{HeadTally, Measure};
+use crate::scenario::Hidden;
+use crate::text::percent;
+use crate::ui::{Screen, Sort};
+
+/// A pattern with less of the weight than this does not describe the head.
+const CLEAR_PATTERN: f64 = 0.3;
+
+pub struct Caption {
+    pub pattern: String,
+    pub entropy: String,
+    /// The share of whole answers that are right without this head.
+    pub muted: String,
+}
+
+impl Caption {
+    /// For the head at this index of the trace.
+    pub fn of(screen: Screen, index: usize) -> Self {
+        let tally = tally(screen.snapshot, index);
+        let top = tally.mean(Measure::TopWeight).unwrap_or(0.0);
+        let pattern = match tally.best_pattern() {
+            Some((pattern, share)) if share >= CLEAR_PATTERN && share >= top / 2.0 => share_on(pattern, Some(share)),
+            _ if top < CLEAR_PATTERN => format!("flat, top {}", percent(top)),
+            _ => format!("other, top {}", percent(top)),
+        };
+        let muted = match screen.snapshot.details.muted.get(index) {
+            _ if screen.hides(Hidden::Muted) => "?".into(),
+            Some(share) => percent(*share),
+            None => "…".into(),
+        };
+        Self { pattern, entropy: Measure::Entropy.format(tally.mean(Measure::Entropy).unwrap_or(0.0)), muted }
+    }
+
+    /// As [`Self::of`], but it names the measure that the heads are sorted by, whether or not that fits best.
+    pub fn as_sorted(screen: Screen, index: usize) -> Self {
+        let mut caption = Self::of(screen, index);
+        if let Sort::By(measure) = screen.selection.sort
+            && measure != Measure::Entropy
+        {
+            caption.pattern = share_on(measure, tally(screen.snapshot, index).mean(measure));
+        }
+        caption
+    }
+}
+
+fn share_on(pattern: Measure, share: Option<f64>) -> String {
+    format!("{} {}", pattern.label(), share.map_or("–".into(), percent))
+}
+
+/// Over the validation examples where there are any, or else on this input.
+fn tally(snapshot: &Snapshot, index: usize) -> HeadTally {
+    snapshot
+        .evaluation()
+        .and_then(|evaluation| evaluation.total.heads.get(index).copied())
+        .unwrap_or(snapshot.inspection.trace.heads[index].tally)
+}
+
+/// Indexes into the trace's heads.
+pub fn sorted(snapshot: &Snapshot, sort: Sort) -> Vec<usize> {
+    let rank = |index: usize| match sort {
+        Sort::Model => Some(0.0),
+        Sort::By(Measure::Entropy) => tally(snapshot, index).mean(Measure::Entropy),
+        Sort::By(measure) => tally(snapshot, index).mean(measure).map(|share| -share),
+        Sort::Muted => snapshot.details.muted.get(index).copied(),
+    };
+    let mut order: Vec<(f64, usize)> =
+        (0..snapshot.inspection.trace.heads.len()).map(|index| (rank(index).unwrap_or(f64::MAX), index)).collect();
+    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    order.into_iter().map(|(_, index)| index).collect()
+}

@@ -1,0 +1,77 @@
+//! The numbers that a grid shows, for the terminal and for SVG alike.
+
+use nalgebra::DMatrix;
+
+use crate::inspect::HeadTrace;
+use crate::scenario::{Cells, Hidden};
+use crate::text::brief;
+use crate::ui::labels::{decimals_for, fixed, short_weight};
+use crate::ui::{Scale, Screen};
+
+/// Some numbers of a head, one for each query and key.
+pub struct GridData<'a> {
+    pub head: &'a HeadTrace,
+    pub values: &'a DMatrix<f32>,
+    pub scale: Scale,
+    pub name: &'static str,
+    /// A question has yet to be answered.
+    pub hidden: bool,
+    pub answer_key: &'a [(usize, usize)],
+}
+
+impl<'a> GridData<'a> {
+    /// Weights, where gradients are asked for and there are none.
+    pub fn of(head: &'a HeadTrace, cells: Cells) -> Self {
+        match (cells, &head.score_gradients) {
+            (Cells::Scores, _) => Self::signed(head, &head.scores, "score"),
+            (Cells::Gradients, Some(gradients)) => Self::signed(head, gradients, "d loss / d score"),
+            _ => Self::new(head, &head.weights, Scale::Share, "weight"),
+        }
+    }
+
+    pub fn signed(head: &'a HeadTrace, values: &'a DMatrix<f32>, name: &'static str) -> Self {
+        Self::new(head, values, Scale::around_zero(values.iter().copied()), name)
+    }
+
+    fn new(head: &'a HeadTrace, values: &'a DMatrix<f32>, scale: Scale, name: &'static str) -> Self {
+        Self { head, values, scale, name, hidden: false, answer_key: &head.answer_key }
+    }
+
+    /// Without what the slide hides.
+    pub fn hiding(self, screen: Screen) -> Self {
+        let answer_key = if screen.hides(Hidden::AnswerKey) { &[] } else { self.answer_key };
+        Self { hidden: screen.hides(Hidden::Weights), answer_key, ..self }
+    }
+
+    /// None where it is masked.
+    pub fn get(&self, query: usize, key: usize) -> Option<f32> {
+        (!self.head.is_masked(query, key)).then(|| if self.hidden { 0.0 } else { self.values[(query, key)] })
+    }
+
+    /// One cell's number in full.
+    pub fn exact(&self, query: usize, key: usize) -> String {
+        match self.get(query, key) {
+            None => "masked".into(),
+            Some(_) if self.hidden => "?".into(),
+            Some(weight) if self.scale == Scale::Share => fixed(weight, 3),
+            Some(value) => brief(value.into()),
+        }
+    }
+
+    /// How a number is written in its cell, and the widest that gets.
+    pub fn writer(&self) -> (impl Fn(f32) -> String + use<>, usize) {
+        let hidden = self.hidden;
+        let scale = self.scale;
+        let most = if let Scale::Signed(most) = scale { most } else { 1.0 };
+        let decimals = decimals_for(self.values.iter().copied()).min(if most >= 10.0 { 1 } else { 4 });
+        let write = move |value: f32| match scale {
+            _ if hidden => "?".into(),
+            Scale::Share if value < 0.005 => String::new(),
+            Scale::Share => short_weight(value),
+            Scale::Signed(_) if most < 1.0 => fixed(value, decimals).replacen("0.", ".", 1),
+            Scale::Signed(_) => fixed(value, decimals),
+        };
+        let widest = write(-most).len().max(write(most).len());
+        (write, widest)
+    }
+}
