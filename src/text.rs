@@ -1,6 +1,8 @@
 //! Text as people bring it, and as it is safe to show.
 
+use ratatui::buffer::CellWidth;
 use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::error::{Error, Location, Result};
 
@@ -65,9 +67,62 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
-/// For our own words, which start with an ASCII letter.
 pub fn capitalized(words: &str) -> String {
-    words[..1].to_uppercase() + &words[1..]
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// The columns that text takes as ratatui draws it, which is a grapheme at a time.
+pub trait Width {
+    fn width(&self) -> usize;
+}
+
+impl Width for str {
+    fn width(&self) -> usize {
+        if self.is_ascii() {
+            return self.len();
+        }
+        let drawn = self.graphemes(true).filter(|letter| !letter.contains(char::is_control));
+        drawn.map(|letter| usize::from(letter.cell_width())).sum()
+    }
+}
+
+/// Lines of at most `width` columns. A line break in the text is kept.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let width = width.max(2);
+    let mut lines = Vec::new();
+    for paragraph in text.trim_end().lines().map(|line| printable(&line.replace('\t', " "))) {
+        let words: Vec<WrapWord> =
+            paragraph.split_inclusive(' ').flat_map(|word| WrapWord::pieces(word, width)).collect();
+        let wrapped = textwrap::wrap_algorithms::wrap_first_fit(&words, &[width as f64]);
+        lines.extend(wrapped.iter().map(|line| line.iter().map(|word| word.0).collect::<String>().trim_end().into()));
+    }
+    lines
+}
+
+/// A word and the space after it, measured by [`Width`] and not by textwrap's own rule.
+#[derive(Debug)]
+struct WrapWord<'a>(&'a str);
+
+impl<'a> WrapWord<'a> {
+    /// A word too long for a line may break after any letter.
+    fn pieces(word: &'a str, width: usize) -> Vec<Self> {
+        if word.trim_end().width() > width { word.graphemes(true).map(Self).collect() } else { vec![Self(word)] }
+    }
+}
+
+impl textwrap::core::Fragment for WrapWord<'_> {
+    fn width(&self) -> f64 {
+        self.0.trim_end().width() as f64
+    }
+
+    fn whitespace_width(&self) -> f64 {
+        f64::from(self.0.ends_with(' '))
+    }
+
+    fn penalty_width(&self) -> f64 {
+        0.0
+    }
 }
 
 /// 54895 → "54,895"
@@ -100,5 +155,31 @@ pub fn percent(share: f64) -> String {
         whole if whole > 99.5 && whole < 100.0 - 1e-4 => format!("{:.1}%", whole.min(99.9)),
         whole if whole > 1e-4 && whole < 0.5 => format!("{:.1}%", whole.max(0.1)),
         whole => format!("{whole:.0}%"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ratatui::buffer::Buffer;
+    use ratatui::layout::Rect;
+    use ratatui::style::Style;
+
+    use super::*;
+
+    #[test]
+    fn text_is_as_wide_as_it_is_drawn_and_wraps_within_its_width() {
+        for text in ["سلام لا لا", "ﾍﾟﾝｷﾞﾝ ｶﾞﾗｽﾍﾟﾝｷﾞﾝﾍﾟﾝｷﾞﾝ", "किताब पानी", "한글 👩‍🔬 e\u{301}"]
+        {
+            let (end, _) = Buffer::empty(Rect::new(0, 0, 60, 1)).set_stringn(0, 0, text, 60, Style::new());
+            assert_eq!(text.width(), usize::from(end), "{text}");
+            let lines = wrap(text, 7);
+            assert!(lines.iter().all(|line| line.width() <= 7), "{lines:?}");
+            assert_eq!(lines.concat().replace(' ', ""), text.replace(' ', ""));
+        }
+    }
+
+    #[test]
+    fn any_word_can_be_capitalized() {
+        assert_eq!(["한글", "élan", ""].map(capitalized), ["한글", "Élan", ""]);
     }
 }

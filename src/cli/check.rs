@@ -8,8 +8,9 @@ use super::arguments::Common;
 use super::output::report;
 use super::{Output, SUCCESS, events};
 use crate::error::Result;
+use crate::inspect::TraceMode;
 use crate::lesson::{self, Lesson};
-use crate::run::History;
+use crate::run::{Branch, History, InputChoice};
 use crate::task::Task;
 use crate::text::{counted, grouped};
 
@@ -32,7 +33,15 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
     let opened = common.open(file, History::Least)?;
     let run = &opened.run;
     let lesson = Lesson::of(&opened.run.plan);
-    lesson::check(&lesson, run)?;
+    // The lesson may speak of a variant that was left out.
+    if run.plan.left_out.is_empty() {
+        lesson::check(&lesson, run)?;
+    }
+    for setup in run.branches.iter().map(Branch::latest).filter(|setup| !setup.trains()) {
+        // All of a worked example is known already, and so whether its numbers overflow.
+        let input = setup.input(&InputChoice::Probe(0), 0)?;
+        setup.checkpoint(&setup.starting_weights()).trace(&input, &[], TraceMode::TeacherForcing)?;
+    }
     let title = &run.plan.scenario.title;
     let claims = lesson.pages.iter().map(|page| page.slide.claims.len()).sum();
     output.say(&format!("{}: ok. {title}", file.display()));

@@ -7,7 +7,6 @@ use super::output::notice;
 use crate::error::{Error, Result};
 use crate::run::History;
 use crate::terminal::{self, Start};
-use crate::ui::Theme;
 
 pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bool) -> Result<u8> {
     let mut opened = what.map(|what| common.open(what, History::Full)).transpose()?;
@@ -28,10 +27,9 @@ pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bo
         return Err(Error::new(why).help(format!("`attnlab train {what}` trains with no screen")));
     }
     let start = Start { slide: own.slide, variant: common.variant.clone(), replay };
-    let (status, farewell) =
-        terminal::run(opened.map(|opened| (opened, start)), Theme::from_environment(own.theme), &common.settings)?;
-    for text in &farewell {
-        notice(text);
+    let farewell = terminal::run(opened.map(|opened| (opened, start)), terminal::theme(own.theme), &common.settings)?;
+    for path in &farewell.kept {
+        notice(&format!("the run is kept under recent: {}", path.display()));
     }
-    Ok(status)
+    farewell.lost.map_or(Ok(farewell.status), Err)
 }

@@ -3,14 +3,15 @@
 use super::arguments::{Common, Export};
 use super::opening::{exit_status, last_step, reach};
 use super::output::{notice, spinner};
-use crate::controller::{Controller, Reply, Request, Snapshot};
+use crate::controller::{Controller, MEMORY_FACTOR, Reply, Request};
 use crate::error::{Error, Result};
 use crate::export::{self, Format};
 use crate::inspect::Phase;
 use crate::lesson::{Page, focused_head};
-use crate::run::{Branch, History, Opened, atomic};
+use crate::run::{Branch, History, Opened, Run, Setup, atomic};
 use crate::scenario::{ViewName, Zoom};
-use crate::ui::{Selection, UiState};
+use crate::train::foremost_head;
+use crate::ui::UiState;
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
     let format = Format::of(&own.out)?;
@@ -19,7 +20,8 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     }
     atomic::check_writable(&own.out)?;
     let history = if format == Format::Html || own.screen.is_some() { History::Full } else { History::Least };
-    let (mut opened, index) = common.open_at(&own.what, own.moment.step, history)?;
+    let (mut opened, index) =
+        common.open_at(&own.what, own.moment.step, history, |run, setup| check(own, run, setup))?;
     let compares =
         matches!((format, own.view), (Format::Csv | Format::Html, _) | (Format::Svg, Some(ViewName::Compare)));
     let name = opened.run.branches[index].name.clone();
@@ -39,16 +41,17 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
 
     let waiting = spinner("exporting");
     let mut controller = Controller::frozen_at(run, step);
-    let on_its_own = own.moment.input.is_some() && own.moment.target.is_none();
     controller.want(Request {
         branch,
         input,
-        on_its_own,
+        on_its_own: generates(own),
         needs: ui.needs(&controller.snapshot()),
         ..Request::default()
     });
     controller.finish();
-    check_query(&ui.selection, &controller.snapshot())?;
+    if let Some(head) = ui.selection.head_in(&controller.snapshot().inspection.trace) {
+        check_query(own.query, head.queries.nrows())?;
+    }
     export::write(&mut controller, &ui, &own.out, own.screen)?;
     drop(waiting);
     if let Some(Reply::Failed(problem)) = controller.take_replies().pop() {
@@ -56,6 +59,25 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     }
     notice(&format!("wrote {}", own.out.display()));
     Ok(status)
+}
+
+fn generates(own: &Export) -> bool {
+    own.moment.input.is_some() && own.moment.target.is_none()
+}
+
+/// All that can be refused without the weights.
+fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
+    export::check(run, setup, &own.out)?;
+    let input = setup.input(&own.moment.input(setup)?, 0)?;
+    if matches!(Format::of(&own.out)?, Format::Svg | Format::Html) {
+        setup.check_memory(&input, MEMORY_FACTOR)?;
+    }
+    let heads = setup.model.heads();
+    if heads.is_empty() && own.moment.selector().is_all() {
+        return Ok(());
+    }
+    let site = foremost_head(&heads, &own.moment.selector())?.attention.site;
+    check_query(own.query, setup.grid_size(&input, site, generates(own)).0)
 }
 
 /// Brings the chosen branch's other seeds, or with `all` every branch, to its step, and drops the rest.
@@ -90,11 +112,10 @@ fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
     Ok(ui)
 }
 
-fn check_query(selection: &Selection, snapshot: &Snapshot) -> Result<()> {
-    match selection.head_in(&snapshot.inspection.trace).map(|head| head.queries.nrows()) {
-        Some(rows) if selection.query >= rows => {
-            Err(Error::new(format!("--query is {}, but this grid has rows 0 to {}", selection.query, rows - 1)))
-        }
-        _ => Ok(()),
+fn check_query(query: usize, rows: usize) -> Result<()> {
+    if query < rows {
+        Ok(())
+    } else {
+        Err(Error::new(format!("--query is {query}, but this grid has rows 0 to {}", rows - 1)))
     }
 }

@@ -17,6 +17,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::error::{Error, Result};
+use crate::run::atomic;
+use crate::signals::{self, Signal};
 use crate::tensor::workers;
 use arguments::{Arguments, CliCommand};
 use output::Output;
@@ -31,12 +33,7 @@ pub fn main() -> ExitCode {
     if let Some(threads) = arguments.common.threads {
         workers::set_threads(threads.into());
     }
-    // Past a limit on file size, a write should fail like any other and not end the process.
-    #[cfg(unix)]
-    let _ = signal_hook::flag::register(
-        signal_hook::consts::SIGXFSZ,
-        std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
-    );
+    signals::handle(act_on_signal_at_once);
     let mut output = Output::new(arguments.common.json);
     let status = dispatch(arguments, &mut output).and_then(|status| match output.finish() {
         Err(error) if status == SUCCESS => Err(error),
@@ -47,6 +44,12 @@ pub fn main() -> ExitCode {
         output::report(&error);
         error.exit_status()
     }))
+}
+
+/// For whatever has no work to keep.
+fn act_on_signal_at_once(signal: Signal) {
+    let _no_new_writes = matches!(signal, Signal::Stop(_)).then(atomic::abandon_writes);
+    signals::act_as_usual(signal);
 }
 
 fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &mut Output) -> Result<u8> {
@@ -81,7 +84,10 @@ fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &m
 pub fn inspect_json(what: &std::path::Path) -> serde_json::Value {
     let arguments = Arguments::parse_from(["attnlab".as_ref(), "inspect".as_ref(), what.as_os_str()]);
     let Some(CliCommand::Inspect(own)) = &arguments.command else { unreachable!() };
-    let (mut opened, index) = arguments.common.open_at(what, None, crate::run::History::Least).unwrap();
+    let (mut opened, index) = arguments.common.open_at(what, None, crate::run::History::Least, |_, _| Ok(())).unwrap();
     let branch = &mut opened.run.branches[index];
-    inspect::json::of_trace(&inspect::trace(own, branch).unwrap(), branch)
+    serde_json::from_str(
+        &serde_json::to_string(&inspect::json::of_trace(&inspect::trace(own, branch).unwrap(), branch)).unwrap(),
+    )
+    .unwrap()
 }

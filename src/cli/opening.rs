@@ -6,13 +6,13 @@ use super::arguments::Common;
 use super::output::{notice, progress, spinner};
 use super::{FAILURE, SUCCESS};
 use crate::error::{Error, Result};
-use crate::run::{self, Branch, History, Opened, Progress, Run};
+use crate::run::{self, Branch, History, Opened, Progress, Run, Setup};
 
 impl Common {
     /// Opens `what` and prints its notices.
     pub fn open(&self, what: &Path, history: History) -> Result<Opened> {
         let waiting = spinner(&format!("reading {}", what.display()));
-        let opened = run::open(what, &self.settings, history)?;
+        let opened = run::open_for(what, &self.settings, self.variant.as_deref(), history)?;
         drop(waiting);
         for text in &opened.notices {
             notice(text);
@@ -22,11 +22,19 @@ impl Common {
     }
 
     /// Opens `what` and brings the chosen variant to the step. Returns its first branch.
-    pub fn open_at(&self, what: &Path, step: Option<usize>, history: History) -> Result<(Opened, usize)> {
+    /// `check` refuses whatever it can before any training is done.
+    pub fn open_at(
+        &self,
+        what: &Path,
+        step: Option<usize>,
+        history: History,
+        check: impl FnOnce(&Run, &Setup) -> Result<()>,
+    ) -> Result<(Opened, usize)> {
         let mut opened = self.open(what, history)?;
         let saved = opened.is_saved();
         let run = &mut opened.run;
-        let mut index = run.named(self.variant.as_deref())?[0];
+        let mut index = run.picked_or(self.variant.as_deref())?[0];
+        check(run, run.branches[index].latest())?;
         let last = last_step(&run.branches[index], saved);
         if let Some(step) = step.filter(|step| *step > last) {
             return Err(Error::new(format!("there is no step {step}: the last is {last}")));
@@ -35,8 +43,15 @@ impl Common {
         if let Some(asked) = step.filter(|asked| *asked != reached && !run.branches[index].drifted) {
             return Err(run.branches[index].unreachable(asked));
         }
+        if step.is_none() && reached < last && run.branches[index].drifted {
+            let error = Error::failure(format!(
+                "the file does not hold the weights of step {last}, and they cannot be recomputed here"
+            ));
+            return Err(error.help(format!("--step {reached} gives the last that it has")));
+        }
         if saved && !self.settings.is_empty() {
-            let fork = run.fork(self.variant.as_deref(), reached, &self.settings)?;
+            let name = run.branches[index].name.clone();
+            let fork = run.fork(Some(&name), reached, &self.settings)?;
             index = run.named(Some(&fork))?[0];
         }
         Ok((opened, index))

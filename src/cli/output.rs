@@ -35,17 +35,10 @@ impl Output {
 
     /// A line of JSON; nothing without `--json`.
     pub fn emit(&mut self, value: &impl Serialize) {
-        if self.json {
-            let mut line = serde_json::to_string(value).unwrap_or_default();
-            // JSON lets these through, but terminals act on some of them and some readers end a line at others.
-            let risky = |letter: char| matches!(letter, '\x7F'..='\u{9F}' | '\u{2028}' | '\u{2029}');
-            if line.contains(risky) {
-                line = line
-                    .chars()
-                    .map(|letter| if risky(letter) { format!("\\u{:04x}", letter as u32) } else { letter.into() })
-                    .collect();
-            }
-            self.raw(&(line + "\n"));
+        if self.json && self.failed.is_none() {
+            let mut serializer = serde_json::Serializer::with_formatter(&mut self.out, TerminalSafe);
+            self.failed = value.serialize(&mut serializer).err().map(io::Error::from);
+            self.raw("\n");
         }
     }
 
@@ -68,6 +61,18 @@ impl Output {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// Escapes what JSON lets through, but terminals act on or some readers end a line at.
+struct TerminalSafe;
+
+impl serde_json::ser::Formatter for TerminalSafe {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        fragment.chars().try_for_each(|letter| match letter {
+            '\x7F'..='\u{9F}' | '\u{2028}' | '\u{2029}' => write!(out, "\\u{:04x}", letter as u32),
+            _ => write!(out, "{letter}"),
+        })
     }
 }
 

@@ -1,7 +1,6 @@
 //! `train`: no screen, and a progress bar.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::arguments::{Common, Train};
@@ -10,7 +9,10 @@ use super::opening::label;
 use super::output::{notice, progress, report, spinner};
 use super::{FAILURE, INTERRUPTED, Output, SUCCESS};
 use crate::error::{Error, Result};
-use crate::run::{History, Progress, Run, atomic, file};
+use crate::run::{History, Progress, Run, atomic, file, recent};
+use crate::scenario::{folder_of, is_same_file};
+use crate::signals::{self, Signal};
+use crate::tensor::Canceller;
 use crate::text::brief;
 
 pub fn run(own: &Train, common: &Common, output: &mut Output) -> Result<u8> {
@@ -22,33 +24,59 @@ pub fn run(own: &Train, common: &Common, output: &mut Output) -> Result<u8> {
     let saved = opened.is_saved();
     let mut run = opened.run;
     let chosen = choose_branches(&mut run, saved, own, common)?;
+    if own.save.is_some() {
+        file::check_room(&run, &chosen)?;
+    }
     let stop = stop_on_signals();
+    let should_stop = |output: &Output| stop.is_cancelled() || (output.is_closed() && own.save.is_none());
     let mut status = SUCCESS;
-    let should_stop = |output: &Output| stop.load(Ordering::Relaxed) || (output.is_closed() && own.save.is_none());
     for index in chosen {
         if should_stop(output) {
             break;
         }
-        train_branch(&mut run, index, output, should_stop)?;
+        let label = label(&run, index);
+        let mut events = Events::start(output, &run.branches[index], &label);
+        stop.run(|| train_branch(&mut run, index, &mut events, output, should_stop)).transpose()?;
+        events.finish(output, &run.branches[index]);
         if let Some(divergence) = run.branches[index].divergence() {
-            report(&Error::failure(label(&run, index) + &divergence));
+            report(&Error::failure(label + &divergence));
             status = FAILURE;
         } else if own.save.is_none() {
             run.branches[index].rest();
         }
     }
     if let Some(path) = &own.save {
-        let waiting = spinner("saving");
-        file::save(&mut run, path)?;
-        drop(waiting);
-        notice(&format!("saved {}", path.display()));
+        save(&mut run, path)?;
     }
-    Ok(if stop.load(Ordering::Relaxed) { INTERRUPTED } else { status })
+    Ok(if stop.is_cancelled() { INTERRUPTED } else { status })
+}
+
+/// Any other run that is there is kept under recent, or failing that beside the new one.
+fn save(run: &mut Run, path: &Path) -> Result<()> {
+    let waiting = spinner("saving");
+    let is_its_own = run.home.as_ref().is_some_and(|home| is_same_file(&home.path, path) && home.is_current());
+    let mut old = None;
+    if !is_its_own && path.metadata().is_ok_and(|found| found.len() > 0) {
+        let in_recent =
+            recent::folder().ok_or_else(recent::no_folder).and_then(|folder| recent::keep_copy(&folder, path));
+        old = Some(in_recent.or_else(|error| {
+            let beside =
+                atomic::unused_name(folder_of(path), &path.file_stem().unwrap_or_default().to_string_lossy(), "attn");
+            std::fs::hard_link(path, &beside).map(|()| beside).map_err(|_| error)
+        })?);
+    }
+    file::save(run, path).inspect_err(|_| _ = old.as_ref().map(std::fs::remove_file))?;
+    drop(waiting);
+    if let Some(old) = old {
+        notice(&format!("the run that was in {} is kept as {}", path.display(), old.display()));
+    }
+    notice(&format!("saved {}", path.display()));
+    Ok(())
 }
 
 /// Applies `--set` and `--from-step` to a saved run.
 fn choose_branches(run: &mut Run, saved: bool, own: &Train, common: &Common) -> Result<Vec<usize>> {
-    if run.plan.scenario.model.is_worked() {
+    if !run.branches[run.picked_or(common.variant.as_deref())?[0]].latest().trains() {
         return Err(Error::new("a worked example has nothing to train").help("`attnlab inspect` prints its numbers"));
     }
     if let Some(step) = own.from_step {
@@ -56,7 +84,8 @@ fn choose_branches(run: &mut Run, saved: bool, own: &Train, common: &Common) -> 
             return Err(Error::new("--from-step forks a saved run, and this is a scenario")
                 .help("train it with --save RUN.attn first"));
         }
-        let fork = run.fork(common.variant.as_deref(), step, &common.settings)?;
+        let parent = common.variant.clone().or(run.picked.clone());
+        let fork = run.fork(parent.as_deref(), step, &common.settings)?;
         return run.named(Some(&fork));
     }
     let chosen = if common.variant.is_some() {
@@ -64,6 +93,7 @@ fn choose_branches(run: &mut Run, saved: bool, own: &Train, common: &Common) -> 
     } else {
         (0..run.branches.len()).collect()
     };
+    run.picked = common.variant.clone().or(run.picked.take());
     for &index in chosen.iter().filter(|_| saved && !common.settings.is_empty()) {
         run.change_at_end(index, &common.settings)?;
     }
@@ -73,28 +103,32 @@ fn choose_branches(run: &mut Run, saved: bool, own: &Train, common: &Common) -> 
     Ok(chosen)
 }
 
-/// The first signal asks for a stop and a save. A second Ctrl-C ends the process at once.
-fn stop_on_signals() -> Arc<AtomicBool> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-    let stop = Arc::new(AtomicBool::new(false));
-    // Without a handler the signal still stops the program; only the save is lost.
-    _ = signal_hook::flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), stop.clone());
-    for signal in [
-        SIGINT,
-        SIGTERM,
+/// The first signal asks for a stop and a save. A Ctrl-C after it ends the process at once.
+fn stop_on_signals() -> Canceller {
+    let stop = Canceller::default();
+    let asked = stop.clone();
+    signals::handle(move |signal| match signal {
+        Signal::Stop(signals::INTERRUPT) if asked.is_cancelled() => {
+            let _no_new_writes = atomic::abandon_writes();
+            std::process::exit(INTERRUPTED.into());
+        }
+        Signal::Stop(_) => asked.cancel(),
         #[cfg(unix)]
-        signal_hook::consts::SIGHUP,
-    ] {
-        _ = signal_hook::flag::register(signal, stop.clone());
-    }
+        Signal::Suspend => signals::act_as_usual(signal),
+    });
     stop
 }
 
-fn train_branch(run: &mut Run, index: usize, output: &mut Output, should_stop: impl Fn(&Output) -> bool) -> Result<()> {
+fn train_branch(
+    run: &mut Run,
+    index: usize,
+    events: &mut Events,
+    output: &mut Output,
+    should_stop: impl Fn(&Output) -> bool,
+) -> Result<()> {
     const REFRESH: Duration = Duration::from_millis(50);
     let label = label(run, index);
     let last = run.branches[index].planned_steps();
-    let mut events = Events::start(output, &run.branches[index], &label);
     let bar = progress(label.trim_end(), last);
     let mut refreshed = Instant::now();
     while !should_stop(output) && run.approach(index, last)? != Progress::Arrived {
@@ -115,7 +149,5 @@ fn train_branch(run: &mut Run, index: usize, output: &mut Output, should_stop: i
             refreshed = Instant::now();
         }
     }
-    drop(bar);
-    events.finish(output, &run.branches[index]);
     Ok(())
 }

@@ -63,12 +63,17 @@ impl Clock {
 
 impl Controller {
     /// The furthest that a branch can go.
-    fn limit(&self, branch: &Branch) -> usize {
-        if branch.diverged.is_some() || self.frozen { branch.last_step() } else { branch.planned_steps() }
+    fn limit(&self, index: usize) -> usize {
+        let branch = &self.run.branches[index];
+        if branch.diverged.is_some() || self.frozen || self.dormant.contains(&index) {
+            branch.last_step()
+        } else {
+            branch.planned_steps()
+        }
     }
 
     pub(super) fn end(&self) -> usize {
-        self.run.branches.iter().map(|branch| self.limit(branch)).max().unwrap_or(0)
+        (0..self.run.branches.len()).map(|index| self.limit(index)).max().unwrap_or(0)
     }
 
     pub fn go_to(&mut self, step: usize) {
@@ -157,8 +162,9 @@ impl Controller {
         loop {
             let due = self.clock.due().min(self.end());
             // New steps go one at a time, for all branches; among recorded ones it can jump.
-            let growing = self.run.branches.iter().filter(|branch| branch.last_step() < self.limit(branch));
-            let next = growing.map(|branch| branch.last_step() + 1).min().map_or(due, |first_new| due.min(first_new));
+            let last_steps = self.run.branches.iter().map(Branch::last_step).enumerate();
+            let growing = last_steps.filter(|&(index, last)| last < self.limit(index));
+            let next = growing.map(|(_, last)| last + 1).min().map_or(due, |first_new| due.min(first_new));
             if !self.bring_all(next, deadline)? {
                 return Ok(false);
             }
@@ -180,10 +186,13 @@ impl Controller {
 
     fn bring_all(&mut self, step: usize, deadline: Instant) -> Result<bool> {
         for index in 0..self.run.branches.len() {
+            if self.dormant.contains(&index) {
+                continue;
+            }
             let branch = &self.run.branches[index];
             let was_sound = branch.diverged.is_none();
             let had_drifted = branch.drifted;
-            let step = step.min(self.limit(branch));
+            let step = step.min(self.limit(index));
             let shown = index == self.request.branch || self.request.needs.compared.contains(&index);
             if !shown && branch.last_step() >= branch.reachable(step) && !branch.record.evaluations.is_empty() {
                 continue;

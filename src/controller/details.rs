@@ -16,6 +16,8 @@ use crate::train::Evaluation;
 
 /// Points in a cell's history.
 const HISTORY: usize = 24;
+/// Over all of them: a large input gets fewer points.
+const HISTORY_CELLS: usize = 32 << 20;
 /// Measuring stops after this long to look for a key.
 const MEASURING: Duration = Duration::from_millis(10);
 
@@ -75,7 +77,8 @@ impl Controller {
 fn past(branch: &Branch, inspection: &Inspection) -> Result<Past> {
     let grids = |trace: &Trace| trace.heads.iter().map(|head| head.weights.clone()).collect();
     let mut past = Past::new();
-    for state in branch.landmarks(HISTORY) {
+    let cells: usize = inspection.trace.heads.iter().map(|head| head.weights.len()).sum();
+    for state in branch.landmarks(HISTORY.min(HISTORY_CELLS / cells.max(1))) {
         past.push((state.step, grids(&trace_with(&state.weights, inspection)?)));
     }
     if past.last().is_some_and(|(step, _)| *step < inspection.step) {

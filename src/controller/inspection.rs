@@ -13,6 +13,8 @@ use crate::tokens::Id;
 
 /// Probes that are answered for each frame.
 const MOST_PROBES: usize = 24;
+/// The screen holds the last inspection while the next is made, and each may have a second trace.
+pub const MEMORY_FACTOR: f64 = 6.0;
 
 pub(super) fn inspect(run: &mut Run, request: &Request) -> Inspection {
     let branch = &run.branches[request.branch];
@@ -35,6 +37,7 @@ fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request) -> Result
             inspection.probes.push(answer(branch, &InputChoice::Probe(probe), &inspection.hooks)?);
         }
     }
+    inspection.setup.check_memory(&inspection.setup.input(&request.input, branch.step())?, MEMORY_FACTOR)?;
     inspection.answer = answer(branch, &request.input, &inspection.hooks)?;
     let mode = match (request.on_its_own, needs.gradients) {
         (true, _) => TraceMode::Generating,
@@ -68,6 +71,7 @@ fn compare(other: &mut Branch, inspection: &Inspection, request: &Request) -> Re
         InputChoice::Typed(Probe { input: probe.input, target, pad_to })
     });
     let hooks = other.hooks(&request.interventions)?;
+    setup.check_memory(&setup.input(&input, other.step())?, MEMORY_FACTOR * request.needs.compared.len() as f64)?;
     let answer = answer(other, &input, &hooks)?;
     let mode = if request.on_its_own { TraceMode::Generating } else { TraceMode::TeacherForcing };
     let trace = other.checkpoint().trace(&answer.input, &hooks, mode)?;

@@ -5,15 +5,18 @@ mod details;
 mod inspection;
 mod snapshot;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use inspection::MEMORY_FACTOR;
 pub use snapshot::{Answer, BranchSnapshot, Compared, Inspection, Needs, Reply, Request, Snapshot};
 
 use crate::error::Result;
 use crate::nn::ModelConfig;
-use crate::run::{InputChoice, Run};
-use crate::scenario::TypedNumber;
+use crate::run::atomic::{self, Stamp};
+use crate::run::{InputChoice, Run, file, recent};
+use crate::scenario::{TypedNumber, is_same_file};
 use clock::Clock;
 use snapshot::Details;
 
@@ -33,6 +36,8 @@ pub struct Controller {
     details: Details,
     changed_at: Instant,
     frozen: bool,
+    /// Variants that a saved run left untrained. Each stays so until it is shown.
+    dormant: Vec<usize>,
     replies: Vec<Reply>,
 }
 
@@ -40,7 +45,9 @@ impl Controller {
     pub fn new(run: Run) -> Self {
         let clock = Clock::new(run.plan.scenario.train.pace());
         let shown = Arc::new(Inspection::empty(run.branches[0].first().clone()));
+        let is_dormant = |index: &usize| run.branches[*index].last_step() == 0 && run.last_step() > 0;
         Self {
+            dormant: (0..run.branches.len()).filter(is_dormant).collect(),
             run,
             request: Request::default(),
             clock,
@@ -78,6 +85,7 @@ impl Controller {
         if new_page {
             self.restart_page();
         }
+        self.dormant.retain(|index| *index != branch && !request.needs.compared.contains(index));
         self.request = Request { branch, ..request };
         self.forget_inspection();
     }
@@ -166,6 +174,24 @@ impl Controller {
             details: self.details.clone(),
             page: self.request.page.clone(),
         }
+    }
+
+    /// To `path`, or where it was last saved, or under a new name in this folder. Over any file but its own as it left
+    /// it, it asks first unless `confirmed`.
+    pub fn save(&mut self, path: Option<PathBuf>, confirmed: bool) -> Result<String> {
+        let home = self.run.home.clone();
+        let fresh = || atomic::unused_name(Path::new(""), &recent::file_stem(&self.run.plan), "attn");
+        let path = path.or_else(|| Some(home.as_ref()?.path.clone())).unwrap_or_else(fresh);
+        file::check_name(&path)?;
+        let own = home.filter(|home| is_same_file(&home.path, &path));
+        if path.is_file() && !confirmed && !own.as_ref().is_some_and(Stamp::is_current) {
+            let why =
+                if own.is_some() { "has changed since this run was opened or saved" } else { "holds another run" };
+            self.reply(Reply::Overwrite { question: format!("{} {why}. Replace it?", path.display()), path });
+            return Ok(String::new());
+        }
+        file::save(&mut self.run, &path)?;
+        Ok(format!("saved {}", path.display()))
     }
 
     /// Forks the selected variant here, and selects the fork.

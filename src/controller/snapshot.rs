@@ -1,5 +1,6 @@
 //! What the screen asks for, and what it gets.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -61,6 +62,11 @@ pub enum Reply {
     Mistake(usize),
     /// Select this branch.
     Forked(usize),
+    /// Ask before saving here.
+    Overwrite {
+        question: String,
+        path: PathBuf,
+    },
     /// The head that has the slide's role.
     Focus(HeadId),
 }

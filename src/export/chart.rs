@@ -1,9 +1,8 @@
 //! Curves as a figure, with a legend and labelled axes.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::svg::{Area, FAINT, Font, GREY, INK, Svg, paper_theme};
 use crate::scenario::Axis;
+use crate::text::Width;
 use crate::ui::clipped;
 use crate::ui::curves::Plot;
 

@@ -14,7 +14,11 @@ fn inert(text: &str) -> String {
 }
 
 /// Measures are empty on the steps where they were not taken.
-pub fn curves(snapshot: &Snapshot, out: impl Write) -> io::Result<()> {
+pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
+    // Without the mark, Excel reads a CSV in the system's old encoding. ASCII is the same in all of those.
+    if !snapshot.branches.iter().all(|branch| inert(&branch.name).is_ascii()) {
+        out.write_all("\u{FEFF}".as_bytes())?;
+    }
     let mut table = csv::Writer::from_writer(out);
     let measures = Measure::OF_STEPS.into_iter().chain(Measure::evaluated());
     table.write_record(["variant", "seed", "step"].into_iter().chain(measures.map(Named::name)))?;

@@ -1,13 +1,16 @@
 //! One head's grid as a figure, with its tokens, its answer key and a legend.
 
-use unicode_width::UnicodeWidthStr;
+use std::collections::BTreeMap;
 
-use super::svg::{Area, Font, GREY, INK, Svg, WHITE, paper_theme};
-use crate::text::brief;
+use super::svg::{Area, Font, GREY, INK, Svg, WHITE, hex, paper_theme};
+use crate::text::{Width, brief};
 use crate::ui::{GridData, Rgb, Scale, Theme, clipped, label_within};
 
 const MASKED: Rgb = [200, 202, 206];
 const ANSWER_KEY: Rgb = [230, 120, 0];
+
+/// Smaller cells than this are pooled, so that a figure stays small however long the input.
+const SMALLEST_CELL: f64 = 4.0;
 
 /// Where the cells lie.
 #[derive(Clone, Copy)]
@@ -32,14 +35,14 @@ pub fn draw(svg: &mut Svg, area: Area, title: &str, data: &GridData) {
 
     let [queries, keys] = [&head.query_tokens, &head.key_tokens]
         .map(|tokens| tokens.iter().map(|token| label_within(token, 16)).collect::<Vec<_>>());
-    let font = (area.width / (columns + 5) as f64).min(area.height / (rows + 8) as f64).clamp(3.0, 15.0);
+    let font = (area.width / (columns + 5) as f64).min(area.height / (rows + 8) as f64).clamp(6.0, 15.0);
     let extent =
         |labels: &[String]| 0.62 * font * labels.iter().map(|label| label.width()).max().unwrap_or(1) as f64 + 6.0;
     let left = area.x + 20.0 + extent(&queries);
     let top = area.y + 42.0 + extent(&keys);
     let room_across = area.x + area.width - left;
     let room_down = area.y + area.height - 30.0 - top;
-    let cell = (room_across / columns as f64).min(room_down / rows as f64).clamp(0.5, 72.0);
+    let cell = (room_across / columns as f64).min(room_down / rows as f64).clamp(0.05, 72.0);
     let width = cell * columns as f64;
     let height = cell * rows as f64;
     let field = CellArea { area: Area { x: left, y: top, width, height }, cell };
@@ -47,8 +50,12 @@ pub fn draw(svg: &mut Svg, area: Area, title: &str, data: &GridData) {
     svg.text(left + width / 2.0, area.y + 32.0, "looking at", Font::centred(13.0, GREY));
     svg.text(area.x + 6.0, top + height / 2.0, head.row_verb(), Font::centred(13.0, GREY).upwards());
     tokens(svg, field, &queries, &keys, font);
-    cells(svg, field, data);
-    for &(query, key) in data.answer_key {
+    if cell >= SMALLEST_CELL {
+        cells(svg, field, data)
+    } else {
+        pooled_cells(svg, field, data)
+    }
+    for &(query, key) in data.answer_key.iter().step_by((SMALLEST_CELL / cell).ceil() as usize) {
         let (x, y) = field.at(query as f64 + 0.16, key as f64 + 0.84);
         svg.dot(x, y, (cell / 11.0).max(1.2), ANSWER_KEY);
     }
@@ -57,11 +64,13 @@ pub fn draw(svg: &mut Svg, area: Area, title: &str, data: &GridData) {
 
 /// A key's label stands on end where it is wider than its column.
 fn tokens(svg: &mut Svg, field: CellArea, queries: &[String], keys: &[String], font: f64) {
-    for (query, label) in queries.iter().enumerate() {
+    // Labels that would overlap are thinned out.
+    let every = (0.9 * font / field.cell).ceil() as usize;
+    for (query, label) in queries.iter().enumerate().step_by(every) {
         let (x, y) = field.at(query as f64 + 0.5, 0.0);
         svg.text(x - 5.0, y, label, Font::right(font, INK));
     }
-    for (key, label) in keys.iter().enumerate() {
+    for (key, label) in keys.iter().enumerate().step_by(every) {
         let (x, y) = field.at(0.0, key as f64 + 0.5);
         if label.chars().count() == 1 || 0.6 * font * (label.width() as f64) < field.cell {
             svg.text(x, y - 0.8 * font, label, Font::centred(font, INK));
@@ -95,6 +104,40 @@ fn cells(svg: &mut Svg, field: CellArea, data: &GridData) {
             }
             _ => {}
         }
+    }
+}
+
+/// Each block shows its largest number, so that no peak is lost. Neighbours of one shade make one stroke.
+fn pooled_cells(svg: &mut Svg, field: CellArea, data: &GridData) {
+    const SHADES: f32 = 32.0;
+    let theme = paper_theme();
+    let (rows, columns) = data.values.shape();
+    let block = (SMALLEST_CELL / field.cell).ceil() as usize;
+    let most = if let Scale::Signed(most) = data.scale { most.max(f32::MIN_POSITIVE) } else { 1.0 };
+    let fill = |top: usize, left: usize| {
+        let cells = (top..rows.min(top + block))
+            .flat_map(|query| (left..columns.min(left + block)).map(move |key| (query, key)));
+        let largest = cells.filter_map(|(query, key)| data.get(query, key)).max_by(|a, b| a.abs().total_cmp(&b.abs()));
+        largest.map_or(MASKED, |value| theme.rgb(data.scale, (value / most * SHADES).round() / SHADES * most))
+    };
+    let empty = theme.rgb(data.scale, 0.0);
+    svg.rect(field.area, empty);
+    let mut paths: BTreeMap<Rgb, String> = BTreeMap::new();
+    for top in (0..rows).step_by(block) {
+        let fills: Vec<Rgb> = (0..columns).step_by(block).map(|left| fill(top, left)).collect();
+        let mut left = 0;
+        for run in fills.chunk_by(|a, b| a == b) {
+            let width = (run.len() * block).min(columns - left);
+            if run[0] != empty {
+                *paths.entry(run[0]).or_default() +=
+                    &format!("M{left} {top}h{width}v{}h-{width}z", block.min(rows - top));
+            }
+            left += width;
+        }
+    }
+    let place = format!("translate({:.1} {:.1}) scale({:.4})", field.area.x, field.area.y, field.cell);
+    for (fill, path) in paths {
+        svg.raw(format!(r#"<path transform="{place}" fill="{}" d="{path}"/>"#, hex(fill)));
     }
 }
 

@@ -9,7 +9,7 @@ use crate::controller::Snapshot;
 use crate::error::Result;
 use crate::inspect::{Measure, TraceMode};
 use crate::lesson::{self, Lesson};
-use crate::run::{Mistake, Run};
+use crate::run::{GivenAnswer, Mistake, Run};
 use crate::scenario::{Cells, Chart};
 use crate::text::{brief, counted, grouped, tidy};
 use crate::train::State;
@@ -159,9 +159,8 @@ fn mistakes(snapshot: &Snapshot) -> String {
 
 fn answers(snapshot: &Snapshot) -> String {
     let lesson = Lesson::of(&snapshot.plan);
-    let rows = snapshot.journal.answers.iter().map(|(question, given)| {
-        let asked =
-            lesson.pages.iter().filter_map(|page| page.slide.ask.as_ref()).find(|ask| ask.question == *question);
+    let rows = snapshot.journal.answers.iter().map(|GivenAnswer { slide, question, given }| {
+        let asked = slide.and_then(|slide| lesson.pages.get(slide)?.slide.ask.as_ref());
         let verdict =
             asked.and_then(|ask| lesson::is_right(ask, given)).map_or("", |right| if right { " ✓" } else { " ✗" });
         let given = if given.is_empty() { "(revealed)".into() } else { format!("{given}{verdict}") };

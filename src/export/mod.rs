@@ -13,7 +13,7 @@ use std::path::Path;
 
 use crate::controller::Controller;
 use crate::error::{Error, Result};
-use crate::run::{atomic, weights_file};
+use crate::run::{Run, Setup, atomic, weights_file};
 use crate::scenario::ending;
 use crate::ui::UiState;
 
@@ -38,13 +38,22 @@ impl Format {
     }
 }
 
-/// Exports what the controller shows once its work is done. With `screen`, an SVG is the terminal itself at that size.
-pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, screen: Option<(u16, u16)>) -> Result<()> {
-    let format = Format::of(path)?;
-    if controller.run.plan.files.has_read(path) {
+/// Refuses a name that must not be written, or that asks for what this model does not have.
+pub fn check(run: &Run, setup: &Setup, path: &Path) -> Result<()> {
+    if run.came_from(path) {
         return Err(Error::new(format!("{} is one of this scenario's own files", path.display()))
             .help("export to another name"));
     }
+    if matches!(Format::of(path)?, Format::Csv | Format::Weights) && !setup.trains() {
+        return Err(Error::new("a worked example does not train, so it has no curves or weights"));
+    }
+    Ok(())
+}
+
+/// Exports what the controller shows once its work is done. With `screen`, an SVG is the terminal itself at that size.
+pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, screen: Option<(u16, u16)>) -> Result<()> {
+    let format = Format::of(path)?;
+    check(&controller.run, &controller.snapshot().branch().setup, path)?;
     controller.finish();
     let snapshot = controller.snapshot();
     if let Some(problem) = snapshot.inspection.problem.as_ref().filter(|_| matches!(format, Format::Svg | Format::Html))
@@ -57,9 +66,7 @@ pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, screen: Opt
             None => figures::view(&snapshot, ui).into_bytes(),
         },
         Format::Html => html::report(&mut controller.run, &snapshot, ui)?.into_bytes(),
-        _ if !snapshot.inspection.setup.trains() => {
-            return Err(Error::new("a worked example does not train, so it has no curves or weights"));
-        }
+
         Format::Csv => return atomic::write(path, |file| csv::curves(&snapshot, file)),
         Format::Weights => weights_file::write(
             &snapshot.inspection.setup.model.tensors,

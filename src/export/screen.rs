@@ -3,10 +3,11 @@
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier};
-use unicode_width::UnicodeWidthStr;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::svg::{Area, INK, Svg, WHITE, escape, hex};
 use crate::controller::Snapshot;
+use crate::text::Width;
 use crate::ui::{self, Hits, Pen, Rgb, Screen, Theme, ThemeName, UiState};
 
 const CELL: (f64, f64) = (9.0, 18.0);
@@ -113,17 +114,18 @@ impl Picture {
         }
     }
 
-    /// SVG joins spaces, so each piece between two or more gets a place of its own.
+    /// Each letter is placed in its own cell, whatever the font's widths and whether or not `textLength` is honoured.
     fn add_words(&mut self, text: &str, (mut left, baseline): (f64, f64), colour: Rgb, bold: bool) {
-        let style = format!(r#"fill="{}"{}"#, hex(colour), if bold { r#" font-weight="bold""# } else { "" });
-        for piece in text.split("  ") {
-            let words = piece.trim();
-            if !words.is_empty() {
-                let x = left + CELL.0 * (piece.len() - piece.trim_start().len()) as f64;
-                let place = format!(r#"x="{x}" y="{baseline}" textLength="{}""#, CELL.0 * words.width() as f64);
-                self.letters.push(format!("<text {place} {style}>{}</text>", escape(words)));
-            }
-            left += CELL.0 * (piece.width() + 2) as f64;
+        if text.trim().is_empty() {
+            return;
         }
+        let mut letters = String::new();
+        for letter in text.graphemes(true) {
+            letters +=
+                &if letter == " " { " ".into() } else { format!(r#"<tspan x="{left}">{}</tspan>"#, escape(letter)) };
+            left += CELL.0 * letter.width() as f64;
+        }
+        let weight = if bold { r#" font-weight="bold""# } else { "" };
+        self.letters.push(format!(r#"<text y="{baseline}" fill="{}"{weight}>{}</text>"#, hex(colour), letters.trim()));
     }
 }

@@ -18,7 +18,7 @@ pub use trace::{Adjustment, HeadTrace, ScoreRule, Trace, TraceMode};
 use crate::error::{Error, Result};
 use crate::generate::{Generated, Generation};
 use crate::limits;
-use crate::nn::{Hook, Model, Padding, Pass};
+use crate::nn::{Hook, Lengths, Model, Padding, Pass};
 use crate::tensor::{Buffers, Matrix};
 use crate::tokens::{Example, Id, Tokenizer};
 
@@ -81,8 +81,15 @@ pub fn check_fits(model: &Model, tokenizer: &Tokenizer, example: &Example, paddi
             "this input takes {longest} positions with its markers, but model.max_positions is {limit}"
         )));
     }
-    if model.bytes_per_example(lengths) > limits::MEMORY_BYTES as f64 {
-        return Err(Error::new(format!("an input of {longest} tokens would take this model past the memory limit")));
+    check_memory(model, lengths, 1.0)
+}
+
+/// Refuses an input if so many times its training memory would be too much.
+pub fn check_memory(model: &Model, lengths: Lengths, times: f64) -> Result<()> {
+    if times * model.bytes_per_example(lengths) > limits::MEMORY_BYTES as f64 {
+        let tokens = lengths.longer();
+        let error = Error::new(format!("an input of {tokens} tokens would take this model past the memory limit"));
+        return Err(error.help("use a shorter one"));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::{END, INTACT, Lesson, Page, placeholders};
 use crate::error::{Error, Result, require};
 use crate::inspect::{Measure, Phase, phases};
 use crate::named::Named;
-use crate::nn::{Lengths, ModelConfig, Site};
+use crate::nn::Site;
 use crate::run::{InputChoice, Run, Setup};
 use crate::scenario::{Claim, Intervention, Numbers, Question, Selector, ViewName};
 use crate::train::{Filter, foremost_head, matching_heads};
@@ -124,17 +124,7 @@ fn check_has_figure(setup: &Setup, measure: Measure, mut sites: impl Iterator<It
 /// `wanted` is the queries, then the keys.
 fn check_positions(setup: &Setup, page: &Page, site: Site, wanted: [(&str, &Option<Numbers>); 2]) -> Result<()> {
     let input = setup.input(&page.input, if page.step == END { setup.steps() } else { page.step })?;
-    let sizes = match &setup.model.config {
-        ModelConfig::Worked(spec) => [spec.inputs.len(), spec.memory().len()],
-        _ => {
-            // Where the model writes on its own, only the longest possible answer is known.
-            let own = input.answers.is_empty() || page.on_its_own;
-            let target = if own { setup.max_tokens() - 1 } else { input.example.target.len() };
-            let Lengths { source, prefix } =
-                setup.tokenizer.lengths(input.example.source.len(), target).max(input.padding.to);
-            [if site == Site::Encoder { source } else { prefix }, if site == Site::Decoder { prefix } else { source }]
-        }
-    };
+    let sizes = <[usize; 2]>::from(setup.grid_size(&input, site, page.on_its_own));
     for ((key, positions), size) in wanted.into_iter().zip(sizes) {
         let Some(positions) = positions else { continue };
         let varies = if matches!(page.input, InputChoice::Typed(_)) || !setup.trains() { "" } else { " on this seed" };

@@ -8,7 +8,7 @@ use super::measuring::Measurements;
 use super::segments::{Segment, SettingChange};
 use super::{Record, Setup};
 use crate::error::{Error, Result};
-use crate::train::{Recipe, State, StepMetrics, Trainer};
+use crate::train::{State, StepMetrics, Trainer};
 
 /// A recomputed loss may differ from the recorded one by this share before the run counts as drifted.
 const DRIFT: f32 = 1e-4;
@@ -134,13 +134,18 @@ impl Branch {
 
     pub(super) fn approach(&mut self, step: usize, trainer: &mut Trainer) -> Result<Progress> {
         self.find_training_heads(trainer)?;
-        if self.record.evaluations.is_empty() && self.diverged.is_none() && self.step() == 0 {
+        if self.owes_evaluation() {
             self.record_evaluation()?;
         }
         let target = self.reachable(step);
         let cursor = self.step();
-        let start = self.keyframes.best_start(target).cloned();
-        if cursor > target || start.as_ref().is_some_and(|start| start.step > cursor) {
+        let (start, cursor_leads_there) = if self.drifted {
+            // Nothing can be recomputed, so weights without their moments are the best start that there is.
+            (self.keyframes.at_or_before(target).cloned(), cursor <= target)
+        } else {
+            (self.keyframes.best_start(target).cloned(), self.state.as_ref().is_none_or(|state| state.leads_to(target)))
+        };
+        if !cursor_leads_there || start.as_ref().is_some_and(|start| start.step > cursor) {
             if let Some(state) = self.state.as_ref().filter(|state| state.step == self.record.steps()) {
                 self.keyframes.insert(state);
             }
@@ -150,25 +155,31 @@ impl Branch {
         if cursor == target { Ok(Progress::Arrived) } else { self.advance(trainer) }
     }
 
-    fn compute_step(&self, state: &mut State, trainer: &mut Trainer) -> Option<StepMetrics> {
-        let Segment { setup, optimizer_since, training_hooks, .. } = &self.segments[self.segment(state.step)];
-        let task = setup.task.as_ref()?;
-        let hooks = training_hooks.as_deref().unwrap_or_default();
-        let recipe = Recipe {
-            model: &setup.model,
-            task,
-            train: &setup.scenario.train,
-            seed: setup.seed,
-            hooks,
-            optimizer_since: *optimizer_since,
-        };
-        trainer.step(recipe, state)
+    /// Whether the cursor is on the last step, and its measures are due but were never begun or were cut short.
+    fn owes_evaluation(&self) -> bool {
+        let step = self.step();
+        let is_due = step == 0 || self.segments[self.segment(step - 1)].setup.scenario.train.evaluates_at(step);
+        let is_recorded = self.record.evaluations.last().is_some_and(|last| last.step == step);
+        step == self.last_step() && is_due && !is_recorded && self.diverged.is_none()
+    }
+
+    /// The state at the last step, if it is at hand.
+    pub(super) fn tip(&self) -> Option<&State> {
+        let kept = self.keyframes.at_or_before(self.last_step()).map(|state| &**state);
+        self.state.iter().chain(kept).find(|state| state.step == self.last_step() && state.step > 0)
     }
 
     pub(super) fn preview(&mut self, trainer: &mut Trainer) -> Result<Option<(StepMetrics, State)>> {
         self.find_training_heads(trainer)?;
+        let cursor = self.step();
+        if !self.state().leads_to(cursor + 1) && !self.drifted {
+            self.state = self.keyframes.best_start(cursor - 1).map(|state| State::clone(state));
+            while self.step() < cursor && !self.drifted {
+                self.advance(trainer)?;
+            }
+        }
         let mut next = self.state().clone();
-        Ok(self.compute_step(&mut next, trainer).map(|metrics| (metrics, next)))
+        Ok(self.segments[self.segment(next.step)].step(&mut next, trainer).map(|metrics| (metrics, next)))
     }
 
     /// Repeats one of the steps behind the cursor, so that going back finds it ready. False if none is left to do.
@@ -182,8 +193,11 @@ impl Branch {
             return false;
         }
         let kept = self.keyframes.best_start(start).map(|state| State::clone(state));
+        if kept.as_ref().is_some_and(|kept| !kept.leads_to(start + 1)) {
+            return false;
+        }
         let mut state = kept.unwrap_or_else(|| State::start(self.first().starting_weights()));
-        let both = self.record.metrics(start + 1).zip(self.compute_step(&mut state, trainer));
+        let both = self.record.metrics(start + 1).zip(self.segments[self.segment(start)].step(&mut state, trainer));
         let agrees = both.is_some_and(|(recorded, again)| agree(recorded, again));
         if agrees {
             self.keyframes.offer(&state, cursor);
@@ -193,11 +207,12 @@ impl Branch {
 
     fn advance(&mut self, trainer: &mut Trainer) -> Result<Progress> {
         let step = self.state().step + 1;
+        let segment = self.segment(step - 1);
         let started = Instant::now();
-        let mut state = self.state.take().expect("just made");
-        let metrics = self.compute_step(&mut state, trainer);
+        // The state stays in its place throughout, in case the step is cancelled.
+        let state = self.state.as_mut().expect("just made");
+        let metrics = self.segments[segment].step(state, trainer);
         let seconds = started.elapsed().as_secs_f64();
-        let state = &*self.state.insert(state);
         match (self.record.metrics(step), metrics) {
             (Some(recorded), Some(again)) if agree(recorded, again) => {
                 self.keyframes.offer(state, step);
@@ -213,7 +228,7 @@ impl Branch {
                 self.record.push(metrics);
                 self.record.seconds += seconds;
                 self.keyframes.offer(state, step);
-                if self.segments[self.segment(step - 1)].setup.scenario.train.evaluates_at(step) {
+                if self.owes_evaluation() {
                     self.record_evaluation()?;
                 }
                 Ok(Progress::Trained)
@@ -238,8 +253,7 @@ impl Branch {
         let step = self.step();
         match self.measure(&[])? {
             Some(measured) if measured.evaluation.is_finite() => {
-                self.record.evaluations.pop_if(|last| last.step == step);
-                self.record.evaluations.push(measured.evaluation.clone());
+                self.record.add_evaluation(measured.evaluation.clone());
             }
             Some(_) => self.diverge(step, step),
             None => {}

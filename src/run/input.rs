@@ -2,8 +2,8 @@
 
 use super::Setup;
 use crate::error::{Result, require};
-use crate::inspect::{Input, check_fits};
-use crate::nn::Padding;
+use crate::inspect::{Input, check_fits, check_memory};
+use crate::nn::{Lengths, Padding, Site};
 use crate::scenario::Probe;
 use crate::task::Task;
 use crate::tokens::{Example, Id};
@@ -37,6 +37,25 @@ impl Setup {
         };
         check_fits(&self.model, &self.tokenizer, &input.example, input.padding)?;
         Ok(input)
+    }
+
+    /// The most rows and columns that a grid at this site can have. A generated answer may be shorter.
+    pub fn grid_size(&self, input: &Input, site: Site, generating: bool) -> (usize, usize) {
+        let generates = self.model.predicts_tokens() && (generating || input.answers.is_empty());
+        let target = if generates { self.max_tokens() - 1 } else { input.example.target.len() };
+        let Lengths { source, prefix } =
+            self.tokenizer.lengths(input.example.source.len(), target).max(input.padding.to);
+        match site {
+            _ if !self.model.predicts_tokens() => (prefix, source),
+            Site::Encoder => (source, source),
+            Site::Decoder => (prefix, prefix),
+            Site::Cross => (prefix, source),
+        }
+    }
+
+    /// Refuses an input that so many times its training memory would not leave room for.
+    pub fn check_memory(&self, input: &Input, times: f64) -> Result<()> {
+        check_memory(&self.model, self.tokenizer.longest([&input.example]).max(input.padding.to), times)
     }
 
     fn typed(&self, task: &Task, probe: &Probe) -> Result<Input> {

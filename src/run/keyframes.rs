@@ -48,7 +48,9 @@ pub struct Keyframes {
 impl Keyframes {
     /// `bytes` is one state's size, and `sharers` the number of branches.
     pub fn keep(&mut self, history: History, bytes: usize, steps: usize, sharers: usize) {
-        let affordable = BUDGET / sharers / bytes.max(1);
+        // The last step's state is kept whatever it takes: without it a saved run would have no trained weights.
+        let least = usize::from(history != History::Least);
+        let affordable = (BUDGET / sharers / bytes.max(1)).max(least);
         self.trail_length = if history == History::Full && affordable >= 2 * TRAIL { TRAIL } else { 0 };
         if self.trail_length == 0 {
             self.trail.clear();
@@ -66,10 +68,11 @@ impl Keyframes {
         self.frames.range(..=step).next_back().map(|(_, frame)| &frame.state)
     }
 
-    /// As [`Self::at_or_before`], with the trail too.
+    /// As [`Self::at_or_before`], with the trail too, and only one that leads to this step.
     pub fn best_start(&self, step: usize) -> Option<&Arc<State>> {
+        let in_frames = self.frames.range(..=step).map(|(_, frame)| &frame.state).rfind(|state| state.leads_to(step));
         let in_trail = self.trail.range(..=step).next_back().map(|(_, state)| state);
-        in_trail.into_iter().chain(self.at_or_before(step)).max_by_key(|state| state.step)
+        in_trail.into_iter().chain(in_frames).max_by_key(|state| state.step)
     }
 
     /// The step from which to fill the nearest gap in the trail behind the cursor, if there is one.
@@ -97,7 +100,9 @@ impl Keyframes {
     pub fn insert(&mut self, state: &State) {
         if self.allowance > 0 && state.step > 0 {
             let copy = || self.trail.get(&state.step).cloned().unwrap_or_else(|| Arc::new(state.clone()));
-            self.frames.entry(state.step).or_insert_with(|| Keyframe { state: copy(), loaded: false });
+            if self.frames.get(&state.step).is_none_or(|kept| kept.state.moments.is_none() && state.moments.is_some()) {
+                self.frames.insert(state.step, Keyframe { state: copy(), loaded: false });
+            }
             self.thin(self.follows_cursor.then_some(state.step));
         }
     }

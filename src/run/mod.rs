@@ -4,6 +4,7 @@ pub mod atomic;
 mod branch;
 pub mod file;
 mod input;
+mod journal;
 mod keyframes;
 mod measuring;
 mod memory;
@@ -15,16 +16,15 @@ mod segments;
 mod setup;
 pub mod weights_file;
 
-use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
 
 pub use branch::{Branch, Progress};
 pub use input::InputChoice;
+pub use journal::{GivenAnswer, Journal, Note};
 pub use keyframes::History;
 pub use measuring::{Measured, Mistake};
-pub use open::{Opened, is_scenario_file, open};
+pub use open::{Opened, is_scenario_file, open, open_for};
 pub use plan::Plan;
 pub use record::Record;
 pub use segments::SettingChange;
@@ -32,21 +32,8 @@ pub use setup::Setup;
 
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::scenario::{folder_of, is_same_file};
 use crate::train::{State, StepMetrics, Trainer};
-
-/// What a learner has added to a run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Journal {
-    pub notes: Vec<Note>,
-    /// By the question's text, so that they outlast changes to the slides round it. Empty where it was only revealed.
-    pub answers: BTreeMap<String, String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Note {
-    pub step: usize,
-    pub text: String,
-}
 
 /// Each branch's steps and changes, and the journal.
 type Achieved = (Vec<(usize, usize)>, Journal);
@@ -55,6 +42,12 @@ pub struct Run {
     pub plan: Arc<Plan>,
     pub branches: Vec<Branch>,
     pub journal: Journal,
+    /// The variant that it opens on, if that is not the first.
+    pub picked: Option<String>,
+    /// The file that it came from or was last saved to, as that was then.
+    pub home: Option<atomic::Stamp>,
+    /// Where it is kept under recent, once it is.
+    pub recent: Option<atomic::Stamp>,
     history: History,
     trainer: Trainer,
     saved: Achieved,
@@ -72,6 +65,9 @@ impl Run {
             plan,
             branches,
             journal: Journal::default(),
+            picked: None,
+            home: None,
+            recent: None,
             history,
             trainer: Trainer::default(),
             saved: Achieved::default(),
@@ -107,6 +103,25 @@ impl Run {
         let name = name.unwrap_or(&self.branches[0].name);
         let found: Vec<usize> = (0..self.branches.len()).filter(|&index| self.branches[index].name == name).collect();
         if found.is_empty() { Err(no_variant(name, self.names())) } else { Ok(found) }
+    }
+
+    /// As [`Self::named`], for what a command works on when it is not told.
+    pub fn picked_or(&self, name: Option<&str>) -> Result<Vec<usize>> {
+        self.named(name.or(self.picked.as_deref()))
+    }
+
+    /// Whether this file is one that the run was made from.
+    pub fn came_from(&self, path: &Path) -> bool {
+        let own = self.home.as_ref().map_or(Path::new(&self.plan.document.source.name), |home| &home.path);
+        is_same_file(own, path) || self.plan.files.came_from(path, folder_of(own))
+    }
+
+    /// Takes over from a run whose scenario has been edited: its journal, and its place under recent.
+    pub fn succeed(&mut self, earlier: Self) {
+        self.journal = earlier.journal;
+        self.journal.fit_to(&self.plan.scenario.lesson);
+        self.recent = earlier.recent;
+        self.mark_saved();
     }
 
     /// Does one piece of the work of reaching a step: loads a keyframe, repeats a step, or trains a new one.

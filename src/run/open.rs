@@ -30,6 +30,11 @@ pub fn is_scenario_file(path: &Path) -> bool {
 
 /// `what` is a built-in scenario's name, a scenario file, a saved run, or a file of pairs.
 pub fn open(what: &Path, settings: &[String], history: History) -> Result<Opened> {
+    open_for(what, settings, None, history)
+}
+
+/// As [`open`]. With a variant, no other one can be the cause of an error.
+pub fn open_for(what: &Path, settings: &[String], variant: Option<&str>, history: History) -> Result<Opened> {
     let name = what.to_string_lossy();
     let mut files = Files::in_folder(what.parent().unwrap_or(Path::new("")));
     let mut notices = Vec::new();
@@ -56,7 +61,7 @@ pub fn open(what: &Path, settings: &[String], history: History) -> Result<Opened
             Source { name: format!("the scenario for {name}"), text }
         }
     };
-    let plan = Plan::new(Arc::new(source), settings, files)?;
+    let plan = Plan::new(Arc::new(source), settings, files, variant.as_slice())?;
     notices.extend(plan.notices.iter().cloned());
     Ok(Opened { run: Run::new(plan, history), scenario_path, saved_path: None, notices })
 }

@@ -23,45 +23,51 @@ pub struct Plan {
     pub files: Files,
     /// One for each variant and seed.
     pub setups: Vec<Arc<Setup>>,
+    /// Variants that were not asked for, and could not be made ready.
+    pub left_out: Vec<String>,
     pub notices: Vec<String>,
 }
 
 impl Plan {
-    pub fn new(source: Arc<Source>, settings: &[String], mut files: Files) -> Result<Self> {
+    /// Where some variants are `needed`, any other that is unsound or too large is left out, and is no error.
+    pub fn new(source: Arc<Source>, settings: &[String], files: Files, needed: &[&str]) -> Result<Self> {
         let document = Document::parse(source)?.with_settings(settings)?;
-        let variants = read_variants(&document)?;
-        let mut tasks = TaskBuilder::default();
-        let mut setups = Vec::new();
-        let mut notices = IndexSet::new();
-        for (name, scenario) in &variants {
-            let blame = |error| in_variant(document.variant(name).locate(error), &document, name);
-            for repeat in 0..scenario.repeats() {
-                let seed = scenario.seed.wrapping_add(repeat as u64);
-                let setup = Setup::new(name, scenario.clone(), seed, &mut tasks, &mut files, &mut notices);
-                setups.push(setup.map_err(blame)?);
-                memory::check(setups.iter()).map_err(blame)?;
+        let mut names = document.variant_names();
+        if names.is_empty() {
+            names.push(ONLY_VARIANT.into());
+        }
+        let needed = if names.iter().any(|name| needed.contains(&name.as_str())) { needed } else { &[] };
+        let is_needed = |name: &String| needed.is_empty() || needed.contains(&name.as_str());
+        let mut builder = PlanBuilder { files, ..PlanBuilder::default() };
+        let (first, others): (Vec<&String>, Vec<&String>) = names.iter().partition(|name| is_needed(name));
+        for name in first {
+            builder.add_variant(&document, name)?;
+        }
+        let mut left_out = Vec::new();
+        for name in others {
+            if let Err(error) = builder.add_variant(&document, name) {
+                builder.setups.retain(|setup| setup.variant != *name);
+                builder.notices.insert(format!("the variant `{name}` is left out: {error}"));
+                left_out.push(name.clone());
             }
         }
-        notices.extend(idle_notices(&document, &variants, settings));
-        for setup in &mut setups {
-            let read = setup.read_weights(&mut files);
-            read.map_err(|error| document.variant(&setup.variant).locate(error.under("weights")))?;
-        }
-        let scenario = Scenario::clone(&variants[0].1);
-        let setups = setups.into_iter().map(Arc::new).collect();
+        let PlanBuilder { mut setups, mut notices, files, .. } = builder;
+        setups.sort_by_key(|setup| names.iter().position(|name| *name == setup.variant));
+        notices.extend(idle_notices(&document, &setups, settings));
         Ok(Self {
             document: Arc::new(document),
             settings: settings.to_vec(),
-            scenario,
+            scenario: Scenario::clone(&setups[0].scenario),
             files,
-            setups,
+            setups: setups.into_iter().map(Arc::new).collect(),
+            left_out,
             notices: notices.into_iter().collect(),
         })
     }
 
     /// The same scenario and data with more settings.
     pub fn with_settings(&self, more: &[String]) -> Result<Self> {
-        Self::new(self.document.source.clone(), &[&self.settings, more].concat(), self.files.clone())
+        Self::new(self.document.source.clone(), &[&self.settings, more].concat(), self.files.clone(), &[])
     }
 
     /// `setup` with settings that leave its data and the shapes of its weights alone.
@@ -96,24 +102,43 @@ impl Plan {
     }
 }
 
-/// Each variant's whole scenario. The file need not be sound without a variant laid over it.
-fn read_variants(document: &Document) -> Result<Vec<(String, Arc<Scenario>)>> {
-    let mut names = document.variant_names();
-    if names.is_empty() {
-        names.push(ONLY_VARIANT.into());
+#[derive(Default)]
+struct PlanBuilder {
+    tasks: TaskBuilder,
+    files: Files,
+    setups: Vec<Setup>,
+    notices: IndexSet<String>,
+}
+
+impl PlanBuilder {
+    /// A setup for each of its seeds. The file need not be sound without a variant laid over it.
+    fn add_variant(&mut self, document: &Document, name: &str) -> Result<()> {
+        let own = document.variant(name);
+        let mut add = || {
+            let scenario = Arc::new(own.scenario()?);
+            for repeat in 0..scenario.repeats() {
+                let seed = scenario.seed.wrapping_add(repeat as u64);
+                let setup =
+                    Setup::new(name, scenario.clone(), seed, &mut self.tasks, &mut self.files, &mut self.notices)?;
+                self.setups.push(setup);
+                memory::check(self.setups.iter())?;
+                let setup = self.setups.last_mut().expect("just added");
+                setup.read_weights(&mut self.files).map_err(|error| error.under("weights"))?;
+            }
+            Ok(())
+        };
+        add().map_err(|error: Error| {
+            let is_a_variant = !document.variant_names().is_empty();
+            own.locate(if is_a_variant { error.remark(&format!("in the variant `{name}`")) } else { error })
+        })
     }
-    let read = |name: String| match document.variant(&name).scenario() {
-        Ok(scenario) => Ok((name, Arc::new(scenario))),
-        Err(error) => Err(in_variant(error, document, &name)),
-    };
-    names.into_iter().map(read).collect()
 }
 
 /// A notice for each key or setting that changes nothing.
-fn idle_notices(document: &Document, variants: &[(String, Arc<Scenario>)], settings: &[String]) -> Vec<String> {
+fn idle_notices(document: &Document, setups: &[Setup], settings: &[String]) -> Vec<String> {
     let mut notices = Vec::new();
     let mut idle_in_all = None;
-    for (name, scenario) in variants {
+    for Setup { variant: name, scenario, .. } in setups {
         let sets_its_own = |key: &str| document.has(&format!("variants.{name}.{key}"));
         let idle = document.variant(name).idle_keys(scenario);
         let (own, shared): (Vec<_>, Vec<_>) = idle.into_iter().partition(|(key, _)| sets_its_own(key));
@@ -130,9 +155,4 @@ fn idle_notices(document: &Document, variants: &[(String, Arc<Scenario>)], setti
     }
     notices.extend(idle_in_all.into_iter().flatten().map(|(key, why)| format!("{key} has no effect: {why}")));
     notices
-}
-
-fn in_variant(error: Error, document: &Document, name: &str) -> Error {
-    let changes_it = error.key().first().is_some_and(|block| document.has(&format!("variants.{name}.{block}")));
-    if changes_it { error.remark(&format!("in the variant `{name}`")) } else { error }
 }

@@ -7,6 +7,8 @@ use crate::inspect::Measure;
 use crate::train::{Evaluation, StepMetrics};
 
 const CHUNK: usize = 256;
+/// For the measures of each head at each input length, which are most of a long record.
+const DETAIL_BYTES: usize = 4 << 20;
 
 /// The lowest, highest and mean of some steps' figures.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +53,8 @@ pub struct Record {
     tail: Vec<StepMetrics>,
     /// By rising step.
     pub evaluations: Vec<Arc<Evaluation>>,
+    /// What those with heads by length have taken so far.
+    detail_bytes: usize,
     /// The time that the steps took, without measuring.
     pub seconds: f64,
 }
@@ -65,6 +69,20 @@ impl Record {
         if self.tail.len() == CHUNK {
             let summaries = Measure::OF_STEPS.map(|measure| Summary::of(&self.tail, measure));
             self.chunks.push(Arc::new(Chunk { metrics: std::mem::take(&mut self.tail), summaries }));
+        }
+    }
+
+    /// Replaces any for the same step. Past [`DETAIL_BYTES`], only the newest keep their heads by length; the screen
+    /// measures those again where it needs them.
+    pub fn add_evaluation(&mut self, evaluation: Arc<Evaluation>) {
+        self.evaluations.pop_if(|last| last.step == evaluation.step);
+        self.detail_bytes += evaluation.groups.iter().map(|group| size_of_val(&group.heads[..])).sum::<usize>();
+        self.evaluations.push(evaluation);
+        // The one before the newest may not have been printed yet.
+        if let Some(older) = self.evaluations.iter_mut().nth_back(2).filter(|_| self.detail_bytes > DETAIL_BYTES) {
+            for group in &mut Arc::make_mut(older).groups {
+                group.heads = Vec::new();
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! Settings that change part-way through a branch.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use super::{Branch, Plan, Setup};
 use crate::error::Result;
 use crate::nn::Hook;
 use crate::scenario::{Intervention, Optimizer};
-use crate::train::{self, Trainer};
+use crate::train::{self, Recipe, State, StepMetrics, Trainer};
 
 /// Settings that hold from a step on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +33,19 @@ pub(super) struct Segment {
 impl Segment {
     pub fn first(setup: Arc<Setup>) -> Self {
         Self { from: 0, setup, optimizer_since: 0, roles_at: 0, training_hooks: None }
+    }
+
+    /// None, with the state untouched, if a number is not finite.
+    pub fn step(&self, state: &mut State, trainer: &mut Trainer) -> Option<StepMetrics> {
+        let recipe = Recipe {
+            model: &self.setup.model,
+            task: self.setup.task.as_ref()?,
+            train: &self.setup.scenario.train,
+            seed: self.setup.seed,
+            hooks: self.training_hooks.as_deref().unwrap_or_default(),
+            optimizer_since: self.optimizer_since,
+        };
+        trainer.step(recipe, state)
     }
 }
 
@@ -81,7 +95,7 @@ impl Branch {
         Ok(())
     }
 
-    pub(super) fn add_change(&mut self, plan: &Plan, change: SettingChange) -> Result<()> {
+    pub(super) fn add_change(&mut self, plan: &Plan, mut change: SettingChange) -> Result<()> {
         let all: Vec<String> =
             self.changes.iter().chain([&change]).flat_map(|change| change.settings.clone()).collect();
         let before = &self.segments[self.segments.len() - 1];
@@ -92,6 +106,18 @@ impl Branch {
         let same_heads = setup.scenario.interventions == before.setup.scenario.interventions;
         let roles_at = if same_heads { before.roles_at } else { change.step };
         let training_hooks = before.training_hooks.clone().filter(|_| same_heads);
+        // Edits to a worked example come by the hundred, all at step 0. A later one to the same key replaces an earlier.
+        if setup.model.config.is_worked() {
+            let key = |setting: &String| setting.split('=').next().map(String::from);
+            let mut kept = all.clone();
+            kept.reverse();
+            let mut seen = HashSet::new();
+            kept.retain(|setting| key(setting).is_some_and(|key| key.matches('.').count() < 2 || seen.insert(key)));
+            kept.reverse();
+            self.segments.truncate(1);
+            self.changes.clear();
+            change.settings = kept;
+        }
         self.segments.push(Segment { from: change.step, setup, optimizer_since, roles_at, training_hooks });
         self.changes.push(change);
         Ok(())

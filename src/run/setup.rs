@@ -113,7 +113,12 @@ impl Setup {
         Ok(())
     }
 
-    pub(super) fn starting_weights(&self) -> Arc<Matrix> {
+    /// Whether the seed gives its starting weights again.
+    pub(super) fn starts_from_seed(&self) -> bool {
+        self.start.as_ref().is_none_or(|start| start.data() == self.model.tensors.draw(self.seed).data())
+    }
+
+    pub fn starting_weights(&self) -> Arc<Matrix> {
         self.start.clone().unwrap_or_else(|| Arc::new(self.model.tensors.draw(self.seed)))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::node::{Entry, Node, Origin, Value};
 use super::typed::Typed;
@@ -22,8 +22,26 @@ impl Source {
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         // YAML would end a line at the first three. The no-break space comes with text copied from a web page.
         let text = text::decode(name, bytes)?.replace(['\u{85}', '\u{2028}', '\u{2029}', '\u{A0}'], " ");
-        Ok(Self { name: name.into(), text })
+        Ok(Self { name: name.into(), text: with_whole_characters(text) })
     }
+}
+
+/// JSON spells an emoji as two escapes, `\ud83d\ude00`, and YAML takes neither half. Here they become the emoji.
+fn with_whole_characters(text: String) -> String {
+    if !text.contains("\\u") || serde_json::from_str::<IgnoredAny>(&text).is_err() {
+        return text;
+    }
+    let mut whole = String::new();
+    let mut rest = text.as_str();
+    while let Some(start) = rest.find('\\') {
+        whole += &rest[..start];
+        let pair = rest.get(start..start + 12).and_then(|pair| serde_json::from_str(&format!("\"{pair}\"")).ok());
+        let character = pair.filter(|character: &char| character.len_utf16() == 2);
+        let taken = if character.is_some() { 12 } else { 2 };
+        whole += &character.map_or_else(|| rest[start..start + taken].into(), String::from);
+        rest = &rest[start + taken..];
+    }
+    whole + rest
 }
 
 #[derive(Clone, Debug)]
@@ -85,6 +103,12 @@ impl Document {
             let empty_block = change.node.is_null() && ["task", "model", "train"].contains(&change.key.as_str());
             if let Some(block) = document.root.slot(&change.key, &change.origin).filter(|_| !empty_block) {
                 block.overlay(&change.node);
+            }
+        }
+        // A mistake in another variant is that one's own.
+        if let Some(Node { value: Value::Map(variants), .. }) = document.root.child_mut("variants") {
+            for other in variants.iter_mut().filter(|other| other.key != name) {
+                other.node.value = Value::Map(Vec::new());
             }
         }
         document

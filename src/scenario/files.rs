@@ -25,10 +25,13 @@ impl Files {
         Self { folder: None, kept }
     }
 
-    /// Whether this is one of the files on disk that were read.
-    pub fn has_read(&self, path: &Path) -> bool {
-        let (Some(folder), Ok(path)) = (&self.folder, path.canonicalize()) else { return false };
-        self.kept.keys().any(|name| folder.join(name).canonicalize().is_ok_and(|read| read == path))
+    /// Whether this is one of the files that were read, or has the same bytes. A saved run no longer knows where they
+    /// were, so their names are tried from here and from `beside`.
+    pub fn came_from(&self, path: &Path, beside: &Path) -> bool {
+        let folders = self.folder.as_deref().map_or(vec![Path::new(""), beside], |folder| vec![folder]);
+        self.kept.iter().any(|(name, bytes)| {
+            folders.iter().any(|folder| is_same_file(&folder.join(name), path)) || holds(path, bytes)
+        })
     }
 
     pub fn read(&mut self, name: &str, limit: usize) -> Result<Arc<Vec<u8>>> {
@@ -64,6 +67,15 @@ pub fn read_limited(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size as usize);
     file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() > limit { Err(too_long("longer than that".into())) } else { Ok(bytes) }
+}
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.len() == bytes.len() as u64)
+        && std::fs::read(path).is_ok_and(|found| found == bytes)
 }
 
 /// In lower case, without the dot.

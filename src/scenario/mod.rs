@@ -7,6 +7,7 @@ mod lesson;
 mod model;
 mod names;
 mod node;
+mod schema;
 mod shorthand;
 mod task;
 mod train;
@@ -22,11 +23,12 @@ use serde::de::IgnoredAny;
 
 pub use crate::ui::ViewName;
 pub use document::{Document, Source};
-pub use files::{Files, ending, folder_of, read_limited};
+pub use files::{Files, ending, folder_of, is_same_file, read_limited};
 pub use intervention::*;
 pub use lesson::*;
 pub use model::TypedNumber;
 pub use names::*;
+pub use schema::schema;
 pub use shorthand::{Numbers, ShortOr, WordOr, scalar};
 pub use task::*;
 pub use train::*;
@@ -80,11 +82,11 @@ pub struct Scenario {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Overlay {
-    #[schemars(with = "serde_json::Value")]
+    #[schemars(with = "TaskSpec")]
     task: IgnoredAny,
-    #[schemars(with = "serde_json::Value")]
+    #[schemars(with = "ModelConfig")]
     model: IgnoredAny,
-    #[schemars(with = "serde_json::Value")]
+    #[schemars(with = "TrainSpec")]
     train: IgnoredAny,
     weights: Option<String>,
     interventions: Vec<Intervention>,
@@ -168,9 +170,4 @@ fn below_one(key: &str, value: f64) -> Result<()> {
 /// The (key, reason) of each row whose condition holds.
 fn idle<const N: usize>(rows: [(bool, &'static str, &'static str); N]) -> Vec<IdleKey> {
     rows.into_iter().filter(|row| row.0).map(|(_, key, reason)| (key, reason)).collect()
-}
-
-/// The JSON Schema of scenario files, from the same types that the loader fills.
-pub fn schema() -> serde_json::Value {
-    schemars::schema_for!(Scenario).to_value()
 }

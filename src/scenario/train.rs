@@ -59,7 +59,11 @@ impl Default for TrainSpec {
 
 impl TrainSpec {
     pub fn evaluates_at(&self, step: usize) -> bool {
-        step == self.steps || step.is_multiple_of(self.eval_every.unwrap_or(self.steps.div_ceil(20)))
+        step == self.steps || step.is_multiple_of(self.evaluation_interval())
+    }
+
+    pub fn evaluation_interval(&self) -> usize {
+        self.eval_every.unwrap_or(self.steps.div_ceil(20))
     }
 
     pub fn pace(&self) -> f64 {

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod kernels;
+mod cancel;
 mod layout;
 mod matrix;
 mod ops;
@@ -12,6 +13,7 @@ pub mod random;
 mod tape;
 pub mod workers;
 
+pub use cancel::Canceller;
 pub use kernels::lanes::kernel_name;
 #[cfg(feature = "workbench")]
 pub use kernels::product::multiply_add_limit;

@@ -1,9 +1,9 @@
 //! Reverse-mode gradients. Each operation computes its value, and leaves behind a closure
 //! that turns the gradient of the loss at its output into gradients at its inputs.
 
-use super::Matrix;
 use super::kernels::product::Onto;
 use super::kernels::rows;
+use super::{Matrix, cancel};
 
 /// A matrix on the tape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +16,10 @@ pub struct Buffers {
 }
 
 impl Buffers {
+    pub fn bytes(&self) -> usize {
+        self.by_size.iter().enumerate().map(|(size, spares)| (spares.len() * size_of::<f32>()) << size).sum()
+    }
+
     /// A matrix that holds leftovers.
     pub(super) fn take(&mut self, rows: usize, cols: usize) -> Matrix {
         let capacity = (rows * cols).next_power_of_two();
@@ -114,6 +118,7 @@ impl<'a> Tape<'a> {
         seed.data_mut().fill(factor);
         self.grads[loss.0] = Some(seed);
         for index in (0..=loss.0).rev() {
+            cancel::check();
             let mut grad = self.grads[index].take();
             if let (Some(backward_fn), Some(dy)) = (self.backward_fns[index].take(), &grad) {
                 let weights = self.weights;
@@ -163,6 +168,7 @@ impl<'a> Tape<'a> {
     }
 
     pub(super) fn record(&mut self, value: Matrix, backward_fn: impl FnOnce(&mut Backward, &Matrix) + 'static) -> Var {
+        cancel::check();
         self.values.push(value);
         self.backward_fns.push(Some(Box::new(backward_fn)));
         Var(self.values.len() - 1)

@@ -4,12 +4,14 @@
 //! So workers spin briefly before they sleep, which general pools do not do for long enough.
 #![allow(unsafe_code)]
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::resume_unwind;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
+
+use super::cancel::{self, Canceller};
 
 const SPIN: Duration = Duration::from_micros(1500);
 
@@ -55,6 +57,7 @@ struct Job {
     untaken: AtomicUsize,
     finished: AtomicUsize,
     owner: Thread,
+    canceller: Option<Canceller>,
     /// Dropping a payload can itself panic, so none is dropped until every part has finished.
     panics: Mutex<Vec<Box<dyn std::any::Any + Send>>>,
 }
@@ -67,8 +70,8 @@ impl Job {
         while let Ok(ends) = self.untaken.fetch_update(SeqCst, SeqCst, take) {
             let index = if from_front { ends >> 16 } else { (ends & 0xFFFF) - 1 };
             // SAFETY: a part is unfinished, and `run` neither returns nor unwinds until every part has finished.
-            let part = AssertUnwindSafe(|| unsafe { (*self.work.0)(index) });
-            if let Err(panic) = catch_unwind(part) {
+            let part = || unsafe { (*self.work.0)(index) };
+            if let Err(panic) = cancel::under(self.canceller.clone(), part) {
                 lock(&self.panics).push(panic);
             }
             if self.finished.fetch_add(1, SeqCst) + 1 == self.count && !from_front {
@@ -90,6 +93,7 @@ fn run(count: usize, work: Work) {
         untaken: AtomicUsize::new(count),
         finished: AtomicUsize::new(0),
         owner: thread::current(),
+        canceller: cancel::current(),
         panics: Mutex::default(),
     });
     let workers = WORKERS.get_or_init(start_workers);
@@ -139,6 +143,8 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 #[cfg(test)]
 mod tests {
+    use std::panic::catch_unwind;
+
     use super::*;
 
     #[test]

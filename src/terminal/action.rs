@@ -49,6 +49,10 @@ pub enum ProgramAction {
     Theme(ThemeName),
     /// With this text to start from.
     Prompt(PromptKind, String),
+    /// Asks this, and on a yes goes on with the action.
+    Confirm(String, Box<Action>),
+    /// Lets go of a run that could not be kept, and goes on with the action.
+    Abandon(Box<ProgramAction>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -131,6 +135,8 @@ pub enum LessonAction {
 #[derive(Clone)]
 pub enum KeepAction {
     Save(Option<PathBuf>),
+    /// Whatever is there.
+    SaveOver(PathBuf),
     AskExport,
     Export(PathBuf),
     Note(String),
@@ -140,6 +146,7 @@ pub enum KeepAction {
 pub enum Aftermath {
     Nothing,
     Say(String),
+    Complain(String),
     Then(ProgramAction),
 }
 

@@ -2,19 +2,18 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
-use std::thread::JoinHandle;
 
-use crossterm::event::{Event as TerminalEvent, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event as TerminalEvent, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
 use super::action::{Action, Aftermath, ProgramAction};
 use super::event::Event;
 use super::explorer::{Explorer, Reload, Start};
-use super::layers::{self, Beneath, Gesture, HelpLayer, Layer, Prompt, Response};
+use super::layers::{self, Beneath, ConfirmLayer, Gesture, HelpLayer, Layer, Prompt, Response};
 use super::library::Library;
 use super::{commands, keys};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::run::Opened;
 use crate::ui::overlay::{self, Message};
 use crate::ui::{self, Hits, Pen, Theme};
@@ -32,8 +31,9 @@ pub struct App {
     settings: Vec<String>,
     recent: Option<PathBuf>,
     events: Sender<Event>,
-    /// Runs on their way to the recent folder. Each ends with something to tell.
-    closing: Vec<JoinHandle<Option<String>>>,
+    /// What became of the runs that were left.
+    kept: Vec<PathBuf>,
+    lost: Option<Error>,
 }
 
 impl App {
@@ -49,31 +49,57 @@ impl App {
             settings: settings.to_vec(),
             recent,
             events,
-            closing: Vec::new(),
+            kept: Vec::new(),
+            lost: None,
         }
     }
 
     pub fn open(&mut self, opened: Opened, start: Start) -> Result<()> {
         let notices = opened.notices.join(". ");
-        let explorer = Explorer::new(opened, start, self.events.clone())?;
-        self.close_explorer();
-        self.explorer = Some(explorer);
+        self.explorer = Some(Explorer::new(opened, start, self.events.clone())?);
+        self.layers = layers::standing();
         self.report(Ok(notices.into()));
         Ok(())
     }
 
+    /// For a scenario file that now trains differently.
+    fn reopen(&mut self, mut opened: Opened, start: Start) -> Result<Aftermath> {
+        self.keep_run().map_err(|error| error.remark("so the changed scenario is not opened: save this run first"))?;
+        if let Some(earlier) = self.explorer.take().and_then(|explorer| explorer.link.finish()) {
+            opened.run.succeed(earlier);
+        }
+        self.open(opened, start).inspect_err(|_| self.show_library())?;
+        Ok(Aftermath::say("the scenario changed, so this is a new run"))
+    }
+
+    fn keep_run(&mut self) -> Result<()> {
+        let Some(explorer) = &mut self.explorer else { return Ok(()) };
+        self.kept.extend(explorer.keep_as_recent(self.recent.clone())?);
+        Ok(())
+    }
+
+    /// False if the run cannot be kept. It then stays open, and the user is asked what to do.
+    fn can_leave_run(&mut self, next: ProgramAction) -> bool {
+        let Err(error) = self.keep_run() else { return true };
+        let question = format!("The run could not be kept: {error}. Leave it anyway, and lose it?");
+        self.act_on_program(ProgramAction::Confirm(question, Box::new(ProgramAction::Abandon(Box::new(next)).into())));
+        false
+    }
+
     fn close_explorer(&mut self) {
         self.layers = layers::standing();
-        if let Some(explorer) = self.explorer.take() {
-            let recent = self.recent.clone();
-            self.closing.push(std::thread::spawn(move || explorer.close(recent.as_deref())));
+        match self.explorer.take().map(|explorer| explorer.close(self.recent.as_deref())) {
+            Some(Ok(path)) => self.kept.extend(path),
+            Some(Err(error)) => self.lost = Some(error.remark("so the run could not be kept")),
+            None => {}
         }
     }
 
-    /// Keeps the run. Returns what to tell the user once the terminal is back.
-    pub fn close(mut self) -> Vec<String> {
+    /// Keeps the run. Returns where runs were kept, and why one was not.
+    pub fn close(mut self) -> (Vec<PathBuf>, Option<Error>) {
         self.close_explorer();
-        self.closing.into_iter().filter_map(|closing| closing.join().ok().flatten()).collect()
+        self.kept.retain(|path| path.exists());
+        (self.kept, self.lost)
     }
 
     pub fn show_library(&mut self) {
@@ -84,7 +110,6 @@ impl App {
     /// True if the screen should be drawn again.
     pub fn tick(&mut self) -> bool {
         let Some(explorer) = &mut self.explorer else {
-            // A run that was just left appears once it has been written.
             return self.library.refresh(self.recent.as_deref(), &self.events);
         };
         explorer.watch(&self.settings, &self.events);
@@ -94,12 +119,13 @@ impl App {
     pub fn handle(&mut self, event: Event) {
         let controller = self.explorer.as_ref().map(|explorer| explorer.link.number);
         match (event, &mut self.explorer) {
-            // Windows also reports each key's release.
-            (Event::Terminal(TerminalEvent::Key(key)), _) if key.kind != KeyEventKind::Release => self.key(key),
+            (Event::Keys(keys), _) => self.keys(&keys),
             (Event::Terminal(TerminalEvent::Mouse(mouse)), _) => self.mouse(mouse),
             (Event::Terminal(TerminalEvent::Paste(text)), _) => self.offer(Gesture::Paste(&text)),
             (Event::Update(number, update), Some(explorer)) if Some(number) == controller => {
-                self.message = explorer.update(*update).or(self.message.take());
+                for aftermath in explorer.update(*update) {
+                    self.report(Ok(aftermath));
+                }
             }
             (Event::Preview(what, preview), _) => self.library.fill(&what, preview),
             (Event::Opened(opened), None) => {
@@ -110,9 +136,7 @@ impl App {
             (Event::Reloaded(number, opened), Some(explorer)) if Some(number) == controller => {
                 let outcome = match explorer.reload(opened) {
                     Reload::LessonOnly => Ok(Aftermath::say("reloaded the lesson")),
-                    Reload::NewRun(opened, start) => {
-                        self.open(*opened, start).map(|()| Aftermath::say("the scenario changed, so this is a new run"))
-                    }
+                    Reload::NewRun(opened, start) => self.reopen(*opened, start),
                     Reload::Refused => Ok(Aftermath::Nothing),
                 };
                 self.report(outcome);
@@ -121,6 +145,20 @@ impl App {
         }
         if let Some(explorer) = &mut self.explorer {
             explorer.sync();
+        }
+    }
+
+    /// Where a paste is not bracketed it comes as keys, all at once, and its line ends must not act as Enter.
+    fn keys(&mut self, keys: &[KeyEvent]) {
+        // On other systems, with no prompt open, such a burst is likelier to be a script's keys.
+        let may_be_paste = cfg!(windows) || self.layers.iter().any(|layer| layer.takes_text());
+        if let Some(text) = keys::as_lines(keys).filter(|_| may_be_paste) {
+            return self.offer(Gesture::Paste(&text));
+        }
+        for &key in keys {
+            if !self.quitting {
+                self.key(key);
+            }
         }
     }
 
@@ -183,6 +221,7 @@ impl App {
         match outcome {
             Ok(Aftermath::Nothing) => {}
             Ok(Aftermath::Say(text)) => self.message = Some(Message::said(text)),
+            Ok(Aftermath::Complain(text)) => self.message = Some(Message::error(text)),
             Ok(Aftermath::Then(action)) => self.act_on_program(action),
             Err(error) => self.message = Some(Message::error(error.to_string())),
         }
@@ -191,10 +230,21 @@ impl App {
     #[warn(clippy::wildcard_enum_match_arm)]
     fn act_on_program(&mut self, action: ProgramAction) {
         match action {
-            ProgramAction::Quit => self.quitting = true,
-            ProgramAction::Suspend => _ = self.events.send(Event::Suspend),
+            ProgramAction::Quit => self.quitting = self.can_leave_run(action),
+            ProgramAction::Suspend => _ = self.events.send(Event::Suspend { whole_group: true }),
             ProgramAction::Help => self.layers.push(Box::<HelpLayer>::default()),
-            ProgramAction::Library => self.show_library(),
+            ProgramAction::Library => {
+                if self.can_leave_run(action) {
+                    self.show_library();
+                }
+            }
+            ProgramAction::Confirm(question, action) => {
+                self.layers.push(Box::new(ConfirmLayer { question, action: *action }))
+            }
+            ProgramAction::Abandon(next) => {
+                self.close_explorer();
+                self.act_on_program(*next);
+            }
             ProgramAction::Theme(name) => self.theme = self.theme.renamed(name),
             ProgramAction::Prompt(kind, text) => self.layers.push(Box::new(Prompt::new(kind, &text))),
         }

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use crossterm::event::{Event as TerminalEvent, KeyCode, KeyEvent};
+use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use tempfile::TempDir;
 
 use super::app::App;
 use super::event::Event;
@@ -18,13 +19,16 @@ pub struct Driver {
     pub app: App,
     pub size: (u16, u16),
     events: Receiver<Event>,
+    _recent: TempDir,
 }
 
 impl Driver {
-    /// Nothing is opened, and nothing will be kept.
+    /// Nothing is opened, and recent runs last only as long as it does.
     pub fn empty(size: (u16, u16)) -> Self {
         let (sender, events) = mpsc::channel();
-        Self { app: App::new(Theme::new(ThemeName::Dark, true), &[], None, sender), size, events }
+        let recent = tempfile::tempdir().expect("a folder");
+        let app = App::new(Theme::new(ThemeName::Dark, true), &[], Some(recent.path().into()), sender);
+        Self { app, size, events, _recent: recent }
     }
 
     pub fn open(what: impl AsRef<Path>, settings: &[&str], size: (u16, u16)) -> Self {
@@ -42,7 +46,7 @@ impl Driver {
     }
 
     pub fn key(&mut self, key: impl Into<KeyEvent>) {
-        self.app.handle(Event::Terminal(TerminalEvent::Key(key.into())));
+        self.app.handle(Event::Keys(vec![key.into()]));
     }
 
     /// Presses each letter's key, and waits for the work that it causes.

@@ -2,12 +2,17 @@
 
 use std::path::PathBuf;
 
+use crossterm::event::KeyEvent;
+
 use crate::controller::{Reply, Snapshot};
 use crate::error::Result;
 use crate::run::Opened;
 use crate::ui::library::Preview;
 
 pub enum Event {
+    /// Those that arrived together.
+    Keys(Vec<KeyEvent>),
+    /// Anything else from the terminal.
     Terminal(crossterm::event::Event),
     /// From the controller with this number.
     Update(usize, Box<Update>),
@@ -15,7 +20,10 @@ pub enum Event {
     Opened(Result<Box<Opened>>),
     /// The scenario file, read again for the controller with this number.
     Reloaded(usize, Result<Box<Opened>>),
-    Suspend,
+    /// Ctrl-Z is meant for the whole process group, and a signal for this process alone.
+    Suspend {
+        whole_group: bool,
+    },
     /// Leave with this exit status.
     Leave(u8),
 }

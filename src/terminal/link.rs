@@ -10,6 +10,7 @@ use super::event::{Event, Update};
 use crate::controller::{Controller, Reply};
 use crate::error::Result;
 use crate::run::Run;
+use crate::tensor::Canceller;
 
 /// Returns something to tell the user, or nothing.
 type Errand = Box<dyn FnOnce(&mut Controller) -> Result<String> + Send>;
@@ -19,6 +20,7 @@ pub struct Link {
     pub number: usize,
     pub sent: usize,
     errands: Sender<Errand>,
+    canceller: Canceller,
     thread: JoinHandle<Run>,
 }
 
@@ -27,14 +29,16 @@ impl Link {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
         let (errands, inbox) = mpsc::channel();
         let number = STARTED.fetch_add(1, Ordering::Relaxed);
+        let canceller = Canceller::default();
+        let own = canceller.clone();
         let thread = thread::spawn(move || {
             // The panic hook reports it and ends the program; what was recorded can still be kept.
             _ = catch_unwind(AssertUnwindSafe(|| {
-                serve(&mut controller, &inbox, |update| _ = events.send(Event::Update(number, Box::new(update))));
+                serve(&mut controller, &inbox, &own, |update| _ = events.send(Event::Update(number, Box::new(update))));
             }));
             controller.run
         });
-        Self { number, sent: 0, errands, thread }
+        Self { number, sent: 0, errands, canceller, thread }
     }
 
     pub fn ask(&mut self, errand: impl FnOnce(&mut Controller) -> Result<String> + Send + 'static) {
@@ -48,14 +52,36 @@ impl Link {
         });
     }
 
-    /// Waits for the errands sent so far, and takes the run back.
-    pub fn finish(self) -> Option<Run> {
+    /// Waits for this errand, and cuts short whatever would hold it up. None if the controller has panicked.
+    pub fn interrupt_with<T: Send + 'static>(
+        &mut self,
+        errand: impl FnOnce(&mut Controller) -> T + Send + 'static,
+    ) -> Option<T> {
+        /// Long enough for a quick export that was asked for just before.
+        const GRACE: Duration = Duration::from_millis(250);
+        let (done, result) = mpsc::channel();
+        self.tell(move |controller| {
+            controller.pause();
+            _ = done.send(Canceller::default().run(|| errand(controller)));
+        });
+        let outcome = result.recv_timeout(GRACE).or_else(|_| {
+            self.canceller.cancel();
+            result.recv()
+        });
+        self.canceller.reset();
+        outcome.ok().flatten()
+    }
+
+    /// Cuts short whatever is being computed, and takes the run back.
+    pub fn finish(mut self) -> Option<Run> {
+        self.interrupt_with(|_| ());
+        self.canceller.cancel();
         drop(self.errands);
         self.thread.join().ok()
     }
 }
 
-fn serve(controller: &mut Controller, inbox: &Receiver<Errand>, publish: impl Fn(Update)) {
+fn serve(controller: &mut Controller, inbox: &Receiver<Errand>, canceller: &Canceller, publish: impl Fn(Update)) {
     let mut wait = None::<Duration>;
     let mut done = 0;
     loop {
@@ -64,14 +90,14 @@ fn serve(controller: &mut Controller, inbox: &Receiver<Errand>, publish: impl Fn
             received => received.ok(),
         };
         for errand in first.into_iter().chain(inbox.try_iter()) {
-            match errand(controller) {
+            match canceller.run(|| errand(controller)).unwrap_or(Ok(String::new())) {
                 Ok(said) if said.is_empty() => {}
                 Ok(said) => controller.reply(Reply::Said(said)),
                 Err(error) => controller.reply(Reply::Failed(error.to_string())),
             }
             done += 1;
         }
-        wait = controller.work();
+        wait = canceller.run(|| controller.work()).unwrap_or(Some(Duration::ZERO));
         publish(Update {
             snapshot: controller.snapshot(),
             replies: controller.take_replies(),

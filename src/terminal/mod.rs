@@ -30,13 +30,22 @@ use session::Session;
 
 pub use app::App;
 pub use explorer::Start;
-pub use session::is_available;
+pub use session::{is_available, theme};
 
 /// How often a closed terminal and a changed scenario file are looked for.
 const TICK: Duration = Duration::from_millis(300);
 
-/// Runs the explorer, or the library if nothing is opened. Returns the exit status, and what to say afterwards.
-pub fn run(opened: Option<(Opened, Start)>, theme: Theme, settings: &[String]) -> Result<(u8, Vec<String>)> {
+/// What there is to tell once the terminal is back.
+pub struct Farewell {
+    pub status: u8,
+    /// Runs that are now under recent.
+    pub kept: Vec<std::path::PathBuf>,
+    /// Why a run is not.
+    pub lost: Option<Error>,
+}
+
+/// Runs the explorer, or the library if nothing is opened.
+pub fn run(opened: Option<(Opened, Start)>, theme: Theme, settings: &[String]) -> Result<Farewell> {
     let (sender, events) = mpsc::channel();
     let mut app = App::new(theme, settings, crate::run::recent::folder(), sender.clone());
     match opened {
@@ -48,8 +57,8 @@ pub fn run(opened: Option<(Opened, Start)>, theme: Theme, settings: &[String]) -
     let outcome = catch_unwind(AssertUnwindSafe(|| serve(&mut app, &mut session, &events)));
     drop(session);
     // Even after a panic the run is kept.
-    let farewell = app.close();
-    Ok((outcome.unwrap_or_else(|panic| resume_unwind(panic)), farewell))
+    let (kept, lost) = app.close();
+    Ok(Farewell { status: outcome.unwrap_or_else(|panic| resume_unwind(panic)), kept, lost })
 }
 
 fn serve(app: &mut App, session: &mut Session, events: &Receiver<Event>) -> u8 {
@@ -63,7 +72,7 @@ fn serve(app: &mut App, session: &mut Session, events: &Receiver<Event>) -> u8 {
         for event in events.recv_timeout(TICK).into_iter().chain(events.try_iter().take(64)) {
             match event {
                 Event::Leave(status) => return status,
-                Event::Suspend => _ = session.suspend(),
+                Event::Suspend { whole_group } => _ = session.suspend(whole_group),
                 event => app.handle(event),
             }
             changed = true;

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use super::bleu::Bleu;
 use super::measures::{Evaluation, Group, sum};
-use super::{BUFFERS, SHARD};
+use super::{SHARD, with_buffers};
 use crate::generate::Generated;
 use crate::inspect::{Checkpoint, HeadTally, Patterns};
 use crate::nn::{Batch, Hook, Lengths, Model, Padding, Pass, Point, Recording, Site, Stage};
 use crate::task::{Held, Task};
 use crate::tensor::{Span, workers};
+
+/// More threads measure at once only within this. One shard alone is allowed for when a run is planned.
+const MEASURING_BYTES: f64 = (512 << 20) as f64;
 
 /// How the model did on one distinct source.
 #[derive(Clone, Debug)]
@@ -25,6 +28,8 @@ pub struct Outcome {
 /// An evaluation under way. Its sums are in the examples' order, however the work is cut up.
 pub struct Evaluator {
     padding: Padding,
+    /// How many shards fit in memory together.
+    at_once: usize,
     shards_done: usize,
     groups: BTreeMap<(usize, bool), Group>,
     outcomes: Vec<Outcome>,
@@ -34,14 +39,17 @@ impl Evaluator {
     /// With `padded`, the examples count as one batch. That matters only to a fault that reads padding.
     pub fn new(model: &Model, task: &Task, padded: bool) -> Self {
         let padding = model.padding(if padded { task.longest_held_out() } else { Lengths::default() });
-        Self { padding, shards_done: 0, groups: BTreeMap::new(), outcomes: Vec::new() }
+        let shard_bytes = SHARD as f64 * model.bytes_per_example(task.longest_held_out());
+        let at_once = ((MEASURING_BYTES / shard_bytes) as usize).max(1);
+        Self { padding, at_once, shards_done: 0, groups: BTreeMap::new(), outcomes: Vec::new() }
     }
 
     /// Measures up to `shards` more. True if none is left.
     pub fn advance(&mut self, checkpoint: &Checkpoint, task: &Task, hooks: &[Hook], shards: usize) -> bool {
+        let shards = shards.min(self.at_once);
         let round = task.validation.chunks(SHARD).enumerate().skip(self.shards_done).take(shards);
         let results = workers::map(round, |(shard, held)| {
-            BUFFERS.with_borrow_mut(|buffers| {
+            with_buffers(|buffers| {
                 measure_shard(checkpoint, task, checkpoint.pass(hooks, buffers), held, shard * SHARD, self.padding)
             })
         });

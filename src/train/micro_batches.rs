@@ -3,7 +3,7 @@
 //! A batch is cut into micro-batches by its size alone, and their gradients are summed in a fixed order.
 //! Threads only decide who computes which, so their number changes no bit.
 
-use super::{BUFFERS, PIECE};
+use super::{PIECE, with_buffers};
 use crate::nn::{Model, ModelConfig};
 use crate::tensor::{Buffers, Matrix, sum_of_squares, sum_parts, workers};
 use crate::tokens::Example;
@@ -50,7 +50,7 @@ impl MicroBatches {
             let shard = examples.len().div_ceil(examples.len().div_ceil(SHARD));
             let first_rows = (index * size..).step_by(shard);
             let shards = examples.chunks(shard).zip(first_rows);
-            BUFFERS.with_borrow_mut(|buffers| {
+            with_buffers(|buffers| {
                 shards.map(|(examples, first_row)| run(first_row, examples, gradient, buffers)).sum::<f64>()
             })
         });

@@ -14,7 +14,7 @@ pub struct State {
     pub step: usize,
     /// Shared with any checkpoint or keyframe of this step, and copied only if one is still there at the next.
     pub weights: Arc<Matrix>,
-    /// Adam's running means and squares, or SGD's velocities. None stands for all zeros.
+    /// Adam's running means and squares, or SGD's velocities. None at step 0, and in a keyframe saved without them.
     pub moments: Option<[Matrix; 2]>,
 }
 
@@ -24,6 +24,11 @@ impl State {
 
     pub fn start(weights: Arc<Matrix>) -> Self {
         Self { step: 0, weights, moments: None }
+    }
+
+    /// Whether training from here gives what it gave before at this step. Without the moments it would not.
+    pub fn leads_to(&self, step: usize) -> bool {
+        self.step == step || (self.step < step && (self.step == 0 || self.moments.is_some()))
     }
 
     #[cfg(any(test, feature = "workbench"))]

@@ -1,12 +1,11 @@
 //! What every view shares: the title bar, the keys that matter, and the timeline.
 
 use ratatui::style::{Modifier, Style};
-use unicode_width::UnicodeWidthStr;
 
 use super::{Hit, Pen, Screen, ViewName};
 use crate::controller::Snapshot;
 use crate::named::Named;
-use crate::text::{brief, capitalized, grouped};
+use crate::text::{Width, brief, capitalized, grouped};
 
 /// The columns that the tabs take with every name written out.
 fn tabs_width() -> usize {

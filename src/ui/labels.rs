@@ -3,15 +3,14 @@
 use std::fmt::Display;
 
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
-use crate::text::printable;
+use crate::text::{Width, printable};
 
 /// A token that can be seen, and that takes the columns that it says: a space is `␣`, and a lone jamo stands alone.
 pub fn token_label(token: &str) -> String {
     let label: String =
         printable(token).chars().map(|letter| if letter == ' ' { '␣' } else { standing_jamo(letter) }).collect();
-    match label.graphemes(true).next().map_or(0, UnicodeWidthStr::width) {
+    match label.graphemes(true).next().map_or(0, Width::width) {
         0 if label.chars().all(unicode_normalization::char::is_combining_mark) => format!("◌{label}"),
         0 if label.width() == 0 => format!("U+{:X}", label.chars().next().map_or(0, u32::from)),
         _ => label,

@@ -1,9 +1,7 @@
 //! What lies over a view: the help, a prompt with its completions, and messages.
 
-use unicode_width::UnicodeWidthStr;
-
-use super::pen::wrap;
 use super::{Pen, window};
+use crate::text::{Width, wrap};
 
 pub struct HelpLine {
     /// Empty for a heading.

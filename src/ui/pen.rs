@@ -7,11 +7,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
 use ratatui::widgets::{Block, BorderType, Widget};
-use unicode_width::UnicodeWidthStr;
 
 use super::labels::clipped;
 use super::{Hits, Theme};
-use crate::text::printable;
+use crate::text::{Width, printable, wrap};
 
 /// Positions are relative to its area.
 pub struct Pen<'a> {
@@ -171,12 +170,4 @@ impl<'a> Pen<'a> {
             }
         }
     }
-}
-
-/// Lines of at most `width` columns. A line break in the text is kept.
-pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let lines = text.trim_end().lines().map(|line| printable(&line.replace('\t', " ")));
-    lines
-        .flat_map(|line| textwrap::wrap(&line, width.max(2)).into_iter().map(String::from).collect::<Vec<_>>())
-        .collect()
 }

@@ -76,20 +76,6 @@ impl Theme {
         }
     }
 
-    /// From `NO_COLOR`, `COLORFGBG` and `COLORTERM`, unless a theme is asked for.
-    pub fn from_environment(asked: Option<ThemeName>) -> Self {
-        let variable = |name| std::env::var(name).unwrap_or_default();
-        let found = match variable("COLORFGBG").rsplit(';').next() {
-            _ if !variable("NO_COLOR").is_empty() => ThemeName::Shade,
-            Some("7" | "15") => ThemeName::Light,
-            _ => ThemeName::Dark,
-        };
-        Self::new(
-            asked.unwrap_or(found),
-            matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit") || !variable("WT_SESSION").is_empty(),
-        )
-    }
-
     pub fn renamed(&self, name: ThemeName) -> Self {
         Self::new(name, self.true_colour)
     }

@@ -26,11 +26,11 @@ pub fn read(bytes: &[u8]) {
 fn data(bytes: &[u8]) -> Result<()> {
     let mut files = Files::bundled(BTreeMap::from([("data".into(), Arc::new(bytes.to_vec()))]));
     let (text, _) = scenario_for_data("data", &mut files)?;
-    Plan::new(Arc::new(Source { name: "data".into(), text }), &[], files).map(drop)
+    Plan::new(Arc::new(Source { name: "data".into(), text }), &[], files, &[]).map(drop)
 }
 
 fn open(source: Source, files: Files) -> Result<()> {
-    exercise(Run::new(Plan::new(Arc::new(source), &[], files)?, History::Least))
+    exercise(Run::new(Plan::new(Arc::new(source), &[], files, &[])?, History::Least))
 }
 
 fn saved(bytes: &[u8]) -> Result<()> {

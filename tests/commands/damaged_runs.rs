@@ -48,8 +48,8 @@ fn an_oversized_file_or_entry_is_refused() {
 #[test]
 fn a_newer_format_asks_for_a_newer_program() {
     let (folder, mut run) = saved();
-    run.edit_manifest(|manifest| *manifest = serde_json::json!({"format": 2}));
-    open(&folder, &run.zipped()).refused(&["format 2", "needs a newer attnlab"]);
+    run.edit_manifest(|manifest| *manifest = serde_json::json!({"format": 99}));
+    open(&folder, &run.zipped()).refused(&["format 99", "needs a newer attnlab"]);
 }
 
 #[test]

@@ -17,14 +17,14 @@ fn text(folder: &Folder, name: &str) -> String {
 
 fn labels(svg: &str) -> Vec<String> {
     let document = roxmltree::Document::parse(svg).unwrap();
-    let drawing = ["svg", "title", "rect", "text", "g", "circle", "polyline", "polygon"];
+    let drawing = ["svg", "title", "rect", "text", "g", "circle", "polyline", "polygon", "tspan", "path"];
     assert!(
         document.descendants().filter(|node| node.is_element()).all(|node| drawing.contains(&node.tag_name().name()))
     );
     document
         .descendants()
         .filter(|node| node.has_tag_name("text"))
-        .filter_map(|node| node.text().map(String::from))
+        .map(|node| node.descendants().filter(|part| part.is_text()).filter_map(|part| part.text()).collect())
         .collect()
 }
 

@@ -9,7 +9,9 @@ mod damaged_runs;
 mod data_files;
 mod exports;
 mod format_1;
+mod heavy;
 mod inputs;
+mod keeping;
 mod layers;
 mod limits;
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! `schema` knows the keys and words of scenario files. tests/reference/check_schema.py uses a full validator.
 
+use regex_lite::Regex;
 use serde_json::Value;
 
 use crate::common::{Folder, names_in, project};
@@ -21,6 +22,7 @@ fn accepts(root: &Value, schema: &Value, value: &Value) -> bool {
         "anyOf" | "oneOf" => list(rule).iter().any(|choice| accepts(root, choice, value)),
         "type" => list(rule).iter().any(is_a),
         "enum" | "const" => list(rule).contains(value),
+        "pattern" => value.as_str().is_none_or(|text| Regex::new(rule.as_str().unwrap()).unwrap().is_match(text)),
         "items" => value.as_array().into_iter().flatten().all(|item| accepts(root, rule, item)),
         "required" => !value.is_object() || list(rule).iter().all(|key| value.get(key.as_str().unwrap()).is_some()),
         _ => true,
@@ -52,5 +54,21 @@ fn it_rejects_typos() {
     assert!(accepts(sound));
     for word in ["task", "copy", "length", "rnn", "score", "dot", "steps", "5", "say"] {
         assert!(!accepts(&sound.replace(word, &format!("{word}x"))), "{word}");
+    }
+}
+
+#[test]
+fn it_accepts_what_the_loader_does_and_checks_inside_variants() {
+    let lenient = "title: 2025\nprobes: [007, 12]\ntask: {kind: Copy, distinct: yes, valid_size: 1_000}
+model: {kind: transformer}\ntrain:\ninterventions:
+variants:\n  a:\n  b: {model: {heads: 2}, task: {symbols: 12}, train: {steps: 5}}\n  c: {model: {kind: rnn, cell: lstm}}
+lesson: [{ask: {question: 1, choices: [1, 2], answer: 0}}]";
+    let accepts = validator();
+    Folder::with(lenient).run("check s.yaml").ok();
+    assert!(accepts(lenient));
+    for word in ["heads", "symbols", "steps", "lstm", "yes"] {
+        let wrong = lenient.replace(word, &format!("{word}x"));
+        Folder::with(&wrong).run("check s.yaml").status(2);
+        assert!(!accepts(&wrong), "{word}");
     }
 }

@@ -20,12 +20,23 @@ struct Terminal {
     parser: vt100::Parser,
     child: Box<dyn Child + Send + Sync>,
     settings_before: String,
+    /// What it answers for each of red, green and blue when it is asked.
+    background: &'static str,
 }
 
 impl Terminal {
     fn start(folder: &Folder, arguments: &[&str]) -> Self {
+        Self::of_program(folder, PROGRAM, arguments)
+    }
+
+    /// A line for `sh`, where `$0` is the program.
+    fn of_script(folder: &Folder, script: &str) -> Self {
+        Self::of_program(folder, "sh", &["-c", script, PROGRAM])
+    }
+
+    fn of_program(folder: &Folder, program: &str, arguments: &[&str]) -> Self {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
-        let mut command = CommandBuilder::new(PROGRAM);
+        let mut command = CommandBuilder::new(program);
         command.args(arguments);
         command.cwd(folder.path(""));
         command.env("ATTNLAB_HOME", folder.path("home"));
@@ -45,6 +56,7 @@ impl Terminal {
             parser: new_parser(),
             child,
             settings_before,
+            background: "0000",
         }
     }
 
@@ -66,7 +78,15 @@ impl Terminal {
         while !ready(self) {
             assert!(start.elapsed() < PATIENCE, "gave up on:\n{}", self.parser.screen().contents());
             match self.output.recv_timeout(Duration::from_millis(20)) {
-                Ok(chunk) => self.parser.process(&chunk),
+                Ok(chunk) => {
+                    if String::from_utf8_lossy(&chunk).contains("\x1b]11;?") {
+                        let paper = self.background;
+                        self.press(&format!(
+                            "\x1b]10;rgb:8080/8080/8080\x07\x1b]11;rgb:{paper}/{paper}/{paper}\x07\x1b[?62c"
+                        ));
+                    }
+                    self.parser.process(&chunk);
+                }
                 Err(_) => std::thread::sleep(Duration::from_millis(5)),
             }
         }
@@ -208,4 +228,100 @@ fn with_no_terminal_it_points_to_train() {
     for arguments in ["", "dates"] {
         Folder::empty().run(arguments).refused(&["attnlab train"]);
     }
+}
+
+#[test]
+fn a_light_background_gets_the_light_theme() {
+    let folder = Folder::with(SCENARIO);
+    let accent_on = |background| {
+        let mut terminal =
+            Terminal { background, ..Terminal::of_script(&folder, "COLORTERM=truecolor exec $0 s.yaml") };
+        let colour = terminal.expect("Space: train").parser.screen().cell(0, 1).unwrap().fgcolor();
+        terminal.press("q").ends_with(0);
+        colour
+    };
+    assert_eq!(["ffff", "0000"].map(accent_on), [vt100::Color::Rgb(0, 95, 175), vt100::Color::Rgb(110, 190, 250)]);
+}
+
+#[test]
+fn an_unbracketed_paste_is_text_to_its_last_line() {
+    let folder = Folder::with(SCENARIO);
+    let mut terminal = Terminal::start(&folder, &["s.yaml"]);
+    terminal.expect("Space: train").press("/").expect("Your own input").press("1 May\rq 2001").expect("> 1 May q 2001");
+    terminal.press("\x03").ends_with(0);
+}
+
+#[test]
+fn it_ends_in_the_middle_of_measuring_and_keeps_the_run() {
+    let folder = Folder::copy_of("tests/inputs/heavy");
+    // Measuring this once takes far longer than the guard against a hang allows.
+    let slow = [
+        "slow-measures.yaml",
+        "--set",
+        "model.encoder_layers=12",
+        "--set",
+        "model.decoder_layers=12",
+        "--set",
+        "model.heads=1",
+    ];
+    let mut terminal = Terminal::start(&folder, &slow);
+    terminal.expect("0/10").press(":note so far").expect("so far").press("\r").expect("noted").press("q").ends_with(0);
+    assert_eq!(std::fs::read_dir(folder.path("home/recent")).unwrap().count(), 1);
+    let mut terminal = Terminal::start(&folder, &slow);
+    terminal.expect("0/10").shell("kill -TERM PID");
+    terminal.ends_with(143);
+}
+
+#[test]
+fn on_a_full_disk_the_run_stays_open_and_can_be_saved_elsewhere() {
+    let folder = Folder::with(SCENARIO);
+    folder.write("home", "a file, where the folder should be");
+    let mut terminal = Terminal::training(&folder);
+    terminal.press("q").expect("could not be kept").press("n").press(":save other.attn\r").expect("saved other.attn");
+    terminal.press("q").ends_with(0);
+    let mut terminal = Terminal::training(&folder);
+    terminal.press("q").expect("could not be kept").press("y").ends_with(1);
+}
+
+#[test]
+fn saving_asks_before_it_replaces_another_run_and_a_failed_path_is_forgotten() {
+    let folder = Folder::with(SCENARIO);
+    folder.write("other.attn", "someone's work");
+    let mut terminal = Terminal::of_script(&folder, "HOME=$PWD exec $0 s.yaml");
+    terminal.expect("Space: train").press(":save ~/mine.attn\r").expect("mine.attn").expect("saved");
+    terminal.press(":save other.attn\r").expect("holds another run").press("n");
+    terminal.press(":save nowhere/a.attn\r").expect("cannot write").press("\x13").expect("saved").expect("mine.attn");
+    folder.write("mine.attn", "changed meanwhile");
+    terminal.press("\x13").expect("has changed").press("y").expect("saved").press("q").ends_with(0);
+    assert!(folder.read("other.attn") == b"someone's work" && folder.read("mine.attn").starts_with(b"PK"));
+}
+
+#[test]
+fn editing_an_open_scenario_makes_one_recent_run() {
+    let folder = Folder::with(SCENARIO);
+    let mut terminal = Terminal::training(&folder);
+    for steps in ["777", "8888"] {
+        folder.write("s.yaml", SCENARIO.replace("100000", steps));
+        terminal.expect("this is a new run").press(" ").expect("|grad|");
+    }
+    terminal.press("q").ends_with(0);
+    assert_run_was_kept(&folder);
+}
+
+#[test]
+fn ctrl_z_stops_a_wrapper_script_too() {
+    let folder = Folder::with(SCENARIO);
+    folder.write("wrapper", format!("{PROGRAM} s.yaml\necho done"));
+    // With job control on, the shell goes on only once the wrapper itself has stopped.
+    let mut terminal = Terminal::of_script(&folder, "set -m; sh wrapper; echo the shell is back; read line; fg");
+    terminal.expect("Space: train").press("\x1a").expect("the shell is back");
+    terminal.press("\r").expect("Space: train").press("q").expect("done");
+}
+
+#[test]
+fn a_hangup_that_was_ignored_stays_ignored() {
+    let folder = Folder::with(SCENARIO);
+    let mut terminal = Terminal::of_script(&folder, "trap '' HUP; exec $0 s.yaml");
+    terminal.expect("Space: train").shell("kill -HUP PID");
+    terminal.press(" ").expect("|grad|").press("q").ends_with(0);
 }

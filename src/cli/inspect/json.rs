@@ -1,49 +1,102 @@
-//! One forward pass as JSON. Scripts rely on these names.
+//! One forward pass as JSON. Scripts rely on these names. It borrows the trace, so a large one is streamed.
 
+use indexmap::IndexMap;
 use nalgebra::DMatrix;
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
 
-use crate::cli::output::short;
 use crate::inspect::{HeadTrace, Trace};
+use crate::nn::Site;
 use crate::run::Branch;
 
-fn rows(matrix: &DMatrix<f32>) -> Value {
-    matrix.row_iter().map(|row| row.iter().copied().map(short).collect::<Value>()).collect()
+#[derive(Serialize)]
+pub struct TraceJson<'a> {
+    step: usize,
+    variant: &'a str,
+    seed: u64,
+    source: &'a [String],
+    output: &'a [String],
+    text: &'a str,
+    cut: bool,
+    probabilities: RowsJson<'a>,
+    attention: Vec<HeadJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loss: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gradients: Option<IndexMap<&'a str, &'a [f32]>>,
 }
 
-pub fn of_trace(trace: &Trace, branch: &Branch) -> Value {
-    let setup = branch.setup();
-    let head = |head: &HeadTrace| {
-        let score = |query: usize, key: usize| {
-            if head.is_masked(query, key) { Value::Null } else { short(head.scores[(query, key)]) }
+#[derive(Serialize)]
+struct HeadJson<'a> {
+    site: Site,
+    layer: usize,
+    head: usize,
+    query_tokens: &'a [String],
+    key_tokens: &'a [String],
+    queries: RowsJson<'a>,
+    keys: RowsJson<'a>,
+    values: RowsJson<'a>,
+    scores: RowsJson<'a>,
+    weights: RowsJson<'a>,
+    context: RowsJson<'a>,
+    answer_key: &'a [(usize, usize)],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score_gradients: Option<RowsJson<'a>>,
+}
+
+/// A list of rows.
+struct RowsJson<'a> {
+    matrix: &'a DMatrix<f32>,
+    /// Its masked cells are null.
+    masked_by: Option<&'a HeadTrace>,
+}
+
+fn rows(matrix: &DMatrix<f32>) -> RowsJson<'_> {
+    RowsJson { matrix, masked_by: None }
+}
+
+impl Serialize for RowsJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let cell = |row, column| {
+            Some(self.matrix[(row, column)]).filter(|_| !self.masked_by.is_some_and(|head| head.is_masked(row, column)))
         };
-        let scores: Value = (0..head.scores.nrows())
-            .map(|query| (0..head.scores.ncols()).map(|key| score(query, key)).collect::<Value>())
-            .collect();
-        let mut fields = json!({
-            "site": head.id.attention.site, "layer": head.id.attention.layer, "head": head.id.head,
-            "query_tokens": head.query_tokens, "key_tokens": head.key_tokens,
-            "queries": rows(&head.queries), "keys": rows(&head.keys), "values": rows(&head.values),
-            "scores": scores, "weights": rows(&head.weights), "context": rows(&head.context), "answer_key": head.answer_key,
-        });
-        if let Some(gradients) = &head.score_gradients {
-            fields["score_gradients"] = rows(gradients);
-        }
-        fields
-    };
-    let mut fields = json!({
-        "step": branch.step(), "variant": branch.name, "seed": setup.seed,
-        "source": trace.source, "output": trace.output, "text": trace.text, "cut": trace.cut,
-        "probabilities": rows(&trace.probabilities), "attention": trace.heads.iter().map(head).collect::<Value>(),
-    });
-    if let Some(loss) = trace.loss() {
-        fields["loss"] = short(loss);
+        let row = |row| (0..self.matrix.ncols()).map(|column| cell(row, column)).collect::<Vec<_>>();
+        serializer.collect_seq((0..self.matrix.nrows()).map(row))
     }
-    if let Some(gradients) = &trace.gradients {
-        let tensors = setup.model.tensors.list.iter();
-        let named = tensors
-            .map(|tensor| (tensor.name.clone(), gradients[tensor.param.range()].iter().copied().map(short).collect()));
-        fields["gradients"] = named.collect::<Map<_, _>>().into();
+}
+
+pub fn of_trace<'a>(trace: &'a Trace, branch: &'a Branch) -> TraceJson<'a> {
+    let setup = branch.setup();
+    let tensors = &setup.model.tensors.list;
+    let by_name = |all: &'a Vec<f32>| tensors.iter().map(|one| (one.name.as_str(), &all[one.param.range()])).collect();
+    TraceJson {
+        step: branch.step(),
+        variant: &branch.name,
+        seed: setup.seed,
+        source: &trace.source,
+        output: &trace.output,
+        text: &trace.text,
+        cut: trace.cut,
+        probabilities: rows(&trace.probabilities),
+        attention: trace.heads.iter().map(of_head).collect(),
+        loss: trace.loss(),
+        gradients: trace.gradients.as_ref().map(by_name),
     }
-    fields
+}
+
+fn of_head(head: &HeadTrace) -> HeadJson<'_> {
+    HeadJson {
+        site: head.id.attention.site,
+        layer: head.id.attention.layer,
+        head: head.id.head,
+        query_tokens: &head.query_tokens,
+        key_tokens: &head.key_tokens,
+        queries: rows(&head.queries),
+        keys: rows(&head.keys),
+        values: rows(&head.values),
+        scores: RowsJson { matrix: &head.scores, masked_by: Some(head) },
+        weights: rows(&head.weights),
+        context: rows(&head.context),
+        answer_key: &head.answer_key,
+        score_gradients: head.score_gradients.as_ref().map(rows),
+    }
 }

@@ -10,13 +10,14 @@ use super::arguments::{Common, Inspect};
 use super::opening::exit_status;
 use super::output::{notice, short};
 use crate::error::{Error, Result};
-use crate::inspect::{Trace, TraceMode};
-use crate::run::{Branch, History, Mistake};
+use crate::inspect::{Input, Trace, TraceMode};
+use crate::run::{Branch, History, Mistake, Setup};
 use crate::text::{brief, counted};
 use crate::train::matching_heads;
 
 pub fn run(own: &Inspect, common: &Common, output: &mut Output) -> Result<u8> {
-    let (mut opened, index) = common.open_at(&own.what, own.moment.step, History::Least)?;
+    let (mut opened, index) =
+        common.open_at(&own.what, own.moment.step, History::Least, |_, setup| check(own, setup))?;
     let status = exit_status(&opened);
     let branch = &mut opened.run.branches[index];
     if let Some(count) = own.mistakes {
@@ -31,6 +32,30 @@ pub fn run(own: &Inspect, common: &Common, output: &mut Output) -> Result<u8> {
     Ok(status)
 }
 
+/// All that can be refused without the weights.
+fn check(own: &Inspect, setup: &Setup) -> Result<()> {
+    if own.mistakes.is_some() {
+        return setup.task.as_ref().map(drop).ok_or_else(|| Error::new("a worked example has no validation examples"));
+    }
+    let input = setup.input(&own.moment.input(setup)?, 0)?;
+    let first_probe_known = own.moment.input.is_none() && !input.answers.is_empty();
+    if own.gradients && !input.target_given && !first_probe_known {
+        return Err(Error::new("--gradients needs a loss, and so a target").help("add --target TEXT"));
+    }
+    if !own.moment.selector().is_all() {
+        matching_heads(&setup.model.heads(), &own.moment.selector())?;
+    }
+    setup.check_memory(&input, mode(own, &input).memory_factor())
+}
+
+fn mode(own: &Inspect, input: &Input) -> TraceMode {
+    match (own.gradients, input.target_given) {
+        (true, _) => TraceMode::Gradients,
+        (false, true) => TraceMode::TeacherForcing,
+        (false, false) => TraceMode::Generating,
+    }
+}
+
 pub(super) fn trace(own: &Inspect, branch: &mut Branch) -> Result<Trace> {
     let setup = branch.setup().clone();
     let input = setup.input(&own.moment.input(&setup)?, branch.step())?;
@@ -39,17 +64,8 @@ pub(super) fn trace(own: &Inspect, branch: &mut Branch) -> Result<Trace> {
     {
         notice(text);
     }
-    let first_probe_known = own.moment.input.is_none() && !input.answers.is_empty();
-    if own.gradients && !input.target_given && !first_probe_known {
-        return Err(Error::new("--gradients needs a loss, and so a target").help("add --target TEXT"));
-    }
     let hooks = branch.hooks(&[])?;
-    let mode = match (own.gradients, input.target_given) {
-        (true, _) => TraceMode::Gradients,
-        (false, true) => TraceMode::TeacherForcing,
-        (false, false) => TraceMode::Generating,
-    };
-    let mut trace = branch.checkpoint().trace(&input, &hooks, mode)?;
+    let mut trace = branch.checkpoint().trace(&input, &hooks, mode(own, &input))?;
     if !own.moment.selector().is_all() {
         let heads = setup.model.heads();
         let chosen = matching_heads(&heads, &own.moment.selector())?;

@@ -3,12 +3,11 @@
 use std::iter::once;
 
 use nalgebra::DMatrix;
-use unicode_width::UnicodeWidthStr;
 
 use crate::cli::output::Output;
 use crate::inspect::{HeadTrace, Trace};
 use crate::run::Setup;
-use crate::text::brief;
+use crate::text::{Width, brief};
 use crate::ui::token_label;
 
 pub fn print(trace: &Trace, setup: &Setup, step: usize, output: &mut Output) {

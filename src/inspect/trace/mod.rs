@@ -24,6 +24,13 @@ pub enum TraceMode {
     Gradients,
 }
 
+impl TraceMode {
+    /// A trace's memory, as a multiple of what training on the same input takes: the tape, and the copies from it.
+    pub fn memory_factor(self) -> f64 {
+        if self == Self::Gradients { 3.0 } else { 2.0 }
+    }
+}
+
 #[derive(Default)]
 pub struct Trace {
     /// What the encoder read; for a decoder-only model, the part of its sequence that is the input.
@@ -62,6 +69,11 @@ impl Trace {
     /// The mean loss, where a target was given.
     pub fn loss(&self) -> Option<f32> {
         self.teacher_forced.then(|| self.losses.iter().sum::<f32>() / self.losses.len() as f32)
+    }
+
+    fn is_finite(&self) -> bool {
+        let of_heads = self.heads.iter().flat_map(|head| [&head.scores, &head.weights, &head.context]);
+        of_heads.chain([&self.probabilities]).all(|matrix| matrix.as_slice().iter().all(|number| number.is_finite()))
     }
 
     pub fn head(&self, id: HeadId) -> Option<&HeadTrace> {

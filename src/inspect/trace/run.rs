@@ -4,8 +4,8 @@ use nalgebra::DMatrix;
 
 use super::copy::{FinishedPass, SiteLabels};
 use super::{HeadTrace, Trace, TraceMode};
-use crate::error::Result;
-use crate::inspect::{Checkpoint, Input, Patterns, check_fits};
+use crate::error::{Error, Result};
+use crate::inspect::{Checkpoint, Input, Patterns, check_fits, check_memory};
 use crate::nn::{Batch, Hook, Pass, Recording, Side, Site};
 use crate::tensor::{Buffers, Var, sum_of_squares};
 use crate::tokens::{Example, Id};
@@ -25,6 +25,7 @@ impl Checkpoint {
             example = self.generate_for_trace(self.pass(hooks, &mut buffers), input, &mut trace);
             last_of_cut_answer = example.target.pop_if(|_| trace.cut);
         }
+        check_memory(&self.model, self.tokenizer.longest([&example]).max(input.padding.to), mode.memory_factor())?;
         let mut batch = self.tokenizer.batch([&example], input.padding);
         if let Some(token) = last_of_cut_answer {
             batch.labels[example.target.len()] = token as usize;
@@ -40,6 +41,11 @@ impl Checkpoint {
         let finished = FinishedPass::new(self, hooks, &pass, trace.gradients.is_some());
         trace.heads = self.copy_heads(&finished, &batch, &example, &trace);
         trace.points = finished.points_outside_attention();
+        if !trace.is_finite() {
+            let error =
+                Error::new("a number overflowed: it is too large for 32 bits, so the weights cannot be computed");
+            return Err(error.help(if predicts { "go back to an earlier step" } else { "use smaller numbers" }));
+        }
         Ok(trace)
     }
 

@@ -1,5 +1,6 @@
 //! The `.attn` file: a zip of YAML, JSON and safetensors. `docs/saved-runs.md` describes it.
 
+mod budget;
 mod read;
 mod write;
 
@@ -8,17 +9,23 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use read::{describe, load, looks_saved};
-pub use write::{save, save_within};
+pub use budget::check_room;
+pub use read::{describe, journal, load, looks_saved};
+pub use write::{fill, save};
 
 use super::{Journal, SettingChange};
 use crate::error::{Error, Result};
+use crate::limits::MIB;
 use crate::scenario::ending;
 
 /// The newest format that this release reads, and the one that it writes.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 const MANIFEST: &str = "manifest.json";
 const SCENARIO: &str = "scenario.yaml";
+/// The most that the reader takes, and so the most that the writer gives.
+const MANIFEST_BYTES: usize = 16 * MIB;
+const EVALUATIONS_BYTES: usize = 512 * MIB;
+const MOST_CHANGES: usize = 4096;
 /// A keyframe's three files.
 const PARTS: [&str; 3] = ["weights", "first-moments", "second-moments"];
 
@@ -32,6 +39,9 @@ struct Manifest {
     /// The names that the scenario uses for `files/0`, `files/1`, …
     files: Vec<String>,
     branches: Vec<SavedBranch>,
+    /// The variant that it opens on.
+    #[serde(default)]
+    picked: Option<String>,
     journal: Journal,
     /// The CRC-32 of every other entry. The zip's own would be renewed by whoever edits one.
     checksums: BTreeMap<String, u32>,
@@ -47,9 +57,12 @@ struct SavedBranch {
     steps: usize,
     seconds: f64,
     diverged: Option<usize>,
-    /// The branch whose folder holds the starting weights; none for a worked example.
+    /// The branch whose folder holds the starting weights; none where they are drawn from the seed again.
     start: Option<usize>,
     keyframes: Vec<usize>,
+    /// The keyframes have no moments.
+    #[serde(default)]
+    weights_only: bool,
 }
 
 pub fn is_named_as_run(path: &Path) -> bool {

@@ -9,17 +9,21 @@ use std::sync::Arc;
 
 use zip::ZipArchive;
 
-use super::{FORMAT, MANIFEST, Manifest, PARTS, SCENARIO, SavedBranch, entry, keyframe_entry};
+use super::{
+    EVALUATIONS_BYTES, FORMAT, MANIFEST, MANIFEST_BYTES, MOST_CHANGES, Manifest, PARTS, SCENARIO, SavedBranch, entry,
+    keyframe_entry,
+};
 use crate::error::{Error, Result};
 use crate::inspect::Measure;
 use crate::limits::{self, MIB};
 use crate::named::Named;
 use crate::nn::Tensors;
-use crate::run::{Branch, History, Plan, Record, Run, Setup, weights_file};
+use crate::run::atomic::Stamp;
+use crate::run::{Branch, History, Journal, Plan, Record, Run, Setup, weights_file};
 use crate::scenario::{Files, Source};
 use crate::tensor::Matrix;
 use crate::text::{counted, grouped};
-use crate::train::{Evaluation, State, StepMetrics};
+use crate::train::{Evaluation, Group, State, StepMetrics};
 
 struct ArchiveReader {
     name: String,
@@ -48,14 +52,20 @@ pub fn describe(path: &Path) -> Result<(String, String)> {
     Ok((manifest.title, format!("A saved run at step {}, with {notes} and {answers}.", grouped(steps))))
 }
 
+pub fn journal(path: &Path) -> Result<Journal> {
+    ArchiveReader::open(path).map(|(_, manifest)| manifest.journal)
+}
+
 pub fn load(path: &Path, history: History) -> Result<Run> {
+    let home = Stamp::of(path);
     let (mut archive, manifest) = ArchiveReader::open(path)?;
     let source = Source::from_bytes(&manifest.scenario_name, &archive.read(SCENARIO, 2 * limits::SCENARIO_BYTES)?)?;
     let mut files = BTreeMap::new();
     for (index, name) in manifest.files.iter().enumerate() {
         files.insert(name.clone(), Arc::new(archive.read(&format!("files/{index}"), limits::WEIGHTS_BYTES)?));
     }
-    let plan = Plan::new(Arc::new(source), &manifest.settings, Files::bundled(files))?;
+    let variants: Vec<&str> = manifest.branches.iter().map(|saved| saved.variant.as_str()).collect();
+    let plan = Plan::new(Arc::new(source), &manifest.settings, Files::bundled(files), &variants)?;
     archive.check((1..=limits::BRANCHES).contains(&manifest.branches.len()), "the number of branches is wrong")?;
     let mut branches: Vec<Branch> = Vec::new();
     for saved in &manifest.branches {
@@ -64,6 +74,10 @@ pub fn load(path: &Path, history: History) -> Result<Run> {
     let mut run = Run::with_branches(Arc::new(plan), branches, history);
     run.check_memory(None, &[])?;
     run.journal = manifest.journal;
+    run.journal.fit_to(&run.plan.scenario.lesson);
+    let first_trained = run.branches.iter().find(|branch| branch.last_step() > 0).map(|branch| branch.name.clone());
+    run.picked = manifest.picked.filter(|name| run.named(Some(name)).is_ok()).or(first_trained);
+    run.home = home;
     run.mark_saved();
     Ok(run)
 }
@@ -82,7 +96,7 @@ impl ArchiveReader {
         }
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|cause| damaged(&name, cause))?;
         let mut archive = Self { name, zip, checksums: BTreeMap::new(), room: limits::RUN_BYTES };
-        let bytes = archive.unpack(MANIFEST, 16 * MIB)?;
+        let bytes = archive.unpack(MANIFEST, MANIFEST_BYTES)?;
         #[derive(serde::Deserialize)]
         struct Versioned {
             format: u64,
@@ -90,7 +104,7 @@ impl ArchiveReader {
         let Versioned { format } = serde_json::from_slice(&bytes).map_err(|cause| damaged(&archive.name, cause))?;
         if format > FORMAT {
             return Err(Error::new(format!(
-                "{} has format {format} and needs a newer attnlab; this one reads format {FORMAT}",
+                "{} has format {format} and needs a newer attnlab; this one reads up to format {FORMAT}",
                 archive.name
             )));
         }
@@ -150,13 +164,16 @@ impl ArchiveReader {
                 .filter(|owner| is_its_own(owner.first()))
                 .and_then(|owner| owner.first().start.clone()),
         };
-        self.check(
-            start.is_some() == setup.trains() && (start.is_some() || saved.steps == 0),
-            "a branch has no starting weights",
-        )?;
+        let is_sound =
+            if setup.trains() { start.is_some() == saved.start.is_some() } else { start.is_none() && saved.steps == 0 };
+        self.check(is_sound, "a branch has no starting weights")?;
+        let start = start.or(setup.start.clone());
         let mut branch = Branch::new(saved.name.clone(), Arc::new(Setup { start, ..Setup::clone(setup) }));
         let change_steps = saved.changes.iter().map(|change| change.step).chain([saved.steps, limits::STEPS]);
-        self.check(change_steps.is_sorted() && saved.changes.len() <= 4096, "a branch's changes are out of order")?;
+        self.check(
+            change_steps.is_sorted() && saved.changes.len() <= MOST_CHANGES,
+            "a branch's changes are out of order",
+        )?;
         for change in &saved.changes {
             branch.add_change(plan, change.clone())?;
         }
@@ -168,13 +185,11 @@ impl ArchiveReader {
             "a keyframe is past the end",
         )?;
         for &step in &saved.keyframes {
-            let [weights, first, second] =
-                PARTS.map(|part| self.tensors(&keyframe_entry(index, step, part), &setup.model.tensors));
-            branch.keyframes.insert_loaded(State {
-                step,
-                weights: Arc::new(weights?),
-                moments: Some([first?, second?]),
-            });
+            let [weights, first, second] = PARTS.map(|part| keyframe_entry(index, step, part));
+            let mut read = |entry: &str| self.tensors(entry, &setup.model.tensors);
+            let weights = Arc::new(read(&weights)?);
+            let moments = if saved.weights_only { None } else { Some([read(&first)?, read(&second)?]) };
+            branch.keyframes.insert_loaded(State { step, weights, moments });
         }
         Ok(branch)
     }
@@ -196,12 +211,13 @@ impl ArchiveReader {
         }
         record.seconds = saved.seconds;
 
-        let bytes = self.read(&entry(index, "evaluations.json"), 512 * MIB)?;
+        let bytes = self.read(&entry(index, "evaluations.json"), EVALUATIONS_BYTES)?;
         record.evaluations = serde_json::from_slice(&bytes).map_err(|cause| damaged(&self.name, cause))?;
         let fits = |evaluation: &Arc<Evaluation>| {
-            let mut groups = evaluation.groups.iter().chain([&evaluation.total]);
+            let fits = |group: &Group| [0, heads].contains(&group.heads.len()) && group.length <= limits::TOKENS;
             evaluation.step <= saved.steps
-                && groups.all(|group| group.heads.len() == heads && group.length <= limits::TOKENS)
+                && evaluation.total.heads.len() == heads
+                && evaluation.groups.iter().all(fits)
         };
         self.check(
             record.evaluations.iter().all(fits) && record.evaluations.is_sorted_by(|a, b| a.step < b.step),

@@ -1,68 +1,116 @@
-//! Saving a run.
+//! Saving a run. What the reader would refuse is not written.
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::{FORMAT, MANIFEST, Manifest, PARTS, SCENARIO, SavedBranch, entry, keyframe_entry};
+use super::budget::Budget;
+use super::{
+    EVALUATIONS_BYTES, FORMAT, MANIFEST, MANIFEST_BYTES, MOST_CHANGES, Manifest, PARTS, SCENARIO, SavedBranch, entry,
+    keyframe_entry,
+};
 use crate::error::Result;
 use crate::inspect::Measure;
-use crate::limits;
+use crate::limits::{self, MIB};
 use crate::named::Named;
-use crate::run::keyframes::SAVED;
-use crate::run::{Branch, Run, atomic, weights_file};
-use crate::train::State;
+use crate::run::atomic::{self, Stamp};
+use crate::run::{Branch, Run, weights_file};
 
 pub fn save(run: &mut Run, path: &Path) -> Result<()> {
-    save_within(run, path, limits::RUN_BYTES / 2)
-}
-
-/// Keyframes may take `room` bytes. Any step can be computed again from the start, so fewer lose only time.
-pub fn save_within(run: &mut Run, path: &Path, room: usize) -> Result<()> {
-    atomic::write(path, |file| {
-        let mut archive = ArchiveWriter { zip: ZipWriter::new(BufWriter::new(file)), checksums: BTreeMap::new() };
-        let plan = &run.plan;
-        archive.add(SCENARIO, plan.document.source.text.as_bytes())?;
-        for (index, bytes) in plan.files.kept.values().enumerate() {
-            archive.add(&format!("files/{index}"), bytes)?;
-        }
-        let room = room / run.branches.len();
-        let branches = (0..run.branches.len())
-            .map(|index| archive.add_branch(&run.branches, index, room))
-            .collect::<io::Result<_>>()?;
-        let manifest = Manifest {
-            format: FORMAT,
-            written_by: concat!("attnlab ", env!("CARGO_PKG_VERSION")).into(),
-            title: plan.scenario.title.clone(),
-            scenario_name: Path::new(&plan.document.source.name)
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into(),
-            settings: plan.settings.clone(),
-            files: plan.files.kept.keys().cloned().collect(),
-            branches,
-            journal: run.journal.clone(),
-            checksums: archive.checksums.clone(),
-        };
-        archive.add(MANIFEST, &serde_json::to_vec_pretty(&manifest)?)?;
-        archive.zip.finish()?.flush()
-    })?;
+    atomic::write(path, |file| fill(run, file, limits::RUN_BYTES / 2))?;
+    run.home = Stamp::of(path);
     run.mark_saved();
     Ok(())
 }
 
-struct ArchiveWriter<'a> {
-    zip: ZipWriter<BufWriter<&'a mut File>>,
-    checksums: BTreeMap<String, u32>,
+/// Weights may take `room` bytes, or more if the last ones alone do. Any step can be computed again from the start, so
+/// fewer keyframes lose only time.
+pub fn fill(run: &mut Run, file: &mut File, room: usize) -> io::Result<()> {
+    for index in 0..run.branches.len() {
+        if run.branches[index].tip().is_none() && run.branches[index].last_step() > 0 {
+            run.seek(index, run.branches[index].last_step()).map_err(io::Error::other)?;
+        }
+    }
+    let mut quiet = QuietFile { file, failure: None };
+    let filled = write_archive(run, &mut quiet, &Budget::of(run, room));
+    quiet.failure.map_or(filled, Err)
 }
 
-impl ArchiveWriter<'_> {
-    fn add(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
+fn write_archive(run: &Run, file: &mut QuietFile, budget: &Budget) -> io::Result<()> {
+    let mut archive = ArchiveWriter {
+        zip: ZipWriter::new(BufWriter::new(file)),
+        checksums: BTreeMap::new(),
+        room: limits::RUN_BYTES,
+    };
+    let plan = &run.plan;
+    archive.add(SCENARIO, plan.document.source.text.as_bytes(), usize::MAX)?;
+    for (index, bytes) in plan.files.kept.values().enumerate() {
+        archive.add(&format!("files/{index}"), bytes, usize::MAX)?;
+    }
+    let branches = (0..run.branches.len()).map(|index| archive.add_branch(&run.branches, index, budget));
+    let manifest = Manifest {
+        format: FORMAT,
+        written_by: concat!("attnlab ", env!("CARGO_PKG_VERSION")).into(),
+        title: plan.scenario.title.clone(),
+        scenario_name: Path::new(&plan.document.source.name).file_name().unwrap_or_default().to_string_lossy().into(),
+        settings: plan.settings.clone(),
+        files: plan.files.kept.keys().cloned().collect(),
+        branches: branches.collect::<io::Result<_>>()?,
+        picked: run.picked.clone(),
+        journal: run.journal.clone(),
+        checksums: archive.checksums.clone(),
+    };
+    archive.add(MANIFEST, &serde_json::to_vec_pretty(&manifest)?, MANIFEST_BYTES)?;
+    archive.zip.finish()?.flush()
+}
+
+/// Keeps a failed write to itself. A zip writer that sees one prints to standard error when it is dropped, and so over
+/// the explorer's screen.
+struct QuietFile<'a> {
+    file: &'a mut File,
+    failure: Option<io::Error>,
+}
+
+impl Write for QuietFile<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let start = self.file.stream_position()?;
+        if self.failure.is_none() {
+            self.failure = self.file.write_all(bytes).err();
+        }
+        if self.failure.is_some() {
+            self.file.seek(SeekFrom::Start(start + bytes.len() as u64))?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Seek for QuietFile<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+}
+
+struct ArchiveWriter<W: Write + Seek> {
+    zip: ZipWriter<W>,
+    checksums: BTreeMap<String, u32>,
+    /// How many more bytes the reader would unpack.
+    room: usize,
+}
+
+impl<W: Write + Seek> ArchiveWriter<W> {
+    fn add(&mut self, name: &str, bytes: &[u8], limit: usize) -> io::Result<()> {
+        // The zip's own headers count towards the file's size.
+        self.room = self.room.checked_sub(bytes.len() + 512).filter(|_| bytes.len() <= limit).ok_or_else(|| {
+            io::Error::other(format!("with {name} ({} MiB) it would be too large to open again", bytes.len() / MIB))
+        })?;
         // Trained numbers hardly compress, and trying would make quitting slow.
         let options = if name.ends_with(".safetensors") {
             SimpleFileOptions::default().compression_method(CompressionMethod::Stored)
@@ -75,55 +123,69 @@ impl ArchiveWriter<'_> {
     }
 
     fn add_tensors(&mut self, name: &str, bytes: Result<Vec<u8>>) -> io::Result<()> {
-        self.add(name, &bytes.map_err(io::Error::other)?)
+        self.add(name, &bytes.map_err(io::Error::other)?, usize::MAX)
     }
 
-    fn add_branch(&mut self, branches: &[Branch], index: usize, room: usize) -> io::Result<SavedBranch> {
+    fn add_branch(&mut self, branches: &[Branch], index: usize, budget: &Budget) -> io::Result<SavedBranch> {
         let branch = &branches[index];
-        let setup = branches[index].first();
-        let record = &branch.record;
-        let tensors = &setup.model.tensors;
+        let setup = branch.first();
+        if branch.changes.len() > MOST_CHANGES {
+            return Err(io::Error::other(format!("a branch has more than {MOST_CHANGES} changes of settings")));
+        }
         let same_start = |other: &Branch| (&other.first().variant, other.first().seed) == (&setup.variant, setup.seed);
-        let start = branches.iter().position(same_start).filter(|_| setup.trains());
+        let needs_start = setup.trains() && (!budget.is_lean || !setup.starts_from_seed());
+        let start = branches.iter().position(same_start).filter(|_| needs_start);
         if start == Some(index) {
-            self.add_tensors(
-                &entry(index, "start.safetensors"),
-                weights_file::write(tensors, &setup.starting_weights()),
-            )?;
+            let weights = weights_file::write(&setup.model.tensors, &setup.starting_weights());
+            self.add_tensors(&entry(index, "start.safetensors"), weights)?;
         }
-        let columns = Measure::OF_STEPS.map(|measure| {
-            (measure.name(), record.all_metrics().map(|metrics| metrics.get(measure)).collect::<Vec<_>>())
-        });
-        let columns = columns.iter().map(|(name, values)| (*name, vec![values.len()], values.as_slice()));
-        self.add_tensors(&entry(index, "figures.safetensors"), weights_file::write_arrays(columns))?;
-        self.add(&entry(index, "evaluations.json"), &serde_json::to_vec(&record.evaluations)?)?;
-
-        let count = SAVED.min(room / (State::BYTES_PER_PARAMETER * tensors.len).max(1));
-        let is_tip = |state: &&State| state.step == record.steps() && state.step > 0 && count > 0;
-        let tip = branch.state.as_ref().filter(is_tip);
-        let mut earlier = branch.keyframes.clone();
-        earlier.truncate(record.steps() - usize::from(tip.is_some()));
-        let earlier = earlier.spread(count - usize::from(tip.is_some()));
-        let mut keyframes = Vec::new();
-        for state in earlier.iter().map(|state| &**state).chain(tip) {
-            for (part, numbers) in
-                PARTS.into_iter().zip(std::iter::once(&*state.weights).chain(state.moments.iter().flatten()))
-            {
-                self.add_tensors(&keyframe_entry(index, state.step, part), weights_file::write(tensors, numbers))?;
-            }
-            keyframes.push(state.step);
-        }
+        self.add_record(branch, index)?;
+        let weights_only = budget.is_lean || branch.tip().is_some_and(|tip| tip.moments.is_none());
         Ok(SavedBranch {
             name: branch.name.clone(),
             variant: setup.variant.clone(),
             seed: setup.seed,
             parent: branch.parent.clone(),
             changes: branch.changes.clone(),
-            steps: record.steps(),
-            seconds: record.seconds,
+            steps: branch.last_step(),
+            seconds: branch.record.seconds,
             diverged: branch.diverged,
             start,
-            keyframes,
+            keyframes: self.add_keyframes(branch, index, budget, weights_only)?,
+            weights_only,
         })
+    }
+
+    fn add_record(&mut self, branch: &Branch, index: usize) -> io::Result<()> {
+        let record = &branch.record;
+        let column = |measure: Measure| record.all_metrics().map(|metrics| metrics.get(measure)).collect::<Vec<_>>();
+        let columns = Measure::OF_STEPS.map(|measure| (measure.name(), column(measure)));
+        let columns = columns.iter().map(|(name, values)| (*name, vec![values.len()], values.as_slice()));
+        self.add_tensors(&entry(index, "figures.safetensors"), weights_file::write_arrays(columns))?;
+        self.add(&entry(index, "evaluations.json"), &serde_json::to_vec(&record.evaluations)?, EVALUATIONS_BYTES)
+    }
+
+    /// Returns their steps.
+    fn add_keyframes(
+        &mut self,
+        branch: &Branch,
+        index: usize,
+        budget: &Budget,
+        weights_only: bool,
+    ) -> io::Result<Vec<usize>> {
+        let mut earlier = branch.keyframes.clone();
+        earlier.truncate(branch.last_step().saturating_sub(1));
+        let earlier = earlier.spread(budget.earlier_keyframes(branch));
+        let earlier = earlier.iter().map(|state| &**state).filter(|state| weights_only || state.moments.is_some());
+        let mut steps = Vec::new();
+        for state in earlier.chain(branch.tip()) {
+            let moments = state.moments.iter().flatten().filter(|_| !weights_only);
+            for (part, numbers) in PARTS.into_iter().zip(std::iter::once(&*state.weights).chain(moments)) {
+                let bytes = weights_file::write(&branch.first().model.tensors, numbers);
+                self.add_tensors(&keyframe_entry(index, state.step, part), bytes)?;
+            }
+            steps.push(state.step);
+        }
+        Ok(steps)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::arguments::{chart, pace, probe, settings};
+use super::arguments::{chart, pace, path, probe, settings};
 use super::{Command, key, of_view, typed};
 use crate::named::Named;
 use crate::run::InputChoice;
@@ -140,10 +140,8 @@ fn program() -> Vec<Command> {
         key("Ctrl-Z", "suspend", "suspend to the shell", ProgramAction::Suspend),
         key("q Ctrl-C", "quit", "quit; the run is kept under recent", ProgramAction::Quit),
         typed("note TEXT", "keep a note with the run", |text| Ok(KeepAction::Note(text.into()))),
-        typed("save [FILE.attn]", "save the run", |text| Ok(KeepAction::Save((!text.is_empty()).then(|| text.into())))),
-        typed("export FILE", "by ending: .svg, .html, .csv or .safetensors", |text| {
-            Ok(KeepAction::Export(text.into()))
-        }),
+        typed("save [FILE.attn]", "save the run", |text| Ok(KeepAction::Save((!text.is_empty()).then(|| path(text))))),
+        typed("export FILE", "by ending: .svg, .html, .csv or .safetensors", |text| Ok(KeepAction::Export(path(text)))),
         typed("theme NAME", "dark, light or shade", |text| ThemeName::parse(text).map(ProgramAction::Theme)),
     ]
 }

@@ -1,7 +1,7 @@
 //! Choosing the input that every view follows.
 
 use super::Explorer;
-use crate::controller::Controller;
+use crate::controller::{Controller, MEMORY_FACTOR};
 use crate::error::Result;
 use crate::run::InputChoice;
 use crate::scenario::Probe;
@@ -32,7 +32,8 @@ impl Explorer {
 
     /// Refuses here what the model could not take, so that the screen keeps its last good input.
     fn try_input(&mut self, choice: InputChoice) -> Result<()> {
-        self.snapshot.inspection.setup.input(&choice, self.snapshot.step)?;
+        let setup = &self.snapshot.inspection.setup;
+        setup.check_memory(&setup.input(&choice, self.snapshot.step)?, MEMORY_FACTOR)?;
         self.set_input(choice);
         Ok(())
     }

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use super::Explorer;
 use crate::error::{Error, Result};
 use crate::export;
-use crate::run::{Note, atomic, file, recent};
+use crate::run::{Note, atomic, recent};
 use crate::terminal::action::{Aftermath, KeepAction, PromptKind};
 
 impl Explorer {
     pub(super) fn keep(&mut self, action: KeepAction) -> Result<Aftermath> {
         match action {
-            KeepAction::Save(path) => self.save(path)?,
+            KeepAction::Save(path) => self.link.ask(move |controller| controller.save(path, false)),
+            KeepAction::SaveOver(path) => self.link.ask(move |controller| controller.save(Some(path), true)),
             KeepAction::AskExport => {
                 let stem = format!("{}-{}", recent::file_stem(&self.snapshot.plan), self.ui.selection.view);
                 let name = atomic::unused_name(Path::new(""), &stem, "svg");
@@ -21,18 +22,6 @@ impl Explorer {
             KeepAction::Note(text) => return self.note(&text).map(Aftermath::from),
         }
         Ok(Aftermath::Nothing)
-    }
-
-    /// To `path`, or where it was last saved, or under a new name in this folder.
-    fn save(&mut self, path: Option<PathBuf>) -> Result<()> {
-        let stem = recent::file_stem(&self.snapshot.plan);
-        let path = path.or(self.save_path.clone()).unwrap_or_else(|| atomic::unused_name(Path::new(""), &stem, "attn"));
-        file::check_name(&path)?;
-        self.save_path = Some(path.clone());
-        self.link.ask(move |controller| {
-            file::save(&mut controller.run, &path).map(|()| format!("saved {}", path.display()))
-        });
-        Ok(())
     }
 
     fn export(&mut self, path: PathBuf) -> Result<()> {

@@ -13,14 +13,13 @@ use std::sync::mpsc::Sender;
 
 pub use reload::Reload;
 
-use super::action::{Action, Aftermath, TimeAction};
+use super::action::{Action, Aftermath, KeepAction, ProgramAction, TimeAction};
 use super::event::{Event, Update};
 use super::link::Link;
 use crate::controller::{Controller, Reply, Request, Snapshot};
 use crate::error::{Error, Result};
-use crate::run::{self, InputChoice, Opened, recent};
-use crate::scenario::Intervention;
-use crate::ui::overlay::Message;
+use crate::run::{InputChoice, Opened, Run, recent};
+use crate::scenario::{Intervention, folder_of, is_same_file};
 use crate::ui::{Hits, UiState, ViewName};
 use reload::Watched;
 use slides::Slides;
@@ -47,20 +46,27 @@ pub struct Explorer {
     pub settled: bool,
     errands_done: usize,
     asked: Option<Request>,
-    save_path: Option<PathBuf>,
     watched: Option<Watched>,
 }
 
 impl Explorer {
     pub fn new(opened: Opened, start: Start, events: Sender<Event>) -> Result<Self> {
-        let Opened { run, scenario_path, saved_path, .. } = opened;
-        let branch = run.named(start.variant.as_deref())?[0];
+        let Opened { mut run, scenario_path, saved_path, .. } = opened;
+        // A recent run is renewed where it is, but Ctrl-S gives it a name of its own.
+        if saved_path.is_some_and(|path| recent::folder().is_some_and(|recent| is_same_file(folder_of(&path), &recent)))
+        {
+            run.recent = run.home.take();
+        }
+        run.picked = start.variant.clone().or(run.picked.take());
+        let is_picked = start.variant.is_some() || (run.picked.is_some() && start.slide.is_none() && !start.replay);
+        let branch = run.picked_or(None)?[0];
         let slides = Slides::new(&run);
         if let Some(slide) = start.slide.filter(|slide| *slide >= slides.count()) {
             return Err(Error::new(slides.no_such(slide)));
         }
-        let recorded = run.last_step();
-        let view = if run.plan.scenario.model.is_worked() { ViewName::Scores } else { ViewName::Train };
+        let recorded = run.branches[branch].last_step();
+        let view =
+            if run.branches[branch].latest().model.config.is_worked() { ViewName::Scores } else { ViewName::Train };
         let mut ui = UiState::default();
         ui.selection.view = view;
         ui.selection.branch = branch;
@@ -76,18 +82,20 @@ impl Explorer {
             settled: false,
             errands_done: 0,
             asked: None,
-            save_path: saved_path.filter(|path| path.parent() != recent::folder().as_deref()),
             watched: scenario_path.map(Watched::new),
         };
-        explorer.show_slide(start.slide.unwrap_or(0), start.slide.is_none());
-        if start.variant.is_some() {
+        if start.slide.is_none() && recorded > 0 && !start.replay {
+            // The first slide does not describe the last step. `n` brings the lesson back.
+            explorer.slides.hidden = true;
+        } else {
+            explorer.show_slide(start.slide.unwrap_or(0), start.slide.is_none());
+        }
+        if is_picked {
             explorer.ui.selection.branch = branch;
         }
         explorer.sync();
         match (recorded, start.slide, start.replay) {
             (1.., None, false) => {
-                // The first slide does not describe the last step. `n` brings the lesson back.
-                explorer.slides.hidden = true;
                 explorer.link.tell(move |controller| controller.go_to(recorded));
             }
             // A lesson plays the run itself, slide by slide.
@@ -99,16 +107,16 @@ impl Explorer {
         Ok(explorer)
     }
 
-    /// Keeps the run among the recent ones, if it holds anything new. Returns what to tell the user.
-    pub fn close(self, folder: Option<&Path>) -> Option<String> {
-        let mut run = self.link.finish().filter(run::Run::has_unsaved_work)?;
-        let kept = folder
-            .ok_or_else(|| Error::failure("there is no folder for recent runs; set ATTNLAB_HOME"))
-            .and_then(|folder| recent::keep(folder, &mut run));
-        Some(kept.map_or_else(
-            |error| format!("the run could not be kept: {error}"),
-            |path| format!("the run is kept under recent: {}", path.display()),
-        ))
+    /// Keeps the run among the recent ones, if it holds anything new, and returns where. The run stays open.
+    pub fn keep_as_recent(&mut self, folder: Option<PathBuf>) -> Result<Option<PathBuf>> {
+        let keep = move |controller: &mut Controller| keep_if_unsaved(&mut controller.run, folder.as_deref());
+        // After a panic it is left to `close`.
+        self.link.interrupt_with(keep).unwrap_or(Ok(None))
+    }
+
+    /// Ends it, whether or not the run can be kept.
+    pub fn close(self, folder: Option<&Path>) -> Result<Option<PathBuf>> {
+        self.link.finish().map_or(Ok(None), |mut run| keep_if_unsaved(&mut run, folder))
     }
 
     /// Tells the controller what the screen needs now, if that has changed.
@@ -128,7 +136,7 @@ impl Explorer {
         self.settled &= self.errands_done == self.link.sent;
     }
 
-    pub fn update(&mut self, update: Update) -> Option<Message> {
+    pub fn update(&mut self, update: Update) -> Vec<Aftermath> {
         let known_notice = self.snapshot.inspection.answer.input.notice.clone();
         self.snapshot = update.snapshot;
         self.settled = update.idle;
@@ -136,12 +144,16 @@ impl Explorer {
         let notice = &self.snapshot.inspection.answer.input.notice;
         // A slide that shows an unknown token says so in its own words.
         let is_the_slides = self.slides.page().is_some_and(|page| page.input == self.input);
-        let mut message =
-            if *notice == known_notice || is_the_slides { None } else { notice.clone().map(Message::said) };
+        let mut aftermath =
+            Vec::from_iter(notice.clone().filter(|_| *notice != known_notice && !is_the_slides).map(Aftermath::Say));
         for reply in update.replies {
             match reply {
-                Reply::Said(text) => message = Some(Message::said(text)),
-                Reply::Failed(text) => message = Some(Message::error(text)),
+                Reply::Said(text) => aftermath.push(Aftermath::Say(text)),
+                Reply::Failed(text) => aftermath.push(Aftermath::Complain(text)),
+                Reply::Overwrite { question, path } => {
+                    let replace = Box::new(KeepAction::SaveOver(path).into());
+                    aftermath.push(Aftermath::Then(ProgramAction::Confirm(question, replace)));
+                }
                 Reply::Mistake(index) => {
                     self.input = InputChoice::Held(index);
                     self.on_its_own = true;
@@ -154,7 +166,7 @@ impl Explorer {
                 Reply::Focus(head) => self.ui.selection.head = Some(head),
             }
         }
-        message
+        aftermath
     }
 
     pub fn act(&mut self, action: Action, hits: &Hits) -> Result<Aftermath> {
@@ -184,4 +196,8 @@ impl Explorer {
         }
         Aftermath::Nothing
     }
+}
+
+fn keep_if_unsaved(run: &mut Run, folder: Option<&Path>) -> Result<Option<PathBuf>> {
+    run.has_unsaved_work().then(|| recent::keep(folder.ok_or_else(recent::no_folder)?, run)).transpose()
 }

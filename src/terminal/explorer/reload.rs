@@ -1,29 +1,25 @@
 //! Following the scenario file as it is edited.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::Sender;
-use std::time::SystemTime;
 
 use super::slides::Slides;
 use super::{Explorer, Start};
 use crate::error::Result;
+use crate::run::atomic::Stamp;
 use crate::run::{self, History, Opened};
 use crate::terminal::event::Event;
 
 pub struct Watched {
     path: PathBuf,
-    /// Its time and size when it was last read.
-    stamp: Option<(SystemTime, u64)>,
+    /// When it was last read.
+    stamp: Option<Stamp>,
 }
 
 impl Watched {
     pub fn new(path: PathBuf) -> Self {
-        Self { stamp: stamp(&path), path }
+        Self { stamp: Stamp::of(&path), path }
     }
-}
-
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    path.metadata().ok().filter(|found| found.is_file()).and_then(|found| Some((found.modified().ok()?, found.len())))
 }
 
 pub enum Reload {
@@ -36,7 +32,7 @@ impl Explorer {
     /// Reads the scenario file again, on another thread, if it has changed.
     pub fn watch(&mut self, settings: &[String], events: &Sender<Event>) {
         let Some(watched) = &mut self.watched else { return };
-        let now = stamp(&watched.path);
+        let now = Stamp::of(&watched.path);
         // An editor may remove the file for a moment while it saves.
         if now.is_none() || now == watched.stamp {
             return;
@@ -66,7 +62,10 @@ impl Explorer {
         if !old.document.trains_like(&new.document) || old.files.kept != new.files.kept {
             return Reload::NewRun(opened, Start { slide: self.slides.place_in(&slides), ..Start::default() });
         }
-        self.link.tell(move |controller| controller.run.plan = new);
+        self.link.tell(move |controller| {
+            controller.run.journal.fit_to(&new.scenario.lesson);
+            controller.run.plan = new;
+        });
         if self.slides.replace(slides) {
             self.show_slide(self.slides.number, false);
         }

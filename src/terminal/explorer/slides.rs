@@ -203,12 +203,8 @@ impl Explorer {
         let Some(question) = self.slides.open_question().map(|ask| ask.question.clone()) else { return };
         self.slides.answers.insert(self.slides.number, given.clone());
         self.slides.hidden = false;
-        self.link.tell(move |controller| {
-            let kept = controller.run.journal.answers.entry(question).or_default();
-            if !given.is_empty() {
-                *kept = given;
-            }
-        });
+        let slide = self.slides.number;
+        self.link.tell(move |controller| controller.run.journal.answer(slide, question, given));
         self.show_slide(self.slides.number, true);
     }
 }

@@ -1,5 +1,6 @@
 //! What takes the user's gestures. They form a stack, and each gesture goes down it until one layer takes it.
 
+mod confirm;
 mod editor;
 mod help;
 mod prompt;
@@ -9,6 +10,7 @@ mod table;
 use crossterm::event::KeyEvent;
 use ratatui::layout::Position;
 
+pub use confirm::ConfirmLayer;
 pub use help::HelpLayer;
 pub use prompt::Prompt;
 
@@ -50,6 +52,11 @@ pub trait Layer {
     /// Over the view, whose hints are on row `last_row`. Returns where the cursor belongs, if it is to be seen.
     fn draw(&mut self, _: &mut Pen, _last_row: usize) -> Option<(u16, u16)> {
         None
+    }
+
+    /// Whether letters are text to it, and not commands.
+    fn takes_text(&self) -> bool {
+        false
     }
 
     /// Text that the view shows in place of the selected number.

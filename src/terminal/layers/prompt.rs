@@ -52,6 +52,10 @@ impl Layer for Prompt {
         Some(overlay::prompt(pen, last_row, &shown))
     }
 
+    fn takes_text(&self) -> bool {
+        true
+    }
+
     fn typed_in_place(&self) -> Option<&str> {
         (self.kind == PromptKind::Number).then(|| self.typed.value())
     }

@@ -136,7 +136,7 @@ fn a_korean_lesson_wraps_lines_up_and_takes_an_answer() {
         lines.join("\n")
     );
     assert!(pane_text(&mut driver).contains("✗loss="));
-    assert_eq!(driver.explorer().snapshot.journal.answers["월을 쓸 때 어디를 볼까요?"], "월");
+    assert_eq!(driver.explorer().snapshot.journal.answers[0].given, "월");
     walk(&mut driver, "korean");
 }
 

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod curves;
+mod keeping;
 mod lessons;
 mod random;
 mod running;
@@ -10,9 +11,9 @@ mod screens;
 mod terminal;
 
 use ratatui::buffer::Buffer;
-use unicode_width::UnicodeWidthStr;
 
 use super::driver::Driver;
+use crate::text::Width;
 
 const SMALL: (u16, u16) = (80, 24);
 const LARGE: (u16, u16) = (200, 50);

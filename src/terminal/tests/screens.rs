@@ -123,15 +123,6 @@ fn a_small_terminal_is_told_the_size_it_needs() {
 }
 
 #[test]
-fn a_key_release_does_nothing() {
-    use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-    let (mut driver, _folder) = open(RNN, &[], SMALL);
-    driver.press(".").key(KeyEvent::new_with_kind(KeyCode::Char('.'), KeyModifiers::NONE, KeyEventKind::Release));
-    driver.settle();
-    assert_eq!(driver.explorer().snapshot.step, 1);
-}
-
-#[test]
 fn the_manual_has_the_table_of_commands() {
     let mut table = String::new();
     for (heading, commands) in commands::TABLE.iter() {

@@ -1,13 +1,12 @@
 //! A slide's words as styled lines of a given width.
 
 use ratatui::style::Style;
-use unicode_width::UnicodeWidthStr;
 
 use super::LessonPane;
 use crate::lesson;
 use crate::scenario::{Claim, Question};
+use crate::text::{Width, wrap};
 use crate::ui::Theme;
-use crate::ui::pen::wrap;
 use crate::ui::widgets::answer::{self, Spans};
 
 /// A line, and the choices on it as (column, width, choice).

@@ -1,10 +1,10 @@
 //! An input and what the model wrote for it, with the wrong tokens marked.
 
 use ratatui::style::{Modifier, Style};
-use unicode_width::UnicodeWidthStr;
 
 use crate::controller::Answer;
 use crate::nn::Side;
+use crate::text::Width;
 use crate::tokens::{Id, Tokenizer};
 use crate::ui::Theme;
 use crate::ui::labels::clipped;

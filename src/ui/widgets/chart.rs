@@ -1,9 +1,8 @@
 //! Curves with their axes and legend.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::braille::{Canvas, Dot};
 use crate::scenario::Axis;
+use crate::text::Width;
 use crate::ui::curves::{Curve, Plot};
 use crate::ui::{Hit, Pen};
 

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use ratatui::style::Modifier;
-use unicode_width::UnicodeWidthStr;
 
 use super::grid_data::GridData;
 use super::strip;
 use crate::inspect::HeadTrace;
+use crate::text::Width;
 use crate::ui::labels::{label_within, marker_sign, quoted, sign_if_too_wide, widest_label};
 use crate::ui::{Hit, Pen, Scale, window};
 

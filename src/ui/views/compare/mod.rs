@@ -3,13 +3,12 @@
 mod grids;
 mod table;
 
-use unicode_width::UnicodeWidthStr;
-
 pub use table::rows as table;
 
 use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
 use crate::controller::{Needs, Snapshot};
 use crate::scenario::Chart;
+use crate::text::Width;
 use crate::ui::curves::Plot;
 use crate::ui::widgets::chart;
 use crate::ui::{Pen, Screen, Selection, clamped, panels, split_bottom, split_left};

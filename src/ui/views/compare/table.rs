@@ -1,12 +1,11 @@
 //! A row of figures for each variant and fork.
 
 use ratatui::style::Style;
-use unicode_width::UnicodeWidthStr;
 
 use crate::controller::BranchSnapshot;
 use crate::inspect::Measure;
 use crate::scenario::Hidden;
-use crate::text::{brief, grouped};
+use crate::text::{Width, brief, grouped};
 use crate::ui::labels::clipped;
 use crate::ui::widgets::chart;
 use crate::ui::{Hit, Pen, Screen, window};

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use unicode_width::UnicodeWidthStr;
-
 use super::tensors::{self, LabelledMatrix};
 use crate::inspect::{HeadTrace, Phase, PhaseInfo, Rows, Shows, Trace};
 use crate::nn::{Point, Side};
 use crate::scenario::{Cells, Hidden};
+use crate::text::Width;
 use crate::ui::labels::{fixed, label_within, token_label, widest_label};
 use crate::ui::widgets::{grid, strip};
 use crate::ui::{Pen, Screen, window};

@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 use nalgebra::DMatrix;
-use unicode_width::UnicodeWidthStr;
 
+use crate::text::Width;
 use crate::ui::labels::{clipped, decimals_for, fixed, label_within, sign_if_too_wide, widest_label};
 use crate::ui::widgets::strip;
 use crate::ui::{Pen, Scale, window};

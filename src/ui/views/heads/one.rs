@@ -1,10 +1,8 @@
 //! One grid, large, with the selected cell's history and the head's caption under it.
 
-use unicode_width::UnicodeWidthStr;
-
 use crate::inspect::HeadTrace;
 use crate::scenario::{Cells, Hidden};
-use crate::text::grouped;
+use crate::text::{Width, grouped};
 use crate::ui::widgets::grid;
 use crate::ui::{Caption, Pen, Screen, split_bottom};
 

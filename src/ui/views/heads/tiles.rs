@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use unicode_width::UnicodeWidthStr;
-
 use crate::inspect::HeadTrace;
 use crate::scenario::{Cells, Hidden};
-use crate::text::grouped;
+use crate::text::{Width, grouped};
 use crate::ui::labels::pointed;
 use crate::ui::widgets::{strip, thumbnail};
 use crate::ui::{Caption, Hit, Pen, Scale, Screen, Sort, sorted_heads, window};

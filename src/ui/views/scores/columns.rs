@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use unicode_width::UnicodeWidthStr;
-
 use super::working::{self, row_of};
 use crate::inspect::{HeadTrace, ScoreRule};
 use crate::scenario::Hidden;
-use crate::text::brief;
+use crate::text::{Width, brief};
 use crate::ui::Screen;
 use crate::ui::labels::{clipped, decimals_for, fixed};
 use crate::ui::widgets::strip;

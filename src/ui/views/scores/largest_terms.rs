@@ -1,10 +1,8 @@
 //! One score in a few lines: as many of its largest terms as fit, then the rest as one number, then their sum.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::working::{self, row_of};
 use crate::inspect::{HeadTrace, ScoreRule};
-use crate::text::counted;
+use crate::text::{Width, counted};
 use crate::ui::Pen;
 use crate::ui::labels::{decimals_for, fixed};
 

@@ -21,7 +21,7 @@ use crate::ui::{Pen, Screen, split_bottom, split_left};
 
 fn draw(pen: &mut Pen, screen: Screen) {
     let depth = screen.views.scores.depth;
-    let Some(head) = screen.head() else { return pen.empty_frame("Scores", screen.no_head()) };
+    let Some(head) = screen.head() else { return without_head(pen, screen) };
     match (depth, &screen.snapshot.inspection.setup.model.config) {
         (Depth::Terms, _) => terms::draw(pen, screen, head),
         (Depth::Product, _) => product::draw(pen, screen, head),
@@ -41,6 +41,17 @@ fn draw(pen: &mut Pen, screen: Screen) {
         }
         _ => row_in_context(pen, screen, head),
     }
+}
+
+/// A worked example whose numbers overflow must still let them be changed back.
+fn without_head(pen: &mut Pen, screen: Screen) {
+    let mut rest = pen.area();
+    if let ModelConfig::Worked(config) = &screen.snapshot.inspection.setup.model.config {
+        let top;
+        [top, rest] = split_bottom(rest, pen.height().saturating_sub(numbers::height(config)).max(5));
+        numbers::draw(&mut pen.at(top), screen, config);
+    }
+    pen.at(rest).empty_frame("Scores", screen.no_head());
 }
 
 /// Where there is room, the grid that the row comes from and the cell's dimensions stand below it.

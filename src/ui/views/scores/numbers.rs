@@ -1,10 +1,9 @@
 //! A worked example's typed numbers, which can be edited in place.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::state::{Depth, ScoresTarget};
 use crate::nn::WorkedConfig;
 use crate::scenario::TypedNumber;
+use crate::text::Width;
 use crate::ui::{Pen, Screen, window};
 
 pub fn height(config: &WorkedConfig) -> usize {

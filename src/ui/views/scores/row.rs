@@ -1,11 +1,10 @@
 //! One query against every key: the table, the selected cell's terms under it, and the next token.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::{largest_terms, table, working};
 use crate::inspect::HeadTrace;
 use crate::nn::Side;
 use crate::scenario::Hidden;
+use crate::text::Width;
 use crate::ui::labels::{fixed, label_within, quoted};
 use crate::ui::widgets::strip;
 use crate::ui::{HIDDEN, Pen, Screen, window};

@@ -1,9 +1,8 @@
 //! What the model writes for each probe.
 
-use unicode_width::UnicodeWidthStr;
-
 use crate::controller::Answer;
 use crate::run::InputChoice;
+use crate::text::Width;
 use crate::tokens::Tokenizer;
 use crate::ui::widgets::answer;
 use crate::ui::{Hit, Pen, Screen};
