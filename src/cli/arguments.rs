@@ -9,7 +9,7 @@ use crate::inspect::Phase;
 use crate::named::Named;
 use crate::nn::Site;
 use crate::run::{InputChoice, Setup};
-use crate::scenario::{Selector, ShortOr, ViewName};
+use crate::scenario::{Picture, Selector, ShortOr, ViewName};
 use crate::ui::ThemeName;
 
 /// Watch attention learn: train a small RNN or Transformer, and read every number behind it.
@@ -142,6 +142,9 @@ pub struct Export {
     /// Which view an .svg shows
     #[arg(long, value_parser = named::<ViewName>())]
     pub view: Option<ViewName>,
+    /// How the view draws its subject
+    #[arg(long, value_parser = named::<Picture>())]
+    pub picture: Option<Picture>,
     /// Which phase the Flow view shows. Default: softmax
     #[arg(long, value_parser = named::<Phase>())]
     pub phase: Option<Phase>,

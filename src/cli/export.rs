@@ -9,28 +9,31 @@ use crate::export::{self, Format};
 use crate::inspect::Phase;
 use crate::lesson::{Page, focused_head};
 use crate::run::{Branch, History, Opened, Run, Setup, atomic};
-use crate::scenario::{ViewName, Zoom};
+use crate::scenario::{Picture, ViewName, Zoom};
 use crate::train::foremost_head;
 use crate::ui::UiState;
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
     let format = Format::of(&own.out)?;
-    if format != Format::Svg && (own.view.is_some() || own.screen.is_some() || own.phase.is_some()) {
-        notice("--view, --phase and --screen have no effect: only an .svg shows a view");
+    if format != Format::Svg
+        && (own.view.is_some() || own.screen.is_some() || own.phase.is_some() || own.picture.is_some())
+    {
+        notice("--view, --picture, --phase and --screen have no effect: only an .svg shows a view");
     }
     atomic::check_writable(&own.out)?;
     let history = if format == Format::Html || own.screen.is_some() { History::Full } else { History::Least };
     let (mut opened, index) =
         common.open_at(&own.what, own.moment.step, history, |run, setup| check(own, run, setup))?;
     let compares =
-        matches!((format, own.view), (Format::Csv | Format::Html, _) | (Format::Svg, Some(ViewName::Compare)));
+        matches!((format, own.view), (Format::Csv | Format::Html, _) | (Format::Svg, Some(ViewName::Compare)))
+            || own.picture == Some(Picture::Wirings);
     let name = opened.run.branches[index].name.clone();
     let step = bring_along(&mut opened, index, own.moment.step, compares && common.variant.is_none())?;
 
     let status = exit_status(&opened);
     let mut run = opened.run;
     let branch = run.named(Some(&name))?[0];
-    let ui = ui_state(own, &mut run.branches[branch])?;
+    let mut ui = ui_state(own, &mut run.branches[branch])?;
     let setup = run.branches[branch].setup();
     let input = own.moment.input(setup)?;
     if let Some(text) = setup.input(&input, step)?.notice
@@ -41,6 +44,9 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
 
     let waiting = spinner("exporting");
     let mut controller = Controller::frozen_at(run, step);
+    if let Some(picture) = own.picture {
+        ui.show_picture(picture, &controller.snapshot())?;
+    }
     controller.want(Request {
         branch,
         input,
@@ -103,6 +109,7 @@ fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
     let mut ui = UiState::of(&Page {
         view: own.view.unwrap_or(if own.phase.is_some() { ViewName::Flow } else { ViewName::Train }),
         zoom: if own.moment.head.is_some() { Zoom::Grid } else { Zoom::Heads },
+        picture: own.phase.map(|_| Picture::Numbers),
         phase: own.phase.unwrap_or(Phase::Softmax),
         ..Page::opening()
     });

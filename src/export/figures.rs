@@ -4,7 +4,7 @@ use super::svg::{Area, Font, GREY, INK, Svg, WHITE};
 use super::{chart, grid, screen};
 use crate::controller::Snapshot;
 use crate::inspect::HeadTrace;
-use crate::scenario::{Cells, ViewName};
+use crate::scenario::{Cells, Picture, ViewName};
 use crate::text::{counted, grouped};
 use crate::ui::curves::Plot;
 use crate::ui::views::compare;
@@ -27,6 +27,7 @@ pub fn sheet(title: &str, (width, height): (f64, f64), draw: impl FnOnce(&mut Sv
 pub fn view(snapshot: &Snapshot, ui: &UiState) -> String {
     let screen = Screen::plain(snapshot, ui);
     match ui.selection.view {
+        _ if matches!(ui.selection.picture, Some(Picture::Words | Picture::Lines)) => screen::view_alone(snapshot, ui),
         ViewName::Compare => comparison(screen),
         ViewName::Heads if !ui.views.heads.shows_one_grid(snapshot) => all_heads(screen),
         ViewName::Train if snapshot.inspection.setup.trains() => page(snapshot, 720.0, |svg| training(svg, screen)),

@@ -21,7 +21,7 @@ pub fn whole(snapshot: &Snapshot, ui: &UiState, size: (u16, u16)) -> String {
 /// The title bar and one view, light, for a slide.
 pub fn view_alone(snapshot: &Snapshot, ui: &UiState) -> String {
     let keys = Screen::plain(snapshot, ui).head().map_or(0, |head| head.keys.nrows().max(head.queries.nrows()));
-    let rows = (keys as u16 + 16).clamp(30, 100);
+    let rows = (keys as u16 + 16).clamp(40, 100);
     let buffer = drawn(snapshot, ui, (140, rows), ThemeName::Light);
     // Without the keys and the timeline.
     to_svg(&buffer, rows - 2, &snapshot.plan.scenario.title, INK, WHITE)
@@ -44,6 +44,7 @@ fn block(letter: char) -> Option<[f64; 4]> {
         '─' => Some([0.0, 0.47, 1.0, 0.06]),
         '━' => Some([0.0, 0.42, 1.0, 0.16]),
         '│' => Some([0.44, 0.0, 0.12, 1.0]),
+        '┃' => Some([0.33, 0.0, 0.34, 1.0]),
         _ => None,
     }
 }

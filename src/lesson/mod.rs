@@ -11,7 +11,9 @@ pub use figures::{branches_needed, describe, figure, focused_head};
 use crate::inspect::{Measure, Phase};
 use crate::named::Named;
 use crate::run::InputChoice;
-use crate::scenario::{Cells, Chart, Claim, Document, Focus, Probe, Question, Slide, ViewName, Zoom, scalar};
+use crate::scenario::{
+    Cells, Chart, Claim, Document, Focus, Hidden, Picture, Probe, Question, Slide, ViewName, Zoom, scalar,
+};
 
 /// Past every step, so that asking for it leads to the last.
 pub const END: usize = usize::MAX;
@@ -26,6 +28,7 @@ pub struct Page {
     /// A number, or [`END`].
     pub step: usize,
     pub view: ViewName,
+    pub picture: Option<Picture>,
     pub variant: Option<String>,
     pub variants: Option<Vec<String>>,
     pub input: InputChoice,
@@ -53,6 +56,7 @@ impl Page {
             slide: Slide::default(),
             step: 0,
             view: ViewName::Train,
+            picture: None,
             variant: None,
             variants: None,
             input: InputChoice::Probe(0),
@@ -94,6 +98,7 @@ impl Page {
             slide: slide.clone(),
             step: slide.step.map_or(self.step, |step| step.value().unwrap_or(END)),
             view: slide.view.unwrap_or(if slide.zoom == Some(Zoom::Cell) { ViewName::Scores } else { self.view }),
+            picture: self.next_picture(slide),
             variant: slide.variant.clone().or(self.variant.clone()),
             variants: slide.variants.clone().or(self.variants.clone()),
             input,
@@ -105,6 +110,14 @@ impl Page {
             chart: slide.chart.unwrap_or(self.chart),
             figures,
         }
+    }
+
+    fn next_picture(&self, slide: &Slide) -> Option<Picture> {
+        let kept = self.picture.filter(|_| slide.view.is_none());
+        let hides_shapes = slide.hide.iter().chain(&slide.keep_hidden).any(|hidden| *hidden == Hidden::Shapes);
+        // A slide that only names a phase is about its numbers.
+        let implied = if hides_shapes { Some(Picture::Shapes) } else { kept.or(slide.phase.map(|_| Picture::Numbers)) };
+        slide.picture.or(implied)
     }
 
     /// Text with each `${name}` replaced by its figure, or by "…" while that is not known.

@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::shorthand::some_text;
-use super::{Axis, Cells, HeadRole, Intervention, Numbers, Selector, ShortOr, ViewName, WordOr, Zoom};
+use super::{Axis, Cells, HeadRole, Intervention, Numbers, Picture, Selector, ShortOr, ViewName, WordOr, Zoom};
 use crate::error::{Result, require};
 use crate::inspect::{Measure, Phase};
-use crate::nn::Site;
+use crate::nn::{Role, Site};
 
 named! { End { End = "end" } }
 named! { Hidden {
@@ -32,6 +32,8 @@ pub struct Slide {
     pub say: String,
     pub step: Option<WordOr<End, usize>>,
     pub view: Option<ViewName>,
+    /// How the view draws its subject. Setting `view` goes back to that view's first.
+    pub picture: Option<Picture>,
     /// The selected one.
     pub variant: Option<String>,
     /// The ones shown.
@@ -68,6 +70,9 @@ pub struct Focus {
     pub head: Option<ShortOr<usize, HeadRole>>,
     pub query: Option<usize>,
     pub key: Option<usize>,
+    /// With `dimension`: one number of the query, the key or the value.
+    pub vector: Option<Role>,
+    pub dimension: Option<usize>,
 }
 
 impl Slide {

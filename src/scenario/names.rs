@@ -13,3 +13,31 @@ named! {
     /// What runs along a chart.
     Axis { Step = "step", Length = "length" }
 }
+
+named! {
+    /// One of the ways that a view can draw its subject.
+    Picture {
+        Grid = "grid", Words = "words", Lines = "lines",
+        Table = "table", Arrows = "arrows",
+        Map = "map", Numbers = "numbers", Shapes = "shapes", Wirings = "wirings",
+    }
+}
+
+named! {
+    /// A framed part of a view.
+    PanelName {
+        Curves = "curves", Measures = "measures", Attention = "attention", Answers = "answers", Heads = "heads",
+        Table = "table", Terms = "terms", Numbers = "numbers", Keys = "keys", Values = "values",
+        Map = "map", Phase = "phase", Grids = "grids",
+    }
+}
+
+named! {
+    /// A part of the map.
+    BoxName {
+        Input = "input", Encoder = "encoder", Decoder = "decoder", Output = "output", Summary = "summary",
+        Query = "query", Attention = "attention", Context = "context", AttentionLayer = "attention_layer",
+        SelfAttention = "self_attention", CrossAttention = "cross_attention", FeedForward = "feed_forward",
+        Residual = "residual", Memory = "memory",
+    }
+}

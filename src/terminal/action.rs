@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use ratatui::layout::Position;
 
 use crate::run::InputChoice;
-use crate::scenario::{Chart, InterventionKind};
+use crate::scenario::{Chart, InterventionKind, Picture};
 use crate::ui::views::{ViewAction, ZoomDirection};
 use crate::ui::{ThemeName, ViewName};
 
@@ -87,6 +87,8 @@ pub enum TimeAction {
 pub enum ShowAction {
     View(ViewName),
     NextView(isize),
+    NextPicture,
+    Picture(Picture),
     Maximize,
     NextHead(isize),
     NextVariant(isize),
@@ -119,6 +121,11 @@ pub enum Experiment {
     /// On a worked example's selected number.
     SetNumber(f32),
     AddToNumber(f32),
+    /// The tip of a query that is drawn as it was typed.
+    MoveQuery {
+        right: f32,
+        up: f32,
+    },
 }
 
 #[derive(Clone)]

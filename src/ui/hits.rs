@@ -5,7 +5,8 @@ use std::any::Any;
 use ratatui::layout::{Position, Rect};
 
 use super::ViewName;
-use crate::nn::HeadId;
+use crate::nn::{AttentionId, HeadId};
+use crate::scenario::{BoxName, PanelName};
 
 /// A target that means the same in every view. A view's own targets are types in its folder.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +16,8 @@ pub enum Hit {
     Head(HeadId),
     /// (query, key)
     Cell(usize, usize),
+    /// A row of a grid, or the token that it stands for.
+    Query(usize),
     Probe(usize),
     Branch(usize),
     Choice(usize),
@@ -22,6 +25,16 @@ pub enum Hit {
     Lesson(usize),
     /// A line of the library.
     Entry(usize),
+}
+
+/// A place that a slide can point at. A click goes through it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Landmark {
+    Panel(PanelName),
+    Box(BoxName),
+    Attention(AttentionId),
+    /// A key's label.
+    Key(usize),
 }
 
 /// In the order they were drawn.
@@ -35,7 +48,8 @@ impl Hits {
 
     /// The topmost first.
     pub fn under(&self, position: Position) -> impl Iterator<Item = &dyn Any> {
-        self.0.iter().rev().filter(move |(area, _)| area.contains(position)).map(|(_, target)| &**target)
+        let clickable = self.0.iter().rev().filter(|(_, target)| !target.is::<Landmark>());
+        clickable.filter(move |(area, _)| area.contains(position)).map(|(_, target)| &**target)
     }
 
     /// Every target of one type.

@@ -18,7 +18,7 @@ mod widgets;
 
 use ratatui::layout::Layout;
 
-pub use hits::{Hit, Hits};
+pub use hits::{Hit, Hits, Landmark};
 pub use labels::{clipped, label_within, token_label};
 pub use layout::{next_of, wrapped};
 pub use pen::Pen;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::Style;
 use ratatui::widgets::{Block, BorderType, Widget};
 
@@ -67,6 +67,24 @@ impl<'a> Pen<'a> {
         self.hits.add(self.rect(x, y, width, height), target);
     }
 
+    /// As [`Self::hit`], for the whole area.
+    pub fn mark(&mut self, target: impl Any) {
+        self.hits.add(self.area, target);
+    }
+
+    /// What has been drawn at a place.
+    pub fn letter_at(&self, x: usize, y: usize) -> &str {
+        let cell = self.rect(x, y, 1, 1);
+        if cell.is_empty() { "" } else { self.buffer[cell.as_position()].symbol() }
+    }
+
+    /// Lets what has been drawn here step back, wherever `keep` does not hold.
+    pub fn fade(&mut self, keep: impl Fn(Position) -> bool) {
+        for position in self.area.positions().filter(|&position| !keep(position)) {
+            self.theme.fade(&mut self.buffer[position]);
+        }
+    }
+
     /// One narrow letter of our own.
     pub fn put(&mut self, x: usize, y: usize, letter: &str, style: Style) {
         if x < self.width() && y < self.height() {
@@ -113,6 +131,24 @@ impl<'a> Pen<'a> {
         let start = end.saturating_sub(printable(text).width());
         self.text(start, y, text, style);
         start
+    }
+
+    /// Text with its middle at column `middle`, or as near as the edges allow. Returns the columns that it takes.
+    pub fn centred(&mut self, middle: usize, y: usize, text: &str, style: Style) -> Range<usize> {
+        let width = printable(text).width();
+        let start = middle.saturating_sub(width.saturating_sub(1) / 2).min(self.width().saturating_sub(width));
+        start..self.text(start, y, text, style)
+    }
+
+    /// The first of these that fits from column `x` on.
+    pub fn first_that_fits<S: AsRef<str>>(&mut self, x: usize, y: usize, choices: &[S], style: Style) -> usize {
+        let fitting = choices.iter().map(AsRef::as_ref).find(|text| x + text.width() <= self.width());
+        self.text(x, y, fitting.unwrap_or_default(), style)
+    }
+
+    /// A pen for so much room in the middle of this one's.
+    pub fn middle(&mut self, width: usize, height: usize) -> Pen<'_> {
+        self.part(self.width().saturating_sub(width) / 2, self.height().saturating_sub(height) / 2, width, height)
     }
 
     pub fn spans<S: AsRef<str>>(&mut self, x: usize, y: usize, spans: &[(S, Style)]) -> usize {

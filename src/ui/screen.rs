@@ -5,7 +5,8 @@ use super::views::{Hint, Views};
 use super::{GridData, Selection, UiState};
 use crate::controller::Snapshot;
 use crate::inspect::HeadTrace;
-use crate::scenario::{Cells, Hidden, Intervention};
+use crate::nn::Side;
+use crate::scenario::{Cells, Hidden, Intervention, PanelName};
 
 pub const HIDDEN: &str = "Hidden until the question is answered.";
 pub const GETTING_READY: &str = "Getting ready…";
@@ -35,6 +36,11 @@ impl<'a> Screen<'a> {
         self.selection.head_in(&self.snapshot.inspection.trace)
     }
 
+    /// False for one that the slide leaves out.
+    pub fn shows(&self, panel: PanelName) -> bool {
+        self.selection.panels.as_ref().is_none_or(|panels| panels.contains(&panel))
+    }
+
     pub fn hides(&self, part: Hidden) -> bool {
         self.selection.hidden.contains(&part)
     }
@@ -47,6 +53,11 @@ impl<'a> Screen<'a> {
     /// Whether the way from q and k to a weight is hidden.
     pub fn hides_working(&self) -> bool {
         self.hides(Hidden::Weights) || self.hides(Hidden::Formula)
+    }
+
+    /// Whether the input is written with a space between its tokens.
+    pub fn has_spaces(&self) -> bool {
+        !self.snapshot.inspection.setup.tokenizer.gap(Side::Source).is_empty()
     }
 
     pub fn groups(&self) -> Vec<Vec<usize>> {

@@ -3,8 +3,8 @@
 use super::{ViewName, clamped, sorted_heads};
 use crate::controller::Snapshot;
 use crate::inspect::{HeadTrace, Measure, Trace};
-use crate::nn::HeadId;
-use crate::scenario::{Chart, Hidden};
+use crate::nn::{HeadId, Role};
+use crate::scenario::{Chart, Hidden, PanelName, Picture};
 
 /// The order of the heads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,12 +18,16 @@ pub enum Sort {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
     pub view: ViewName,
+    /// None, or one that the view does not have, is the view's first.
+    pub picture: Option<Picture>,
     pub branch: usize,
     /// None is the first head of the last attention.
     pub head: Option<HeadId>,
     pub query: usize,
     /// None follows the row's heaviest key.
     pub key: Option<usize>,
+    pub vector: Role,
+    pub dimension: usize,
     pub sort: Sort,
     pub chart: Chart,
     pub log_axis: bool,
@@ -32,16 +36,21 @@ pub struct Selection {
     /// The variants that are shown side by side; None is all.
     pub variants: Option<Vec<String>>,
     pub hidden: Vec<Hidden>,
+    /// The only ones to show. None is all.
+    pub panels: Option<Vec<PanelName>>,
 }
 
 impl Default for Selection {
     fn default() -> Self {
         Self {
             view: ViewName::Train,
+            picture: None,
             branch: 0,
             head: None,
             query: 0,
             key: None,
+            vector: Role::Query,
+            dimension: 0,
             sort: Sort::Model,
             chart: Chart::default(),
             log_axis: true,
@@ -49,6 +58,7 @@ impl Default for Selection {
             maximized: None,
             variants: None,
             hidden: Vec::new(),
+            panels: None,
         }
     }
 }
@@ -74,9 +84,21 @@ impl Selection {
         snapshot.groups(self.variants.as_deref())
     }
 
-    /// What the arrow keys do in a grid.
+    /// The token whose query, key or value is selected.
+    pub fn row_of_vector(&self, head: &HeadTrace) -> usize {
+        let (query, key) = self.cell(head);
+        if self.vector == Role::Query { query } else { key }
+    }
+
+    pub fn picture_among(&self, own: &[Picture]) -> Picture {
+        self.picture.filter(|picture| own.contains(picture)).unwrap_or(own[0])
+    }
+
+    /// What the arrow keys do in a grid. In running text, queries lie across.
     pub fn move_in_grid(&mut self, trace: &Trace, across: isize, down: isize) {
         let Some(head) = self.head_in(trace) else { return };
+        let is_text = matches!(self.picture, Some(Picture::Words | Picture::Lines));
+        let (across, down) = if is_text { (down, across) } else { (across, down) };
         let (query, key) = self.cell(head);
         self.query = clamped(query, down, head.queries.nrows());
         // Until a column is chosen, the selection follows each row's heaviest key.

@@ -3,10 +3,13 @@
 use std::any::Any;
 
 use super::views::{Context, View, ViewAction, Views, ZoomDirection};
-use super::{Hits, Selection, ViewName};
+use super::{Hits, Selection, ViewName, next_of};
 use crate::controller::{Needs, Snapshot};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::lesson::Page;
+use crate::named::Named;
+use crate::nn::Role;
+use crate::scenario::Picture;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UiState {
@@ -19,6 +22,9 @@ impl UiState {
     pub fn of(page: &Page) -> Self {
         let selection = Selection {
             view: page.view,
+            picture: page.picture,
+            vector: page.focus.vector.unwrap_or(Role::Query),
+            dimension: page.focus.dimension.unwrap_or(0),
             query: page.focus.query.unwrap_or(0),
             key: page.focus.key,
             chart: page.chart,
@@ -40,6 +46,24 @@ impl UiState {
         self.views.get_mut(self.selection.view).leave();
         self.selection.view = view;
         self.selection.maximized = None;
+    }
+
+    /// The one that `d` would show. None if the view has no other.
+    pub fn next_picture(&self, snapshot: &Snapshot) -> Option<Picture> {
+        let own = self.view().pictures(snapshot);
+        (own.len() > 1).then(|| next_of(own, self.selection.picture_among(own), 1))
+    }
+
+    pub fn show_picture(&mut self, picture: Picture, snapshot: &Snapshot) -> Result<()> {
+        let has_it = |view: &ViewName| self.views.get(*view).pictures(snapshot).contains(&picture);
+        let view = [self.selection.view].into_iter().chain(ViewName::ALL.iter().copied()).find(has_it);
+        let view = view.ok_or_else(|| Error::new(format!("no view can draw this run as `{picture}`")))?;
+        if view != self.selection.view {
+            self.show(view);
+        }
+        self.selection.picture = Some(picture);
+        self.views.get_mut(view).show_picture();
+        Ok(())
     }
 
     /// The next panel, and after the last, none.

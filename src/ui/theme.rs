@@ -1,6 +1,6 @@
 //! Colours. The scales are readable with any colour blindness: viridis, blues, and blue against orange.
 
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::style::{Color, Modifier, Style};
 
 named! { ThemeName { Dark = "dark", Light = "light", Shade = "shade" } }
@@ -138,6 +138,33 @@ impl Theme {
 
     pub fn fill(&self, scale: Scale, value: f32) -> Color {
         colour(self.rgb(scale, value))
+    }
+
+    /// For a line that carries this weight: from the borders' grey, through the scale of weights.
+    pub fn wire(&self, weight: f32) -> Style {
+        match self.border.fg {
+            Some(Color::Rgb(red, green, blue)) => {
+                // The scale's own low end is too near the background for a thin line.
+                let ink = self.rgb(Scale::Share, 0.3 + 0.7 * weight.sqrt());
+                Style::new().fg(colour(blend([red, green, blue], ink, (weight * 8.0).min(1.0))))
+            }
+            _ => Style::new(),
+        }
+    }
+
+    /// Most of the way to the background.
+    pub fn fade(&self, cell: &mut Cell) {
+        let (paper, ink) = if self.name == ThemeName::Light { ([255; 3], [30; 3]) } else { ([16, 18, 22], [210; 3]) };
+        let faded = |rgb: Rgb| colour(blend(paper, rgb, 0.4));
+        cell.modifier.remove(Modifier::BOLD);
+        if !self.has_colour() {
+            cell.modifier.insert(Modifier::DIM);
+            return;
+        }
+        cell.fg = faded(if let Color::Rgb(red, green, blue) = cell.fg { [red, green, blue] } else { ink });
+        if let Color::Rgb(red, green, blue) = cell.bg {
+            cell.bg = faded([red, green, blue]);
+        }
     }
 
     /// Whether black is easier to read on this colour than white.

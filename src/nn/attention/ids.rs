@@ -49,16 +49,9 @@ pub enum Stage {
     Concatenated,
 }
 
-/// The three parts that a token plays in attention.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Query,
-    Key,
-    Value,
-}
-
-impl Role {
-    pub const ALL: [Self; 3] = [Self::Query, Self::Key, Self::Value];
+named! {
+    /// The three parts that a token plays in attention.
+    Role { Query = "query", Key = "key", Value = "value" }
 }
 
 /// Something for each of the three.

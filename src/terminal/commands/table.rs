@@ -6,7 +6,7 @@ use super::arguments::{chart, pace, path, probe, settings};
 use super::{Command, key, of_view, typed};
 use crate::named::Named;
 use crate::run::InputChoice;
-use crate::scenario::{InterventionKind, scalar};
+use crate::scenario::{InterventionKind, Picture, scalar};
 use crate::terminal::action::{
     Experiment, InputAction, KeepAction, LessonAction, Navigation, ProgramAction, PromptKind, ShowAction, TimeAction,
 };
@@ -68,6 +68,10 @@ fn views() -> Vec<Command> {
     let shared = [
         key("Tab", "next-view", "the next view", ShowAction::NextView(1)),
         key("Shift-Tab", "view-before", "the previous view", ShowAction::NextView(-1)),
+        key("d", "draw-as", "the same, drawn another way", ShowAction::NextPicture),
+        typed("picture NAME", "grid, words, lines, table, arrows, map, numbers, shapes or wirings", |text| {
+            Picture::parse(text).map(ShowAction::Picture)
+        }),
         key("z", "maximize", "one panel full screen; again, the next", ShowAction::Maximize),
         key("c", "next-chart", "chart the next measure", ShowAction::NextChart),
         key("y", "log-axis", "log or linear axis", ShowAction::LogAxis),

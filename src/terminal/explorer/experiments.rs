@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Explorer;
 use crate::error::{Error, Result};
 use crate::inspect::HeadTrace;
-use crate::scenario::{Document, Intervention, InterventionKind, Selector, ShortOr, Source};
+use crate::scenario::{Document, Intervention, InterventionKind, Selector, ShortOr, Source, TypedNumber};
 use crate::terminal::action::{Aftermath, Experiment, PromptKind};
 use crate::train::matching_heads;
 use crate::ui::views::scores::Depth;
@@ -26,8 +26,12 @@ impl Explorer {
             Experiment::Restore => self.interventions.clear(),
             Experiment::AskFork => return Ok(Aftermath::prompt(PromptKind::Fork, &self.suggested_fork()?)),
             Experiment::Fork(settings) => self.link.ask(move |controller| controller.fork(&settings)),
-            Experiment::SetNumber(number) => self.edit_number(move |_| number),
-            Experiment::AddToNumber(amount) => self.edit_number(move |now| now + amount),
+            Experiment::SetNumber(number) => self.edit_number(self.ui.views.scores.number, move |_| number),
+            Experiment::AddToNumber(amount) => self.edit_number(self.ui.views.scores.number, move |now| now + amount),
+            Experiment::MoveQuery { right, up } => {
+                let (column, amount) = if right == 0.0 { (1, up) } else { (0, right) };
+                self.edit_number(TypedNumber { matrix: 0, row: 0, column }, move |now| now + amount);
+            }
         }
         Ok(Aftermath::Nothing)
     }
@@ -37,9 +41,12 @@ impl Explorer {
         self.ui.views.scores.depth == Depth::Numbers
     }
 
+    pub fn moves_query(&self) -> bool {
+        self.ui.views.scores.moves_query(&self.ui.selection, &self.snapshot)
+    }
+
     /// The controller applies it to the number as it is by then, so that quick presses add up.
-    fn edit_number(&mut self, change: impl FnOnce(f32) -> f32 + Send + 'static) {
-        let at = self.ui.views.scores.number;
+    fn edit_number(&mut self, at: TypedNumber, change: impl FnOnce(f32) -> f32 + Send + 'static) {
         self.link.ask(move |controller| controller.edit(at, change).map(|()| String::new()));
     }
 

@@ -32,7 +32,11 @@ impl Explorer {
         if self.ui.selection.maximized.is_some() {
             hints.push(("z", "next panel"));
         }
-        hints.extend(self.ui.view().hints(screen));
+        let own = self.ui.view().hints(screen);
+        let (first, rest) = own.split_at(own.len().min(1));
+        hints.extend(first);
+        hints.extend(self.ui.next_picture(&self.snapshot).map(|picture| ("d", picture.name())));
+        hints.extend(rest);
         hints.retain(|(key, _)| !self.answers_with(key));
         hints.extend([("q", "quit"), ("?", "keys")]);
         hints
@@ -63,6 +67,10 @@ impl Explorer {
                 selection.query = query;
                 selection.key = Some(key);
             }
+            Hit::Query(query) => {
+                selection.query = query;
+                selection.key = None;
+            }
             Hit::Probe(index) => self.set_input(InputChoice::Probe(index)),
             Hit::Branch(branch) => selection.branch = branch.min(self.snapshot.branches.len() - 1),
             Hit::Choice(choice) => _ = self.choose(choice),
@@ -76,6 +84,11 @@ impl Explorer {
         match action {
             ShowAction::View(view) => self.ui.show(view),
             ShowAction::NextView(by) => self.ui.show(next_of(ViewName::ALL, self.ui.selection.view, by)),
+            ShowAction::NextPicture => match self.ui.next_picture(&self.snapshot) {
+                Some(picture) => self.ui.show_picture(picture, &self.snapshot)?,
+                None => return Ok(Aftermath::say("this view has only the one picture")),
+            },
+            ShowAction::Picture(picture) => self.ui.show_picture(picture, &self.snapshot)?,
             ShowAction::Maximize => self.ui.maximize(),
             ShowAction::NextHead(by) => selection.move_head(&self.snapshot, |at, count| wrapped(at, by, count)),
             ShowAction::NextVariant(_) if branches.len() == 1 => {

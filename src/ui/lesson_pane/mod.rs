@@ -4,13 +4,11 @@ mod text;
 
 use ratatui::layout::Rect;
 
-use super::{Hit, Pen, Theme, split_bottom, split_left};
+use super::{Hit, Pen, Theme, split_bottom};
 use crate::lesson::Page;
 use text::{letter, lines};
 
-/// From this width on, the pane stands beside the view.
-const BESIDE_FROM: u16 = 150;
-
+#[derive(Clone, Copy)]
 pub struct LessonPane<'a> {
     /// None where only an error is to be shown.
     pub page: Option<&'a Page>,
@@ -32,22 +30,33 @@ impl LessonPane<'_> {
     }
 }
 
-/// The view's area and the pane's.
+/// The view's area and the pane's. The pane is as tall as its slide will ever need, so that the picture keeps its size
+/// when an answer or a figure comes in.
 pub fn split(area: Rect, pane: &LessonPane, theme: &Theme) -> [Rect; 2] {
-    if area.width >= BESIDE_FROM {
-        return split_left(area, usize::from(area.width - (area.width / 4).clamp(42, 56)));
-    }
-    let most = (usize::from(area.height).saturating_sub(17)).clamp(if area.height < 17 { 2 } else { 4 }, 10);
-    let wanted = lines(pane, usize::from(area.width).saturating_sub(4), theme, false).len();
-    split_bottom(area, wanted.clamp(most.min(4), most) + 2)
+    let most = if area.height < 17 { 2 } else { (usize::from(area.height) * 2 / 7).clamp(4, 9) };
+    let width = text_width(area.width.into());
+    let ask = pane.page.and_then(|page| page.slide.ask.as_ref());
+    let mut answers = vec![Some("")];
+    answers.extend(
+        ask.iter().flat_map(|ask| ask.choices.iter().map(|choice| Some(choice.as_str())).chain([None, Some("-0.123")])),
+    );
+    let figures = vec![Ok(0.123); pane.page.map_or(0, |page| page.figures.len())];
+    let rows = |answer| lines(&LessonPane { answer, figures: &figures, ..*pane }, width, theme).len();
+    split_bottom(area, answers.into_iter().map(rows).max().unwrap_or(0).clamp(2, most) + 2)
+}
+
+/// Longer lines are hard to read.
+fn text_width(pane_width: usize) -> usize {
+    pane_width.saturating_sub(4).min(116)
 }
 
 pub fn draw(pen: &mut Pen, pane: &LessonPane) {
     let theme = pen.theme;
     let title = pane.page.map(|page| pane.fill(&page.slide.title)).unwrap_or_default();
+    let width = text_width(pen.width());
     let mut inside = pen.frame(if title.is_empty() { "Lesson" } else { &title });
-    let mut inside = inside.padded();
-    let lines = lines(pane, inside.width(), theme, inside.height() > 12);
+    let mut inside = inside.middle(width, usize::MAX);
+    let lines = lines(pane, width, theme);
     let most = lines.len().saturating_sub(inside.height());
     let scroll = pane.scroll.min(most);
     inside.hit(0, 0, usize::MAX, usize::MAX, Hit::Lesson(most));

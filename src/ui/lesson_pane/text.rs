@@ -16,8 +16,7 @@ pub struct PaneLine {
     pub choices: Vec<(usize, usize, usize)>,
 }
 
-/// With `airy`, a blank line stands between the parts.
-pub fn lines(pane: &LessonPane, width: usize, theme: &Theme, airy: bool) -> Vec<PaneLine> {
+pub fn lines(pane: &LessonPane, width: usize, theme: &Theme) -> Vec<PaneLine> {
     let plain = |text: &str, style| paragraph(("", style), &pane.fill(text), style, width);
     let mut parts: Vec<Vec<PaneLine>> = Vec::new();
     parts.extend(pane.error.map(|error| paragraph(("error: ", theme.bad), error, theme.text, width)));
@@ -25,12 +24,9 @@ pub fn lines(pane: &LessonPane, width: usize, theme: &Theme, airy: bool) -> Vec<
     match (slide.and_then(|slide| slide.ask.as_ref()), pane.answer) {
         (Some(ask), None) => {
             let texts: Vec<String> = ask.choices.iter().map(|choice| pane.fill(choice)).collect();
-            parts.extend([plain(&ask.question, theme.strong), choices(&texts, width, theme, airy)]);
+            parts.extend([plain(&ask.question, theme.strong), choices(&texts, width, theme)]);
         }
         (Some(ask), Some(given)) => {
-            if airy {
-                parts.push(plain(&ask.question, theme.dim));
-            }
             let (lead, style) = verdict(pane, ask, given, theme);
             parts.push(paragraph((&lead, style), &pane.fill(&ask.because), theme.text, width));
         }
@@ -42,8 +38,7 @@ pub fn lines(pane: &LessonPane, width: usize, theme: &Theme, airy: bool) -> Vec<
         let line = |(index, claim)| claim_lines(claim, pane.figures.get(index), width, theme);
         parts.extend([plain(&slide.say, theme.text), slide.claims.iter().enumerate().flat_map(line).collect()]);
     }
-    parts.retain(|part| !part.is_empty());
-    parts.into_iter().flat_map(|part| airy.then(PaneLine::default).into_iter().chain(part)).collect()
+    parts.into_iter().flatten().collect()
 }
 
 /// Wrapped text, after a lead in a style of its own.
@@ -104,13 +99,13 @@ fn bounds(claim: &Claim) -> String {
     [bound(">", claim.above), bound("<", claim.below)].into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// Side by side where they fit, unless there is room for a line each.
-fn choices(choices: &[String], width: usize, theme: &Theme, airy: bool) -> Vec<PaneLine> {
+/// Side by side where they fit.
+fn choices(choices: &[String], width: usize, theme: &Theme) -> Vec<PaneLine> {
     let mut lines: Vec<PaneLine> = Vec::new();
     for (choice, text) in choices.iter().enumerate() {
         for (index, piece) in wrap(text, width.saturating_sub(4)).into_iter().enumerate() {
             let used = lines.last().map(|line| answer::width(&line.spans));
-            let x = used.filter(|used| !airy && index == 0 && used + text.width() + 4 <= width).unwrap_or_else(|| {
+            let x = used.filter(|used| index == 0 && used + text.width() + 4 <= width).unwrap_or_else(|| {
                 lines.push(PaneLine::default());
                 0
             });

@@ -6,6 +6,7 @@ use super::{ViewName, Views};
 use crate::controller::{Needs, Snapshot};
 use crate::error::Result;
 use crate::lesson::Page;
+use crate::scenario::Picture;
 use crate::ui::{Hits, Pen, Screen, Selection};
 
 /// A view's value is its own state.
@@ -25,6 +26,14 @@ pub trait View {
 
     /// Enter and Esc. Returns the view to go on in, if they lead out of this one.
     fn zoom(&mut self, direction: ZoomDirection, snapshot: &Snapshot) -> Option<ViewName>;
+
+    /// The ways that it can draw its subject, which `d` goes through.
+    fn pictures(&self, _: &Snapshot) -> &'static [Picture] {
+        &[]
+    }
+
+    /// One of them has just been asked for.
+    fn show_picture(&mut self) {}
 
     fn arrive_by_zoom(&mut self, _: ZoomDirection) {}
 
@@ -86,11 +95,19 @@ pub type Hint = (&'static str, &'static str);
 
 /// Hints that several views give.
 pub mod hint {
-    use super::Hint;
+    use super::{Hint, Picture, Selection};
 
-    pub const CELL: Hint = ("←↑↓→", "cell");
     pub const PROBE: Hint = ("[ ]", "probe");
     pub const HEAD: Hint = ("{ }", "head");
     pub const MUTE: Hint = ("m", "mute");
     pub const EDIT: Hint = ("e", "edit the numbers");
+
+    /// For a grid, however it is drawn.
+    pub fn cell(selection: &Selection) -> Hint {
+        if matches!(selection.picture, Some(Picture::Words | Picture::Lines)) {
+            ("←→", "token")
+        } else {
+            ("←↑↓→", "cell")
+        }
+    }
 }

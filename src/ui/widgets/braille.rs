@@ -23,13 +23,36 @@ impl Canvas {
 
     /// A cell has one colour: that of its latest dot.
     fn set(&mut self, (x, y): Dot, style: Style) {
-        let cell = &mut self.cells[y / 4 * self.columns + x / 2];
-        *cell = (cell.0 | 1 << BITS[x % 2][y % 4], style);
+        if let Some(cell) = self.cells.get_mut(y / 4 * self.columns + x / 2).filter(|_| x / 2 < self.columns) {
+            *cell = (cell.0 | 1 << BITS[x % 2][y % 4], style);
+        }
     }
 
     pub fn segment(&mut self, from: Dot, to: Dot, style: Style) {
+        self.dotted(from, to, 1, style);
+    }
+
+    /// A line as strong as a weight: dotted if that is slight, and up to three dots thick.
+    pub fn weighted(&mut self, from: Dot, to: Dot, weight: f32, style: Style) {
+        let (every, thickness) = match weight {
+            ..0.04 => (4, 1),
+            ..0.1 => (2, 1),
+            ..0.25 => (1, 1),
+            ..0.55 => (1, 2),
+            _ => (1, 3),
+        };
+        let is_steep = from.1.abs_diff(to.1) > from.0.abs_diff(to.0);
+        for offset in [0, 1, -1].into_iter().take(thickness) {
+            let beside = |(x, y): Dot| {
+                if is_steep { (x.saturating_add_signed(offset), y) } else { (x, y.saturating_add_signed(offset)) }
+            };
+            self.dotted(beside(from), beside(to), every, style);
+        }
+    }
+
+    pub fn dotted(&mut self, from: Dot, to: Dot, every: usize, style: Style) {
         let steps = from.0.abs_diff(to.0).max(from.1.abs_diff(to.1)).max(1);
-        for step in 0..=steps {
+        for step in (0..=steps).step_by(every) {
             let between = |a: usize, b: usize| (a * (steps - step) + b * step + steps / 2) / steps;
             self.set((between(from.0, to.0), between(from.1, to.1)), style);
         }

@@ -37,10 +37,10 @@ impl Caption {
     /// As [`Self::of`], but it names the measure that the heads are sorted by, whether or not that fits best.
     pub fn as_sorted(screen: Screen, index: usize) -> Self {
         let mut caption = Self::of(screen, index);
-        if let Sort::By(measure) = screen.selection.sort
-            && measure != Measure::Entropy
-        {
-            caption.pattern = share_on(measure, tally(screen.snapshot, index).mean(measure));
+        match screen.selection.sort {
+            Sort::By(Measure::Entropy) => caption.pattern = format!("entropy {}", caption.entropy),
+            Sort::By(measure) => caption.pattern = share_on(measure, tally(screen.snapshot, index).mean(measure)),
+            Sort::Model | Sort::Muted => {}
         }
         caption
     }

@@ -9,7 +9,7 @@ use super::strip;
 use crate::inspect::HeadTrace;
 use crate::text::Width;
 use crate::ui::labels::{label_within, marker_sign, quoted, sign_if_too_wide, widest_label};
-use crate::ui::{Hit, Pen, Scale, window};
+use crate::ui::{Hit, Landmark, Pen, Scale, window};
 
 /// Where everything goes.
 struct GridLayout {
@@ -29,7 +29,9 @@ impl GridLayout {
         let label_width = widest_label(&head.query_tokens).clamp(7, (pen.width() / 4).clamp(7, 16)) + 1;
         let room = pen.width().saturating_sub(label_width);
         let word = widest_label(head.key_tokens.iter().filter(|token| marker_sign(token).is_none())).clamp(1, 14);
-        let roomy = (word + 1).max(widest_number + 3).max(2 * (pen.height().saturating_sub(1) / rows).min(4));
+        // Cells grow to fill the panel, but stay within reach of a square.
+        let tallest = (pen.height().saturating_sub(1) / rows).max(1);
+        let roomy = (word + 1).max(widest_number + 3).max(5 * tallest);
         let cell_width = (room / columns).clamp(word.min(2), roomy);
         let spare_rows = pen.height().saturating_sub(rows).clamp(if pen.height() > 8 { 3 } else { 2 }, 5);
         let one_letter_each =
@@ -37,7 +39,7 @@ impl GridLayout {
         let label_rows =
             if one_letter_each && word <= cell_width { 1 } else { (word + 1).div_ceil(cell_width).min(spare_rows) };
         let height = pen.height().saturating_sub(label_rows);
-        let cell_height = (height / rows).clamp(1, (cell_width / 2).clamp(1, 3));
+        let cell_height = (height / rows).clamp(1, cell_width);
         let queries = window(rows, height / cell_height, selected.0);
         let keys = window(columns, room / cell_width, selected.1);
         Self { label_width, cell_width, cell_height, label_rows, queries, keys }
@@ -79,6 +81,11 @@ pub struct Footnotes {
     signs: Vec<String>,
 }
 
+/// The selected cell's number, and the legend.
+pub fn plain_footer(pen: &mut Pen, data: &GridData, selected: (usize, usize)) {
+    footer(pen, data, selected, &Footnotes { rows: 0, scrolled: String::new(), signs: Vec::new() });
+}
+
 fn footer(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), notes: &Footnotes) {
     let theme = pen.theme;
     let head = data.head;
@@ -97,6 +104,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnot
     let head = data.head;
     let (write, widest_number) = data.writer();
     let plan = GridLayout::new(pen, data, selected, widest_number);
+    let pen = &mut pen.part(pen.width().saturating_sub(plan.x(plan.keys.end)) / 2, 0, usize::MAX, usize::MAX);
     let width = plan.cell_width;
     let height = plan.cell_height;
     let mut signs = Vec::new();
@@ -112,6 +120,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnot
         let y = plan.label_rows + (query - plan.queries.start) * height;
         let label = label_within(&head.query_tokens[query], plan.label_width - 1);
         pen.right(plan.label_width - 1, y + (height - 1) / 2, &label, theme.label(query == selected.0));
+        pen.hit(0, y, plan.label_width, height, Hit::Query(query));
         let expected: Vec<usize> = data.answer_key.iter().filter(|link| link.0 == query).map(|link| link.1).collect();
         for key in plan.keys.clone() {
             let cell = GridCell {
@@ -199,5 +208,6 @@ fn column_labels(pen: &mut Pen, head: &HeadTrace, plan: &GridLayout, selected: u
         };
         let indent = if staggered { 0 } else { plan.cell_width.saturating_sub(label.width()) / 2 };
         pen.text(x + indent, key % plan.label_rows, &label, pen.theme.label(key == selected));
+        pen.hit(x + indent, key % plan.label_rows, label.width(), 1, Landmark::Key(key));
     }
 }

@@ -48,6 +48,11 @@ impl<'a> GridData<'a> {
         (!self.head.is_masked(query, key)).then(|| if self.hidden { 0.0 } else { self.values[(query, key)] })
     }
 
+    /// With 0 for a masked key.
+    pub fn row(&self, query: usize) -> Vec<f32> {
+        (0..self.values.ncols()).map(|key| self.get(query, key).unwrap_or(0.0)).collect()
+    }
+
     /// One cell's number in full.
     pub fn exact(&self, query: usize, key: usize) -> String {
         match self.get(query, key) {

@@ -6,17 +6,42 @@ use ratatui::style::Style;
 
 use super::grid_data::GridData;
 use crate::ui::Pen;
+use crate::ui::labels::{label_within, marker_sign, sign_if_too_wide, widest_label};
 
-/// Fills at most the pen's area. Where cells must share a spot, it shows the largest, so that no peak is lost.
+/// With token labels on each side that has room for them.
+pub fn labelled(pen: &mut Pen, data: &GridData) {
+    let head = data.head;
+    let (rows, columns) = data.values.shape();
+    let width_of = |tokens: &[String]| widest_label(tokens.iter().filter(|token| marker_sign(token).is_none())).max(1);
+    let label = |token: &str, room| label_within(sign_if_too_wide(token, room).unwrap_or(token), room);
+    let left = width_of(&head.query_tokens).min(8) + 1;
+    let left = if pen.height() >= rows && pen.width() >= left + columns { left } else { 0 };
+    let cell_width = pen.width().saturating_sub(left) / columns;
+    let top =
+        usize::from(cell_width >= width_of(&head.key_tokens).min(4) && pen.height() > if left > 0 { rows } else { 3 });
+    let cell_height = pen.height().saturating_sub(top) / rows;
+    let cell_width = cell_width.min(4 * cell_height.max(1) + 2);
+    let cell_height = cell_height.min(cell_width);
+    for (query, token) in head.query_tokens.iter().enumerate().filter(|_| left > 0) {
+        pen.right(left - 1, top + query * cell_height + (cell_height - 1) / 2, &label(token, left - 1), pen.theme.dim);
+    }
+    for (key, token) in head.key_tokens.iter().enumerate().filter(|_| top > 0) {
+        let room = if token.chars().count() > 1 { cell_width.max(2) - 1 } else { cell_width };
+        pen.centred(left + key * cell_width + (cell_width - 1) / 2, 0, &label(token, room), pen.theme.dim);
+    }
+    let width = if top > 0 { columns * cell_width } else { usize::MAX };
+    let height = if left > 0 { rows * cell_height } else { usize::MAX };
+    draw(&mut pen.part(left, top, width, height), data);
+}
+
+/// Fills the pen's area as far as whole cells can. Where cells must share a spot, it shows the largest, so that no peak is lost.
 pub fn draw(pen: &mut Pen, data: &GridData) {
     let theme = pen.theme;
     let (rows, columns) = data.values.shape();
     let per_cell = if theme.has_colour() { 2 } else { 1 };
-    let fitted =
-        |count: usize, room: usize, most: usize| if count > room { room } else { count * (room / count).min(most) };
-    let zoom = (pen.width() / columns).min(pen.height() * 2 / rows).max(1);
-    let across = fitted(columns, pen.width(), zoom + 1);
-    let down = fitted(rows, pen.height() * per_cell, zoom + 1);
+    let fitted = |count: usize, room: usize| if count > room { room } else { count * (room / count) };
+    let across = fitted(columns, pen.width());
+    let down = fitted(rows, pen.height() * per_cell);
     let share = |spot: usize, spots: usize, count: usize| -> Range<usize> {
         spot * count / spots..((spot + 1) * count / spots).max(spot * count / spots + 1)
     };

@@ -68,6 +68,6 @@ fn tile(pen: &mut Pen, screen: Screen, series: usize, compared: &Compared) {
     if pen.width() >= 8 + head.key_tokens.len() && pen.height() > head.query_tokens.len() {
         grid::draw(&mut pen, &weights, screen.selection.cell(head));
     } else {
-        thumbnail::draw(&mut pen, &weights);
+        thumbnail::labelled(&mut pen, &weights);
     }
 }

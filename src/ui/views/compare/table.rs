@@ -88,7 +88,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
         draw_row(&mut pen, y, &rows[index + 1], &widths, if is_selected { theme.strong } else { theme.text });
     }
     if snapshot.groups(None).len() == 1 {
-        pen.text(LEFT, 2, "Only one run so far: f forks it here with a setting changed.", theme.accent);
+        pen.text(LEFT, 2, "Only one run so far. Press f to fork it here with a setting changed.", theme.accent);
     }
 }
 

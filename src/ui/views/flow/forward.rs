@@ -3,19 +3,34 @@
 use std::ops::Range;
 
 use super::tensors::{self, LabelledMatrix};
+use super::{formula, heads, projections, waves};
 use crate::inspect::{HeadTrace, Phase, PhaseInfo, Rows, Shows, Trace};
 use crate::nn::{Point, Side};
-use crate::scenario::{Cells, Hidden};
+use crate::scenario::Cells;
 use crate::text::Width;
 use crate::ui::labels::{fixed, label_within, token_label, widest_label};
 use crate::ui::widgets::{grid, strip};
-use crate::ui::{Pen, Screen, window};
+use crate::ui::{Pen, Screen, split_bottom, window};
 
 pub fn draw(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     let head = screen.head();
     let (query, key) = head.map_or((screen.selection.query, 0), |head| screen.selection.cell(head));
     let output = head.and_then(|head| head.output_position(query)).unwrap_or(query);
     match (&stage.shows, stage.phase, head) {
+        (Shows::Points(points), Phase::Embed, _)
+            if let [_, (_, positions @ Point::PositionEmbeddings(_), rows)] = points[..] =>
+        {
+            let trace = &screen.snapshot.inspection.trace;
+            let tall = if pen.height() >= 26 { pen.height() / 3 } else { 0 };
+            let [top, bottom] = split_bottom(pen.area(), tall);
+            waves::draw(&mut pen.at(top).padded(), &trace.points[&positions].values, trace.labels(rows), query);
+            tensors::draw(&mut pen.at(bottom), &captured(screen, points, (query, key)));
+        }
+        (Shows::Points(points), Phase::Mix, Some(head))
+            if let [(_, joined @ Point::SublayerOutput(_), _)] = points[..] =>
+        {
+            heads::draw(&mut pen.padded(), screen, head, &screen.snapshot.inspection.trace.points[&joined].values);
+        }
         (Shows::Points(points), ..) => tensors::draw(pen, &captured(screen, points, (query, key))),
         (_, Phase::Tokens, _) => tokens(&mut pen.padded(), screen),
         (_, Phase::Output, _) => probabilities(&mut pen.padded(), screen, output),
@@ -49,20 +64,25 @@ fn attention(pen: &mut Pen, screen: Screen, phase: Phase, head: &HeadTrace) {
     let cell @ (query, key) = screen.selection.cell(head);
     let by_query = |name, values| LabelledMatrix { name, values, labels: &head.query_tokens, selected: query };
     let by_key = |name, values| LabelledMatrix { name, values, labels: &head.key_tokens, selected: key };
-    let values = by_key("values", &head.values);
     match phase {
-        Phase::Query => tensors::draw(pen, &[by_query("queries", &head.queries), by_key("keys", &head.keys), values]),
+        Phase::Query if screen.snapshot.inspection.setup.model.config.is_worked() => {
+            projections::draw(&mut pen.padded(), screen, head);
+        }
+        Phase::Query => {
+            tensors::draw(
+                pen,
+                &[by_query("queries", &head.queries), by_key("keys", &head.keys), by_key("values", &head.values)],
+            );
+        }
         Phase::Mask if !head.masks_anything() => {
             let advice =
-                if screen.snapshot.inspection.setup.trains() { " b follows a padded row of the batch." } else { "" };
+                if screen.snapshot.inspection.setup.trains() { " Press b for a padded row of the batch." } else { "" };
             let style = pen.theme.dim;
             let y = pen.padded().paragraph(0, &format!("Nothing is masked here.{advice}"), style);
             grid::unframed(&mut pen.below(y), &screen.grid(head, Cells::Scores), cell);
         }
-        Phase::Scores | Phase::Mask => grid::unframed(pen, &screen.grid(head, Cells::Scores), cell),
-        Phase::Softmax => grid::unframed(pen, &screen.grid(head, Cells::Weights), cell),
-        _ if screen.hides(Hidden::Context) => tensors::draw(pen, &[values]),
-        _ => tensors::draw(pen, &[values, by_query("context", &head.context)]),
+        Phase::Mask => grid::unframed(pen, &screen.grid(head, Cells::Scores), cell),
+        _ => formula::draw(&mut pen.padded(), screen, head, phase),
     }
 }
 
@@ -123,7 +143,7 @@ fn output_lines(pen: &mut Pen, trace: &Trace, rows: Range<usize>, selected: usiz
 fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
     let theme = pen.theme;
     let trace = &screen.snapshot.inspection.trace;
-    let Some(task) = &screen.snapshot.inspection.setup.task else { return };
+    let tokenizer = &screen.snapshot.inspection.setup.tokenizer;
     let rows = window(trace.output.len(), pen.height().saturating_sub(1), selected);
     let width = output_lines(pen, trace, rows.clone(), selected, "likeliest tokens");
     let start = width + 1 + CHANCE_WIDTH;
@@ -133,7 +153,7 @@ fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
         for (rank, (id, chance)) in trace.likeliest(row, count).into_iter().enumerate() {
             let end = start + rank * each + width;
             let style = if trace.is_given(row, id) { theme.good } else { theme.text };
-            pen.right(end, y, &label_within(task.tokenizer.token(Side::Target, id), width), style);
+            pen.right(end, y, &label_within(tokenizer.token(Side::Target, id), width), style);
             pen.text(end + 1, y, &fixed(chance, 2), theme.dim);
         }
     }

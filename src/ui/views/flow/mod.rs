@@ -1,100 +1,28 @@
-//! Flow: one training step, a phase at a time, on the model's own diagram.
+//! Flow: the whole model as a map, and one training step on it, a phase at a time.
 
 mod backward;
-mod diagram;
+mod equation;
+mod formula;
 mod forward;
+mod heads;
+mod projections;
+mod shapes;
+mod state;
 mod tensors;
+mod waves;
 
-use std::any::Any;
+use ratatui::layout::Rect;
 
-use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
-use crate::controller::{Inspection, Needs, Snapshot};
+pub use state::{FlowView, PhaseBox};
+
+use super::View;
+use crate::controller::Inspection;
 use crate::inspect::{Phase, PhaseInfo, phases};
-use crate::lesson::Page;
 use crate::run::InputChoice;
-use crate::scenario::Hidden;
-use crate::ui::{GETTING_READY, HIDDEN, Pen, Screen, Selection, clamped, split_left};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct FlowView {
-    phase: Phase,
-    /// Which of the boxes with that phase.
-    nth: usize,
-}
-
-/// A box of the diagram, by its place.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PhaseBox(pub usize);
-
-impl Default for FlowView {
-    fn default() -> Self {
-        Self { phase: Phase::Tokens, nth: 0 }
-    }
-}
-
-impl FlowView {
-    /// The selected box.
-    pub fn stage(&self, stages: &[PhaseInfo]) -> usize {
-        let own = (0..stages.len()).filter(|&index| stages[index].phase == self.phase);
-        let next = || stages.iter().position(|stage| stage.phase > self.phase);
-        own.take(self.nth + 1).last().or_else(next).unwrap_or(stages.len() - 1)
-    }
-
-    fn select(&mut self, stages: &[PhaseInfo], index: usize) {
-        let index = index.min(stages.len() - 1);
-        self.phase = stages[index].phase;
-        self.nth = stages[..index].iter().filter(|stage| stage.phase == self.phase).count();
-    }
-}
-
-/// The model's phases, with the selected head's attention opened up.
-fn stages(selection: &Selection, inspection: &Inspection) -> Vec<PhaseInfo> {
-    phases(&inspection.setup.model.config, selection.head_in(&inspection.trace).map(|head| head.id.attention))
-}
-
-impl View for FlowView {
-    fn about(&self) -> &'static str {
-        "Flow: one step, phase by phase"
-    }
-
-    fn draw(&self, pen: &mut Pen, screen: Screen) {
-        draw(pen, screen);
-    }
-
-    fn hints(&self, screen: Screen) -> Vec<Hint> {
-        if screen.snapshot.inspection.setup.trains() {
-            vec![("↑↓", "phase"), ("←→", "token"), ("b", "a row of the batch"), (".", "take the step"), hint::HEAD]
-        } else {
-            vec![("↑↓", "phase"), ("←→", "token"), hint::EDIT, ("3", "arithmetic")]
-        }
-    }
-
-    fn needs(&self, _: &Selection, _: &Snapshot) -> Needs {
-        Needs { gradients: self.phase >= Phase::Backward, next_step: self.phase >= Phase::Clip, ..Needs::default() }
-    }
-
-    fn arrow(&mut self, across: isize, down: isize, Context { selection, snapshot, .. }: &mut Context) {
-        let trace = &snapshot.inspection.trace;
-        let stages = stages(selection, &snapshot.inspection);
-        self.select(&stages, clamped(self.stage(&stages), down, stages.len()));
-        let queries = selection.head_in(trace).map_or(trace.prefix.len(), |head| head.queries.nrows());
-        selection.query = clamped(selection.query, across, queries);
-    }
-
-    fn zoom(&mut self, direction: ZoomDirection, _: &Snapshot) -> Option<ViewName> {
-        Some(if direction == ZoomDirection::In { ViewName::Scores } else { ViewName::Train })
-    }
-
-    fn click(&mut self, target: &dyn Any, context: &mut Context) {
-        if let Some(&PhaseBox(index)) = target.downcast_ref() {
-            self.select(&stages(context.selection, &context.snapshot.inspection), index);
-        }
-    }
-
-    fn follow(&mut self, page: &Page) {
-        *self = Self { phase: page.phase, nth: 0 };
-    }
-}
+use crate::scenario::{Hidden, PanelName, Picture};
+use crate::text::{Width, wrap};
+use crate::ui::widgets::map::{Map, MapPart};
+use crate::ui::{GETTING_READY, HIDDEN, Landmark, Pen, Screen, split_bottom, split_left};
 
 fn draw(pen: &mut Pen, screen: Screen) {
     let inspection = &screen.snapshot.inspection;
@@ -104,21 +32,123 @@ fn draw(pen: &mut Pen, screen: Screen) {
     if inspection.trace.prefix.is_empty() {
         return pen.empty_frame("Flow", inspection.problem.as_deref().unwrap_or(GETTING_READY));
     }
-    let stages = stages(screen.selection, inspection);
-    let selected = screen.views.flow.stage(&stages);
-    let least = if pen.width() < 80 { 24 } else { 31 };
-    let width = if screen.selection.maximized.is_some() { 0 } else { (pen.width() * 3 / 10).clamp(least, 44) };
-    let [left, right] = split_left(pen.area(), width);
-    diagram::draw(&mut pen.at(left), screen, &stages, selected);
-    explain(&mut pen.at(right), screen, &stages[selected]);
+    let view = &screen.views.flow;
+    let stages = state::stages(screen.selection, inspection);
+    let selected = view.stage(&stages);
+    let stage = &stages[selected];
+    match screen.selection.picture_among(view.pictures(screen.snapshot)) {
+        Picture::Wirings => wirings(pen, screen, view.phase),
+        Picture::Shapes => {
+            let least = if pen.width() < 80 { 24 } else { 31 };
+            let [left, right] = split_left(pen.area(), (pen.width() * 3 / 10).clamp(least, 44));
+            pen.at(left).mark(Landmark::Panel(PanelName::Map));
+            shapes::draw(&mut pen.at(left), screen, &stages, selected);
+            explain(&mut pen.at(right), screen, stage);
+        }
+        picture => {
+            let map = Map::of(screen, MapPart::of(stage));
+            let [map_area, phase_area] = share_room(pen, screen, map, picture == Picture::Map);
+            if !map_area.is_empty() {
+                map_panel(&mut pen.at(map_area), map, phase_area.is_empty().then_some(stage));
+            }
+            if !phase_area.is_empty() {
+                explain(&mut pen.at(phase_area), screen, stage);
+            }
+            let lowest = if phase_area.is_empty() { map_area } else { phase_area };
+            if screen.shows(PanelName::Phase) {
+                trail(&mut pen.at(lowest).footer(), &stages, selected);
+            }
+        }
+    }
 }
 
-/// A stage's formula, its sentence and its numbers.
+/// The map's area and the phase's. Where there is no room for both, the one that was asked for gets it all.
+fn share_room(pen: &Pen, screen: Screen, map: Map, map_first: bool) -> [Rect; 2] {
+    let area = pen.area();
+    let wants_both =
+        screen.selection.maximized.is_none() && screen.shows(PanelName::Map) && screen.shows(PanelName::Phase);
+    match (map.is_wide(), map_first) {
+        (true, true) if wants_both && pen.height() >= 34 => split_bottom(area, pen.height() * 2 / 5),
+        (true, false) if wants_both && pen.height() >= 27 => split_bottom(area, pen.height() - 11),
+        (false, true) if wants_both && pen.width() >= 140 => split_left(area, pen.width() / 2),
+        (false, false) if wants_both && pen.width() >= 110 => split_left(area, 38),
+        (_, true) => [area, Rect::ZERO],
+        (_, false) => [Rect::ZERO, area],
+    }
+}
+
+/// With the phase's formula and sentence under it, if they have no panel of their own.
+fn map_panel(pen: &mut Pen, map: Map, caption: Option<&PhaseInfo>) {
+    let theme = pen.theme;
+    let screen = map.screen;
+    pen.mark(Landmark::Panel(PanelName::Map));
+    let mut inside = pen.frame(&map.config.summary());
+    // As many rows for every phase, so that the map keeps still.
+    let caption = caption.filter(|_| screen.shows(PanelName::Phase));
+    let rows = if caption.is_some() { inside.height().saturating_sub(12).min(3) } else { 0 };
+    let [top, bottom] = split_bottom(inside.area(), rows);
+    map.draw(&mut inside.at(top));
+    if let Some(stage) = caption {
+        let mut pen = inside.at(bottom);
+        let mut pen = pen.padded();
+        pen.spans(
+            0,
+            0,
+            &[(&stage.title, theme.strong), (&"  ".into(), theme.text), (&formula(screen, stage), theme.accent)],
+        );
+        pen.paragraph(1, &stage.says, theme.text);
+    }
+}
+
+/// Each variant's map, with the same phase lit.
+fn wirings(pen: &mut Pen, screen: Screen, phase: Phase) {
+    const LEAST: (usize, usize) = (38, 12);
+    let compared = &screen.snapshot.inspection.compared;
+    let stacked = (pen.height() / LEAST.1).clamp(1, compared.len().max(1));
+    let abreast = compared.len().div_ceil(stacked).clamp(1, (pen.width() / LEAST.0).max(1));
+    let selected = compared.iter().position(|other| other.branch == screen.selection.branch).unwrap_or(0);
+    let width = pen.width() / abreast;
+    let height = pen.height() / stacked;
+    for (slot, index) in crate::ui::window(compared.len(), abreast * stacked, selected).enumerate() {
+        let branch = &screen.snapshot.branches[compared[index].branch];
+        let config = &branch.setup.model.config;
+        let trace = &compared[index].trace;
+        let stages = phases(config, screen.selection.head_in(trace).map(|head| head.id.attention));
+        let lit = stages.iter().find(|stage| stage.phase == phase).and_then(MapPart::of);
+        let mut pen = pen.part(slot % abreast * width, slot / abreast * height, width, height);
+        pen.mark(Landmark::Panel(PanelName::Map));
+        let title = format!("{}: {}", branch.name, config.summary());
+        let title = if title.width() + 4 <= width { &title } else { &branch.name };
+        Map { screen, config, tokenizer: &branch.setup.tokenizer, trace, lit }.draw(&mut pen.frame(title));
+    }
+}
+
+/// The phases in a row, as many round the selected one as fit.
+fn trail(pen: &mut Pen, stages: &[PhaseInfo], selected: usize) {
+    let names: Vec<String> = stages.iter().map(|stage| stage.phase.to_string().replace('_', "-")).collect();
+    let width =
+        |shown: &std::ops::Range<usize>| names[shown.clone()].iter().map(|name| name.len() + 3).sum::<usize>() + 3;
+    let mut windows = (1..=names.len()).rev().map(|count| crate::ui::window(names.len(), count, selected));
+    let shown = windows.find(|shown| width(shown) <= pen.width()).unwrap_or(selected..selected + 1);
+    let theme = pen.theme;
+    let mut x = pen.text(0, 0, if shown.start > 0 { " ‹ " } else { " " }, theme.dim);
+    for index in shown {
+        pen.hit(x, 0, names[index].len(), 1, PhaseBox(index));
+        x = pen.text(x, 0, &names[index], if index == selected { theme.selected } else { theme.dim });
+        x = pen.text(x, 0, if index + 1 < names.len() { " › " } else { " " }, theme.dim);
+    }
+}
+
+/// A phase's formula, its sentence and its numbers.
 fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     let theme = pen.theme;
+    pen.mark(Landmark::Panel(PanelName::Phase));
     let mut inside = pen.frame(&title(&screen.snapshot.inspection, stage));
-    let y = inside.padded().paragraph(0, &formula(screen, stage), theme.accent);
-    let y = inside.padded().paragraph(y, &stage.says, theme.text);
+    let mut y = inside.padded().paragraph(0, &formula(screen, stage), theme.accent);
+    // A slide says it in its own words, and needs the room.
+    if screen.lesson.is_none() || inside.height() > 20 + wrap(&stage.says, inside.width()).len() {
+        y = inside.padded().paragraph(y, &stage.says, theme.text);
+    }
     let gap = usize::from(inside.height() > y + 14);
     let mut body = inside.below(y + gap);
     if stage.phase >= Phase::Backward {

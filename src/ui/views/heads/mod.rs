@@ -11,7 +11,8 @@ use crate::error::Result;
 use crate::inspect::Measure;
 use crate::lesson::Page;
 use crate::named::Named;
-use crate::scenario::{Cells, Zoom};
+use crate::scenario::{Cells, Picture, Zoom};
+use crate::ui::widgets::{attention, map};
 use crate::ui::{Hit, Pen, Screen, Selection, Sort, clamped, next_of};
 use tiles::TilesInRow;
 
@@ -86,6 +87,8 @@ impl View for HeadsView {
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
+        let rest = if screen.head().is_some() { map::small_beside(pen, screen) } else { pen.area() };
+        let pen = &mut pen.at(rest);
         match screen.head() {
             None => pen.empty_frame("Heads", screen.no_head()),
             Some(head) if self.shows_one_grid(screen.snapshot) => one::draw(pen, screen, head),
@@ -97,7 +100,15 @@ impl View for HeadsView {
         let out = ("Esc", "out");
         if self.shows_one_grid(screen.snapshot) {
             let contents = ("g", "weights/scores/gradients");
-            vec![hint::CELL, ("Enter", "arithmetic"), contents, hint::MUTE, out, hint::HEAD, hint::PROBE]
+            vec![
+                hint::cell(screen.selection),
+                ("Enter", "arithmetic"),
+                contents,
+                hint::MUTE,
+                out,
+                hint::HEAD,
+                hint::PROBE,
+            ]
         } else {
             vec![("←↑↓→", "head"), ("Enter", "one grid"), hint::MUTE, ("o", "order"), hint::PROBE, out]
         }
@@ -133,6 +144,14 @@ impl View for HeadsView {
         None
     }
 
+    fn pictures(&self, _: &Snapshot) -> &'static [Picture] {
+        attention::PICTURES
+    }
+
+    fn show_picture(&mut self) {
+        self.zoomed_in = true;
+    }
+
     fn arrive_by_zoom(&mut self, direction: ZoomDirection) {
         self.zoomed_in = direction == ZoomDirection::Out;
     }
@@ -144,7 +163,10 @@ impl View for HeadsView {
     }
 
     fn follow(&mut self, page: &Page) {
-        *self = Self { zoomed_in: page.zoom != Zoom::Heads, cells: page.cells };
+        *self = Self {
+            zoomed_in: page.zoom != Zoom::Heads || matches!(page.picture, Some(Picture::Words | Picture::Lines)),
+            cells: page.cells,
+        };
     }
 
     fn commands(&self) -> &'static [ViewCommand] {

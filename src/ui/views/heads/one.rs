@@ -1,10 +1,10 @@
 //! One grid, large, with the selected cell's history and the head's caption under it.
 
 use crate::inspect::HeadTrace;
-use crate::scenario::{Cells, Hidden};
+use crate::scenario::{Cells, Hidden, PanelName};
 use crate::text::{Width, grouped};
-use crate::ui::widgets::grid;
-use crate::ui::{Caption, Pen, Screen, split_bottom};
+use crate::ui::widgets::attention;
+use crate::ui::{Caption, Landmark, Pen, Screen, split_bottom};
 
 const LEVELS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
 
@@ -13,7 +13,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let inspection = &screen.snapshot.inspection;
     let cell = screen.selection.cell(head);
     let lines_below = match pen.height() {
-        _ if !inspection.setup.trains() || screen.hides(Hidden::Weights) => 0,
+        _ if !inspection.setup.trains() || !screen.shows(PanelName::Measures) => 0,
         ..16 => 1,
         _ => 2,
     };
@@ -25,9 +25,14 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         Cells::Gradients => "d loss / d score",
     };
     let title = format!("{}: {shown}{}", head.id, if head.is_muted() { ", muted" } else { "" });
-    grid::panel(&mut pen.at(top), &title, &screen.grid(head, screen.views.heads.cells), cell);
+    attention::panel(&mut pen.at(top), screen, head, &title, screen.views.heads.cells);
 
+    // The room stays taken, so that the grid keeps its size when the answer is revealed.
+    if screen.hides(Hidden::Weights) {
+        return;
+    }
     let mut pen = pen.at(bottom);
+    pen.mark(Landmark::Panel(PanelName::Measures));
     let index = inspection.trace.heads.iter().position(|other| other.id == head.id).unwrap_or(0);
     let history = screen.snapshot.details.history.iter().flat_map(|past| past.iter());
     let past: Vec<_> = history.filter_map(|(step, heads)| Some((*step, *heads.get(index)?.get(cell)?))).collect();

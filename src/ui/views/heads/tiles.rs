@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::inspect::HeadTrace;
-use crate::scenario::{Cells, Hidden};
+use crate::scenario::{Cells, Hidden, PanelName};
 use crate::text::{Width, grouped};
 use crate::ui::labels::pointed;
 use crate::ui::widgets::{strip, thumbnail};
-use crate::ui::{Caption, Hit, Pen, Scale, Screen, Sort, sorted_heads, window};
+use crate::ui::{Caption, Hit, Landmark, Pen, Scale, Screen, Sort, sorted_heads, window};
 
 /// A caption's three lines, and a grid of three.
 const LEAST_TILE: (usize, usize) = (19, 6);
@@ -29,6 +29,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
     let shown = shown_rows.start * columns..heads.len().min(shown_rows.end * columns);
 
     let title = title(&shown, heads.len(), sort);
+    pen.mark(Landmark::Panel(PanelName::Heads));
     let mut inside = pen.frame(&title);
     let width = room.0 / columns;
     let height = room.1 / rows;
@@ -81,35 +82,35 @@ fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
     let theme = pen.theme;
     let head = &screen.snapshot.inspection.trace.heads[index];
     let style = if is_selected { theme.selected } else { theme.strong };
-    let end = pen.text(0, 0, &pointed(head.id.short_name(), is_selected), style);
+    let mut end = pen.text(0, 0, &pointed(head.id.short_name(), is_selected), style);
     if !head.interventions.is_empty() {
-        pen.text(end + 1, 0, if head.is_muted() { "off" } else { "set" }, theme.bad);
+        end = pen.text(end + 1, 0, if head.is_muted() { "off" } else { "set" }, theme.bad);
     }
     // Where tiles are low and wide, the caption gives a line to the grid.
-    let two_lines = pen.height() < 9 && pen.width() >= 23 && head.interventions.is_empty();
-    if !screen.hides(Hidden::Weights) {
+    let lines = match (screen.shows(PanelName::Measures), pen.height() < 9 && pen.width() >= 34) {
+        (false, _) => 1,
+        (true, true) => 2,
+        (true, false) => 3,
+    };
+    if lines > 1 && !screen.hides(Hidden::Weights) {
         let Caption { pattern, entropy, muted } = Caption::as_sorted(screen, index);
-        let entropy = (entropy.as_str(), theme.text);
-        let muted = (muted.as_str(), theme.text);
+        let (x, y) = if lines == 2 { (end + 2, 0) } else { (0, 2) };
+        let choices = [format!("if muted {muted} · entropy {entropy}"), format!("if muted {muted}")];
         pen.text(0, 1, &pattern, theme.text);
-        if two_lines {
-            pen.spans(17, 0, &[("e ", theme.dim), entropy]);
-            pen.spans(17, 1, &[("m ", theme.dim), muted]);
-        } else {
-            let name = if pen.width() >= 24 { "entropy " } else { "e " };
-            pen.spans(0, 2, &[(name, theme.dim), entropy, (" muted ", theme.dim), muted]);
-        }
+        pen.first_that_fits(x, y, &choices, theme.dim);
     }
-    thumbnail::draw(&mut pen.below(if two_lines { 2 } else { 3 }), &screen.grid(head, Cells::Weights));
+    thumbnail::labelled(&mut pen.below(lines), &screen.grid(head, Cells::Weights));
 }
 
 fn legend(pen: &mut Pen, screen: Screen) {
-    let mut meaning = String::from(" e: entropy · m(uted): whole answers right without that head ");
+    let mut meaning = String::from(" if muted: whole answers right without that head ");
     if pen.width() > 130
         && let Some(all) = screen.snapshot.evaluation()
     {
         meaning += &format!("· measured on {} examples at step {} ", grouped(all.total.examples as usize), all.step);
     }
     let x = strip::legend(pen, 0, 0, Scale::Share);
-    pen.text(x, 0, &meaning, pen.theme.dim);
+    if screen.shows(PanelName::Measures) {
+        pen.text(x, 0, &meaning, pen.theme.dim);
+    }
 }

@@ -1,8 +1,10 @@
 //! Scores: the arithmetic behind one row of a grid, one cell, and one number of q, k or v.
 
+mod arrows;
 mod columns;
 mod largest_terms;
 mod numbers;
+mod plane;
 mod product;
 mod row;
 mod state;
@@ -14,22 +16,27 @@ pub use state::{Depth, ScoresView};
 
 use crate::inspect::HeadTrace;
 use crate::nn::ModelConfig;
-use crate::scenario::{Cells, Hidden};
+use crate::scenario::{Cells, Hidden, PanelName, Picture};
 use crate::ui::labels::quoted;
-use crate::ui::widgets::grid;
-use crate::ui::{Pen, Screen, split_bottom, split_left};
+use crate::ui::widgets::{grid, map};
+use crate::ui::{Landmark, Pen, Screen, split_bottom, split_left};
 
 fn draw(pen: &mut Pen, screen: Screen) {
     let depth = screen.views.scores.depth;
     let Some(head) = screen.head() else { return without_head(pen, screen) };
+    let as_arrows = screen.selection.picture_among(state::PICTURES) == Picture::Arrows;
+    let main = if as_arrows { arrows::draw } else { row_in_context };
+    let rest = map::small_beside(pen, screen);
+    let pen = &mut pen.at(rest);
     match (depth, &screen.snapshot.inspection.setup.model.config) {
         (Depth::Terms, _) => terms::draw(pen, screen, head),
         (Depth::Product, _) => product::draw(pen, screen, head),
         (_, ModelConfig::Worked(config)) => {
             let wanted = numbers::height(config);
-            let table = head.keys.nrows() + 5;
-            let rows = if depth == Depth::Numbers || pen.height() >= wanted + table {
-                wanted.min(pen.height().saturating_sub(table).max(pen.height() / 2))
+            let least = if as_arrows { 24 } else { head.keys.nrows() + 5 };
+            let has_room = pen.height() >= wanted + least && screen.shows(PanelName::Numbers);
+            let rows = if depth == Depth::Numbers || has_room {
+                wanted.min(pen.height().saturating_sub(least).max(pen.height() / 2))
             } else {
                 0
             };
@@ -37,9 +44,9 @@ fn draw(pen: &mut Pen, screen: Screen) {
             if rows > 0 {
                 numbers::draw(&mut pen.at(top), screen, config);
             }
-            row_in_context(&mut pen.at(bottom), screen, head);
+            main(&mut pen.at(bottom), screen, head);
         }
-        _ => row_in_context(pen, screen, head),
+        _ => main(pen, screen, head),
     }
 }
 
@@ -57,14 +64,24 @@ fn without_head(pen: &mut Pen, screen: Screen) {
 /// Where there is room, the grid that the row comes from and the cell's dimensions stand below it.
 fn row_in_context(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let spare = pen.height().saturating_sub(head.keys.nrows() + 8);
-    if spare < (head.queries.nrows() + 3).min(12) || screen.selection.maximized.is_some() {
+    if spare < (head.queries.nrows() + 3).min(12)
+        || screen.selection.maximized.is_some()
+        || !screen.shows(PanelName::Attention)
+    {
         return row::draw(pen, screen, head);
     }
     let [top, bottom] = split_bottom(pen.area(), spare);
     row::draw(&mut pen.at(top), screen, head);
-    let [left, right] =
-        split_left(bottom, if pen.width() >= 130 { pen.width() - 84.max(pen.width() / 2) } else { pen.width() });
+    let [left, right] = split_left(
+        bottom,
+        if pen.width() >= 120 && screen.shows(PanelName::Terms) {
+            pen.width() - 76.max(pen.width() / 2)
+        } else {
+            pen.width()
+        },
+    );
     let weights = screen.grid(head, Cells::Weights);
+    pen.at(left).mark(Landmark::Panel(PanelName::Attention));
     grid::panel(&mut pen.at(left), "The row in its grid", &weights, screen.selection.cell(head));
     if !right.is_empty() {
         terms::draw(&mut pen.at(right), screen, head);

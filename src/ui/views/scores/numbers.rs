@@ -2,9 +2,9 @@
 
 use super::state::{Depth, ScoresTarget};
 use crate::nn::WorkedConfig;
-use crate::scenario::TypedNumber;
+use crate::scenario::{PanelName, TypedNumber};
 use crate::text::Width;
-use crate::ui::{Pen, Screen, window};
+use crate::ui::{Landmark, Pen, Screen, window};
 
 pub fn height(config: &WorkedConfig) -> usize {
     config.matrices().iter().map(|(_, rows)| rows.len()).max().unwrap_or(0) + 3
@@ -18,8 +18,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, config: &WorkedConfig) {
     let title = if editing {
         "Editing: type a number, or press + or -"
     } else {
-        "The numbers: q = input row × w_query, and so on. e edits them"
+        "The numbers: q = input row × w_query, and so on"
     };
+    pen.mark(Landmark::Panel(PanelName::Numbers));
     let mut pen = pen.frame(title);
     let typed = screen.typing.map(|typed| format!("{typed}_"));
     let cell_width = |matrix: usize| {

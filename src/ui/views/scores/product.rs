@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 
 use super::working::row_of;
 use crate::inspect::HeadTrace;
-use crate::nn::{Qkv, Role};
+use crate::nn::Qkv;
 use crate::ui::labels::{decimals_for, fixed, pointed, quoted};
 use crate::ui::widgets::strip;
 use crate::ui::{Pen, Scale, Screen, window};
@@ -31,16 +31,15 @@ struct Product<'a> {
 
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let theme = pen.theme;
-    let which = screen.views.scores.vector;
-    let (query, key) = screen.selection.cell(head);
+    let which = screen.selection.vector;
     let name = Qkv { query: "q", key: "k", value: "value" }[which];
-    let token = if which == Role::Query { query } else { key };
+    let token = screen.selection.row_of_vector(head);
     let (vectors, tokens) = head.vectors(which);
     let projection = &head.projections[which];
     let made = row_of(vectors, token);
     let label = quoted(&tokens[token]);
     let input = projection.input_name;
-    let dim = screen.views.scores.dimension.min(made.len() - 1);
+    let dim = screen.selection.dimension.min(made.len() - 1);
     let Some(weight) = &projection.weight().filter(|_| !head.scrambled) else {
         let why = if head.scrambled {
             "The projections were reshaped across tokens, so this vector was not made from this token's row.".into()

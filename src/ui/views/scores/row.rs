@@ -3,11 +3,11 @@
 use super::{largest_terms, table, working};
 use crate::inspect::HeadTrace;
 use crate::nn::Side;
-use crate::scenario::Hidden;
+use crate::scenario::{Hidden, PanelName};
 use crate::text::Width;
 use crate::ui::labels::{fixed, label_within, quoted};
 use crate::ui::widgets::strip;
-use crate::ui::{HIDDEN, Pen, Screen, window};
+use crate::ui::{HIDDEN, Landmark, Pen, Screen, window};
 
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let (query, key) = screen.selection.cell(head);
@@ -15,6 +15,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let name = super::head_name(screen, head, pen.width());
     let token = quoted(&head.query_tokens[query]);
     let title = format!("{name}{} {token} (row {query}) ─ {}", head.row_verb(), super::formula(screen, head));
+    pen.mark(Landmark::Panel(PanelName::Table));
     let mut inside = pen.frame(&title);
     // The keys and the terms share what the table's other lines and the rule between them leave.
     let room = inside.height().saturating_sub(table::OTHER_LINES + 1);
@@ -58,10 +59,10 @@ fn next_token(pen: &mut Pen, screen: Screen, head: &HeadTrace, query: usize) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
     let position = head.output_position(query).filter(|position| *position < inspection.trace.probabilities.nrows());
-    let (Some(task), Some(position)) = (&inspection.setup.task, position) else { return };
+    let Some(position) = position else { return };
     let mut x = pen.text(0, 0, " next token ", theme.strong);
     for (id, chance) in inspection.trace.likeliest(position, 6) {
-        let label = label_within(task.tokenizer.token(Side::Target, id), 14);
+        let label = label_within(inspection.setup.tokenizer.token(Side::Target, id), 14);
         let cells = (chance * BAR as f32).ceil() as usize;
         if x + label.width() + cells + 9 > pen.width() {
             continue;

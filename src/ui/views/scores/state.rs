@@ -5,8 +5,9 @@ use std::any::Any;
 use crate::controller::{Needs, Snapshot};
 use crate::error::Error;
 use crate::inspect::HeadTrace;
+use crate::named::Named;
 use crate::nn::{ModelConfig, Role, WorkedConfig};
-use crate::scenario::TypedNumber;
+use crate::scenario::{Picture, TypedNumber};
 use crate::ui::views::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
 use crate::ui::{Pen, Screen, Selection, clamped};
 
@@ -25,8 +26,6 @@ pub enum Depth {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScoresView {
     pub depth: Depth,
-    pub vector: Role,
-    pub dimension: usize,
     /// A line of the row-times-matrix.
     pub term: usize,
     pub number: TypedNumber,
@@ -42,9 +41,11 @@ pub enum ScoresTarget {
 
 impl Default for ScoresView {
     fn default() -> Self {
-        Self { depth: Depth::Row, vector: Role::Query, dimension: 0, term: 0, number: TypedNumber::default() }
+        Self { depth: Depth::Row, term: 0, number: TypedNumber::default() }
     }
 }
+
+pub const PICTURES: &[Picture] = &[Picture::Table, Picture::Arrows];
 
 const COMMANDS: &[ViewCommand] = &[ViewCommand {
     keys: "e",
@@ -73,6 +74,9 @@ impl View for ScoresView {
         let [keys, queries] = [("↑↓", "key"), ("←→", "query")];
         let [deeper, out] = [("Enter", "each dimension"), ("Esc", "grid")];
         match self.depth {
+            Depth::Row if self.moves_query(screen.selection, screen.snapshot) => {
+                vec![("←↑↓→", "move the query"), hint::EDIT]
+            }
             Depth::Row if screen.snapshot.inspection.setup.model.config.is_worked() => {
                 vec![keys, queries, hint::EDIT, deeper, out]
             }
@@ -113,10 +117,20 @@ impl View for ScoresView {
         self.depth = Depth::Row;
     }
 
-    fn click(&mut self, target: &dyn Any, _: &mut Context) {
+    fn pictures(&self, _: &Snapshot) -> &'static [Picture] {
+        PICTURES
+    }
+
+    fn show_picture(&mut self) {
+        if self.depth != Depth::Numbers {
+            self.depth = Depth::Row;
+        }
+    }
+
+    fn click(&mut self, target: &dyn Any, Context { selection, .. }: &mut Context) {
         match target.downcast_ref() {
-            Some(&ScoresTarget::Dimension(dimension)) => self.dimension = dimension,
-            Some(&ScoresTarget::Vector(vector)) => self.vector = vector,
+            Some(&ScoresTarget::Dimension(dimension)) => selection.dimension = dimension,
+            Some(&ScoresTarget::Vector(vector)) => selection.vector = vector,
             Some(&ScoresTarget::Number(number)) => {
                 self.number = number;
                 self.depth = Depth::Numbers;
@@ -131,6 +145,18 @@ impl View for ScoresView {
 }
 
 impl ScoresView {
+    /// Whether the arrow keys move the tip of the query: the one query, typed as it is drawn.
+    pub fn moves_query(&self, selection: &Selection, snapshot: &Snapshot) -> bool {
+        let ModelConfig::Worked(config) = &snapshot.inspection.setup.model.config else { return false };
+        let is_drawn = selection.view == ViewName::Scores
+            && selection.picture == Some(Picture::Arrows)
+            && self.depth == Depth::Row;
+        is_drawn
+            && config.w_query.is_none()
+            && config.memory.is_some()
+            && matches!(&config.inputs[..], [only] if only.len() == 2)
+    }
+
     fn move_in_head(&mut self, selection: &mut Selection, head: &HeadTrace, across: isize, down: isize) {
         match self.depth {
             Depth::Row | Depth::Numbers => {
@@ -139,13 +165,13 @@ impl ScoresView {
                 selection.key = (down != 0).then(|| clamped(key, down, head.keys.nrows()));
             }
             Depth::Terms => {
-                self.dimension = clamped(self.dimension, down, head.dimensions());
-                self.vector = Role::ALL[clamped(self.vector as usize, across, Role::ALL.len())];
+                selection.dimension = clamped(selection.dimension, down, head.dimensions());
+                selection.vector = Role::ALL[clamped(selection.vector as usize, across, Role::ALL.len())];
             }
             Depth::Product => {
-                let (made, _) = head.vectors(self.vector);
-                self.term = clamped(self.term, down, head.projections[self.vector].input.ncols());
-                self.dimension = clamped(self.dimension, across, made.ncols());
+                let (made, _) = head.vectors(selection.vector);
+                self.term = clamped(self.term, down, head.projections[selection.vector].input.ncols());
+                selection.dimension = clamped(selection.dimension, across, made.ncols());
             }
         }
     }

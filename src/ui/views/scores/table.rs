@@ -88,7 +88,7 @@ fn key_labels(pen: &mut Pen, head: &HeadTrace, keys: &Range<usize>, (query, sele
 }
 
 fn dimensions_in_sight(pen: &Pen, screen: Screen, vector: &[f32], column: &Column) -> Range<usize> {
-    window(vector.len(), strip::capacity(pen, column.width), screen.views.scores.dimension)
+    window(vector.len(), strip::capacity(pen, column.width), screen.selection.dimension)
 }
 
 /// In the same form as the keys, whose column starts at `x`.

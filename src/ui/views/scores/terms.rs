@@ -4,10 +4,10 @@ use super::state::{Depth, ScoresTarget};
 use super::working::{self, row_of};
 use crate::inspect::{HeadTrace, ScoreRule};
 use crate::nn::{Qkv, Role};
-use crate::scenario::Hidden;
+use crate::scenario::{Hidden, PanelName};
 use crate::ui::labels::{decimals_for, fixed, pointed};
 use crate::ui::widgets::strip;
-use crate::ui::{Pen, Screen, window};
+use crate::ui::{Landmark, Pen, Screen, window};
 
 /// The width of the dimensions' numbers.
 const LEFT: usize = 5;
@@ -64,6 +64,7 @@ fn columns(screen: Screen, head: &HeadTrace) -> Vec<TermColumn> {
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let name = super::head_name(screen, head, pen.width());
     let title = format!("{name}{} ─ {}", super::pair(screen, head), super::formula(screen, head));
+    pen.mark(Landmark::Panel(PanelName::Terms));
     table(&mut pen.frame(&title), screen, head);
 
     let theme = pen.theme;
@@ -73,7 +74,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         Depth::Terms => {
             format!(
                 " Enter: where this number of {} comes from ",
-                Qkv { query: "q", key: "k", value: "the value" }[screen.views.scores.vector]
+                Qkv { query: "q", key: "k", value: "the value" }[screen.selection.vector]
             )
         }
         _ => " Enter: go through the dimensions ".into(),
@@ -87,7 +88,7 @@ fn table(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let theme = pen.theme;
     let selection = screen.selection;
     let columns = columns(screen, head);
-    let selected = screen.views.scores.dimension.min(head.dimensions() - 1);
+    let selected = screen.selection.dimension.min(head.dimensions() - 1);
     let dimensions = window(head.dimensions(), pen.height().saturating_sub(2), selected);
     let width = (pen.width().saturating_sub(LEFT) / columns.len()).min(11);
     let bar = pen.width().saturating_sub(LEFT + width * columns.len() + 2).min(40);
@@ -95,8 +96,7 @@ fn table(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let mut end = LEFT;
     for column in &columns {
         end += width;
-        let chosen =
-            screen.views.scores.depth == Depth::Terms && column.kind == Kind::Vector(screen.views.scores.vector);
+        let chosen = screen.views.scores.depth == Depth::Terms && column.kind == Kind::Vector(screen.selection.vector);
         let numbers = &column.numbers;
         let decimals = column.decimals();
         let lines = dimensions.clone().zip(1..).filter(|(dim, _)| *dim < numbers.len());

@@ -6,10 +6,10 @@ mod probes;
 use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
 use crate::controller::{Needs, Snapshot};
 use crate::inspect::Measure;
-use crate::scenario::{Cells, Chart};
+use crate::scenario::{Cells, Chart, Picture};
 use crate::text::grouped;
 use crate::ui::curves::Plot;
-use crate::ui::widgets::{chart, grid};
+use crate::ui::widgets::{attention, chart};
 use crate::ui::{Pen, Screen, Selection, panels, split_bottom, split_left};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,9 +24,9 @@ impl View for TrainView {
         draw(pen, screen);
     }
 
-    fn hints(&self, _: Screen) -> Vec<Hint> {
+    fn hints(&self, screen: Screen) -> Vec<Hint> {
         vec![
-            hint::CELL,
+            hint::cell(screen.selection),
             ("Enter", "zoom in"),
             hint::PROBE,
             ("/", "your input"),
@@ -49,6 +49,10 @@ impl View for TrainView {
 
     fn zoom(&mut self, direction: ZoomDirection, _: &Snapshot) -> Option<ViewName> {
         (direction == ZoomDirection::In).then_some(ViewName::Heads)
+    }
+
+    fn pictures(&self, _: &Snapshot) -> &'static [Picture] {
+        attention::PICTURES
     }
 
     fn panels(&self) -> usize {
@@ -105,5 +109,5 @@ fn alignment(pen: &mut Pen, screen: Screen) {
         (_, true) => format!("{name}, teacher forcing"),
         (_, false) => format!("{name}, on its own"),
     };
-    grid::panel(pen, &title, &screen.grid(head, Cells::Weights), screen.selection.cell(head));
+    attention::panel(pen, screen, head, &title, Cells::Weights);
 }

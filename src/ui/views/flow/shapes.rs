@@ -1,4 +1,4 @@
-//! The model as a column of boxes, each with its shape, or on the way back with its gradient.
+//! The phases as a column of boxes, each with its shape, or on the way back with its gradient.
 
 use std::cmp::Ordering;
 
@@ -51,7 +51,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, stages: &[PhaseInfo], selected: usize
     pen.right(end, 0, if going_back { " |gradient| " } else { " shape " }, theme.dim);
     let meaning = match stages.iter().find_map(|stage| stage.within) {
         Some(Loop::EachToken) => " │ once for each token ",
-        Some(Loop::Skip) => " │ x skips ahead ",
+        Some(Loop::Skip) => " │ the residual connection ",
         None => "",
     };
     pen.footer().text(0, 0, meaning, theme.series(2));

@@ -1,0 +1,93 @@
+//! softmax(Q Kᵀ / √d) V as its matrices, with the selected query's row and the selected key's column lit.
+
+use super::equation::{self, Operand};
+use crate::inspect::{Adjustment, HeadTrace, Phase, ScoreRule};
+use crate::scenario::Hidden;
+use crate::ui::{Pen, Scale, Screen};
+
+/// Two lines of a name, column labels and four rows.
+const ROOM_FOR_BOTH: usize = 14;
+
+pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) {
+    let (query, key) = screen.selection.cell(head);
+    let queries = &head.query_tokens[..];
+    let keys = &head.key_tokens[..];
+    let hidden = screen.hides(Hidden::Weights);
+    let grid = |name, values| Operand {
+        masked_by: Some(head),
+        hidden,
+        ..Operand::new(name, values).rows(queries, Some(query)).columns(keys, Some(key))
+    };
+    let turned = head.keys.transpose();
+    let (times, equals) = if head.rule == ScoreRule::Dot && !screen.hides(Hidden::Formula) {
+        ("×", scaling(head))
+    } else {
+        ("with", "→".into())
+    };
+    let scoring = || {
+        [
+            ("", Operand::new("Q queries", &head.queries).rows(queries, Some(query))),
+            (times, Operand::new("Kᵀ keys", &turned).columns(keys, Some(key))),
+            (equals.as_str(), grid("scores", &head.scores)),
+        ]
+    };
+    let weights = |name| Operand { scale: Scale::Share, lit_column: None, ..grid(name, &head.weights) };
+    let summing = |name| {
+        [
+            ("", weights(name)),
+            ("×", Operand::new("V values", &head.values).rows(keys, Some(key))),
+            (
+                "=",
+                Operand {
+                    hidden: hidden || screen.hides(Hidden::Context),
+                    ..Operand::new("context", &head.context).rows(queries, Some(query))
+                },
+            ),
+        ]
+    };
+
+    whole_formula(pen, screen, head, phase);
+    let mut pen = pen.below(1);
+    if pen.height() >= ROOM_FOR_BOTH {
+        let half = pen.height() / 2;
+        equation::draw(&mut pen.part(0, 0, usize::MAX, half - 1), &scoring());
+        return equation::draw(&mut pen.below(half), &summing("softmax(scores)"));
+    }
+    match phase {
+        Phase::Scores => equation::draw(&mut pen, &scoring()),
+        Phase::Softmax => {
+            let scores = Operand { lit_column: None, ..grid("scores", &head.scores) };
+            equation::draw(&mut pen, &[("", scores), ("softmax →", weights("weights"))]);
+        }
+        _ => equation::draw(&mut pen, &summing("weights")),
+    }
+}
+
+/// What stands between the product and the scores.
+fn scaling(head: &HeadTrace) -> String {
+    let written = |adjustment: &Adjustment| match adjustment {
+        Adjustment::Scale(d_k) => format!("÷√{d_k} "),
+        Adjustment::Gain(_) => "×g ".into(),
+        Adjustment::Temperature(temperature) => format!("÷{temperature} "),
+    };
+    head.adjustments.iter().map(written).chain(["=".into()]).collect()
+}
+
+/// On one line, with this phase's part lit.
+fn whole_formula(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) {
+    let theme = pen.theme;
+    let scores = match head.rule {
+        ScoreRule::Dot if !screen.hides(Hidden::Formula) => format!("Q Kᵀ {}", scaling(head).trim_end_matches('=')),
+        _ => "score(Q, K) ".into(),
+    };
+    let style = |own: Phase| if own == phase { theme.selected } else { theme.text };
+    let parts = [
+        ("context = ", theme.text),
+        ("softmax(", style(Phase::Softmax)),
+        (scores.trim_end(), style(Phase::Scores)),
+        (")", style(Phase::Softmax)),
+        (" ", theme.text),
+        ("V", style(Phase::Context)),
+    ];
+    pen.spans(0, 0, &parts);
+}

@@ -1,0 +1,59 @@
+//! A worked example's three products, laid out so that the lit row and the lit column meet at their result.
+
+use nalgebra::DMatrix;
+
+use super::equation::Operand;
+use crate::inspect::HeadTrace;
+use crate::named::Named;
+use crate::nn::{Qkv, Role};
+use crate::scenario::Hidden;
+use crate::ui::labels::{decimals_for, fixed, quoted};
+use crate::ui::{Pen, Screen, window};
+
+pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
+    let selected = screen.selection.vector;
+    let row = screen.selection.row_of_vector(head);
+    let (made, tokens) = head.vectors(selected);
+    let column = screen.selection.dimension.min(made.ncols() - 1);
+    let hidden = screen.hides(Hidden::Formula);
+    let input = &head.projections[selected];
+    let weights = Qkv::from_fn(|role| {
+        let width = head.vectors(role).0.ncols();
+        head.projections[role].weight().unwrap_or_else(|| DMatrix::identity(width, width))
+    });
+
+    let inputs = Operand::new(input.input_name, &input.input).rows(tokens, Some(row));
+    let wanted = 2 + weights[selected].nrows() + 2 + made.nrows();
+    let room = pen.height().saturating_sub(1);
+    let upper = (room * (2 + weights[selected].nrows())).div_ceil(wanted).min(room);
+    let widths = inputs.full_width().max(10);
+    let shown = window(Role::ALL.len(), (pen.width() / (widths.min(20) + 1)).clamp(2, 4) - 1, selected as usize);
+    let width = pen.width() / (shown.len() + 1);
+    inputs.draw(&mut pen.part(0, upper, width.saturating_sub(2), room - upper));
+    for (&role, x) in Role::ALL[shown].iter().zip((width..).step_by(width.max(1))) {
+        let lit = |index| (role == selected).then_some(index);
+        let (vectors, tokens) = head.vectors(role);
+        let names = Qkv { query: ("w_query", "queries"), key: ("w_key", "keys"), value: ("w_value", "values") }[role];
+        // Blank labels keep a matrix's columns over those of its result.
+        let blanks: Vec<String> = tokens.iter().map(|token| "\u{a0}".repeat(token.chars().count())).collect();
+        let matrix = Operand::new(names.0, &weights[role]).rows(&blanks, None).columns(&[], lit(column));
+        let result =
+            Operand { hidden, ..Operand::new(names.1, vectors).rows(tokens, lit(row)).columns(&[], lit(column)) };
+        matrix.draw(&mut pen.part(x, 0, width.saturating_sub(2), upper));
+        result.draw(&mut pen.part(x, upper, width.saturating_sub(2), room - upper));
+    }
+
+    let number = |value: f32| fixed(value, decimals_for([value].into_iter()).min(2));
+    let pairs = input
+        .input
+        .row(row)
+        .iter()
+        .zip(weights[selected].column(column).iter())
+        .map(|(x, w)| format!("{}×{}", number(*x), number(*w)))
+        .collect::<Vec<_>>();
+    let result = if hidden { "?".into() } else { number(made[(row, column)]) };
+    let whose = format!("{selected} of {}, number {}: ", quoted(&tokens[row]), column + 1);
+    let x = pen.text(0, room, &whose, pen.theme.dim);
+    let sums = [format!("{} = {result}", pairs.join(" + ")), format!("lit row · lit column = {result}"), result];
+    pen.first_that_fits(x, room, &sums[if hidden { 1 } else { 0 }..], pen.theme.accent);
+}

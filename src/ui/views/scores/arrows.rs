@@ -1,0 +1,246 @@
+//! A score is a dot product, so it can be drawn: the query as an arrow among the keys, and the context among the values.
+
+use nalgebra::DMatrix;
+
+use super::plane::Plane;
+use super::working;
+use crate::inspect::{HeadTrace, ScoreRule};
+use crate::scenario::{Hidden, PanelName};
+use crate::text::Width;
+use crate::ui::labels::{fixed, label_within, quoted, short_weight};
+use crate::ui::widgets::braille::{Canvas, Dot};
+use crate::ui::widgets::scatter::{PlanePoint, Scatter};
+use crate::ui::{Hit, Landmark, Pen, Screen, split_left};
+
+const ORIGIN: PlanePoint = (0.0, 0.0);
+
+/// One query's row of a head.
+struct Attending<'a> {
+    screen: Screen<'a>,
+    head: &'a HeadTrace,
+    query: usize,
+    selected: usize,
+    /// Those that it can see: the selected one first, and then by falling weight.
+    keys: Vec<usize>,
+}
+
+pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
+    let (query, selected) = screen.selection.cell(head);
+    let mut keys: Vec<usize> = head.visible[query].clone().collect();
+    if !screen.hides(Hidden::Weights) {
+        keys.sort_by(|&a, &b| {
+            (b == selected).cmp(&(a == selected)).then(head.weights[(query, b)].total_cmp(&head.weights[(query, a)]))
+        });
+    }
+    let row = Attending { screen, head, query, selected, keys };
+    // An additive score is no dot product.
+    let has_keys = head.rule == ScoreRule::Dot && !screen.hides(Hidden::Formula) && screen.shows(PanelName::Keys);
+    let keys_width = match (has_keys, screen.shows(PanelName::Values)) {
+        (false, _) => 0,
+        (true, false) => pen.width(),
+        (true, true) => pen.width() * 11 / 20,
+    };
+    let [left, right] = split_left(pen.area(), keys_width);
+    if !left.is_empty() {
+        row.keys_panel(&mut pen.at(left));
+    }
+    if !right.is_empty() {
+        row.values_panel(&mut pen.at(right));
+    }
+}
+
+impl Attending<'_> {
+    fn weight(&self, key: usize) -> Option<f32> {
+        (!self.screen.hides(Hidden::Weights)).then(|| self.head.weights[(self.query, key)])
+    }
+
+    fn visible_rows(&self, vectors: &DMatrix<f32>) -> DMatrix<f32> {
+        let visible = &self.head.visible[self.query];
+        vectors.rows(visible.start, visible.len()).into_owned()
+    }
+
+    fn keys_panel(&self, pen: &mut Pen) {
+        let theme = pen.theme;
+        let head = self.head;
+        let is_flat = head.keys.ncols() == 2;
+        let plane = if is_flat {
+            Plane::as_it_is()
+        } else {
+            Plane::along(head.queries.row(self.query).transpose(), &self.visible_rows(&head.keys))
+        };
+        let tip = plane.point(&head.queries, self.query);
+        let points: Vec<PlanePoint> = self.keys.iter().map(|&key| plane.point(&head.keys, key)).collect();
+        let mut bounds = [&points[..], &[ORIGIN, tip]].concat();
+        if is_flat {
+            // The keys alone fix the frame for as long as they can, so that it keeps still while the query moves.
+            bounds.extend(points.iter().map(|&(x, y)| (-x / 4.0, -y / 4.0)));
+        }
+
+        pen.mark(Landmark::Panel(PanelName::Keys));
+        let mut inside = pen.frame("Keys, and the query as an arrow");
+        let last = inside.height().saturating_sub(1);
+        self.dot_product(&mut inside.padded(), last, tip, is_flat);
+        let mut field = inside.part(0, 0, usize::MAX, last);
+        let mut scatter = Scatter::fitting(&field, &bounds, is_flat);
+        axes(&mut field, &scatter, is_flat);
+        let mut canvas = Canvas::new(field.width(), field.height());
+        if let Some(&point) = points
+            .first()
+            .filter(|_| self.weight(self.selected).is_some() && !head.is_masked(self.query, self.selected))
+        {
+            let along = (point.0 * tip.0 + point.1 * tip.1) / (tip.0 * tip.0 + tip.1 * tip.1).max(f32::MIN_POSITIVE);
+            let foot = scatter.dot((along * tip.0, along * tip.1));
+            canvas.dotted(scatter.dot(point), foot, 3, theme.accent);
+            canvas.dotted(scatter.dot(ORIGIN), foot, 3, theme.accent);
+        }
+        arrow(&mut canvas, scatter.dot(ORIGIN), scatter.dot(tip), theme.series(1));
+        canvas.draw(&mut field);
+        scatter.mark(&mut field, ORIGIN, "+", theme.dim);
+        self.points(&mut field, &mut scatter, &points);
+        let name = format!("query of {}", quoted(&head.query_tokens[self.query]));
+        let place = scatter.label(&mut field, tip, &name, theme.series(1).patch(theme.strong));
+        let (x, y) = place.unwrap_or(scatter.cell(tip));
+        field.hit(x, y, name.width(), 1, Hit::Query(self.query));
+        self.labels(&mut field, &mut scatter, &points, is_flat.then_some(&head.keys));
+
+        let notes: &[&str] = if is_flat {
+            &[" drawn as they are "]
+        } else {
+            &[" → along the query · ↑ where the keys otherwise differ most ", " ↑ where keys otherwise differ most "]
+        };
+        pen.footer().first_that_fits(0, 0, notes, theme.dim);
+    }
+
+    /// The selected key's score, as the picture gives it.
+    fn dot_product(&self, pen: &mut Pen, y: usize, tip: PlanePoint, is_flat: bool) {
+        let head = self.head;
+        if self.weight(self.selected).is_none() || head.is_masked(self.query, self.selected) {
+            return;
+        }
+        let product: f32 = working::terms(head, self.query, self.selected).iter().sum();
+        let length = tip.0.hypot(tip.1);
+        let key = head.keys.row(self.selected);
+        let factors = if is_flat {
+            format!("{}×{} + {}×{}", plain(tip.0), plain(key[0]), plain(tip.1), plain(key[1]))
+        } else {
+            format!("{} along × length {}", fixed(product / length.max(f32::MIN_POSITIVE), 2), fixed(length, 2))
+        };
+        let score = plain(head.scores[(self.query, self.selected)]);
+        let name = quoted(&head.key_tokens[self.selected]);
+        let scaling = working::scaling(head);
+        let choices = if scaling.is_empty() {
+            [format!("{name}: {factors} = score {score}"), format!("{factors} = {score}")]
+        } else {
+            [
+                format!("{name}: {factors} = {}, {scaling} = score {score}", plain(product)),
+                format!("{factors} = {}", plain(product)),
+            ]
+        };
+        pen.first_that_fits(0, y, &choices, pen.theme.accent);
+    }
+
+    fn values_panel(&self, pen: &mut Pen) {
+        let theme = pen.theme;
+        let head = self.head;
+        let is_flat = head.values.ncols() == 2;
+        let plane = if is_flat { Plane::as_it_is() } else { Plane::widest(&self.visible_rows(&head.values)) };
+        let points: Vec<PlanePoint> = self.keys.iter().map(|&key| plane.point(&head.values, key)).collect();
+        let is_shown = !self.screen.hides(Hidden::Weights) && !self.screen.hides(Hidden::Context);
+        let context = is_shown.then(|| plane.point(&head.context, self.query));
+
+        pen.mark(Landmark::Panel(PanelName::Values));
+        let mut field = pen.frame("Values, and their blend");
+        let bounds: Vec<PlanePoint> = points.iter().copied().chain(context).chain(is_flat.then_some(ORIGIN)).collect();
+        let mut scatter = Scatter::fitting(&field, &bounds, true);
+        if is_flat {
+            axes(&mut field, &scatter, true);
+        }
+        let mut canvas = Canvas::new(field.width(), field.height());
+        for (&key, &point) in self.keys.iter().zip(&points).rev() {
+            let weight = head.weights[(self.query, key)];
+            if let Some(context) = context.filter(|_| weight >= 0.015) {
+                canvas.weighted(scatter.dot(point), scatter.dot(context), weight, theme.wire(weight));
+            }
+        }
+        canvas.draw(&mut field);
+        self.points(&mut field, &mut scatter, &points);
+        if let Some(context) = context {
+            let style = theme.series(2).patch(theme.strong);
+            scatter.mark(&mut field, context, "◆", style);
+            let numbers =
+                if is_flat { format!(" ({}, {})", plain(context.0), plain(context.1)) } else { String::new() };
+            scatter
+                .label(&mut field, context, &format!("context{numbers}"), style)
+                .or_else(|| scatter.label(&mut field, context, "context", style));
+        }
+        self.labels(&mut field, &mut scatter, &points, None);
+        let notes: &[&str] = if is_flat {
+            &[" each pulls by its weight "]
+        } else {
+            &[" each pulls by its weight · seen where they differ most ", " each pulls by its weight "]
+        };
+        pen.footer().first_that_fits(0, 0, notes, theme.dim);
+    }
+
+    /// The heaviest go on last, so that they stay in sight.
+    fn points(&self, pen: &mut Pen, scatter: &mut Scatter, points: &[PlanePoint]) {
+        for (&key, &point) in self.keys.iter().zip(points).rev() {
+            let (letter, style) = match self.weight(key) {
+                None => ("●", pen.theme.text),
+                Some(weight) => (if weight >= 0.1 { "●" } else { "•" }, pen.theme.wire(weight)),
+            };
+            scatter.mark(pen, point, letter, style);
+            let (x, y) = scatter.cell(point);
+            pen.hit(x, y, 1, 1, Hit::Cell(self.query, key));
+        }
+    }
+
+    /// With each one's two numbers, or else its weight.
+    fn labels(&self, pen: &mut Pen, scatter: &mut Scatter, points: &[PlanePoint], numbers: Option<&DMatrix<f32>>) {
+        let theme = pen.theme;
+        for (&key, &point) in self.keys.iter().zip(points).take(40) {
+            let name = label_within(&self.head.key_tokens[key], 12);
+            let weight = self.weight(key);
+            let full = match (numbers, weight) {
+                (Some(_), _) => format!("{name} ({}, {})", plain(point.0), plain(point.1)),
+                (None, Some(weight)) if weight >= 0.015 => format!("{name} {}", short_weight(weight)),
+                (None, _) => name.clone(),
+            };
+            let style = match weight {
+                Some(_) if key == self.selected => theme.selected,
+                Some(..0.05) if points.len() > 6 => theme.dim,
+                _ => theme.text,
+            };
+            let placed = [full, name]
+                .into_iter()
+                .find_map(|text| Some((scatter.label(pen, point, &text, style)?, text.width())));
+            if let Some(((x, y), width)) = placed {
+                pen.hit(x, y, width, 1, Landmark::Key(key));
+            }
+        }
+    }
+}
+
+/// With no more decimals than it needs, up to two.
+fn plain(value: f32) -> String {
+    let text = fixed(value, 2);
+    if text.contains('e') { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
+}
+
+fn axes(pen: &mut Pen, scatter: &Scatter, both: bool) {
+    let (x, y) = scatter.cell(ORIGIN);
+    pen.repeat(0, y, usize::MAX, "┄", pen.theme.border);
+    for y in (0..pen.height()).filter(|_| both) {
+        pen.put(x, y, "┊", pen.theme.border);
+    }
+}
+
+fn arrow(canvas: &mut Canvas, from: Dot, to: Dot, style: ratatui::style::Style) {
+    const BARB: f32 = 6.0;
+    canvas.weighted(from, to, 0.5, style);
+    let back = (from.1 as f32 - to.1 as f32).atan2(from.0 as f32 - to.0 as f32);
+    for angle in [back - 0.5, back + 0.5].into_iter().filter(|_| from != to) {
+        let end = |start: usize, offset: f32| (start as f32 + BARB * offset).round().max(0.0) as usize;
+        canvas.segment(to, (end(to.0, angle.cos()), end(to.1, angle.sin())), style);
+    }
+}

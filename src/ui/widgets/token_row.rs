@@ -1,0 +1,81 @@
+//! Tokens side by side at an even pitch: as many round the selected one as fit.
+
+use std::ops::Range;
+
+use ratatui::style::Style;
+
+use crate::text::Width;
+use crate::ui::labels::{label_within, marker_sign, short_weight, sign_if_too_wide, widest_label};
+use crate::ui::{Pen, window};
+
+pub struct TokenRow<'a> {
+    tokens: &'a [String],
+    pub shown: Range<usize>,
+    pub pitch: usize,
+    left: usize,
+}
+
+impl<'a> TokenRow<'a> {
+    /// Within these columns, and at least `least` apart.
+    pub fn new(tokens: &'a [String], columns: Range<usize>, least: usize, selected: usize) -> Self {
+        const WIDEST: usize = 16;
+        let word = widest_label(tokens.iter().filter(|token| marker_sign(token).is_none()));
+        let room = columns.len();
+        // A long word is cut short before the row is.
+        let pitch = (room / tokens.len().max(1)).min(WIDEST).max(least).max((word + 1).min(6));
+        let shown = window(tokens.len(), (room / pitch).max(1), selected);
+        Self { tokens, left: columns.start + room.saturating_sub(shown.len() * pitch) / 2, shown, pitch }
+    }
+
+    /// The first column of a shown token's place.
+    pub fn start(&self, index: usize) -> usize {
+        self.left + (index - self.shown.start) * self.pitch
+    }
+
+    /// Its middle column.
+    pub fn x(&self, index: usize) -> usize {
+        self.start(index) + (self.pitch - 1) / 2
+    }
+
+    pub fn draw_labels(&self, pen: &mut Pen, y: usize, style: impl Fn(usize) -> Style) {
+        let room = self.pitch.max(2) - 1;
+        for index in self.shown.clone() {
+            let token = &self.tokens[index];
+            pen.centred(
+                self.x(index),
+                y,
+                &label_within(sign_if_too_wide(token, room).unwrap_or(token), room),
+                style(index),
+            );
+        }
+        if self.shown.start > 0 {
+            pen.put(self.left.saturating_sub(1), y, "…", pen.theme.dim);
+        }
+        if self.shown.end < self.tokens.len() {
+            pen.put(self.start(self.shown.end), y, "…", pen.theme.dim);
+        }
+    }
+
+    pub fn draw_weights(&self, pen: &mut Pen, y: usize, weights: &[f32]) {
+        draw_weights(pen, self.shown.clone().map(|index| (self.x(index), y, weights[index])).collect());
+    }
+
+    /// What the tokens that are out of sight get together, if that is anything to speak of.
+    pub fn weight_out_of_sight(&self, weights: &[f32]) -> Option<String> {
+        let hidden: f32 = weights[..self.shown.start].iter().chain(&weights[self.shown.end..]).sum();
+        (hidden >= 0.005).then(|| format!(" {} more is out of sight ", short_weight(hidden)))
+    }
+}
+
+/// Writes each (middle column, row, weight), the largest first, where it would not touch another.
+pub fn draw_weights(pen: &mut Pen, mut weights: Vec<(usize, usize, f32)>) {
+    weights.sort_by(|a, b| b.2.total_cmp(&a.2));
+    let mut taken: Vec<(usize, usize)> = Vec::new();
+    for (x, y, weight) in weights.into_iter().take_while(|(.., weight)| *weight >= 0.015) {
+        let text = short_weight(weight);
+        if taken.iter().all(|&(other_x, other_y)| other_y != y || other_x.abs_diff(x) > text.width()) {
+            pen.centred(x, y, &text, if weight >= 0.15 { pen.theme.strong } else { pen.theme.dim });
+            taken.push((x, y));
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Attention on the words: running text, each token shaded by the selected query's weight on it.
+
+use ratatui::style::Modifier;
+
+use super::grid;
+use super::token_row::draw_weights;
+use crate::nn::Site;
+use crate::text::Width;
+use crate::ui::labels::{label_within, quoted};
+use crate::ui::{GridData, Hit, Landmark, Pen, Scale, window};
+
+/// How large a token is drawn.
+#[derive(Clone, Copy)]
+struct TokenSize {
+    /// Columns on each side of its label.
+    padding: usize,
+    rows: usize,
+    /// Columns between two tokens.
+    gap: usize,
+}
+
+struct Placed {
+    label: String,
+    line: usize,
+    x: usize,
+    width: usize,
+}
+
+/// Wraps the tokens, and centres them if they make one line.
+fn place(tokens: &[String], size: TokenSize, room: usize) -> Vec<Placed> {
+    let mut placed: Vec<Placed> = Vec::new();
+    for token in tokens {
+        let label = label_within(token, room.saturating_sub(2 * size.padding).min(24));
+        let width = label.width() + 2 * size.padding;
+        let (line, x) = placed.last().map_or((0, 0), |last| (last.line, last.x + last.width + size.gap));
+        let (line, x) = if x + width > room && x > 0 { (line + 1, 0) } else { (line, x) };
+        placed.push(Placed { label, line, x, width });
+    }
+    let spare = placed.last().filter(|last| last.line == 0).map_or(0, |last| room.saturating_sub(last.x + last.width));
+    for token in &mut placed {
+        token.x += spare / 2;
+    }
+    placed
+}
+
+fn line_count(placed: &[Placed]) -> usize {
+    placed.last().map_or(0, |last| last.line + 1)
+}
+
+pub fn panel(pen: &mut Pen, title: &str, data: &GridData, selected: (usize, usize), spaced: bool) {
+    let mut inside = pen.frame(title);
+    draw(&mut inside.padded(), data, selected, spaced);
+    grid::plain_footer(&mut pen.footer(), data, selected);
+}
+
+fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bool) {
+    let head = data.head;
+    let is_self = head.id.attention.site != Site::Cross;
+    let asking = place(&head.query_tokens, TokenSize { padding: 0, rows: 1, gap: 1 }, pen.width());
+    let asking_rows = if is_self || pen.height() < 7 { 0 } else { line_count(&asking).min(pen.height() / 6) };
+    let airy = usize::from(pen.height() >= 12);
+    let heading_rows = if asking_rows > 0 { 2 + asking_rows + 2 * airy } else { 1 + airy };
+
+    // The largest tokens that fit, best of all on one line. Under each line there is a row for the weights.
+    let room = pen.height().saturating_sub(heading_rows);
+    let gap = usize::from(spaced);
+    let sizes = [(4, 5), (3, 5), (3, 3), (2, 3), (1, 3), (1, 1), (0, 1)].map(|(padding, rows)| TokenSize {
+        padding,
+        rows,
+        gap,
+    });
+    let lines = |size: &TokenSize| line_count(&place(&head.key_tokens, *size, pen.width()));
+    let fits = |size: &TokenSize| lines(size) * (size.rows + 1) <= room;
+    let on_one_line = sizes.into_iter().find(|size| size.padding > 0 && fits(size) && lines(size) == 1);
+    let size = on_one_line.or_else(|| sizes.into_iter().find(fits)).unwrap_or(sizes[sizes.len() - 1]);
+    let placed = place(&head.key_tokens, size, pen.width());
+
+    let mut pen = pen.middle(usize::MAX, heading_rows + line_count(&placed) * (size.rows + 1));
+    let middle = pen.width() / 2;
+    let token = quoted(&head.query_tokens[query]);
+    let mut heading = format!("{} {token}, it looks at", head.row_verb());
+    if asking_rows > 0 {
+        pen.centred(middle, 0, head.row_verb(), pen.theme.dim);
+        draw_asking(&mut pen.part(0, 1, usize::MAX, asking_rows), &asking, query);
+        heading = format!("for {token}, it looks at");
+    }
+    pen.centred(middle, heading_rows - 1 - airy, &heading, pen.theme.strong);
+    draw_shaded(&mut pen.below(heading_rows), data, &placed, size, (query, key), is_self);
+}
+
+fn draw_asking(pen: &mut Pen, placed: &[Placed], query: usize) {
+    let lines = window(line_count(placed), pen.height(), placed[query].line);
+    for (index, token) in placed.iter().enumerate().filter(|(_, token)| lines.contains(&token.line)) {
+        pen.text(token.x, token.line - lines.start, &token.label, pen.theme.label(index == query));
+        pen.hit(token.x, token.line - lines.start, token.width, 1, Hit::Query(index));
+    }
+}
+
+fn draw_shaded(
+    pen: &mut Pen,
+    data: &GridData,
+    placed: &[Placed],
+    size: TokenSize,
+    (query, key): (usize, usize),
+    is_self: bool,
+) {
+    let theme = pen.theme;
+    // With no colour, a token that has no room round it is shaded on the row below.
+    let shade_row = usize::from(!theme.has_colour() && size.padding == 0);
+    let pitch = size.rows + 1;
+    let lines = window(line_count(placed), (pen.height() / pitch).max(1), placed[key].line);
+    let mut weights = Vec::new();
+    for (index, token) in placed.iter().enumerate().filter(|(_, token)| lines.contains(&token.line)) {
+        let top = (token.line - lines.start) * pitch;
+        let value = data.get(query, index);
+        let mut pen = pen.part(token.x, top, token.width, size.rows + shade_row);
+        let (letter, style) = value.map_or((" ", theme.border), |value| theme.cell(data.scale, value));
+        for y in 0..pen.height() {
+            pen.repeat(0, y, usize::MAX, letter, style);
+        }
+        let row = size.rows / 2;
+        let style = if index == key && !data.hidden {
+            style.add_modifier(Modifier::BOLD | Modifier::UNDERLINED)
+        } else {
+            style
+        };
+        if is_self && index == query && size.padding > 0 {
+            pen.text(size.padding - 1, row, &format!("[{}]", token.label), style.add_modifier(Modifier::BOLD));
+            pen.mark(Hit::Query(query));
+        } else {
+            pen.text(size.padding, row, &token.label, style);
+        }
+        pen.mark(Hit::Cell(query, index));
+        pen.hit(0, 0, usize::MAX, usize::MAX, Landmark::Key(index));
+        weights.extend(value.map(|value| (token.x + (token.width - 1) / 2, top + size.rows, value)));
+    }
+    if data.scale == Scale::Share && shade_row == 0 {
+        draw_weights(pen, weights);
+    }
+    let last = (lines.len() * pitch).saturating_sub(1);
+    pen.scroll_marks(pen.width().saturating_sub(1), [size.rows, last], &lines, line_count(placed));
+}
