@@ -14,99 +14,108 @@ model:
   w_value: [[0, 2, 0], [0, 3, 0], [1, 0, 3], [1, 1, 0]]
 
 lesson:
-  - title: Query, key, value
+  - title: Three words look at each other
     view: flow
+    picture: map
+    panels: [map]
     phase: query
     focus: {query: 0, key: 0}
+    keep_hidden: [weights, context]
     say: >-
-      Three matrices turn each input (x1, x2, x3) into three vectors. Its query is what it looks for, its key is
-      what it is found by, and its value is what it hands over.
+      x1, x2 and x3 stand for three words, each a list of four numbers. From each we make a [[query]], a [[key]] and a [[value]], so
+      every word both asks and answers. That is [[self-attention]]. You will work out x1's share, from the bottom up.
 
-  - title: Make a query
+  - title: Where queries come from
+    picture: numbers
+    panels: [phase]
+    focus: {query: 2, key: 0, vector: query, dimension: 0}
+    say: >-
+      A [[matrix]] is a table of numbers. Take the dot product of x3's row with the marked column of w_query: that is the first number
+      of x3's query. w_key and w_value make the keys and values in the same way.
+    recap: Three matrices turn each input into its query, its key and its value.
+
+  - title: Make a score
     view: scores
-    focus: {query: 2, key: 0}   # x3's row, so that x1's query is not on screen
-    hide: [weights, context]
+    panels: [table]
+    focus: {query: 0, key: 1}
+    hide: [weights]
+    keep_hidden: [context]
+    point: {columns: 1}
+    ask:
+      when: after
+      question: x1's query is [1 0 2], and x2's key is [4 4 0]. The [[score]] is their [[dot product]]. What is it?
+      number: 4
+      because: 1×4 + 0×4 + 2×0 = 4.
+    say: A query and a key must have equally many numbers. The inputs and the values may have more, or fewer.
+
+  - title: Make a weight
+    focus: {query: 2, key: 1}
+    hide: [weights]
+    keep_hidden: [context]
+    point: {columns: 1}
     ask:
       when: after
       question: >-
-        x3's query, [2 1 3], is its input row times each column of w_query. Now x1: its row is [1 0 1 0], and
-        the last column is [1 0 1 1]. What is the last number of x1's query? Press = to answer.
-      number: 2
-      because: 1×1 + 0×0 + 1×1 + 0×1 = 2.
-    say: >-
-      The other two columns give 1 and 0, so x1's query is [1 0 2]. Keys and values are made in the same way.
-
-  - title: Make a score
-    keep_hidden: [context]
-    view: scores
-    focus: {query: 0, key: 1}
-    hide: [weights, context]
-    ask:
-      when: after
-      question: x1's query is [1 0 2] and x2's key is [4 4 0]. Multiply them place by place and add. What is the score?
-      number: 4
-      because: 1×4 + 0×4 + 2×0 = 4.
-    say: >-
-      That is a dot product. It needs a query and a key of the same width. The inputs and the values may have
-      other widths.
-
-  - title: Make a weight
-    keep_hidden: [context]
-    hide: [weights, context]
-    ask:
-      when: after
-      question: x1's scores are 2, 4 and 4. Their exps are 7.4, 54.6 and 54.6. What share of the total does x2 get, from 0 to 1?
-      number: 0.47
-      tolerance: 0.01
-      because: 54.6 / 116.6 = 0.47.
-    say: >-
-      That is softmax. The weights are all positive, and they sum to 1.
+        Now x3 asks. Its scores are 4, 12 and 10. Raise e to each, and you get about 55, 162,755 and 22,026. What share of the total
+        does x2 get, from 0 to 1?
+      number: 0.88
+      tolerance: 0.011
+      because: 162,755 / 184,836 = 0.88.
+    say: That is [[softmax]]. "exp" is e to the score. The [[weights]] are all above 0, and they sum to 1.
+    recap: Softmax raises e to each score and divides by the total. Only differences between scores count.
     claims:
-      - {measure: weight, queries: 0, keys: 1, above: 0.46, below: 0.48}
-      - {measure: weight, queries: 0, keys: [0, 1, 2], above: 0.999, below: 1.001}
+      - {measure: weight, queries: 2, keys: 1, above: 0.87, below: 0.89}
+      - {measure: weight, queries: 2, keys: [0, 1, 2], above: 0.999, below: 1.001}
 
-  - title: Make an output
+  - title: Make a context
+    focus: {query: 0, key: 1}
     hide: [context]
     ask:
       when: after
-      question: The weights are 0.06, 0.47 and 0.47. The values start with 1, 2 and 2. What does their weighted sum start with?
+      question: Back to x1. Its weights are 0.06, 0.47 and 0.47. The values start with 1, 2 and 2. What does the sum of weight × value start with?
       number: 1.94
       tolerance: 0.05
       because: 0.06×1 + 0.47×2 + 0.47×2 = 1.94.
-    say: >-
-      The whole sum, [1.94 6.68 1.60], is x1's context: a blend of the values, mostly x2's and x3's.
+    say: The whole sum, [1.94 6.68 1.60], is x1's [[context]]. It is a blend of the values, mostly x2's and x3's.
+    recap: The context is the sum of weight × value. That is all there is to attention.
 
   - title: A clear lead
     focus: {query: 1, key: 1}
     hide: [weights, context]
+    point: {columns: 1}
     ask:
       when: after
-      question: x2's scores are 4, 16 and 12. How much weight does the 16 get?
-      choices: [About half, About three quarters, Nearly all]
-      answer: 2
+      question: Now x2 asks. Its scores are 4, 16 and 12. How much weight does the 16 get?
+      choices: [About half, Nearly all, About three quarters]
+      answer: 1
+      why_not:
+        - 16 is half of the total score, but softmax shares out e to the score.
+        - A lead of 4 makes it 55 times the next, not 3 times.
       because: Only differences count, and a lead of 4 is a factor of 55.
-    say: >-
-      It gets ${top}, so this context is almost a copy of x2's value.
+    say: It gets ${top}, so this context is almost a copy of x2's value.
     claims:
       - {name: top, measure: weight, queries: 1, keys: 1, above: 0.98}
 
-  - title: The whole grid
+  - title: Looking is not mutual
     view: heads
     zoom: grid
+    panels: [attention]
     focus: {query: 0, key: 1}
+    point: {cells: [[0, 1], [1, 0]]}
     say: >-
-      A row is a query and a column is a key; a blank cell is almost 0. Rows sum to 1; columns need not. Looking
-      is not mutual: x1 gives x2 ${there}, but x2 gives x1 ${back}.
+      Here are all the weights, with a row for each query and a column for each key. A blank cell is almost 0. See the two lit cells:
+      x1 gives x2 ${there}, but x2 gives x1 ${back}.
     claims:
       - {name: there, measure: weight, queries: 0, keys: 1, above: 0.46}
       - {name: back, measure: weight, queries: 1, keys: 0, below: 0.001}
 
   - title: Smaller scores, softer weights
     focus: {query: 1, key: 1}
+    point: {rows: 1}
     interventions: [{do: temperature, value: 1.732}]
     say: >-
-      A Transformer divides each score by the root of the key's width, here √3. x2's weight on itself falls from
-      0.98 to ${soft}. The scaling lesson shows why that helps.
+      Most models divide each score by the square root of how many numbers a key has, here √3. The divisor is called a
+      [[temperature]]. It evens the weights out: x2's weight on itself falls from 0.98 to ${soft}.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 
@@ -114,5 +123,6 @@ lesson:
     view: scores
     focus: {query: 0, key: 2}
     say: >-
-      Press e to change a number, and everything follows. Can you make x1 look mostly at x3? In a real model,
-      training picks the three matrices. Next: bottleneck.
+      Press e, pick a number with the arrows, and type another: everything follows. Can you make x1 look mostly at x3? In a real
+      model, training picks the three matrices.
+    recap: Nothing here was learned. In a real model, training picks the three matrices.

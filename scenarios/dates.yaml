@@ -1,7 +1,7 @@
 title: Dates, with Bahdanau attention
 about: >-
-  Start here. A small RNN learns to rewrite dates as year-month-day. Nobody tells it where to look, yet an
-  alignment grows out of noise. The lesson also teaches the keys.
+  A small model learns to rewrite dates as year-month-day. Nobody tells it where to look, yet you can watch it find out.
+  The lesson also shows you round the program.
 task: {kind: dates}
 model: {kind: rnn}          # the defaults: a GRU, the additive score, Bahdanau's wiring
 train: {steps: 400, learning_rate: 0.01, schedule: cosine}
@@ -15,96 +15,120 @@ lesson:
   - title: A model that knows nothing
     step: 0
     view: train
+    panels: [answers]
     input: September 20, 2025
     say: >-
-      It must turn "September 20, 2025" into 2025-09-20. So far it gets ${exact} of dates wholly right: see
-      "whole". Press n for the next slide and p to go back. ? lists every key, and q quits.
+      This [[model]] must turn "September 20, 2025" into 2025-09-20, a character at a time. It starts from random numbers, so it
+      writes nonsense. The right answers are in brackets. Press n for the next slide, and p to go back.
     claims:
       - {measure: exact, below: 0.01}
 
-  - title: Reading the grid
-    focus: {query: 6, key: 2}
+  - title: It needs to know where to look
+    picture: words
+    panels: [attention]
+    focus: {query: 6}
+    keep_hidden: [answer_key]
     say: >-
-      A row is one character being written, and a column is one it can look at. The brighter a cell, the more
-      weight it has. Each row sums to 1, and for now is almost even. The arrows move the selected cell.
+      Each digit depends on a different part of the date. So before it writes one, the model gives every character a [[weight]], and
+      takes that much of it. That is [[attention]]. So far the weights are about even. ([[<eos>]] marks the end.)
+    recap: For each character that it writes, attention gives every input character a weight.
     claims:
       - {measure: top_weight, below: 0.15}
 
+  - title: All the weights at once
+    picture: grid
+    focus: {query: 6, key: 2}
+    point: {rows: 6}
+    keep_hidden: [answer_key]
+    say: >-
+      The lit row is what you just saw: the weights for writing the 9. This [[grid]] has a row for each character written, and a column
+      for each one looked at. Every row sums to 1. Press the arrows to move about.
+
   - title: Learning starts
     step: 40
+    panels: [curves]
     say: >-
-      Each step nudges the model toward the right answers for 32 dates. The loss, a measure of its errors, falls.
-      Press . and , to go one step on and back. Space plays and pauses; + and - set the pace.
+      Each [[step]] of [[training]] shows the model 32 dates, and nudges its numbers toward the right answers. The [[loss]] measures
+      how wrong it is, and it falls. Press Space to play or pause, and . or , for one step.
     claims:
       - {measure: loss, below: 1.0}
 
-  - title: Mistakes on the way
-    step: 70
-    say: >-
-      ${exact} of dates are right now. Press w to see one that is wrong. The grid is drawn as if the answer
-      so far were right; t switches to the model writing on its own. c changes the chart.
-    claims:
-      - {measure: exact, above: 0.2, below: 0.97}
-
-  - title: An alignment appears
-    hide: [answer_key]
+  - title: After 400 steps
     step: end
+    picture: words
+    panels: [attention]
+    hide: [weights]
+    keep_hidden: [answer_key]
     ask:
-      question: Where will it look while it writes the month, 09? Press a letter, or n to see.
-      choices: [Everywhere alike, At "September", At the 0 in "20"]
-      answer: 1
+      step: 40
+      question: It will train for 400 steps. Where will it then look while it writes the 9 of the month? Press a letter.
+      choices: [Everywhere alike, At "2025", At "September"]
+      answer: 2
+      why_not:
+        - An even blend would be the same for every digit.
+        - The year says nothing about the month.
       because: Only that word tells the month.
-    say: >-
-      The two month rows put ${month} of their weight on it, and ${exact} of unseen dates come out right.
-      Home and End go to before and after; < and > jump.
+    say: The letters of "September" get ${month} of the weight. Press ← and → to see where it looks for the other digits.
     claims:
-      - {name: month, measure: weight, queries: [5, 6], keys: {from: 0, to: 9}, above: 0.75}
-      - {measure: exact, above: 0.97}
+      - {name: month, measure: weight, queries: 6, keys: {from: 0, to: 8}, above: 0.5}
 
   - title: Nobody told it where to look
-    view: heads
-    zoom: grid
-    focus: {query: 3, key: 17}
+    picture: grid
+    focus: {query: 3, key: top}
     say: >-
-      Dots mark the answer key: the field that each digit comes from. It is never trained on, yet ${alignment}
-      of the weight lands there. Press g for the scores behind the weights.
+      Dots mark the [[right place]] for each digit: the year, the month or the day. The model never sees them. Yet on dates that it
+      has not met, ${alignment} of the weight lands there. Press Home, then Space, to watch it happen again.
+    recap: Nobody tells the model where to look. It learns that from right answers alone.
     claims:
       - {measure: alignment, above: 0.85}
+      - {measure: exact, above: 0.97}
 
-  - title: One row, worked out
-    view: scores
-    focus: {query: 6, key: 2}
+  - title: Where the weights come from
+    view: flow
+    picture: map
+    phase: context
+    panels: [map]
+    focus: {query: 6, key: top}
     say: >-
-      To write the 9, it scores every input character, one a line. Softmax turns scores into weights, and the
-      weighted sum is the context. Coloured strips are vectors. Enter zooms in, Esc out, and 1 to 5 pick a view.
+      The [[encoder]] turns each character into a list of numbers, h. The [[decoder]] writes, and keeps its own list, s. It asks with
+      a [[query]], each h gets a [[score]], and [[softmax]] makes weights. Their blend, the [[context]], goes back up.
+    recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?
     view: train
+    panels: [answers]
     interventions: [{do: mute}]
     ask:
-      question: We mute the attention, so that its context is all zeros. How many dates stay right?
-      choices: [Nearly all, Few or none]
-      answer: 1
+      step: end
+      question: It gets these dates right. Now we [[mute]] the attention, so that the context is all zeros. How many dates stay right?
+      choices: [Few or none, About half, Nearly all]
+      answer: 0
+      why_not:
+        - Every date needs its digits, and they all came that way.
+        - It has learned to fetch the digits, not to remember them.
       because: The digits reach the decoder through the context.
-    say: >-
-      ${muted} are right, though the grid still has its weights. They show where a model looks; only a change like
-      this shows that it matters. m mutes or unmutes.
+    say: ${muted} of unseen dates are right. Weights show where a model looks; only a change like this shows that it matters.
+    recap: Weights show where a model looks. Switching attention off shows whether that matters.
     claims:
       - {name: muted, measure: exact, below: 0.05}
 
   - title: Another format
+    picture: lines
+    panels: [attention]
     input: 11-09-1989
-    focus: {query: 3, key: 9}
+    focus: {query: 3, key: top}
     say: >-
-      Here the month comes first and the year last, and the bright cells move with them: the rows for 89 put
-      ${year} on 1989. Press [ and ] for other dates, or / to type your own.
+      Attention is on again. Here the year comes last, and the lines follow it: the digits 8 and 9 put ${year} of their weight on "1989".
+      Press ] for other dates, / to type your own, and d to draw it another way.
     claims:
       - {name: year, measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}
 
   - title: Where it stops
+    panels: [attention, answers]
     input: July 14, 1789
     target: 1789-07-14
     on_its_own: true
+    point: {panel: answers}
     say: >-
-      It saw only the years 1950 to 2049, so 1789 is beyond it. Press f to fork the run with a setting
-      changed, z to enlarge a panel, : for commands, and Ctrl-S to save. Next: by-hand.
+      It trained only on the years 1950 to 2049, so it gets 1789 wrong: see the marked line. Knowing where to look is not knowing
+      everything. Press 1 to 5 for the program's other views, and ? for help.

@@ -44,9 +44,9 @@ pub struct Common {
 
 #[derive(Args)]
 pub struct ExplorerFlags {
-    /// Opens the lesson at this slide, counted from 0
-    #[arg(long, value_name = "N")]
-    pub slide: Option<usize>,
+    /// Opens the lesson at this slide, by its title or counted from 0
+    #[arg(long, value_name = "N|TITLE")]
+    pub slide: Option<String>,
     /// Default: shade with NO_COLOR, else by the terminal's background
     #[arg(long, value_parser = named::<ThemeName>())]
     pub theme: Option<ThemeName>,

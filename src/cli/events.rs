@@ -42,7 +42,7 @@ impl Events {
         events.emit(output, "start", facts(setup));
         let parameters = counted(setup.model.tensors.parameters(), "parameter");
         output.say(&format!("{label}{}; {parameters}", setup.model.config.summary()));
-        output.say(&table_line("step", ["loss", "tokens", "exact", "BLEU", "answer key"]));
+        output.say(&table_line("step", ["loss", "tokens", "exact", "BLEU", "right place"]));
         output.flush();
         events
     }

@@ -26,7 +26,7 @@ pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bo
         let why = if common.json { "the explorer prints no JSON" } else { "the explorer needs a terminal" };
         return Err(Error::new(why).help(format!("`attnlab train {what}` trains with no screen")));
     }
-    let start = Start { slide: own.slide, variant: common.variant.clone(), replay };
+    let start = Start { slide: own.slide.clone(), variant: common.variant.clone(), replay, ..Start::default() };
     let farewell = terminal::run(opened.map(|opened| (opened, start)), terminal::theme(own.theme), &common.settings)?;
     for path in &farewell.kept {
         notice(&format!("the run is kept under recent: {}", path.display()));

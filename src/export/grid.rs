@@ -153,7 +153,7 @@ fn legend(svg: &mut Svg, x: f64, y: f64, data: &GridData) {
         let area = Area { x: x + 3.0 * f64::from(shade), y: y - 5.0, width: 3.2, height: 10.0 };
         svg.rect(area, paper_theme().rgb(data.scale, value));
     }
-    let dots = if data.answer_key.is_empty() { "" } else { " · dots: answer key" };
+    let dots = if data.answer_key.is_empty() { "" } else { " · dots: right place" };
     let grey = if data.head.masks_anything() { " · grey: masked" } else { "" };
     svg.text(x + 64.0, y, &format!("{high_label} {}{dots}{grey}", data.name), Font::left(12.0, GREY));
 }

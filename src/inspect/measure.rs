@@ -63,7 +63,7 @@ impl Measure {
             Self::TokenAccuracy => "tokens right",
             Self::Exact => "whole answers",
             Self::Bleu => "BLEU",
-            Self::Alignment => "answer key",
+            Self::Alignment => "right place",
             Self::PreviousToken => "previous token",
             Self::SamePosition => "same position",
             Self::Mirror => "mirror",

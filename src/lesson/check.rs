@@ -9,7 +9,7 @@ use crate::inspect::{Measure, Phase, phases};
 use crate::named::Named;
 use crate::nn::Site;
 use crate::run::{InputChoice, Run, Setup};
-use crate::scenario::{Claim, Intervention, Numbers, Question, Selector, ViewName};
+use crate::scenario::{Claim, Intervention, Numbers, Pointer, Question, Selector, ViewName, WordOr};
 use crate::train::{Filter, foremost_head, matching_heads};
 
 pub fn check(lesson: &Lesson, run: &Run) -> Result<()> {
@@ -37,18 +37,21 @@ fn check_page(page: &Page, run: &Run) -> Result<()> {
     check_input(page, own).map_err(|error| if error.key().is_empty() { error.under("input") } else { error })?;
     if slide.focus.is_some() {
         let site = check_heads(own, &page.focus.selector()).map_err(|error| error.under("focus"))?;
-        let [query, key] = [page.focus.query, page.focus.key].map(|position| position.map(Numbers::One));
+        let [query, key] = [page.focus.query, page.focus.fixed_key()].map(|position| position.map(Numbers::One));
         check_positions(own, page, site, [("focus.query", &query), ("focus.key", &key)])?;
     }
     if slide.phase.is_some() && page.view == ViewName::Flow {
         check_phase(page, own)?;
+    }
+    if let Some(pointer) = &slide.point {
+        check_pointer(pointer, page, own).map_err(|error| error.under("point"))?;
     }
     page.chart.check()?;
     for (index, intervention) in slide.interventions.iter().enumerate() {
         check_intervention(intervention, page, own).map_err(|error| error.under(&format!("interventions.{index}")))?;
     }
     if let Some(question) = &slide.ask {
-        check_question(question).map_err(|error| error.under("ask"))?;
+        check_question(question, steps).map_err(|error| error.under("ask"))?;
     }
     check_figures(page, run)
 }
@@ -68,6 +71,24 @@ fn check_phase(page: &Page, setup: &Setup) -> Result<()> {
     let own: IndexSet<Phase> = phases(&setup.model.config, place).into_iter().map(|stage| stage.phase).collect();
     require(own.contains(&page.phase), "phase", || format!("this model has no `{}` phase", page.phase))
         .map_err(|error| error.list(own.iter().map(|phase| phase.name())))
+}
+
+fn check_pointer(pointer: &Pointer, page: &Page, setup: &Setup) -> Result<()> {
+    for (index, heads) in pointer.heads.iter().enumerate() {
+        let is_focus = heads.role().is_none() || *heads == page.focus.selector();
+        check_heads(setup, heads)
+            .and_then(|_| require(is_focus, "head", || "a head that is named by its role must be the `focus`".into()))
+            .map_err(|error| error.under(&format!("heads.{index}")))?;
+    }
+    if pointer.rows.is_none() && pointer.columns.is_none() && pointer.cells.is_empty() {
+        return Ok(());
+    }
+    let site = check_heads(setup, &page.focus.selector())?;
+    check_positions(setup, page, site, [("rows", &pointer.rows), ("columns", &pointer.columns)])?;
+    pointer.cells.iter().try_for_each(|cell| {
+        let [row, column] = cell.map(|position| Some(Numbers::One(position)));
+        check_positions(setup, page, site, [("cells", &row), ("cells", &column)])
+    })
 }
 
 fn check_intervention(intervention: &Intervention, page: &Page, setup: &Setup) -> Result<()> {
@@ -135,8 +156,13 @@ fn check_positions(setup: &Setup, page: &Page, site: Site, wanted: [(&str, &Opti
     Ok(())
 }
 
-fn check_question(question: &Question) -> Result<()> {
+fn check_question(question: &Question, steps: usize) -> Result<()> {
     let choices = question.choices.len();
+    let step = question.step.and_then(WordOr::value).unwrap_or(0);
+    require(step <= steps, "step", || format!("is {step}, but the run has {steps} steps"))?;
+    require(question.why_not.is_empty() || question.why_not.len() + 1 == choices, "why_not", || {
+        "needs one reason for each wrong choice".into()
+    })?;
     match (question.number, question.answer) {
         (Some(_), None) if choices == 0 => {
             require(question.tolerance >= 0.0, "tolerance", || "must be 0 or more".into())

@@ -2,17 +2,21 @@
 
 mod check;
 mod figures;
+pub mod glossary;
+pub mod progress;
 
 use std::sync::Arc;
 
 pub use check::check;
 pub use figures::{branches_needed, describe, figure, focused_head};
 
+use crate::error::{Error, Result};
 use crate::inspect::{Measure, Phase};
 use crate::named::Named;
 use crate::run::InputChoice;
 use crate::scenario::{
-    Cells, Chart, Claim, Document, Focus, Hidden, Picture, Probe, Question, Slide, ViewName, Zoom, scalar,
+    Cells, Chart, Claim, Document, Focus, Hidden, PanelName, Picture, Probe, Question, Slide, ViewName, When, Zoom,
+    scalar,
 };
 
 /// Past every step, so that asking for it leads to the last.
@@ -29,6 +33,7 @@ pub struct Page {
     pub step: usize,
     pub view: ViewName,
     pub picture: Option<Picture>,
+    pub panels: Option<Vec<PanelName>>,
     pub variant: Option<String>,
     pub variants: Option<Vec<String>>,
     pub input: InputChoice,
@@ -57,6 +62,7 @@ impl Page {
             step: 0,
             view: ViewName::Train,
             picture: None,
+            panels: None,
             variant: None,
             variants: None,
             input: InputChoice::Probe(0),
@@ -99,6 +105,7 @@ impl Page {
             step: slide.step.map_or(self.step, |step| step.value().unwrap_or(END)),
             view: slide.view.unwrap_or(if slide.zoom == Some(Zoom::Cell) { ViewName::Scores } else { self.view }),
             picture: self.next_picture(slide),
+            panels: slide.panels.clone().or(self.panels.clone().filter(|_| slide.view.is_none())),
             variant: slide.variant.clone().or(self.variant.clone()),
             variants: slide.variants.clone().or(self.variants.clone()),
             input,
@@ -118,6 +125,25 @@ impl Page {
         // A slide that only names a phase is about its numbers.
         let implied = if hides_shapes { Some(Picture::Shapes) } else { kept.or(slide.phase.map(|_| Picture::Numbers)) };
         slide.picture.or(implied)
+    }
+
+    /// What is on screen while its question is open. A prediction is asked for over the page before.
+    pub fn while_asked(&self, before: &Self) -> Self {
+        match self.slide.ask.as_ref().map(|ask| (ask.step, ask.when)) {
+            Some((Some(step), _)) => Self {
+                step: step.value().unwrap_or(END),
+                slide: Slide { interventions: Vec::new(), ..self.slide.clone() },
+                figures: Vec::new(),
+                ..self.clone()
+            },
+            Some((None, None | Some(When::Before))) => before.clone(),
+            _ => self.clone(),
+        }
+    }
+
+    /// The glossary's terms that its text marks.
+    pub fn terms(&self) -> impl Iterator<Item = &'static glossary::Term> {
+        texts(&self.slide).flat_map(|text| glossary::marked(text)).filter_map(|(_, term)| term)
     }
 
     /// Text with each `${name}` replaced by its figure, or by "…" while that is not known.
@@ -162,9 +188,35 @@ fn pieces(mut text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
     })
 }
 
+fn texts(slide: &Slide) -> impl Iterator<Item = &String> {
+    let asked = slide
+        .ask
+        .iter()
+        .flat_map(|ask| [&ask.question, &ask.because].into_iter().chain(&ask.choices).chain(&ask.why_not));
+    [&slide.title, &slide.say].into_iter().chain(asked)
+}
+
 fn placeholders(slide: &Slide) -> impl Iterator<Item = &str> {
-    let asked = slide.ask.iter().flat_map(|ask| [&ask.question, &ask.because].into_iter().chain(&ask.choices));
-    [&slide.title, &slide.say].into_iter().chain(asked).flat_map(|text| pieces(text)).filter_map(|(_, name)| name)
+    texts(slide).flat_map(|text| pieces(text)).filter_map(|(_, name)| name)
+}
+
+/// By its number, its title, or a part of its title that no other slide has.
+pub fn find_slide(titles: &[&str], wanted: &str) -> Result<usize> {
+    let wanted = wanted.trim().to_lowercase();
+    let with = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
+        (0..titles.len()).filter(|&slide| fits(&titles[slide].to_lowercase())).collect()
+    };
+    let last = titles.len().checked_sub(1).ok_or_else(|| Error::new("this scenario has no lesson"))?;
+    match (wanted.parse(), &with(&|title| title == wanted)[..], &with(&|title| title.contains(&wanted))[..]) {
+        (Ok(slide), ..) if slide <= last => Ok(slide),
+        (_, [slide, ..], _) | (Err(_), _, [slide]) => Ok(*slide),
+        (Ok(slide), ..) => Err(Error::new(format!("there is no slide {slide}: they count from 0 to {last}"))),
+        (_, _, []) => Err(Error::new(format!("no slide has the title `{wanted}`")).list(titles.iter().copied())),
+        (_, _, several) => {
+            let error = Error::new(format!("several titles hold `{wanted}`"));
+            Err(error.list(several.iter().map(|&slide| titles[slide])))
+        }
+    }
 }
 
 /// `measure` or `variant.measure`.

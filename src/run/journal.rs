@@ -11,6 +11,9 @@ pub struct Journal {
     pub notes: Vec<Note>,
     #[serde(deserialize_with = "answers_of_any_format")]
     pub answers: Vec<GivenAnswer>,
+    /// The one on screen, past the first.
+    #[serde(default)]
+    pub slide: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

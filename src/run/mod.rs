@@ -196,7 +196,9 @@ impl Run {
 
     fn work_done(&self) -> Achieved {
         let each = self.branches.iter().map(|branch| (branch.last_step(), branch.changes.len()));
-        (each.collect(), self.journal.clone())
+        // Turning slides is no work, but a run that is kept already should reopen at the right one.
+        let slide = self.journal.slide.filter(|_| self.recent.is_some());
+        (each.collect(), Journal { slide, ..self.journal.clone() })
     }
 
     /// Whether there is anything that opening the scenario or the saved file again would not bring back.

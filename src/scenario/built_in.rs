@@ -2,37 +2,47 @@
 
 use super::Source;
 
+pub struct BuiltIn {
+    pub part: &'static str,
+    pub name: &'static str,
+    /// A guess, from its words, its questions and its training.
+    pub minutes: usize,
+    text: &'static str,
+}
+
 macro_rules! course {
-    ($($name:literal),+) => {
-        [$(($name, include_str!(concat!("../../scenarios/", $name, ".yaml")))),+]
+    ($($part:literal: [$($name:literal $minutes:literal),+]),+) => {
+        &[$($(BuiltIn {
+            part: $part,
+            name: $name,
+            minutes: $minutes,
+            text: include_str!(concat!("../../scenarios/", $name, ".yaml")),
+        }),+),+]
     };
 }
 
-/// (name, YAML), in teaching order.
-const COURSE: [(&str, &str); 16] = course![
-    "dates",
-    "by-hand",
-    "bottleneck",
-    "bahdanau-luong",
-    "scores",
-    "tutorial",
-    "shapes",
-    "translate",
-    "transformer",
-    "scaling",
-    "positions",
-    "mask",
-    "heads",
-    "induction",
-    "find-the-bug",
-    "paper-size"
+/// In teaching order.
+pub const COURSE: &[BuiltIn] = course![
+    "1. What attention is": ["meaning" 5, "dates" 5, "by-hand" 6],
+    "2. Why it was invented": ["bottleneck" 5, "bahdanau-luong" 5, "translate" 7],
+    "3. The Transformer": ["transformer" 7, "positions" 5, "mask" 4, "scaling" 5, "heads" 6, "induction" 6],
+    "4. For specialists": ["scores" 6, "tutorial" 6, "shapes" 7, "find-the-bug" 8, "paper-size" 5]
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    COURSE.iter().map(|(name, _)| *name)
+    COURSE.iter().map(|lesson| lesson.name)
 }
 
 pub fn source(name: &str) -> Option<Source> {
-    let (name, text) = COURSE.iter().find(|(known, _)| *known == name)?;
-    Some(Source { name: format!("{name}.yaml"), text: text.replace('\r', "") })
+    let lesson = COURSE.iter().find(|lesson| lesson.name == name)?;
+    Some(Source { name: format!("{name}.yaml"), text: lesson.text.replace('\r', "") })
+}
+
+/// None for a file of the user's own, even one that has a lesson's name.
+pub fn name_of(read: &Source) -> Option<&'static str> {
+    names().find(|name| source(name).is_some_and(|own| own.text == read.text))
+}
+
+pub fn after(name: &str) -> Option<&'static str> {
+    names().skip_while(|other| *other != name).nth(1)
 }

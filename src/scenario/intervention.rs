@@ -21,7 +21,8 @@ pub struct HeadRole {
 }
 
 /// Which heads are meant. A part left out means all.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Selector {
     pub site: Option<Site>,
     pub layer: Option<usize>,

@@ -4,12 +4,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::shorthand::some_text;
-use super::{Axis, Cells, HeadRole, Intervention, Numbers, Picture, Selector, ShortOr, ViewName, WordOr, Zoom};
+use super::{
+    Axis, BoxName, Cells, HeadRole, Intervention, Numbers, PanelName, Picture, Selector, ShortOr, ViewName, WordOr,
+    Zoom,
+};
 use crate::error::{Result, require};
 use crate::inspect::{Measure, Phase};
 use crate::nn::{Role, Site};
 
 named! { End { End = "end" } }
+named! { Top { Top = "top" } }
 named! { Hidden {
     Model = "model", Formula = "formula", Weights = "weights", Context = "context",
     AnswerKey = "answer_key", Muted = "muted", Shapes = "shapes",
@@ -28,7 +32,7 @@ named! {
 #[serde(default, deny_unknown_fields)]
 pub struct Slide {
     pub title: String,
-    /// `${name}` is a live figure: a claim's name, a measure, or `variant.measure`.
+    /// `${name}` is a live figure: a claim's name, a measure, or `variant.measure`. `[[term]]` is in the glossary.
     pub say: String,
     pub step: Option<WordOr<End, usize>>,
     pub view: Option<ViewName>,
@@ -52,6 +56,10 @@ pub struct Slide {
     pub cells: Option<Cells>,
     pub phase: Option<Phase>,
     pub chart: Option<Chart>,
+    /// The only ones shown. Setting `view` goes back to all.
+    pub panels: Option<Vec<PanelName>>,
+    /// What this slide is about. The rest of the picture dims.
+    pub point: Option<Pointer>,
     /// For this slide alone, and its claims.
     pub interventions: Vec<Intervention>,
     pub ask: Option<Question>,
@@ -60,6 +68,22 @@ pub struct Slide {
     /// Hidden after the answer too, because it would give a later slide's away.
     pub keep_hidden: Vec<Hidden>,
     pub claims: Vec<Claim>,
+    /// A line for the recap that ends the lesson.
+    pub recap: String,
+}
+
+/// Everything named here stays lit. With a `panel` too, the rest is looked for within it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pointer {
+    pub panel: Option<PanelName>,
+    /// A head that is named by its role is the slide's `focus`.
+    pub heads: Vec<Selector>,
+    pub rows: Option<Numbers>,
+    pub columns: Option<Numbers>,
+    /// Each is `[row, column]`.
+    pub cells: Vec<[usize; 2]>,
+    pub boxes: Vec<BoxName>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -69,7 +93,8 @@ pub struct Focus {
     pub layer: Option<usize>,
     pub head: Option<ShortOr<usize, HeadRole>>,
     pub query: Option<usize>,
-    pub key: Option<usize>,
+    /// `top` is the row's heaviest, as it is when left out.
+    pub key: Option<WordOr<Top, usize>>,
     /// With `dimension`: one number of the query, the key or the value.
     pub vector: Option<Role>,
     pub dimension: Option<usize>,
@@ -82,6 +107,11 @@ impl Slide {
 }
 
 impl Focus {
+    /// None follows the row's heaviest.
+    pub fn fixed_key(&self) -> Option<usize> {
+        self.key.and_then(WordOr::value)
+    }
+
     pub fn selector(&self) -> Selector {
         Selector { site: self.site, layer: self.layer, head: self.head.clone() }
     }
@@ -132,10 +162,23 @@ pub struct Question {
     pub choices: Vec<String>,
     /// The right choice, counted from 0.
     pub answer: Option<usize>,
+    /// What is wrong with each of the other choices, in their order.
+    #[serde(default)]
+    pub why_not: Vec<String>,
     pub number: Option<f64>,
     #[serde(default)]
     pub tolerance: f64,
     pub when: Option<When>,
+    /// Asks over the slide's own picture, as it is at this step and with no intervention.
+    pub step: Option<WordOr<End, usize>>,
+}
+
+impl Question {
+    /// Why this choice is wrong, if the lesson says.
+    pub fn objection(&self, given: &str) -> Option<&str> {
+        let wrong = self.choices.iter().enumerate().filter(|(index, _)| Some(*index) != self.answer);
+        wrong.zip(&self.why_not).find(|((_, choice), _)| *choice == given).map(|(_, why)| why.as_str())
+    }
 }
 
 /// A figure with bounds, checked at the slide's step.

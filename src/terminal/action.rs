@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use ratatui::layout::Position;
 
+use crate::lesson::glossary::Term;
 use crate::run::InputChoice;
 use crate::scenario::{Chart, InterventionKind, Picture};
 use crate::ui::views::{ViewAction, ZoomDirection};
@@ -45,7 +46,13 @@ pub enum ProgramAction {
     Quit,
     Suspend,
     Help,
+    /// At this term, or else with the slide's own first.
+    Glossary(Option<&'static Term>),
+    ListSlides,
     Library,
+    /// One of the course, in place of the open run.
+    OpenLesson(&'static str),
+    ResetProgress,
     Theme(ThemeName),
     /// With this text to start from.
     Prompt(PromptKind, String),
@@ -131,12 +138,17 @@ pub enum Experiment {
 #[derive(Clone)]
 pub enum LessonAction {
     NextSlide(isize),
-    Slide(usize),
+    /// By its number or its title.
+    Slide(String),
+    /// From the first slide, with every question open again.
+    Restart,
     AskAnswer,
     /// A number or a choice's letter, as it was typed.
     Answer(String),
     Scroll(isize),
     Toggle,
+    Claims,
+    Present,
 }
 
 #[derive(Clone)]

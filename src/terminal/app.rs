@@ -10,10 +10,11 @@ use ratatui::layout::Position;
 use super::action::{Action, Aftermath, ProgramAction};
 use super::event::Event;
 use super::explorer::{Explorer, Reload, Start};
-use super::layers::{self, Beneath, ConfirmLayer, Gesture, HelpLayer, Layer, Prompt, Response};
+use super::layers::{self, Beneath, Chooser, ConfirmLayer, Gesture, HelpLayer, Layer, Prompt, Response};
 use super::library::Library;
 use super::{commands, keys};
 use crate::error::{Error, Result};
+use crate::lesson::{Page, progress};
 use crate::run::Opened;
 use crate::ui::overlay::{self, Message};
 use crate::ui::{self, Hits, Pen, Theme};
@@ -41,7 +42,7 @@ impl App {
         Self {
             theme,
             explorer: None,
-            library: Library::default(),
+            library: Library::new(recent.as_deref().map(progress::file)),
             layers: layers::standing(),
             message: None,
             hits: Hits::default(),
@@ -56,7 +57,7 @@ impl App {
 
     pub fn open(&mut self, opened: Opened, start: Start) -> Result<()> {
         let notices = opened.notices.join(". ");
-        self.explorer = Some(Explorer::new(opened, start, self.events.clone())?);
+        self.explorer = Some(Explorer::new(opened, start, self.recent.as_deref(), self.events.clone())?);
         self.layers = layers::standing();
         self.report(Ok(notices.into()));
         Ok(())
@@ -86,7 +87,14 @@ impl App {
         false
     }
 
+    fn note_progress(&mut self) {
+        if let Some(slides) = self.explorer.as_ref().map(|explorer| &explorer.slides) {
+            self.library.note(slides.built_in, slides.progress());
+        }
+    }
+
     fn close_explorer(&mut self) {
+        self.note_progress();
         self.layers = layers::standing();
         match self.explorer.take().map(|explorer| explorer.close(self.recent.as_deref())) {
             Some(Ok(path)) => self.kept.extend(path),
@@ -113,6 +121,7 @@ impl App {
             return self.library.refresh(self.recent.as_deref(), &self.events);
         };
         explorer.watch(&self.settings, &self.events);
+        self.note_progress();
         false
     }
 
@@ -128,9 +137,9 @@ impl App {
                 }
             }
             (Event::Preview(what, preview), _) => self.library.fill(&what, preview),
-            (Event::Opened(opened), None) => {
+            (Event::Opened(opened, start), None) => {
                 self.message = None;
-                let outcome = opened.and_then(|opened| self.open(*opened, Start::default()));
+                let outcome = opened.and_then(|opened| self.open(*opened, start));
                 self.report(outcome.map(|()| Aftermath::Nothing));
             }
             (Event::Reloaded(number, opened), Some(explorer)) if Some(number) == controller => {
@@ -233,6 +242,27 @@ impl App {
             ProgramAction::Quit => self.quitting = self.can_leave_run(action),
             ProgramAction::Suspend => _ = self.events.send(Event::Suspend { whole_group: true }),
             ProgramAction::Help => self.layers.push(Box::<HelpLayer>::default()),
+            ProgramAction::Glossary(term) => {
+                let page = self.explorer.as_ref().and_then(|explorer| explorer.slides.page());
+                let first = term.into_iter().chain(page.into_iter().flat_map(Page::terms));
+                self.layers.push(Box::new(Chooser::glossary(first)));
+            }
+            ProgramAction::ListSlides => {
+                let outcome = self.list_slides();
+                self.report(outcome);
+            }
+            ProgramAction::OpenLesson(name) => {
+                let presenting = self.explorer.as_ref().is_some_and(|explorer| explorer.slides.presenting);
+                if self.can_leave_run(action) {
+                    self.show_library();
+                    let opening = self.library.open_lesson(name, presenting, &self.settings, &self.events);
+                    self.report(Ok(opening));
+                }
+            }
+            ProgramAction::ResetProgress => {
+                let outcome = self.library.reset_progress();
+                self.report(outcome.map(|()| Aftermath::say("every lesson's place and score is forgotten")));
+            }
             ProgramAction::Library => {
                 if self.can_leave_run(action) {
                     self.show_library();
@@ -248,6 +278,13 @@ impl App {
             ProgramAction::Theme(name) => self.theme = self.theme.renamed(name),
             ProgramAction::Prompt(kind, text) => self.layers.push(Box::new(Prompt::new(kind, &text))),
         }
+    }
+
+    fn list_slides(&mut self) -> Result<Aftermath> {
+        let slides = &self.explorer.as_ref().ok_or_else(|| Error::new("open a scenario first"))?.slides;
+        slides.last()?;
+        self.layers.push(Box::new(Chooser::slides(slides.titles(), slides.number)));
+        Ok(Aftermath::Nothing)
     }
 
     /// Returns where the cursor belongs, if anything is being typed.

@@ -19,16 +19,16 @@ pub struct Driver {
     pub app: App,
     pub size: (u16, u16),
     events: Receiver<Event>,
-    _recent: TempDir,
+    pub home: TempDir,
 }
 
 impl Driver {
     /// Nothing is opened, and recent runs last only as long as it does.
     pub fn empty(size: (u16, u16)) -> Self {
         let (sender, events) = mpsc::channel();
-        let recent = tempfile::tempdir().expect("a folder");
-        let app = App::new(Theme::new(ThemeName::Dark, true), &[], Some(recent.path().into()), sender);
-        Self { app, size, events, _recent: recent }
+        let home = tempfile::tempdir().expect("a folder");
+        let app = App::new(Theme::new(ThemeName::Dark, true), &[], Some(home.path().join("recent")), sender);
+        Self { app, size, events, home: home }
     }
 
     pub fn open(what: impl AsRef<Path>, settings: &[&str], size: (u16, u16)) -> Self {
@@ -72,7 +72,7 @@ impl Driver {
 
     pub fn wait_until(&mut self, ready: impl Fn(&App) -> bool) {
         while !ready(&self.app) {
-            let event = self.events.recv_timeout(Duration::from_secs(300)).expect("the studio answers");
+            let event = self.events.recv_timeout(Duration::from_secs(300)).expect("the controller answers");
             self.app.handle(event);
         }
     }

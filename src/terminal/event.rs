@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crossterm::event::KeyEvent;
 
+use super::explorer::Start;
 use crate::controller::{Reply, Snapshot};
 use crate::error::Result;
 use crate::run::Opened;
@@ -17,7 +18,7 @@ pub enum Event {
     /// From the controller with this number.
     Update(usize, Box<Update>),
     Preview(PathBuf, Result<Preview>),
-    Opened(Result<Box<Opened>>),
+    Opened(Result<Box<Opened>>, Start),
     /// The scenario file, read again for the controller with this number.
     Reloaded(usize, Result<Box<Opened>>),
     /// Ctrl-Z is meant for the whole process group, and a signal for this process alone.

@@ -5,7 +5,10 @@ use std::sync::mpsc::Sender;
 
 use super::action::{Action, Aftermath, LessonAction, Navigation, TimeAction};
 use super::event::Event;
+use super::explorer::Start;
 use crate::error::{Error, Result};
+use crate::lesson::glossary;
+use crate::lesson::progress::{self, CourseProgress, Progress};
 use crate::run::{self, History, file, recent};
 use crate::scenario::built_in;
 use crate::text::{counted, tidy};
@@ -15,15 +18,48 @@ use crate::ui::{Hit, Hits, Pen};
 
 const MOST_FILES: usize = 200;
 
-#[derive(Default)]
 pub struct Library {
     pub entries: Vec<LibraryEntry>,
     pub selected: usize,
     /// Previews that have been asked for.
     asked: Vec<PathBuf>,
+    progress_file: Option<PathBuf>,
+    progress: CourseProgress,
+    /// What was last written for the open lesson.
+    noted: Progress,
 }
 
 impl Library {
+    pub fn new(progress_file: Option<PathBuf>) -> Self {
+        let progress = progress_file.as_deref().map(progress::read).unwrap_or_default();
+        // It opens at the first lesson that is not done.
+        let is_done = |name: &str| progress.get(name).is_some_and(|lesson| lesson.finished);
+        let selected = built_in::names().position(|name| !is_done(name)).unwrap_or(0);
+        Self { entries: Vec::new(), selected, asked: Vec::new(), progress_file, progress, noted: Progress::default() }
+    }
+
+    /// A lesson that is only opened leaves what is known of it, and a tick stays once it is earned.
+    pub fn note(&mut self, lesson: Option<&str>, now: Progress) {
+        let Some(name) = lesson.filter(|_| now.has_begun() && now != self.noted) else { return };
+        self.noted = now.clone();
+        let note = |all: &mut CourseProgress| {
+            if now.finished || !all.get(name).is_some_and(|before| before.finished) {
+                all.insert(name.into(), now.clone());
+            }
+        };
+        // Progress that cannot be kept must not get in the way of the lesson.
+        _ = self.change_progress(note);
+    }
+
+    pub fn reset_progress(&mut self) -> Result<()> {
+        self.change_progress(CourseProgress::clear)
+    }
+
+    fn change_progress(&mut self, change: impl Fn(&mut CourseProgress)) -> Result<()> {
+        change(&mut self.progress);
+        self.progress_file.as_deref().map_or(Ok(()), |file| progress::change(file, change))
+    }
+
     /// Lists the folders again. True if anything changed.
     pub fn refresh(&mut self, recent: Option<&Path>, events: &Sender<Event>) -> bool {
         let here = std::fs::read_dir(".").into_iter().flatten().flatten().map(|entry| PathBuf::from(entry.file_name()));
@@ -32,25 +68,22 @@ impl Library {
             .take(MOST_FILES)
             .collect();
         here.sort();
-        let sections = [
-            ("The course", built_in::names().map(PathBuf::from).collect()),
-            ("In this folder", here),
-            ("Recent runs", recent.map(recent::list).unwrap_or_default()),
-        ];
-        let listed: Vec<(&str, PathBuf)> = sections
-            .into_iter()
-            .flat_map(|(section, paths)| paths.into_iter().map(move |path| (section, path)))
-            .collect();
-        if listed.iter().map(|(_, path)| path).eq(self.entries.iter().map(|entry| &entry.what)) {
-            return false;
-        }
-        let entry = |(section, what): (_, PathBuf)| LibraryEntry {
+        let entry = |section, what: PathBuf, minutes| LibraryEntry {
             section,
             name: what.file_name().unwrap_or_default().to_string_lossy().into(),
             what,
+            minutes,
             preview: None,
         };
-        self.entries = listed.into_iter().map(entry).collect();
+        let course = built_in::COURSE.iter().map(|lesson| entry(lesson.part, lesson.name.into(), Some(lesson.minutes)));
+        let files = here.into_iter().map(|path| entry("In this folder", path, None));
+        let runs =
+            recent.map(recent::list).unwrap_or_default().into_iter().map(|path| entry("Recent runs", path, None));
+        let listed: Vec<LibraryEntry> = course.chain(files).chain(runs).collect();
+        if listed.iter().map(|entry| &entry.what).eq(self.entries.iter().map(|entry| &entry.what)) {
+            return false;
+        }
+        self.entries = listed;
         self.asked = Vec::new();
         self.selected = self.selected.min(self.entries.len() - 1);
         self.ask_for_preview(events);
@@ -86,6 +119,11 @@ impl Library {
             Action::Navigate(Navigation::Zoom(ZoomDirection::In)) | Action::Time(TimeAction::Play) => {
                 return Ok(self.open_selected(settings, events));
             }
+            Action::Lesson(LessonAction::Restart) => {
+                let name = self.entries[self.selected].name.clone();
+                self.change_progress(|all| _ = all.remove(&name))?;
+                return Ok(self.open_selected(settings, events));
+            }
             Action::Navigate(Navigation::Click(position)) => {
                 match hits.under(position).find_map(|target| target.downcast_ref()) {
                     Some(&Hit::Entry(index)) if index == self.selected => {
@@ -103,24 +141,38 @@ impl Library {
         Ok(Aftermath::Nothing)
     }
 
+    /// A lesson goes on from where it was left, unless it was finished.
     fn open_selected(&self, settings: &[String], events: &Sender<Event>) -> Aftermath {
+        let progress = self.entries[self.selected].progress(&self.progress).filter(|lesson| !lesson.finished);
+        self.open(Start { progress: progress.cloned().unwrap_or_default(), ..Start::default() }, settings, events)
+    }
+
+    /// From its first slide.
+    pub fn open_lesson(
+        &mut self,
+        name: &str,
+        presenting: bool,
+        settings: &[String],
+        events: &Sender<Event>,
+    ) -> Aftermath {
+        self.selected = built_in::names().position(|other| other == name).unwrap_or(0);
+        self.ask_for_preview(events);
+        self.open(Start { presenting, ..Start::default() }, settings, events)
+    }
+
+    fn open(&self, start: Start, settings: &[String], events: &Sender<Event>) -> Aftermath {
         let entry = &self.entries[self.selected];
         let what = entry.what.clone();
         let settings = settings.to_vec();
         let events = events.clone();
         std::thread::spawn(move || {
-            _ = events.send(Event::Opened(run::open(&what, &settings, History::Full).map(Box::new)));
+            _ = events.send(Event::Opened(run::open(&what, &settings, History::Full).map(Box::new), start));
         });
         Aftermath::Say(format!("opening {}…", entry.name))
     }
 
     pub fn draw(&self, pen: &mut Pen) {
-        library::draw(
-            pen,
-            &self.entries,
-            self.selected,
-            &[("↑↓", "choose"), ("Enter", "open"), ("q", "quit"), ("?", "keys")],
-        );
+        library::draw(pen, &self.entries, self.selected, &self.progress);
     }
 }
 
@@ -140,13 +192,20 @@ fn preview(what: &Path) -> Result<Preview> {
         format!("{}, {}", counted(setup.model.tensors.parameters(), "parameter"), counted(setup.steps(), "step"));
     let model = std::iter::once(setup.model.config.summary()).chain(setup.trains().then_some(size));
     let examples = setup.task.iter().flat_map(|task| task.first_examples());
-    let facts = vec![
+    let mut facts = vec![
         ("Model", model.chain((names.len() > 1).then(|| format!("Variants: {}", names.join(", ")))).collect()),
         ("First examples", examples.collect()),
         (
             "Lesson",
-            scenario.lesson.iter().zip(1..).map(|(slide, number)| format!("{number}. {}", slide.title)).collect(),
+            scenario
+                .lesson
+                .iter()
+                .zip(1..)
+                .map(|(slide, number)| format!("{number}. {}", glossary::unmarked(&slide.title)))
+                .collect(),
         ),
     ];
+    // A lesson's titles say more to a newcomer than its model does.
+    facts.rotate_right(1);
     Ok(Preview { title: scenario.title.clone(), about: tidy(&scenario.about), facts })
 }

@@ -88,7 +88,7 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let snapshot = screen.snapshot;
     let branch = screen.snapshot.branch();
     if !snapshot.inspection.setup.trains() {
-        pen.text(1, 0, "A worked example: typed numbers, and no training.", theme.dim);
+        pen.text(1, 0, "These numbers were typed in: nothing is trained.", theme.dim);
         return;
     }
     let step = snapshot.inspection.step;
@@ -97,7 +97,7 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let counter = format!(" {sign} {:>1$}/{2} ", grouped(step), grouped(total).len(), grouped(total));
     let start = pen.text(0, 0, &counter, if snapshot.heading_to.is_some() { theme.accent } else { theme.strong });
 
-    let (status, style) = status(pen, snapshot);
+    let (status, style) = status(pen, snapshot, screen.selection.panels.is_none());
     // A fixed room for the figures keeps the bar still as they change.
     let room = if pen.width() >= 80 { 42 } else { 25 };
     let end = pen.width().saturating_sub(room.max(status.width() + 2));
@@ -117,8 +117,8 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     }
 }
 
-/// What stands after the timeline's bar.
-fn status(pen: &Pen, snapshot: &Snapshot) -> (String, Style) {
+/// What stands after the timeline's bar. A slide that picks its panels has no use for the detail.
+fn status(pen: &Pen, snapshot: &Snapshot, in_detail: bool) -> (String, Style) {
     let theme = pen.theme;
     let branch = snapshot.branch();
     let step = snapshot.inspection.step;
@@ -126,7 +126,10 @@ fn status(pen: &Pen, snapshot: &Snapshot) -> (String, Style) {
         return ("diverged: this is the last good step".into(), theme.bad);
     }
     if branch.drifted {
-        return ("drifted: replaying by keyframes".into(), theme.bad);
+        return ("drifted: replaying from saved weights".into(), theme.bad);
+    }
+    if !in_detail {
+        return ("steps of training".into(), theme.dim);
     }
     let pace = if snapshot.pace == 0.0 {
         "flat out".into()

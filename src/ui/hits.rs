@@ -5,6 +5,7 @@ use std::any::Any;
 use ratatui::layout::{Position, Rect};
 
 use super::ViewName;
+use crate::lesson::glossary::Term;
 use crate::nn::{AttentionId, HeadId};
 use crate::scenario::{BoxName, PanelName};
 
@@ -23,8 +24,10 @@ pub enum Hit {
     Choice(usize),
     /// The lesson pane, with how far it can scroll.
     Lesson(usize),
-    /// A line of the library.
+    /// A line of the library, or of a list that lies over the view.
     Entry(usize),
+    /// A marked word of a slide.
+    Term(&'static Term),
 }
 
 /// A place that a slide can point at. A click goes through it.
@@ -50,6 +53,11 @@ impl Hits {
     pub fn under(&self, position: Position) -> impl Iterator<Item = &dyn Any> {
         let clickable = self.0.iter().rev().filter(|(_, target)| !target.is::<Landmark>());
         clickable.filter(move |(area, _)| area.contains(position)).map(|(_, target)| &**target)
+    }
+
+    /// Where the wanted targets were drawn.
+    pub fn areas<T: Any + Copy>(&self, wanted: &dyn Fn(T) -> bool) -> Vec<Rect> {
+        self.all().filter(|(area, target)| !area.is_empty() && wanted(*target)).map(|(area, _)| area).collect()
     }
 
     /// Every target of one type.

@@ -2,7 +2,8 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::{Pen, Screen};
+use super::{Landmark, Pen, Screen};
+use crate::scenario::PanelName;
 
 /// So many cells, or with 0 whatever is left.
 pub fn rows_or_rest(size: usize) -> Constraint {
@@ -19,14 +20,25 @@ pub fn split_left(area: Rect, columns: usize) -> [Rect; 2] {
     Layout::horizontal([Constraint::Length(columns.min(area.width.into()) as u16), Constraint::Fill(1)]).areas(area)
 }
 
+/// Two parts of an area. If only one of them is shown, it gets all.
+pub fn share(area: Rect, parts: [Rect; 2], shown: [bool; 2]) -> [Rect; 2] {
+    match shown {
+        [true, false] => [area, Rect::ZERO],
+        [false, true] => [Rect::ZERO, area],
+        _ => parts,
+    }
+}
+
 pub type Panel = fn(&mut Pen, Screen);
 
 /// Draws each panel in its area, or the one that `z` has enlarged over them all.
-pub fn panels(pen: &mut Pen, screen: Screen, panels: &[(Panel, Rect)]) {
-    if let Some((panel, _)) = screen.selection.maximized.and_then(|index| panels.get(index)) {
+pub fn panels(pen: &mut Pen, screen: Screen, panels: &[(PanelName, Panel, Rect)]) {
+    if let Some((name, panel, _)) = screen.selection.maximized.and_then(|index| panels.get(index)) {
+        pen.mark(Landmark::Panel(*name));
         return panel(pen, screen);
     }
-    for (panel, area) in panels.iter().filter(|(_, area)| !area.is_empty()) {
+    for (name, panel, area) in panels.iter().filter(|(.., area)| !area.is_empty()) {
+        pen.at(*area).mark(Landmark::Panel(*name));
         panel(&mut pen.at(*area), screen);
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use ratatui::layout::Layout;
 
 use super::{Hit, Pen, chrome, rows_or_rest, split_left, window};
+use crate::lesson::progress::{CourseProgress, Progress};
 
 #[derive(Clone, Debug)]
 pub struct LibraryEntry {
@@ -12,8 +13,16 @@ pub struct LibraryEntry {
     pub name: String,
     /// What opens it.
     pub what: PathBuf,
+    /// For a lesson of the course.
+    pub minutes: Option<usize>,
     /// None until it has been read.
     pub preview: Option<Result<Preview, String>>,
+}
+
+impl LibraryEntry {
+    pub fn progress<'a>(&self, all: &'a CourseProgress) -> Option<&'a Progress> {
+        self.minutes.and(all.get(&self.name))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -24,7 +33,7 @@ pub struct Preview {
     pub facts: Vec<(&'static str, Vec<String>)>,
 }
 
-pub fn draw(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, hints: &[(&str, &str)]) {
+pub fn draw(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, progress: &CourseProgress) {
     let theme = pen.theme;
     let [title, body, keys] = Layout::vertical([1, 0, 1].map(rows_or_rest)).areas(pen.area());
     pen.at(title).spans(
@@ -32,11 +41,16 @@ pub fn draw(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, hints: &[(
         0,
         &[("attnlab", theme.accent), ("  Watch attention learn. Start with the first entry.", theme.text)],
     );
-    chrome::hints(&mut pen.at(keys), hints);
-    let [left, right] = split_left(body, (pen.width() / 3).clamp(24, 44));
-    list(&mut pen.at(left).frame("Library"), entries, selected);
-
     let entry = &entries[selected];
+    let left_at = entry.progress(progress).filter(|lesson| !lesson.finished);
+    let open = left_at.map_or("open".into(), |lesson| format!("go on from slide {}", lesson.slide.saturating_add(1)));
+    let mut hints = vec![("↑↓", "choose"), ("Enter", open.as_str())];
+    hints.extend(left_at.map(|_| ("R", "start afresh")));
+    hints.extend([("i", "glossary"), ("q", "quit"), ("?", "help")]);
+    chrome::hints(&mut pen.at(keys), &hints);
+    let [left, right] = split_left(body, (pen.width() / 3).clamp(40, 46).min(pen.width() - 24));
+    list(&mut pen.at(left).frame("Library"), entries, selected, progress);
+
     let mut pen = pen.at(right);
     let title =
         entry.preview.as_ref().and_then(|preview| preview.as_ref().ok()).map_or(&entry.name, |preview| &preview.title);
@@ -57,7 +71,7 @@ pub fn draw(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, hints: &[(
     }
 }
 
-fn list(pen: &mut Pen, entries: &[LibraryEntry], selected: usize) {
+fn list(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, progress: &CourseProgress) {
     #[derive(PartialEq)]
     enum ListLine {
         Blank,
@@ -67,7 +81,8 @@ fn list(pen: &mut Pen, entries: &[LibraryEntry], selected: usize) {
     let mut lines = vec![ListLine::Heading(entries[0].section)];
     for (index, entry) in entries.iter().enumerate() {
         if index > 0 && entries[index - 1].section != entry.section {
-            lines.extend([ListLine::Blank, ListLine::Heading(entry.section)]);
+            lines.extend((entry.minutes.is_none() || pen.height() >= 28).then_some(ListLine::Blank));
+            lines.push(ListLine::Heading(entry.section));
         }
         lines.push(ListLine::LibraryEntry(index));
     }
@@ -81,11 +96,32 @@ fn list(pen: &mut Pen, entries: &[LibraryEntry], selected: usize) {
             ListLine::LibraryEntry(index) => {
                 let pointer = if index == selected { "▸" } else { " " };
                 pen.text(1, y, &format!("{pointer} {} ", entries[index].name), theme.label(index == selected));
+                standing(&mut pen.part(18, y, usize::MAX, 1), &entries[index], progress);
                 pen.hit(0, y, usize::MAX, 1, Hit::Entry(index));
             }
         }
     }
     if shown.end < lines.len() {
         pen.right(pen.width(), pen.height().saturating_sub(1), "↓", theme.accent);
+    }
+}
+
+/// A lesson's minutes, then a tick or the slide reached, and the score.
+fn standing(pen: &mut Pen, entry: &LibraryEntry, progress: &CourseProgress) {
+    let theme = pen.theme;
+    let Some(minutes) = entry.minutes else { return };
+    let Some(lesson) = entry.progress(progress) else {
+        pen.text(0, 0, &format!("{minutes} min"), theme.dim);
+        return;
+    };
+    let place = if lesson.finished {
+        ("✓".into(), theme.good)
+    } else {
+        (format!("{}/{}", lesson.slide.saturating_add(1), lesson.slides), theme.accent)
+    };
+    let x = pen.spans(0, 0, &[(format!("{minutes} min "), theme.dim), place]);
+    if !lesson.answers.is_empty() {
+        let scores = [format!("{} of {} right", lesson.right, lesson.answers.len()), format!("{} right", lesson.right)];
+        pen.first_that_fits(x + 1, 0, &scores, theme.dim);
     }
 }

@@ -1,5 +1,6 @@
 //! What is on screen. Each view has a folder in `views/`; drawing changes nothing, and nothing here knows a terminal.
 
+pub mod chooser;
 mod chrome;
 pub mod curves;
 mod hits;
@@ -9,6 +10,8 @@ pub mod lesson_pane;
 pub mod library;
 pub mod overlay;
 mod pen;
+pub mod pointing;
+mod recap;
 mod screen;
 mod selection;
 mod state;
@@ -16,12 +19,13 @@ mod theme;
 pub mod views;
 mod widgets;
 
-use ratatui::layout::Layout;
+use ratatui::layout::{Layout, Rect};
 
 pub use hits::{Hit, Hits, Landmark};
 pub use labels::{clipped, label_within, token_label};
-pub use layout::{next_of, wrapped};
+pub use layout::{clamped, next_of, wrapped};
 pub use pen::Pen;
+pub use recap::Recap;
 pub use screen::Screen;
 pub use selection::{Selection, Sort};
 pub use state::UiState;
@@ -31,7 +35,8 @@ pub use widgets::braille::dots_of;
 pub use widgets::caption::{Caption, sorted as sorted_heads};
 pub use widgets::grid_data::GridData;
 
-use layout::{clamped, panels, rows_or_rest, split_bottom, split_left, window};
+use layout::{panels, rows_or_rest, share, split_bottom, split_left, window};
+use lesson_pane::LessonPane;
 use screen::{GETTING_READY, HIDDEN};
 
 pub const LEAST_SIZE: (u16, u16) = (60, 16);
@@ -48,14 +53,47 @@ pub fn has_room(pen: &mut Pen) -> bool {
 }
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
+    if let Some(pane) = screen.lesson.filter(|pane| pane.presenting) {
+        return present(pen, screen, pane);
+    }
     let [title, mut body, hints, timeline] = Layout::vertical([1, 0, 1, 1].map(rows_or_rest)).areas(pen.area());
     chrome::title(&mut pen.at(title), screen);
     if let Some(pane) = screen.lesson.filter(|_| screen.selection.maximized.is_none()) {
-        let area;
-        [body, area] = lesson_pane::split(body, pane, pen.theme);
-        lesson_pane::draw(&mut pen.at(area), pane);
+        body = with_pane(&mut pen.at(body), pane);
     }
-    screen.views.get(screen.selection.view).draw(&mut pen.at(body), screen);
+    picture(&mut pen.at(body), screen);
     chrome::hints(&mut pen.at(hints), screen.hints);
     chrome::timeline(&mut pen.at(timeline), screen);
+}
+
+/// Only the slide's text, and the panels that it is about or else the view's first.
+fn present(pen: &mut Pen, screen: Screen, pane: &LessonPane) {
+    let mut selection = screen.selection.clone();
+    if selection.panels.is_none() && selection.maximized.is_none() {
+        selection.panels = selection.pointer.as_ref().and_then(|pointer| pointer.panel).map(|panel| vec![panel]);
+        selection.maximized = selection.panels.is_none().then_some(0);
+    }
+    let [body, timeline] = split_bottom(pen.area(), screen.snapshot.inspection.setup.trains().into());
+    let body = with_pane(&mut pen.at(body), pane);
+    let screen = Screen { selection: &selection, ..screen };
+    picture(&mut pen.at(body), screen);
+    chrome::timeline(&mut pen.at(timeline), screen);
+}
+
+/// Returns the room that is left for the view. The recap leaves none.
+fn with_pane(pen: &mut Pen, pane: &LessonPane) -> Rect {
+    if let Some(recap) = pane.recap {
+        recap::draw(pen, recap);
+        return Rect::ZERO;
+    }
+    let [rest, own] = lesson_pane::split(pen.area(), pane, pen.theme);
+    lesson_pane::draw(&mut pen.at(own), pane);
+    rest
+}
+
+fn picture(pen: &mut Pen, screen: Screen) {
+    if !pen.area().is_empty() {
+        screen.views.get(screen.selection.view).draw(pen, screen);
+        pointing::dim_the_rest(pen, screen);
+    }
 }

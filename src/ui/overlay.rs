@@ -23,7 +23,7 @@ pub fn help(pen: &mut Pen, lines: &[HelpLine], scroll: usize) -> usize {
     let mut popup = pen.part((pen.width() - width) / 2, (pen.height() - height) / 2, width, height);
     popup.clear();
     let most = rows.saturating_sub(room);
-    let mut inside = popup.frame("All keys");
+    let mut inside = popup.frame("Help");
     for (column, lines) in lines.chunks(rows).enumerate() {
         let mut pen = inside.part(1 + column * column_width, 0, column_width, usize::MAX);
         for (y, line) in lines.iter().skip(scroll.min(most)).enumerate() {

@@ -72,6 +72,10 @@ impl<'a> Pen<'a> {
         self.hits.add(self.area, target);
     }
 
+    pub fn hits(&self) -> &Hits {
+        self.hits
+    }
+
     /// What has been drawn at a place.
     pub fn letter_at(&self, x: usize, y: usize) -> &str {
         let cell = self.rect(x, y, 1, 1);

@@ -4,7 +4,7 @@ use super::{ViewName, clamped, sorted_heads};
 use crate::controller::Snapshot;
 use crate::inspect::{HeadTrace, Measure, Trace};
 use crate::nn::{HeadId, Role};
-use crate::scenario::{Chart, Hidden, PanelName, Picture};
+use crate::scenario::{Chart, Hidden, PanelName, Picture, Pointer};
 
 /// The order of the heads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +38,8 @@ pub struct Selection {
     pub hidden: Vec<Hidden>,
     /// The only ones to show. None is all.
     pub panels: Option<Vec<PanelName>>,
+    /// The slide's, until the learner selects something else.
+    pub pointer: Option<Pointer>,
 }
 
 impl Default for Selection {
@@ -59,6 +61,7 @@ impl Default for Selection {
             variants: None,
             hidden: Vec::new(),
             panels: None,
+            pointer: None,
         }
     }
 }

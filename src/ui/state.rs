@@ -26,7 +26,9 @@ impl UiState {
             vector: page.focus.vector.unwrap_or(Role::Query),
             dimension: page.focus.dimension.unwrap_or(0),
             query: page.focus.query.unwrap_or(0),
-            key: page.focus.key,
+            key: page.focus.fixed_key(),
+            panels: page.panels.clone(),
+            pointer: page.slide.point.clone(),
             chart: page.chart,
             variants: page.variants.clone(),
             ..Selection::default()
@@ -46,6 +48,7 @@ impl UiState {
         self.views.get_mut(self.selection.view).leave();
         self.selection.view = view;
         self.selection.maximized = None;
+        self.selection.panels = None;
     }
 
     /// The one that `d` would show. None if the view has no other.
@@ -62,6 +65,7 @@ impl UiState {
             self.show(view);
         }
         self.selection.picture = Some(picture);
+        self.selection.panels = None;
         self.views.get_mut(view).show_picture();
         Ok(())
     }

@@ -118,7 +118,7 @@ fn experiments() -> Vec<Command> {
             Ok(Experiment::InterveneAsWritten(text.into()))
         }),
         key("", "restore", "undo every intervention made here", Experiment::Restore),
-        typed("fork KEY=VALUE…", "fork here with these settings", |text| Ok(Experiment::Fork(settings(text)))),
+        typed("fork NAME=VALUE…", "fork here with these settings", |text| Ok(Experiment::Fork(settings(text)))),
     ]
 }
 
@@ -126,11 +126,22 @@ fn lesson() -> Vec<Command> {
     vec![
         key("n PageDown", "next-slide", "reveal the answer, or the next slide", LessonAction::NextSlide(1)),
         key("p PageUp", "slide-before", "the previous slide", LessonAction::NextSlide(-1)),
-        key("=", "answer", "answer; a choice's letter does too", LessonAction::AskAnswer),
+        key("=", "answer", "answer; a letter or a number does too", LessonAction::AskAnswer),
         key("J", "lesson-down", "scroll the lesson down", LessonAction::Scroll(1)),
         key("K", "lesson-up", "scroll the lesson up", LessonAction::Scroll(-1)),
         key("L", "hide-lesson", "hide or show the lesson", LessonAction::Toggle),
-        typed("slide N", "go to a slide, counted from 0", |text| scalar(text).map(LessonAction::Slide)),
+        key("S", "slides", "list the slides, and jump to one", ProgramAction::ListSlides),
+        key("P", "present", "give the picture the screen, or stop", LessonAction::Present),
+        key("C", "claims", "show or hide what a slide has checked", LessonAction::Claims),
+        key("R", "restart-lesson", "start the lesson afresh", LessonAction::Restart),
+        key("i", "glossary", "what the words mean", ProgramAction::Glossary(None)),
+        typed("slide N|TITLE", "go to a slide, by its title or counted from 0", |text| {
+            Ok(LessonAction::Slide(text.into()))
+        }),
+        key("", "reset-progress", "forget every lesson's place and score", {
+            let question = "Forget your place and your score in every lesson?";
+            ProgramAction::Confirm(question.into(), Box::new(ProgramAction::ResetProgress.into()))
+        }),
     ]
 }
 
@@ -140,7 +151,7 @@ fn program() -> Vec<Command> {
         key("x", "export-view", "export a figure, report, curves or weights", KeepAction::AskExport),
         key("0", "library", "back to the library", ProgramAction::Library),
         key(":", "commands", "every command, by name", ProgramAction::Prompt(PromptKind::Command, String::new())),
-        key("?", "help", "all keys", ProgramAction::Help),
+        key("?", "help", "this help", ProgramAction::Help),
         key("Ctrl-Z", "suspend", "suspend to the shell", ProgramAction::Suspend),
         key("q Ctrl-C", "quit", "quit; the run is kept under recent", ProgramAction::Quit),
         typed("note TEXT", "keep a note with the run", |text| Ok(KeepAction::Note(text.into()))),

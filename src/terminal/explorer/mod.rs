@@ -7,6 +7,7 @@ mod keeping;
 mod reload;
 mod showing;
 mod slides;
+mod teaching;
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
@@ -17,7 +18,8 @@ use super::action::{Action, Aftermath, KeepAction, ProgramAction, TimeAction};
 use super::event::{Event, Update};
 use super::link::Link;
 use crate::controller::{Controller, Reply, Request, Snapshot};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::lesson::progress::Progress;
 use crate::run::{InputChoice, Opened, Run, recent};
 use crate::scenario::{Intervention, folder_of, is_same_file};
 use crate::ui::{Hits, UiState, ViewName};
@@ -27,7 +29,11 @@ use slides::Slides;
 /// How a run is first shown.
 #[derive(Clone, Default)]
 pub struct Start {
-    pub slide: Option<usize>,
+    /// By its number or its title.
+    pub slide: Option<String>,
+    /// What the learner did in this lesson before.
+    pub progress: Progress,
+    pub presenting: bool,
     pub variant: Option<String>,
     /// A saved run plays from its start, and does not open at its end.
     pub replay: bool,
@@ -50,20 +56,17 @@ pub struct Explorer {
 }
 
 impl Explorer {
-    pub fn new(opened: Opened, start: Start, events: Sender<Event>) -> Result<Self> {
+    pub fn new(opened: Opened, start: Start, recent: Option<&Path>, events: Sender<Event>) -> Result<Self> {
         let Opened { mut run, scenario_path, saved_path, .. } = opened;
         // A recent run is renewed where it is, but Ctrl-S gives it a name of its own.
-        if saved_path.is_some_and(|path| recent::folder().is_some_and(|recent| is_same_file(folder_of(&path), &recent)))
-        {
+        let is_recent = saved_path.zip(recent).is_some_and(|(path, recent)| is_same_file(folder_of(&path), recent));
+        if is_recent {
             run.recent = run.home.take();
         }
+        let (slides, slide) = Slides::resumed(&run, &start, is_recent && !start.replay)?;
         run.picked = start.variant.clone().or(run.picked.take());
-        let is_picked = start.variant.is_some() || (run.picked.is_some() && start.slide.is_none() && !start.replay);
+        let is_picked = start.variant.is_some() || (run.picked.is_some() && slide.is_none() && !start.replay);
         let branch = run.picked_or(None)?[0];
-        let slides = Slides::new(&run);
-        if let Some(slide) = start.slide.filter(|slide| *slide >= slides.count()) {
-            return Err(Error::new(slides.no_such(slide)));
-        }
         let recorded = run.branches[branch].last_step();
         let view =
             if run.branches[branch].latest().model.config.is_worked() { ViewName::Scores } else { ViewName::Train };
@@ -84,17 +87,17 @@ impl Explorer {
             asked: None,
             watched: scenario_path.map(Watched::new),
         };
-        if start.slide.is_none() && recorded > 0 && !start.replay {
+        if slide.is_none() && recorded > 0 && !start.replay {
             // The first slide does not describe the last step. `n` brings the lesson back.
             explorer.slides.hidden = true;
         } else {
-            explorer.show_slide(start.slide.unwrap_or(0), start.slide.is_none());
+            explorer.show_slide(slide.unwrap_or(0), slide.is_none());
         }
         if is_picked {
             explorer.ui.selection.branch = branch;
         }
         explorer.sync();
-        match (recorded, start.slide, start.replay) {
+        match (recorded, slide, start.replay) {
             (1.., None, false) => {
                 explorer.link.tell(move |controller| controller.go_to(recorded));
             }
@@ -171,6 +174,11 @@ impl Explorer {
 
     pub fn act(&mut self, action: Action, hits: &Hits) -> Result<Aftermath> {
         self.sync();
+        // What a slide points at stays lit until the learner looks at something else.
+        if matches!(action, Action::Navigate(_) | Action::Show(_) | Action::InView(_) | Action::Input(_)) {
+            self.ui.selection.pointer = None;
+            self.slides.recap = None;
+        }
         match action {
             Action::Program(action) => Ok(Aftermath::Then(action)),
             Action::Navigate(navigation) => Ok(self.navigate(navigation, hits)),

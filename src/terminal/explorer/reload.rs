@@ -60,7 +60,14 @@ impl Explorer {
         let old = &self.snapshot.plan;
         let new = opened.run.plan.clone();
         if !old.document.trains_like(&new.document) || old.files.kept != new.files.kept {
-            return Reload::NewRun(opened, Start { slide: self.slides.place_in(&slides), ..Start::default() });
+            return Reload::NewRun(
+                opened,
+                Start {
+                    slide: self.slides.place_in(&slides).map(|slide| slide.to_string()),
+                    presenting: self.slides.presenting,
+                    ..Start::default()
+                },
+            );
         }
         self.link.tell(move |controller| {
             controller.run.journal.fit_to(&new.scenario.lesson);

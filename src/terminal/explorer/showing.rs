@@ -6,7 +6,7 @@ use super::Explorer;
 use crate::error::Result;
 use crate::named::Named;
 use crate::run::{InputChoice, no_variant};
-use crate::terminal::action::{Aftermath, Navigation, ShowAction};
+use crate::terminal::action::{Aftermath, Navigation, ProgramAction, ShowAction};
 use crate::ui::curves::charts;
 use crate::ui::views::Hint;
 use crate::ui::{self, Hit, Hits, Pen, Screen, ViewName, next_of, wrapped};
@@ -36,9 +36,13 @@ impl Explorer {
         let (first, rest) = own.split_at(own.len().min(1));
         hints.extend(first);
         hints.extend(self.ui.next_picture(&self.snapshot).map(|picture| ("d", picture.name())));
-        hints.extend(rest);
-        hints.retain(|(key, _)| !self.answers_with(key));
-        hints.extend([("q", "quit"), ("?", "keys")]);
+        if self.slides.count() > 0 && !self.slides.hidden {
+            hints.push(("i", "glossary"));
+        }
+        // A slide that picks its panels keeps the hints few as well.
+        hints.extend(rest.iter().filter(|_| self.ui.selection.panels.is_none()));
+        hints.retain(|(key, _)| !self.answers_with(key) && self.slides.recap.is_none());
+        hints.extend([("q", "quit"), ("?", "help")]);
         hints
     }
 
@@ -47,9 +51,11 @@ impl Explorer {
             Navigation::Move { across, down } => self.ui.arrow(across, down, &self.snapshot, hits),
             Navigation::Zoom(direction) => self.ui.zoom(direction, &self.snapshot),
             Navigation::Click(position) => {
-                if let Some(target) = hits.under(position).next() {
-                    self.click(target, hits);
+                let Some(target) = hits.under(position).next() else { return Aftermath::Nothing };
+                if let Some(&Hit::Term(term)) = target.downcast_ref() {
+                    return Aftermath::Then(ProgramAction::Glossary(Some(term)));
                 }
+                self.click(target, hits);
             }
         }
         Aftermath::Nothing
@@ -74,7 +80,7 @@ impl Explorer {
             Hit::Probe(index) => self.set_input(InputChoice::Probe(index)),
             Hit::Branch(branch) => selection.branch = branch.min(self.snapshot.branches.len() - 1),
             Hit::Choice(choice) => _ = self.choose(choice),
-            Hit::Lesson(_) | Hit::Entry(_) => {}
+            Hit::Lesson(_) | Hit::Entry(_) | Hit::Term(_) => {}
         }
     }
 

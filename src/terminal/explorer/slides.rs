@@ -1,29 +1,35 @@
-//! Walking through a lesson, and answering its questions.
+//! A lesson as it stands: the slide, the answers so far, and how it is shown.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Explorer;
+use super::Start;
 use crate::controller::Snapshot;
 use crate::error::{Error, Result};
-use crate::lesson::{self, Lesson, Page};
-use crate::run::Run;
-use crate::scenario::{Question, When, scalar};
-use crate::terminal::action::{Aftermath, LessonAction, PromptKind};
-use crate::train::foremost_head;
+use crate::lesson::progress::Progress;
+use crate::lesson::{self, Lesson, Page, glossary};
+use crate::run::{GivenAnswer, Run};
+use crate::scenario::{Question, built_in};
+use crate::ui::Recap;
 use crate::ui::lesson_pane::LessonPane;
-use crate::ui::{Hit, Hits, UiState};
 
 pub struct Slides {
-    pages: Vec<Arc<Page>>,
+    pub(super) pages: Vec<Arc<Page>>,
     pub number: usize,
-    /// By slide, since this run was opened: a class that replays a run is asked afresh.
-    answers: HashMap<usize, String>,
+    /// By slide. A saved run does not bring its own, so that a class that replays it is asked afresh.
+    pub(super) answers: HashMap<usize, String>,
     /// The page whose state is shown: the one before, while a prediction is being asked for.
-    applied: Option<Arc<Page>>,
+    pub(super) applied: Option<Arc<Page>>,
     pub error: Option<String>,
-    scroll: usize,
+    pub(super) scroll: usize,
     pub hidden: bool,
+    pub shows_claims: bool,
+    pub presenting: bool,
+    /// Shown after the last slide.
+    pub recap: Option<Recap>,
+    pub(super) finished: bool,
+    /// Its name in the course, if it is one of those.
+    pub built_in: Option<&'static str>,
 }
 
 impl Slides {
@@ -32,19 +38,95 @@ impl Slides {
         let lesson = Lesson::of(&run.plan);
         let error = lesson::check(&lesson, run).err().map(|error| error.to_string());
         let pages = lesson.pages.into_iter().filter(|_| error.is_none()).map(Arc::new).collect();
-        Self { pages, number: 0, answers: HashMap::new(), applied: None, error, scroll: 0, hidden: false }
+        Self {
+            pages,
+            number: 0,
+            answers: HashMap::new(),
+            applied: None,
+            error,
+            scroll: 0,
+            hidden: false,
+            shows_claims: false,
+            presenting: false,
+            recap: None,
+            finished: false,
+            built_in: built_in::name_of(&run.plan.document.source),
+        }
+    }
+
+    /// With the answers that were given before, and the slide to open at. A recent run has both in its journal.
+    pub fn resumed(run: &Run, start: &Start, is_recent: bool) -> Result<(Self, Option<usize>)> {
+        let mut slides = Self { presenting: start.presenting, finished: start.progress.finished, ..Self::new(run) };
+        let (answers, left_at) = if is_recent {
+            (&run.journal.answers, run.journal.slide)
+        } else {
+            (&start.progress.answers, Some(start.progress.slide).filter(|_| start.progress.has_begun()))
+        };
+        slides.remember(answers);
+        let asked_for = start.slide.as_deref().map(|wanted| slides.find(wanted)).transpose()?;
+        let slide = asked_for.or(left_at.filter(|&slide| slide < slides.count()));
+        Ok((slides, slide))
     }
 
     pub fn count(&self) -> usize {
         self.pages.len()
     }
 
-    pub fn no_such(&self, slide: usize) -> String {
-        match (&self.error, self.count()) {
-            (Some(error), _) => error.clone(),
-            (None, 0) => "this scenario has no lesson".into(),
-            (None, count) => format!("there is no slide {slide}: they count from 0 to {}", count - 1),
+    /// Fails where there are no slides, and says why.
+    pub fn last(&self) -> Result<usize> {
+        let why = self.error.as_deref().unwrap_or("this scenario has no lesson");
+        self.count().checked_sub(1).ok_or_else(|| Error::new(why))
+    }
+
+    pub fn titles(&self) -> Vec<String> {
+        self.pages.iter().map(|page| page.fill(&page.slide.title, &[])).collect()
+    }
+
+    pub fn find(&self, wanted: &str) -> Result<usize> {
+        self.last()?;
+        lesson::find_slide(&self.titles().iter().map(String::as_str).collect::<Vec<_>>(), wanted)
+    }
+
+    /// Takes those that still fit the lesson.
+    fn remember(&mut self, answers: &[GivenAnswer]) {
+        for GivenAnswer { slide, question, given } in answers {
+            let asks_it = |slide: &usize| self.question(*slide).is_some_and(|ask| ask.question == *question);
+            if let Some(slide) = slide.filter(asks_it) {
+                self.answers.insert(slide, given.clone());
+            }
         }
+    }
+
+    fn question(&self, slide: usize) -> Option<&Question> {
+        self.pages.get(slide)?.slide.ask.as_ref()
+    }
+
+    pub fn progress(&self) -> Progress {
+        let questions = || (0..self.count()).filter_map(|slide| Some((slide, self.question(slide)?)));
+        let answered = || questions().filter_map(|(slide, ask)| Some((slide, ask, self.answers.get(&slide)?)));
+        let kept = |(slide, ask, given): (usize, &Question, &String)| GivenAnswer {
+            slide: Some(slide),
+            question: ask.question.clone(),
+            given: given.clone(),
+        };
+        Progress {
+            slide: self.number,
+            slides: self.count(),
+            finished: self.finished,
+            right: answered().filter(|(_, ask, given)| lesson::is_right(ask, given) == Some(true)).count(),
+            questions: questions().count(),
+            answers: answered().map(kept).collect(),
+        }
+    }
+
+    /// A lesson with no lines of its own for the recap is recalled by its titles.
+    pub(super) fn finish(&mut self) {
+        let own = self.pages.iter().map(|page| page.slide.recap.clone()).filter(|line| !line.is_empty());
+        let lines = Some(own.collect::<Vec<_>>()).filter(|own| !own.is_empty()).unwrap_or_else(|| self.titles());
+        let lines = lines.iter().filter(|line| !line.is_empty()).map(|line| glossary::unmarked(line)).collect();
+        let Progress { right, questions, .. } = self.progress();
+        self.recap = Some(Recap { lines, right, questions, next: self.built_in.and_then(built_in::after) });
+        self.finished = true;
     }
 
     pub fn page(&self) -> Option<&Page> {
@@ -75,7 +157,8 @@ impl Slides {
         let mut answers = std::mem::take(&mut self.answers);
         answers.retain(|&at, _| question(self, at) == question(&newer, at));
         let applied = self.applied.take().filter(|_| unchanged);
-        *self = Self { number, answers, applied, ..newer };
+        let Self { shows_claims, presenting, .. } = *self;
+        *self = Self { number, answers, applied, shows_claims, presenting, ..newer };
         !unchanged
     }
 
@@ -97,114 +180,9 @@ impl Slides {
             figures,
             error,
             scroll: self.scroll,
+            shows_claims: self.shows_claims,
+            presenting: self.presenting,
+            recap: self.recap.as_ref(),
         })
-    }
-}
-
-/// `A` or `a` is the first.
-fn choice_of(name: &str) -> Option<usize> {
-    if let [letter @ b'A'..=b'I'] = name.to_uppercase().as_bytes() { Some(usize::from(letter - b'A')) } else { None }
-}
-
-impl Explorer {
-    /// Puts the explorer in a slide's state, whatever the learner has done since. With `watch`, the run plays its way there.
-    pub(super) fn show_slide(&mut self, number: usize, watch: bool) {
-        let slides = &mut self.slides;
-        let Some(own) = slides.pages.get(number).cloned() else { return };
-        slides.number = number;
-        slides.scroll = 0;
-        let predicting = slides.open_question().is_some_and(|ask| ask.when != Some(When::After));
-        let before =
-            || number.checked_sub(1).map_or_else(|| Arc::new(Page::opening()), |before| slides.pages[before].clone());
-        let page = if predicting { before() } else { own.clone() };
-        let until_answered = own.slide.hide.iter().filter(|_| slides.open_question().is_some());
-        let hidden = until_answered.chain(&own.slide.keep_hidden).chain(&page.slide.keep_hidden).copied().collect();
-        slides.applied = Some(page.clone());
-
-        let branches = &self.snapshot.branches;
-        let branch = branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
-        self.input = page.input.clone();
-        self.on_its_own = page.on_its_own;
-        self.interventions = page.slide.interventions.clone();
-        self.ui = UiState::of(&page);
-        self.ui.selection.branch = branch;
-        self.ui.selection.head = foremost_head(&branches[branch].setup.model.heads(), &page.focus.selector()).ok();
-        self.ui.selection.hidden = hidden;
-        self.sync();
-        self.link.tell(move |controller| {
-            controller.restart_page();
-            if watch { controller.travel_to(page.step) } else { controller.go_to(page.step) }
-        });
-    }
-
-    pub(super) fn act_on_lesson(&mut self, action: LessonAction, hits: &Hits) -> Result<Aftermath> {
-        let slides = &mut self.slides;
-        match action {
-            LessonAction::Toggle if slides.count() > 0 || slides.error.is_some() => slides.hidden ^= true,
-            LessonAction::Toggle => return Err(Error::new(slides.no_such(0))),
-            LessonAction::Scroll(lines) => {
-                let most = hits.all().find_map(|(_, hit)| if let Hit::Lesson(most) = hit { Some(most) } else { None });
-                slides.scroll = slides.scroll.saturating_add_signed(2 * lines).min(most.unwrap_or(0));
-            }
-            LessonAction::NextSlide(by) => return self.next_slide(by),
-            LessonAction::Slide(number) if number < slides.count() => self.show_slide(number, false),
-            LessonAction::Slide(number) => return Err(Error::new(slides.no_such(number))),
-            LessonAction::AskAnswer if slides.open_question().is_none() => {
-                return Err(Error::new("no question is open"));
-            }
-            LessonAction::AskAnswer => return Ok(Aftermath::prompt(PromptKind::Answer, "")),
-            LessonAction::Answer(typed) => self.answer_as_typed(typed)?,
-        }
-        Ok(Aftermath::Nothing)
-    }
-
-    fn next_slide(&mut self, by: isize) -> Result<Aftermath> {
-        let slides = &mut self.slides;
-        let last = slides.count().checked_sub(1).ok_or_else(|| Error::new(slides.no_such(0)))?;
-        let wanted = slides.number.saturating_add_signed(by);
-        if std::mem::take(&mut slides.hidden) {
-            self.show_slide(self.slides.number, true);
-        } else if by > 0 && slides.open_question().is_some() {
-            self.answer(String::new());
-        } else {
-            self.show_slide(wanted.min(last), by > 0);
-            if wanted > last {
-                return Ok(Aftermath::say("That was the last slide. Explore on your own, or press 0 for the library."));
-            }
-        }
-        Ok(Aftermath::Nothing)
-    }
-
-    fn answer_as_typed(&mut self, typed: String) -> Result<()> {
-        if self.slides.open_question().is_some_and(|ask| ask.number.is_some()) {
-            scalar::<f64>(&typed)?;
-            self.answer(typed);
-        } else if !choice_of(&typed).is_some_and(|choice| self.choose(choice)) {
-            return Err(Error::new("answer with the letter of one of the choices"));
-        }
-        Ok(())
-    }
-
-    /// Whether this key would answer a question that is on screen.
-    pub fn answers_with(&self, key: &str) -> bool {
-        let in_sight = !self.slides.hidden && self.ui.selection.maximized.is_none();
-        let choices = self.slides.open_question().map_or(0, |ask| ask.choices.len());
-        in_sight && choice_of(key).is_some_and(|choice| choice < choices)
-    }
-
-    /// False if no such choice is open.
-    pub(super) fn choose(&mut self, choice: usize) -> bool {
-        let text = self.slides.open_question().and_then(|ask| ask.choices.get(choice)).cloned();
-        text.map(|text| self.answer(text)).is_some()
-    }
-
-    /// An empty answer only reveals.
-    fn answer(&mut self, given: String) {
-        let Some(question) = self.slides.open_question().map(|ask| ask.question.clone()) else { return };
-        self.slides.answers.insert(self.slides.number, given.clone());
-        self.slides.hidden = false;
-        let slide = self.slides.number;
-        self.link.tell(move |controller| controller.run.journal.answer(slide, question, given));
-        self.show_slide(self.slides.number, true);
     }
 }

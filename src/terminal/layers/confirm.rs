@@ -25,12 +25,9 @@ impl Layer for ConfirmLayer {
     }
 
     fn draw(&mut self, pen: &mut Pen, last_row: usize) -> Option<(u16, u16)> {
-        overlay::message(
-            pen,
-            last_row,
-            &format!("{}\ny: yes · n: no · :save NAME.attn saves it elsewhere", self.question),
-            true,
-        );
+        let is_about_a_run = !matches!(self.action, Action::Program(ProgramAction::ResetProgress));
+        let otherwise = if is_about_a_run { " · :save NAME.attn saves it elsewhere" } else { "" };
+        overlay::message(pen, last_row, &format!("{}\ny: yes · n: no{otherwise}", self.question), true);
         None
     }
 }

@@ -1,5 +1,6 @@
 //! What takes the user's gestures. They form a stack, and each gesture goes down it until one layer takes it.
 
+mod chooser;
 mod confirm;
 mod editor;
 mod help;
@@ -10,6 +11,7 @@ mod table;
 use crossterm::event::KeyEvent;
 use ratatui::layout::Position;
 
+pub use chooser::Chooser;
 pub use confirm::ConfirmLayer;
 pub use help::HelpLayer;
 pub use prompt::Prompt;

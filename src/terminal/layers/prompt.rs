@@ -39,7 +39,7 @@ impl Layer for Prompt {
             PromptKind::Command => ("Command", "Tab completes · ↑↓ choose · Enter runs it · Esc cancels"),
             PromptKind::Fork => (
                 "Fork here, with these settings",
-                "KEY=VALUE, such as train.batch=4 or model.dropout=0.3 · Ctrl-U clears",
+                "NAME=VALUE, such as train.batch=4 or model.dropout=0.3 · Ctrl-U clears",
             ),
             PromptKind::Answer => ("Your answer", "a number, or a choice's letter · Enter answers · Esc cancels"),
             PromptKind::Number => {

@@ -1,14 +1,19 @@
-//! An open question takes the letters of its choices.
+//! An open question takes the letters of its choices, or the start of a number.
 
 use super::{Beneath, Gesture, Layer, Response};
-use crate::terminal::action::LessonAction;
+use crate::terminal::action::{LessonAction, ProgramAction, PromptKind};
 
 pub struct QuestionLayer;
 
 impl Layer for QuestionLayer {
     fn handle(&mut self, gesture: Gesture, beneath: Beneath) -> Response {
-        match (gesture, beneath.explorer) {
-            (Gesture::Key(_, key), Some(explorer)) if explorer.answers_with(key) => {
+        let Some(explorer) = beneath.explorer else { return Response::Pass };
+        let wants_number = explorer.question_in_sight().is_some_and(|ask| ask.number.is_some());
+        match gesture {
+            Gesture::Key(_, text) | Gesture::Paste(text) if wants_number && explorer.answers_with(text) => {
+                Response::Act(ProgramAction::Prompt(PromptKind::Answer, text.trim().into()).into())
+            }
+            Gesture::Key(_, key) if explorer.answers_with(key) => {
                 Response::Act(LessonAction::Answer(key.into()).into())
             }
             _ => Response::Pass,

@@ -51,9 +51,8 @@ fn check_slide(driver: &mut Driver, name: &str) {
 
     let Some(head) = selection.head_in(&snapshot.inspection.trace) else { return };
     let (query, key) = selection.cell(head);
-    assert!(page.slide.focus.is_none_or(
-        |focus| focus.query.is_none_or(|wanted| wanted == query) && focus.key.is_none_or(|wanted| wanted == key)
-    ));
+    assert!(page.slide.focus.is_none_or(|focus| focus.query.is_none_or(|wanted| wanted == query)
+        && focus.fixed_key().is_none_or(|wanted| wanted == key)));
     let drawn = |hit: Hit| driver.app.hits.all().any(|(area, other)| hit == other && !area.is_empty());
     let visible = match selection.view {
         ViewName::Heads if !ui.views.heads.shows_one_grid(&snapshot) => drawn(Hit::Head(head.id)),

@@ -1,12 +1,14 @@
-//! The lesson pane: a slide's text, its question, and each claim with its live figure.
+//! The lesson pane: a slide's text, its question, and a mark for its claims.
 
 mod text;
 
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 
-use super::{Hit, Pen, Theme, split_bottom};
-use crate::lesson::Page;
-use text::{letter, lines};
+use super::{Hit, Pen, Recap, Theme, split_bottom};
+use crate::lesson::{Page, glossary};
+use crate::scenario::Claim;
+use text::{claims, letter, words};
 
 #[derive(Clone, Copy)]
 pub struct LessonPane<'a> {
@@ -20,6 +22,11 @@ pub struct LessonPane<'a> {
     /// Why the file's newest version is not in use.
     pub error: Option<&'a str>,
     pub scroll: usize,
+    /// Those that hold, too.
+    pub shows_claims: bool,
+    pub presenting: bool,
+    /// In place of the slide and its picture.
+    pub recap: Option<&'a Recap>,
 }
 
 impl LessonPane<'_> {
@@ -33,7 +40,7 @@ impl LessonPane<'_> {
 /// The view's area and the pane's. The pane is as tall as its slide will ever need, so that the picture keeps its size
 /// when an answer or a figure comes in.
 pub fn split(area: Rect, pane: &LessonPane, theme: &Theme) -> [Rect; 2] {
-    let most = if area.height < 17 { 2 } else { (usize::from(area.height) * 2 / 7).clamp(4, 9) };
+    let most = if area.height < 17 { 2 } else { (usize::from(area.height) * 2 / 7).clamp(5, 9) };
     let width = text_width(area.width.into());
     let ask = pane.page.and_then(|page| page.slide.ask.as_ref());
     let mut answers = vec![Some("")];
@@ -41,8 +48,9 @@ pub fn split(area: Rect, pane: &LessonPane, theme: &Theme) -> [Rect; 2] {
         ask.iter().flat_map(|ask| ask.choices.iter().map(|choice| Some(choice.as_str())).chain([None, Some("-0.123")])),
     );
     let figures = vec![Ok(0.123); pane.page.map_or(0, |page| page.figures.len())];
-    let rows = |answer| lines(&LessonPane { answer, figures: &figures, ..*pane }, width, theme).len();
-    split_bottom(area, answers.into_iter().map(rows).max().unwrap_or(0).clamp(2, most) + 2)
+    let rows = |answer| words(&LessonPane { answer, figures: &figures, ..*pane }, width, theme).len();
+    let for_words = answers.into_iter().map(rows).max().unwrap_or(0).clamp(2, most);
+    split_bottom(area, (for_words + claims(pane, width, theme).len()).min(most.max(usize::from(area.height) / 2)) + 2)
 }
 
 /// Longer lines are hard to read.
@@ -52,21 +60,26 @@ fn text_width(pane_width: usize) -> usize {
 
 pub fn draw(pen: &mut Pen, pane: &LessonPane) {
     let theme = pen.theme;
-    let title = pane.page.map(|page| pane.fill(&page.slide.title)).unwrap_or_default();
+    let title = pane.page.map(|page| glossary::unmarked(&pane.fill(&page.slide.title))).unwrap_or_default();
     let width = text_width(pen.width());
     let mut inside = pen.frame(if title.is_empty() { "Lesson" } else { &title });
-    let mut inside = inside.middle(width, usize::MAX);
-    let lines = lines(pane, width, theme);
+    let mut inside = inside.part(1, 0, width, usize::MAX);
+    let mut lines = words(pane, width, theme);
+    lines.extend(claims(pane, width, theme));
     let most = lines.len().saturating_sub(inside.height());
     let scroll = pane.scroll.min(most);
     inside.hit(0, 0, usize::MAX, usize::MAX, Hit::Lesson(most));
     for (y, line) in lines.iter().skip(scroll).enumerate() {
         inside.spans(0, y, &line.spans);
-        for &(x, width, choice) in &line.choices {
-            inside.hit(x, y, width, 1, Hit::Choice(choice));
+        for &(x, width, target) in &line.targets {
+            inside.hit(x, y, width, 1, target);
         }
     }
-    let mut footer = pen.footer();
+    footer(&mut pen.footer(), pane, scroll, most);
+}
+
+fn footer(footer: &mut Pen, pane: &LessonPane, scroll: usize, most: usize) {
+    let theme = footer.theme;
     let end = footer.width().saturating_sub(1);
     let end = if scroll < most {
         footer.right(end, 0, " ▼ J: more ", theme.dim)
@@ -77,11 +90,29 @@ pub fn draw(pen: &mut Pen, pane: &LessonPane) {
     };
     let Some(page) = pane.page else { return };
     let next = match (&page.slide.ask, pane.answer) {
-        (Some(ask), None) if ask.number.is_some() => "=: answer · n: reveal".into(),
+        (Some(ask), None) if ask.number.is_some() => "type a number · n: reveal".into(),
         (Some(ask), None) => format!("A–{}: answer · n: reveal", letter(ask.choices.len().saturating_sub(1))),
-        _ if pane.number + 1 == pane.count => "the end · p: back".into(),
+        _ if pane.number + 1 == pane.count => "n: recap".into(),
         _ => "n: next".to_string(),
     };
+    let end = if pane.presenting { footer.right(end, 0, " P: leave ", theme.dim) } else { end };
+    let end = claims_mark(pane, theme).map_or(end, |(mark, style)| footer.right(end, 0, mark, style));
     let place = format!(" {}/{} · ", pane.number + 1, pane.count);
     footer.part(0, 0, end, 1).spans(0, 0, &[(place, theme.dim), (next + " ", theme.accent)]);
+}
+
+/// One mark for all of a slide's claims.
+fn claims_mark(pane: &LessonPane, theme: &Theme) -> Option<(&'static str, Style)> {
+    let claims = &pane.page?.slide.claims;
+    let holds =
+        |(claim, figure): (&Claim, &Result<f64, String>)| figure.as_ref().is_ok_and(|value| claim.holds(*value));
+    if claims.is_empty() || pane.answer.is_none() {
+        None
+    } else if !claims.iter().zip(pane.figures).all(holds) {
+        Some((" ✗ a check failed ", theme.bad))
+    } else if pane.figures.len() < claims.len() {
+        Some((" checking… ", theme.dim))
+    } else {
+        Some((" ✓ checked · C ", theme.dim))
+    }
 }

@@ -1,65 +1,110 @@
 //! A slide's words as styled lines of a given width.
 
-use ratatui::style::Style;
+use ratatui::style::{Modifier, Style};
 
 use super::LessonPane;
 use crate::lesson;
+use crate::lesson::glossary::{self, Term, unmarked};
 use crate::scenario::{Claim, Question};
-use crate::text::{Width, wrap};
-use crate::ui::Theme;
+use crate::text::{Width, printable, wrap};
 use crate::ui::widgets::answer::{self, Spans};
+use crate::ui::{Hit, Theme};
 
-/// A line, and the choices on it as (column, width, choice).
+/// A line, and what can be clicked on it as (column, width, target).
 #[derive(Default)]
 pub struct PaneLine {
     pub spans: Spans,
-    pub choices: Vec<(usize, usize, usize)>,
+    pub targets: Vec<(usize, usize, Hit)>,
 }
 
-pub fn lines(pane: &LessonPane, width: usize, theme: &Theme) -> Vec<PaneLine> {
-    let plain = |text: &str, style| paragraph(("", style), &pane.fill(text), style, width);
-    let mut parts: Vec<Vec<PaneLine>> = Vec::new();
-    parts.extend(pane.error.map(|error| paragraph(("error: ", theme.bad), error, theme.text, width)));
-    let slide = pane.page.map(|page| &page.slide);
-    match (slide.and_then(|slide| slide.ask.as_ref()), pane.answer) {
+/// All but the claims.
+pub fn words(pane: &LessonPane, width: usize, theme: &Theme) -> Vec<PaneLine> {
+    let mut lines = Vec::new();
+    if let Some(error) = pane.error {
+        lines = paragraph(&[("error: ".into(), theme.bad), (error.into(), theme.text)], width);
+    }
+    let Some(slide) = pane.page.map(|page| &page.slide) else { return lines };
+    match (&slide.ask, pane.answer) {
         (Some(ask), None) => {
-            let texts: Vec<String> = ask.choices.iter().map(|choice| pane.fill(choice)).collect();
-            parts.extend([plain(&ask.question, theme.strong), choices(&texts, width, theme)]);
+            let texts: Vec<String> = ask.choices.iter().map(|choice| unmarked(&pane.fill(choice))).collect();
+            lines.extend(paragraph(&[(pane.fill(&ask.question), theme.strong)], width));
+            lines.extend(choices(&texts, width, theme));
         }
-        (Some(ask), Some(given)) => {
-            let (lead, style) = verdict(pane, ask, given, theme);
-            parts.push(paragraph((&lead, style), &pane.fill(&ask.because), theme.text, width));
-        }
+        (Some(ask), Some(given)) => lines.extend(paragraph(&verdict(pane, ask, given, theme), width)),
         (None, _) => {}
     }
-    if let Some(slide) = slide
-        && pane.answer.is_some()
-    {
-        let line = |(index, claim)| claim_lines(claim, pane.figures.get(index), width, theme);
-        parts.extend([plain(&slide.say, theme.text), slide.claims.iter().enumerate().flat_map(line).collect()]);
+    if pane.answer.is_some() {
+        lines.extend(paragraph(&[(pane.fill(&slide.say), theme.text)], width));
     }
-    parts.into_iter().flatten().collect()
+    lines
 }
 
-/// Wrapped text, after a lead in a style of its own.
-fn paragraph((lead, lead_style): (&str, Style), text: &str, style: Style, width: usize) -> Vec<PaneLine> {
-    let line = |(index, text): (usize, String)| {
-        let spans = match text.strip_prefix(lead.trim_end()) {
-            Some(rest) if index == 0 => vec![(lead.trim_end().into(), lead_style), (rest.into(), style)],
-            _ => vec![(text, style)],
-        };
-        PaneLine { spans, choices: Vec::new() }
+/// Those that fail, or all if they have been asked for.
+pub fn claims(pane: &LessonPane, width: usize, theme: &Theme) -> Vec<PaneLine> {
+    let claims = pane.page.filter(|_| pane.answer.is_some()).into_iter().flat_map(|page| &page.slide.claims);
+    let mut lines = Vec::new();
+    for (index, claim) in claims.enumerate() {
+        let found = pane.figures.get(index);
+        let fails = found.is_some_and(|found| !found.as_ref().is_ok_and(|value| claim.holds(*value)));
+        if fails || pane.shows_claims {
+            lines.extend(claim_lines(claim, found, width, theme));
+        }
+    }
+    lines
+}
+
+/// Wrapped as one text. The glossary's terms are underlined, and can be clicked.
+fn paragraph(parts: &[(String, Style)], width: usize) -> Vec<PaneLine> {
+    let mut text = String::new();
+    // Wrapping moves only white space, so every other letter keeps its place in this list.
+    let mut looks = Vec::new();
+    for (part, style) in parts {
+        for (piece, term) in glossary::marked(part) {
+            let style = if term.is_some() { style.add_modifier(Modifier::UNDERLINED) } else { *style };
+            let letters = piece.split_whitespace().map(|word| printable(word).chars().count()).sum();
+            looks.extend(std::iter::repeat_n((style, term), letters));
+            text += piece;
+        }
+    }
+    let mut looks = looks.into_iter().peekable();
+    let mut styled = |text: String| {
+        let mut runs: Vec<(String, Look)> = Vec::new();
+        for letter in text.chars() {
+            let own = if letter.is_whitespace() { looks.peek().copied() } else { looks.next() }.unwrap_or_default();
+            match runs.last_mut() {
+                Some((run, look)) if *look == own => run.push(letter),
+                _ if letter.is_whitespace() => runs.push((letter.into(), Look::default())),
+                _ => runs.push((letter.into(), own)),
+            }
+        }
+        let mut line = PaneLine::default();
+        for (run, (style, term)) in runs {
+            line.targets.extend(term.map(|term| (answer::width(&line.spans), run.width(), Hit::Term(term))));
+            line.spans.push((run, style));
+        }
+        line
     };
-    wrap(&format!("{lead}{text}"), width).into_iter().enumerate().map(line).collect()
+    wrap(&text, width).into_iter().map(&mut styled).collect()
 }
 
-fn verdict(pane: &LessonPane, ask: &Question, given: &str, theme: &Theme) -> (String, Style) {
-    let right = pane.fill(&lesson::right_answer(ask));
-    let right = right.trim_end_matches('.');
-    match lesson::is_right(ask, given) {
-        Some(true) => (format!("✓ {right}. "), theme.good),
-        Some(false) => (format!("✗ The answer: {right}. "), theme.bad),
-        None => (format!("The answer: {right}. "), theme.accent),
+type Look = (Style, Option<&'static Term>);
+
+/// A wrong answer is repeated, with what is wrong with it.
+fn verdict(pane: &LessonPane, ask: &Question, given: &str, theme: &Theme) -> Vec<(String, Style)> {
+    let sentence = |text: &str| format!("{}. ", pane.fill(text).trim_end_matches('.'));
+    let right = sentence(&lesson::right_answer(ask));
+    let because = (pane.fill(&ask.because), theme.text);
+    let answer = (format!("The answer: {right}"), theme.accent);
+    match (lesson::is_right(ask, given), ask.objection(given)) {
+        (Some(true), _) => vec![(format!("✓ {right}"), theme.good), because],
+        (None, _) => vec![answer, because],
+        (Some(false), objection) => {
+            let chosen = (format!("✗ You said: {}", sentence(given)), theme.bad);
+            match objection {
+                Some(why) => vec![chosen, (sentence(why), theme.text), answer],
+                None => vec![chosen, answer, because],
+            }
+        }
     }
 }
 
@@ -71,7 +116,8 @@ fn claim_lines(claim: &Claim, found: Option<&Result<f64, String>>, width: usize,
         Some(Err(problem)) => (("✗ ", theme.bad), problem.clone()),
         None => (("· ", theme.dim), "…".into()),
     };
-    paragraph(sign, &format!("{} = {shown} ({})", lesson::describe(claim), bounds(claim)), theme.dim, width)
+    let text = format!("{} = {shown} ({})", lesson::describe(claim), bounds(claim));
+    paragraph(&[(sign.0.into(), sign.1), (text, theme.dim)], width)
 }
 
 pub fn letter(choice: usize) -> char {
@@ -110,7 +156,7 @@ fn choices(choices: &[String], width: usize, theme: &Theme) -> Vec<PaneLine> {
                 0
             });
             let Some(line) = lines.last_mut() else { continue };
-            line.choices.push((x, piece.width() + 4, choice));
+            line.targets.push((x, piece.width() + 4, Hit::Choice(choice)));
             line.spans.push(if index == 0 {
                 (format!(" {} ", letter(choice)), theme.selected)
             } else {

@@ -109,7 +109,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnot
     let height = plan.cell_height;
     let mut signs = Vec::new();
     if !data.answer_key.is_empty() {
-        signs.push("• answer key".into());
+        signs.push("• right place".into());
     }
     if head.masks_anything() {
         signs.push("╱ masked".into());

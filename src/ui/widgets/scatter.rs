@@ -54,13 +54,34 @@ impl Scatter {
         self.taken.push((y, x, x));
     }
 
+    /// Keeps labels off a line.
+    pub fn reserve(&mut self, from: PlanePoint, to: PlanePoint) {
+        const PLACES: u8 = 60;
+        for share in (0..=PLACES).map(|place| f32::from(place) / f32::from(PLACES)) {
+            let (x, y) = self.cell((from.0 + share * (to.0 - from.0), from.1 + share * (to.1 - from.1)));
+            self.taken.push((y, x, x));
+        }
+    }
+
     /// Beside its point, wherever it covers no other point or label. Returns (column, row), if there is such a place.
     pub fn label(&mut self, pen: &mut Pen, point: PlanePoint, text: &str, style: Style) -> Option<(usize, usize)> {
         let (x, y) = self.cell(point);
         let width = text.width();
         let (x, y, wide) = (x as isize, y as isize, width as isize);
-        let places =
-            [(2, 0), (-1 - wide, 0), (-wide / 2, -1), (-wide / 2, 1), (1, -1), (-wide, -1), (1, 1), (-wide, 1)];
+        let places = [
+            (2, 0),
+            (-1 - wide, 0),
+            (-wide / 2, -1),
+            (-wide / 2, 1),
+            (1, -1),
+            (-wide, -1),
+            (1, 1),
+            (-wide, 1),
+            (-wide, -2),
+            (-wide, 2),
+            (1, -2),
+            (1, 2),
+        ];
         let inside = places
             .into_iter()
             .filter_map(|(right, down)| usize::try_from(x + right).ok().zip(usize::try_from(y + down).ok()));

@@ -7,11 +7,11 @@ pub use table::rows as table;
 
 use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
 use crate::controller::{Needs, Snapshot};
-use crate::scenario::Chart;
+use crate::scenario::{Chart, PanelName};
 use crate::text::Width;
 use crate::ui::curves::Plot;
 use crate::ui::widgets::chart;
-use crate::ui::{Pen, Screen, Selection, clamped, panels, split_bottom, split_left};
+use crate::ui::{Pen, Screen, Selection, clamped, panels, share, split_bottom, split_left};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CompareView;
@@ -55,15 +55,26 @@ fn draw(pen: &mut Pen, screen: Screen) {
     let roomy = pen.height() >= 28;
     let frame = if roomy { 2 } else { 0 };
     let advice = usize::from(count == 1);
-    let [top, table_area] = split_bottom(pen.area(), (1 + count + frame + advice).min(pen.height() / 2));
-    let [mut chart_area, grid_area] =
-        if roomy { split_bottom(top, usize::from(top.height) / 2) } else { split_left(top, pen.width() / 2) };
-    if roomy && screen.selection.maximized.is_none() {
+    let [chart, grids, table] = [PanelName::Curves, PanelName::Grids, PanelName::Table].map(|name| screen.shows(name));
+    let area = pen.area();
+    let table_rows = (1 + count + frame + advice).min(pen.height() / 2);
+    let [top, table_area] = share(area, split_bottom(area, table_rows), [chart || grids, table]);
+    let halves = if roomy { split_bottom(top, usize::from(top.height) / 2) } else { split_left(top, pen.width() / 2) };
+    let [mut chart_area, grid_area] = share(top, halves, [chart, grids]);
+    if roomy && chart && screen.selection.maximized.is_none() && screen.selection.panels.is_none() {
         let second;
         [chart_area, second] = split_left(chart_area, pen.width() / 2);
         curves_of(&mut pen.at(second), screen, screen.selection.chart.companion());
     }
-    panels(pen, screen, &[(curves, chart_area), (grids::draw, grid_area), (table::draw, table_area)]);
+    panels(
+        pen,
+        screen,
+        &[
+            (PanelName::Curves, curves, chart_area),
+            (PanelName::Grids, grids::draw, grid_area),
+            (PanelName::Table, table::draw, table_area),
+        ],
+    );
 }
 
 fn curves(pen: &mut Pen, screen: Screen) {
@@ -74,5 +85,5 @@ fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
     let plot = Plot::of_variants(screen.snapshot, screen.selection, chart, 2 * pen.width());
     // Where the names do not fit, the table below is the legend.
     let fits = plot.lines.iter().map(|line| line.label.width() + 4).sum::<usize>() + 2 <= pen.width();
-    chart::panel(pen, &plot, fits || screen.selection.maximized.is_some());
+    chart::panel(pen, &plot, fits || screen.selection.maximized.is_some() || !screen.shows(PanelName::Table));
 }

@@ -17,16 +17,20 @@ pub struct LabelledMatrix<'a> {
 }
 
 pub fn draw(pen: &mut Pen, all: &[LabelledMatrix]) {
-    let width = pen.width() / all.len().max(1);
     let tallest = all.iter().map(|tensor| tensor.values.nrows()).max().unwrap_or(0);
+    // One above the other where all their rows fit, since each then has the whole width.
+    let stacked = all.len() * (tallest + 4) <= pen.height();
+    let width = if stacked { pen.width() } else { pen.width() / all.len().max(1) };
     // A low panel gives up the key before it gives up a row.
     let rows = tallest.min(pen.height().saturating_sub(if pen.height() >= 10 { 4 } else { 3 }));
     let axes = if pen.width() >= 72 { "rows: tokens · columns: dimensions" } else { "↓ token → dim" };
     let mut key = IndexSet::from([axes.to_string()]);
     for (index, tensor) in all.iter().enumerate() {
-        draw_one(&mut pen.part(1 + index * width, 0, width.saturating_sub(1), usize::MAX), tensor, rows, &mut key);
+        let (x, y) = if stacked { (0, index * (rows + 4)) } else { (index * width, 0) };
+        draw_one(&mut pen.part(1 + x, y, width.saturating_sub(1), usize::MAX), tensor, rows, &mut key);
     }
-    pen.text(1, rows + 3, &Vec::from_iter(key).join(" · "), pen.theme.dim);
+    let bands = if stacked { all.len().max(1) } else { 1 };
+    pen.text(1, bands * (rows + 4) - 1, &Vec::from_iter(key).join(" · "), pen.theme.dim);
 }
 
 /// Where the selected row is colour, its first numbers stand underneath. Adds to `key` what needs explaining.

@@ -95,6 +95,7 @@ impl Attending<'_> {
         }
         arrow(&mut canvas, scatter.dot(ORIGIN), scatter.dot(tip), theme.series(1));
         canvas.draw(&mut field);
+        scatter.reserve(ORIGIN, tip);
         scatter.mark(&mut field, ORIGIN, "+", theme.dim);
         self.points(&mut field, &mut scatter, &points);
         let name = format!("query of {}", quoted(&head.query_tokens[self.query]));

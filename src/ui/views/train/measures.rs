@@ -17,7 +17,7 @@ const MEANING_WIDTH: usize = 25;
 fn gauges(has_answer_key: bool) -> [Gauge; 4] {
     let gauge = |measure, short_name, name, meaning| Gauge { measure, short_name, name, meaning };
     let of_attention = if has_answer_key {
-        gauge(Measure::Alignment, "on key", "on answer key", "share of the attention")
+        gauge(Measure::Alignment, "aligned", "right place", "share of the attention")
     } else {
         gauge(Measure::TopWeight, "top wt", "top weight", "share of the attention")
     };

@@ -6,11 +6,11 @@ mod probes;
 use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
 use crate::controller::{Needs, Snapshot};
 use crate::inspect::Measure;
-use crate::scenario::{Cells, Chart, Picture};
+use crate::scenario::{Cells, Chart, PanelName, Picture};
 use crate::text::grouped;
 use crate::ui::curves::Plot;
 use crate::ui::widgets::{attention, chart};
-use crate::ui::{Pen, Screen, Selection, panels, split_bottom, split_left};
+use crate::ui::{Pen, Screen, Selection, panels, share, split_bottom, split_left};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TrainView;
@@ -64,17 +64,24 @@ fn draw(pen: &mut Pen, screen: Screen) {
     if !screen.snapshot.inspection.setup.trains() {
         return alignment(pen, screen);
     }
-    let tall = pen.height() >= 26;
+    // A slide that picks the answers out shows them with their title.
+    let tall = pen.height() >= 26 || screen.selection.panels.is_some();
     let probe_rows = if tall {
-        probes::answers(screen).len().min(pen.height() / 5) + 2
+        probes::answers(screen).len().min(if pen.height() >= 26 { pen.height() / 5 } else { pen.height() / 9 }.max(1))
+            + 2
     } else {
         (pen.height().saturating_sub(14) / 2).clamp(1, 3)
     };
-    let [top, probe_area] = split_bottom(pen.area(), probe_rows);
-    let [left, grid_area] =
-        split_left(top, if pen.width() < 100 { (pen.width() * 2 / 5).max(28) } else { pen.width() * 9 / 20 });
-    let [mut chart_area, measure_area] = split_bottom(left, if top.height >= 17 { 6 } else { 4 });
-    if chart_area.height >= 24 && screen.selection.maximized.is_none() {
+    let [grid, chart, figures, answers] =
+        [PanelName::Attention, PanelName::Curves, PanelName::Measures, PanelName::Answers]
+            .map(|name| screen.shows(name));
+    let area = pen.area();
+    let [top, probe_area] = share(area, split_bottom(area, probe_rows), [grid || chart || figures, answers]);
+    let left_width = if pen.width() < 100 { (pen.width() * 2 / 5).max(28) } else { pen.width() * 9 / 20 };
+    let [left, grid_area] = share(top, split_left(top, left_width), [chart || figures, grid]);
+    let [mut chart_area, measure_area] =
+        share(left, split_bottom(left, if top.height >= 17 { 6 } else { 4 }), [chart, figures]);
+    if chart_area.height >= 24 && screen.selection.maximized.is_none() && screen.selection.panels.is_none() {
         let second;
         [chart_area, second] = split_bottom(chart_area, usize::from(chart_area.height) * 2 / 5);
         let measure = if screen.selection.chart.measure == Measure::Exact { Measure::Loss } else { Measure::Exact };
@@ -83,7 +90,12 @@ fn draw(pen: &mut Pen, screen: Screen) {
     panels(
         pen,
         screen,
-        &[(alignment, grid_area), (curves, chart_area), (probes::draw, probe_area), (measures::draw, measure_area)],
+        &[
+            (PanelName::Attention, alignment, grid_area),
+            (PanelName::Curves, curves, chart_area),
+            (PanelName::Answers, probes::draw, probe_area),
+            (PanelName::Measures, measures::draw, measure_area),
+        ],
     );
 }
 
@@ -101,10 +113,12 @@ fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
 }
 
 fn alignment(pen: &mut Pen, screen: Screen) {
-    let Some(head) = screen.head() else { return pen.empty_frame("Alignment", screen.no_head()) };
+    let Some(head) = screen.head() else { return pen.empty_frame("Attention", screen.no_head()) };
     let inspection = &screen.snapshot.inspection;
-    let name = if inspection.trace.heads.len() > 1 { head.id.short_name() } else { "Alignment".into() };
-    let title = match (inspection.setup.trains(), inspection.trace.teacher_forced) {
+    let name = if inspection.trace.heads.len() > 1 { head.id.short_name() } else { "Attention".into() };
+    // A slide that picks its panels has not come to teacher forcing, unless it says so itself.
+    let title = match (inspection.setup.trains() && screen.selection.panels.is_none(), inspection.trace.teacher_forced)
+    {
         (false, _) => name,
         (_, true) => format!("{name}, teacher forcing"),
         (_, false) => format!("{name}, on its own"),

@@ -162,6 +162,8 @@ impl Unrolled<'_> {
             }
             pen.centred(x, decoder, "(s)", style(index, MapPart::Cell));
             if index == 0 {
+                // The first state predicts nothing.
+                pen.put(x, predicted, " ", links);
                 continue;
             }
             if let Some(row) = combined {
@@ -223,6 +225,7 @@ impl Unrolled<'_> {
         let (query_x, context_x) = self.wire_columns();
         let on_the_left = query_x.saturating_sub(self.columns.start) > self.columns.end.saturating_sub(context_x);
         let mut x = if on_the_left { query_x.saturating_sub(width + 2).max(self.columns.start) } else { context_x + 2 };
+        x = x.min(self.columns.end.saturating_sub(width + 1));
         for (index, (name, phase)) in steps.into_iter().enumerate() {
             let part = MapPart::Within(phase);
             let start = pen.text(x, self.rows.bar, if index == 0 { " " } else { "→ " }, pen.theme.dim);

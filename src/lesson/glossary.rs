@@ -1,0 +1,46 @@
+//! The words of the course: each in plain terms, beside the field's own.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Term {
+    /// As papers and libraries say it.
+    pub term: String,
+    pub plain: String,
+    /// Other spellings that a slide or the screen uses.
+    #[serde(default)]
+    pub also: Vec<String>,
+    pub means: String,
+}
+
+pub static TERMS: LazyLock<Vec<Term>> =
+    LazyLock::new(|| serde_yaml::from_str(include_str!("glossary.yaml")).expect("a test reads the glossary"));
+
+/// In any case, and in the plural too.
+pub fn find(word: &str) -> Option<&'static Term> {
+    let word = word.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let is_word = |name: &String| [Some(word.as_str()), word.strip_suffix('s')].contains(&Some(&name.to_lowercase()));
+    TERMS.iter().find(|term| is_word(&term.term) || term.also.iter().any(is_word))
+}
+
+/// Text cut at each `[[term]]`. Brackets round anything else, such as a matrix, stay text.
+pub fn marked(text: &str) -> Vec<(&str, Option<&'static Term>)> {
+    let mut pieces = Vec::new();
+    let mut done = 0;
+    for (start, _) in text.match_indices("[[") {
+        let Some((word, _)) = text[start + 2..].split_once("]]") else { break };
+        if let Some(term) = find(word) {
+            pieces.extend([(&text[done..start], None), (word, Some(term))]);
+            done = start + word.len() + 4;
+        }
+    }
+    pieces.push((&text[done..], None));
+    pieces
+}
+
+pub fn unmarked(text: &str) -> String {
+    marked(text).into_iter().map(|(piece, _)| piece).collect()
+}

@@ -1,0 +1,296 @@
+# term: the field's word · plain: ours · also: other spellings that a slide may mark
+- term: attention
+  plain: looking at the other words
+  means: >-
+    A way for one position to gather what it needs from others. It scores each of them, turns the scores into weights,
+    and takes the weighted blend of their values.
+- term: query
+  plain: what a word is looking for
+  also: [queries]
+  means: >-
+    A list of numbers made from the word that is asking. It is compared with every key.
+- term: key
+  plain: what a word is found by
+  means: >-
+    A list of numbers made from a word that can be looked at. The better it matches the query, the higher that word's
+    score.
+- term: value
+  plain: what a word hands over
+  means: >-
+    A list of numbers made from a word that can be looked at. Values are what gets blended; keys only decide how much of
+    each.
+- term: score
+  plain: how well a key matches
+  also: [attention score]
+  means: >-
+    One number for a query and a key, most often their dot product. It can be any size, and below 0.
+- term: dot product
+  plain: multiply place by place, and add
+  means: >-
+    For (1, 2) and (3, 4) it is 1×3 + 2×4 = 11. It is large when two arrows are long and point the same way.
+- term: softmax
+  plain: scores into shares
+  means: >-
+    Takes e to the power of each score, and divides by the total. The results are above 0 and sum to 1, and the highest
+    score gets the most.
+- term: weight
+  plain: a word's share of the attention
+  also: [attention weight]
+  means: >-
+    From 0 to 1. One query's weights sum to 1. They show where a model looks; only an intervention shows whether that
+    matters.
+- term: context
+  plain: the blend of the values
+  also: [context vector]
+  means: >-
+    The sum of every value times its weight: what attention hands back to the word that asked.
+- term: vector
+  plain: a list of numbers
+  means: >-
+    Two numbers can be drawn as an arrow or a point. Longer lists are drawn as a strip: blue below 0, orange above.
+- term: matrix
+  plain: a table of numbers
+  also: [matrices]
+  means: >-
+    A vector times a matrix is a new vector: one dot product with each column. Training finds the matrices that make
+    queries, keys and values.
+- term: token
+  plain: a piece of text
+  means: >-
+    What the model reads and writes one at a time: here a character or a word.
+- term: embedding
+  plain: a token's own numbers
+  means: >-
+    The vector that a token starts as. Training finds one for each token.
+- term: "<eos>"
+  plain: the end mark
+  also: [eos, end mark]
+  means: >-
+    A token added after the last real one. A model writes it to say that it has finished. Where room is short it is
+    drawn as ¶.
+- term: "<sos>"
+  plain: the start mark
+  also: [sos, start mark]
+  means: >-
+    A token put before the first real one, so that a model has something to read before it has written anything. Drawn
+    as » where room is short.
+- term: "<unk>"
+  plain: an unknown word
+  also: [unk, unknown word]
+  means: >-
+    Stands for any token that is not in the vocabulary. The model cannot tell one from another.
+- term: padding
+  plain: filler
+  also: ["<pad>", pad]
+  means: >-
+    Tokens that fill a short example out to the length of the longest in its batch. A mask keeps attention off them.
+- term: vocabulary
+  plain: the tokens that a model knows
+  means: >-
+    Made from the training examples. Anything else becomes <unk>.
+- term: model
+  plain: a function with numbers to tune
+  means: >-
+    Here it reads tokens, and gives a probability for each token that could come next.
+- term: parameter
+  plain: a number that training tunes
+  means: >-
+    The entries of a model's matrices and embeddings. Papers also call them weights; here a weight is always
+    attention's.
+- term: training
+  plain: learning from examples
+  also: [train, trained]
+  means: >-
+    Showing a model examples, and nudging its parameters so that the right answers become more likely.
+- term: step
+  plain: one nudge
+  also: [training step]
+  means: >-
+    One round of training: take a batch, measure the loss, and move every parameter a little.
+- term: batch
+  plain: the examples of one step
+  also: [batches]
+  means: >-
+    They are worked on together, and their errors are averaged.
+- term: loss
+  plain: how wrong it is
+  also: [cross-entropy]
+  means: >-
+    Minus the log of the probability given to the right token, averaged. 0 is perfect, and training pushes it down.
+- term: gradient
+  plain: which way to nudge
+  means: >-
+    For each number, how much the loss would rise if that number rose. Training moves against it.
+- term: learning rate
+  plain: the size of a nudge
+  also: [warmup]
+  means: >-
+    It often starts small and rises (warmup), and then falls as training ends.
+- term: validation set
+  plain: unseen examples
+  also: [validation, unseen]
+  means: >-
+    Examples that are kept out of training, so that a figure measured on them is not mere memory.
+- term: exact match
+  plain: whole answers right
+  also: [whole answers, exact]
+  means: >-
+    The share of unseen examples where every token is right, with the model writing on its own.
+- term: BLEU
+  plain: partial credit
+  means: >-
+    From 0 to 100: how many runs of one to four tokens an answer shares with the right one. The usual figure for
+    translation.
+- term: teacher forcing
+  plain: fed the right answer so far
+  also: [true prefix]
+  means: >-
+    In training a model predicts each token after reading the right ones before it, whatever it would have written
+    itself.
+- term: probe
+  plain: an input to watch
+  means: >-
+    An input that the screen follows as the model learns. It is never trained on.
+- term: alignment
+  plain: where each output comes from
+  also: [right place, answer key]
+  means: >-
+    For a made-up task we know the right place in the input for each output token. Dots mark it. It is never trained on.
+- term: attention grid
+  plain: all the weights at once
+  also: [grid, attention matrix]
+  means: >-
+    A row for each query and a column for each key. Each row sums to 1.
+- term: encoder
+  plain: the part that reads
+  means: >-
+    Turns the input into one vector for each token.
+- term: decoder
+  plain: the part that writes
+  means: >-
+    Writes the answer a token at a time, from what it has written so far and what attention brings it.
+- term: RNN
+  plain: a model that reads in order
+  also: [recurrent, recurrence, GRU, LSTM, cell]
+  means: >-
+    A recurrent network updates one vector, its state, token by token. GRU and LSTM are two kinds of update, or cell.
+- term: hidden state
+  plain: a running summary
+  also: [state]
+  means: >-
+    The vector that an RNN carries from token to token. On the map, h is the encoder's and s is the decoder's.
+- term: bottleneck
+  plain: one vector for everything
+  means: >-
+    Without attention, all that a decoder knows of the input must fit in one vector of fixed size.
+- term: additive score
+  plain: Bahdanau's score
+  also: [additive]
+  means: >-
+    A small network in place of a dot product: v·tanh(query + key). Luong calls it concat.
+- term: input feeding
+  plain: remembering where it looked
+  means: >-
+    In Luong's wiring, the last step's attention vector goes into the next step's cell.
+- term: attention vector
+  plain: context and state, combined
+  means: >-
+    In Luong's wiring, a layer joins the context with the decoder's state. The result predicts the token.
+- term: Transformer
+  plain: a model made of attention
+  means: >-
+    It has no recurrence. Each layer is attention and a small network, and all tokens go through at once.
+- term: layer
+  plain: one round of the work
+  means: >-
+    In a Transformer: attention, then a feed-forward network. Layers are stacked, and counted from 0.
+- term: head
+  plain: one attention among several
+  also: [multi-head]
+  means: >-
+    A layer runs several attentions side by side, each with its own queries, keys and values, and joins their contexts.
+- term: self-attention
+  plain: a text looking at itself
+  means: >-
+    Queries, keys and values all come from the same tokens.
+- term: cross attention
+  plain: the output looking at the input
+  also: [cross]
+  means: >-
+    Queries come from the decoder. Keys and values come from the encoder.
+- term: mask
+  plain: what may not be looked at
+  also: [causal mask, masked]
+  means: >-
+    Sets some scores to minus infinity, so that their weights are 0. A causal mask hides every later token.
+- term: residual stream
+  plain: each token's running vector
+  also: [residual]
+  means: >-
+    Every part of a Transformer reads from it and adds its result back, so nothing has to be copied along.
+- term: feed-forward
+  plain: a small network for each token
+  also: [MLP]
+  means: >-
+    Two matrices with a bend between them. It works on one token at a time, on what attention has gathered.
+- term: layer norm
+  plain: keeping numbers a steady size
+  also: [norm]
+  means: >-
+    Shifts and scales one token's vector so that its numbers have a set mean and spread.
+- term: positional encoding
+  plain: where a token stands
+  also: [position]
+  means: >-
+    A vector for each position, added to the embedding. Without it, attention cannot tell the order of the tokens.
+- term: scaling
+  plain: dividing scores by √width
+  also: [scaled dot product, temperature]
+  means: >-
+    Wider vectors give larger dot products. Dividing the scores makes the weights more even; the divisor is a
+    temperature.
+- term: entropy
+  plain: how spread out the weights are
+  means: >-
+    0 when one key has all the weight, and largest when all have the same.
+- term: logit
+  plain: a score for a next token
+  means: >-
+    The model's last layer gives one for each token of the vocabulary. Softmax turns them into probabilities.
+- term: ablation
+  plain: switching a part off
+  also: [mute, muted, intervention]
+  means: >-
+    Muting a head sets its context to zero. If answers get worse, the head mattered.
+- term: induction head
+  plain: find it, and copy what followed
+  also: [induction]
+  means: >-
+    Looks for an earlier copy of the present token, and attends to the token after that one.
+- term: dropout
+  plain: random gaps in training
+  means: >-
+    Sets some numbers to zero at each step, so that a model cannot lean on any one of them.
+- term: label smoothing
+  plain: never quite sure
+  means: >-
+    Training aims at a little less than probability 1 for the right token, and spreads the rest.
+- term: weight tying
+  plain: one table, used twice
+  also: [tying]
+  means: >-
+    The embeddings of the output tokens also serve as the last layer.
+- term: gradient clipping
+  plain: a cap on the nudge
+  also: [clipping]
+  means: >-
+    If a step's gradient is longer than a limit, it is shortened to that limit.
+- term: seed
+  plain: where the randomness starts
+  means: >-
+    Decides the starting parameters and the order of the examples. The same seed gives the same run.
+- term: variant
+  plain: one of several models
+  also: [fork]
+  means: >-
+    A scenario can train several side by side. A fork is a variant that branches off a run at some step.

@@ -1,0 +1,151 @@
+//! Walking through a lesson, and answering its questions.
+
+use std::sync::Arc;
+
+use super::Explorer;
+use crate::error::{Error, Result};
+use crate::lesson::Page;
+use crate::scenario::{Question, scalar};
+use crate::terminal::action::{Aftermath, LessonAction, ProgramAction, PromptKind};
+use crate::train::foremost_head;
+use crate::ui::{Hit, Hits, UiState};
+
+/// `A` or `a` is the first.
+fn choice_of(name: &str) -> Option<usize> {
+    if let [letter @ b'A'..=b'I'] = name.to_uppercase().as_bytes() { Some(usize::from(letter - b'A')) } else { None }
+}
+
+impl Explorer {
+    /// Puts the explorer in a slide's state, whatever the learner has done since. With `watch`, the run plays its way there.
+    pub(super) fn show_slide(&mut self, number: usize, watch: bool) {
+        let slides = &mut self.slides;
+        let Some(own) = slides.pages.get(number).cloned() else { return };
+        slides.number = number;
+        slides.scroll = 0;
+        slides.recap = None;
+        slides.hidden = false;
+        let is_open = slides.open_question().is_some();
+        let before =
+            number.checked_sub(1).map_or_else(|| Arc::new(Page::opening()), |before| slides.pages[before].clone());
+        let page = if is_open { Arc::new(own.while_asked(&before)) } else { own.clone() };
+        let until_answered = own.slide.hide.iter().filter(|_| is_open);
+        let hidden = until_answered.chain(&own.slide.keep_hidden).chain(&page.slide.keep_hidden).copied().collect();
+        slides.applied = Some(page.clone());
+
+        let branches = &self.snapshot.branches;
+        let branch = branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
+        self.input = page.input.clone();
+        self.on_its_own = page.on_its_own;
+        self.interventions = page.slide.interventions.clone();
+        self.ui = UiState::of(&page);
+        self.ui.selection.branch = branch;
+        self.ui.selection.head = foremost_head(&branches[branch].setup.model.heads(), &page.focus.selector()).ok();
+        self.ui.selection.hidden = hidden;
+        // Pointing would give the answer away.
+        self.ui.selection.pointer.take_if(|_| is_open);
+        self.sync();
+        self.note_the_slide();
+        self.link.tell(move |controller| {
+            controller.restart_page();
+            if watch { controller.travel_to(page.step) } else { controller.go_to(page.step) }
+        });
+    }
+
+    /// For the run to reopen at.
+    fn note_the_slide(&mut self) {
+        let slide = Some(self.slides.number).filter(|&number| number > 0 && !self.slides.hidden);
+        self.link.tell(move |controller| controller.run.journal.slide = slide);
+    }
+
+    pub(super) fn act_on_lesson(&mut self, action: LessonAction, hits: &Hits) -> Result<Aftermath> {
+        let slides = &mut self.slides;
+        // An error in the pane can be scrolled and hidden, even where there is no lesson.
+        if slides.error.is_none() {
+            slides.last()?;
+        }
+        match action {
+            LessonAction::Toggle => {
+                slides.hidden ^= true;
+                self.ui.selection.pointer = None;
+                self.ui.selection.panels = None;
+                self.note_the_slide();
+            }
+            LessonAction::Claims => slides.shows_claims ^= true,
+            LessonAction::Present => {
+                slides.presenting ^= true;
+                slides.hidden = false;
+            }
+            LessonAction::Scroll(lines) => {
+                let most = hits.all().find_map(|(_, hit)| if let Hit::Lesson(most) = hit { Some(most) } else { None });
+                slides.scroll = slides.scroll.saturating_add_signed(2 * lines).min(most.unwrap_or(0));
+            }
+            LessonAction::NextSlide(by) => return self.next_slide(by),
+            LessonAction::Slide(wanted) => self.show_slide(self.slides.find(&wanted)?, false),
+            LessonAction::Restart => {
+                slides.answers.clear();
+                slides.finished = false;
+                self.show_slide(0, false);
+            }
+            LessonAction::AskAnswer if slides.open_question().is_none() => {
+                return Err(Error::new("no question is open"));
+            }
+            LessonAction::AskAnswer => return Ok(Aftermath::prompt(PromptKind::Answer, "")),
+            LessonAction::Answer(typed) => self.answer_as_typed(typed)?,
+        }
+        Ok(Aftermath::Nothing)
+    }
+
+    fn next_slide(&mut self, by: isize) -> Result<Aftermath> {
+        let slides = &mut self.slides;
+        let last = slides.last()?;
+        let number = slides.number;
+        match slides.recap.take().filter(|_| !slides.hidden).map(|recap| recap.next) {
+            Some(Some(next)) if by > 0 => return Ok(Aftermath::Then(ProgramAction::OpenLesson(next))),
+            Some(None) if by > 0 => return Ok(Aftermath::say("Explore on your own, or press 0 for the library.")),
+            Some(_) => self.show_slide(number, false),
+            None if slides.hidden => self.show_slide(number, true),
+            None if by > 0 && slides.open_question().is_some() => self.answer(String::new()),
+            None if by > 0 && number == last => slides.finish(),
+            None => self.show_slide(number.saturating_add_signed(by), by > 0),
+        }
+        Ok(Aftermath::Nothing)
+    }
+
+    fn answer_as_typed(&mut self, typed: String) -> Result<()> {
+        if self.slides.open_question().is_some_and(|ask| ask.number.is_some()) {
+            scalar::<f64>(&typed)?;
+            self.answer(typed);
+        } else if !choice_of(&typed).is_some_and(|choice| self.choose(choice)) {
+            return Err(Error::new("answer with the letter of one of the choices"));
+        }
+        Ok(())
+    }
+
+    pub fn question_in_sight(&self) -> Option<&Question> {
+        let is_covered = self.ui.selection.maximized.is_some() && !self.slides.presenting;
+        self.slides.open_question().filter(|_| !self.slides.hidden && !is_covered)
+    }
+
+    /// Whether this would answer the question on screen, or begin to.
+    pub fn answers_with(&self, typed: &str) -> bool {
+        self.question_in_sight().is_some_and(|ask| match ask.number {
+            Some(_) => typed.starts_with(|first: char| first.is_ascii_digit() || ".-".contains(first)),
+            None => choice_of(typed).is_some_and(|choice| choice < ask.choices.len()),
+        })
+    }
+
+    /// False if no such choice is open.
+    pub(super) fn choose(&mut self, choice: usize) -> bool {
+        let text = self.slides.open_question().and_then(|ask| ask.choices.get(choice)).cloned();
+        text.map(|text| self.answer(text)).is_some()
+    }
+
+    /// An empty answer only reveals.
+    fn answer(&mut self, given: String) {
+        let Some(question) = self.slides.open_question().map(|ask| ask.question.clone()) else { return };
+        let slide = self.slides.number;
+        self.slides.answers.insert(slide, given.clone());
+        self.link.tell(move |controller| controller.run.journal.answer(slide, question, given));
+        self.show_slide(slide, true);
+    }
+}
