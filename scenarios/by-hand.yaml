@@ -22,8 +22,8 @@ lesson:
     focus: {query: 0, key: 0}
     keep_hidden: [weights, context]
     say: >-
-      x1, x2 and x3 stand for three words, each a list of four numbers. From each we make a [[query]], a [[key]] and a [[value]], so
-      every word both asks and answers. That is [[self-attention]]. You will work out x1's share, from the bottom up.
+      x1, x2 and x3 stand for three words, each a list of four numbers. From each, three tables (w_…) make a [[query]], a [[key]] and a [[value]], so
+      every word both asks and answers. That is [[self-attention]]. You will work it out by hand, from the bottom up.
 
   - title: Where queries come from
     picture: numbers
@@ -38,41 +38,41 @@ lesson:
     view: scores
     panels: [table]
     focus: {query: 0, key: 1}
-    hide: [weights]
-    keep_hidden: [context]
+    keep_hidden: [weights, context]
     point: {columns: 1}
     ask:
       when: after
-      question: x1's query is [1 0 2], and x2's key is [4 4 0]. The [[score]] is their [[dot product]]. What is it?
+      question: >-
+        Here x1 asks: its query is at the top, [1 0 2]. Below is a line for each word that it looks at. x2's key is [4 4 0]. The
+        [[score]] is their [[dot product]]. What is it?
       number: 4
       because: 1×4 + 0×4 + 2×0 = 4.
-    say: A query and a key must have equally many numbers. The inputs and the values may have more, or fewer.
+    say: In the same way x1's own key scores 2, and x3's scores 4. A query and a key must have equally many numbers.
 
   - title: Make a weight
-    focus: {query: 2, key: 1}
     hide: [weights]
     keep_hidden: [context]
     point: {columns: 1}
     ask:
       when: after
       question: >-
-        Now x3 asks. Its scores are 4, 12 and 10. Raise e to each, and you get about 55, 162,755 and 22,026. What share of the total
-        does x2 get, from 0 to 1?
-      number: 0.88
-      tolerance: 0.011
-      because: 162,755 / 184,836 = 0.88.
-    say: That is [[softmax]]. "exp" is e to the score. The [[weights]] are all above 0, and they sum to 1.
+        The scores are 2, 4 and 4. Raise e to each ("exp"), and you get 7.4, 54.6 and 54.6. What share of the total does x2 get, from
+        0 to 1?
+      number: 0.47
+      tolerance: 0.01
+      because: 54.6 / 116.6 = 0.47.
+    say: That is [[softmax]]. The [[weights]] are all above 0, and the last line (Σ) shows that they sum to 1.
     recap: Softmax raises e to each score and divides by the total. Only differences between scores count.
     claims:
-      - {measure: weight, queries: 2, keys: 1, above: 0.87, below: 0.89}
-      - {measure: weight, queries: 2, keys: [0, 1, 2], above: 0.999, below: 1.001}
+      - {measure: weight, queries: 0, keys: 1, above: 0.46, below: 0.48}
+      - {measure: weight, queries: 0, keys: [0, 1, 2], above: 0.999, below: 1.001}
 
   - title: Make a context
     focus: {query: 0, key: 1}
     hide: [context]
     ask:
       when: after
-      question: Back to x1. Its weights are 0.06, 0.47 and 0.47. The values start with 1, 2 and 2. What does the sum of weight × value start with?
+      question: The weights are 0.06, 0.47 and 0.47. The values start with 1, 2 and 2. What does the sum of weight × value start with?
       number: 1.94
       tolerance: 0.05
       because: 0.06×1 + 0.47×2 + 0.47×2 = 1.94.
@@ -92,7 +92,7 @@ lesson:
         - 16 is half of the total score, but softmax shares out e to the score.
         - A lead of 4 makes it 55 times the next, not 3 times.
       because: Only differences count, and a lead of 4 is a factor of 55.
-    say: It gets ${top}, so this context is almost a copy of x2's value.
+    say: It gets ${top}. (So the table takes 16 from every score, to keep exp small.) This context is almost x2's value.
     claims:
       - {name: top, measure: weight, queries: 1, keys: 1, above: 0.98}
 

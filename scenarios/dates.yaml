@@ -18,7 +18,7 @@ lesson:
     panels: [answers]
     input: September 20, 2025
     say: >-
-      This [[model]] must turn "September 20, 2025" into 2025-09-20, a character at a time. It starts from random numbers, so it
+      This [[model]] must turn "September 20, 2025" into 2025-09-20, one character, or [[token]], at a time. It starts from random numbers, so it
       writes nonsense. The right answers are in brackets. Press n for the next slide, and p to go back.
     claims:
       - {measure: exact, below: 0.01}
@@ -26,30 +26,21 @@ lesson:
   - title: It needs to know where to look
     picture: words
     panels: [attention]
-    focus: {query: 6}
+    focus: {query: 6, key: top}
     keep_hidden: [answer_key]
     say: >-
       Each digit depends on a different part of the date. So before it writes one, the model gives every character a [[weight]], and
-      takes that much of it. That is [[attention]]. So far the weights are about even. ([[<eos>]] marks the end.)
+      takes that much of it. That is [[attention]]. So far the weights are about even. (␣ is a space, and [[<eos>]] marks the end.)
     recap: For each character that it writes, attention gives every input character a weight.
     claims:
       - {measure: top_weight, below: 0.15}
-
-  - title: All the weights at once
-    picture: grid
-    focus: {query: 6, key: 2}
-    point: {rows: 6}
-    keep_hidden: [answer_key]
-    say: >-
-      The lit row is what you just saw: the weights for writing the 9. This [[grid]] has a row for each character written, and a column
-      for each one looked at. Every row sums to 1. Press the arrows to move about.
 
   - title: Learning starts
     step: 40
     panels: [curves]
     say: >-
       Each [[step]] of [[training]] shows the model 32 dates, and nudges its numbers toward the right answers. The [[loss]] measures
-      how wrong it is, and it falls. Press Space to play or pause, and . or , for one step.
+      how wrong it is, and it falls: on those dates (train), and on dates that it never trains on (valid). Space plays and pauses.
     claims:
       - {measure: loss, below: 1.0}
 
@@ -72,8 +63,15 @@ lesson:
     claims:
       - {name: month, measure: weight, queries: 6, keys: {from: 0, to: 8}, above: 0.5}
 
-  - title: Nobody told it where to look
+  - title: All the weights at once
     picture: grid
+    point: {rows: 6}
+    keep_hidden: [answer_key]
+    say: >-
+      The lit row is what you just saw: the weights for writing the 9. This [[grid]] has a row for each character written, and a column
+      for each one looked at. Every row sums to 1. Press the arrows to move about.
+
+  - title: Nobody told it where to look
     focus: {query: 3, key: top}
     say: >-
       Dots mark the [[right place]] for each digit: the year, the month or the day. The model never sees them. Yet on dates that it
@@ -83,15 +81,22 @@ lesson:
       - {measure: alignment, above: 0.85}
       - {measure: exact, above: 0.97}
 
-  - title: Where the weights come from
+  - title: A reader and a writer
+    point: {boxes: [input, encoder, decoder, output]}
     view: flow
     picture: map
     phase: context
     panels: [map]
     focus: {query: 6, key: top}
     say: >-
-      The [[encoder]] turns each character into a list of numbers, h. The [[decoder]] writes, and keeps its own list, s. It asks with
-      a [[query]], each h gets a [[score]], and [[softmax]] makes weights. Their blend, the [[context]], goes back up.
+      The model has two halves. Below, the [[encoder]] reads the date, and turns each character into a list of numbers, h. Above, the
+      [[decoder]] writes the answer, and keeps a list of its own, s. (¶ is <eos>.)
+
+  - title: Attention joins the two
+    point: {boxes: [query, attention, context]}
+    say: >-
+      Before it writes the 9, the decoder sends down a [[query]]. Each h gets a [[score]] against it, and [[softmax]] turns the scores
+      into weights: the wires. The weighted sum of the h's, the [[context]], goes back up.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?
@@ -100,7 +105,8 @@ lesson:
     interventions: [{do: mute}]
     ask:
       step: end
-      question: It gets these dates right. Now we [[mute]] the attention, so that the context is all zeros. How many dates stay right?
+      question: >-
+        It gets these dates right. Now we [[mute]] attention: we switch it off, so that the context is all zeros. How many dates stay right?
       choices: [Few or none, About half, Nearly all]
       answer: 0
       why_not:

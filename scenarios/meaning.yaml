@@ -48,7 +48,7 @@ lesson:
     point: {columns: [0, 3]}
     say: >-
       A bank can be a riverside or a place for money. In "ducks on the bank" you know which, because you looked at "ducks".
-      [[Attention]] lets a computer do that. The numbers are each word's share of the look.
+      [[Attention]] lets a computer do that. Under each word is its share of the look. Press n to go on.
     recap: Attention lets a word take what it needs from the other words.
     claims:
       - {measure: weight, keys: 0, above: 0.8}
@@ -69,8 +69,8 @@ lesson:
     ask:
       when: after
       question: >-
-        A word's [[score]] is the [[dot product]] of the query and its key. The query is (1, 1), and the key of "ducks" is (2, 1).
-        What is the score of "ducks"?
+        The query is (1, 1), and the key of "ducks" is (2, 1). Their [[dot product]] is called the [[score]] of "ducks". What is it?
+        Type the number, and press Enter.
       number: 3
       because: 1×2 + 1×1 = 3.
     say: In the same way "on" scores −1, "the" scores −2, and "bank" itself scores 1. So "ducks" is the best match.
@@ -127,7 +127,7 @@ lesson:
     focus: {query: 6}
     say: >-
       A [[model]] is a program that makes its own queries, keys and values. This one must guess the word after "bank": "flooded" or
-      "closed". It starts from random numbers, so its weights mean nothing. ([[<sos>]] marks the start.)
+      "closed". It cannot peek at it. It starts from random numbers, so its weights mean nothing. ([[<sos>]] marks the start.)
 
   - title: It learns from sentences
     step: end

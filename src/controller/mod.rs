@@ -206,12 +206,12 @@ impl Controller {
     }
 
     /// Changes one number of a worked example.
-    pub fn edit(&mut self, at: TypedNumber, change: impl FnOnce(f32) -> f32) -> Result<()> {
-        let ModelConfig::Worked(config) = &self.run.branches[self.request.branch].latest().model.config else {
+    pub fn edit(&mut self, branch: usize, at: TypedNumber, change: impl FnOnce(f32) -> f32) -> Result<()> {
+        let ModelConfig::Worked(config) = &self.run.branches[branch].latest().model.config else {
             return Ok(());
         };
         if let Some(setting) = config.setting(at, change) {
-            self.run.change(self.request.branch, &[setting])?;
+            self.run.change(branch, &[setting])?;
             self.refresh();
         }
         Ok(())

@@ -11,7 +11,7 @@ use crate::run::{GivenAnswer, atomic};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Progress {
+pub struct LessonProgress {
     /// The one last shown, from 0.
     pub slide: usize,
     pub slides: usize,
@@ -23,9 +23,9 @@ pub struct Progress {
 }
 
 /// By lesson.
-pub type CourseProgress = BTreeMap<String, Progress>;
+pub type CourseProgress = BTreeMap<String, LessonProgress>;
 
-impl Progress {
+impl LessonProgress {
     pub fn has_begun(&self) -> bool {
         self.slide > 0 || self.finished || !self.answers.is_empty()
     }

@@ -9,9 +9,10 @@ use ratatui::layout::Position;
 
 use super::action::{Action, Aftermath, ProgramAction};
 use super::event::Event;
-use super::explorer::{Explorer, Reload, Start};
+use super::explorer::{Explorer, Reload};
 use super::layers::{self, Beneath, Chooser, ConfirmLayer, Gesture, HelpLayer, Layer, Prompt, Response};
 use super::library::Library;
+use super::start::Start;
 use super::{commands, keys};
 use crate::error::{Error, Result};
 use crate::lesson::{Page, progress};

@@ -11,7 +11,8 @@ use tempfile::TempDir;
 
 use super::app::App;
 use super::event::Event;
-use super::explorer::{Explorer, Start};
+use super::explorer::Explorer;
+use super::start::Start;
 use crate::run::{self, History};
 use crate::ui::{Theme, ThemeName};
 
@@ -19,6 +20,8 @@ pub struct Driver {
     pub app: App,
     pub size: (u16, u16),
     events: Receiver<Event>,
+    /// Holds the recent runs and the progress.
+    #[cfg_attr(not(test), expect(dead_code, reason = "it only has to last"))]
     pub home: TempDir,
 }
 

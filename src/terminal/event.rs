@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crossterm::event::KeyEvent;
 
-use super::explorer::Start;
+use super::start::Start;
 use crate::controller::{Reply, Snapshot};
 use crate::error::Result;
 use crate::run::Opened;

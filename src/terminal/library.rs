@@ -5,10 +5,10 @@ use std::sync::mpsc::Sender;
 
 use super::action::{Action, Aftermath, LessonAction, Navigation, TimeAction};
 use super::event::Event;
-use super::explorer::Start;
+use super::start::Start;
 use crate::error::{Error, Result};
 use crate::lesson::glossary;
-use crate::lesson::progress::{self, CourseProgress, Progress};
+use crate::lesson::progress::{self, CourseProgress, LessonProgress};
 use crate::run::{self, History, file, recent};
 use crate::scenario::built_in;
 use crate::text::{counted, tidy};
@@ -26,7 +26,7 @@ pub struct Library {
     progress_file: Option<PathBuf>,
     progress: CourseProgress,
     /// What was last written for the open lesson.
-    noted: Progress,
+    noted: LessonProgress,
 }
 
 impl Library {
@@ -35,11 +35,18 @@ impl Library {
         // It opens at the first lesson that is not done.
         let is_done = |name: &str| progress.get(name).is_some_and(|lesson| lesson.finished);
         let selected = built_in::names().position(|name| !is_done(name)).unwrap_or(0);
-        Self { entries: Vec::new(), selected, asked: Vec::new(), progress_file, progress, noted: Progress::default() }
+        Self {
+            entries: Vec::new(),
+            selected,
+            asked: Vec::new(),
+            progress_file,
+            progress,
+            noted: LessonProgress::default(),
+        }
     }
 
     /// A lesson that is only opened leaves what is known of it, and a tick stays once it is earned.
-    pub fn note(&mut self, lesson: Option<&str>, now: Progress) {
+    pub fn note(&mut self, lesson: Option<&str>, now: LessonProgress) {
         let Some(name) = lesson.filter(|_| now.has_begun() && now != self.noted) else { return };
         self.noted = now.clone();
         let note = |all: &mut CourseProgress| {

@@ -15,6 +15,7 @@ mod layers;
 mod library;
 mod link;
 mod session;
+mod start;
 #[cfg(test)]
 mod tests;
 
@@ -29,8 +30,8 @@ use event::Event;
 use session::Session;
 
 pub use app::App;
-pub use explorer::Start;
 pub use session::{is_available, theme};
+pub use start::Start;
 
 /// How often a closed terminal and a changed scenario file are looked for.
 const TICK: Duration = Duration::from_millis(300);

@@ -97,7 +97,7 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let counter = format!(" {sign} {:>1$}/{2} ", grouped(step), grouped(total).len(), grouped(total));
     let start = pen.text(0, 0, &counter, if snapshot.heading_to.is_some() { theme.accent } else { theme.strong });
 
-    let (status, style) = status(pen, snapshot, screen.selection.panels.is_none());
+    let (status, style) = status(pen, snapshot, !screen.is_spare());
     // A fixed room for the figures keeps the bar still as they change.
     let room = if pen.width() >= 80 { 42 } else { 25 };
     let end = pen.width().saturating_sub(room.max(status.width() + 2));
@@ -117,7 +117,7 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     }
 }
 
-/// What stands after the timeline's bar. A slide that picks its panels has no use for the detail.
+/// What stands after the timeline's bar.
 fn status(pen: &Pen, snapshot: &Snapshot, in_detail: bool) -> (String, Style) {
     let theme = pen.theme;
     let branch = snapshot.branch();

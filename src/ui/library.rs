@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ratatui::layout::Layout;
 
 use super::{Hit, Pen, chrome, rows_or_rest, split_left, window};
-use crate::lesson::progress::{CourseProgress, Progress};
+use crate::lesson::progress::{CourseProgress, LessonProgress};
 
 #[derive(Clone, Debug)]
 pub struct LibraryEntry {
@@ -20,7 +20,7 @@ pub struct LibraryEntry {
 }
 
 impl LibraryEntry {
-    pub fn progress<'a>(&self, all: &'a CourseProgress) -> Option<&'a Progress> {
+    pub fn progress<'a>(&self, all: &'a CourseProgress) -> Option<&'a LessonProgress> {
         self.minutes.and(all.get(&self.name))
     }
 }

@@ -17,7 +17,7 @@ mod selection;
 mod state;
 mod theme;
 pub mod views;
-mod widgets;
+pub mod widgets;
 
 use ratatui::layout::{Layout, Rect};
 

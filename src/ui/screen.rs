@@ -41,6 +41,11 @@ impl<'a> Screen<'a> {
         self.selection.panels.as_ref().is_none_or(|panels| panels.contains(&panel))
     }
 
+    /// A slide that picks its panels wants no word that it has not explained, so titles and hints say less.
+    pub fn is_spare(&self) -> bool {
+        self.selection.panels.is_some()
+    }
+
     pub fn hides(&self, part: Hidden) -> bool {
         self.selection.hidden.contains(&part)
     }

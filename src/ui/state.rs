@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::lesson::Page;
 use crate::named::Named;
 use crate::nn::Role;
-use crate::scenario::Picture;
+use crate::scenario::{PanelName, Picture};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UiState {
@@ -64,8 +64,9 @@ impl UiState {
         if view != self.selection.view {
             self.show(view);
         }
+        // A grid and its words share a panel, but other pictures have panels of their own.
+        self.selection.panels.take_if(|panels| !panels.contains(&PanelName::Attention) || view == ViewName::Scores);
         self.selection.picture = Some(picture);
-        self.selection.panels = None;
         self.views.get_mut(view).show_picture();
         Ok(())
     }

@@ -48,11 +48,13 @@ fn limit() {
 
 /// Drawing a frame and finding what differs from the one before.
 fn frames(driver: &mut Driver, what: &str) {
-    for view in ["1", "2", "3", "4", "5"] {
+    // `d` goes on to a view's next picture.
+    for view in ["1", "1d", "1d", "2", "2d", "3", "3d", "4", "4d", "4d", "5"] {
         let before = driver.draw();
-        driver.press(view);
+        let picture =
+            driver.press(view).explorer().ui.selection.picture.map_or("first".into(), |picture| picture.to_string());
         report(
-            &format!("{what}: a 200×50 frame of view {view}"),
+            &format!("{what}: a 200×50 frame of view {}, {picture}", &view[..1]),
             (0..30).map(|_| timed(|| drop(before.diff(&driver.draw())))).collect(),
         );
     }

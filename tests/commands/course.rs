@@ -11,7 +11,7 @@ fn listed() -> Vec<Value> {
 #[test]
 fn list_and_show_give_every_file_of_the_course() {
     let (folder, listed) = (Folder::empty(), listed());
-    assert_eq!((listed.len(), &listed[0]["name"]), (names_in("scenarios").len(), &"dates".into()));
+    assert_eq!((listed.len(), &listed[0]["name"]), (names_in("scenarios").len(), &"meaning".into()));
     for scenario in listed {
         let [name, title, about] = ["name", "title", "about"].map(|key| typed::<String>(&scenario[key]));
         assert!(!title.is_empty() && !about.is_empty(), "{name}");
@@ -39,4 +39,24 @@ fn every_lesson_has_its_shape_and_its_claims_hold() {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn no_position_is_right_too_often_and_every_wrong_choice_has_its_reason() {
+    let mut positions = Vec::new();
+    for name in names_in("scenarios") {
+        let scenario: Value =
+            serde_yaml::from_slice(&std::fs::read(project("scenarios").join(&name)).unwrap()).unwrap();
+        let slides = scenario["lesson"].as_array().unwrap();
+        assert!(slides.iter().any(|slide| slide["recap"].is_string()), "{name}");
+        for ask in slides.iter().map(|slide| &slide["ask"]).filter(|ask| ask.is_object()) {
+            assert!(ask["when"] == "after" || !ask["step"].is_null(), "{name}: not over its own picture: {ask}");
+            assert_eq!(ask["choices"].is_array(), ask["why_not"].is_array(), "{name}: {ask}");
+            positions.extend(ask["answer"].as_u64());
+        }
+    }
+    for position in 0..9 {
+        let right = positions.iter().filter(|&&answer| answer == position).count();
+        assert!(right * 5 <= positions.len() * 2, "choice {position} is right in {right} of {}", positions.len());
+    }
 }

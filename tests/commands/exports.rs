@@ -36,7 +36,8 @@ fn tokens_and_titles_stay_text_in_every_export() {
         folder.run(&format!("export s.yaml out.svg {options}")).ok();
         let labels = labels(&text(&folder, "out.svg"));
         assert!(
-            labels.iter().any(|label| label.contains("</svg><b>=1+1 & ␛")) && labels.iter().any(|label| label == "<b>"),
+            labels.iter().any(|label| label.contains("</svg><b>=1+1 & ␛"))
+                && labels.iter().any(|label| label.split_whitespace().any(|word| word == "<b>")),
             "{options}: {labels:?}"
         );
     }

@@ -205,7 +205,7 @@ fn ctrl_z_gives_the_terminal_back_until_the_program_is_continued() {
         .wait(Terminal::is_restored)
         .wait(|terminal| terminal.shell("ps -o state= -p PID").contains('T'));
     terminal.shell("kill -CONT PID");
-    terminal.expect("Alignment").wait(|terminal| terminal.parser.screen().alternate_screen()).press("q").ends_with(0);
+    terminal.expect("Attention").wait(|terminal| terminal.parser.screen().alternate_screen()).press("q").ends_with(0);
 }
 
 #[test]

@@ -135,9 +135,7 @@ fn lesson() -> Vec<Command> {
         key("C", "claims", "show or hide what a slide has checked", LessonAction::Claims),
         key("R", "restart-lesson", "start the lesson afresh", LessonAction::Restart),
         key("i", "glossary", "what the words mean", ProgramAction::Glossary(None)),
-        typed("slide N|TITLE", "go to a slide, by its title or counted from 0", |text| {
-            Ok(LessonAction::Slide(text.into()))
-        }),
+        typed("slide TITLE", "go to a slide; a number counts from 0", |text| Ok(LessonAction::Slide(text.into()))),
         key("", "reset-progress", "forget every lesson's place and score", {
             let question = "Forget your place and your score in every lesson?";
             ProgramAction::Confirm(question.into(), Box::new(ProgramAction::ResetProgress.into()))

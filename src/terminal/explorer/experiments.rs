@@ -30,7 +30,9 @@ impl Explorer {
             Experiment::AddToNumber(amount) => self.edit_number(self.ui.views.scores.number, move |now| now + amount),
             Experiment::MoveQuery { right, up } => {
                 let (column, amount) = if right == 0.0 { (1, up) } else { (0, right) };
-                self.edit_number(TypedNumber { matrix: 0, row: 0, column }, move |now| now + amount);
+                let number = TypedNumber { matrix: 0, row: 0, column };
+                self.moves.push((self.ui.selection.branch, number, amount));
+                self.edit_number(number, move |now| now + amount);
             }
         }
         Ok(Aftermath::Nothing)
@@ -47,7 +49,15 @@ impl Explorer {
 
     /// The controller applies it to the number as it is by then, so that quick presses add up.
     fn edit_number(&mut self, at: TypedNumber, change: impl FnOnce(f32) -> f32 + Send + 'static) {
-        self.link.ask(move |controller| controller.edit(at, change).map(|()| String::new()));
+        let branch = self.ui.selection.branch;
+        self.link.ask(move |controller| controller.edit(branch, at, change).map(|()| String::new()));
+    }
+
+    /// A slide's text is about the query where the file has it.
+    pub(super) fn put_query_back(&mut self) {
+        for (branch, at, amount) in std::mem::take(&mut self.moves) {
+            self.link.ask(move |controller| controller.edit(branch, at, |now| now - amount).map(|()| String::new()));
+        }
     }
 
     /// To train with the interventions made here, or else with another learning rate.

@@ -17,27 +17,14 @@ pub use reload::Reload;
 use super::action::{Action, Aftermath, KeepAction, ProgramAction, TimeAction};
 use super::event::{Event, Update};
 use super::link::Link;
+use super::start::Start;
 use crate::controller::{Controller, Reply, Request, Snapshot};
 use crate::error::Result;
-use crate::lesson::progress::Progress;
 use crate::run::{InputChoice, Opened, Run, recent};
-use crate::scenario::{Intervention, folder_of, is_same_file};
+use crate::scenario::{Intervention, TypedNumber, folder_of, is_same_file};
 use crate::ui::{Hits, UiState, ViewName};
 use reload::Watched;
 use slides::Slides;
-
-/// How a run is first shown.
-#[derive(Clone, Default)]
-pub struct Start {
-    /// By its number or its title.
-    pub slide: Option<String>,
-    /// What the learner did in this lesson before.
-    pub progress: Progress,
-    pub presenting: bool,
-    pub variant: Option<String>,
-    /// A saved run plays from its start, and does not open at its end.
-    pub replay: bool,
-}
 
 pub struct Explorer {
     pub link: Link,
@@ -47,6 +34,8 @@ pub struct Explorer {
     on_its_own: bool,
     /// The slide's and the user's.
     interventions: Vec<Intervention>,
+    /// Of a worked example's query, since the slide was shown: (branch, number, by how much).
+    moves: Vec<(usize, TypedNumber, f32)>,
     pub slides: Slides,
     /// The controller has done all that it was asked.
     pub settled: bool,
@@ -81,6 +70,7 @@ impl Explorer {
             input: InputChoice::Probe(0),
             on_its_own: false,
             interventions: Vec::new(),
+            moves: Vec::new(),
             slides,
             settled: false,
             errands_done: 0,

@@ -6,6 +6,7 @@ use super::Explorer;
 use crate::error::Result;
 use crate::named::Named;
 use crate::run::{InputChoice, no_variant};
+use crate::scenario::PanelName;
 use crate::terminal::action::{Aftermath, Navigation, ProgramAction, ShowAction};
 use crate::ui::curves::charts;
 use crate::ui::views::Hint;
@@ -35,12 +36,12 @@ impl Explorer {
         let own = self.ui.view().hints(screen);
         let (first, rest) = own.split_at(own.len().min(1));
         hints.extend(first);
-        hints.extend(self.ui.next_picture(&self.snapshot).map(|picture| ("d", picture.name())));
+        let has_picture = self.ui.selection.view != ViewName::Train || screen.shows(PanelName::Attention);
+        hints.extend(self.ui.next_picture(&self.snapshot).filter(|_| has_picture).map(|picture| ("d", picture.name())));
         if self.slides.count() > 0 && !self.slides.hidden {
             hints.push(("i", "glossary"));
         }
-        // A slide that picks its panels keeps the hints few as well.
-        hints.extend(rest.iter().filter(|_| self.ui.selection.panels.is_none()));
+        hints.extend(rest.iter().filter(|_| !screen.is_spare()));
         hints.retain(|(key, _)| !self.answers_with(key) && self.slides.recap.is_none());
         hints.extend([("q", "quit"), ("?", "help")]);
         hints

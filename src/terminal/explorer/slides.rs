@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Start;
 use crate::controller::Snapshot;
 use crate::error::{Error, Result};
-use crate::lesson::progress::Progress;
+use crate::lesson::progress::LessonProgress;
 use crate::lesson::{self, Lesson, Page, glossary};
 use crate::run::{GivenAnswer, Run};
 use crate::scenario::{Question, built_in};
@@ -101,7 +101,7 @@ impl Slides {
         self.pages.get(slide)?.slide.ask.as_ref()
     }
 
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> LessonProgress {
         let questions = || (0..self.count()).filter_map(|slide| Some((slide, self.question(slide)?)));
         let answered = || questions().filter_map(|(slide, ask)| Some((slide, ask, self.answers.get(&slide)?)));
         let kept = |(slide, ask, given): (usize, &Question, &String)| GivenAnswer {
@@ -109,7 +109,7 @@ impl Slides {
             question: ask.question.clone(),
             given: given.clone(),
         };
-        Progress {
+        LessonProgress {
             slide: self.number,
             slides: self.count(),
             finished: self.finished,
@@ -124,7 +124,7 @@ impl Slides {
         let own = self.pages.iter().map(|page| page.slide.recap.clone()).filter(|line| !line.is_empty());
         let lines = Some(own.collect::<Vec<_>>()).filter(|own| !own.is_empty()).unwrap_or_else(|| self.titles());
         let lines = lines.iter().filter(|line| !line.is_empty()).map(|line| glossary::unmarked(line)).collect();
-        let Progress { right, questions, .. } = self.progress();
+        let LessonProgress { right, questions, .. } = self.progress();
         self.recap = Some(Recap { lines, right, questions, next: self.built_in.and_then(built_in::after) });
         self.finished = true;
     }

@@ -32,6 +32,7 @@ impl Explorer {
         let hidden = until_answered.chain(&own.slide.keep_hidden).chain(&page.slide.keep_hidden).copied().collect();
         slides.applied = Some(page.clone());
 
+        self.put_query_back();
         let branches = &self.snapshot.branches;
         let branch = branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
         self.input = page.input.clone();

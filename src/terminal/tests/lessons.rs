@@ -1,16 +1,20 @@
-//! Every lesson can be taken on a small terminal.
+//! Every lesson can be taken, on terminals of three sizes.
 
 use super::*;
-use crate::scenario::{ViewName, built_in};
-use crate::ui::{Hit, token_label};
+use crate::inspect::Measure;
+use crate::lesson::Page;
+use crate::lesson::glossary::unmarked;
+use crate::scenario::{Claim, Numbers, ViewName, built_in};
+use crate::ui::{Hit, pointing, token_label};
 
 fn squeezed(text: &str) -> String {
-    text.chars().filter(|letter| !letter.is_whitespace()).collect()
+    unmarked(text).chars().filter(|letter| !letter.is_whitespace()).collect()
 }
 
 /// The pane's whole text, found by scrolling.
 fn pane_text(driver: &mut Driver) -> String {
     let mut lines: Vec<String> = Vec::new();
+    driver.press("KKKKKKKK");
     for turn in 0.. {
         let screen = driver.lines();
         let (area, Hit::Lesson(most)) = driver.app.hits.all().find(|(_, hit)| matches!(hit, Hit::Lesson(_))).unwrap()
@@ -44,10 +48,20 @@ fn check_slide(driver: &mut Driver, name: &str) {
         "{name}\n{screen}"
     );
     assert!(
-        snapshot.inspection.problem.is_none() && screen.contains(&page.fill(&page.slide.title, &values)),
+        snapshot.inspection.problem.is_none() && screen.contains(&unmarked(&page.fill(&page.slide.title, &values))),
         "{name}\n{screen}"
     );
     assert!(pane_text(driver).contains(&squeezed(&page.fill(&page.slide.say, &values))), "{name}\n{screen}");
+    check_figures(driver, &page, &values, name);
+    if let Some(pointer) = &page.slide.point {
+        let focus = selection.head_in(&snapshot.inspection.trace).map(|head| head.id);
+        let places = pointing::places(pointer, focus, &driver.app.hits);
+        assert!(!places.is_empty() && places.iter().all(|areas| !areas.is_empty()), "{name}: {pointer:?}\n{screen}");
+    }
+    if page.panels.is_some() || page.slide.point.is_some() {
+        let left_out = page.panels.iter().flatten().find(|panel| driver.panel(**panel).is_none());
+        return assert_eq!(left_out, None, "{name}\n{screen}");
+    }
 
     let Some(head) = selection.head_in(&snapshot.inspection.trace) else { return };
     let (query, key) = selection.cell(head);
@@ -59,17 +73,54 @@ fn check_slide(driver: &mut Driver, name: &str) {
         ViewName::Train | ViewName::Heads | ViewName::Scores => {
             drawn(Hit::Cell(query, key)) && screen.contains(&token_label(&head.query_tokens[query]))
         }
-        ViewName::Flow => {
-            let stages = crate::inspect::phases(&snapshot.inspection.setup.model.config, Some(head.id.attention));
-            driver
-                .app
-                .hits
-                .all()
-                .any(|(_, crate::ui::views::flow::PhaseBox(index))| index == ui.views.flow.stage(&stages))
-        }
+        ViewName::Flow => driver.app.hits.all().any(|(_, mark)| matches!(mark, Landmark::Panel(_))),
         ViewName::Compare => drawn(Hit::Branch(snapshot.inspection.branch)),
     };
     assert!(visible, "{name}: the focus is not on screen\n{screen}");
+}
+
+/// A figure that the text quotes must be the one in any panel that shows its measure for its variant.
+fn check_figures(driver: &mut Driver, page: &Page, values: &[Option<f64>], name: &str) {
+    let screen = driver.text();
+    let selected = driver.explorer().snapshot.branch().name.clone();
+    let is_quoted =
+        |figure: &Claim| figure.name.as_ref().is_some_and(|name| page.slide.say.contains(&format!("${{{name}}}")));
+    for (figure, value) in
+        page.figures.iter().zip(values).filter(|(figure, _)| is_quoted(figure) && figure.minus.is_none())
+    {
+        let variant = figure.variant.as_ref().unwrap_or(&selected);
+        let is_shown =
+            [Measure::Exact, Measure::TokenAccuracy, Measure::Bleu].contains(&figure.measure) && !figure.unpadded;
+        let shown = match page.view {
+            ViewName::Train if is_shown && *variant == selected => {
+                driver.panel(PanelName::Measures).map(|area| driver.text_in(area))
+            }
+            ViewName::Compare if is_shown => driver.panel(PanelName::Table).and_then(|area| {
+                let is_its_line = |line: &&str| line.split_whitespace().take(4).any(|word| word == variant);
+                driver.text_in(area).lines().find(is_its_line).map(String::from)
+            }),
+            _ => None,
+        };
+        let quoted = figure.measure.format(value.unwrap());
+        assert!(shown.is_none_or(|shown| shown.contains(&quoted)), "{name}: {quoted} is not in its panel\n{screen}");
+
+        let explorer = driver.explorer();
+        let Some(head) = explorer.ui.selection.head_in(&explorer.snapshot.inspection.trace) else { continue };
+        if let (Some(Numbers::One(query)), Some(Numbers::One(key))) = (&figure.queries, &figure.keys)
+            && *variant == selected
+            && figure.selector().is_all()
+            && !page.on_its_own
+            && explorer.snapshot.inspection.setup.scenario.repeats() == 1
+            && (page.focus.head.is_some() || explorer.snapshot.inspection.trace.heads.len() == 1)
+        {
+            assert!((f64::from(head.weights[(*query, *key)]) - value.unwrap()).abs() < 1e-4, "{name}\n{screen}");
+        }
+    }
+}
+
+fn pane_area(driver: &mut Driver) -> Vec<Rect> {
+    driver.draw();
+    driver.app.hits.areas(&|hit| matches!(hit, Hit::Lesson(_)))
 }
 
 fn walk(driver: &mut Driver, name: &str) {
@@ -81,9 +132,18 @@ fn walk(driver: &mut Driver, name: &str) {
             let text = pane_text(driver);
             let mut pieces = ask.choices.iter().chain([&ask.question]).filter_map(|piece| piece.split("${").next());
             assert!(pieces.all(|piece| text.contains(&squeezed(piece))), "{name}\n{}", driver.text());
-            driver.press("n");
+            let asked_in = pane_area(driver);
+            // These quick runs fail claims, and a failed claim takes a line.
+            if driver.press("n").explorer().slides.page().unwrap().slide.claims.is_empty() {
+                assert_eq!(pane_area(driver), asked_in, "{name}: the picture changed its size\n{}", driver.text());
+            }
         }
-        check_slide(driver, name);
+        for size in SIZES.into_iter().rev() {
+            driver.size = size;
+            driver.settle();
+            check_slide(driver, name);
+        }
+        assert!(!driver.text().contains("[["), "{name}: a marked term is not in the glossary\n{}", driver.text());
         states.push(driver.explorer().ui.clone());
         // Wandering off must not change the next slide.
         driver.press("3jl").press(if number + 1 < count { "n" } else { "" });
@@ -100,6 +160,7 @@ fn every_lesson_walks_forward_and_back() {
     let quick = ["train.pace=0", "train.eval_every=0", "train.batch=3", "task.valid_size=64"];
     let settings = |name| match name {
         "by-hand" => &[][..],
+        "meaning" => &["variants.learning.train.pace=0"],
         "paper-size" => &["train.pace=0", "model.d_model=16", "model.d_ff=16"],
         "shapes" | "tutorial" => &quick[..1],
         _ => &quick,
@@ -130,61 +191,11 @@ fn a_korean_lesson_wraps_lines_up_and_takes_an_answer() {
     assert!(!driver.text().contains("모델은"));
     let lines = driver.press("b").shows("✓ 월.").shows("모델은").lines();
     assert!(
-        lines[16..22].iter().all(|line| line.width() == 80 && line.ends_with(['│', '╮', '╯'])),
+        lines[17..22].iter().all(|line| line.width() == 80 && line.ends_with(['│', '╮', '╯'])),
         "{}",
         lines.join("\n")
     );
     assert!(pane_text(&mut driver).contains("✗loss="));
     assert_eq!(driver.explorer().snapshot.journal.answers[0].given, "월");
     walk(&mut driver, "korean");
-}
-
-#[test]
-fn what_is_kept_hidden_outlasts_the_answer_and_a_close_claim_shows_its_digits() {
-    let lesson = "lesson:
-      - ask: {question: a, number: 1, when: after}
-        hide: [weights]
-        keep_hidden: [answer_key]
-        claims: [{measure: weight, keys: {from: 0, to: 11}, above: 0.9999}]
-      - {}";
-    let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &[], SMALL);
-    let answered = driver.shows("\" ? ").press("=1\n").shows("= 1 (> 0.9999)").text();
-    assert!(!answered.contains('•') && !answered.contains("\" ? "), "{answered}");
-    driver.press("n").shows("• answer key");
-}
-
-#[test]
-fn saving_the_file_reloads_it() {
-    let (mut driver, folder) = open(&format!("{RNN}lesson: [{{say: one}}]"), &[], SMALL);
-    driver.press("$");
-    let mut save = |text: String, wanted: &str| {
-        std::fs::write(folder.path().join("test.yaml"), text).unwrap();
-        driver.app.tick();
-        let waited = std::cell::Cell::new(false);
-        driver.wait_until(|_| waited.replace(true));
-        driver.settle();
-        driver.shows(wanted).explorer().snapshot.branch().record.steps()
-    };
-    assert_eq!(save(format!("{RNN}lesson: [{{say: another}}]"), "another"), 20);
-    assert_eq!(save(format!("{RNN}lesson: [{{say: broken, variant: nobody}}]"), "another"), 20);
-    assert_eq!(save(format!("{RNN}lesson: [{{say: broken, variant: nobody else}}]"), "nobody"), 20);
-    assert_eq!(save(format!("{RNN}seed: 1\nlesson: [{{say: afresh}}]"), "afresh"), 0);
-}
-
-#[test]
-fn only_a_question_in_sight_takes_its_letters() {
-    let lesson = "lesson: [{ask: {question: which, choices: [x, y, z], answer: 0}}]";
-    let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &[], (130, 30));
-    assert!(!driver.text().contains("c chart"));
-    driver.press("L").shows("c chart").press("c").shows("Whole answers by step");
-    driver.press("Lzb").shows("following row 0");
-    assert!(driver.explorer().slides.open_question().is_some());
-    driver.press("\x1bc").shows("✗ The answer: x");
-}
-
-#[test]
-fn a_slide_can_light_luongs_cell_or_his_query() {
-    let lesson = "lesson: [{view: flow, phase: cell}, {phase: query}, {phase: update, keep_hidden: [weights]}]";
-    let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &["model.query=current"], SMALL);
-    driver.shows("▸decoder GRU").press("n").shows("▸query from s[t]").press("n").shows("Hidden until");
 }

@@ -1,21 +1,30 @@
 //! The explorer as a user drives it, with no terminal.
 
 mod arithmetic;
+mod course;
 mod curves;
 mod keeping;
 mod lessons;
+mod pictures;
 mod random;
 mod running;
 mod screens;
+mod slides;
 #[cfg(unix)]
 mod terminal;
 
+use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
 use super::driver::Driver;
+use super::event::Event;
+use crate::scenario::PanelName;
 use crate::text::Width;
+use crate::ui::Landmark;
 
 const SMALL: (u16, u16) = (80, 24);
+const SIZES: [(u16, u16); 3] = [SMALL, (100, 30), (160, 45)];
 const LARGE: (u16, u16) = (200, 50);
 
 const RNN: &str = "task: {kind: dates, valid_size: 16}
@@ -62,6 +71,25 @@ impl Driver {
     fn shows(&mut self, wanted: &str) -> &mut Self {
         let text = self.text();
         assert!(text.contains(wanted), "no {wanted:?} in\n{text}");
+        self
+    }
+
+    /// What has been drawn within an area.
+    fn text_in(&mut self, area: Rect) -> String {
+        let buffer = self.draw();
+        area.rows().map(|row| row.positions().map(|at| buffer[at].symbol()).collect::<String>() + "\n").collect()
+    }
+
+    fn panel(&mut self, name: PanelName) -> Option<Rect> {
+        self.draw();
+        self.app.hits.areas(&|mark: Landmark| mark == Landmark::Panel(name)).pop()
+    }
+
+    fn click(&mut self, area: Rect) -> &mut Self {
+        let kind = MouseEventKind::Down(MouseButton::Left);
+        let click = MouseEvent { kind, column: area.x, row: area.y, modifiers: KeyModifiers::NONE };
+        self.app.handle(Event::Terminal(crossterm::event::Event::Mouse(click)));
+        self.settle();
         self
     }
 

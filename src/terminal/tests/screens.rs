@@ -28,17 +28,6 @@ fn snapshots_of_each_view() {
 }
 
 #[test]
-fn the_library_starts_with_dates_and_opens_it() {
-    let mut driver = Driver::empty(SMALL);
-    driver.app.show_library();
-    driver.wait_until(|app| app.library.entries[0].preview.is_some());
-    driver.shows("▸ dates").shows("Bahdanau's wiring").shows("First examples").press("\n");
-    driver.wait_until(|app| app.explorer.is_some());
-    driver.settle();
-    driver.shows("Space: train");
-}
-
-#[test]
 fn every_phase_of_every_wiring_shows_numbers() {
     let wirings = [
         (RNN, "model.query=previous", "query from s[t−1]"),
@@ -49,12 +38,17 @@ fn every_phase_of_every_wiring_shows_numbers() {
     ];
     for (yaml, setting, own_box) in wirings {
         let (mut driver, _folder) = open(yaml, &[setting], SMALL);
-        driver.press("4b4").shows(own_box).shows("row 0 of this batch of 8");
+        driver.press("4b").run("picture shapes").shows(own_box).shows("row 0 of this batch of 8");
         for _ in 0..18 {
             let lines = driver.lines();
             let digits =
                 lines[3..21].iter().flat_map(|line| line.chars().skip(32)).filter(char::is_ascii_digit).count();
-            assert!(digits >= 4 && !lines.concat().contains("Working it out"), "{setting}\n{}", lines.join("\n"));
+            // The scores are drawn as shaded matrices, which need no digits.
+            assert!(
+                (digits >= 4 || lines.concat().contains("Q queries")) && !lines.concat().contains("Working it out"),
+                "{setting}\n{}",
+                lines.join("\n")
+            );
             driver.press("j");
         }
         driver.shows("▸update");
@@ -64,7 +58,7 @@ fn every_phase_of_every_wiring_shows_numbers() {
 #[test]
 fn flow_says_what_its_matrices_show() {
     let mut driver = Driver::open("dates", &["lesson=[]"], SMALL);
-    driver.press("4jjj").shows("queries 11×64").shows("↓ token → dim · ¶ <eos> · numbers: marked row");
+    driver.press("4djjj").shows("queries 11×64").shows("rows: tokens · columns: dimensions");
 }
 
 #[test]

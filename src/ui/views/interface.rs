@@ -105,7 +105,7 @@ pub mod hint {
     /// For a grid, however it is drawn.
     pub fn cell(selection: &Selection) -> Hint {
         if matches!(selection.picture, Some(Picture::Words | Picture::Lines)) {
-            ("←→", "token")
+            ("←→", "who looks")
         } else {
             ("←↑↓→", "cell")
         }

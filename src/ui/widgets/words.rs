@@ -57,7 +57,8 @@ fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bo
     let head = data.head;
     let is_self = head.id.attention.site != Site::Cross;
     let asking = place(&head.query_tokens, TokenSize { padding: 0, rows: 1, gap: 1 }, pen.width());
-    let asking_rows = if is_self || pen.height() < 7 { 0 } else { line_count(&asking).min(pen.height() / 6) };
+    let asking_rows =
+        if is_self || asking.len() == 1 || pen.height() < 7 { 0 } else { line_count(&asking).min(pen.height() / 6) };
     let airy = usize::from(pen.height() >= 12);
     let heading_rows = if asking_rows > 0 { 2 + asking_rows + 2 * airy } else { 1 + airy };
 
@@ -78,7 +79,11 @@ fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bo
     let mut pen = pen.middle(usize::MAX, heading_rows + line_count(&placed) * (size.rows + 1));
     let middle = pen.width() / 2;
     let token = quoted(&head.query_tokens[query]);
-    let mut heading = format!("{} {token}, it looks at", head.row_verb());
+    let mut heading = if head.row_verb() == "writing" {
+        format!("writing {token}, it looks at")
+    } else {
+        format!("{token} looks at")
+    };
     if asking_rows > 0 {
         pen.centred(middle, 0, head.row_verb(), pen.theme.dim);
         draw_asking(&mut pen.part(0, 1, usize::MAX, asking_rows), &asking, query);

@@ -55,7 +55,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
                 explain(&mut pen.at(phase_area), screen, stage);
             }
             let lowest = if phase_area.is_empty() { map_area } else { phase_area };
-            if screen.shows(PanelName::Phase) {
+            if !screen.is_spare() {
                 trail(&mut pen.at(lowest).footer(), &stages, selected);
             }
         }
@@ -82,7 +82,7 @@ fn map_panel(pen: &mut Pen, map: Map, caption: Option<&PhaseInfo>) {
     let theme = pen.theme;
     let screen = map.screen;
     pen.mark(Landmark::Panel(PanelName::Map));
-    let mut inside = pen.frame(&map.config.summary());
+    let mut inside = pen.frame(&if screen.is_spare() { "The whole model".into() } else { map.config.summary() });
     // As many rows for every phase, so that the map keeps still.
     let caption = caption.filter(|_| screen.shows(PanelName::Phase));
     let rows = if caption.is_some() { inside.height().saturating_sub(12).min(3) } else { 0 };

@@ -24,7 +24,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         Cells::Gradients if head.score_gradients.is_none() => "weights (gradients need teacher forcing)",
         Cells::Gradients => "d loss / d score",
     };
-    let title = format!("{}: {shown}{}", head.id, if head.is_muted() { ", muted" } else { "" });
+    let name = if inspection.trace.heads.len() > 1 { head.id.to_string() } else { "Attention".into() };
+    let title = format!("{name}: {shown}{}", if head.is_muted() { ", muted" } else { "" });
     attention::panel(&mut pen.at(top), screen, head, &title, screen.views.heads.cells);
 
     // The room stays taken, so that the grid keeps its size when the answer is revealed.

@@ -25,6 +25,9 @@ impl View for TrainView {
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
+        if !screen.shows(PanelName::Attention) {
+            return vec![if screen.shows(PanelName::Answers) { ("/", "your input") } else { (", .", "step") }];
+        }
         vec![
             hint::cell(screen.selection),
             ("Enter", "zoom in"),
@@ -64,11 +67,9 @@ fn draw(pen: &mut Pen, screen: Screen) {
     if !screen.snapshot.inspection.setup.trains() {
         return alignment(pen, screen);
     }
-    // A slide that picks the answers out shows them with their title.
-    let tall = pen.height() >= 26 || screen.selection.panels.is_some();
+    let tall = pen.height() >= 26 || screen.is_spare();
     let probe_rows = if tall {
-        probes::answers(screen).len().min(if pen.height() >= 26 { pen.height() / 5 } else { pen.height() / 9 }.max(1))
-            + 2
+        probes::answers(screen).len().min((pen.height() / 5).saturating_sub(usize::from(pen.height() < 26)).max(2)) + 2
     } else {
         (pen.height().saturating_sub(14) / 2).clamp(1, 3)
     };
@@ -81,7 +82,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
     let [left, grid_area] = share(top, split_left(top, left_width), [chart || figures, grid]);
     let [mut chart_area, measure_area] =
         share(left, split_bottom(left, if top.height >= 17 { 6 } else { 4 }), [chart, figures]);
-    if chart_area.height >= 24 && screen.selection.maximized.is_none() && screen.selection.panels.is_none() {
+    if chart_area.height >= 24 && screen.selection.maximized.is_none() && !screen.is_spare() {
         let second;
         [chart_area, second] = split_bottom(chart_area, usize::from(chart_area.height) * 2 / 5);
         let measure = if screen.selection.chart.measure == Measure::Exact { Measure::Loss } else { Measure::Exact };
@@ -116,9 +117,7 @@ fn alignment(pen: &mut Pen, screen: Screen) {
     let Some(head) = screen.head() else { return pen.empty_frame("Attention", screen.no_head()) };
     let inspection = &screen.snapshot.inspection;
     let name = if inspection.trace.heads.len() > 1 { head.id.short_name() } else { "Attention".into() };
-    // A slide that picks its panels has not come to teacher forcing, unless it says so itself.
-    let title = match (inspection.setup.trains() && screen.selection.panels.is_none(), inspection.trace.teacher_forced)
-    {
+    let title = match (inspection.setup.trains() && !screen.is_spare(), inspection.trace.teacher_forced) {
         (false, _) => name,
         (_, true) => format!("{name}, teacher forcing"),
         (_, false) => format!("{name}, on its own"),

@@ -40,6 +40,9 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let mut pen = if framed { pen.frame("What it writes on its own") } else { pen.below(0) };
 
     let widest = answers.iter().map(|(_, answer)| likely_width(answer, tokenizer)).fold(LEAST_COLUMN, usize::max);
+    // With the screen to themselves, they stand in its middle with a line between them.
+    let pitch = if pen.height() >= 2 * answers.len() + 2 { 2 } else { 1 };
+    let mut pen = if pitch == 2 { pen.middle(widest + 24, 2 * answers.len()) } else { pen.below(0) };
     let columns = (pen.width() / widest).min(answers.len().div_ceil(pen.height().max(1))).max(1);
     let width = pen.width() / columns;
     let slots = columns * pen.height();
@@ -51,7 +54,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
         if answer::width(&line) + 3 > width {
             line = answer::line(answer, tokenizer, theme, width.saturating_sub(3));
         }
-        let mut pen = pen.part(slot % columns * width, slot / columns, width, 1);
+        let mut pen = pen.part(slot % columns * width, slot / columns * pitch, width, 1);
         pen.pointer(0, first + slot == selected);
         pen.spans(2, 0, &line);
         if let Some(probe) = probe {
