@@ -85,7 +85,7 @@ lesson:
     point: {boxes: [input, encoder, decoder, output]}
     view: flow
     picture: map
-    phase: context
+    phase: tokens
     panels: [map]
     focus: {query: 6, key: top}
     say: >-
@@ -93,6 +93,7 @@ lesson:
       [[decoder]] writes the answer, and keeps a list of its own, s. (¶ is <eos>.)
 
   - title: Attention joins the two
+    phase: context
     point: {boxes: [query, attention, context]}
     say: >-
       Before it writes the 9, the decoder sends down a [[query]]. Each h gets a [[score]] against it, and [[softmax]] turns the scores

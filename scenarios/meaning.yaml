@@ -45,7 +45,6 @@ lesson:
     picture: words
     panels: [attention]
     variant: ducks
-    point: {columns: [0, 3]}
     say: >-
       A bank can be a riverside or a place for money. In "ducks on the bank" you know which, because you looked at "ducks".
       [[Attention]] lets a computer do that. Under each word is its share of the look. Press n to go on.
@@ -65,7 +64,6 @@ lesson:
   - title: How good is the match?
     focus: {key: 0}
     hide: [weights]
-    point: {columns: 0}
     ask:
       when: after
       question: >-

@@ -63,7 +63,7 @@ fn legend(svg: &mut Svg, area: Area, plot: &Plot) -> f64 {
         let width = 52.0 + 7.5 * label.width() as f64;
         if x + width > area.x + area.width && y < area.y + area.height / 3.0 {
             x = area.x + LEFT;
-            y = y + 20.0;
+            y += 20.0;
         }
         svg.line([(x, y), (x + 28.0, y)], paper_theme().series_rgb(line.series), 2.5, &dashes(index));
         svg.text(x + 34.0, y, &label, Font::left(14.0, INK));

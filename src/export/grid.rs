@@ -51,9 +51,9 @@ pub fn draw(svg: &mut Svg, area: Area, title: &str, data: &GridData) {
     svg.text(area.x + 6.0, top + height / 2.0, head.row_verb(), Font::centred(13.0, GREY).upwards());
     tokens(svg, field, &queries, &keys, font);
     if cell >= SMALLEST_CELL {
-        cells(svg, field, data)
+        cells(svg, field, data);
     } else {
-        pooled_cells(svg, field, data)
+        pooled_cells(svg, field, data);
     }
     for &(query, key) in data.answer_key.iter().step_by((SMALLEST_CELL / cell).ceil() as usize) {
         let (x, y) = field.at(query as f64 + 0.16, key as f64 + 0.84);

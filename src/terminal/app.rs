@@ -270,7 +270,7 @@ impl App {
                 }
             }
             ProgramAction::Confirm(question, action) => {
-                self.layers.push(Box::new(ConfirmLayer { question, action: *action }))
+                self.layers.push(Box::new(ConfirmLayer { question, action: *action }));
             }
             ProgramAction::Abandon(next) => {
                 self.close_explorer();

@@ -31,7 +31,7 @@ impl Driver {
         let (sender, events) = mpsc::channel();
         let home = tempfile::tempdir().expect("a folder");
         let app = App::new(Theme::new(ThemeName::Dark, true), &[], Some(home.path().join("recent")), sender);
-        Self { app, size, events, home: home }
+        Self { app, size, events, home }
     }
 
     pub fn open(what: impl AsRef<Path>, settings: &[&str], size: (u16, u16)) -> Self {

@@ -9,6 +9,7 @@ mod damaged_runs;
 mod data_files;
 mod exports;
 mod format_1;
+mod format_2;
 mod heavy;
 mod inputs;
 mod keeping;

@@ -71,7 +71,9 @@ impl<'a> TokenRow<'a> {
 pub fn draw_weights(pen: &mut Pen, mut weights: Vec<(usize, usize, f32)>) {
     weights.sort_by(|a, b| b.2.total_cmp(&a.2));
     let mut taken: Vec<(usize, usize)> = Vec::new();
-    for (x, y, weight) in weights.into_iter().take_while(|(.., weight)| *weight >= 0.015) {
+    // Among many, the tiny ones would only be clutter.
+    let least = if weights.len() <= 8 { 0.0 } else { 0.015 };
+    for (x, y, weight) in weights.into_iter().take_while(|(.., weight)| *weight >= least) {
         let text = short_weight(weight);
         if taken.iter().all(|&(other_x, other_y)| other_y != y || other_x.abs_diff(x) > text.width()) {
             pen.centred(x, y, &text, if weight >= 0.15 { pen.theme.strong } else { pen.theme.dim });

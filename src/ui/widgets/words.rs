@@ -89,7 +89,8 @@ fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bo
         draw_asking(&mut pen.part(0, 1, usize::MAX, asking_rows), &asking, query);
         heading = format!("for {token}, it looks at");
     }
-    pen.centred(middle, heading_rows - 1 - airy, &heading, pen.theme.strong);
+    let columns = pen.centred(middle, heading_rows - 1 - airy, &heading, pen.theme.strong);
+    pen.hit(columns.start, heading_rows - 1 - airy, columns.len(), 1, Hit::Query(query));
     draw_shaded(&mut pen.below(heading_rows), data, &placed, size, (query, key), is_self);
 }
 
@@ -118,6 +119,8 @@ fn draw_shaded(
     for (index, token) in placed.iter().enumerate().filter(|(_, token)| lines.contains(&token.line)) {
         let top = (token.line - lines.start) * pitch;
         let value = data.get(query, index);
+        // With the weight under it.
+        pen.hit(token.x, top, token.width.max(3), pitch, Landmark::Key(index));
         let mut pen = pen.part(token.x, top, token.width, size.rows + shade_row);
         let (letter, style) = value.map_or((" ", theme.border), |value| theme.cell(data.scale, value));
         for y in 0..pen.height() {
@@ -136,7 +139,6 @@ fn draw_shaded(
             pen.text(size.padding, row, &token.label, style);
         }
         pen.mark(Hit::Cell(query, index));
-        pen.hit(0, 0, usize::MAX, usize::MAX, Landmark::Key(index));
         weights.extend(value.map(|value| (token.x + (token.width - 1) / 2, top + size.rows, value)));
     }
     if data.scale == Scale::Share && shade_row == 0 {

@@ -20,7 +20,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
     match (phase, screen.head(), &inspection.next_step) {
         (Phase::Backward | Phase::Update, ..) if screen.hides(Hidden::Weights) => _ = pen.text(1, 0, HIDDEN, theme.dim),
         (Phase::Backward, ..) if !inspection.trace.teacher_forced => {
-            needs_right_answer(&mut pen.padded(), "A gradient")
+            needs_right_answer(&mut pen.padded(), "A gradient");
         }
         (Phase::Backward, Some(head), _) if head.score_gradients.is_some() => {
             grid::unframed(pen, &GridData::of(head, Cells::Gradients), screen.selection.cell(head));

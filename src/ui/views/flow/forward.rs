@@ -113,7 +113,7 @@ fn tokens(pen: &mut Pen, screen: Screen) {
                     break;
                 }
                 x = 0;
-                y = y + 2;
+                y += 2;
             }
             pen.right(x + width, y, &label, if token == "<pad>" { theme.dim } else { theme.text });
             pen.right(x + width, y + 1, &id, theme.series(0));

@@ -43,7 +43,7 @@ pub fn draw(pen: &mut Pen, head: &HeadTrace, (query, key): (usize, usize)) {
     let (mut x, mut y) = place(count);
     if x + others.width() + total.width() > pen.width() && y + 1 < pen.height() {
         x = 0;
-        y = y + 1;
+        y += 1;
     }
     pen.spans(x, y, &[(others, theme.dim), (total, theme.accent)]);
 }
