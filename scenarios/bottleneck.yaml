@@ -1,7 +1,7 @@
 title: The bottleneck
 about: >-
-  Why attention was invented. Two RNNs copy strings of random letters: one through a single fixed vector, one
-  with attention. Their accuracy by input length is figure 2 of Bahdanau's paper in small.
+  Why attention was invented. Two models copy strings of random letters: one through a single list of 64 numbers, and one
+  with attention. Follow their wires, and see which copes as the strings grow.
 task:
   kind: copy
   length: [2, 20]
@@ -17,90 +17,126 @@ variants:                   # each is laid over the rest of the file, and they t
 probes: [hdkapcmfbjoeglni, gbkd, cjfapelh, nbhekcoagmdpfjlibhnekcgaomdf]
 
 lesson:
-  - title: One vector for everything
+  - title: Before there was attention
     step: 0
     view: flow
-    phase: context
+    picture: map
+    panels: [map]
+    phase: encode
     variant: fixed
-    variants: [attention, fixed]
-    input: hdkapcmfbjoeglni
+    variants: [fixed]
+    input: cjfapelh
+    point: {boxes: [input, encoder]}
     say: >-
-      The task is to copy a string. This model has no attention: its encoder packs the whole input into 64
-      numbers, and the decoder gets those same numbers for every letter.
+      This model must copy the bottom row to the top, with no attention. Its encoder is an [[RNN]]: it reads a letter at a time,
+      in both directions, and at each one updates a [[vector]] (a list of numbers). That is its [[state]], h.
 
-  - title: Short and long inputs
+  - title: One vector for everything
+    phase: context
+    point: {boxes: [summary]}
+    say: >-
+      Follow the one wire from the encoder up to the decoder. It carries what the encoder knows when it has finished reading: 64
+      numbers. The decoder must write every letter from those. This is the [[bottleneck]].
+    recap: Without attention, the whole input must pass through one vector of fixed size.
+
+  - title: What can it learn to copy?
     step: end
     view: compare
+    panels: [curves]
     chart: {measure: exact, by: length}
     ask:
-      question: It trains on strings of 2 to 20 letters. Which will it learn to copy?
+      step: 0
+      question: >-
+        The chart shows how many strings of each length it copies with no mistake: none yet. It will train on 2 to 20 letters. Which
+        will it learn?
       choices: [All of them, Only short ones, None]
       answer: 1
-      because: The vector stays the same size as the input grows.
-    say: >-
-      The fixed model gets ${short} right at up to 4 letters, and ${long} at 15 to 20.
+      why_not:
+        - A longer string gets no more room than a short one.
+        - A few letters fit easily in 64 numbers.
+      because: The string grows, but the vector does not.
+    say: It gets ${short} right at 2 to 4 letters, and ${long} at 15 to 20.
     claims:
       - {name: short, measure: exact, length: {from: 2, to: 4}, above: 0.85}
       - {name: long, measure: exact, length: {from: 15, to: 20}, below: 0.05}
 
   - title: Keep every state
+    view: flow
+    picture: wirings
+    phase: context
     variant: attention
+    variants: [attention, fixed]
+    focus: {query: 3, key: top}
     say: >-
-      The attention model keeps the encoder's state for each letter, and makes a fresh context for each letter it
-      writes. At 15 to 20 letters it gets ${kept} right. The table covers all lengths, up to 30.
-    claims:
-      - {name: kept, measure: exact, length: {from: 15, to: 20}, above: 0.85}
+      In 2014, Bahdanau, Cho and Bengio found a way round. The model on the right has its one wire. The one on the left keeps every
+      h, with a wire from each. So a longer string gets more room.
 
-  - title: Copying is a diagonal
-    view: heads
-    zoom: grid
-    focus: {query: 8, key: 8}
+  - title: A fresh context for each letter
+    picture: map
+    panels: [map]
+    input: hdkapcmfbjoeglni
+    focus: {query: 8, key: top}
+    point: {boxes: [query, attention, context]}
     say: >-
-      It need only keep its place. The row for b puts ${near} on b and its two neighbours. A neighbour will do,
-      since each encoder state also knows the letters beside it.
+      To write b, the decoder asks with a query, and gets a context made for that letter. Its weights on f, b and j sum to ${near}.
+      A neighbour of b will do, since each h also knows the letters beside it.
+    recap: Attention keeps a state for each input token, and makes a fresh context for each output token.
     claims:
       - {name: near, measure: weight, queries: 8, keys: [7, 8, 9], above: 0.7}
 
-  - title: Partial credit
+  - title: The same test, with attention
     view: compare
+    panels: [curves]
+    chart: {measure: exact, by: length}
+    say: >-
+      Both models had the same training. At 15 to 20 letters, the one with attention (■) copies ${kept} of strings. The one with a
+      fixed vector (●) copies ${lost}.
+    recap: One vector fails as the input grows. Attention copes with every length that it trained on.
+    claims:
+      - {name: kept, measure: exact, length: {from: 15, to: 20}, above: 0.85}
+      - {name: lost, measure: exact, variant: fixed, length: {from: 15, to: 20}, below: 0.05}
+
+  - title: Partial credit
     chart: {measure: bleu, by: length}
     say: >-
-      BLEU gives credit for runs of up to four right tokens, from 0 to 100. At 15 to 20 letters the fixed vector
-      scores ${some}, and attention ${most}.
+      So far, one wrong letter has failed a whole string. [[BLEU]] gives credit for runs of one to four right letters, from 0 to 100.
+      At 15 to 20 letters the fixed vector (●) earns ${some}, and attention (■) ${most}.
     claims:
       - {name: some, measure: bleu, variant: fixed, length: {from: 15, to: 20}, below: 40}
       - {name: most, measure: bleu, variant: attention, length: {from: 15, to: 20}, above: 95}
 
-  - title: Longer than it has seen
-    variants: [attention, fixed, attention-10, fixed-10]
-    chart: {measure: exact, by: length}
+  - title: An unfair race
+    variant: attention-10
+    variants: [fixed, attention-10]
     ask:
-      question: Two more models trained on at most 10 letters. Will the one with attention copy 18?
-      choices: ["Yes, attention has no limit", Seldom or never]
-      answer: 1
-      because: It never had to keep its place for so long.
-    say: >-
-      attention-10 gets ${within} right at up to 10 letters, and ${beyond} at 17 to 20.
+      step: 0
+      question: >-
+        Start again. "attention-10" trains on at most 10 letters, and "fixed" on up to 20. Which will have the higher BLEU at 8 to 15?
+      choices: [attention-10, fixed, They tie]
+      answer: 0
+      why_not:
+        - It has practised those lengths, but they still overfill its vector.
+        - Only one of them has a bottleneck.
+      because: Practice does not widen the bottleneck.
+    say: At 8 to 15 letters, attention-10 (●) leads by ${lead}, though it never trained on more than 10.
     claims:
-      - {name: within, measure: exact, variant: attention-10, length: {from: 2, to: 10}, above: 0.95}
-      - {name: beyond, measure: exact, variant: attention-10, length: {from: 17, to: 20}, below: 0.2}
+      - {name: lead, measure: bleu, variant: attention-10, minus: fixed, length: {from: 8, to: 15}, above: 20}
 
-  - title: Figure 2, in small
-    chart: {measure: bleu, by: length}
+  - title: The paper's figure, in small
+    variants: [attention, fixed, attention-10, fixed-10]
     say: >-
-      Bahdanau, Cho and Bengio drew these four curves for English to French, trained on up to 30 and 50 words.
-      Here too, attention trained on short inputs (attention-10) beats a fixed vector trained on long ones
-      (fixed).
-    claims:
-      - {measure: bleu, variant: attention-10, minus: fixed, length: {from: 8, to: 15}, above: 20}
+      Here are both kinds of model, each trained on up to 10 and up to 20 letters. Figure 2 of Bahdanau's paper has these four
+      curves for English to French, with up to 30 and 50 words.
 
   - title: Where it stops
-    view: train
+    variant: attention
+    variants: [attention, attention-10]
     chart: {measure: exact, by: length}
-    input: nbhekcoagmdpfjlibhnekcgaomdf
-    on_its_own: true
     say: >-
-      Past its trained lengths attention loses its place too: ${far} right at 28 to 30. And random letters are
-      the worst case for one vector, since they cannot be compressed as language can.
+      Far past its trained lengths, attention fails too: ● copies ${beyond} at 17 to 20 letters, and ■ ${far} at 28
+      to 30. And our test was hard on one vector: real language is easier to sum up than random letters.
+    recap: Attention removes the bottleneck. It still fails on inputs far longer than it trained on.
     claims:
+      - {measure: exact, variant: attention-10, length: {from: 2, to: 10}, above: 0.95}
+      - {name: beyond, measure: exact, variant: attention-10, length: {from: 17, to: 20}, below: 0.2}
       - {name: far, measure: exact, length: {from: 28, to: 30}, below: 0.3}
