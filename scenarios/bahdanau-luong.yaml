@@ -1,7 +1,7 @@
 title: Bahdanau's wiring and Luong's
 about: >-
-  Two ways to put attention into an RNN decoder, followed box by box on the same date. One looks and then
-  steps; the other steps and then looks.
+  Two ways to put attention into a decoder, followed wire by wire on the same date. One looks and then updates its
+  state; the other updates and then looks.
 task: {kind: dates}
 model: {kind: rnn}
 train: {steps: 400, learning_rate: 0.005, schedule: cosine}
@@ -14,83 +14,126 @@ probes:
   - 11-09-1989
 
 lesson:
-  - title: The same start
+  - title: Two wirings, one encoder
     step: end
     view: flow
+    picture: wirings
     phase: encode
     variant: bahdanau
     input: September 20, 2025
-    focus: {query: 6, key: 2}
+    focus: {query: 6, key: top}
+    point: {boxes: [input, encoder]}
     say: >-
-      Both models read the date in both directions and keep a state for each character: one coloured row each,
-      blue below 0 and orange above. They differ in the decoder. We follow the step that writes the 9.
+      Bahdanau (2014) and Luong (2015) wired attention into a decoder in two ways. Both models here have learned dates, and both
+      start alike: an encoder leaves a [[state]], h, for each character.
 
   - title: Bahdanau looks first
+    picture: map
+    panels: [map]
     phase: query
+    point: {boxes: [query, decoder, output]}
     say: >-
-      The query is made from the decoder's previous state, s[t−1]. That state has not yet read the 0 that was just
-      written.
+      Each (s) is the decoder's state, and predicts the character above it. We follow the 9. Its state has not been made yet, so the
+      [[query]] comes down from the old state, one to the left.
 
-  - title: Scores become an alignment
+  - title: The query gives weights
     phase: softmax
+    point: {boxes: [attention, input]}
     say: >-
-      The query gives each character a score. Softmax turns the scores into weights, called the alignment.
-      This row puts ${month} on "September".
+      Each h gets a score against the query, here from a small network: the [[additive score]]. Softmax turns the scores into weights.
+      Those on "September" and its space sum to ${month}.
     claims:
       - {name: month, measure: weight, queries: 6, keys: {from: 0, to: 9}, above: 0.6}
 
-  - title: Then the cell steps
+  - title: Then the state is updated
     phase: mix
+    point: {boxes: [context, decoder, output]}
     say: >-
-      The weighted sum of the encoder's states is the context. It goes into the cell, the decoder GRU, with the
-      last character, y[t−1]. The new state predicts the next one.
+      The context goes up into the [[cell]], the part that makes each new state. It takes three things: the old state, the character
+      just written, and the context. The new state predicts the 9.
+    recap: Bahdanau's decoder looks first. The old state asks, and the context goes into the new state.
 
-  - title: Luong's order
+  - title: Luong's query
     variant: luong
     phase: cell
+    point: {boxes: [query, decoder, output]}
     ask:
-      question: Luong runs the cell first, then attends. What has his query read that Bahdanau's has not?
-      choices: [The next character, The character just written, The whole answer]
+      when: after
+      question: Luong runs the cell first, so his query leaves the new (s), under the 9. What has it read that Bahdanau's had not?
+      choices: [The 9, The 0 just written, The whole answer]
       answer: 1
-      because: It is the current state, not the previous one.
-    say: >-
-      In the diagram the cell, decoder GRU, now stands above the query.
+      why_not:
+        - The 9 is what it has yet to predict.
+        - A decoder has read only what came before.
+      because: The cell has run, and it reads the last character.
+    say: So this query is one character more up to date.
 
-  - title: The attention vector
+  - title: The context comes too late for the cell
     phase: mix
+    point: {boxes: [context, attention_layer, output]}
     say: >-
-      The context comes too late for the cell, so a layer joins the two: tanh(W [context; state]). This
-      attention vector predicts the character. It is not the context, nor the weights.
+      The state is already made, so Luong adds a row. Each (a) combines the state below it with the context, and predicts the
+      character. It is called the [[attention vector]], but it is not the weights.
+    recap: Luong's decoder updates first. The new state asks, and is then combined with the context.
 
-  - title: Input feeding
+  - title: Remembering where it looked
     phase: cell
-    focus: {query: 7, key: 2}
+    focus: {query: 7, key: top}
+    point: {boxes: [attention_layer, decoder]}
     say: >-
-      One character later, that attention vector is fed into the cell as a[t−1], so the decoder knows what it has
-      just looked at. Luong made this optional; here it is on.
+      One character later, follow the wire from the 9's (a) down into the next (s). It tells the cell what attention has just
+      fetched. This is [[input feeding]]. Luong made it optional; here it is on.
+
+  - title: Side by side
+    picture: wirings
+    phase: context
+    focus: {query: 6, key: top}
+    point: {boxes: [query, context, attention_layer, decoder]}
+    say: >-
+      Compare the two wires. On the left, the query leaves one state and the context enters the next. On the right, the query leaves
+      a state and the context goes above it. Press ← → for other characters.
 
   - title: Which is better?
     view: compare
-    chart: {measure: exact, by: step}
+    panels: [table]         # a chart by step would already show the end
     ask:
-      question: Which wiring ends up with more dates right?
-      choices: [Bahdanau's by far, Luong's by far, They tie]
+      step: 0
+      question: We are back at step 0. The column "whole" is the share of dates right. Which wiring will end higher?
+      choices: [Bahdanau's by far, Luong's by far, They about tie]
       answer: 2
-      because: Dates are too easy to tell them apart.
-    say: >-
-      Bahdanau's gets ${bahdanau.exact} and Luong's ${luong.exact}. The wiring and the score are separate
-      choices: any score fits either wiring.
+      why_not:
+        - Luong's context comes later, but still before the prediction.
+        - The old state is enough to know which digit is next.
+      because: Either way, the context arrives before the prediction.
+    say: Bahdanau's gets ${bahdanau.exact} right, and Luong's ${luong.exact}.
     claims:
       - {measure: exact, variant: bahdanau, above: 0.97}
       - {measure: exact, variant: luong, above: 0.97}
 
-  - title: What they share
-    view: train
-    variant: bahdanau
+  - title: Even out the weights
+    view: flow
+    picture: wirings
+    phase: softmax
     interventions: [{do: uniform}]
-    say: >-
-      Both make a fresh context for each output token, an idea from 2014, before the Transformer. Here the weights
-      are evened out, so every context is the same. Bahdanau's now gets ${first} right, and Luong's ${second}.
+    point: {boxes: [attention]}
+    ask:
+      step: end
+      question: Now we give every character the same weight, in both models. Which still gets most dates right?
+      choices: [Neither, Bahdanau's, Luong's]
+      answer: 0
+      why_not:
+        - Its cell now gets the same context for every digit.
+        - Its (a) now gets the same context for every digit.
+      because: Both need a fresh context for each character.
+    say: Bahdanau's gets ${first} right, and Luong's ${second}.
+    recap: Both rest on Bahdanau's idea, a fresh context for each output token.
     claims:
       - {name: first, measure: exact, variant: bahdanau, below: 0.1}
       - {name: second, measure: exact, variant: luong, below: 0.1}
+
+  - title: Where it stops
+    point: {boxes: [attention]}
+    say: >-
+      The weights are back. Dates are too easy to rank the wirings, and these two also score differently: Luong's uses a matrix, then
+      a dot product. That is a separate choice, since any score fits either wiring.
+    recap: The wiring and the score are separate choices. On dates, both wirings work.
