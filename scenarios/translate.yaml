@@ -1,7 +1,7 @@
 title: Translation and word order
 about: >-
-  Toy grammars for English to French, where adjectives follow the noun, and English to Korean, where the verb
-  comes last. The grid shows the reordering. Also BLEU, and what a small vocabulary does.
+  Small models translate toy sentences into French, where adjectives follow the noun, and Korean, where the verb comes
+  last. Watch attention reorder the words, and see what an unknown word does.
 task:
   kind: grammar
   # Each rule lists equally likely [source, target] pairs. A <slot> is the same draw on both sides.
@@ -19,7 +19,7 @@ task:
     adjective: [[red, rouge], [yellow, jaune], [sad, triste], [shy, timide]]
     verb: [[sees, voit], [follows, suit], [finds, trouve], [likes, aime], [loves, aime]]
 model: {kind: rnn, bidirectional: false, encoder_hidden: 64}   # a state knows only the words so far
-train: {steps: 300, learning_rate: 0.01, schedule: cosine}
+train: {steps: 300, learning_rate: 0.01, schedule: cosine, eval_every: 25}   # the second slide stops at step 25
 variants:
   french: {}
   korean:
@@ -44,99 +44,156 @@ lesson:
   - title: Words as tokens
     step: 0
     view: train
+    panels: [answers]
     variant: french
     variants: [french]
     input: the red cat follows the shy cow
     say: >-
-      Each token is now a word, and the sentences come from a small grammar. This one should become
-      "le chat rouge suit la vache timide".
+      Attention was invented for translation. This model must turn English into French, and each [[token]] is now a whole word.
+      The sentences come from a few made-up rules. So far it writes nonsense.
+    claims:
+      - {measure: exact, below: 0.01}
 
-  - title: BLEU
+  - title: Parts come right first
     step: 25
-    chart: {measure: bleu, by: step}
+    panels: [measures]
     say: >-
-      Early on, only ${exact} of sentences are wholly right, but parts of them are. BLEU counts matching runs of
-      one to four words, from 0 to 100. It is ${bleu} already.
+      Read the first and third lines. After 25 steps, ${exact} of [[whole answers]] are right. But [[BLEU]], which gives credit for
+      runs of one to four right words, is already ${bleu} out of 100.
     claims:
       - {measure: exact, below: 0.4}
       - {measure: bleu, above: 8}
 
   - title: Adjective and noun
-    hide: [answer_key]
     step: end
     view: heads
     zoom: grid
-    focus: {query: 1, key: 2}
+    panels: [attention]
+    focus: {query: 1, key: top}
+    hide: [weights]
+    keep_hidden: [answer_key]
+    point: {rows: [1, 2], columns: [1, 2]}
     ask:
-      question: '"red cat" becomes "chat rouge". What will the grid show there?'
-      choices: [A straight diagonal, A small cross]
+      step: 25
+      question: '"red cat" becomes "chat rouge", and "chat" means cat. After training, where will the rows of "chat" and "rouge" look?'
+      choices: ['"red", then "cat"', '"cat", then "red"', Both at "red"]
       answer: 1
-      because: The model looks ahead for the noun, then back.
-    say: '"chat" puts ${noun} on "cat", and "rouge" puts ${adjective} on "red". ${exact} of sentences are right.'
+      why_not:
+        - Then it would look at "red" to write the word for cat.
+        - '"red" does not tell which animal it is.'
+      because: It looks ahead for the noun, then back.
+    say: '"chat" puts ${noun} on "cat", and "rouge" puts ${adjective} on "red".'
+    recap: Attention can take the input in any order, so it can reorder words.
     claims:
       - {name: noun, measure: weight, queries: 1, keys: 2, above: 0.6}
       - {name: adjective, measure: weight, queries: 2, keys: 1, above: 0.6}
       - {measure: exact, above: 0.97}
 
   - title: Le or la
-    focus: {query: 0, key: 2}
+    picture: words
+    focus: {query: 0, key: top}
+    keep_hidden: [answer_key]
     ask:
       when: after
-      question: The selected row writes "le". Why does it not look at "the"?
-      choices: [It is undertrained, The noun decides between le and la]
-      answer: 1
-      because: '"the" has no gender.'
-    say: >-
-      It gives "the" ${article} and "cat" ${gender}. Attention goes to what is useful, which is not always
-      the word that a dictionary would pair.
+      question: 'French has two words for "the": "le chat", but "la vache". Here it writes "le". Why does it hardly look at "the"?'
+      choices: [The noun picks le or la, It needs more training, '"the" is too short']
+      answer: 0
+      why_not:
+        - It already gets nearly every sentence right.
+        - Every word is one token, whatever its length.
+      because: '"the" is the same for both.'
+    say: It gives "the" ${article} and "cat" ${gender}. It looks at what helps, not at what a dictionary would pair.
+    recap: A model looks at what helps it, which is not always the word that it is translating.
     claims:
       - {name: article, measure: weight, queries: 0, keys: 0, below: 0.2}
       - {name: gender, measure: weight, queries: 0, keys: 2, above: 0.6}
 
   - title: Korean
+    picture: lines
     variant: korean
     variants: [korean]
-    focus: {query: 4, key: 3}
+    focus: {query: 4, key: top}
+    hide: [weights]
+    keep_hidden: [answer_key]
+    point: {rows: 4}
     ask:
-      question: Korean says "red cat, shy cow, follows". Where will the row for its last word look?
-      choices: [At the last English word, Back at the middle]
-      answer: 1
-      because: That is where the English verb is.
-    say: 따라간다 puts ${verb} on "follows". Nobody gave it the rule, and it gets ${exact} right.
+      when: after
+      question: A second model has learned Korean, which puts the verb last. Where does it look to write its last word, 따라간다?
+      choices: [At the start, At the end, In the middle]
+      answer: 2
+      why_not:
+        - The start tells who acts, not what they do.
+        - English ends with "cow", not with the verb.
+      because: That is where English keeps its verb.
+    say: 따라간다 puts ${verb} on "follows". Nobody gave it the rule.
     claims:
       - {name: verb, measure: weight, queries: 4, keys: 3, above: 0.6}
       - {measure: exact, above: 0.97}
 
   - title: Words with no partner
-    focus: {query: 1, key: 2}
+    picture: grid
+    focus: {query: 1, key: top}
+    point: {columns: [0, 4]}
+    keep_hidden: [answer_key]
     say: >-
-      Korean has no "the", and those two columns get only ${unused} of a row. The endings 가 and 를 mark subject and
-      object. English marks them by order alone.
+      Here is the Korean model's [[grid]]. Korean has no word for "the", and those two columns get little: ${unused} together, on average
+      for each Korean word. Every row must sum to 1, but a column need not.
     claims:
       - {name: unused, measure: weight, queries: {from: 0, to: 4}, keys: [0, 4], below: 0.3}
 
-  - title: A small vocabulary
+  - title: A word that it does not know
     view: train
+    panels: [answers]
     variant: small
-    variants: [french, small]
+    variants: [small]
     input: the red wolf follows the shy cow
-    ask:
-      question: A second French model keeps only the 18 commonest words, so "wolf" reads as <unk>. Can attention bring it back?
-      choices: ["Yes", "No"]
-      answer: 1
-      because: The word is gone before the encoder sees it.
-    say: Sentences of known words are ${known} right; those with an <unk>, ${unknown}.
+    say: >-
+      This French model has a [[vocabulary]] of only 18 words. It reads and writes any other, such as "wolf" in the marked line, as
+      [[<unk>]]. It gets ${known} of sentences right if it knows every word, and ${unknown} if not.
     claims:
       - {name: known, measure: exact, subset: known, above: 0.97}
       - {name: unknown, measure: exact, subset: unknown, below: 0.01}
 
+  - title: Writing the unknown word
+    view: heads
+    picture: grid
+    zoom: grid
+    panels: [attention]
+    focus: {query: 1, key: top}
+    point: {rows: 1}
+    hide: [weights]
+    keep_hidden: [answer_key]
+    ask:
+      when: after
+      question: It cannot read "wolf", nor write the French for it. Where does it look as it writes <unk>?
+      choices: [Everywhere alike, Where "wolf" stood, At "red"]
+      answer: 1
+      why_not:
+        - It must still find out whether this noun is one that it knows.
+        - '"red" does not tell which noun comes next.'
+      because: To the model, <unk> is one more noun.
+    say: That place gets ${source}.
+    claims:
+      - {name: source, measure: weight, queries: 1, keys: 2, above: 0.4}
+
+  - title: The weights could rescue it
+    picture: lines
+    keep_hidden: [answer_key]
+    say: >-
+      Follow the thick line from the written <unk> back to the input. A program could find "wolf" there, and look it up in a dictionary.
+      This one does not, but Luong and others gained 1.9 BLEU by replacing unknown words.
+    recap: This model cannot write a word outside its vocabulary, but its weights show which word to look up.
+
   - title: Where it stops
     view: compare
+    panels: [table]
     variant: french
+    variants: [french, small]
     input: the red cat follows the shy cow
     say: >-
-      BLEU is ${full} with every word and ${cut} without the rare ones. Scores like these need a toy grammar.
-      Real sentences have many right translations, and good systems score far lower.
+      See the BLEU column: ${full} with every word, and ${cut} with the small vocabulary. Only toy sentences allow such figures.
+      Real ones have many right translations, and good systems get far less.
+    recap: BLEU gives partial credit. It nears 100 here only because the sentences are toys.
     claims:
       - {name: full, measure: bleu, above: 98}
       - {name: cut, measure: bleu, variant: small, above: 65, below: 92}
