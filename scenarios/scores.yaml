@@ -1,7 +1,7 @@
 title: Four ways to score
 about: >-
-  Dot, general, additive and normalised scores in the same RNN: the formula of each, what it costs, and how
-  little the choice matters next to having attention at all.
+  Dot, general, additive and normalised scores in the same RNN: how each is worked out, what it costs, and how much the
+  choice matters.
 task: {kind: dates}
 model: {kind: rnn, query: current}   # Luong's wiring throughout, so that only the score differs
 train: {steps: 400, learning_rate: 0.005, schedule: cosine, eval_every: 20}
@@ -18,93 +18,122 @@ probes:
   - 11-09-1989
 
 lesson:
-  - title: Dot
+  - title: The dot score
     step: end
     view: scores
+    panels: [table]
     variant: dot
     variants: [dot, general, additive, normalised, none]
     input: September 20, 2025
-    focus: {query: 3, key: 17}
+    focus: {query: 3, key: top}
     say: >-
-      A score says how well a key k suits the query q. The simplest is q·k, where q is the decoder's state s and k
-      is an encoder state h. It has no parameters, and the two must be equally wide.
+      A [[score]] says how well a key k suits the query q; its formula is in the top line. The simplest is q·k. Here q is the
+      decoder's state s, and k is an encoder state h, so the two must be equally wide.
 
-  - title: General
+  - title: The general score
     variant: general
     ask:
-      question: The general score is s·(W h). Both states are 64 wide. How many parameters does W add?
+      when: after
+      question: >-
+        Now a matrix W makes the key: k = W h. Both h and k are 64 wide. How many [[parameters]], or trained numbers, does W add?
       number: 4096
-      because: 64 × 64.
-    say: >-
-      The screen still says q·k, but now k = W h. So the two states may differ in width.
+      because: 64 × 64 = 4096.
+    say: The score is still q·k. But W can change the width, so s and h need no longer match.
+    recap: The dot score has no parameters. The general score puts a matrix before the dot product.
     claims:
       - {measure: parameters, minus: dot, above: 4095, below: 4097}
 
-  - title: Additive
+  - title: The additive score
     variant: additive
     say: >-
-      Bahdanau's score is a small network: v·tanh(q + k), with q = W s and k = U h. It adds ${extra} parameters.
-      Luong's "concat" score is the same thing, with W and U written side by side.
+      Read a line from the left. The [[additive score]] adds q = W s and k = U h, squashes each number with tanh to between −1 and 1,
+      and takes a dot product with a trained v. Luong calls this "concat".
     claims:
-      - {name: extra, measure: parameters, minus: dot, above: 8255, below: 8257}
+      - {measure: parameters, minus: dot, above: 8255, below: 8257}
 
   - title: Is the tanh needed?
     view: heads
     zoom: grid
+    panels: [attention, measures]
     variant: linear
+    hide: [weights]
     ask:
-      question: Leave out the tanh, so that the score is v·W s + v·U h. What happens to the grid?
-      choices: [Little changes, Every row is the same, Every column is the same]
-      answer: 1
-      because: The query adds one number to a whole row, and softmax ignores that.
-    say: Only ${blind} of the weight is on the answer key, against ${sighted} with the tanh.
+      when: after
+      question: This model trained without the tanh, so its score is v·q + v·k. What does its grid look like?
+      choices: [Much as usual, All columns alike, All rows alike]
+      answer: 2
+      why_not:
+        - v·q is the same for every key, so the query cannot favour one.
+        - v·k still differs from key to key.
+      because: v·q adds one number to a whole row, and softmax ignores that.
+    say: Only ${blind} of the weight is on the [[right place]].
+    recap: The additive score is a small network. Without its tanh, the query cancels in the softmax.
     claims:
       - {name: blind, measure: alignment, below: 0.45}
-      - {name: sighted, measure: alignment, variant: additive, above: 0.75}
 
-  - title: Normalised
+  - title: With the tanh
+    variant: additive
+    say: >-
+      The tanh bends the sum, so the same query can raise one key's score more than another's. Now each row looks somewhere of its
+      own, and ${sighted} of the weight is on the right place.
+    claims:
+      - {name: sighted, measure: alignment, above: 0.75}
+
+  - title: The normalised score
     view: scores
+    panels: [table]
     variant: normalised
     say: >-
-      This is the additive score with v replaced by g·v/‖v‖, and a bias b inside the tanh. It normalises v, not
-      the scores. The gain g and the bias add ${more} parameters.
+      This is the additive score with v scaled to length 1, times a trained number g. A trained vector b is added inside the tanh.
+      That is ${more} more parameters. It normalises v, not the scores.
     claims:
       - {name: more, measure: parameters, minus: additive, above: 64, below: 66}
 
   - title: The race
     step: 180
     view: compare
-    chart: {measure: exact, by: step}
+    panels: [table]         # a chart by step would already show the end
     variant: additive
+    variants: [dot, additive, none]
     ask:
-      question: Count the dates that are right at step 180 of 400. Which gap is wider?
-      choices: [Between dot and additive, Between additive and no attention]
-      answer: 1
-      because: Any score can learn where to look. Which leads early is partly luck.
-    say: Dot has ${dot.exact} of dates right, additive ${additive.exact}, and no attention ${none.exact}.
+      step: 0
+      question: Back at step 0, "none" has no attention. By step 180, which lead in dates right ("whole") will be widest?
+      choices: [Attention over none, Additive over dot, Dot over additive]
+      answer: 0
+      why_not:
+        - The dot score has fewer parameters, but the states adapt to it.
+        - Which score leads early is partly luck, and the lead is small.
+      because: Either score can learn where to look.
+    say: Dot has ${dot.exact} right, additive ${additive.exact}, and none ${none.exact}.
     claims:
       - {measure: exact, minus: none, above: 0.5}
       - {measure: exact, minus: dot, above: -0.2, below: 0.2}
 
-  - title: They all get there
+  - title: Any score beats none
     step: end
+    panels: [curves]
+    chart: {measure: exact, by: step}
+    variants: [dot, general, additive, normalised, none]
     say: >-
-      By the end dot has ${dot.exact} right, general ${general.exact} and additive ${additive.exact}.
-      On this task the choice of score hardly matters.
+      By the end dot has ${dot.exact} right, general ${general.exact}, additive ${additive.exact} and normalised ${normalised.exact}.
+      With no attention, the same training gives ${none.exact}.
+    recap: On dates, having attention matters far more than which score it uses.
     claims:
       - {measure: exact, variant: dot, above: 0.97}
       - {measure: exact, variant: general, above: 0.95}
       - {measure: exact, variant: additive, above: 0.97}
-
-  - title: Any score beats none
-    say: >-
-      The normalised score gets ${normalised.exact} too. The model with no attention has only ${none.exact}
-      after the same number of steps.
-    claims:
       - {measure: exact, variant: normalised, above: 0.95}
       - {measure: exact, variant: dot, minus: none, above: 0.3}
 
   - title: What a score costs
+    panels: [table]
     say: >-
-      See "ms/step" in the table. Additive needs 64 tanhs for every pair of query and key. Dot is one matrix
-      product, which is why the Transformer uses it. Wide keys need care: see the scaling lesson.
+      See the columns "parameters" and "ms/step" (milliseconds a step). Additive needs 64 tanhs for every pair of query and key.
+      Dot scores every pair in one matrix product, which is why the Transformer uses it.
+    recap: The dot score is the cheapest, since one matrix product scores every pair.
+
+  - title: Where it stops
+    variant: dot
+    say: >-
+      The "whole" column cannot rank the four scores, since dates are too easy. A harder task might. And these keys are
+      only 64 wide: wider ones make larger dot scores, which need [[scaling]].
