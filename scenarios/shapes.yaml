@@ -1,7 +1,7 @@
 title: Shapes, tensor by tensor
 about: >-
-  An LSTM decoder in an attention wrapper, with every width a different number, so that each axis can be told
-  by its size. Follow one padded batch of three from tokens to output.
+  Follow one padded batch of three phrases through an RNN with Luong's wiring. Every width is a different number, so
+  each axis can be told by its size.
 task:
   kind: pairs
   valid: 0.25               # with seed 0 that is "good evening"; the other three are the batch
@@ -32,89 +32,126 @@ lesson:
   - title: A batch of three
     step: 0
     view: flow
+    picture: numbers
+    panels: [phase]
     phase: tokens
     example: 0              # the batch never changes, so this stays "thank you"
     focus: {query: 0, key: 0}
     say: >-
-      With <eos>, the inputs have 10, 20 and 15 tokens. Padding fills them out to one block, [3, 20]. The screen
-      follows the first, "thank you", so its shapes leave out the 3. Their 6 counts the output tokens: "merci" and
-      <eos>.
+      A tensor is a block of numbers, and its shape lists its sizes. This [[batch]] has three phrases, of 10, 20 and 15 tokens.
+      [[Padding]] fills them out to the shape [3, 20]. The screen shows only the first.
 
   - title: Embeddings
     phase: embed
-    say: Each token becomes a row of 8 numbers, which makes [3, 20, 8]. On screen is our example's 20×8.
+    say: >-
+      Each token becomes a row of 8 numbers, its [[embedding]]. That makes [3, 20, 8]. The screen follows one phrase, so it leaves
+      out the 3: see 20×8 on the right.
+    recap: In [3, 20, 8], the axes are the batch, the tokens and each token's numbers.
 
   - title: The memory
     phase: encode
     say: >-
-      The encoder has 15 numbers for each direction, so it leaves [3, 20, 30]. This is the memory. Its rows are
-      the values that attention will mix.
+      The encoder, an [[LSTM]], reads both ways, with 15 numbers for each. So it leaves [3, 20, 30], which is called the memory.
+      Its rows are the values that attention will blend.
 
   - title: Query and keys
     phase: query
     say: >-
-      For one output token the decoder's state is [3, 7]; the screen stacks all 6. A memory row is 30 wide. One
-      matrix for each brings them to the same width, 11: the score's units.
+      For one output token the decoder's state is [3, 7]. One matrix makes it the query, [3, 11]. Another makes the memory into
+      keys, [3, 20, 11]. The screen stacks the queries of all 6 output tokens.
 
   - title: Scores
-    hide: [shapes]
+    picture: map            # the numbers would give the shape away
+    panels: [map]
     phase: scores
+    point: {boxes: [query, attention]}
     ask:
+      when: after
       question: The query [3, 11] meets the keys [3, 20, 11]. What shape are the scores for one output token?
       choices: ["[3, 11]", "[3, 20]", "[3, 20, 11]"]
       answer: 1
-      because: One number for each input token.
-    say: Query and key are added and put through tanh. Then v sums the 11 units away.
+      why_not:
+        - The 11 numbers are summed away, and the 20 tokens stay.
+        - That is the shape after the tanh, before v sums the 11.
+      because: There is one score for each input token.
+    say: The dot product with v sums the 11 away.
+    recap: Scoring sums away the width of the keys, and leaves one number for each input token.
 
   - title: Padding
-    phase: softmax
+    picture: numbers
+    panels: [phase]
+    phase: mask
     input: thank you        # typed, so that the claims hold whichever example is held out
     target: merci
     pad_to: 20
     focus: {query: 0, key: 10}
     ask:
-      question: Ten of this input's 20 positions are padding. How much weight do they get in all?
+      when: after
+      question: Ten of these 20 tokens are padding (∅). A [[mask]] sets their scores to −∞. After softmax, how much weight do they get in all?
       number: 0
-      because: The mask sets their scores to −∞, and exp(−∞) is 0.
-    say: The ten real tokens share all of it. These weights, [3, 20], are the alignment.
+      because: e to the power of −∞ is 0.
+    say: The ten real tokens share all of it. The shape is still [3, 20].
     claims:
       - {measure: weight, keys: {from: 10, to: 19}, below: 0.000000001}
       - {measure: weight, keys: {from: 0, to: 9}, above: 0.9999}
 
   - title: The context
-    hide: [shapes]
+    picture: map
+    panels: [map]
     phase: context
+    point: {boxes: [attention, context]}
     example: 0
     focus: {query: 0, key: 0}
     ask:
-      question: Now the weighted sum. How wide is the context?
-      choices: ["7", "11", "20", "30"]
-      answer: 3
+      when: after
+      question: Now the weights blend the values. What shape is the context for one output token?
+      choices: ["[3, 11]", "[3, 20]", "[3, 30]"]
+      answer: 2
+      why_not:
+        - Keys are 11 wide, but it is the values that are blended.
+        - That is the weights' shape. The sum runs over the 20.
       because: It is a blend of memory rows.
-    say: The context is [3, 30]. The 20 positions are summed away, so any input length gives the same shape.
+    say: The 20 tokens are summed away, so any input length gives this shape.
+    recap: The weighted sum removes the input's length. The context is as wide as one value.
 
   - title: The attention vector
+    picture: numbers
+    panels: [phase]
     phase: mix
     say: >-
-      Context and state, 30 + 7 wide, go through the attention layer and come out as [3, 13]. This 13 and the
+      Context and state, 30 + 7 wide, go through one matrix and come out as the [[attention vector]], [3, 13]. This 13 and the
       score's 11 are different settings, though both get called the attention size.
 
   - title: Round again
+    picture: map
+    panels: [map]
     phase: cell
     focus: {query: 1, key: 0}
+    point: {boxes: [attention_layer, decoder]}
     ask:
-      question: For the next token, the cell reads an embedding and that attention vector. How wide is its input?
+      when: after
+      question: >-
+        For the next token, the cell reads an embedding, [3, 8], joined to that attention vector, [3, 13]. How wide is its input?
       number: 21
-      because: The embedding has 8 and the attention vector 13.
-    say: >-
-      That is input feeding: a[t−1] in the formula. For the first token the 13 are zeros.
+      because: 8 + 13 = 21.
+    say: That is [[input feeding]]. For the first token, the 13 are zeros.
 
-  - title: It runs
+  - title: Every shape at once
+    picture: shapes
+    panels: [map, phase]
+    phase: context
+    say: >-
+      The list on the left has each shape for one phrase: 20 input tokens and 6 output tokens. Every width differs, so you can tell
+      an axis by its size. Press ↑ and ↓ to walk through it.
+
+  - title: Where it stops
     step: end
     view: train
+    panels: [curves]
     say: >-
-      With ${parameters} parameters it learns its three phrases by heart, to a loss of ${train_loss}. On a
-      fourth, held out, the loss is ${loss}. Right shapes make a model run; it takes data to make it learn.
+      The shapes fit, so it trains. It learns its three phrases by heart, to a loss of ${train_loss} (train). On a fourth, which it has
+      not seen, the loss is ${loss} (valid).
+    recap: Right shapes make a model run. It takes data to make it learn.
     claims:
       - {measure: train_loss, below: 0.1}
       - {measure: loss, above: 1}
