@@ -1,7 +1,7 @@
 title: The causal mask
 about: >-
-  A decoder that may see the future learns to copy it. Its loss is superb, and what it writes on its own is
-  nonsense.
+  A decoder is trained with the right answer in front of it, and a mask keeps it from looking ahead. Take the
+  mask away, and find out how far a low loss can be trusted.
 task: {kind: reverse}
 model: {kind: transformer, encoder_layers: 1, decoder_layers: 1, d_model: 32, d_ff: 64, heads: 1}
 train: {steps: 1200, learning_rate: 0.01, warmup: 50, schedule: cosine}
@@ -11,75 +11,123 @@ variants:
 probes: [hdkapcm, gbkd, cjfapelhno]
 
 lesson:
-  - title: The answer is in the input
+  - title: The decoder is handed the answer
     step: 0
     view: flow
+    picture: numbers
+    panels: [phase]
     phase: tokens
     variant: masked
     input: hdkapcm
     focus: {site: decoder, query: 2, key: 3}
     say: >-
-      The task is to reverse a string. In training, the decoder reads the right answer shifted by one, and
-      predicts every next token at once. So where it reads c it must predict p, and p is the very next token that
-      it reads.
+      The task is to reverse hdkapcm. In training the decoder reads the right answer, one place late, and predicts every next token at
+      once. That is [[teacher forcing]]. (The numbers are only the tokens' labels.)
+    recap: In training, the decoder reads the right answer, and predicts every next token at once.
+
+  - title: One box looks along the answer
+    picture: map
+    panels: [map]
+    phase: mask
+    point: {boxes: [self_attention]}
+    say: >-
+      Where the decoder reads c, it must predict p. But that p is in its input too, one place on. In the marked box, on the right, the
+      answer's tokens look at each other. So that is where the [[mask]] goes.
 
   - title: The mask
     view: heads
     zoom: grid
+    panels: [attention]
+    point: {rows: 2}
     say: >-
-      Before the softmax, each score for a later position is set to −∞: the hatched cells. A row can look only at
-      itself and at what came before, so c cannot see p.
+      These are that box's weights. Before softmax, the score of each later token is set to −∞, and e to the −∞ is 0: the hatched cells.
+      The lit row, c, can see <sos>, m and itself, but not p.
+    recap: The mask sets the score of every later token to −∞, so its weight is 0.
     claims:
       - {measure: weight, queries: 2, keys: {from: 3, to: 7}, below: 0.000001}
 
   - title: Take it away
     step: end
     view: compare
+    panels: [curves]
     chart: {measure: loss, by: step}
     variant: unmasked
     ask:
-      question: A second model trains with no mask. What happens to its validation loss?
-      choices: [It stays high, It falls to almost nothing]
+      step: 0
+      question: We train this model beside a twin with no mask. What happens to the twin's [[loss]], on strings that it never trains on?
+      choices: [It stays high, It falls to almost nothing, "It falls, then climbs"]
       answer: 1
-      because: Validation loss is measured with the right answer given, too.
-    say: >-
-      The loss is ${low}, and ${tokens} of tokens are right. But see "whole".
+      why_not:
+        - Seeing more makes the next token easier to predict.
+        - What it learns works as well on new strings.
+      because: That loss, too, is measured with the right answer handed in.
+    say: By this chart, "unmasked" is a fine model.
     claims:
-      - {name: low, measure: loss, below: 0.05}
-      - {name: tokens, measure: token_accuracy, above: 0.98}
+      - {measure: loss, below: 0.05}
+      - {measure: token_accuracy, above: 0.98}
 
   - title: Caught looking
     view: heads
+    zoom: grid
+    panels: [attention]
+    point: {cells: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7]]}
     say: >-
-      Look just above the diagonal. The row that reads c must predict p, and it puts ${ahead} of its weight on the
-      p that comes next. The model peeks at the answer.
+      Here is the same box with no mask. The lit cells are one place ahead. The row that reads c must predict p, and it puts ${ahead} of its
+      weight on that very p. It has learned to peek.
     claims:
       - {name: ahead, measure: weight, queries: 2, keys: 3, above: 0.5}
 
   - title: On its own
-    view: train
     on_its_own: true
-    chart: {measure: exact, by: step}
-    focus: {site: cross}
+    view: train
+    panels: [answers]
     ask:
-      question: Now it must write one token at a time, with no answer given. What is in the next position when it peeks?
-      choices: [The right token, Its own guess, Nothing]
+      step: 0
+      question: >-
+        These are its answers before training, written a token at a time with no answer handed in. Once trained, what will it find when it
+        peeks one place ahead?
+      choices: [The right token, Its own guess, An empty place]
       answer: 2
-      because: The tokens that it leaned on do not exist yet.
-    say: >-
-      ${own} of strings are right. Its answer is on the line below the grid.
+      why_not:
+        - Nobody hands it the answer now.
+        - It has guessed only the tokens before this one.
+      because: The next token has not been written yet.
+    say: It gets ${own} of unseen strings right. Such a model often ends at once, and writes nothing.
+    recap: With no mask, a decoder learns to peek. Its loss is low, and it cannot write.
     claims:
       - {name: own, measure: exact, below: 0.1}
 
   - title: With the mask
     variant: masked
     say: >-
-      The masked model sees the same things in training as when it writes. It gets ${exact} right on its own.
+      The masked model never saw a later token, so writing on its own is just like its training. It gets ${exact} of unseen strings right.
     claims:
       - {measure: exact, above: 0.9}
 
-  - title: Always let it write
+  - title: The other side
+    view: heads
+    zoom: grid
+    panels: [attention]
+    on_its_own: false
+    focus: {site: encoder, query: 2, key: top}
+    ask:
+      when: after
+      question: This is the encoder of the good model. Nothing is hatched, so each letter can look at later ones. Is that a leak too?
+      choices: ["No", "Yes, a small one", "Yes, as bad"]
+      answer: 0
+      why_not:
+        - The encoder never reads the answer.
+        - This model has just written well on its own.
+      because: The whole input is still there when the model writes.
+    say: A mask need hide only what will be missing later.
+
+  - title: Where it stops
     view: compare
+    panels: [table]
+    variant: unmasked
     say: >-
-      Loss and token accuracy cannot show this leak; only writing can. The encoder needs no such mask, since its
-      whole input is there from the start.
+      "loss" and "tokens" are measured with the answer handed in, and miss the leak. "whole" is written alone: ${masked.exact} against
+      ${unmasked.exact}. A grid can show a leak if you open the right one. Letting the model write is the surer test.
+    recap: Do not trust a low loss alone. Let the model write.
+    claims:
+      - {measure: exact, variant: masked, minus: unmasked, above: 0.8}
