@@ -1,7 +1,7 @@
 title: Heads take roles
 about: >-
   A decoder with two layers of two heads learns to copy. Read each head's job from its grid, predict what muting
-  it will do, and see. Then check whether more heads are better.
+  it will do, and see. Then try one head against four.
 task: {kind: copy, symbols: 32, distinct: true, length: [4, 12]}
 model:
   kind: transformer
@@ -29,88 +29,150 @@ variants:
 probes: [hdkapcm, gbkd, cjfapelhno]
 
 lesson:
-  - title: Four heads, no jobs
+  - title: A decoder alone
     step: 0
-    view: heads
-    zoom: heads
+    view: flow
+    picture: map
+    panels: [map]
+    phase: context
     variant: copy
     variants: [copy]
     input: hdkapcm
+    focus: {layer: 0, head: 0, query: 4, key: top}
+    point: {boxes: [input, self_attention]}
     say: >-
-      This model reads a string, then <eos>, and must write the string again, all in one sequence. It has two
-      layers of two heads. Nothing tells any head what to do.
+      This model has no encoder and no feed-forward. It reads a string and <eos>, and must go on by writing the string again. It has two
+      [[layers]] of two [[heads]]: the small squares.
+
+  - title: Four heads, no jobs
+    view: heads
+    zoom: heads
+    panels: [heads]
+    keep_hidden: [muted]
+    say: >-
+      Here is each head's grid: L is its layer, and H its number. The mask leaves only a triangle. Before training all four look much
+      alike, and nothing will tell any of them what to do.
+    claims:
+      - {measure: previous_token, below: 0.3}
 
   - title: They divide the work
-    keep_hidden: [muted]
     step: end
+    panels: [heads, measures]
+    keep_hidden: [muted]
     say: >-
-      It now copies ${exact} of strings, and the grids differ. Each caption names the simple pattern that holds
-      most of that head's weight. Here "answer key" is the input letter to be written next.
+      After training it copies ${exact} of unseen strings, and the grids differ. A stripe is a head with a rule. Its caption names the
+      rule, and the share of its weight that follows it.
+    recap: Heads start alike, and training gives them different jobs.
     claims:
       - {measure: exact, above: 0.97}
 
-  - title: A previous-token head
-    keep_hidden: [muted]
+  - title: One head looks one place back
     zoom: grid
+    panels: [attention]
     focus: {layer: 0, head: {most: previous_token}, query: 4, key: 3}
+    point: {rows: 4}
+    keep_hidden: [muted, answer_key]
     say: >-
-      This head looks one place back: the row that reads a puts ${back} on k. So each position learns which letter
-      came before it.
+      This is a head of layer 0. The lit row reads a, and puts ${back} on the k just before it. Most rows do likewise. It is called a
+      previous-token head.
     claims:
       - {name: back, measure: weight, queries: 4, keys: 3, above: 0.5}
 
-  - title: A head that finds the next letter
-    keep_hidden: [muted]
+  - title: Another finds the next letter
     focus: {layer: 1, head: {most: alignment}, query: 11, key: 4}
+    point: {rows: {from: 8, to: 14}}
+    panels: [attention, measures]
+    keep_hidden: [muted]
     say: >-
-      In the answer half, this head of layer 1 looks at the input letter that must be written next. ${found} of
-      its weight is there.
+      This is a head of layer 1. In the lit rows the model writes its copy, and the dots mark the letter that it needs next. On unseen
+      strings, ${found} of the weight is on that [[right place]].
     claims:
       - {name: found, measure: alignment, layer: 1, above: 0.5}
 
   - title: Mute the previous-token head
-    keep_hidden: [muted]
+    view: train
+    panels: [answers]
     interventions: [{do: mute, layer: 0, head: {most: previous_token}}]
     ask:
-      question: We mute the head that looks one place back. The other three stay on. How many copies are still right?
+      step: end
+      question: These copies are right. We [[mute]] the head that looks one place back. The other three stay on. How many stay right?
       choices: [About three quarters, About half, Almost none]
       answer: 2
+      why_not:
+        - Heads do not each copy a quarter of the strings. One builds on another.
+        - Every copy needs that head, at almost every letter.
       because: Layer 1 finds its place by what that head wrote.
-    say: ${broken} are right, and the weight on the next letter has fallen to ${lost}.
+    say: ${broken} of unseen strings are right.
     claims:
       - {name: broken, measure: exact, below: 0.15}
-      - {name: lost, measure: alignment, layer: 1, below: 0.45}
+
+  - title: The damage is one layer up
+    view: heads
+    zoom: grid
+    panels: [attention]
+    point: {rows: {from: 8, to: 14}}
+    keep_hidden: [muted]
+    interventions: [{do: mute, layer: 0, head: {most: previous_token}}]
+    say: >-
+      Here is the head of layer 1 again, with that mute still on. We did not touch it, yet its weight has left the dots. It makes its
+      queries and keys from what layer 0 adds to each token.
+    recap: A head can build on what a head of an earlier layer wrote.
+    claims:
+      - {measure: alignment, layer: 1, below: 0.45}
 
   - title: Mute its neighbour
-    hide: [muted]
+    view: train
+    panels: [answers]
     interventions: [{do: mute, layer: 0, head: {least: previous_token}}]
     ask:
-      question: Now we mute the other head of layer 0 in its place. Is that as bad?
-      choices: [Just as bad, Much less bad]
-      answer: 1
+      step: end
+      question: All four heads are on again. Now we mute the other head of layer 0. How many copies stay right?
+      choices: [Most or all, About a quarter, Almost none]
+      answer: 0
+      why_not:
+        - The head that looks back is still on, and layer 1 needs little else.
+        - Sharing a layer does not mean sharing a job.
       because: Heads of one layer need not matter equally.
-    say: ${spared} of copies are right. Each head had a grid to show, but only muting told us which one is needed.
+    say: ${spared} are right. Each head had a grid to show, but only muting told us which is needed.
+    recap: A grid shows where a head looks. Muting shows whether it is needed.
     claims:
       - {name: spared, measure: exact, above: 0.5}
 
   - title: Your turn
-    view: train             # the captions in Heads would give the answer away
+    panels: [attention, measures]
     say: >-
-      Pick a head of layer 1 (L1) with { and }, predict, press m, and watch "whole". Two heads may share one job,
-      so that either can be spared. Which number a role gets is luck: it changes with the seed.
+      Pick a head of layer 1 (L1) with { and }. Predict, press m to mute it, and watch "whole answers". Two heads may
+      share one job, so that either can be spared.
 
   - title: Is more better?
-    view: compare
+    view: flow
+    picture: wirings
+    phase: context
     variant: one-head
     variants: [one-head, four-heads]
     focus: {site: cross}
-    chart: {measure: exact, by: step}
+    point: {boxes: [self_attention, cross_attention]}
+    keep_hidden: [weights]
     ask:
-      question: Two other models of one size reverse strings, with one head a layer and with four. Which ends better?
-      choices: [One head, Four heads, They tie]
-      answer: 2
+      when: after
+      question: >-
+        These two models, of equal size, learn to reverse strings. The left has one wide head in each box, and the right four narrow ones.
+        Which ends better?
+      choices: [One head, They tie, Four heads]
+      answer: 1
+      why_not:
+        - A narrow head is still wide enough to find one letter.
+        - One head can already do all that this task asks.
       because: Reversing needs only one look for each letter.
-    say: They get ${one} and ${four}. More heads help only where there are several things to look at.
+    say: They get ${one} and ${four} of whole answers right.
     claims:
       - {name: one, measure: exact, variant: one-head, above: 0.95}
       - {name: four, measure: exact, variant: four-heads, above: 0.95}
+
+  - title: Where it stops
+    view: compare
+    panels: [curves]
+    chart: {measure: exact, by: step}
+    say: >-
+      Both curves reach the top. But one tie on an easy task does not tell when more heads help. Nor does every head have a job that you
+      can name: the copying model was trained in a way that keeps its roles clean.
