@@ -1,7 +1,7 @@
 title: Induction heads
 about: >-
-  Two attention layers learn to copy by look-up: find this token earlier, and write what came after it. One
-  layer cannot, even with as many heads.
+  Two attention layers learn to copy by look-up: find this token earlier, and write what came after it. Follow
+  the chain of heads that does it, cut it, and try it with one layer.
 task: {kind: copy, symbols: 32, distinct: true, length: [4, 16]}
 model:
   kind: transformer
@@ -19,86 +19,150 @@ probes: [hdkapcm, tgbxkd, cjfwapelshnoq]
 lesson:
   - title: Copying by look-up
     step: 0
-    view: train
+    view: heads
+    picture: words
+    panels: [attention]
     variant: two-layers
     input: hdkapcm
-    focus: {layer: 1, query: 11, key: 3}
+    focus: {layer: 1, query: 11, key: top}
+    keep_hidden: [answer_key, muted]
     say: >-
-      The model reads hdkapcm and <eos>, then must write it again, all in one sequence. No letter comes twice, so
-      one rule will do: having written k, find the earlier k and write what followed it.
+      A decoder with two layers of four heads reads hdkapcm and <eos>, and must write it again. So far it has got to k. No letter comes twice
+      in a string, so the letter just written tells how far it has got.
 
   - title: A slow start
     step: 60
-    chart: {measure: induction, by: step}
+    view: train
+    panels: [curves]
+    chart: {measure: exact, by: step}
     say: >-
-      The chart shows the most weight that any head puts just after an earlier copy of its own token.
-      So far it is ${induction}, and ${exact} of copies are right.
+      The chart shows the share of unseen strings that it copies without a slip. After 60 steps of training, that is ${exact}.
     claims:
       - {measure: induction, below: 0.2}
       - {measure: exact, below: 0.05}
 
   - title: Then it clicks
     step: 300
-    focus: {layer: 1, head: {most: induction}, query: 11, key: 3}
     say: >-
-      The weight jumps to ${induction}, and the right answers jump with it, to ${exact}. A head that follows this
-      rule is called an induction head.
+      By step 300 it has jumped to ${exact}. The model has found a rule that works on new strings. Let us finish training, and look
+      for it.
     claims:
-      - {measure: induction, above: 0.7}
       - {measure: exact, above: 0.85}
 
-  - title: The induction head
-    hide: [answer_key]
+  - title: Where does it look?
     step: end
     view: heads
-    zoom: grid
+    picture: words
+    panels: [attention]
     focus: {layer: 1, head: {most: induction}, query: 11, key: 4}
+    hide: [weights]
+    keep_hidden: [answer_key, muted]
     ask:
-      question: The input is hdkapcm, and the answer has reached k. Where does that row look?
+      when: after
+      question: The input is hdkapcm, and the copy has reached k. Where does this head of layer 1 look from there?
       choices: [At the earlier k, At the a after it, At the d before it]
       answer: 1
+      why_not:
+        - That would fetch a k, which it has already.
+        - The d has been written already.
       because: It must fetch the letter to write.
-    say: It puts ${next} there. But how does the a know that it follows a k?
+    say: It puts ${next} there. Find this token earlier, and look at what followed it. A head with that rule is an [[induction head]].
+    recap: An induction head finds an earlier copy of the present token, and looks at what followed it.
     claims:
       - {name: next, measure: weight, queries: 11, keys: 4, above: 0.6}
 
-  - title: The layer below
-    focus: {layer: 0, head: {most: previous_token}, query: 4, key: 3}
+  - title: The rule came with the jump
+    view: train
+    panels: [curves]
+    chart: {measure: induction, by: step}
     say: >-
-      Layer 0 told it. On average this head puts ${back} of its weight one place back, so the a stores that it saw
-      a k. Layer 1 makes its key from that: "I come after k".
+      This chart shows how much of its weight the best head puts where that rule says. It leaps at about the same steps as the right
+      answers did, and ends at ${induction}. But how does the a know that it follows a k?
     claims:
-      - {name: back, measure: previous_token, layer: 0, above: 0.25}
+      - {measure: induction, above: 0.7}
 
-  - title: Cut the chain
-    focus: {layer: 1, head: {most: induction}, query: 11, key: 4}
-    interventions: [{do: mute, layer: 0}]
+  - title: The layer below
+    view: heads
+    picture: words
+    panels: [attention]
+    focus: {layer: 0, head: {most: previous_token}, query: 4, key: 3}
+    keep_hidden: [answer_key, muted]
     say: >-
-      With layer 0 muted, the induction head is untouched but has nothing to match. The pattern falls to ${faded},
-      and ${left} of copies are right.
+      This head of layer 0 tends to look one place back. Here the a takes in some of the k, so its vector now says "I come after k".
+      Layer 1 makes the a's key from that, and the later k's query matches it.
+    recap: An earlier layer tells each token what came before it. The induction head makes its keys from that.
     claims:
-      - {name: faded, measure: induction, layer: 1, below: 0.3}
+      - {measure: previous_token, layer: 0, above: 0.25}
+      - {measure: weight, queries: 4, keys: 3, above: 0.25}
+
+  - title: Mute the layer below
+    focus: {layer: 1, head: {most: induction}, query: 11, key: 4}
+    keep_hidden: [answer_key, muted]
+    interventions: [{do: mute, layer: 0}]
+    ask:
+      step: end
+      question: Here is the induction head again. We [[mute]] all of layer 0, and leave this head alone. Where will it look?
+      choices: [It loses its place, Still at the a, One letter further on]
+      answer: 0
+      why_not:
+        - Its matrices are the same, but the a's vector no longer mentions k.
+        - No letter now knows what it follows.
+      because: No key says "I come after k" any more.
+    say: The rule is gone, and ${left} of unseen strings are copied right.
+    claims:
+      - {measure: induction, layer: 1, below: 0.3}
       - {name: left, measure: exact, below: 0.05}
 
-  - title: One layer
-    view: compare
-    input: cjfwapelshnoq    # long, since one layer can copy a short string by position
-    chart: {measure: exact, by: step}
+  - title: One head can be spared
+    view: train
+    panels: [answers]
+    interventions: [{do: mute, layer: 1, head: {most: induction}}]
+    say: >-
+      Now layer 0 is back on, and we mute the best induction head itself. Yet ${spared} of copies are right: other heads of layer 1 have
+      learned the same rule. A head can do a job and still not be needed.
+    claims:
+      - {name: spared, measure: exact, above: 0.6}
+      - {measure: induction, layer: 1, head: {least: induction}, above: 0.4}
+
+  - title: Side by side
+    view: flow
+    picture: wirings
+    phase: context
+    point: {boxes: [self_attention]}
     ask:
-      question: Put the same eight heads side by side in one layer. Can they learn the look-up?
-      choices: ["Yes", "No"]
-      answer: 1
+      when: after
+      question: The model on the right also has eight heads, but all in one layer. After the same training, how many strings does it copy?
+      choices: [Nearly all, About three quarters, Under half]
+      answer: 2
+      why_not:
+        - Heads of one layer cannot read what the others write.
+        - Without the look-up, it has little but position to go by.
       because: A key in the first layer knows only its own letter and position.
-    say: One layer gets ${one} right, with ${weak} on the pattern. Two layers get ${two}.
+    say: One layer gets ${one} of whole answers right, and two layers get ${two}.
+    recap: So the look-up takes two layers. More heads in one layer do not replace them.
     claims:
       - {name: one, measure: exact, variant: one-layer, below: 0.4}
-      - {name: weak, measure: induction, variant: one-layer, below: 0.4}
+      - {measure: induction, variant: one-layer, below: 0.4}
       - {name: two, measure: exact, variant: two-layers, above: 0.97}
 
-  - title: Where it stops
+  - title: What one layer can copy
+    view: compare
+    panels: [curves]
     chart: {measure: exact, by: length}
     say: >-
-      What one layer does copy is short, where position is guide enough. From 12 letters up it gets ${long}. Large
-      language models have induction heads too, but there they are one mechanism among many.
+      The chart splits those results by length. One layer copies some short ones, where position is guide enough, and almost none of 12
+      letters or more. The look-up works at every length shown.
     claims:
-      - {name: long, measure: exact, variant: one-layer, length: {from: 12, to: 16}, below: 0.05}
+      - {measure: exact, variant: one-layer, length: {from: 12, to: 16}, below: 0.05}
+      - {measure: exact, variant: two-layers, length: {from: 12, to: 16}, above: 0.9}
+
+  - title: Where it stops
+    view: heads
+    picture: words
+    panels: [attention]
+    input: cjfwapelshnoq
+    focus: {layer: 1, head: {most: induction}, query: 21, key: top}
+    keep_hidden: [muted]
+    say: >-
+      Large language models have such heads too. Olsson and others (2022) propose that they do most of a model's learning from the text in
+      front of it. For large models that is a hypothesis. Here you saw only copying.
