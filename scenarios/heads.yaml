@@ -80,11 +80,10 @@ lesson:
 
   - title: Another finds the next letter
     focus: {layer: 1, head: {most: alignment}, query: 11, key: 4}
-    point: {rows: {from: 8, to: 14}}
     panels: [attention, measures]
     keep_hidden: [muted]
     say: >-
-      This is a head of layer 1. In the lit rows the model writes its copy, and the dots mark the letter that it needs next. On unseen
+      This is a head of layer 1. From the <eos> row down, the model writes its copy, and the dots mark the letter that it needs next. On unseen
       strings, ${found} of the weight is on that [[right place]].
     claims:
       - {name: found, measure: alignment, layer: 1, above: 0.5}
@@ -152,9 +151,8 @@ lesson:
     variants: [one-head, four-heads]
     focus: {site: cross}
     point: {boxes: [self_attention, cross_attention]}
-    keep_hidden: [weights]
     ask:
-      when: after
+      step: 0
       question: >-
         These two models, of equal size, learn to reverse strings. The left has one wide head in each box, and the right four narrow ones.
         Which ends better?
