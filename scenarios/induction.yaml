@@ -27,8 +27,8 @@ lesson:
     focus: {layer: 1, query: 11, key: top}
     keep_hidden: [answer_key, muted]
     say: >-
-      A decoder with two layers of four heads reads hdkapcm and <eos>, and must write it again. So far it has got to k. No letter comes twice
-      in a string, so the letter just written tells how far it has got.
+      A decoder with two layers of four heads reads hdkapcm and <eos>, and must write it again. Here its copy has reached [k]. No letter comes
+      twice in a string. The model is untrained, so its weights mean nothing yet.
 
   - title: A slow start
     step: 60
@@ -54,19 +54,19 @@ lesson:
     view: heads
     picture: words
     panels: [attention]
-    focus: {layer: 1, head: {most: induction}, query: 11, key: 4}
+    focus: {layer: 1, head: {most: induction}, query: 11, key: top}
     hide: [weights]
     keep_hidden: [answer_key, muted]
     ask:
-      when: after
-      question: The input is hdkapcm, and the copy has reached k. Where does this head of layer 1 look from there?
+      step: 0
+      question: The input is hdkapcm, and the copy has reached k. Once it is trained, where will layer 1 look from there?
       choices: [At the earlier k, At the a after it, At the d before it]
       answer: 1
       why_not:
         - That would fetch a k, which it has already.
         - The d has been written already.
       because: It must fetch the letter to write.
-    say: It puts ${next} there. Find this token earlier, and look at what followed it. A head with that rule is an [[induction head]].
+    say: This head puts ${next} there. Find this token earlier, and look at what followed it. A head with that rule is an [[induction head]].
     recap: An induction head finds an earlier copy of the present token, and looks at what followed it.
     claims:
       - {name: next, measure: weight, queries: 11, keys: 4, above: 0.6}
@@ -122,7 +122,6 @@ lesson:
       learned the same rule. A head can do a job and still not be needed.
     claims:
       - {name: spared, measure: exact, above: 0.6}
-      - {measure: induction, layer: 1, head: {least: induction}, above: 0.4}
 
   - title: Side by side
     view: flow
@@ -130,8 +129,8 @@ lesson:
     phase: context
     point: {boxes: [self_attention]}
     ask:
-      when: after
-      question: The model on the right also has eight heads, but all in one layer. After the same training, how many strings does it copy?
+      step: 0
+      question: The model on the right also has eight heads, but all in one layer. After the same training, how many strings will it copy?
       choices: [Nearly all, About three quarters, Under half]
       answer: 2
       why_not:
