@@ -63,7 +63,7 @@ lesson:
     view: flow
     picture: map
     panels: [map]
-    phase: feed_forward
+    phase: embed
     focus: {site: encoder, layer: 0, head: 0, query: 0, key: 0}
     point: {boxes: [self_attention, feed_forward]}
     ask:
@@ -94,19 +94,21 @@ lesson:
       In training, a random tenth of each box's result is set to 0 before it is added at ⊕. That is [[dropout]]. It keeps a large model
       from leaning on any one number.
 
-  - title: Never quite sure
+  - title: A softer target
     picture: numbers
     panels: [phase]
     phase: output
     focus: {site: cross, layer: 5, head: 0, query: 6, key: top}
     say: >-
-      p is the probability that it gives to the right token. Training here aims that at about 0.9, not 1, and spreads the rest over the
-      other tokens. That is [[label smoothing]].
+      p is the probability of the right token. Untrained, the model is sure of wrong ones. Training will aim p at about 0.9, not 1, and
+      spread the rest over the other tokens. That is [[label smoothing]].
     recap: The paper's training adds weight tying, dropout, label smoothing and a long warmup.
 
   - title: The first steps
     step: end
-    phase: update
+    view: train
+    panels: [curves]
+    chart: {measure: learning_rate, by: step}
     say: >-
       The [[learning rate]] is the size of a nudge. It climbs for 4,000 steps, the [[warmup]], and then falls as 1 ÷ √step. After four
       steps it is still only ${rate}, so the parameters have hardly moved.
