@@ -26,7 +26,7 @@ lesson:
     variant: fixed
     variants: [fixed]
     input: cjfapelh
-    point: {boxes: [input, encoder]}
+    point: {boxes: [input, encoder, output]}
     say: >-
       This model must copy the bottom row to the top, with no attention. Its encoder is an [[RNN]]: it reads a letter at a time,
       in both directions, and at each one updates a [[vector]] (a list of numbers). That is its [[state]], h.
@@ -76,7 +76,7 @@ lesson:
     panels: [map]
     input: hdkapcmfbjoeglni
     focus: {query: 8, key: top}
-    point: {boxes: [query, attention, context]}
+    point: {boxes: [output, query, attention, context, input]}
     say: >-
       To write b, the decoder asks with a query, and gets a context made for that letter. Its weights on f, b and j sum to ${near}.
       A neighbour of b will do, since each h also knows the letters beside it.
