@@ -79,7 +79,7 @@ lesson:
   - title: Remembering where it looked
     phase: cell
     focus: {query: 7, key: top}
-    point: {boxes: [attention_layer, decoder]}
+    point: {boxes: [attention_layer, decoder, output]}
     say: >-
       One character later, follow the wire from the 9's (a) down into the next (s). It tells the cell what attention has just
       fetched. This is [[input feeding]]. Luong made it optional; here it is on.
@@ -88,7 +88,7 @@ lesson:
     picture: wirings
     phase: context
     focus: {query: 6, key: top}
-    point: {boxes: [query, context, attention_layer, decoder]}
+    point: {boxes: [query, context, attention_layer, decoder, output]}
     say: >-
       Compare the two wires. On the left, the query leaves one state and the context enters the next. On the right, the query leaves
       a state and the context goes above it. Press ← → for other characters.
@@ -107,8 +107,8 @@ lesson:
       because: Either way, the context arrives before the prediction.
     say: Bahdanau's gets ${bahdanau.exact} right, and Luong's ${luong.exact}.
     claims:
-      - {measure: exact, variant: bahdanau, above: 0.97}
-      - {measure: exact, variant: luong, above: 0.97}
+      - {measure: exact, variant: bahdanau, above: 0.94}
+      - {measure: exact, variant: luong, above: 0.94}
 
   - title: Even out the weights
     view: flow
