@@ -191,7 +191,7 @@ lesson:
     variants: [french, small]
     input: the red cat follows the shy cow
     say: >-
-      See the BLEU column: ${full} with every word, and ${cut} with the small vocabulary. Only toy sentences allow such figures.
+      See the BLEU column: ${full} with every word, and ${cut} with the small vocabulary. These are toy sentences.
       Real ones have many right translations, and good systems get far less.
     recap: BLEU gives partial credit. It nears 100 here only because the sentences are toys.
     claims:
