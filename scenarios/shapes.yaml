@@ -65,6 +65,7 @@ lesson:
     panels: [map]
     phase: scores
     point: {boxes: [query, attention]}
+    keep_hidden: [weights]
     ask:
       when: after
       question: The query [3, 11] meets the keys [3, 20, 11]. What shape are the scores for one output token?
@@ -74,7 +75,7 @@ lesson:
         - The 11 numbers are summed away, and the 20 tokens stay.
         - That is the shape after the tanh, before v sums the 11.
       because: There is one score for each input token.
-    say: The dot product with v sums the 11 away.
+    say: The [[additive score]] ends in a dot product, which sums the 11 away.
     recap: Scoring sums away the width of the keys, and leaves one number for each input token.
 
   - title: Padding
