@@ -26,7 +26,7 @@ lesson:
     focus: {site: cross, head: {most: alignment}}
     say: >-
       This Transformer reverses strings, and gets ${exact} right. Remember its [[cross attention]]: the grid is a mirror, and each row
-      sums to 1. Four patients follow, each with one bug and no error message.
+      sums to 1. Four patients follow, each with one silent bug.
     claims:
       - {measure: exact, above: 0.9}
       - {measure: alignment, above: 0.55}
