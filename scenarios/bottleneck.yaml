@@ -118,7 +118,7 @@ lesson:
         - It has practised those lengths, but they still overfill its vector.
         - Only one of them has a bottleneck.
       because: Practice does not widen the bottleneck.
-    say: At 8 to 15 letters, attention-10 (●) leads by ${lead}, though it never trained on more than 10.
+    say: At 8 to 15 letters, attention-10 (▲) leads by ${lead}, though it never trained on more than 10.
     claims:
       - {name: lead, measure: bleu, variant: attention-10, minus: fixed, length: {from: 8, to: 15}, above: 20}
 
@@ -133,7 +133,7 @@ lesson:
     variants: [attention, attention-10]
     chart: {measure: exact, by: length}
     say: >-
-      Far past its trained lengths, attention fails too: ● copies ${beyond} at 17 to 20 letters, and ■ ${far} at 28
+      Far past its trained lengths, attention fails too: ▲ copies ${beyond} at 17 to 20 letters, and ■ ${far} at 28
       to 30. And our test was hard on one vector: real language is easier to sum up than random letters.
     recap: Attention removes the bottleneck. It still fails on inputs far longer than it trained on.
     claims:

@@ -130,7 +130,7 @@ lesson:
     chart: {measure: loss, by: step}
     say: >-
       Each head should get a slice of every token's numbers. c cuts them with a reshape and no transpose, so the shapes fit, but a
-      row holds pieces of other tokens. Its loss (●) never gets far.
+      row holds pieces of other tokens. Its loss (◆) never gets far.
     recap: To catch a bad split into heads, change one token. In the first layer, only its own query may change.
 
   - title: Patient d
@@ -160,8 +160,8 @@ lesson:
     variants: [sound-rnn, d]
     chart: {measure: exact, by: length}
     say: >-
-      Equal rows give every letter the same context, so the [[bottleneck]] is back. At 9 and 10 letters d (●) gets ${long} right,
-      and a sound RNN (■) ${healthy}.
+      Equal rows give every letter the same context, so the [[bottleneck]] is back. At 9 and 10 letters d (○) gets ${long} right,
+      and a sound RNN (▼) ${healthy}.
     recap: To catch a score that ignores its query, check that the rows differ.
     claims:
       - {name: long, measure: exact, length: [9, 10], below: 0.6}

@@ -29,7 +29,7 @@ lesson:
     picture: map
     panels: [map]
     phase: mask
-    point: {boxes: [self_attention]}
+    point: {heads: [{site: decoder}]}
     say: >-
       Where the decoder reads c, it must predict p. But that p is in its input too, one place on. In the marked box, on the right, the
       answer's tokens look at each other. So that is where the [[mask]] goes.

@@ -1,4 +1,4 @@
-title: Attention cannot see order
+title: Positions and order
 about: >-
   To attention, its input is a bag of tokens. Take away the position vectors, predict what a Transformer can
   still learn, and then see how waves give it back the order.

@@ -38,7 +38,7 @@ lesson:
 
   - title: The date looks at itself
     phase: context
-    point: {boxes: [self_attention]}
+    point: {heads: [{site: encoder}]}
     say: >-
       The encoder's first box is [[self-attention]], the sum that you did by hand. Every character makes a query, a key and a value,
       and takes a blend of the values. So a "2" can take in its neighbours.
@@ -80,7 +80,7 @@ lesson:
   - title: The answer looks at itself
     phase: context
     focus: {site: decoder, layer: 0, head: 0, query: 6, key: top}
-    point: {boxes: [self_attention]}
+    point: {heads: [{site: decoder}]}
     say: >-
       Now the decoder, on the right. In training it reads <sos> and the right answer. It starts with self-attention too, but a [[mask]]
       gives every later token a weight of 0. So each token sees only the answer so far.

@@ -91,6 +91,11 @@ impl Error {
         self
     }
 
+    pub fn rewording_help(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.0.help = self.0.help.as_deref().map(reword);
+        self
+    }
+
     /// Names the nearest known word to `found`, or else lists them.
     pub fn suggest<S: AsRef<str>>(self, found: &str, known: impl IntoIterator<Item = S>) -> Self {
         let known: Vec<String> = known.into_iter().map(|word| word.as_ref().to_string()).collect();

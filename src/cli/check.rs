@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::arguments::Common;
 use super::output::report;
@@ -55,6 +55,7 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
         output.say(&format!("  {label}{}; {parameters}; {steps}", setup.model.config.summary()));
         let mut facts = events::facts(setup);
         facts.insert("variant".into(), name.as_str().into());
+        facts.insert("first_examples".into(), setup.task.as_deref().map_or(json!([]), first_examples));
         variants.push(facts);
         // Variants that share a task need it described only once.
         if let Some(task) = &setup.task
@@ -76,6 +77,11 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
     Ok(())
 }
 
+fn first_examples(task: &Task) -> Value {
+    let as_json = |[source, target]: [String; 2]| if task.is_text { json!(target) } else { json!([source, target]) };
+    task.first_examples().into_iter().map(as_json).collect()
+}
+
 fn describe(task: &Task, output: &mut Output) {
     let training = task.train_examples().map_or("endless".into(), grouped);
     output.say(&format!("    examples: {training} to train on, {} to measure on", grouped(task.validation.len())));
@@ -83,7 +89,7 @@ fn describe(task: &Task, output: &mut Output) {
     let longest = task.longest;
     output
         .say(&format!("    vocabulary: {source} → {target}; longest: {} → {} tokens", longest.source, longest.target));
-    for example in task.first_examples() {
+    for example in task.first_lines() {
         output.say(&format!("    {example}"));
     }
 }

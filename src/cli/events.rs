@@ -42,6 +42,9 @@ impl Events {
         events.emit(output, "start", facts(setup));
         let parameters = counted(setup.model.tensors.parameters(), "parameter");
         output.say(&format!("{label}{}; {parameters}", setup.model.config.summary()));
+        for example in setup.first_lines_of_file() {
+            output.say(&format!("  {example}"));
+        }
         output.say(&table_line("step", ["loss", "tokens", "exact", "BLEU", "right place"]));
         output.flush();
         events

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::arguments::Common;
 use super::{Output, SUCCESS};
 use crate::error::{Error, Result};
-use crate::run::History;
+use crate::run::{History, is_of_task};
 use crate::scenario::{Document, built_in};
 use crate::text::{printable, tidy};
 
@@ -26,13 +26,20 @@ pub fn list(output: &mut Output) -> Result<u8> {
 }
 
 pub fn show(what: &Path, common: &Common, output: &mut Output) -> Result<u8> {
-    if !common.settings.is_empty() {
-        return Err(Error::new("`show` prints a scenario as it is written, so it takes no --set")
-            .help("edit the copy that it prints"));
-    }
+    let takes_no_settings = || {
+        Error::new("`show` prints a scenario as it is written, so it takes no --set but a data file's `task` keys")
+            .help("edit the copy that it prints")
+    };
     let source = match built_in::source(&what.to_string_lossy()) {
-        Some(source) => Arc::new(source),
-        None => common.open(what, History::Least)?.run.plan.document.source.clone(),
+        Some(source) if common.settings.is_empty() => Arc::new(source),
+        _ if !common.settings.iter().all(|setting| is_of_task(setting)) => return Err(takes_no_settings()),
+        _ => {
+            let opened = common.open(what, History::Least)?;
+            if !opened.is_bare && !common.settings.is_empty() {
+                return Err(takes_no_settings());
+            }
+            opened.run.plan.document.source.clone()
+        }
     };
     output.emit(&json!({"name": what.to_string_lossy(), "yaml": source.text}));
     if !output.json {

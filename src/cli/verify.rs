@@ -39,7 +39,7 @@ pub fn run(own: &Verify, common: &Common, output: &mut Output) -> Result<u8> {
             let holds = value.as_ref().is_ok_and(|value| claim.holds(*value));
             held += usize::from(holds);
             failed += usize::from(!holds);
-            let shown = value.as_ref().map_or_else(Error::to_string, |value| format!("{value:.4}"));
+            let shown = value.as_ref().map_or_else(Error::to_string, |value| in_full(*value));
             let bounds =
                 [claim.above.map(|bound| format!("above {bound}")), claim.below.map(|bound| format!("below {bound}"))];
             let bounds = bounds.into_iter().flatten().collect::<Vec<_>>().join(" and ");
@@ -87,4 +87,8 @@ fn read_lesson(path: &Path) -> Result<(Vec<Slide>, Arc<Document>)> {
         return Err(Error::new(format!("{name} has no `lesson`")));
     }
     Ok((document.block("lesson")?, Arc::new(document)))
+}
+
+fn in_full(value: f64) -> String {
+    if value != 0.0 && value.abs() < 1e-3 { format!("{value:.2e}") } else { format!("{value:.4}") }
 }

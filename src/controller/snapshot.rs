@@ -235,6 +235,11 @@ impl Snapshot {
         self.evaluation_of(self.inspection.branch)
     }
 
+    /// The place of a branch's variant among them all, which gives it one mark and colour on every slide.
+    pub fn series(&self, branch: usize) -> usize {
+        self.groups(None).iter().position(|seeds| seeds.contains(&branch)).unwrap_or(0)
+    }
+
     /// Each variant or fork with its branches, one for each seed. `only` narrows them by name.
     pub fn groups(&self, only: Option<&[String]>) -> Vec<Vec<usize>> {
         let mut groups: IndexMap<&str, Vec<usize>> = IndexMap::new();

@@ -158,7 +158,7 @@
     For a made-up task we know the right place in the input for each output token. Dots mark it. It is never trained on.
 - term: attention grid
   plain: all the weights at once
-  also: [grid, attention matrix]
+  also: [grid, attention matrix, heat map]
   means: >-
     A row for each query and a column for each key. Each row sums to 1.
 - term: encoder
@@ -294,3 +294,27 @@
   also: [fork]
   means: >-
     A scenario can train several side by side. A fork is a variant that branches off a run at some step.
+- term: tanh
+  plain: a squashing curve
+  also: [saturated, saturation]
+  means: >-
+    Bends any number into the range −1 to 1. Far from 0 it is nearly flat, or saturated, as softmax is for scores that lie far apart,
+    and there hardly any gradient gets through.
+- term: tensor
+  plain: a block of numbers
+  also: [shape, axis]
+  means: >-
+    Its shape lists how far it runs along each axis: [3, 13, 64] is 3 examples of 13 tokens with 64 numbers each.
+- term: memory
+  plain: what the encoder leaves
+  means: >-
+    One vector for each input token. The decoder's attention makes its keys and values from them.
+- term: d_k
+  plain: the width of a query
+  also: [d_model]
+  means: >-
+    How many numbers a query or a key has in one head. d_model is how many each token has between the layers.
+- term: decoder-only
+  plain: one stack, as in GPT
+  means: >-
+    A Transformer with no encoder. It reads the input and its own answer as one sequence, always under the causal mask.

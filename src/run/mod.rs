@@ -24,7 +24,7 @@ pub use input::InputChoice;
 pub use journal::{GivenAnswer, Journal, Note};
 pub use keyframes::History;
 pub use measuring::{Measured, Mistake};
-pub use open::{Opened, is_scenario_file, open, open_for};
+pub use open::{Opened, is_of_task, is_scenario_file, open, open_for};
 pub use plan::Plan;
 pub use record::Record;
 pub use segments::SettingChange;

@@ -7,7 +7,7 @@ use super::{History, Plan, Run, file};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scenario::{Files, Source, built_in, ending, read_limited};
-use crate::task::scenario_for_data;
+use crate::task::{as_flags, scenario_for_data};
 
 pub struct Opened {
     pub run: Run,
@@ -15,6 +15,8 @@ pub struct Opened {
     pub scenario_path: Option<PathBuf>,
     /// The saved run that it came from. Settings have not been applied to it.
     pub saved_path: Option<PathBuf>,
+    /// Its scenario was written to suit a data file.
+    pub is_bare: bool,
     pub notices: Vec<String>,
 }
 
@@ -36,8 +38,7 @@ pub fn open(what: &Path, settings: &[String], history: History) -> Result<Opened
 /// As [`open`]. With a variant, no other one can be the cause of an error.
 pub fn open_for(what: &Path, settings: &[String], variant: Option<&str>, history: History) -> Result<Opened> {
     let name = what.to_string_lossy();
-    let mut files = Files::in_folder(what.parent().unwrap_or(Path::new("")));
-    let mut notices = Vec::new();
+    let files = Files::in_folder(what.parent().unwrap_or(Path::new("")));
     let mut scenario_path = None;
     let source = match (built_in::source(&name), ending(what).as_str()) {
         (Some(source), _) => source,
@@ -47,23 +48,40 @@ pub fn open_for(what: &Path, settings: &[String], variant: Option<&str>, history
         }
         _ if file::is_named_as_run(what) || file::looks_saved(what) => {
             let run = file::load(what, history)?;
-            return Ok(Opened { run, scenario_path, saved_path: Some(what.into()), notices });
+            return Ok(Opened {
+                run,
+                scenario_path,
+                saved_path: Some(what.into()),
+                is_bare: false,
+                notices: Vec::new(),
+            });
         }
         _ if is_scenario_file(what) || reads_like_a_scenario(what) => {
             scenario_path = Some(what.into());
             Source::from_bytes(&name, &read_limited(what, limits::SCENARIO_BYTES)?)?
         }
-        _ => {
-            // The data keeps the path that the user gave, so that `show` prints a scenario that works from here.
-            files = Files::in_folder(Path::new(""));
-            let (text, picked) = scenario_for_data(&name, &mut files)?;
-            notices.push(format!("picked for {picked}. `attnlab show {name}` prints this as a scenario"));
-            Source { name: format!("the scenario for {name}"), text }
-        }
+        _ => return open_bare(&name, settings, history).map_err(|error| error.rewording_help(as_flags)),
     };
     let plan = Plan::new(Arc::new(source), settings, files, variant.as_slice())?;
-    notices.extend(plan.notices.iter().cloned());
-    Ok(Opened { run: Run::new(plan, history), scenario_path, saved_path: None, notices })
+    let notices = plan.notices.clone();
+    Ok(Opened { run: Run::new(plan, history), scenario_path, saved_path: None, is_bare: false, notices })
+}
+
+fn open_bare(name: &str, settings: &[String], history: History) -> Result<Opened> {
+    // The data keeps the path that the user gave, so that `show` prints a scenario that works from here.
+    let mut files = Files::in_folder(Path::new(""));
+    let (text, picked) = scenario_for_data(name, settings, &mut files)?;
+    let source = Source { name: format!("the scenario for {name}"), text };
+    let plan = Plan::new(Arc::new(source), settings, files, &[])?;
+    let with_settings =
+        if settings.iter().any(|setting| is_of_task(setting)) { ", with the same --set task.…," } else { "" };
+    let picked = format!("picked for {picked}. `attnlab show {name}`{with_settings} prints this as a scenario");
+    let notices = std::iter::once(&picked).chain(&plan.notices).map(|notice| as_flags(notice)).collect();
+    Ok(Opened { run: Run::new(plan, history), scenario_path: None, saved_path: None, is_bare: true, notices })
+}
+
+pub fn is_of_task(setting: &str) -> bool {
+    setting.trim_start().starts_with("task.")
 }
 
 /// For a scenario with another ending: JSON, or what Notepad saved as `.yaml.txt`.

@@ -9,7 +9,7 @@ use crate::error::{Error, Result, require};
 use crate::inspect::{Checkpoint, check_fits};
 use crate::limits;
 use crate::nn::{Lengths, Model, ModelConfig};
-use crate::scenario::{Files, Probe, Scenario};
+use crate::scenario::{Files, Probe, Scenario, TaskSpec};
 use crate::task::{Longest, Task, TaskBuilder};
 use crate::tensor::Matrix;
 use crate::text::grouped;
@@ -98,6 +98,13 @@ impl Setup {
     /// False for a worked example.
     pub fn trains(&self) -> bool {
         self.task.is_some()
+    }
+
+    /// The first examples of its data file, as they were read. None where it reads no file.
+    pub fn first_lines_of_file(&self) -> Vec<String> {
+        let reads_a_file =
+            self.scenario.task.as_ref().and_then(TaskSpec::pairs).is_some_and(|spec| spec.file.is_some());
+        self.task.as_ref().filter(|_| reads_a_file).map(|task| task.first_lines()).unwrap_or_default()
     }
 
     /// The task, for whatever would choose an input.

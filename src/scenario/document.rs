@@ -81,7 +81,10 @@ impl Document {
             })
             .ok_or_else(|| Error::new("a setting is KEY=VALUE").help("such as train.steps=50"))?;
         let origin = Origin::Setting(setting.into());
-        let value = yaml::parse("--set", value, Some(origin.clone()))?;
+        // The shell has taken the quotes off, and YAML would misread `|||` or ` OUT: ` without them.
+        let is_bare_separator = key.trim().ends_with(".separator") && !value.trim_start().starts_with(['"', '\'']);
+        let value = if is_bare_separator { serde_json::Value::from(value).to_string() } else { value.into() };
+        let value = yaml::parse("--set", &value, Some(origin.clone()))?;
         let names: Vec<&str> = key.split('.').map(str::trim).collect();
         let nowhere = || Error::at(key, "leads into something that is not a block, or past the end of a list");
         let (last, parents) = names.split_last().ok_or_else(nowhere)?;
@@ -201,7 +204,7 @@ impl Document {
 }
 
 fn to_json(node: &Node, key: &str) -> serde_json::Value {
-    let always_text = ["name", "variant", "minus"].contains(&key);
+    let always_text = ["name", "variant", "minus", "separator"].contains(&key);
     match &node.value {
         Value::Scalar { text, .. } => serde_json::from_str::<serde_json::Value>(text)
             .ok()

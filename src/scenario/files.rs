@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::{Guesses, Reading, ReadingKeys};
 use crate::error::{Error, Result};
 use crate::limits::MIB;
 
@@ -14,15 +15,18 @@ pub struct Files {
     folder: Option<PathBuf>,
     /// By the name that the scenario gives.
     pub kept: BTreeMap<String, Arc<Vec<u8>>>,
+    /// How each data file has been read.
+    pub readings: Vec<(ReadingKeys, Reading)>,
+    pub guesses: Guesses,
 }
 
 impl Files {
     pub fn in_folder(folder: &Path) -> Self {
-        Self { folder: Some(folder.into()), kept: BTreeMap::new() }
+        Self { folder: Some(folder.into()), ..Self::default() }
     }
 
     pub fn bundled(kept: BTreeMap<String, Arc<Vec<u8>>>) -> Self {
-        Self { folder: None, kept }
+        Self { kept, ..Self::default() }
     }
 
     /// Whether this is one of the files that were read, or has the same bytes. A saved run no longer knows where they

@@ -16,7 +16,7 @@ named! { End { End = "end" } }
 named! { Top { Top = "top" } }
 named! { Hidden {
     Model = "model", Formula = "formula", Weights = "weights", Context = "context",
-    AnswerKey = "answer_key", Muted = "muted", Shapes = "shapes",
+    AnswerKey = "answer_key", Muted = "muted", Shapes = "shapes", LaterSteps = "later_steps",
 } }
 named! {
     /// `before` asks for a prediction; `after` shows the evidence first.
@@ -174,6 +174,10 @@ pub struct Question {
 }
 
 impl Question {
+    pub fn follows_evidence(&self) -> bool {
+        self.when == Some(When::After) && self.step.is_none()
+    }
+
     /// Why this choice is wrong, if the lesson says.
     pub fn objection(&self, given: &str) -> Option<&str> {
         let wrong = self.choices.iter().enumerate().filter(|(index, _)| Some(*index) != self.answer);

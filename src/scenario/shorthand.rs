@@ -18,6 +18,15 @@ pub enum ShortOr<Short, Full> {
     Full(Full),
 }
 
+impl<T> ShortOr<T, Vec<T>> {
+    pub fn listed(&self) -> &[T] {
+        match self {
+            Self::Short(one) => std::slice::from_ref(one),
+            Self::Full(all) => all,
+        }
+    }
+}
+
 impl<'de, Short: DeserializeOwned, Full: Deserialize<'de>> Deserialize<'de> for ShortOr<Short, Full> {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         reader.deserialize_any(EitherWay(PhantomData))

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use super::typed::split_by_comma;
-use super::{IdleKey, ShortOr, WordOr, below_one, idle, within};
+use super::{IdleKey, MOST_JOINED, ReadingKeys, Separator, SeparatorName, ShortOr, WordOr, below_one, idle, within};
 use crate::error::{Result, require};
 use crate::limits;
 use crate::tokens::Tokens;
@@ -137,7 +137,6 @@ impl<'de> Deserialize<'de> for Alternative {
     }
 }
 
-named! { Separator { Auto = "auto", Tab = "tab", Comma = "comma", Semicolon = "semicolon" } }
 named! { Auto { Auto = "auto" } }
 named! { All { All = "all" } }
 
@@ -154,13 +153,14 @@ pub type DataFile = ShortOr<String, Sides<String>>;
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PairsSpec {
-    /// Tab-, comma- or semicolon-separated text, or JSON Lines.
+    /// Separated text, JSON or a workbook, perhaps in gzip.
     pub file: Option<DataFile>,
     /// A list of `[source, target]`; for `text`, a list of lines.
     pub examples: Option<Vec<ShortOr<String, Vec<String>>>>,
-    /// Two positions or two header names.
-    #[schemars(with = "Option<Vec<ShortOr<usize, String>>>")]
-    pub columns: Option<Vec<String>>,
+    /// The source's and the target's: a position, a header's name, or a list of them to join.
+    pub columns: Option<Vec<ShortOr<String, Vec<String>>>>,
+    /// Any text, or `space` for the first run of white space.
+    #[schemars(with = "WordOr<SeparatorName, String>")]
     pub separator: Separator,
     pub header: WordOr<Auto, bool>,
     pub quotes: WordOr<Auto, bool>,
@@ -204,7 +204,18 @@ impl PairsSpec {
         }
     }
 
-    fn check(&self, sides: usize) -> Result<()> {
+    pub fn reading_keys(&self, file: &str, is_text: bool) -> ReadingKeys {
+        ReadingKeys {
+            file: file.into(),
+            is_text,
+            columns: self.columns.as_ref().map(|sides| sides.iter().map(|side| side.listed().to_vec()).collect()),
+            separator: self.separator.clone(),
+            header: self.header.value(),
+            quotes: self.quotes.value(),
+        }
+    }
+
+    pub fn check(&self, sides: usize) -> Result<()> {
         require(self.file.is_some() || self.examples.is_some(), "file", || "give `file` or `examples`".into())?;
         require(self.file.is_none() || self.examples.is_none(), "examples", || {
             "give `file` or `examples`, not both".into()
@@ -215,8 +226,15 @@ impl PairsSpec {
         if let Some(columns) = &self.columns {
             require(columns.len() == sides, "columns", || {
                 format!("names {} columns, but this task reads {sides}", columns.len())
-            })?;
+            })
+            .map_err(|error| error.help("to join some, list them: [[0, 1], 2] has 0 and 1 as its source"))?;
+            for (index, side) in columns.iter().enumerate() {
+                within(&format!("columns.{index}"), side.listed().len(), 1, MOST_JOINED)
+                    .map_err(|error| error.remark("the number of columns on this side"))?;
+            }
         }
+        let fits_a_line = !matches!(&self.separator, Separator::Text(text) if text.is_empty() || text.contains('\n'));
+        require(fits_a_line, "separator", || "must be some text within a line, in quotes, or `space`".into())?;
         for (index, example) in self.examples.iter().flatten().enumerate() {
             let found = if let ShortOr::Full(items) = example { items.len() } else { 1 };
             if found != sides {
@@ -229,6 +247,11 @@ impl PairsSpec {
 }
 
 impl TaskSpec {
+    /// Some where the examples are the user's own.
+    pub fn pairs(&self) -> Option<&PairsSpec> {
+        if let Self::Pairs(spec) | Self::Text(spec) = self { Some(spec) } else { None }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let sizes = |valid: usize, train: Option<usize>| {
             within("valid_size", valid, 1, 20_000)?;
@@ -262,7 +285,7 @@ impl TaskSpec {
     }
 
     pub(super) fn idle_keys(&self) -> Vec<IdleKey> {
-        let (Self::Pairs(spec) | Self::Text(spec)) = self else { return Vec::new() };
+        let Some(spec) = self.pairs() else { return Vec::new() };
         let is_table = |file: &Option<DataFile>| matches!(file, Some(ShortOr::Short(_)));
         let whole_lines = matches!(self, Self::Text(_)) && spec.columns.is_none();
         let no_table = whole_lines || !(is_table(&spec.file) || is_table(&spec.valid_file));

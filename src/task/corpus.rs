@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::nn::Side;
 use crate::scenario::{DataFile, Files, PairsSpec};
-use crate::text::grouped;
+use crate::text::{grouped, tidy};
 use crate::tokens::{Example, Id, Splitter, Template, Tokenizer, Vocabulary, too_many};
 
 pub struct Corpus {
@@ -19,10 +19,32 @@ pub struct Corpus {
     ids: [Vec<Id>; 2],
     /// Where each pair ends in them.
     ends: Vec<[u32; 2]>,
+    as_read: Texts,
     /// The pairs from here on are those of `valid_file`.
     pub own: usize,
     pub is_text: bool,
     pub notices: Vec<String>,
+}
+
+/// Each pair's two sides, before tokens and lower case.
+#[derive(Default)]
+struct Texts {
+    all: String,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    fn push(&mut self, sides: [&str; 2]) {
+        for side in sides {
+            self.all += side;
+            self.ends.push(self.all.len());
+        }
+    }
+
+    fn pair(&self, pair: usize) -> [String; 2] {
+        let start = |index: usize| index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        [2 * pair, 2 * pair + 1].map(|index| tidy(&self.all[start(index)..self.ends[index]]))
+    }
 }
 
 /// Gathers pairs while ids are still in order of first sight.
@@ -36,6 +58,7 @@ struct Gatherer<'a> {
     seen: [IndexMap<CompactString, u64, foldhash::fast::RandomState>; 2],
     ids: [Vec<Id>; 2],
     ends: Vec<[u32; 2]>,
+    as_read: Texts,
     notices: Vec<String>,
 }
 
@@ -56,7 +79,10 @@ impl Gatherer<'_> {
                 [0, 0] => {}
                 [source, target] if target == 0 || (source == 0 && !is_text) => one_sided.add(line),
                 [source, target] if source.max(target) > spec.max_length => too_long.add(line),
-                _ => return self.keep(tokens, weight),
+                _ => {
+                    self.as_read.push(texts);
+                    self.keep(tokens, weight)?;
+                }
             }
             Ok(())
         })?;
@@ -102,8 +128,8 @@ impl Corpus {
     pub fn read(spec: &PairsSpec, is_text: bool, joined: bool, files: &mut Files) -> Result<Self> {
         let splitters = spec.tokens().map(|tokens| Splitter { tokens, lowercase: spec.lowercase });
         let tables = [Side::Source, if joined { Side::Source } else { Side::Target }];
-        let (seen, ids, ends, notices) = Default::default();
-        let mut gatherer = Gatherer { spec, is_text, splitters, tables, seen, ids, ends, notices };
+        let (seen, ids, ends, as_read, notices) = Default::default();
+        let mut gatherer = Gatherer { spec, is_text, splitters, tables, seen, ids, ends, as_read, notices };
         let under =
             |key: &'static str| move |error: Error| if error.key().is_empty() { error.under(key) } else { error };
         let key = if spec.file.is_some() { "file" } else { "examples" };
@@ -112,7 +138,7 @@ impl Corpus {
         if spec.valid_file.is_some() {
             gatherer.gather(spec.valid_file.as_ref(), 0, files).map_err(under("valid_file"))?;
         }
-        let Gatherer { seen, mut ids, ends, notices, .. } = gatherer;
+        let Gatherer { seen, mut ids, ends, as_read, notices, .. } = gatherer;
         let build = |table: Side| {
             let counted = seen[table].iter().map(|(token, count)| (token.to_string(), *count));
             Vocabulary::new(counted.collect(), spec.vocabulary.value()).map(Arc::new)
@@ -131,11 +157,15 @@ impl Corpus {
             (false, false) => Template::EncoderDecoder,
         };
         let tokenizer = Arc::new(Tokenizer::new(vocabularies, splitters, template));
-        Ok(Self { tokenizer, ids, ends, own, is_text, notices })
+        Ok(Self { tokenizer, ids, ends, as_read, own, is_text, notices })
     }
 
     pub fn len(&self) -> usize {
         self.ends.len()
+    }
+
+    pub fn as_read(&self, pair: usize) -> [String; 2] {
+        self.as_read.pair(pair)
     }
 
     pub fn side(&self, pair: usize, side: Side) -> &[Id] {

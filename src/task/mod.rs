@@ -12,7 +12,7 @@ mod starter;
 use std::sync::Arc;
 
 pub use builder::TaskBuilder;
-pub use starter::scenario_for_data;
+pub use starter::{as_flags, scenario_for_data};
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -86,10 +86,20 @@ impl Task {
         }
     }
 
-    /// A few training examples as text, to show what the task is.
-    pub fn first_examples(&self) -> Vec<String> {
+    /// Up to three training examples as source and target, as they were before tokens and lower case.
+    pub fn first_examples(&self) -> Vec<[String; 2]> {
         let count = self.train_examples().map_or(3, |all| all.min(3));
-        self.batch(1, count, false).iter().map(|example| self.tokenizer.pair_text(example)).collect()
+        let spelled = |example: &Example| [self.tokenizer.source_text(example), self.tokenizer.target_text(example)];
+        match &self.supply {
+            Supply::Generated(_) => self.batch(1, count, false).iter().map(spelled).collect(),
+            Supply::Listed(split) => (0..count).map(|place| split.as_read(place)).collect(),
+        }
+    }
+
+    /// The same, a line each.
+    pub fn first_lines(&self) -> Vec<String> {
+        let line = |[source, target]: [String; 2]| if self.is_text { target } else { format!("{source} → {target}") };
+        self.first_examples().into_iter().map(line).collect()
     }
 
     /// Every right answer that is known for this source, with its answer key.

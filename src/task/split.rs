@@ -26,6 +26,10 @@ impl Split {
         self.corpus.example(self.training[place])
     }
 
+    pub fn as_read(&self, place: usize) -> [String; 2] {
+        self.corpus.as_read(self.training[place])
+    }
+
     pub fn answers(&self, source: &[Id]) -> Vec<Example> {
         let corpus = &self.corpus;
         (0..corpus.len())

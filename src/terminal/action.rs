@@ -49,6 +49,7 @@ pub enum ProgramAction {
     /// At this term, or else with the slide's own first.
     Glossary(Option<&'static Term>),
     ListSlides,
+    ShowData,
     Library,
     /// One of the course, in place of the open run.
     OpenLesson(&'static str),

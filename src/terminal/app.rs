@@ -10,7 +10,7 @@ use ratatui::layout::Position;
 use super::action::{Action, Aftermath, ProgramAction};
 use super::event::Event;
 use super::explorer::{Explorer, Reload};
-use super::layers::{self, Beneath, Chooser, ConfirmLayer, Gesture, HelpLayer, Layer, Prompt, Response};
+use super::layers::{self, Beneath, Chooser, ConfirmLayer, DataCard, Gesture, HelpLayer, Layer, Prompt, Response};
 use super::library::Library;
 use super::start::Start;
 use super::{commands, keys};
@@ -27,6 +27,8 @@ pub struct App {
     /// From the bottom up.
     layers: Vec<Box<dyn Layer>>,
     pub(super) message: Option<Message>,
+    /// What the open run read from a file.
+    data: Option<DataCard>,
     /// From the last frame.
     pub(super) hits: Hits,
     pub quitting: bool,
@@ -46,6 +48,7 @@ impl App {
             library: Library::new(recent.as_deref().map(progress::file)),
             layers: layers::standing(),
             message: None,
+            data: None,
             hits: Hits::default(),
             quitting: false,
             settings: settings.to_vec(),
@@ -57,10 +60,18 @@ impl App {
     }
 
     pub fn open(&mut self, opened: Opened, start: Start) -> Result<()> {
-        let notices = opened.notices.join(". ");
+        let plan = &opened.run.plan;
+        let data = DataCard { examples: plan.setups[0].first_lines_of_file(), notices: opened.notices.clone() };
+        // A lesson's author, and whoever saved a run, have seen the data already.
+        let shows_data = !data.examples.is_empty() && !opened.is_saved() && plan.scenario.lesson.is_empty();
         self.explorer = Some(Explorer::new(opened, start, self.recent.as_deref(), self.events.clone())?);
         self.layers = layers::standing();
-        self.report(Ok(notices.into()));
+        if shows_data {
+            self.layers.push(Box::new(data.clone()));
+        } else {
+            self.report(Ok(data.notices.join(". ").into()));
+        }
+        self.data = Some(data).filter(|data| !data.examples.is_empty());
         Ok(())
     }
 
@@ -97,6 +108,7 @@ impl App {
     fn close_explorer(&mut self) {
         self.note_progress();
         self.layers = layers::standing();
+        self.data = None;
         match self.explorer.take().map(|explorer| explorer.close(self.recent.as_deref())) {
             Some(Ok(path)) => self.kept.extend(path),
             Some(Err(error)) => self.lost = Some(error.remark("so the run could not be kept")),
@@ -205,6 +217,10 @@ impl App {
         for index in (0..self.layers.len()).rev() {
             match self.layers[index].handle(gesture, Beneath { explorer: self.explorer.as_ref(), hits: &self.hits }) {
                 Response::Pass => continue,
+                Response::GiveWay => {
+                    self.layers.remove(index);
+                    continue;
+                }
                 Response::Taken => {}
                 Response::Act(action) => self.perform(Ok(action)),
                 Response::Close(action) => {
@@ -248,6 +264,10 @@ impl App {
                 let first = term.into_iter().chain(page.into_iter().flat_map(Page::terms));
                 self.layers.push(Box::new(Chooser::glossary(first)));
             }
+            ProgramAction::ShowData => match &self.data {
+                Some(data) => self.layers.push(Box::new(data.clone())),
+                None => self.report(Err(Error::new("no data file is open"))),
+            },
             ProgramAction::ListSlides => {
                 let outcome = self.list_slides();
                 self.report(outcome);

@@ -198,7 +198,7 @@ fn preview(what: &Path) -> Result<Preview> {
     let size =
         format!("{}, {}", counted(setup.model.tensors.parameters(), "parameter"), counted(setup.steps(), "step"));
     let model = std::iter::once(setup.model.config.summary()).chain(setup.trains().then_some(size));
-    let examples = setup.task.iter().flat_map(|task| task.first_examples());
+    let examples = setup.task.iter().flat_map(|task| task.first_lines());
     let mut facts = vec![
         ("Model", model.chain((names.len() > 1).then(|| format!("Variants: {}", names.join(", ")))).collect()),
         ("First examples", examples.collect()),

@@ -65,11 +65,6 @@ impl Tokenizer {
         self.text(Side::Target, &example.target)
     }
 
-    /// `source → target`
-    pub fn pair_text(&self, example: &Example) -> String {
-        format!("{} → {}", self.source_text(example), self.target_text(example))
-    }
-
     pub fn token(&self, side: Side, id: usize) -> &str {
         self.vocabularies[side].token(id as Id)
     }

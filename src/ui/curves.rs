@@ -4,7 +4,7 @@ use super::Selection;
 use crate::controller::Snapshot;
 use crate::inspect::Measure;
 use crate::run::Record;
-use crate::scenario::{Axis, Chart};
+use crate::scenario::{Axis, Chart, Hidden};
 use crate::text::{brief, capitalized, grouped};
 
 /// `low` and `high` keep what thinning or averaging would hide: a spike, or the range over seeds.
@@ -130,22 +130,27 @@ impl Plot {
 
     /// A line for each variant: the mean over its seeds, with their range.
     pub fn of_variants(snapshot: &Snapshot, selection: &Selection, chart: Chart, columns: usize) -> Self {
-        let line = |(series, seeds): (usize, Vec<usize>)| {
+        let line = |seeds: Vec<usize>| {
             let mut all: Vec<CurvePoint> =
                 seeds.iter().flat_map(|&branch| points(snapshot, branch, chart, columns, selection.smooth)).collect();
             all.sort_by(|a, b| a.x.total_cmp(&b.x));
             let points = all.chunk_by(|a, b| a.x == b.x).map(merged).collect();
             Curve {
                 label: snapshot.branches[seeds[0]].name.clone(),
-                series,
+                series: snapshot.series(seeds[0]),
                 points,
                 marked: !chart.measure.is_of_steps(),
             }
         };
-        Self::new(snapshot, selection, chart, selection.groups(snapshot).into_iter().enumerate().map(line).collect())
+        Self::new(snapshot, selection, chart, selection.groups(snapshot).into_iter().map(line).collect())
     }
 
-    fn new(snapshot: &Snapshot, selection: &Selection, Chart { measure, by }: Chart, lines: Vec<Curve>) -> Self {
+    fn new(snapshot: &Snapshot, selection: &Selection, Chart { measure, by }: Chart, mut lines: Vec<Curve>) -> Self {
+        if by == Axis::Step && selection.hidden.contains(&Hidden::LaterSteps) {
+            for line in &mut lines {
+                line.points.retain(|point| point.x <= snapshot.step as f64);
+            }
+        }
         let log = selection.log_axis && matches!(measure, Measure::Loss | Measure::TrainLoss | Measure::GradNorm);
         let all = || lines.iter().flat_map(|line| &line.points);
         let span = |values: &mut dyn Iterator<Item = f64>| {

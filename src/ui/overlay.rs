@@ -44,6 +44,30 @@ pub fn help(pen: &mut Pen, lines: &[HelpLine], scroll: usize) -> usize {
     most
 }
 
+/// The first examples of a file, and all that was said on reading it.
+pub fn data(pen: &mut Pen, examples: &[String], notices: &[String]) {
+    let theme = pen.theme;
+    let width = pen.width().min(110);
+    let room = width.saturating_sub(6);
+    let mut lines = vec![("The first examples, as they were read:".into(), theme.dim)];
+    for example in examples {
+        lines.extend(wrap(example, room).into_iter().take(3).map(|line| (format!("  {line}"), theme.strong)));
+    }
+    lines.push((String::new(), theme.text));
+    for notice in notices {
+        let marks = std::iter::once("• ").chain(std::iter::repeat("  "));
+        lines.extend(marks.zip(wrap(notice, room)).map(|(mark, line)| (format!("{mark}{line}"), theme.text)));
+    }
+    let mut popup = pen.middle(width, (lines.len() + 2).min(pen.height()));
+    popup.clear();
+    let mut inside = popup.frame("What was read");
+    let more = if lines.len() > inside.height() { " `attnlab check` prints the rest ·" } else { "" };
+    for (y, (line, style)) in lines.iter().enumerate() {
+        inside.text(1, y, line, *style);
+    }
+    popup.footer().text(0, 0, &format!("{more} any key goes on · :data shows this again "), theme.accent);
+}
+
 pub struct Message {
     pub text: String,
     pub is_error: bool,

@@ -25,7 +25,7 @@ pub fn read(bytes: &[u8]) {
 
 fn data(bytes: &[u8]) -> Result<()> {
     let mut files = Files::bundled(BTreeMap::from([("data".into(), Arc::new(bytes.to_vec()))]));
-    let (text, _) = scenario_for_data("data", &mut files)?;
+    let (text, _) = scenario_for_data("data", &[], &mut files)?;
     Plan::new(Arc::new(Source { name: "data".into(), text }), &[], files, &[]).map(drop)
 }
 

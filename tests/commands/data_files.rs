@@ -83,7 +83,7 @@ fn nothing_is_dropped_or_guessed_in_silence() {
         "line 4",
     ]);
     check("Title\nEnglish,French\ncat,chat\n", "").ok().says(&["line 2", "taken as a header", "1 row above"]);
-    check("1,cat,chat\n2,dog,chien\n3,hen,poule\n4,ox,boeuf\n", "").ok().says(&["column 0 looks like row numbers"]);
+    check("1,cat\n2,dog\n3,hen\n4,ox\n", "").ok().says(&["column 0 looks like row numbers"]);
     check("[\"a\", \"b\"]\n// [\"c\", \"d\"]\n", "").ok().says(&["1 row with a comment", "line 2"]);
     check("[\n[\"a\",\n\"b\"],\n[\"c\", null]\n]", "").ok().says(&["one side missing (the first is line 4)"]);
 }
@@ -97,7 +97,7 @@ fn a_doubtful_file_is_refused_with_its_line_and_the_cause() {
     check(b"PK\x03\x04\0\0", "").refused(&["workbook", "CSV UTF-8"]);
     check("[\"a\", \"b\"]\n[\"c\", \n", "").refused(&["data.txt:2", "JSON"]);
     check("[\n[\"a\", \"b\"]\n[\"c\", \"d\"]\n]\n", "").refused(&["data.txt:3", "not valid JSON"]);
-    check("{\n\"cat\": \"chat\"\n}\n", "").refused(&["one JSON document"]);
+    check("{\n\"data\": [[\"cat\", \"chat\"]]\n}\n", "").refused(&["one JSON document"]);
     check("source,target\n", "").refused(&["nothing to learn from"]);
     check("source,target\na,b\n", "columns: [sorce, target]").refused(&["no column `sorce`", "`source`"]);
 }

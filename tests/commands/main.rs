@@ -21,6 +21,7 @@ mod measures;
 mod mutations;
 #[cfg(unix)]
 mod process;
+mod published_data;
 mod pytorch;
 mod saved_runs;
 mod scenario_files;

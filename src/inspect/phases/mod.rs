@@ -150,8 +150,8 @@ pub fn phases(config: &ModelConfig, opened: Option<AttentionId>) -> Vec<PhaseInf
         PhaseInfo::new(
             Phase::Update,
             "update",
-            "weights ← weights − rate × direction",
-            "The whole batch moves the weights, so a cell need not move as this one example asked.",
+            "parameters ← parameters − rate × direction",
+            "The whole batch moves the parameters, so a cell need not move as this one example asked.",
         ),
     ];
     [vec![tokens], own, rest.to_vec()].concat()

@@ -16,7 +16,7 @@ pub use write::{fill, save};
 use super::{Journal, SettingChange};
 use crate::error::{Error, Result};
 use crate::limits::MIB;
-use crate::scenario::ending;
+use crate::scenario::{Reading, ReadingKeys, ending};
 
 /// The newest format that this release reads, and the one that it writes.
 const FORMAT: u64 = 2;
@@ -38,6 +38,8 @@ struct Manifest {
     settings: Vec<String>,
     /// The names that the scenario uses for `files/0`, `files/1`, …
     files: Vec<String>,
+    #[serde(default)]
+    readings: Vec<(ReadingKeys, Reading)>,
     branches: Vec<SavedBranch>,
     /// The variant that it opens on.
     #[serde(default)]

@@ -20,7 +20,7 @@ use crate::named::Named;
 use crate::nn::Tensors;
 use crate::run::atomic::Stamp;
 use crate::run::{Branch, History, Journal, Plan, Record, Run, Setup, weights_file};
-use crate::scenario::{Files, Source};
+use crate::scenario::{Files, Guesses, Source};
 use crate::tensor::Matrix;
 use crate::text::{counted, grouped};
 use crate::train::{Evaluation, Group, State, StepMetrics};
@@ -65,7 +65,11 @@ pub fn load(path: &Path, history: History) -> Result<Run> {
         files.insert(name.clone(), Arc::new(archive.read(&format!("files/{index}"), limits::WEIGHTS_BYTES)?));
     }
     let variants: Vec<&str> = manifest.branches.iter().map(|saved| saved.variant.as_str()).collect();
-    let plan = Plan::new(Arc::new(source), &manifest.settings, Files::bundled(files), &variants)?;
+    let mut files = Files::bundled(files);
+    files.readings = manifest.readings;
+    files.guesses = if manifest.format == 1 { Guesses::OfFormat1 } else { Guesses::Current };
+    let mut plan = Plan::new(Arc::new(source), &manifest.settings, files, &variants)?;
+    plan.files.guesses = Guesses::Current;
     archive.check((1..=limits::BRANCHES).contains(&manifest.branches.len()), "the number of branches is wrong")?;
     let mut branches: Vec<Branch> = Vec::new();
     for saved in &manifest.branches {

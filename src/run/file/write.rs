@@ -59,6 +59,7 @@ fn write_archive(run: &Run, file: &mut QuietFile, budget: &Budget) -> io::Result
         scenario_name: Path::new(&plan.document.source.name).file_name().unwrap_or_default().to_string_lossy().into(),
         settings: plan.settings.clone(),
         files: plan.files.kept.keys().cloned().collect(),
+        readings: plan.files.readings.clone(),
         branches: branches.collect::<io::Result<_>>()?,
         picked: run.picked.clone(),
         journal: run.journal.clone(),

@@ -1,79 +1,144 @@
-//! Which row is a header, and which columns hold the source and the target.
+//! Which columns hold the source and the target, and what is said of the others.
 
+use super::content::Content;
+use super::header::folded;
+use super::table::{Row, used_columns};
 use crate::error::{Error, Result};
-use crate::text::tidy;
+use crate::nn::Side;
+use crate::scenario::ReadingKeys;
+use crate::text::{excerpt, tidy};
 
-const USUAL_HEADERS: [[&str; 2]; 5] =
-    [["source", "target"], ["input", "output"], ["question", "answer"], ["q", "a"], ["src", "tgt"]];
-/// Most two-letter codes are also words, so only these count, and only beside English.
-const LANGUAGE_CODES: [&str; 14] =
-    ["fr", "de", "es", "ko", "ja", "zh", "ru", "pt", "nl", "fra", "deu", "spa", "kor", "jpn"];
+/// The source's and the target's.
+pub type Picked = [Vec<usize>; 2];
 
-fn folded(cell: &str) -> String {
-    tidy(&cell[..cell.floor_char_boundary(256)]).to_lowercase()
+pub fn are_named(keys: &ReadingKeys) -> bool {
+    keys.columns.iter().flatten().flatten().any(|column| column.trim().parse::<usize>().is_err())
 }
 
-fn language(name: &str) -> Option<isolang::Language> {
-    let is_named = |language: &isolang::Language| {
-        let names = [Some(language.to_name()), language.to_autonym()].into_iter().flatten();
-        names
-            .flat_map(|names| names.split([',', '(', ')']))
-            .any(|known| known.trim().to_lowercase().trim_start_matches("modern ") == name)
-    };
-    (!name.is_empty())
-        .then(|| isolang::languages().filter(|language| language.to_639_1().is_some()).find(is_named))
-        .flatten()
-}
-
-/// The source and target columns, if this row is a usual header.
-pub fn usual_header<S: AsRef<str>>(row: &[S]) -> Option<[usize; 2]> {
-    let names: Vec<String> = row.iter().take(64).map(|cell| folded(cell.as_ref())).collect();
-    let find = |wanted: &[&str]| names.iter().position(|name| wanted.contains(&name.as_str()));
-    let in_file_order = |a: usize, b: usize| [a.min(b), a.max(b)];
-    for (index, [source, target]) in USUAL_HEADERS.into_iter().enumerate() {
-        if let Some((source, target)) = find(&[source]).zip(find(&[target])) {
-            return Some(if index == 0 { [source, target] } else { in_file_order(source, target) });
+/// The positions that `columns` means under this header.
+pub fn resolve(keys: &ReadingKeys, header: &[String]) -> Result<Picked> {
+    let names = || header.iter().map(|name| tidy(name));
+    let mut picked = Picked::default();
+    for (index, side) in keys.columns.iter().flatten().enumerate() {
+        for wanted in side {
+            let exactly = || names().position(|name| name == tidy(wanted));
+            let in_any_case = || names().position(|name| folded(&name) == folded(wanted));
+            let absent = || {
+                let message = format!("{} has no column `{wanted}`", keys.file);
+                Error::at(&format!("columns.{index}"), message).suggest(wanted, names())
+            };
+            let position = wanted.trim().parse().ok().or_else(exactly).or_else(in_any_case).ok_or_else(absent)?;
+            picked[index + usize::from(keys.is_text)].push(position);
         }
     }
-    if let Some((english, other)) = find(&["en", "eng"]).zip(find(&LANGUAGE_CODES)) {
-        return Some(in_file_order(english, other));
+    Ok(picked)
+}
+
+/// The first rows of data, under their names.
+pub struct Columns<'a> {
+    pub file: &'a str,
+    pub names: &'a [String],
+    pub rows: &'a [Row],
+}
+
+impl Columns<'_> {
+    pub fn check_exist(&self, picked: &Picked) -> Result<()> {
+        let Some(width) = self.rows.iter().map(|row| row.cells.len()).max() else { return Ok(()) };
+        let Some(column) = picked.iter().flatten().find(|column| **column >= width) else { return Ok(()) };
+        Err(Error::at("columns", format!("{} has no column {column}: it has {width}, counted from 0", self.file)))
     }
-    let mut languages = names.iter().enumerate().filter_map(|(column, name)| Some((column, language(name)?)));
-    let (first, one) = languages.next()?;
-    // "Korean, 한국어" is a pair to learn, not a header.
-    languages.find(|(_, other)| *other != one).map(|(second, _)| [first, second])
-}
 
-pub fn has_names(columns: &[String]) -> bool {
-    columns.iter().any(|column| column.trim().parse::<usize>().is_err())
-}
-
-/// The positions that `columns` means under this header. One column serves as both sides.
-pub fn resolve<S: AsRef<str>>(file: &str, columns: &[String], header: &[S]) -> Result<[usize; 2]> {
-    let position = |index: usize| {
-        let wanted = &columns[index];
-        let names = || header.iter().map(|name| tidy(name.as_ref()));
-        let named = || {
-            names()
-                .position(|name| name == tidy(wanted))
-                .or_else(|| names().position(|name| folded(&name) == folded(wanted)))
+    /// Refuses a pick that nobody asked for, and that nobody can have meant.
+    pub fn check_sense(&self, picked: &Picked) -> Result<()> {
+        let holding = |content: Content| used_columns(self.rows).filter(move |&column| self.content(column) == content);
+        let Some(&source) = picked[Side::Source].first() else { return Ok(()) };
+        let holds = match self.content(source) {
+            Content::Text | Content::Nothing => return Ok(()),
+            Content::Ids => "ids",
+            Content::Labels => "only a handful of labels",
+            Content::Dictionaries => "dictionaries",
         };
-        wanted.trim().parse().ok().or_else(named).ok_or_else(|| {
-            Error::at(&format!("columns.{index}"), format!("{file} has no column `{wanted}`")).suggest(wanted, names())
+        let is_json = self.rows.iter().any(|row| !row.nested.is_empty());
+        if let Some(column) = holding(Content::Dictionaries).next().filter(|_| !is_json) {
+            return Err(self.dictionary_error(column));
+        }
+        let texts: Vec<usize> = holding(Content::Text).collect();
+        if texts.iter().all(|column| is_picked(picked, *column)) {
+            return Ok(());
+        }
+        let listed: Vec<String> = used_columns(self.rows).take(30).map(|column| self.describe(column)).collect();
+        let message = format!(
+            "in {}, the source would be column {}, which holds {holds}, while a column of text is left out. The columns are {}",
+            self.file,
+            self.name(source),
+            listed.join(", ")
+        );
+        let likeliest = if let [first, second, ..] = texts[..] { [first, second] } else { [source, texts[0]] };
+        let setting = self.setting(&likeliest.map(|column| vec![column]));
+        Err(Error::new(message).help(format!("name the source and the target, as in {setting}")))
+    }
+
+    pub fn dictionary_error(&self, column: usize) -> Error {
+        Error::new(format!("column {} of {} holds a dictionary in each cell", self.name(column), self.file))
+            .help("export the data as JSON Lines; or, if the dictionary is the text to learn, name it in `columns`")
+    }
+
+    /// A notice for each column that is not read, with the setting that would take it.
+    pub fn left_out(&self, picked: &Picked) -> Vec<String> {
+        const ONE_BY_ONE: usize = 8;
+        let unread: Vec<usize> = used_columns(self.rows).filter(|&column| !is_picked(picked, column)).collect();
+        let notice = |&column: &usize| {
+            let side = if picked[Side::Source].is_empty() { Side::Target } else { Side::Source };
+            let mut with_it = picked.clone();
+            with_it[side].push(column);
+            with_it[side].sort_unstable();
+            format!("left out column {}; {} would take it too", self.describe(column), self.setting(&with_it))
+        };
+        let mut notices: Vec<String> = unread.iter().take(ONE_BY_ONE).map(notice).collect();
+        if unread.len() > ONE_BY_ONE {
+            let names: Vec<String> = unread[ONE_BY_ONE..].iter().map(|&column| self.name(column)).collect();
+            notices.push(format!("also left out, and taken in the same way: {}", names.join(", ")));
+        }
+        notices
+    }
+
+    /// For a pick that nobody asked for.
+    pub fn row_numbers(&self, picked: &Picked) -> impl Iterator<Item = String> {
+        let numbered = picked.iter().flatten().filter(|&&column| super::content::counts_up(self.rows, column));
+        numbered.map(|column| {
+            format!("column {column} looks like row numbers; if it is, name the right columns with `columns`")
         })
-    };
-    Ok([position(0)?, position(columns.len() - 1)?])
+    }
+
+    pub fn content(&self, column: usize) -> Content {
+        Content::of(self.rows, column)
+    }
+
+    /// As `columns` would have it: by name where that finds it, and else by position.
+    fn name(&self, column: usize) -> String {
+        let name = self.names.get(column).map(|name| tidy(name)).unwrap_or_default();
+        let is_plain = name.starts_with(char::is_alphabetic)
+            && name.len() < 60
+            && name.chars().all(|letter| letter.is_alphanumeric() || " _-.".contains(letter));
+        let is_first = self.names.iter().position(|other| tidy(other) == name) == Some(column);
+        if is_plain && is_first { name } else { column.to_string() }
+    }
+
+    fn describe(&self, column: usize) -> String {
+        let example = self.rows.iter().map(|row| row.cell(column)).find(|cell| !cell.is_empty()).unwrap_or_default();
+        format!("{} (\"{}\")", self.name(column), tidy(&excerpt(example)))
+    }
+
+    fn setting(&self, picked: &Picked) -> String {
+        let side = |columns: &Vec<usize>| {
+            let names = columns.iter().map(|&column| self.name(column)).collect::<Vec<_>>().join(", ");
+            if columns.len() == 1 { names } else { format!("[{names}]") }
+        };
+        let sides: Vec<String> = picked.iter().filter(|columns| !columns.is_empty()).map(side).collect();
+        format!("`columns: [{}]`", sides.join(", "))
+    }
 }
 
-/// Whether the cells are whole numbers that count up, nearly always by one.
-pub fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let numbers: Option<Vec<u64>> = cells.map(|cell| cell.trim().parse().ok()).collect();
-    numbers.is_some_and(|numbers| {
-        let by_one = numbers.windows(2).filter(|pair| pair[0].checked_add(1) == Some(pair[1])).count();
-        numbers.len() >= 3 && numbers.is_sorted() && 2 * by_one >= numbers.len()
-    })
-}
-
-pub fn row_numbers_notice(column: &str) -> String {
-    format!("column {column} looks like row numbers; if it is, name the right columns with `columns`")
+fn is_picked(picked: &Picked, column: usize) -> bool {
+    picked.iter().any(|side| side.contains(&column))
 }

@@ -1,39 +1,29 @@
 //! Reading people's files as they come. Nothing is dropped or guessed in silence.
+//!
+//! A file is unpacked to text, `guess` settles a `Reading`, and `follow` reads the rows by it.
 
 mod columns;
+mod content;
 mod dialect;
-mod json_lines;
+mod directives;
+mod follow;
+mod guess;
+mod header;
+mod json;
 mod separated;
+mod table;
+mod unpack;
+mod workbook;
 
-use crate::error::{Error, Location, Result};
-use crate::limits;
+pub use guess::{BareLayout, bare_layout};
+
+use crate::error::{Error, Result};
 use crate::scenario::{DataFile, Files, PairsSpec, ShortOr, Sides};
-use crate::text::{self, counted};
+use crate::text::counted;
+use table::Table;
 
 /// Takes a line number, and that line's source and target.
 pub type Sink<'a> = &'a mut dyn FnMut(usize, [&str; 2]) -> Result<()>;
-
-/// A decoded file.
-struct Table<'a> {
-    name: &'a str,
-    text: &'a str,
-}
-
-impl Table<'_> {
-    fn error(&self, line: usize, message: String) -> Error {
-        Error::new(message).located(Some(Location::at_line(self.name, self.text, line)))
-    }
-
-    /// A field takes more memory than its text, so a row of millions is refused before it is cut up.
-    fn check_width(&self, line: usize, row: &str) -> Result<()> {
-        const MOST_FIELDS: usize = 1_000_000;
-        if row.len() > MOST_FIELDS && row.matches(['\t', ',', ';']).nth(MOST_FIELDS).is_some() {
-            let message = format!("a row of {} is past the limit of {} fields", self.name, text::grouped(MOST_FIELDS));
-            return Err(self.error(line, message).help("write one pair a line"));
-        }
-        Ok(())
-    }
-}
 
 /// Counts rows that share a fate.
 #[derive(Default)]
@@ -66,61 +56,43 @@ pub fn read(
     match file {
         None => {
             for (index, example) in spec.examples.iter().flatten().enumerate() {
-                let sides: [&str; 2] = match example {
-                    ShortOr::Short(line) => ["", line],
-                    ShortOr::Full(line) if is_text => ["", &line[0]],
-                    ShortOr::Full(sides) => [&sides[0], &sides[1]],
-                };
-                sink(index, sides)?;
+                let sides = example.listed();
+                sink(index, if is_text { ["", &sides[0]] } else { [&sides[0], &sides[1]] })?;
             }
             Ok("examples".into())
         }
         Some(ShortOr::Short(name)) => {
-            let text = load(name, files)?;
-            let table = Table { name, text: &text };
-            if json_lines::recognises(&table)? {
-                json_lines::read(&table, spec, is_text, notices, sink)?;
-            } else if is_text && spec.columns.is_none() {
-                text.split('\n').zip(1..).try_for_each(|(line, number)| sink(number, ["", line]))?;
-            } else {
-                separated::read(&table, spec, notices, &mut |line, [source, target]| {
-                    sink(line, [if is_text { "" } else { source }, target])
-                })?;
-            }
+            let table = Table::load(name, files)?;
+            let keys = spec.reading_keys(name, is_text);
+            let reading = match files.readings.iter().find(|(known, _)| *known == keys) {
+                Some((_, reading)) => reading.clone(),
+                None => {
+                    let reading = guess::reading(&table, &keys, files.guesses, notices)?;
+                    files.readings.push((keys, reading.clone()));
+                    reading
+                }
+            };
+            follow::read(&table, &reading, notices, sink)?;
             Ok(name.clone())
         }
         Some(ShortOr::Full(_)) if is_text => Err(Error::new("`text` reads one file, not a source and a target")),
         Some(ShortOr::Full(Sides { source, target })) => {
-            let sources = load(source, files)?;
-            let targets = load(target, files)?;
-            let count = |text: &str| [text.lines().count(), text.trim_end().lines().count()];
-            let [all_sources, source_lines] = count(&sources);
-            let [all_targets, target_lines] = count(&targets);
-            if source_lines != target_lines && all_sources != all_targets {
-                let error = Error::new(format!(
-                    "{source} has {}, but {target} has {target_lines}",
-                    counted(source_lines, "line")
-                ));
-                return Err(error.help("the two files must match line by line"));
-            }
-            sources
-                .lines()
-                .zip(targets.lines())
-                .zip(1..)
-                .try_for_each(|((source, target), line)| sink(line, [source, target]))?;
+            read_in_step(&Table::load(source, files)?, &Table::load(target, files)?, sink)?;
             Ok(format!("{source} and {target}"))
         }
     }
 }
 
-/// Columns 1 and 2, for a table whose column 0 only numbers its rows.
-pub fn columns_after_row_numbers(name: &str, files: &mut Files) -> Result<Option<Vec<String>>> {
-    let text = load(name, files)?;
-    let table = Table { name, text: &text };
-    let numbered = !json_lines::recognises(&table)? && separated::starts_with_row_numbers(&table)?;
-    Ok(numbered.then(|| vec!["1".into(), "2".into()]))
-}
-
-fn load(name: &str, files: &mut Files) -> Result<String> {
-    text::decode(name, &files.read(name, limits::DATA_BYTES)?)
+/// Two files that match line by line.
+fn read_in_step(sources: &Table, targets: &Table, sink: Sink) -> Result<()> {
+    let count = |table: &Table| [table.text.lines().count(), table.text.trim_end().lines().count()];
+    let [all_sources, source_lines] = count(sources);
+    let [all_targets, target_lines] = count(targets);
+    if source_lines != target_lines && all_sources != all_targets {
+        let lines = counted(source_lines, "line");
+        let error = Error::new(format!("{} has {lines}, but {} has {target_lines}", sources.name, targets.name));
+        return Err(error.help("the two files must match line by line"));
+    }
+    let pairs = sources.text.lines().zip(targets.text.lines());
+    pairs.zip(1..).try_for_each(|((source, target), line)| sink(line, [source, target]))
 }

@@ -93,6 +93,7 @@ fn input() -> Vec<Command> {
         key("w", "wrong-example", "the next example that it gets wrong", InputAction::NextMistake),
         key("b", "batch-row", "the next row of this step's batch", InputAction::NextBatchRow),
         key("t", "true-prefix", "teacher forcing, or on its own", InputAction::TeacherForcing),
+        key("", "data", "what was read from the data file", ProgramAction::ShowData),
         typed("input TEXT", "your own input; add => TARGET to give the answer", |text| {
             Ok(InputAction::Follow(InputChoice::Typed(probe(text))))
         }),

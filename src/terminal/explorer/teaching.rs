@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Explorer;
 use crate::error::{Error, Result};
 use crate::lesson::Page;
-use crate::scenario::{Question, scalar};
+use crate::scenario::{Hidden, Question, scalar};
 use crate::terminal::action::{Aftermath, LessonAction, ProgramAction, PromptKind};
 use crate::train::foremost_head;
 use crate::ui::{Hit, Hits, UiState};
@@ -28,7 +28,8 @@ impl Explorer {
         let before =
             number.checked_sub(1).map_or_else(|| Arc::new(Page::opening()), |before| slides.pages[before].clone());
         let page = if is_open { Arc::new(own.while_asked(&before)) } else { own.clone() };
-        let until_answered = own.slide.hide.iter().filter(|_| is_open);
+        // Whoever comes back to a question should not find its answer in the rest of the curve.
+        let until_answered = own.slide.hide.iter().chain([&Hidden::LaterSteps]).filter(|_| is_open);
         let hidden = until_answered.chain(&own.slide.keep_hidden).chain(&page.slide.keep_hidden).copied().collect();
         slides.applied = Some(page.clone());
 
@@ -42,8 +43,10 @@ impl Explorer {
         self.ui.selection.branch = branch;
         self.ui.selection.head = foremost_head(&branches[branch].setup.model.heads(), &page.focus.selector()).ok();
         self.ui.selection.hidden = hidden;
-        // Pointing would give the answer away.
-        self.ui.selection.pointer.take_if(|_| is_open);
+        // Pointing would give the answer away, unless the question is about what can be seen.
+        let shows_evidence =
+            own.slide.hide.is_empty() && own.slide.ask.as_ref().is_some_and(Question::follows_evidence);
+        self.ui.selection.pointer.take_if(|_| is_open && !shows_evidence);
         self.sync();
         self.note_the_slide();
         self.link.tell(move |controller| {

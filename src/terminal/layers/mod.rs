@@ -1,5 +1,6 @@
 //! What takes the user's gestures. They form a stack, and each gesture goes down it until one layer takes it.
 
+mod card;
 mod chooser;
 mod confirm;
 mod editor;
@@ -11,6 +12,7 @@ mod table;
 use crossterm::event::KeyEvent;
 use ratatui::layout::Position;
 
+pub use card::DataCard;
 pub use chooser::Chooser;
 pub use confirm::ConfirmLayer;
 pub use help::HelpLayer;
@@ -42,6 +44,8 @@ pub struct Beneath<'a> {
 pub enum Response {
     /// The next layer down gets it.
     Pass,
+    /// The same, and this one goes.
+    GiveWay,
     Taken,
     Act(Action),
     /// The layer goes, and may leave an action or an error behind.

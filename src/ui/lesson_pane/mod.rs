@@ -6,6 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::{Hit, Pen, Recap, Theme, split_bottom};
+use crate::inspect::Measure;
 use crate::lesson::{Page, glossary};
 use crate::scenario::Claim;
 use text::{claims, letter, words};
@@ -47,10 +48,20 @@ pub fn split(area: Rect, pane: &LessonPane, theme: &Theme) -> [Rect; 2] {
     answers.extend(
         ask.iter().flat_map(|ask| ask.choices.iter().map(|choice| Some(choice.as_str())).chain([None, Some("-0.123")])),
     );
-    let figures = vec![Ok(0.123); pane.page.map_or(0, |page| page.figures.len())];
+    let figures: Vec<_> = pane.page.iter().flat_map(|page| &page.figures).map(|figure| Ok(widest(figure))).collect();
     let rows = |answer| words(&LessonPane { answer, figures: &figures, ..*pane }, width, theme).len();
     let for_words = answers.into_iter().map(rows).max().unwrap_or(0).clamp(2, most);
     split_bottom(area, (for_words + claims(pane, width, theme).len()).min(most.max(usize::from(area.height) / 2)) + 2)
+}
+
+/// A value that takes as many letters as this figure is likely to.
+fn widest(figure: &Claim) -> f64 {
+    match figure.measure {
+        Measure::Parameters => 10_000_000.0,
+        Measure::Bleu => 100.0,
+        measure if measure.is_share() => 0.999,
+        _ => 0.001,
+    }
 }
 
 /// Longer lines are hard to read.

@@ -22,7 +22,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     for (slot, index) in window(compared.len(), rows * columns, selected.unwrap_or(0)).enumerate() {
         let x = 1 + slot % columns * width;
         let y = slot / columns * height;
-        tile(&mut inside.part(x, y, width.saturating_sub(1), height), screen, index, &compared[index]);
+        tile(&mut inside.part(x, y, width.saturating_sub(1), height), screen, &compared[index]);
     }
     let mut footer = pen.footer();
     let x = strip::legend(&mut footer, 0, 0, Scale::Share);
@@ -38,7 +38,8 @@ fn tiling(count: usize, width: usize, height: usize) -> (usize, usize) {
     (count.div_ceil(rows).min((width / LEAST_TILE.0).max(1)), rows)
 }
 
-fn tile(pen: &mut Pen, screen: Screen, series: usize, compared: &Compared) {
+fn tile(pen: &mut Pen, screen: Screen, compared: &Compared) {
+    let series = screen.snapshot.series(compared.branch);
     let theme = pen.theme;
     let branch = &screen.snapshot.branches[compared.branch];
     let trace = &compared.trace;

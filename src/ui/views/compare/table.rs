@@ -73,7 +73,8 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let groups = screen.groups();
     let measured = groups.first().and_then(|seeds| snapshot.evaluation_of(seeds[0]));
     let step = grouped(measured.map_or(snapshot.step, |evaluation| evaluation.step));
-    let title = format!("Measures at step {step}; in sequence: layers or time steps that cannot run in parallel");
+    let note = if pen.width() >= 90 { "; in sequence: layers or time steps that cannot run in parallel" } else { "" };
+    let title = format!("Measures at step {step}{note}");
     let mut pen = if pen.height() >= rows.len() + 2 { pen.frame(&title) } else { pen.below(0) };
 
     let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN);
@@ -83,7 +84,8 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     for (index, y) in window(groups.len(), pen.height().saturating_sub(1), selected.unwrap_or(0)).zip(1..) {
         let is_selected = Some(index) == selected;
         pen.pointer(y, is_selected);
-        pen.put(1, y, chart::mark(index), theme.series(index));
+        let series = snapshot.series(groups[index][0]);
+        pen.put(1, y, chart::mark(series), theme.series(series));
         pen.hit(0, y, usize::MAX, 1, Hit::Branch(groups[index][0]));
         draw_row(&mut pen, y, &rows[index + 1], &widths, if is_selected { theme.strong } else { theme.text });
     }

@@ -19,7 +19,11 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let mut inside = pen.frame(&title);
     // The keys and the terms share what the table's other lines and the rule between them leave.
     let room = inside.height().saturating_sub(table::OTHER_LINES + 1);
-    let term_lines = if room > count { room - count } else { (room / 4).min(3) };
+    let term_lines = match room.checked_sub(count) {
+        _ if !screen.shows(PanelName::Terms) => 0,
+        Some(spare @ 1..) => spare,
+        _ => (room / 4).min(3),
+    };
     let below_table = if term_lines > 0 { term_lines + 1 } else { 0 };
     let keys = window(count, inside.height().saturating_sub(table::OTHER_LINES + below_table), key);
     table::draw(&mut inside, screen, head, &keys);
@@ -28,7 +32,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     if term_lines > 0 && rule + 1 < pen.height() {
         terms(&mut pen.part(0, rule, usize::MAX, below_table), screen, head);
     }
-    next_token(&mut pen.footer(), screen, head, query);
+    if !screen.is_spare() {
+        next_token(&mut pen.footer(), screen, head, query);
+    }
 }
 
 /// A rule across the frame, and the selected cell's terms under it.

@@ -95,7 +95,7 @@ impl Unrolled<'_> {
     fn names(&self, pen: &mut Pen) {
         let RnnRows { predicted, combined, decoder, encoder, input, .. } = self.rows;
         let mut named = vec![
-            ("predicts", predicted..combined.unwrap_or(decoder), BoxName::Output, MapPart::Output),
+            ("to write", predicted..combined.unwrap_or(decoder), BoxName::Output, MapPart::Output),
             ("decoder", decoder..decoder + 1, BoxName::Decoder, MapPart::Cell),
             ("encoder", encoder..encoder + 1, BoxName::Encoder, MapPart::Memory),
             ("reads", input..input + 1, BoxName::Input, MapPart::Tokens),

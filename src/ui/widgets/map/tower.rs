@@ -78,7 +78,7 @@ impl Tower<'_> {
             wire(pen, &[(0, y), (right, y)], theme.border);
             let name = match &storey {
                 Storey::Folded(layers) if layers.len() > 1 => {
-                    format!(" layers {}–{} × {} ", layers.start, layers.end - 1, layers.len())
+                    format!(" layers {}–{} ", layers.start, layers.end - 1)
                 }
                 Storey::Folded(Range { start: layer, .. }) | Storey::Open(layer) => format!(" layer {layer} "),
             };
