@@ -138,4 +138,4 @@ lesson:
     point: {panel: answers}
     say: >-
       It trained only on the years 1950 to 2049, so it gets 1789 wrong: see the marked line. Knowing where to look is not knowing
-      everything. Press 1 to 5 for the program's other views, and ? for help.
+      everything. Press 1 to 6 for the program's other views, and ? for help.

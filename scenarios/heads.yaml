@@ -57,7 +57,7 @@ lesson:
 
   - title: They divide the work
     step: end
-    panels: [heads, measures]
+    panels: [heads]
     keep_hidden: [muted]
     say: >-
       After training it copies ${exact} of unseen strings, and the grids differ. A stripe is a head with a rule. Its caption names the

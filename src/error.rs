@@ -135,6 +135,11 @@ impl Error {
         self.0.about_key
     }
 
+    /// Without its key or its help.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
     pub fn key(&self) -> &[String] {
         &self.0.key
     }

@@ -8,6 +8,10 @@ pub const NESTING: usize = 32;
 pub const DATA_BYTES: usize = 128 * MIB;
 /// On one side of an example.
 pub const TOKENS: usize = 512;
+/// In one sequence: the longest input, and an answer to it.
+pub const POSITIONS: usize = 4 * TOKENS;
+/// A beam's width, the samples for one input, and the tokens of one stretch of running text.
+pub const GENERATED: usize = 100_000;
 pub const VOCABULARY: usize = 50_000;
 pub const PARAMETERS: usize = 50_000_000;
 /// Room for the most parameters as F64.

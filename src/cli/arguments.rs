@@ -1,15 +1,17 @@
 //! Commands and flags. Scripts rely on these names.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
 use crate::error::Result;
-use crate::inspect::Phase;
+use crate::generate::Decoding;
+use crate::inspect::{Measure, Phase};
 use crate::named::Named;
 use crate::nn::Site;
 use crate::run::{InputChoice, Setup};
-use crate::scenario::{Picture, Selector, ShortOr, ViewName};
+use crate::scenario::{Axis, PanelName, Picture, Selector, ShortOr, ViewName};
 use crate::ui::ThemeName;
 
 /// Watch attention learn: train a small RNN or Transformer, and read every number behind it.
@@ -67,13 +69,17 @@ pub enum CliCommand {
     Train(Train),
     /// Prints one forward pass, or the validation examples that it gets most wrong
     Inspect(Inspect),
+    /// Answers an input, or every line of a file
+    Generate(Generate),
+    /// Gives every measure on a file that the run has not seen
+    Evaluate(Evaluate),
     /// Plays a saved run from its start, with its lesson
     Replay {
         run: PathBuf,
         #[command(flatten)]
         explorer: ExplorerFlags,
     },
-    /// Writes a figure (.svg), a report (.html), the curves (.csv) or the weights (.safetensors)
+    /// Writes a figure (.svg, .png), a film of training (.gif), a report (.html), the curves (.csv) or the weights (.safetensors)
     Export(Export),
     /// Checks every claim of a lesson
     Verify(Verify),
@@ -134,12 +140,43 @@ pub struct Inspect {
 }
 
 #[derive(Args)]
+pub struct Generate {
+    pub what: PathBuf,
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "inputs")]
+    pub input: Option<String>,
+    /// One input a line; - is standard input
+    #[arg(long, value_name = "FILE")]
+    pub inputs: Option<PathBuf>,
+    /// Default: the last
+    #[arg(long, value_name = "N")]
+    pub step: Option<usize>,
+    #[command(flatten)]
+    pub decoding: Decoding,
+}
+
+#[derive(Args)]
+pub struct Evaluate {
+    pub what: PathBuf,
+    /// Read as the run's own data is
+    #[arg(long, value_name = "FILE")]
+    pub data: String,
+    /// The right answers, one a line, where --data holds only the inputs
+    #[arg(long, value_name = "FILE")]
+    pub references: Option<String>,
+    /// Default: the last
+    #[arg(long, value_name = "N")]
+    pub step: Option<usize>,
+    #[command(flatten)]
+    pub decoding: Decoding,
+}
+
+#[derive(Args)]
 pub struct Export {
     pub what: PathBuf,
     pub out: PathBuf,
     #[command(flatten)]
     pub moment: Moment,
-    /// Which view an .svg shows
+    /// Which view a figure shows
     #[arg(long, value_parser = named::<ViewName>())]
     pub view: Option<ViewName>,
     /// How the view draws its subject
@@ -148,10 +185,25 @@ pub struct Export {
     /// Which phase the Flow view shows. Default: softmax
     #[arg(long, value_parser = named::<Phase>())]
     pub phase: Option<Phase>,
-    /// Which row of the grid is selected
+    /// Which row of the grid is selected; in the Generate view, which position
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub query: usize,
-    /// An .svg of the terminal screen itself, at this size
+    /// One panel alone, with no titles
+    #[arg(long, value_parser = named::<PanelName>(), conflicts_with = "screen")]
+    pub panel: Option<PanelName>,
+    /// What the chart shows. Default: loss
+    #[arg(long, value_parser = named::<Measure>())]
+    pub measure: Option<Measure>,
+    /// What runs along the chart. Default: step
+    #[arg(long, value_parser = named::<Axis>())]
+    pub by: Option<Axis>,
+    /// Charts steps on a log axis
+    #[arg(long)]
+    pub log_steps: bool,
+    /// The figure's size in pixels
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = pixel_size)]
+    pub size: Option<(u16, u16)>,
+    /// A figure of the terminal screen itself, at this size
     #[arg(long, value_name = "COLUMNSxROWS", value_parser = screen_size)]
     pub screen: Option<(u16, u16)>,
 }
@@ -173,9 +225,24 @@ fn named<T: Named + Send + Sync>() -> impl clap::builder::TypedValueParser<Value
 }
 
 fn screen_size(text: &str) -> Result<(u16, u16), &'static str> {
-    let size = text.split_once('x').and_then(|(columns, rows)| columns.parse().ok().zip(rows.parse().ok()));
-    size.filter(|&(columns, rows)| (60..=400).contains(&columns) && (16..=200).contains(&rows))
-        .ok_or("give a size from 60x16 to 400x200")
+    size_within(text, 60..=400, 16..=200).ok_or("give a size from 60x16 to 400x200")
+}
+
+fn pixel_size(text: &str) -> Result<(u16, u16), &'static str> {
+    size_within(text, 100..=8000, 100..=8000).ok_or("give a size from 100x100 to 8000x8000")
+}
+
+fn size_within(text: &str, widths: RangeInclusive<u16>, heights: RangeInclusive<u16>) -> Option<(u16, u16)> {
+    let (width, height) = text.split_once(['x', 'X', '×'])?;
+    let size = width.trim().parse().ok().zip(height.trim().parse().ok());
+    size.filter(|(width, height)| widths.contains(width) && heights.contains(height))
+}
+
+impl Export {
+    pub fn shapes_a_figure(&self) -> bool {
+        let of_view = self.view.is_some() || self.picture.is_some() || self.phase.is_some() || self.panel.is_some();
+        of_view || self.screen.or(self.size).is_some() || self.measure.is_some() || self.by.is_some()
+    }
 }
 
 impl Moment {

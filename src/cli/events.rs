@@ -45,7 +45,7 @@ impl Events {
         for example in setup.first_lines_of_file() {
             output.say(&format!("  {example}"));
         }
-        output.say(&table_line("step", ["loss", "tokens", "exact", "BLEU", "right place"]));
+        output.say(&table_line("step", setup, columns(setup).into_iter().map(|(title, _)| title)));
         output.flush();
         events
     }
@@ -94,33 +94,59 @@ impl Events {
     }
 
     fn evaluation(&self, output: &mut Output, evaluation: &Evaluation) {
-        let shown = [Measure::Loss, Measure::TokenAccuracy, Measure::Exact, Measure::Bleu, Measure::Alignment];
-        output.say(&table_line(evaluation.step, shown.map(|measure| measure.format_known(evaluation.get(measure)))));
-        if !output.json {
-            return output.flush();
+        let figures =
+            columns(&self.setup).into_iter().map(|(_, measure)| measure.format_known(evaluation.get(measure)));
+        output.say(&table_line(evaluation.step, &self.setup, figures));
+        if output.json {
+            self.emit(output, "eval", evaluation_fields(evaluation, &self.setup));
+        } else {
+            output.flush();
         }
-        let with_measures = |start: Value, group: &Group| {
-            let mut fields = object(start);
-            fields.extend(Measure::evaluated().map(|measure| (measure.name().into(), group.get(measure, None).into())));
-            fields
-        };
-        let mut fields = with_measures(json!({"step": evaluation.step}), &evaluation.total);
-        let by_length = evaluation
-            .by_length()
-            .map(|group| with_measures(json!({"length": group.length, "count": group.examples}), &group));
-        fields.insert("by_length".into(), by_length.collect());
-        let by_head = self.setup.model.heads().into_iter().zip(&evaluation.total.heads).map(|(id, tally)| {
-            let mut head = object(json!({"site": id.attention.site, "layer": id.attention.layer, "head": id.head}));
-            head.extend(Measure::OF_HEADS.map(|measure| (measure.name().into(), tally.mean(measure).into())));
-            head
-        });
-        fields.insert("by_head".into(), by_head.collect());
-        self.emit(output, "eval", fields);
     }
 }
 
-fn table_line(step: impl Display, [loss, tokens, exact, bleu, key]: [impl Display; 5]) -> String {
-    format!("{step:>9}{loss:>9}{tokens:>9}{exact:>9}{bleu:>9}{key:>12}")
+/// Each with its title.
+fn columns(setup: &Setup) -> Vec<(&'static str, Measure)> {
+    let mut columns = vec![("loss", Measure::Loss), ("tokens", Measure::TokenAccuracy)];
+    let has_sample = setup.task.as_ref().is_some_and(|task| !task.training_sample.is_empty());
+    if setup.tokenizer.is_text() {
+        columns.push(("perplexity", Measure::Perplexity));
+        columns.extend(has_sample.then_some(("train tokens", Measure::TrainTokenAccuracy)));
+    } else {
+        columns.extend([("exact", Measure::Exact), ("BLEU", Measure::Bleu), ("right place", Measure::Alignment)]);
+        columns.extend(has_sample.then_some(("train exact", Measure::TrainExact)));
+    }
+    columns
+}
+
+fn table_line(step: impl Display, setup: &Setup, cells: impl Iterator<Item = impl Display>) -> String {
+    let widths = columns(setup).into_iter().map(|(title, _)| title.len().max(8) + 1);
+    cells.zip(widths).fold(format!("{step:>9}"), |line, (cell, width)| format!("{line}{cell:>width$}"))
+}
+
+pub fn evaluation_fields(evaluation: &Evaluation, setup: &Setup) -> Map<String, Value> {
+    let with_measures = |start: Value, group: &Group| {
+        let mut fields = object(start);
+        fields.extend(Measure::evaluated().map(|measure| (measure.name().into(), group.get(measure, None).into())));
+        fields
+    };
+    let of_length = |group: &Group| with_measures(json!({"length": group.length, "count": group.examples}), group);
+    let mut fields = with_measures(json!({"step": evaluation.step}), &evaluation.total);
+    fields.extend(Measure::ON_TRAINING.map(|measure| (measure.name().into(), evaluation.get(measure).into())));
+    fields.insert("by_length".into(), evaluation.by_length().map(|group| of_length(&group)).collect());
+    let without_heads = |group: &Group| {
+        let mut fields = of_length(group);
+        fields.retain(|name, _| Measure::OF_HEADS.iter().all(|measure| measure.name() != name));
+        fields
+    };
+    fields.insert("by_target_length".into(), evaluation.by_target_length.iter().map(without_heads).collect());
+    let by_head = setup.model.heads().into_iter().zip(&evaluation.total.heads).map(|(id, tally)| {
+        let mut head = object(json!({"site": id.attention.site, "layer": id.attention.layer, "head": id.head}));
+        head.extend(Measure::OF_HEADS.map(|measure| (measure.name().into(), tally.mean(measure).into())));
+        head
+    });
+    fields.insert("by_head".into(), by_head.collect());
+    fields
 }
 
 fn object(value: Value) -> Map<String, Value> {

@@ -5,28 +5,28 @@ use super::opening::{exit_status, last_step, reach};
 use super::output::{notice, spinner};
 use crate::controller::{Controller, MEMORY_FACTOR, Reply, Request};
 use crate::error::{Error, Result};
-use crate::export::{self, Format};
-use crate::inspect::Phase;
+use crate::export::{self, ExportFormat, Framing};
+use crate::inspect::{Measure, Phase};
 use crate::lesson::{Page, focused_head};
 use crate::run::{Branch, History, Opened, Run, Setup, atomic};
-use crate::scenario::{Picture, ViewName, Zoom};
+use crate::scenario::{Axis, Chart, PanelName, Picture, ViewName, Zoom};
 use crate::train::foremost_head;
 use crate::ui::UiState;
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
-    let format = Format::of(&own.out)?;
-    if format != Format::Svg
-        && (own.view.is_some() || own.screen.is_some() || own.phase.is_some() || own.picture.is_some())
-    {
-        notice("--view, --picture, --phase and --screen have no effect: only an .svg shows a view");
+    let format = ExportFormat::of(&own.out)?;
+    if !format.is_figure() && own.shapes_a_figure() {
+        notice("flags that shape a figure have no effect: only an .svg, a .png or a .gif shows a view");
     }
     atomic::check_writable(&own.out)?;
-    let history = if format == Format::Html || own.screen.is_some() { History::Full } else { History::Least };
+    chart(own).check().map_err(|error| Error::new(error.message()))?;
+    let goes_back = matches!(format, ExportFormat::Html | ExportFormat::Gif) || own.screen.is_some();
+    let history = if goes_back { History::Full } else { History::Least };
     let (mut opened, index) =
         common.open_at(&own.what, own.moment.step, history, |run, setup| check(own, run, setup))?;
-    let compares =
-        matches!((format, own.view), (Format::Csv | Format::Html, _) | (Format::Svg, Some(ViewName::Compare)))
-            || own.picture == Some(Picture::Wirings);
+    let compares = matches!(format, ExportFormat::Csv | ExportFormat::Html)
+        || (format.is_figure() && view(own) == ViewName::Compare)
+        || own.picture == Some(Picture::Wirings);
     let name = opened.run.branches[index].name.clone();
     let step = bring_along(&mut opened, index, own.moment.step, compares && common.variant.is_none())?;
 
@@ -44,42 +44,69 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
 
     let waiting = spinner("exporting");
     let mut controller = Controller::frozen_at(run, step);
-    if let Some(picture) = own.picture {
+    let is_of_arrows = matches!(own.panel, Some(PanelName::Keys | PanelName::Values));
+    if let Some(picture) = own.picture.or(is_of_arrows.then_some(Picture::Arrows)) {
         ui.show_picture(picture, &controller.snapshot())?;
     }
     controller.want(Request {
         branch,
+        steering: ui.views.generate.steering(&input, branch),
         input,
         on_its_own: generates(own),
         needs: ui.needs(&controller.snapshot()),
         ..Request::default()
     });
     controller.finish();
-    if let Some(head) = ui.selection.head_in(&controller.snapshot().inspection.trace) {
+    if let Some(head) =
+        ui.selection.head_in(&controller.snapshot().inspection.trace).filter(|_| view(own) != ViewName::Generate)
+    {
         check_query(own.query, head.queries.nrows())?;
     }
-    export::write(&mut controller, &ui, &own.out, own.screen)?;
+    let size = own.size.map(|(width, height)| (width.into(), height.into()));
+    let said = export::write(&mut controller, &ui, &own.out, Framing { screen: own.screen, panel: own.panel, size })?;
     drop(waiting);
     if let Some(Reply::Failed(problem)) = controller.take_replies().pop() {
         return Err(Error::failure(problem));
     }
-    notice(&format!("wrote {}", own.out.display()));
+    notice(&said);
     Ok(status)
 }
 
 fn generates(own: &Export) -> bool {
-    own.moment.input.is_some() && own.moment.target.is_none()
+    (own.moment.input.is_some() && own.moment.target.is_none()) || view(own) == ViewName::Generate
+}
+
+fn chart(own: &Export) -> Chart {
+    Chart { measure: own.measure.unwrap_or(Measure::Loss), by: own.by.unwrap_or(Axis::Step) }
+}
+
+/// The one that is asked for, or else the first that has the phase or the panel.
+fn view(own: &Export) -> ViewName {
+    let implied = match own.panel {
+        _ if own.phase.is_some() => ViewName::Flow,
+        None | Some(PanelName::Curves | PanelName::Measures | PanelName::Attention | PanelName::Answers) => {
+            ViewName::Train
+        }
+        Some(PanelName::Heads) => ViewName::Heads,
+        Some(PanelName::Table | PanelName::Terms | PanelName::Numbers | PanelName::Keys | PanelName::Values) => {
+            ViewName::Scores
+        }
+        Some(PanelName::Map | PanelName::Phase) => ViewName::Flow,
+        Some(PanelName::Grids) => ViewName::Compare,
+        Some(PanelName::Answer | PanelName::NextToken | PanelName::Beam) => ViewName::Generate,
+    };
+    own.view.unwrap_or(implied)
 }
 
 /// All that can be refused without the weights.
 fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
     export::check(run, setup, &own.out)?;
     let input = setup.input(&own.moment.input(setup)?, 0)?;
-    if matches!(Format::of(&own.out)?, Format::Svg | Format::Html) {
+    if ExportFormat::of(&own.out)?.shows_an_input() {
         setup.check_memory(&input, MEMORY_FACTOR)?;
     }
     let heads = setup.model.heads();
-    if heads.is_empty() && own.moment.selector().is_all() {
+    if (heads.is_empty() || view(own) == ViewName::Generate) && own.moment.selector().is_all() {
         return Ok(());
     }
     let site = foremost_head(&heads, &own.moment.selector())?.attention.site;
@@ -107,7 +134,10 @@ fn bring_along(opened: &mut Opened, chosen: usize, asked: Option<usize>, all: bo
 /// The flags, as the state that a slide would set.
 fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
     let mut ui = UiState::of(&Page {
-        view: own.view.unwrap_or(if own.phase.is_some() { ViewName::Flow } else { ViewName::Train }),
+        view: view(own),
+        chart: chart(own),
+        log_steps: own.log_steps,
+        position: own.query,
         zoom: if own.moment.head.is_some() { Zoom::Grid } else { Zoom::Heads },
         picture: own.phase.map(|_| Picture::Numbers),
         phase: own.phase.unwrap_or(Phase::Softmax),

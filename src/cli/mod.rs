@@ -1,10 +1,13 @@
 //! The command line: one file a command.
 
+mod answering;
 mod arguments;
 mod check;
+mod evaluate;
 mod events;
 mod explore;
 mod export;
+mod generate;
 mod inspect;
 mod list;
 mod opening;
@@ -63,6 +66,8 @@ fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &m
         CliCommand::Check { files } => check::run(&files, &common, output),
         CliCommand::Train(own) => train::run(&own, &common, output),
         CliCommand::Inspect(own) => inspect::run(&own, &common, output),
+        CliCommand::Generate(own) => generate::run(&own, &common, output),
+        CliCommand::Evaluate(own) => evaluate::run(&own, &common, output),
         CliCommand::Replay { run, explorer } => explore::run(Some(&run), &explorer, &common, true),
         CliCommand::Export(own) => export::run(&own, &common),
         CliCommand::Verify(own) => verify::run(&own, &common, output),

@@ -28,8 +28,13 @@ impl Output {
 
     /// A line for people; nothing with `--json`.
     pub fn say(&mut self, line: &str) {
+        self.say_exactly(line.trim_end());
+    }
+
+    /// With any spaces at its end.
+    pub fn say_exactly(&mut self, line: &str) {
         if !self.json {
-            self.raw(&(printable(line.trim_end()) + "\n"));
+            self.raw(&(printable(line) + "\n"));
         }
     }
 

@@ -7,7 +7,7 @@ use super::inspection::trace_with;
 use super::snapshot::Past;
 use super::{Controller, Inspection, Reply};
 use crate::error::Result;
-use crate::inspect::{Measure, Trace};
+use crate::inspect::Trace;
 use crate::lesson;
 use crate::nn::{HeadId, Hook};
 use crate::run::{Branch, Measured};
@@ -61,7 +61,7 @@ impl Controller {
         } else if request.needs.muting
             && let Some(head) = next_to_mute
         {
-            details.muted.extend(exact_without(branch, &inspection.hooks, head));
+            details.muted.extend(headline_without(branch, &inspection.hooks, head));
         } else if let Some(index) = next_to_compare
             && let Some(other) = self.run.branches.get_mut(index)
         {
@@ -92,10 +92,9 @@ fn measure_a_while(branch: &mut Branch, hooks: Vec<Hook>) -> Option<Arc<Measured
     branch.measure_until(hooks, true, Some(Instant::now() + MEASURING))
 }
 
-/// The share of whole answers that are right with this head muted.
-fn exact_without(branch: &mut Branch, hooks: &[Hook], head: HeadId) -> Option<f64> {
+fn headline_without(branch: &mut Branch, hooks: &[Hook], head: HeadId) -> Option<f64> {
     let measured = measure_a_while(branch, [hooks, &[Hook::mute(head)]].concat())?;
-    Some(measured.evaluation.get(Measure::Exact).unwrap_or(0.0))
+    Some(measured.evaluation.get(branch.setup().headline()).unwrap_or(0.0))
 }
 
 /// From the record where that has it. Empty if the branch cannot be measured so.

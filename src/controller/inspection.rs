@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use super::{Answer, Compared, Inspection, Request};
 use crate::error::Result;
-use crate::inspect::{Trace, TraceMode};
+use crate::inspect::{Input, Steering, Trace, TraceMode};
 use crate::nn::Hook;
 use crate::run::{Branch, InputChoice, Run};
 use crate::scenario::Probe;
 use crate::tensor::Matrix;
-use crate::tokens::Id;
 
 /// Probes that are answered for each frame.
 const MOST_PROBES: usize = 24;
@@ -34,17 +33,21 @@ fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request) -> Result
     inspection.hooks = branch.hooks(&request.interventions)?;
     if needs.probes {
         for probe in 0..inspection.setup.probes.len().min(MOST_PROBES) {
-            inspection.probes.push(answer(branch, &InputChoice::Probe(probe), &inspection.hooks)?);
+            let choice = InputChoice::Probe(probe);
+            let picked = if choice == request.input { request.steering.picked.clone() } else { Vec::new() };
+            let steering = Steering { picked, ..request.steering.clone() };
+            inspection.probes.push(answer(branch, &choice, steering, &inspection.hooks, false)?);
         }
     }
     inspection.setup.check_memory(&inspection.setup.input(&request.input, branch.step())?, MEMORY_FACTOR)?;
-    inspection.answer = answer(branch, &request.input, &inspection.hooks)?;
+    inspection.answer = answer(branch, &request.input, request.steering.clone(), &inspection.hooks, true)?;
     let mode = match (request.on_its_own, needs.gradients) {
         (true, _) => TraceMode::Generating,
         (false, false) => TraceMode::TeacherForcing,
         (false, true) => TraceMode::Gradients,
     };
-    inspection.trace = branch.checkpoint().trace(&inspection.answer.input, &inspection.hooks, mode)?;
+    let Answer { input, generated } = &inspection.answer;
+    inspection.trace = branch.checkpoint().trace_with_answer(input, generated, &inspection.hooks, mode)?;
     if needs.next_step
         && let Some((metrics, next)) = run.preview(request.branch)?
     {
@@ -72,23 +75,29 @@ fn compare(other: &mut Branch, inspection: &Inspection, request: &Request) -> Re
     });
     let hooks = other.hooks(&request.interventions)?;
     setup.check_memory(&setup.input(&input, other.step())?, MEMORY_FACTOR * request.needs.compared.len() as f64)?;
-    let answer = answer(other, &input, &hooks)?;
+    let steering = Steering { decoding: request.steering.decoding, ..Steering::default() };
+    let answer = answer(other, &input, steering, &hooks, true)?;
     let mode = if request.on_its_own { TraceMode::Generating } else { TraceMode::TeacherForcing };
-    let trace = other.checkpoint().trace(&answer.input, &hooks, mode)?;
+    let trace = other.checkpoint().trace_with_answer(&answer.input, &answer.generated, &hooks, mode)?;
     Ok(Compared { answer, trace, ..Compared::default() })
 }
 
-fn answer(branch: &mut Branch, choice: &InputChoice, hooks: &[Hook]) -> Result<Answer> {
-    let input = branch.setup().input(choice, branch.step())?;
-    Ok(Answer { generated: branch.checkpoint().answer(&input, hooks), input })
+fn answer(
+    branch: &mut Branch,
+    choice: &InputChoice,
+    steering: Steering,
+    hooks: &[Hook],
+    is_shown: bool,
+) -> Result<Answer> {
+    let input = Input { steering, ..branch.setup().input(choice, branch.step())? };
+    Ok(Answer { generated: branch.checkpoint().answer(&input, hooks, is_shown)?, input })
 }
 
 /// The shown input under other weights. The shown rows are its target, so that the grids keep their shape.
 pub(super) fn trace_with(weights: &Arc<Matrix>, inspection: &Inspection) -> Result<Trace> {
     let mut input = inspection.answer.input.clone();
     if !inspection.trace.teacher_forced {
-        let rows = inspection.trace.output_ids.len().saturating_sub(1);
-        input.example.target = inspection.trace.output_ids[..rows].iter().map(|&id| id as Id).collect();
+        input.example = inspection.trace.example.clone();
         input.example.links.clear();
         input.answers = vec![input.example.target.clone()];
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use nalgebra::DMatrix;
 
-use crate::generate::Generated;
-use crate::inspect::{Input, Trace};
+use crate::generate::{Decoding, Generated};
+use crate::inspect::{Input, Steering, Trace};
 use crate::lesson::Page;
 use crate::nn::{HeadId, Hook};
 use crate::run::{Branch, InputChoice, Journal, Measured, Plan, Record, SettingChange, Setup};
@@ -21,6 +21,7 @@ pub struct Request {
     pub input: InputChoice,
     /// The grids show the model writing on its own, even where the right answer is known.
     pub on_its_own: bool,
+    pub steering: Steering,
     /// Besides the scenario's.
     pub interventions: Vec<Intervention>,
     pub needs: Needs,
@@ -34,6 +35,7 @@ impl Default for Request {
             branch: 0,
             input: InputChoice::Probe(0),
             on_its_own: false,
+            steering: Steering::default(),
             interventions: Vec::new(),
             needs: Needs::default(),
             page: None,
@@ -81,7 +83,7 @@ pub struct Answer {
 impl Answer {
     /// None where no right answer is known.
     pub fn is_right(&self) -> Option<bool> {
-        (!self.input.answers.is_empty())
+        (!self.input.answers.is_empty() && !self.input.is_open_ended)
             .then(|| !self.generated.cut && self.input.answers.contains(&self.generated.tokens))
     }
 }
@@ -116,6 +118,11 @@ impl Inspection {
     pub fn input_text(&self) -> String {
         let text = |task: &Arc<Task>| task.tokenizer.source_text(&self.answer.input.example);
         self.setup.task.as_ref().map(text).unwrap_or_default()
+    }
+
+    /// How its answer was generated.
+    pub fn decoding(&self) -> Decoding {
+        self.setup.checkpoint(&Arc::default()).generation_for(&self.answer.input).decoding
     }
 
     /// The shown input as if it had been typed, with its target where that is known.
@@ -153,7 +160,7 @@ pub struct Details {
     pub measured: Option<Arc<Measured>>,
     /// The same for the compared branches, in their order.
     pub compared: Vec<(usize, Arc<Evaluation>)>,
-    /// The share of whole answers right with each head muted, for as many heads as are done.
+    /// The [`Setup::headline`] measure with each head muted, for as many heads as are done.
     pub muted: Vec<f64>,
     pub history: Option<Arc<Past>>,
     /// The slide's figures so far.

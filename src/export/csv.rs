@@ -20,7 +20,8 @@ pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
         out.write_all("\u{FEFF}".as_bytes())?;
     }
     let mut table = csv::Writer::from_writer(out);
-    let measures = Measure::OF_STEPS.into_iter().chain(Measure::evaluated());
+    let now_and_then = || Measure::evaluated().chain(Measure::ON_TRAINING);
+    let measures = Measure::OF_STEPS.into_iter().chain(now_and_then());
     table.write_record(["variant", "seed", "step"].into_iter().chain(measures.map(Named::name)))?;
     for branch in &snapshot.branches {
         let record = &branch.record;
@@ -29,7 +30,7 @@ pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
             let metrics = record.metrics(step);
             let evaluation = record.evaluation_by(step).filter(|evaluation| evaluation.step == step);
             let of_step = Measure::OF_STEPS.map(|measure| metrics.map(|metrics| metrics.get(measure).to_string()));
-            let evaluated = Measure::evaluated().map(|measure| Some(evaluation?.get(measure)?.to_string()));
+            let evaluated = now_and_then().map(|measure| Some(evaluation?.get(measure)?.to_string()));
             let numbers = of_step.into_iter().chain(evaluated).map(Option::unwrap_or_default);
             table.write_record(
                 [name.clone(), branch.setup.seed.to_string(), step.to_string()].into_iter().chain(numbers),

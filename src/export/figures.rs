@@ -1,52 +1,111 @@
 //! A view as a page of labelled figures, fit for a slide.
 
-use super::svg::{Area, Font, GREY, INK, Svg, WHITE};
+use super::svg::{Area, Drawing, Font, GREY, INK, Svg, WHITE};
 use super::{chart, grid, screen};
 use crate::controller::Snapshot;
+use crate::error::Result;
 use crate::inspect::HeadTrace;
-use crate::scenario::{Cells, Picture, ViewName};
-use crate::text::{counted, grouped};
+use crate::scenario::{Cells, PanelName, Picture, ViewName};
+use crate::text::{Width, counted, grouped};
 use crate::ui::curves::Plot;
 use crate::ui::views::compare;
 use crate::ui::{Caption, GridData, Screen, UiState, clipped, sorted_heads};
 
-const WIDTH: f64 = 1280.0;
+pub const WIDTH: f64 = 1280.0;
+const HEIGHT: f64 = 720.0;
 const MARGIN: f64 = 32.0;
 /// Under the title and the subtitle.
 const TOP: f64 = 90.0;
 /// Points across a chart.
-const DETAIL: usize = 600;
+pub const DETAIL: usize = 600;
+pub const FONTS: &str = "Helvetica, Arial, sans-serif";
 
-/// One figure on white paper.
-pub fn sheet(title: &str, (width, height): (f64, f64), draw: impl FnOnce(&mut Svg, Area)) -> String {
-    let mut svg = Svg::default();
-    draw(&mut svg, Area { x: MARGIN / 2.0, y: MARGIN / 2.0, width: width - MARGIN, height: height - MARGIN });
-    svg.finish(title, (width, height), WHITE, "Helvetica, Arial, sans-serif")
+/// How much of a view a figure holds, and how large it is.
+#[derive(Clone, Copy, Default)]
+pub struct Framing {
+    /// The terminal screen itself, at so many columns and rows.
+    pub screen: Option<(u16, u16)>,
+    /// This alone, with no titles.
+    pub panel: Option<PanelName>,
+    /// In pixels.
+    pub size: Option<(f64, f64)>,
 }
 
-pub fn view(snapshot: &Snapshot, ui: &UiState) -> String {
+impl Framing {
+    /// The height that gives a page of this width the shape that is asked for.
+    pub fn height_for(self, width: f64) -> Option<f64> {
+        self.size.map(|size| (width * size.1 / size.0).clamp(width / 3.5, 2.0 * width))
+    }
+}
+
+/// One figure on white paper.
+pub fn sheet(title: &str, (width, height): (f64, f64), draw: impl FnOnce(&mut Svg, Area)) -> Drawing {
+    let mut svg = Svg::default();
+    draw(&mut svg, Area { x: MARGIN / 2.0, y: MARGIN / 2.0, width: width - MARGIN, height: height - MARGIN });
+    svg.finish(title, (width, height), WHITE, FONTS)
+}
+
+pub fn figure(snapshot: &Snapshot, ui: &UiState, framing: Framing) -> Result<Drawing> {
+    let drawing = match (framing.screen, framing.panel) {
+        (Some(size), _) => screen::whole(snapshot, ui, size),
+        (None, Some(name)) => panel(snapshot, ui, name, framing)?,
+        (None, None) => view(snapshot, ui, framing),
+    };
+    Ok(if let Some(size) = framing.size { drawing.fitted(size) } else { drawing })
+}
+
+/// Words, lines and the Generate view are drawn as the terminal draws them.
+fn shows_grids(ui: &UiState) -> bool {
+    !matches!(ui.selection.picture, Some(Picture::Words | Picture::Lines)) && ui.selection.view != ViewName::Generate
+}
+
+fn panel(snapshot: &Snapshot, ui: &UiState, name: PanelName, framing: Framing) -> Result<Drawing> {
+    const PANEL_WIDTH: f64 = 800.0;
+    let size = (PANEL_WIDTH, framing.height_for(PANEL_WIDTH).unwrap_or(600.0));
+    let title = &snapshot.plan.scenario.title;
+    let selection = &ui.selection;
+    match (name, Screen::plain(snapshot, ui).head()) {
+        (PanelName::Curves, _) if snapshot.inspection.setup.trains() => {
+            let plot = if selection.view == ViewName::Compare { Plot::of_variants } else { Plot::of_branch };
+            let plot = plot(snapshot, selection, selection.chart, DETAIL);
+            Ok(sheet(title, size, |svg, area| chart::untitled(svg, area, &plot)))
+        }
+        (PanelName::Attention, Some(head)) if shows_grids(ui) => {
+            Ok(sheet(title, size, |svg, area| grid::draw(svg, area, "", &GridData::of(head, ui.views.heads.cells))))
+        }
+        _ => screen::panel_alone(snapshot, ui, name, framing),
+    }
+}
+
+fn view(snapshot: &Snapshot, ui: &UiState, framing: Framing) -> Drawing {
     let screen = Screen::plain(snapshot, ui);
+    let height = framing.height_for(WIDTH).unwrap_or(HEIGHT);
+    let room = height - TOP - 30.0;
     match ui.selection.view {
-        _ if matches!(ui.selection.picture, Some(Picture::Words | Picture::Lines)) => screen::view_alone(snapshot, ui),
+        _ if !shows_grids(ui) => screen::view_alone(snapshot, ui, framing),
         ViewName::Compare => comparison(screen),
         ViewName::Heads if !ui.views.heads.shows_one_grid(snapshot) => all_heads(screen),
-        ViewName::Train if snapshot.inspection.setup.trains() => page(snapshot, 720.0, |svg| training(svg, screen)),
-        ViewName::Train | ViewName::Heads => page(snapshot, 720.0, |svg| {
-            let area = column(0, 1, TOP, 600.0);
+        ViewName::Train if snapshot.inspection.setup.trains() => {
+            page(snapshot, height, |svg| training(svg, screen, room))
+        }
+        ViewName::Train | ViewName::Heads => page(snapshot, height, |svg| {
+            let area = column(0, 1, TOP, room);
             match screen.head() {
                 Some(head) => head_grid(svg, area, head, ui.views.heads.cells),
                 None => no_grid(svg, area, "This model has"),
             }
         }),
-        _ => screen::view_alone(snapshot, ui),
+        _ => screen::view_alone(snapshot, ui, framing),
     }
 }
 
-fn page(snapshot: &Snapshot, height: f64, draw: impl FnOnce(&mut Svg)) -> String {
+fn page(snapshot: &Snapshot, height: f64, draw: impl FnOnce(&mut Svg)) -> Drawing {
     let title = &snapshot.plan.scenario.title;
     sheet(title, (WIDTH, height), |svg, _| {
         svg.text(MARGIN, 36.0, &clipped(title, 90), Font::left(24.0, INK));
-        svg.text(MARGIN, 64.0, &subtitle(snapshot), Font::left(15.0, GREY));
+        let subtitle = subtitle(snapshot);
+        let size = ((WIDTH - MARGIN) / (0.56 * subtitle.width() as f64)).min(15.0);
+        svg.text(MARGIN, 64.0, &subtitle, Font::left(size, GREY));
         draw(svg);
     })
 }
@@ -111,16 +170,16 @@ fn no_grid(svg: &mut Svg, area: Area, lead: &str) {
     svg.text(area.x, area.y + 10.0, &format!("{lead} no attention, so no grid"), Font::left(15.0, GREY));
 }
 
-fn training(svg: &mut Svg, screen: Screen) {
+fn training(svg: &mut Svg, screen: Screen, height: f64) {
     let plot = Plot::of_branch(screen.snapshot, screen.selection, screen.selection.chart, DETAIL);
     let columns = if screen.head().is_some() { 2 } else { 1 };
-    chart::draw(svg, column(0, columns, TOP, 600.0), &plot);
+    chart::draw(svg, column(0, columns, TOP, height), &plot);
     if let Some(head) = screen.head() {
-        head_grid(svg, column(1, columns, TOP, 600.0), head, Cells::Weights);
+        head_grid(svg, column(1, columns, TOP, height), head, Cells::Weights);
     }
 }
 
-fn all_heads(screen: Screen) -> String {
+fn all_heads(screen: Screen) -> Drawing {
     let heads = &screen.snapshot.inspection.trace.heads;
     let tiles = Tiles { count: heads.len(), top: TOP };
     page(screen.snapshot, tiles.bottom(), |svg| {
@@ -134,7 +193,7 @@ fn all_heads(screen: Screen) -> String {
     })
 }
 
-fn comparison(screen: Screen) -> String {
+fn comparison(screen: Screen) -> Drawing {
     const TABLE_TOP: f64 = 490.0;
     const LINE: f64 = 24.0;
     let snapshot = screen.snapshot;
@@ -142,7 +201,9 @@ fn comparison(screen: Screen) -> String {
     let table = compare::table(screen);
     let tiles = Tiles { count: snapshot.inspection.compared.len(), top: TABLE_TOP + 10.0 + LINE * table.len() as f64 };
     page(snapshot, tiles.bottom(), |svg| {
-        for (index, wanted) in [selection.chart, selection.chart.companion()].into_iter().enumerate() {
+        for (index, wanted) in
+            [selection.chart, selection.chart.companion(snapshot.inspection.setup.headline())].into_iter().enumerate()
+        {
             chart::draw(svg, column(index, 2, TOP, 380.0), &Plot::of_variants(snapshot, selection, wanted, DETAIL));
         }
         for (index, cells) in table.iter().enumerate() {

@@ -97,12 +97,12 @@ fn curves(snapshot: &Snapshot, ui: &UiState) -> String {
     let plot = if snapshot.branches.len() > 1 { Plot::of_variants } else { Plot::of_branch };
     let charts = [
         Chart::by_step(Measure::Loss),
-        Chart::by_step(Measure::Exact),
-        Chart::by_length(Measure::Exact),
+        Chart::by_step(snapshot.inspection.setup.headline()),
+        Chart::by_length(snapshot.inspection.setup.headline()),
         Chart::by_step(Measure::GradNorm),
     ];
     let plots = charts.map(|chart| plot(snapshot, &ui.selection, chart, 400));
-    let figures = plots.map(|plot| sheet(&plot.title, (560.0, 380.0), |svg, area| chart::draw(svg, area, &plot)));
+    let figures = plots.map(|plot| sheet(&plot.title, (560.0, 380.0), |svg, area| chart::draw(svg, area, &plot)).svg());
     format!("<div class=\"pair\">{}</div>", figures.concat())
 }
 
@@ -124,7 +124,8 @@ fn frames(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String> {
         let title = format!("{} at step {}", head.id, grouped(state.step));
         let figure = sheet(&title, (900.0, 560.0), |svg, area| {
             grid::draw(svg, area, &title, &GridData::of(head, Cells::Weights));
-        });
+        })
+        .svg();
         frames += &format!(
             "<div class=\"frame\" data-step=\"{}\"{}>{figure}</div>\n",
             state.step,
@@ -133,7 +134,7 @@ fn frames(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String> {
     }
     let last = states.len() - 1;
     let slider = format!(
-        r#"<p><label>Step <input id="step" type="range" min="0" max="{last}" value="{last}"></label> <output id="shown">{}</output></p>"#,
+        r#"<p><button id="play" type="button">Play</button> <label>Step <input id="step" type="range" min="0" max="{last}" value="{last}"></label> <output id="shown">{}</output></p>"#,
         inspection.step
     );
     Ok(if last == 0 { frames } else { slider + "\n" + &frames })

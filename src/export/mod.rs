@@ -3,13 +3,18 @@
 mod chart;
 mod csv;
 mod figures;
+mod film;
 mod grid;
 mod html;
+mod raster;
 mod screen;
 mod svg;
 
+use crate::text::excerpt;
 use std::io::Write;
 use std::path::Path;
+
+pub use figures::Framing;
 
 use crate::controller::Controller;
 use crate::error::{Error, Result};
@@ -18,23 +23,36 @@ use crate::scenario::ending;
 use crate::ui::UiState;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
+pub enum ExportFormat {
     Svg,
+    Png,
+    Gif,
     Html,
     Csv,
     Weights,
 }
 
-impl Format {
+impl ExportFormat {
     pub fn of(path: &Path) -> Result<Self> {
         match ending(path).as_str() {
             "svg" => Ok(Self::Svg),
+            "png" => Ok(Self::Png),
+            "gif" => Ok(Self::Gif),
             "html" | "htm" => Ok(Self::Html),
             "csv" => Ok(Self::Csv),
             "safetensors" => Ok(Self::Weights),
             _ => Err(Error::new(format!("cannot tell what to export from the name {}", path.display()))
-                .help("end it in .svg, .html, .csv or .safetensors")),
+                .help("end it in .svg, .png, .gif, .html, .csv or .safetensors")),
         }
+    }
+
+    pub fn is_figure(self) -> bool {
+        matches!(self, Self::Svg | Self::Png | Self::Gif)
+    }
+
+    /// Whether it runs the model on an input.
+    pub fn shows_an_input(self) -> bool {
+        self.is_figure() || self == Self::Html
     }
 }
 
@@ -44,34 +62,38 @@ pub fn check(run: &Run, setup: &Setup, path: &Path) -> Result<()> {
         return Err(Error::new(format!("{} is one of this scenario's own files", path.display()))
             .help("export to another name"));
     }
-    if matches!(Format::of(path)?, Format::Csv | Format::Weights) && !setup.trains() {
-        return Err(Error::new("a worked example does not train, so it has no curves or weights"));
+    if matches!(ExportFormat::of(path)?, ExportFormat::Csv | ExportFormat::Weights | ExportFormat::Gif)
+        && !setup.trains()
+    {
+        return Err(Error::new("a worked example does not train, so it has no curves, film or weights"));
     }
     Ok(())
 }
 
-/// Exports what the controller shows once its work is done. With `screen`, an SVG is the terminal itself at that size.
-pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, screen: Option<(u16, u16)>) -> Result<()> {
-    let format = Format::of(path)?;
+/// Exports what the controller shows once its work is done. Returns something to say.
+pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, framing: Framing) -> Result<String> {
+    let format = ExportFormat::of(path)?;
     check(&controller.run, &controller.snapshot().branch().setup, path)?;
     controller.finish();
     let snapshot = controller.snapshot();
-    if let Some(problem) = snapshot.inspection.problem.as_ref().filter(|_| matches!(format, Format::Svg | Format::Html))
-    {
+    if let Some(problem) = snapshot.inspection.problem.as_ref().filter(|_| format.shows_an_input()) {
         return Err(Error::new(problem));
     }
+    let mut said = format!("wrote {}", path.display());
+    let mut painter = raster::Painter::new();
     let bytes = match format {
-        Format::Svg => match screen {
-            Some(size) => screen::whole(&snapshot, ui, size).into_bytes(),
-            None => figures::view(&snapshot, ui).into_bytes(),
-        },
-        Format::Html => html::report(&mut controller.run, &snapshot, ui)?.into_bytes(),
-
-        Format::Csv => return atomic::write(path, |file| csv::curves(&snapshot, file)),
-        Format::Weights => weights_file::write(
+        ExportFormat::Svg => figures::figure(&snapshot, ui, framing)?.svg().into_bytes(),
+        ExportFormat::Png => painter.png(&figures::figure(&snapshot, ui, framing)?)?,
+        ExportFormat::Gif => painter.gif(film::frames(controller, ui, framing)?)?,
+        ExportFormat::Html => html::report(&mut controller.run, &snapshot, ui)?.into_bytes(),
+        ExportFormat::Csv => return atomic::write(path, |file| csv::curves(&snapshot, file)).map(|()| said),
+        ExportFormat::Weights => weights_file::write(
             &snapshot.inspection.setup.model.tensors,
             &controller.run.branches[snapshot.inspection.branch].checkpoint().weights,
         )?,
     };
-    atomic::write(path, |file| file.write_all(&bytes))
+    if !painter.missing.is_empty() {
+        said += &format!(", but no font here has {}: install one, or export an .svg", excerpt(&painter.missing));
+    }
+    atomic::write(path, |file| file.write_all(&bytes)).map(|()| said)
 }

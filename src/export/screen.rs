@@ -1,36 +1,57 @@
 //! The terminal's own drawing, as SVG.
 
 use ratatui::buffer::{Buffer, Cell};
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Color, Modifier};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::svg::{Area, INK, Svg, WHITE, escape, hex};
+use super::figures::Framing;
+use super::svg::{Area, Drawing, INK, Svg, WHITE, escape, hex};
 use crate::controller::Snapshot;
+use crate::error::{Error, Result};
+use crate::scenario::PanelName;
 use crate::text::Width;
-use crate::ui::{self, Hits, Pen, Rgb, Screen, Theme, ThemeName, UiState};
+use crate::ui::{self, Hits, Landmark, Pen, Rgb, Screen, Theme, ThemeName, UiState};
 
 const CELL: (f64, f64) = (9.0, 18.0);
 
 /// The whole explorer, dark, as the manual shows it.
-pub fn whole(snapshot: &Snapshot, ui: &UiState, size: (u16, u16)) -> String {
-    let buffer = drawn(snapshot, ui, size, ThemeName::Dark);
-    to_svg(&buffer, size.1, &snapshot.plan.scenario.title, [215, 218, 224], [16, 18, 22])
+pub fn whole(snapshot: &Snapshot, ui: &UiState, size: (u16, u16)) -> Drawing {
+    let (buffer, _) = drawn(snapshot, ui, size, ThemeName::Dark);
+    to_svg(&buffer, buffer.area, &snapshot.plan.scenario.title, [215, 218, 224], [16, 18, 22])
 }
 
 /// The title bar and one view, light, for a slide.
-pub fn view_alone(snapshot: &Snapshot, ui: &UiState) -> String {
+pub fn view_alone(snapshot: &Snapshot, ui: &UiState, framing: Framing) -> Drawing {
     let keys = Screen::plain(snapshot, ui).head().map_or(0, |head| head.keys.nrows().max(head.queries.nrows()));
-    let rows = (keys as u16 + 16).clamp(40, 100);
-    let buffer = drawn(snapshot, ui, (140, rows), ThemeName::Light);
+    let (columns, rows) = cells_for(framing).unwrap_or((140, (keys as u16 + 14).clamp(38, 98)));
     // Without the keys and the timeline.
-    to_svg(&buffer, rows - 2, &snapshot.plan.scenario.title, INK, WHITE)
+    let (buffer, _) = drawn(snapshot, ui, (columns, rows + 2), ThemeName::Light);
+    to_svg(&buffer, Rect::new(0, 0, columns, rows), &snapshot.plan.scenario.title, INK, WHITE)
 }
 
-fn drawn(snapshot: &Snapshot, ui: &UiState, (columns, rows): (u16, u16), theme: ThemeName) -> Buffer {
+/// What is inside one panel's frame.
+pub fn panel_alone(snapshot: &Snapshot, ui: &UiState, name: PanelName, framing: Framing) -> Result<Drawing> {
+    let mut ui = ui.clone();
+    ui.selection.panels = Some(vec![name]);
+    let (columns, rows) = cells_for(framing).unwrap_or((100, 26));
+    let (buffer, hits) = drawn(snapshot, &ui, (columns + 2, rows + 5), ThemeName::Light);
+    let missing = || Error::new(format!("the {} view has no panel `{name}` for this run", ui.selection.view));
+    let area = hits.areas(&|mark: Landmark| mark == Landmark::Panel(name)).pop().ok_or_else(missing)?;
+    Ok(to_svg(&buffer, area.inner(Margin::new(1, 1)), &snapshot.plan.scenario.title, INK, WHITE))
+}
+
+/// The columns and rows that fill the size that is asked for, with letters that can be read on a slide.
+fn cells_for(framing: Framing) -> Option<(u16, u16)> {
+    let columns = (framing.size?.0 / CELL.0).clamp(80.0, 140.0).floor();
+    Some((columns as u16, ((framing.height_for(columns * CELL.0)? / CELL.1) as u16).max(16)))
+}
+
+fn drawn(snapshot: &Snapshot, ui: &UiState, (columns, rows): (u16, u16), theme: ThemeName) -> (Buffer, Hits) {
     let mut buffer = Buffer::empty(Rect::new(0, 0, columns, rows));
-    ui::draw(&mut Pen::new(&mut buffer, &mut Hits::default(), &Theme::new(theme, true)), Screen::plain(snapshot, ui));
-    buffer
+    let mut hits = Hits::default();
+    ui::draw(&mut Pen::new(&mut buffer, &mut hits, &Theme::new(theme, true)), Screen::plain(snapshot, ui));
+    (buffer, hits)
 }
 
 /// The part of a cell that a block letter fills: left, top, width, height.
@@ -64,12 +85,12 @@ struct Picture {
     letters: Vec<String>,
 }
 
-fn to_svg(buffer: &Buffer, rows: u16, title: &str, ink: Rgb, paper: Rgb) -> String {
-    let width = usize::from(buffer.area.width);
+fn to_svg(buffer: &Buffer, area: Rect, title: &str, ink: Rgb, paper: Rgb) -> Drawing {
     let mut picture = Picture { ink, paper, fills: Svg::default(), letters: Vec::new() };
     // Without it, hairlines show between neighbouring cells.
     picture.fills.raw(r#"<g shape-rendering="crispEdges">"#.into());
-    for (y, line) in (0..rows).zip(buffer.content.chunks(width)) {
+    for (y, row) in (0_u16..).zip(area.rows()) {
+        let line = &buffer.content[buffer.index_of(row.x, row.y)..][..row.width.into()];
         let mut left = 0.0;
         for run in line.chunk_by(go_together) {
             picture.add(run, left, f64::from(y) * CELL.1);
@@ -78,7 +99,7 @@ fn to_svg(buffer: &Buffer, rows: u16, title: &str, ink: Rgb, paper: Rgb) -> Stri
     }
     let Picture { mut fills, letters, .. } = picture;
     fills.raw(format!("</g>\n<g font-size=\"15\">\n{}\n</g>", letters.join("\n")));
-    let size = (CELL.0 * width as f64, CELL.1 * f64::from(rows));
+    let size = (CELL.0 * f64::from(area.width), CELL.1 * f64::from(area.height));
     fills.finish(title, size, paper, "DejaVu Sans Mono, Menlo, Consolas, monospace")
 }
 

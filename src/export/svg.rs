@@ -107,12 +107,45 @@ impl Svg {
         self.raw(format!(r#"<text x="{x:.1}" y="{baseline:.1}" {style}>{text}</text>"#));
     }
 
-    pub fn finish(self, title: &str, (width, height): (f64, f64), paper: Rgb, fonts: &str) -> String {
+    pub fn finish(self, title: &str, size: (f64, f64), paper: Rgb, fonts: &str) -> Drawing {
+        Drawing { title: title.into(), size, paper, body: format!("<g font-family=\"{fonts}\">\n{}</g>\n", self.0) }
+    }
+}
+
+/// A finished picture.
+pub struct Drawing {
+    title: String,
+    pub size: (f64, f64),
+    pub paper: Rgb,
+    body: String,
+}
+
+impl Drawing {
+    /// Scaled to fit in this size, in its middle.
+    pub fn fitted(self, size: (f64, f64)) -> Self {
+        let scale = (size.0 / self.size.0).min(size.1 / self.size.1);
+        let x = ((size.0 - scale * self.size.0) / 2.0).round();
+        let y = ((size.1 - scale * self.size.1) / 2.0).round();
+        Self { body: format!("<g transform=\"translate({x} {y}) scale({scale})\">\n{}</g>\n", self.body), size, ..self }
+    }
+
+    pub fn above(self, other: Self) -> Self {
+        let body = format!("{}<g transform=\"translate(0 {})\">\n{}</g>\n", self.body, self.size.1, other.body);
+        Self { body, size: (self.size.0, self.size.1 + other.size.1), ..self }
+    }
+
+    pub fn svg(&self) -> String {
+        let (width, height) = self.size;
         let size = format!(r#"width="{width:.0}" height="{height:.0}""#);
         let open = format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width:.0} {height:.0}" font-family="{fonts}" role="img">"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width:.0} {height:.0}" role="img">"#
         );
-        format!("{open}\n<title>{}</title>\n<rect {size} fill=\"{}\"/>\n{}</svg>\n", escape(title), hex(paper), self.0)
+        format!(
+            "{open}\n<title>{}</title>\n<rect {size} fill=\"{}\"/>\n{}</svg>\n",
+            escape(&self.title),
+            hex(self.paper),
+            self.body
+        )
     }
 }
 

@@ -10,7 +10,9 @@ named! {
         Alignment = "alignment", PreviousToken = "previous_token", SamePosition = "same_position", Mirror = "mirror",
         FirstToken = "first_token", Induction = "induction", Entropy = "entropy", TopWeight = "top_weight",
         TrainLoss = "train_loss", LearningRate = "learning_rate", GradNorm = "grad_norm",
-        Parameters = "parameters", Weight = "weight",
+        Parameters = "parameters", Weight = "weight", Perplexity = "perplexity",
+        TrainExact = "train_exact", TrainTokenAccuracy = "train_token_accuracy",
+        AnswerProbability = "answer_probability", TopProbability = "top_probability",
     }
 }
 
@@ -25,12 +27,26 @@ impl Measure {
         let [a, b, c, d, e, f] = Self::PATTERNS;
         [a, b, c, d, e, f, Self::Entropy, Self::TopWeight]
     };
+    pub const ON_TRAINING: [Self; 2] = [Self::TrainTokenAccuracy, Self::TrainExact];
     /// Recorded at every step, from the batch.
     pub const OF_STEPS: [Self; 3] = [Self::TrainLoss, Self::LearningRate, Self::GradNorm];
 
     /// All that the validation examples give.
     pub fn evaluated() -> impl Iterator<Item = Self> {
-        Self::OF_ANSWERS.into_iter().chain(Self::OF_HEADS)
+        Self::OF_ANSWERS.into_iter().chain(Self::OF_HEADS).chain([Self::Perplexity])
+    }
+
+    /// The same measure on training examples, where there is one.
+    pub fn on_training(self) -> Option<Self> {
+        Self::ON_TRAINING.into_iter().find(|training| training.on_validation() == self)
+    }
+
+    pub fn on_validation(self) -> Self {
+        match self {
+            Self::TrainExact => Self::Exact,
+            Self::TrainTokenAccuracy => Self::TokenAccuracy,
+            other => other,
+        }
     }
 
     pub fn is_evaluated(self) -> bool {
@@ -53,7 +69,10 @@ impl Measure {
     }
 
     pub fn is_share(self) -> bool {
-        matches!(self, Self::TokenAccuracy | Self::Exact) || Self::PATTERNS.contains(&self)
+        matches!(
+            self.on_validation(),
+            Self::TokenAccuracy | Self::Exact | Self::AnswerProbability | Self::TopProbability
+        ) || Self::PATTERNS.contains(&self)
     }
 
     /// In plain words.
@@ -76,6 +95,11 @@ impl Measure {
             Self::GradNorm => "gradient norm",
             Self::Parameters => "parameters",
             Self::Weight => "weight",
+            Self::Perplexity => "perplexity",
+            Self::TrainExact => "whole answers in training",
+            Self::TrainTokenAccuracy => "tokens right in training",
+            Self::AnswerProbability => "the answer's probability",
+            Self::TopProbability => "the likeliest token's chance",
         }
     }
 

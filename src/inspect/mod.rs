@@ -2,6 +2,7 @@
 //!
 //! A worked example and a step of a run are both checkpoints, so nothing that looks at a model needs to know which.
 
+mod answers;
 mod measure;
 mod names;
 mod patterns;
@@ -10,13 +11,14 @@ mod trace;
 
 use std::sync::Arc;
 
+pub use answers::{Asked, Steering};
 pub use measure::Measure;
 pub use patterns::{HeadTally, Patterns};
 pub use phases::{Loop, Phase, PhaseInfo, Rows, Shows, phases};
 pub use trace::{Adjustment, HeadTrace, ScoreRule, Trace, TraceMode};
 
 use crate::error::{Error, Result};
-use crate::generate::{Generated, Generation};
+use crate::generate::Decoding;
 use crate::limits;
 use crate::nn::{Hook, Lengths, Model, Padding, Pass};
 use crate::tensor::{Buffers, Matrix};
@@ -28,7 +30,8 @@ pub struct Checkpoint {
     pub model: Arc<Model>,
     pub weights: Arc<Matrix>,
     pub tokenizer: Arc<Tokenizer>,
-    /// The most tokens in one answer.
+    pub decoding: Decoding,
+    /// The most tokens in one answer, unless `decoding` says.
     pub max_tokens: usize,
 }
 
@@ -42,31 +45,22 @@ pub struct Input {
     pub target_given: bool,
     pub padding: Padding,
     pub notice: Option<String>,
+    /// It is text to continue, so no answer counts as wrong.
+    pub is_open_ended: bool,
+    pub steering: Steering,
 }
 
 impl Checkpoint {
     pub fn pass<'a>(&'a self, hooks: &'a [Hook], buffers: &'a mut Buffers) -> Pass<'a> {
         self.model.pass(self.weights.data(), hooks, buffers)
     }
-
-    pub fn generation(&self) -> Generation<'_> {
-        Generation { model: &self.model, markers: self.tokenizer.markers, max_tokens: self.max_tokens }
-    }
-
-    /// What it generates for one input, with nothing recorded. Nothing, if it predicts no tokens.
-    pub fn answer(&self, input: &Input, hooks: &[Hook]) -> Generated {
-        if !self.model.predicts_tokens() {
-            return Generated::default();
-        }
-        let batch = self.tokenizer.batch([&input.source_alone()], input.padding);
-        let mut buffers = Buffers::default();
-        let mut pass = self.pass(hooks, &mut buffers);
-        let memory = self.model.encode(&mut pass, &batch);
-        self.generation().greedy(&mut pass, memory.as_ref(), &batch, &[0], |_, _| {}).remove(0)
-    }
 }
 
 impl Input {
+    fn is_teacher_forced(&self, mode: TraceMode) -> bool {
+        mode != TraceMode::Generating && !self.answers.is_empty()
+    }
+
     fn source_alone(&self) -> Example {
         Example { source: self.example.source.clone(), ..Example::default() }
     }
@@ -76,6 +70,11 @@ impl Input {
 pub fn check_fits(model: &Model, tokenizer: &Tokenizer, example: &Example, padding: Padding) -> Result<()> {
     let lengths = tokenizer.longest([example]).max(padding.to);
     let longest = lengths.longer();
+    if let Some(block) = tokenizer.block().filter(|block| longest > *block) {
+        return Err(Error::new(format!(
+            "this input takes {longest} positions with its target, but task.block is {block}"
+        )));
+    }
     if let Some(limit) = model.config.position_limit().filter(|limit| longest > *limit) {
         return Err(Error::new(format!(
             "this input takes {longest} positions with its markers, but model.max_positions is {limit}"

@@ -47,6 +47,7 @@ fn check_page(page: &Page, run: &Run) -> Result<()> {
         check_pointer(pointer, page, own).map_err(|error| error.under("point"))?;
     }
     page.chart.check()?;
+    page.generate.check().map_err(|error| error.under("generate"))?;
     for (index, intervention) in slide.interventions.iter().enumerate() {
         check_intervention(intervention, page, own).map_err(|error| error.under(&format!("interventions.{index}")))?;
     }

@@ -4,7 +4,8 @@ use indexmap::IndexSet;
 
 use super::{INTACT, Page};
 use crate::error::{Error, Result};
-use crate::inspect::{Measure, TraceMode};
+use crate::generate::{Generation, probabilities};
+use crate::inspect::{Input, Measure, Steering, TraceMode};
 use crate::nn::{HeadId, Hook};
 use crate::run::{Branch, Run};
 use crate::scenario::{Claim, Numbers, Selector};
@@ -59,6 +60,10 @@ fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: Vec<Hook>)
         Measure::Parameters => Some(setup.model.tensors.parameters() as f64),
         _ if measure.is_of_steps() => branch.record.metrics(branch.step()).map(|metrics| metrics.get(measure).into()),
         Measure::Weight => weight(branch, page, claim, &hooks)?,
+        Measure::AnswerProbability | Measure::TopProbability => of_answer(branch, page, measure, &hooks)?,
+        _ if Measure::ON_TRAINING.contains(&measure) => {
+            branch.measure_with(hooks, !claim.unpadded).and_then(|measured| measured.evaluation.get(measure))
+        }
         _ => {
             let selector = claim.selector();
             let heads = if selector.is_all() {
@@ -71,6 +76,21 @@ fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: Vec<Hook>)
             measured.and_then(|measured| measured.evaluation.filtered(filter).get(measure, heads.as_deref()))
         }
     })
+}
+
+/// For the slide's input, generated as the slide says.
+fn of_answer(branch: &mut Branch, page: &Page, measure: Measure, hooks: &[Hook]) -> Result<Option<f64>> {
+    let steering = Steering { decoding: page.generate, ..Steering::default() };
+    let input = Input { steering, ..branch.setup().input(&page.input, branch.step())? };
+    let checkpoint = branch.checkpoint();
+    let answer = checkpoint.answer(&input, hooks, true)?;
+    if measure == Measure::AnswerProbability {
+        return Ok(Some(answer.log_probability.exp()));
+    }
+    let Some(logits) = answer.logits.get(page.position).or(answer.logits.last()) else { return Ok(None) };
+    let Generation { decoding, markers, .. } = checkpoint.generation_for(&input);
+    let chances = if decoding.is_sampling() { decoding.chances(logits, markers) } else { probabilities(logits) };
+    Ok(chances.into_iter().map(|(_, chance)| chance).reduce(f64::max))
 }
 
 /// The weight on the claim's keys, averaged over its queries. Of several heads, the one with the most.

@@ -5,6 +5,7 @@ mod figures;
 pub mod glossary;
 pub mod progress;
 
+use crate::generate::Decoding;
 use std::sync::Arc;
 
 pub use check::check;
@@ -38,11 +39,15 @@ pub struct Page {
     pub variants: Option<Vec<String>>,
     pub input: InputChoice,
     pub on_its_own: bool,
+    pub generate: Decoding,
+    /// A number, or [`END`].
+    pub position: usize,
     pub focus: Focus,
     pub zoom: Zoom,
     pub cells: Cells,
     pub phase: Phase,
     pub chart: Chart,
+    pub log_steps: bool,
     /// The slide's claims, then the figures that only its text asks for.
     pub figures: Vec<Claim>,
 }
@@ -67,6 +72,9 @@ impl Page {
             variants: None,
             input: InputChoice::Probe(0),
             on_its_own: false,
+            generate: Decoding::default(),
+            position: 0,
+            log_steps: false,
             focus: Focus::default(),
             zoom: Zoom::Heads,
             cells: Cells::Weights,
@@ -110,6 +118,9 @@ impl Page {
             variants: slide.variants.clone().or(self.variants.clone()),
             input,
             on_its_own: slide.on_its_own.unwrap_or(self.on_its_own),
+            generate: slide.generate.unwrap_or(self.generate),
+            position: slide.position.map_or(self.position, |position| position.value().unwrap_or(END)),
+            log_steps: slide.log_steps.unwrap_or(self.log_steps),
             focus: slide.focus.clone().unwrap_or(self.focus.clone()),
             zoom: slide.zoom.unwrap_or(self.zoom),
             cells: slide.cells.unwrap_or(self.cells),

@@ -16,6 +16,25 @@ impl Model {
         6.0 * (activations + logits)
     }
 
+    /// About how many bytes one answer takes while it is generated, if it gets this long.
+    pub fn bytes_per_answer(&self, lengths: Lengths) -> f64 {
+        let one_more = |prefix| self.bytes_per_example(Lengths { prefix, ..lengths });
+        let one_token = one_more(lengths.prefix + 1) - one_more(lengths.prefix);
+        match &self.config {
+            ModelConfig::Transformer(config) if config.can_cache() => {
+                one_token + self.cache_bytes(lengths.prefix) as f64
+            }
+            ModelConfig::Transformer(_) => self.bytes_per_example(lengths),
+            _ => one_token,
+        }
+    }
+
+    /// Of the keys and values that a Transformer's decoder keeps of so many of its own tokens.
+    pub fn cache_bytes(&self, tokens: usize) -> usize {
+        let ModelConfig::Transformer(config) = &self.config else { return 0 };
+        size_of::<f32>() * config.decoder_layers * tokens * config.heads * (config.d_k() + config.d_v())
+    }
+
     /// How many layers or time steps must run one after another in training.
     pub fn sequential_steps(&self, lengths: Lengths) -> usize {
         match &self.config {

@@ -29,20 +29,19 @@ pub use attention::{Attention, AttentionId, HeadId, Qkv, Role, Scoring, Site, St
 pub use batch::{Batch, Lengths, Padding, Sequences, Side};
 pub use config::*;
 pub use hooks::{Effect, Hook, Point, Recorded, Recording, SublayerId};
+pub use incremental::IncrementalDecoder;
 pub use layers::Linear;
 pub use pass::Pass;
 pub use tensors::Tensors;
 
 use crate::tensor::Var;
 use attention::KeysAndValues;
-use incremental::IncrementalDecoder;
 
 /// A network and the names and shapes of its tensors. The weights are kept apart, so one model serves every step.
 pub struct Model {
     pub config: ModelConfig,
     pub tensors: Tensors,
     network: Box<dyn Network>,
-    /// How many tokens it chooses among.
     output_size: usize,
     /// The config's faults, as hooks.
     faults: Vec<Hook>,
@@ -125,6 +124,11 @@ impl Model {
         let Some(output) = self.network.output_layer() else { return features };
         let logits = output.forward(&mut pass.tape, features);
         pass.hook(Point::Logits, logits)
+    }
+
+    /// How many tokens it chooses among.
+    pub fn output_size(&self) -> usize {
+        self.output_size
     }
 
     /// False for a worked example, which ends at its context vectors.

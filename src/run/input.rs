@@ -36,13 +36,14 @@ impl Setup {
             }
         };
         check_fits(&self.model, &self.tokenizer, &input.example, input.padding)?;
-        Ok(input)
+        Ok(Input { is_open_ended: task.is_text, ..input })
     }
 
     /// The most rows and columns that a grid at this site can have. A generated answer may be shorter.
     pub fn grid_size(&self, input: &Input, site: Site, generating: bool) -> (usize, usize) {
         let generates = self.model.predicts_tokens() && (generating || input.answers.is_empty());
-        let target = if generates { self.max_tokens() - 1 } else { input.example.target.len() };
+        let most = self.scenario.generate.max_tokens.unwrap_or(self.max_tokens());
+        let target = if generates { most.saturating_sub(1) } else { input.example.target.len() };
         let Lengths { source, prefix } =
             self.tokenizer.lengths(input.example.source.len(), target).max(input.padding.to);
         match site {
@@ -69,7 +70,7 @@ impl Setup {
         solutions.retain(|solved| check_fits(&self.model, &self.tokenizer, solved, padding).is_ok());
         let answers = solutions.iter().map(|solved| solved.target.clone()).collect();
         let example = solutions.into_iter().next().unwrap_or(example);
-        Ok(Input { example, answers, target_given: false, padding, notice })
+        Ok(Input { example, answers, padding, notice, ..Input::default() })
     }
 
     fn batch_row(&self, task: &Task, row: usize, step: usize) -> Result<Input> {
@@ -89,5 +90,5 @@ impl Setup {
 fn with_target(task: &Task, example: Example, padding: Padding) -> Input {
     let others = task.solve(&example.source).into_iter().map(|solved| solved.target);
     let answers = std::iter::once(example.target.clone()).chain(others).collect();
-    Input { example, answers, target_given: true, padding, notice: None }
+    Input { example, answers, target_given: true, padding, ..Input::default() }
 }

@@ -98,7 +98,8 @@ impl Branch {
 
     /// As [`Self::measure`], for whoever wants its wrong answers.
     pub fn measure_for_mistakes(&mut self, extra: &[Intervention]) -> Result<Arc<Measured>> {
-        self.measure(extra)?.ok_or_else(|| Error::new("a worked example has no validation examples"))
+        self.setup().check_has_answers()?;
+        self.measure(extra)?.ok_or_else(|| Error::new("nothing was measured"))
     }
 
     pub fn measure_with(&mut self, hooks: Vec<Hook>, padded: bool) -> Option<Arc<Measured>> {

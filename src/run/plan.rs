@@ -93,7 +93,7 @@ impl Plan {
         if let Some((key, _)) = fixed.into_iter().find(|(_, same)| !same) {
             let error = Error::at(key, "cannot change in a run that has begun");
             return Err(error.help(
-                "a fork can change `train`, `interventions`, and keys of `model` that keep every tensor's shape",
+                "a fork can change `train`, `generate`, `interventions`, and keys of `model` that keep every tensor's shape",
             ));
         }
         let mut changed = Setup { scenario, model, tokenizer, ..setup.clone() };

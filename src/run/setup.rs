@@ -1,12 +1,13 @@
 //! One variant with one seed: its task and model, checked against each other.
 
+use crate::generate::{Decoding, Generation};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
 use super::weights_file;
 use crate::error::{Error, Result, require};
-use crate::inspect::{Checkpoint, check_fits};
+use crate::inspect::{Checkpoint, Measure, check_fits};
 use crate::limits;
 use crate::nn::{Lengths, Model, ModelConfig};
 use crate::scenario::{Files, Probe, Scenario, TaskSpec};
@@ -14,7 +15,7 @@ use crate::task::{Longest, Task, TaskBuilder};
 use crate::tensor::Matrix;
 use crate::text::grouped;
 use crate::tokens::Tokenizer;
-use crate::train::matching_heads;
+use crate::train::{SHARD, matching_heads};
 
 #[derive(Clone)]
 pub struct Setup {
@@ -70,6 +71,17 @@ impl Setup {
         if task.train_examples().is_none() && !self.scenario.train.shuffle {
             notices.insert("train.shuffle has no effect: the examples are endless".into());
         }
+        for (key, why) in self.scenario.generate.idle_keys().into_iter().filter(|_| self.tokenizer.block().is_none()) {
+            notices.insert(format!("generate.{key} has no effect: {why}"));
+        }
+        // Measuring answers a whole shard at once.
+        let unweighted = self.checkpoint(&Arc::default());
+        let beams = Decoding {
+            beam: self.scenario.generate.beam.filter(|beam| *beam > 1).map(|beam| beam * SHARD),
+            ..self.scenario.generate
+        };
+        let generation = Generation { decoding: beams, ..unweighted.generation() };
+        unweighted.bytes_to_answer(generation, task.longest.source).map_err(|error| error.under("generate"))?;
         if let Some(limit) = model.config.position_limit() {
             let longest = self.longest().longer();
             require(longest <= limit, "model.max_positions", || {
@@ -107,6 +119,20 @@ impl Setup {
         self.task.as_ref().filter(|_| reads_a_file).map(|task| task.first_lines()).unwrap_or_default()
     }
 
+    /// The one measure that says best how well it does.
+    pub fn headline(&self) -> Measure {
+        if self.tokenizer.is_text() { Measure::TokenAccuracy } else { Measure::Exact }
+    }
+
+    /// For whatever lists wrong answers.
+    pub fn check_has_answers(&self) -> Result<()> {
+        match &self.task {
+            None => Err(Error::new("a worked example has no validation examples")),
+            Some(task) if task.is_text => Err(Error::new("a text has no right answer, so there are no wrong ones")),
+            Some(_) => Ok(()),
+        }
+    }
+
     /// The task, for whatever would choose an input.
     pub fn task_for_input(&self) -> Result<&Task> {
         self.task.as_deref().ok_or_else(|| Error::new("a worked example has no input but its own numbers"))
@@ -134,11 +160,12 @@ impl Setup {
             model: self.model.clone(),
             weights: weights.clone(),
             tokenizer: self.tokenizer.clone(),
+            decoding: self.scenario.generate,
             max_tokens: self.max_tokens(),
         }
     }
 
-    /// The most tokens that it generates for one input.
+    /// The most tokens that it generates for one input, unless it is told a number.
     pub fn max_tokens(&self) -> usize {
         self.task.as_ref().map_or(0, |task| 2 * task.longest.target + 10)
     }
@@ -146,7 +173,9 @@ impl Setup {
     /// The encoder's and the decoder's longest sequences, markers included.
     pub fn longest(&self) -> Lengths {
         let Longest { source, target, both } = self.task.as_ref().map(|task| task.longest).unwrap_or_default();
-        if self.model.config.is_decoder_only() {
+        if let Some(block) = self.tokenizer.block() {
+            Lengths { source: 0, prefix: block }
+        } else if self.model.config.is_decoder_only() {
             self.tokenizer.lengths(0, both)
         } else {
             self.tokenizer.lengths(source, target)

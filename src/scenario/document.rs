@@ -103,7 +103,8 @@ impl Document {
     pub fn variant(&self, name: &str) -> Self {
         let mut document = self.clone();
         for change in self.root.find(["variants", name]).map_or(&[][..], Node::entries) {
-            let empty_block = change.node.is_null() && ["task", "model", "train"].contains(&change.key.as_str());
+            let empty_block =
+                change.node.is_null() && ["task", "model", "train", "generate"].contains(&change.key.as_str());
             if let Some(block) = document.root.slot(&change.key, &change.origin).filter(|_| !empty_block) {
                 block.overlay(&change.node);
             }

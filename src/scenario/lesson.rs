@@ -1,5 +1,6 @@
 //! The `lesson` block: slides, questions and claims.
 
+use crate::generate::Decoding;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -51,11 +52,17 @@ pub struct Slide {
     pub example: Option<usize>,
     /// The grids show the model generating on its own, without teacher forcing.
     pub on_its_own: Option<bool>,
+    /// How the answers on screen are generated, over the scenario's own block.
+    pub generate: Option<Decoding>,
+    /// In the Generate view: the token being chosen, counted from 0.
+    pub position: Option<WordOr<End, usize>>,
     pub focus: Option<Focus>,
     pub zoom: Option<Zoom>,
     pub cells: Option<Cells>,
     pub phase: Option<Phase>,
     pub chart: Option<Chart>,
+    /// Charts steps on a log axis.
+    pub log_steps: Option<bool>,
     /// The only ones shown. Setting `view` goes back to all.
     pub panels: Option<Vec<PanelName>>,
     /// What this slide is about. The rest of the picture dims.
@@ -133,14 +140,18 @@ impl Chart {
         Self { measure, by: Axis::Length }
     }
 
-    /// The one to show beside it: whole answers by length, or else the loss.
-    pub fn companion(self) -> Self {
-        if self.by == Axis::Step { Self::by_length(Measure::Exact) } else { Self::default() }
+    /// The one to show beside it: `headline` by length, or else the loss.
+    pub fn companion(self, headline: Measure) -> Self {
+        if self.by == Axis::Step { Self::by_length(headline) } else { Self::default() }
     }
 
     pub fn check(self) -> Result<()> {
         let Self { measure, by } = self;
-        let known = measure.is_evaluated() || (measure.is_of_steps() && by == Axis::Step);
+        let known = match by {
+            Axis::Step => measure.on_validation().is_evaluated() || measure.is_of_steps(),
+            Axis::Length => measure.is_evaluated(),
+            Axis::TargetLength => measure.is_evaluated() && !measure.is_of_heads(),
+        };
         require(known, "chart.measure", || format!("`{measure}` cannot be charted by {by}"))
     }
 }

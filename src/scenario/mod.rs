@@ -17,6 +17,7 @@ mod yaml;
 
 pub mod built_in;
 
+use crate::generate::Decoding;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -64,6 +65,9 @@ pub struct Scenario {
     pub model: ModelConfig,
     #[serde(default)]
     pub train: TrainSpec,
+    /// How answers are generated, on screen and for the measures. Default: greedy.
+    #[serde(default)]
+    pub generate: Decoding,
     /// Inputs that the screen follows. Default: five validation examples.
     #[serde(default)]
     pub probes: Vec<ShortOr<String, Probe>>,
@@ -90,6 +94,7 @@ pub struct Overlay {
     model: IgnoredAny,
     #[schemars(with = "TrainSpec")]
     train: IgnoredAny,
+    generate: Decoding,
     weights: Option<String>,
     interventions: Vec<Intervention>,
 }
@@ -135,6 +140,7 @@ impl Scenario {
         })?;
         self.model.check().map_err(|error| error.under("model"))?;
         self.train.check().map_err(|error| error.under("train"))?;
+        self.generate.check().map_err(|error| error.under("generate"))?;
         for (index, intervention) in self.interventions.iter().enumerate() {
             intervention.check().map_err(|error| error.under(&format!("interventions.{index}")))?;
         }
@@ -151,7 +157,8 @@ impl Scenario {
 
     fn idle_keys(&self) -> Vec<IdleKey> {
         if self.model.is_worked() {
-            let keys = ["task", "train", "probes", "weights"].map(|key| (key, "a worked example does not train"));
+            let keys =
+                ["task", "train", "generate", "probes", "weights"].map(|key| (key, "a worked example does not train"));
             return [keys.to_vec(), self.model.idle_keys()].concat();
         }
         [self.task.iter().flat_map(TaskSpec::idle_keys).collect(), self.model.idle_keys(), self.train.idle_keys()]

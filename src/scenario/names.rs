@@ -11,7 +11,7 @@ named! {
 
 named! {
     /// What runs along a chart.
-    Axis { Step = "step", Length = "length" }
+    Axis { Step = "step", Length = "length", TargetLength = "target_length" }
 }
 
 named! {
@@ -29,6 +29,7 @@ named! {
         Curves = "curves", Measures = "measures", Attention = "attention", Answers = "answers", Heads = "heads",
         Table = "table", Terms = "terms", Numbers = "numbers", Keys = "keys", Values = "values",
         Map = "map", Phase = "phase", Grids = "grids",
+        Answer = "answer", NextToken = "next_token", Beam = "beam",
     }
 }
 

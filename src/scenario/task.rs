@@ -26,7 +26,7 @@ pub enum TaskSpec {
     Grammar(GrammarSpec),
     /// Your own pairs.
     Pairs(PairsSpec),
-    /// Your own lines, for a decoder-only model.
+    /// Your own lines, or with `block` running text, for a decoder-only model.
     Text(PairsSpec),
 }
 
@@ -168,9 +168,11 @@ pub struct PairsSpec {
     pub lowercase: bool,
     /// Longer pairs are left out.
     pub max_length: usize,
-    /// Keeps this many most frequent tokens a side.
+    /// For `text`: trains on stretches of this many tokens, across line ends, and not on each line alone.
+    pub block: Option<usize>,
+    /// Keeps this many most frequent tokens a side, or learns this many subwords.
     pub vocabulary: WordOr<All, usize>,
-    /// The share of distinct sources held out.
+    /// The share of distinct sources held out; with `block`, the share at the end.
     pub valid: f64,
     /// Held-out pairs, in place of `valid`.
     pub valid_file: Option<DataFile>,
@@ -188,6 +190,7 @@ impl Default for PairsSpec {
             tokens: ShortOr::Short(Tokens::Characters),
             lowercase: false,
             max_length: 64,
+            block: None,
             vocabulary: WordOr::Word(All::All),
             valid: 0.1,
             valid_file: None,
@@ -221,6 +224,8 @@ impl PairsSpec {
             "give `file` or `examples`, not both".into()
         })?;
         within("max_length", self.max_length, 1, limits::TOKENS)?;
+        within("block", self.block.unwrap_or(1), 1, limits::TOKENS)?;
+        require(self.block.is_none() || sides == 1, "block", || "is for `kind: text`".into())?;
         within("vocabulary", self.vocabulary.value().unwrap_or(1), 1, limits::VOCABULARY)?;
         below_one("valid", self.valid)?;
         if let Some(columns) = &self.columns {
@@ -291,6 +296,7 @@ impl TaskSpec {
         let no_table = whole_lines || !(is_table(&spec.file) || is_table(&spec.valid_file));
         idle([
             (spec.valid_file.is_some(), "task.valid", "`valid_file` gives the held-out pairs"),
+            (spec.block.is_some(), "task.max_length", "`block` gives the length"),
             (no_table, "task.columns", "no table is read"),
             (no_table, "task.separator", "no table is read"),
             (no_table, "task.header", "no table is read"),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::corpus::Corpus;
-use super::{Task, generated, split};
+use super::{Task, generated, running, split};
 use crate::error::Result;
 use crate::scenario::{Files, Probe, TaskSpec};
 
@@ -45,12 +45,16 @@ impl TaskBuilder {
         let (TaskSpec::Pairs(pairs) | TaskSpec::Text(pairs)) = &data.spec else {
             return generated::task(&data.spec, data.joined, seed, probes);
         };
+        let task = |corpus| match pairs.block {
+            Some(block) => running::task(corpus, block, pairs.valid, seed),
+            None => split::task(corpus, pairs.valid, seed),
+        };
         if let Some((_, corpus)) = self.corpora.iter().find(|(known, _)| known == data) {
-            return split::task(corpus.clone(), pairs.valid, seed);
+            return task(corpus.clone());
         }
         let is_text = matches!(data.spec, TaskSpec::Text(_));
         let corpus = Arc::new(Corpus::read(pairs, is_text, data.joined, files)?);
         self.corpora.push((data.clone(), corpus.clone()));
-        split::task(corpus, pairs.valid, seed)
+        task(corpus)
     }
 }

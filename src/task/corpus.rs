@@ -1,17 +1,18 @@
-//! The user's own pairs as token ids.
+//! The user's own data as token ids, with the vocabulary that it gives.
 
 use std::sync::Arc;
 
-use compact_str::CompactString;
-use indexmap::IndexMap;
+use foldhash::HashMap;
 
-use super::data::{self, LeftOut};
+use super::data;
+use super::gather::{Gatherer, Texts};
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::nn::Side;
 use crate::scenario::{DataFile, Files, PairsSpec};
-use crate::text::{grouped, tidy};
-use crate::tokens::{Example, Id, Splitter, Template, Tokenizer, Vocabulary, too_many};
+use crate::tokens::{Example, Id, Splitter, Subwords, Template, Tokenizer, Tokens, Vocabulary};
+
+/// How many subwords are learned where `vocabulary` gives no number.
+const SUBWORDS: usize = 4000;
 
 pub struct Corpus {
     pub tokenizer: Arc<Tokenizer>,
@@ -20,144 +21,54 @@ pub struct Corpus {
     /// Where each pair ends in them.
     ends: Vec<[u32; 2]>,
     as_read: Texts,
-    /// The pairs from here on are those of `valid_file`.
+    /// The pairs from here on are held out: those of `valid_file`, or of a test set.
     pub own: usize,
     pub is_text: bool,
     pub notices: Vec<String>,
 }
 
-/// Each pair's two sides, before tokens and lower case.
-#[derive(Default)]
-struct Texts {
-    all: String,
-    ends: Vec<usize>,
-}
-
-impl Texts {
-    fn push(&mut self, sides: [&str; 2]) {
-        for side in sides {
-            self.all += side;
-            self.ends.push(self.all.len());
-        }
-    }
-
-    fn pair(&self, pair: usize) -> [String; 2] {
-        let start = |index: usize| index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        [2 * pair, 2 * pair + 1].map(|index| tidy(&self.all[start(index)..self.ends[index]]))
-    }
-}
-
-/// Gathers pairs while ids are still in order of first sight.
-struct Gatherer<'a> {
-    spec: &'a PairsSpec,
-    is_text: bool,
-    splitters: [Splitter; 2],
-    /// Which of `seen` each side uses.
-    tables: [Side; 2],
-    /// Each token's count. Looking tokens up is much of the time of reading, so the keys lie in the table itself.
-    seen: [IndexMap<CompactString, u64, foldhash::fast::RandomState>; 2],
-    ids: [Vec<Id>; 2],
-    ends: Vec<[u32; 2]>,
-    as_read: Texts,
-    notices: Vec<String>,
-}
-
-impl Gatherer<'_> {
-    /// `weight` is what each token adds to its count: 0 for held-out data.
-    fn gather(&mut self, file: Option<&DataFile>, weight: u64, files: &mut Files) -> Result<()> {
-        let spec = self.spec;
-        let is_text = self.is_text;
-        let before = self.ends.len();
-        let mut too_long = LeftOut::default();
-        let mut one_sided = LeftOut::default();
-        let mut notices = Vec::new();
-        let name = data::read(spec, file, is_text, files, &mut notices, &mut |line, texts| {
-            let prepared = Side::BOTH.map(|side| self.splitters[side].prepare(texts[side]));
-            let tokens =
-                Side::BOTH.map(|side| self.splitters[side].split_at_most(&prepared[side], spec.max_length + 1));
-            match tokens.each_ref().map(Vec::len) {
-                [0, 0] => {}
-                [source, target] if target == 0 || (source == 0 && !is_text) => one_sided.add(line),
-                [source, target] if source.max(target) > spec.max_length => too_long.add(line),
-                _ => {
-                    self.as_read.push(texts);
-                    self.keep(tokens, weight)?;
-                }
-            }
-            Ok(())
-        })?;
-        let unit = if file.is_some() { "line" } else { "example" };
-        let reasons = [
-            one_sided.describe("with one side missing", unit),
-            too_long.describe(&format!("longer than max_length, {} tokens", spec.max_length), unit),
-        ];
-        let reasons: Vec<String> = reasons.into_iter().flatten().collect();
-        if self.ends.len() == before {
-            let help = match (too_long.count, one_sided.count) {
-                (1.., _) => "raise `max_length`, or use longer tokens such as `tokens: words`",
-                (_, 1..) => "name the two columns with `columns`",
-                _ => "give a source and a target on each line",
-            };
-            let causes: String = reasons.iter().map(|reason| format!("; {reason}")).collect();
-            return Err(Error::new(format!("{name} has nothing to learn from{causes}")).help(help));
-        }
-        self.notices.extend(notices.into_iter().chain(reasons).map(|notice| format!("{name}: {notice}")));
-        Ok(())
-    }
-
-    fn keep(&mut self, tokens: [Vec<&str>; 2], weight: u64) -> Result<()> {
-        // Far enough to name the count for any likely file, without holding every token of an unlikely one.
-        const COUNTED: usize = 20 * limits::VOCABULARY;
-        for (side, tokens) in Side::BOTH.into_iter().zip(tokens) {
-            let seen = &mut self.seen[self.tables[side]];
-            for token in tokens {
-                let index = seen.get_index_of(token).unwrap_or_else(|| seen.insert_full(token.into(), 0).0);
-                seen[index] += weight;
-                self.ids[side].push(index as Id);
-            }
-            if seen.len() > COUNTED && self.spec.vocabulary.value().is_none() {
-                return Err(Error::new(too_many(&format!("over {}", grouped(COUNTED))).to_string()));
-            }
-        }
-        self.ends.push(self.ids.each_ref().map(|ids| ids.len() as u32));
-        Ok(())
-    }
-}
-
 impl Corpus {
     pub fn read(spec: &PairsSpec, is_text: bool, joined: bool, files: &mut Files) -> Result<Self> {
-        let splitters = spec.tokens().map(|tokens| Splitter { tokens, lowercase: spec.lowercase });
-        let tables = [Side::Source, if joined { Side::Source } else { Side::Target }];
-        let (seen, ids, ends, as_read, notices) = Default::default();
-        let mut gatherer = Gatherer { spec, is_text, splitters, tables, seen, ids, ends, as_read, notices };
         let under =
             |key: &'static str| move |error: Error| if error.key().is_empty() { error.under(key) } else { error };
         let key = if spec.file.is_some() { "file" } else { "examples" };
+        let splitters = splitters(spec, is_text, joined, files).map_err(under(key))?;
+        let mut gatherer = Gatherer::new(spec, is_text, joined, splitters);
         gatherer.gather(spec.file.as_ref(), 1, files).map_err(under(key))?;
         let own = gatherer.ends.len();
         if spec.valid_file.is_some() {
             gatherer.gather(spec.valid_file.as_ref(), 0, files).map_err(under("valid_file"))?;
         }
-        let Gatherer { seen, mut ids, ends, as_read, notices, .. } = gatherer;
-        let build = |table: Side| {
-            let counted = seen[table].iter().map(|(token, count)| (token.to_string(), *count));
-            Vocabulary::new(counted.collect(), spec.vocabulary.value()).map(Arc::new)
+        let source = vocabulary(&mut gatherer, Side::Source, spec)?;
+        let target = if joined { source.clone() } else { vocabulary(&mut gatherer, Side::Target, spec)? };
+        let template = match (spec.block, is_text, joined) {
+            (Some(block), ..) => Template::Running { block },
+            (_, true, _) => Template::Text,
+            (_, false, true) => Template::DecoderOnly,
+            (_, false, false) => Template::EncoderDecoder,
         };
-        let source = build(Side::Source)?;
-        let vocabularies = [source.clone(), if joined { source } else { build(Side::Target)? }];
+        Ok(Self::of(gatherer, [source, target], template, own))
+    }
+
+    /// A file that a model has not seen, all held out. Tokens that are new to the model become rare ones.
+    pub fn unseen(spec: &PairsSpec, file: &DataFile, tokenizer: &Tokenizer, files: &mut Files) -> Result<Self> {
+        let mut gatherer = Gatherer::new(spec, tokenizer.is_text(), false, tokenizer.splitters.clone());
+        gatherer.gather(Some(file), 0, files)?;
+        let seen = |side: Side| gatherer.seen[side].keys().map(|token| token.as_str());
+        let vocabularies = Side::BOTH.map(|side| Arc::new(tokenizer.vocabularies[side].with_rare(seen(side))));
+        Ok(Self::of(gatherer, vocabularies, tokenizer.template, 0))
+    }
+
+    fn of(gatherer: Gatherer, vocabularies: [Arc<Vocabulary>; 2], template: Template, own: usize) -> Self {
+        let Gatherer { splitters, tables, seen, mut ids, ends, as_read, notices, .. } = gatherer;
         for (side, ids) in Side::BOTH.into_iter().zip(&mut ids) {
             let final_ids: Vec<Id> = seen[tables[side]].keys().map(|token| vocabularies[side].id(token)).collect();
             for id in ids.iter_mut() {
                 *id = final_ids[*id as usize];
             }
         }
-        let template = match (is_text, joined) {
-            (true, _) => Template::Text,
-            (false, true) => Template::DecoderOnly,
-            (false, false) => Template::EncoderDecoder,
-        };
         let tokenizer = Arc::new(Tokenizer::new(vocabularies, splitters, template));
-        Ok(Self { tokenizer, ids, ends, as_read, own, is_text, notices })
+        Self { is_text: tokenizer.is_text(), tokenizer, ids, ends, as_read, own, notices }
     }
 
     pub fn len(&self) -> usize {
@@ -180,4 +91,51 @@ impl Corpus {
             links: Vec::new(),
         }
     }
+}
+
+/// Where a side is cut into subwords, the training file is read once more to learn them.
+fn splitters(spec: &PairsSpec, is_text: bool, joined: bool, files: &mut Files) -> Result<[Splitter; 2]> {
+    let keeps_lines = spec.block.is_some();
+    let mut splitters =
+        spec.tokens().map(|tokens| Splitter { lowercase: spec.lowercase, keeps_lines, ..Splitter::new(tokens) });
+    if is_text && (keeps_lines || spec.tokens().contains(&Tokens::Subwords)) {
+        splitters[Side::Source] = splitters[Side::Target].clone();
+    }
+    let learners = Vec::from_iter(Side::BOTH.into_iter().filter(|&side| splitters[side].tokens == Tokens::Subwords));
+    if learners.is_empty() {
+        return Ok(splitters);
+    }
+    let table = |side| if joined { Side::Source } else { side };
+    let mut words: [HashMap<String, u64>; 2] = Default::default();
+    // On a copy, so that the real reading is still the first, and gives its notices.
+    let mut copy = files.clone();
+    data::read(spec, spec.file.as_ref(), is_text, &mut copy, &mut Vec::new(), &mut |_, texts| {
+        for &side in &learners {
+            for word in splitters[side].split(&splitters[side].prepare(texts[side])) {
+                *words[table(side)].entry(word.into()).or_default() += 1;
+            }
+        }
+        Ok(())
+    })?;
+    files.kept = copy.kept;
+    if keeps_lines {
+        words[Side::Source].extend([("\n".into(), 1), (" ".into(), 1)]);
+    }
+    let size = spec.vocabulary.value().unwrap_or(SUBWORDS);
+    let learned = words.map(|words| Arc::new(Subwords::learn(&words, size)));
+    for side in learners {
+        splitters[side].subwords = Some(learned[table(side)].clone());
+    }
+    Ok(splitters)
+}
+
+fn vocabulary(gatherer: &mut Gatherer, table: Side, spec: &PairsSpec) -> Result<Arc<Vocabulary>> {
+    let sides = Side::BOTH.into_iter().filter(|&side| gatherer.tables[side] == table);
+    let learned = sides.filter_map(|side| gatherer.splitters[side].subwords.as_ref());
+    // A subword that no word of the training file ends up with may still be needed for a new one.
+    for token in learned.flat_map(|subwords| subwords.tokens()) {
+        *gatherer.seen[table].entry(token.into()).or_default() += 1;
+    }
+    let counted = gatherer.seen[table].iter().map(|(token, count)| (token.to_string(), *count));
+    Vocabulary::new(counted.collect(), spec.vocabulary.value()).map(Arc::new)
 }

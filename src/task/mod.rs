@@ -3,16 +3,20 @@
 mod builder;
 mod corpus;
 mod data;
+mod gather;
 mod generated;
 mod order;
+mod running;
 mod solved;
 mod split;
 mod starter;
+mod test_set;
 
 use std::sync::Arc;
 
 pub use builder::TaskBuilder;
 pub use starter::{as_flags, scenario_for_data};
+pub use test_set::TestSet;
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -21,13 +25,18 @@ use crate::scenario::Probe;
 use crate::tokens::{Example, Id, Tokenizer};
 use generated::Endless;
 use order::Order;
+use running::RunningText;
 use solved::Solved;
 use split::Split;
+
+/// The most training examples that are measured beside the validation examples.
+const TRAINING_SAMPLE: usize = 256;
+const PROBES: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Held {
     pub example: Example,
-    /// Every target given for this source. Empty where an earlier example has the same source.
+    /// Every target given for this source. Empty where an earlier example has the same source, and for text.
     pub answers: Vec<Vec<Id>>,
 }
 
@@ -49,14 +58,17 @@ impl Longest {
 enum Supply {
     Generated(Endless),
     Listed(Split),
+    Running(RunningText),
 }
 
 pub struct Task {
     pub tokenizer: Arc<Tokenizer>,
     pub validation: Vec<Held>,
+    /// Spread over the training set. Empty where that is endless, and so never seen twice.
+    pub training_sample: Vec<Held>,
     /// Nothing is held out, so the measures use training examples.
     pub measures_on_training: bool,
-    /// Lines of text, with no source.
+    /// Text to continue, with no source.
     pub is_text: bool,
     pub longest: Longest,
     pub notices: Vec<String>,
@@ -66,11 +78,28 @@ pub struct Task {
 }
 
 impl Task {
+    /// With nothing to measure yet.
+    fn new(tokenizer: Arc<Tokenizer>, supply: Supply, seed: u64) -> Self {
+        Self {
+            is_text: tokenizer.is_text(),
+            tokenizer,
+            validation: Vec::new(),
+            training_sample: Vec::new(),
+            measures_on_training: false,
+            longest: Longest::default(),
+            notices: Vec::new(),
+            supply,
+            order: Order::new(seed),
+            solved: Solved::default(),
+        }
+    }
+
     /// None where they are endless.
     pub fn train_examples(&self) -> Option<usize> {
         match &self.supply {
             Supply::Generated(endless) => endless.fixed_size,
             Supply::Listed(split) => Some(split.training.len()),
+            Supply::Running(_) => None,
         }
     }
 
@@ -83,6 +112,7 @@ impl Task {
                 None => endless.batch(step, size),
             },
             Supply::Listed(split) => places(split.training.len()).map(|place| split.example(place)).collect(),
+            Supply::Running(text) => text.batch(step, size),
         }
     }
 
@@ -93,6 +123,9 @@ impl Task {
         match &self.supply {
             Supply::Generated(_) => self.batch(1, count, false).iter().map(spelled).collect(),
             Supply::Listed(split) => (0..count).map(|place| split.as_read(place)).collect(),
+            Supply::Running(text) => {
+                (0..count).map(|line| text.corpus.as_read(line)).filter(|[_, line]| !line.is_empty()).collect()
+            }
         }
     }
 
@@ -105,12 +138,12 @@ impl Task {
     /// Every right answer that is known for this source, with its answer key.
     pub fn solve(&self, source: &[Id]) -> Vec<Example> {
         self.solved.get_or(source, || match &self.supply {
-            _ if self.is_text => Vec::new(),
             Supply::Generated(endless) => {
                 let held = self.validation.iter().find(|held| held.example.source == source);
                 held.map(|held| held.example.clone()).into_iter().chain(endless.solve(source)).collect()
             }
-            Supply::Listed(split) => split.answers(source),
+            Supply::Listed(split) if !self.is_text => split.answers(source),
+            Supply::Listed(_) | Supply::Running(_) => Vec::new(),
         })
     }
 
@@ -142,27 +175,54 @@ impl Task {
     }
 
     pub fn default_probes(&self) -> Vec<Probe> {
+        if let Some(block) = self.tokenizer.block() {
+            let spread = self.validation.iter().step_by(self.validation.len().div_ceil(PROBES));
+            return spread.map(|held| self.prompt_from(&held.example, block / 4)).collect();
+        }
         let distinct = self.validation.iter().filter(|held| self.is_text || !held.answers.is_empty());
-        distinct.take(5).map(|held| self.as_probe(&held.example)).collect()
+        distinct.take(PROBES).map(|held| self.as_probe(&held.example)).collect()
+    }
+
+    /// So many tokens of a stretch, from the start of a line if it has one.
+    fn prompt_from(&self, stretch: &Example, tokens: usize) -> Probe {
+        let is_line_end = |id: &&Id| self.tokenizer.token(Side::Target, **id as usize) == "\n";
+        let line = stretch.target.iter().skip_while(|id| !is_line_end(id)).skip_while(is_line_end);
+        let line: Vec<Id> = line.take(tokens.max(1)).copied().collect();
+        let ids = if line.len() < tokens { &stretch.target[..tokens.min(stretch.target.len())] } else { &line };
+        Probe { input: self.tokenizer.text(Side::Target, ids), ..Probe::default() }
+    }
+
+    /// Typed text as ids, and the tokens that read as `<unk>`.
+    pub fn read_input(&self, text: &str) -> Result<(Vec<Id>, Vec<String>)> {
+        let (mut source, unknown) = self.tokenizer.read(Side::Source, text);
+        if let Supply::Running(text) = &self.supply {
+            source.extend(source.is_empty().then(|| text.opening()));
+        } else {
+            check_length("the input has", source.len())?;
+        }
+        Ok((source, unknown))
     }
 
     /// Typed text as an example, with the answer key if its target is the right one, and a notice of any `<unk>`.
     pub fn read_probe(&self, probe: &Probe) -> Result<(Example, Option<String>)> {
-        let (source, mut unknown) = self.tokenizer.read(Side::Source, &probe.input);
+        let (source, mut unknown) = self.read_input(&probe.input)?;
         let (target, more) = self.tokenizer.read(Side::Target, probe.target.as_deref().unwrap_or_default());
         unknown.extend(more);
-        let sizes = [
-            ("the input has", source.len()),
-            ("the target has", target.len()),
-            ("pad_to is", probe.pad_to.unwrap_or(0)),
-        ];
-        if let Some((what, size)) = sizes.into_iter().find(|(_, size)| *size > limits::TOKENS) {
-            return Err(Error::new(format!("{what} {size} tokens, and the limit is {}", limits::TOKENS)));
-        }
+        check_length("the target has", target.len())?;
+        check_length("pad_to is", probe.pad_to.unwrap_or(0))?;
         let links = self.solve(&source).into_iter().find(|right| right.target == target).unwrap_or_default().links;
-        let quoted: Vec<String> = unknown.iter().take(12).map(|token| format!("\"{token}\"")).collect();
-        let notice =
-            (!quoted.is_empty()).then(|| format!("not in the vocabulary, so read as <unk>: {}", quoted.join(" ")));
-        Ok((Example { source, target, links }, notice))
+        Ok((Example { source, target, links }, unknown_notice(&unknown)))
     }
+}
+
+pub fn unknown_notice<'a>(tokens: impl IntoIterator<Item = &'a String>) -> Option<String> {
+    let quoted: Vec<String> = tokens.into_iter().take(12).map(|token| format!("\"{token}\"")).collect();
+    (!quoted.is_empty()).then(|| format!("not in the vocabulary, so read as <unk>: {}", quoted.join(" ")))
+}
+
+fn check_length(what: &str, tokens: usize) -> Result<()> {
+    if tokens > limits::TOKENS {
+        return Err(Error::new(format!("{what} {tokens} tokens, and the limit is {}", limits::TOKENS)));
+    }
+    Ok(())
 }

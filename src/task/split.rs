@@ -5,8 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::corpus::Corpus;
-use super::order::Order;
-use super::{Held, Longest, Solved, Supply, Task};
+use super::{Held, Longest, Supply, TRAINING_SAMPLE, Task};
 use crate::error::{Result, require};
 use crate::nn::Side;
 use crate::tensor::random::{Purpose, shuffle, stream};
@@ -55,16 +54,15 @@ pub fn task(corpus: Arc<Corpus>, valid_share: f64, seed: u64) -> Result<Task> {
         }
     }
     let lengths = (0..corpus.len()).map(|pair| Side::BOTH.map(|side| corpus.side(pair, side).len()));
+    let sample: Vec<usize> =
+        training.iter().copied().step_by(training.len().div_ceil(TRAINING_SAMPLE).max(1)).collect();
     Ok(Task {
-        tokenizer: corpus.tokenizer.clone(),
-        validation: corpus.with_answers(measured),
+        validation: corpus.with_answers(measured, measured),
+        training_sample: if held.is_empty() { Vec::new() } else { corpus.with_answers(&sample, &training) },
         measures_on_training: held.is_empty(),
-        is_text: corpus.is_text,
         longest: lengths.fold(Longest::default(), Longest::including),
         notices,
-        supply: Supply::Listed(Split { corpus, training }),
-        order: Order::new(seed),
-        solved: Solved::default(),
+        ..Task::new(corpus.tokenizer.clone(), Supply::Listed(Split { corpus, training }), seed)
     })
 }
 
@@ -91,16 +89,17 @@ impl Corpus {
         (training, held)
     }
 
-    fn with_answers(&self, pairs: &[usize]) -> Vec<Held> {
-        let mut held = Vec::<Held>::new();
-        let mut first = HashMap::default();
+    /// The first of `pairs` with each source gets all the targets that it has `among` those.
+    fn with_answers(&self, pairs: &[usize], among: &[usize]) -> Vec<Held> {
+        let mut held: Vec<Held> =
+            pairs.iter().map(|&pair| Held { example: self.example(pair), answers: Vec::new() }).collect();
+        let places = pairs.iter().enumerate().rev().filter(|_| !self.is_text);
+        let first: HashMap<&[Id], usize> =
+            places.map(|(place, &pair)| (self.side(pair, Side::Source), place)).collect();
         let mut given = HashSet::default();
-        for &pair in pairs {
-            let source = self.side(pair, Side::Source);
-            let target = self.side(pair, Side::Target);
-            let owner = *first.entry(source).or_insert(held.len());
-            held.push(Held { example: self.example(pair), answers: Vec::new() });
-            if given.insert((source, target)) {
+        for &pair in among {
+            let [source, target] = Side::BOTH.map(|side| self.side(pair, side));
+            if let Some(&owner) = first.get(source).filter(|_| given.insert((source, target))) {
                 held[owner].answers.push(target.to_vec());
             }
         }

@@ -15,6 +15,7 @@ pub enum Purpose {
     Validation,
     TrainingSet,
     Frequencies,
+    Sampling,
 }
 
 /// The stream for one purpose at one place, such as (step, example).

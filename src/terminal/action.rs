@@ -104,6 +104,7 @@ pub enum ShowAction {
     NextChart,
     Chart(Chart),
     LogAxis,
+    LogSteps,
     Smooth,
 }
 

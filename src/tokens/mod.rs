@@ -1,11 +1,13 @@
 //! Text to token ids and back, which ids are markers, and where the markers go.
 
 mod splitter;
+mod subwords;
 mod template;
 mod tokenizer;
 mod vocabulary;
 
 pub use splitter::{Splitter, Tokens};
+pub use subwords::Subwords;
 pub use template::Template;
 pub use tokenizer::Tokenizer;
 pub use vocabulary::{Markers, Vocabulary, too_many};

@@ -10,14 +10,28 @@ use crate::nn::Side;
 pub struct Tokenizer {
     pub vocabularies: [Arc<Vocabulary>; 2],
     pub markers: Markers,
-    pub(super) template: Template,
-    splitters: [Splitter; 2],
+    pub template: Template,
+    pub splitters: [Splitter; 2],
 }
 
 impl Tokenizer {
     /// Each pair is for the source and the target.
     pub fn new(vocabularies: [Arc<Vocabulary>; 2], splitters: [Splitter; 2], template: Template) -> Self {
-        Self { vocabularies, markers: Markers::FIRST_FOUR, template, splitters }
+        let mut markers = Markers::FIRST_FOUR;
+        if matches!(template, Template::Running { .. }) {
+            markers.unused = markers.end.take();
+        }
+        Self { vocabularies, markers, template, splitters }
+    }
+
+    /// For running text: the most tokens that the model reads at once.
+    pub fn block(&self) -> Option<usize> {
+        if let Template::Running { block } = self.template { Some(block) } else { None }
+    }
+
+    /// Whether an answer runs straight on from its input, so that no answer is the right one.
+    pub fn is_text(&self) -> bool {
+        matches!(self.template, Template::Text | Template::Running { .. })
     }
 
     /// For a worked example, whose tokens are the labels of its rows.
@@ -26,7 +40,7 @@ impl Tokenizer {
             vocabularies: labels.map(|labels| Arc::new(Vocabulary::of_rows(labels))),
             markers: Markers::default(),
             template: Template::EncoderDecoder,
-            splitters: [Splitter { tokens: Tokens::Spaces, lowercase: false }; 2],
+            splitters: [Tokens::Spaces; 2].map(Splitter::new),
         }
     }
 

@@ -14,11 +14,14 @@ pub struct Markers {
     pub start: Option<Id>,
     pub end: Option<Id>,
     pub unknown: Option<Id>,
+    /// A marker that the vocabulary has, and that is neither read nor generated.
+    pub unused: Option<Id>,
 }
 
 impl Markers {
     /// Those of [`Vocabulary::new`].
-    pub(super) const FIRST_FOUR: Self = Self { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(UNK) };
+    pub(super) const FIRST_FOUR: Self =
+        Self { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(UNK), unused: None };
 
     /// False for those that only frame a text.
     pub fn is_text(self, id: Id) -> bool {
@@ -26,7 +29,7 @@ impl Markers {
     }
 
     pub fn can_be_generated(self, id: Id) -> bool {
-        ![self.pad, self.start].contains(&Some(id))
+        ![self.pad, self.start, self.unused].contains(&Some(id))
     }
 }
 
@@ -35,7 +38,7 @@ const MARKERS: [&str; 4] = ["<pad>", "<sos>", "<eos>", "<unk>"];
 
 /// The markers, the model's tokens in code-point order, then rare tokens.
 /// A rare token keeps an id of its own, so that it can be shown and compared; the model reads it as `<unk>`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Vocabulary {
     tokens: Vec<String>,
     size: usize,
@@ -60,6 +63,20 @@ impl Vocabulary {
         let ids: HashMap<String, Id> = tokens.iter().cloned().zip(0..).skip(MARKERS.len()).collect();
         let ascii = std::array::from_fn(|letter| *ids.get(&char::from(letter as u8).to_string()).unwrap_or(&UNK));
         Ok(Self { tokens, size: MARKERS.len() + kept, ids, ascii })
+    }
+
+    /// With those of these tokens that are new to it as rare ones.
+    pub fn with_rare<'a>(&self, tokens: impl Iterator<Item = &'a str>) -> Self {
+        let mut wider = self.clone();
+        for token in tokens.filter(|token| !self.ids.contains_key(*token)) {
+            let id = wider.tokens.len() as Id;
+            wider.tokens.push(token.into());
+            wider.ids.insert(token.into(), id);
+            if let [letter] = token.as_bytes() {
+                wider.ascii[usize::from(*letter)] = id;
+            }
+        }
+        wider
     }
 
     /// Labels for numbered rows, with no markers. No text is read with it.

@@ -42,6 +42,11 @@ impl Bleu {
         self.reference_length = self.reference_length.saturating_add(other.reference_length);
     }
 
+    /// Whether it holds n-grams of every order.
+    pub fn is_long_enough(&self) -> bool {
+        self.written[ORDERS - 1] > 0
+    }
+
     /// From 0 to 100.
     pub fn score(&self) -> f64 {
         if self.matched[0] == 0 {

@@ -1,15 +1,15 @@
-//! Runs the validation examples: once with teacher forcing, and once generating.
+//! Runs the validation examples, and a sample of the training set: once with teacher forcing, and once generating.
 
 use std::collections::BTreeMap;
 
 use super::bleu::Bleu;
 use super::measures::{Evaluation, Group, sum};
 use super::{SHARD, with_buffers};
-use crate::generate::Generated;
+use crate::generate::{Generated, Wanted};
 use crate::inspect::{Checkpoint, HeadTally, Patterns};
 use crate::nn::{Batch, Hook, Lengths, Model, Padding, Pass, Point, Recording, Site, Stage};
 use crate::task::{Held, Task};
-use crate::tensor::{Span, workers};
+use crate::tensor::{Span, Var, workers};
 
 /// More threads measure at once only within this. One shard alone is allowed for when a run is planned.
 const MEASURING_BYTES: f64 = (512 << 20) as f64;
@@ -28,63 +28,137 @@ pub struct Outcome {
 /// An evaluation under way. Its sums are in the examples' order, however the work is cut up.
 pub struct Evaluator {
     padding: Padding,
-    /// How many shards fit in memory together.
-    at_once: usize,
     shards_done: usize,
     groups: BTreeMap<(usize, bool), Group>,
+    by_target_length: BTreeMap<usize, Group>,
+    training: Option<Group>,
     outcomes: Vec<Outcome>,
+    /// For each validation example, where they have been generated already.
+    answers: Option<Vec<Generated>>,
+}
+
+/// Some examples, and the place of the first.
+#[derive(Clone, Copy)]
+struct Shard<'a> {
+    held: &'a [Held],
+    first: usize,
+    is_training: bool,
+}
+
+fn shards(task: &Task) -> impl Iterator<Item = Shard<'_>> {
+    let sets = [(&task.validation, false), (&task.training_sample, true)].into_iter();
+    sets.flat_map(|(set, is_training)| {
+        set.chunks(SHARD).zip((0..).step_by(SHARD)).map(move |(held, first)| Shard { held, first, is_training })
+    })
 }
 
 impl Evaluator {
     /// With `padded`, the examples count as one batch. That matters only to a fault that reads padding.
     pub fn new(model: &Model, task: &Task, padded: bool) -> Self {
         let padding = model.padding(if padded { task.longest_held_out() } else { Lengths::default() });
-        let shard_bytes = SHARD as f64 * model.bytes_per_example(task.longest_held_out());
-        let at_once = ((MEASURING_BYTES / shard_bytes) as usize).max(1);
-        Self { padding, at_once, shards_done: 0, groups: BTreeMap::new(), outcomes: Vec::new() }
+        let (shards_done, groups, by_target_length, training, outcomes, answers) = Default::default();
+        Self { padding, shards_done, groups, by_target_length, training, outcomes, answers }
     }
 
-    /// Measures up to `shards` more. True if none is left.
-    pub fn advance(&mut self, checkpoint: &Checkpoint, task: &Task, hooks: &[Hook], shards: usize) -> bool {
-        let shards = shards.min(self.at_once);
-        let round = task.validation.chunks(SHARD).enumerate().skip(self.shards_done).take(shards);
-        let results = workers::map(round, |(shard, held)| {
-            with_buffers(|buffers| {
-                measure_shard(checkpoint, task, checkpoint.pass(hooks, buffers), held, shard * SHARD, self.padding)
-            })
+    pub fn with_answers(self, answers: Vec<Generated>) -> Self {
+        Self { answers: Some(answers), ..self }
+    }
+
+    /// Measures up to `count` more shards. True if none is left.
+    pub fn advance(&mut self, checkpoint: &Checkpoint, task: &Task, hooks: &[Hook], count: usize) -> bool {
+        let rows = SHARD * checkpoint.generation().width();
+        let shard_bytes = rows as f64 * checkpoint.model.bytes_per_example(task.longest_held_out());
+        let count = count.min((MEASURING_BYTES / shard_bytes) as usize).max(1);
+        let results = workers::map(shards(task).skip(self.shards_done).take(count), |shard| {
+            let measured =
+                with_buffers(|buffers| self.measure(checkpoint, task, checkpoint.pass(hooks, buffers), shard));
+            (shard, measured)
         });
-        for (examples, generated) in results {
-            for example in examples {
-                let length = example.length;
-                let unknown = example.unknown;
-                let empty = Group { length, unknown, ..Group::default() };
-                self.groups.entry((length, unknown)).or_insert(empty).add(&example);
+        for (shard, (examples, outcomes)) in results {
+            for (held, example) in shard.held.iter().zip(examples) {
+                self.add(example, held.example.target.len(), shard.is_training);
             }
-            self.outcomes.extend(generated);
+            self.outcomes.extend(outcomes.into_iter().filter(|_| !shard.is_training));
         }
-        self.shards_done += shards;
-        self.shards_done * SHARD >= task.validation.len()
+        self.shards_done += count;
+        shards(task).nth(self.shards_done).is_none()
+    }
+
+    fn add(&mut self, mut example: Group, target_length: usize, is_training: bool) {
+        let Group { length, unknown, .. } = example;
+        if !is_training {
+            self.groups.entry((length, unknown)).or_insert(Group { length, unknown, ..Group::default() }).add(&example);
+        }
+        example.heads.clear();
+        let total = if is_training {
+            self.training.get_or_insert_default()
+        } else {
+            self.by_target_length.entry(target_length).or_insert(Group { length: target_length, ..Group::default() })
+        };
+        total.add(&example);
+    }
+
+    pub fn examples_done(&self) -> usize {
+        self.shards_done * SHARD
     }
 
     pub fn finish(self, step: usize) -> (Evaluation, Vec<Outcome>) {
-        let total = sum(self.groups.values());
-        (Evaluation { step, total, groups: self.groups.into_values().collect() }, self.outcomes)
+        let evaluation = Evaluation {
+            step,
+            total: sum(self.groups.values()),
+            groups: self.groups.into_values().collect(),
+            by_target_length: self.by_target_length.into_values().collect(),
+            training: self.training,
+        };
+        (evaluation, self.outcomes)
+    }
+
+    /// A group of one for each example.
+    fn measure(
+        &self,
+        checkpoint: &Checkpoint,
+        task: &Task,
+        mut pass: Pass,
+        shard: Shard,
+    ) -> (Vec<Group>, Vec<Outcome>) {
+        let Shard { held, first, .. } = shard;
+        let batch = checkpoint.tokenizer.batch(held.iter().map(|held| &held.example), self.padding);
+        pass.record(if shard.is_training { Recording::Nothing } else { Recording::Attention });
+        let forward = checkpoint.model.forward(&mut pass, &batch);
+        let mut groups = teacher_forced(checkpoint, task, &mut pass, forward.logits, &batch, held);
+
+        pass.record(Recording::Nothing);
+        let distinct = (0..held.len()).filter(|&index| !held[index].answers.is_empty());
+        let wanted: Vec<Wanted> =
+            distinct.map(|example| Wanted { example, place: [first + example, 0], picked: &[] }).collect();
+        let answers = match &self.answers {
+            Some(known) => wanted.iter().map(|one| known[first + one.example].clone()).collect(),
+            None if wanted.is_empty() => Vec::new(),
+            None => checkpoint.generation().answers(&mut pass, forward.memory.as_ref(), &batch, &wanted),
+        };
+        let outcomes = wanted.iter().zip(answers).map(|(one, generated)| {
+            let group = &mut groups[one.example];
+            let references = &held[one.example].answers;
+            let right = !generated.cut && references.contains(&generated.tokens);
+            group.sources = 1;
+            group.exact = right.into();
+            group.bleu = Bleu::of(&generated.tokens, references);
+            Outcome { index: first + one.example, generated, right, loss: group.loss as f32 / group.tokens as f32 }
+        });
+        let outcomes = outcomes.collect();
+        (groups, outcomes)
     }
 }
 
-/// A group of one for each example.
-fn measure_shard(
+fn teacher_forced(
     checkpoint: &Checkpoint,
     task: &Task,
-    mut pass: Pass,
+    pass: &mut Pass,
+    logits: Var,
+    batch: &Batch,
     held: &[Held],
-    first: usize,
-    padding: Padding,
-) -> (Vec<Group>, Vec<Outcome>) {
-    let batch = checkpoint.tokenizer.batch(held.iter().map(|held| &held.example), padding);
-    pass.record(Recording::Attention);
-    let forward = checkpoint.model.forward(&mut pass, &batch);
-    let (losses, probabilities) = pass.tape.cross_entropy(forward.logits, batch.labels.clone(), 0.0);
+) -> Vec<Group> {
+    let (losses, probabilities) = pass.tape.cross_entropy(logits, batch.labels.clone(), 0.0);
     let losses = pass.tape.value(losses).data();
     let probabilities = pass.tape.value(probabilities);
     let is_right = |row: &usize| {
@@ -93,7 +167,7 @@ fn measure_shard(
         given[..label].iter().all(|other| *other < given[label])
             && given[label..].iter().all(|other| *other <= given[label])
     };
-    let teacher_forced = |((held, span), heads): ((&Held, &Span), _)| Group {
+    let of_one = |((held, span), heads): ((&Held, &Span), _)| Group {
         length: task.length_of(&held.example),
         unknown: task.has_unknown(&held.example),
         examples: 1,
@@ -103,30 +177,7 @@ fn measure_shard(
         heads,
         ..Group::default()
     };
-    let mut groups: Vec<Group> = held
-        .iter()
-        .zip(&batch.label_spans)
-        .zip(tally_heads(checkpoint, &pass, &batch, held))
-        .map(teacher_forced)
-        .collect();
-
-    pass.record(Recording::Nothing);
-    let distinct: Vec<usize> = (0..held.len()).filter(|&index| !held[index].answers.is_empty()).collect();
-    if distinct.is_empty() {
-        return (groups, Vec::new());
-    }
-    let answers = checkpoint.generation().greedy(&mut pass, forward.memory.as_ref(), &batch, &distinct, |_, _| {});
-    let outcomes = distinct.into_iter().zip(answers).map(|(index, generated)| {
-        let group = &mut groups[index];
-        let references = &held[index].answers;
-        let right = !generated.cut && references.contains(&generated.tokens);
-        group.sources = 1;
-        group.exact = right.into();
-        group.bleu = Bleu::of(&generated.tokens, references);
-        Outcome { index: first + index, generated, right, loss: group.loss as f32 / group.tokens as f32 }
-    });
-    let outcomes = outcomes.collect();
-    (groups, outcomes)
+    held.iter().zip(&batch.label_spans).zip(tally_heads(checkpoint, pass, batch, held)).map(of_one).collect()
 }
 
 /// For each example, each head's tally.

@@ -45,6 +45,7 @@ impl Group {
         let figures = chosen.filter_map(|(_, head)| head.mean(measure));
         match measure {
             Measure::Loss => share(self.loss, self.tokens),
+            Measure::Perplexity => share(self.loss, self.tokens).map(f64::exp),
             Measure::TokenAccuracy => share(self.right_tokens.into(), self.tokens),
             Measure::Exact => share(self.exact.into(), self.sources),
             Measure::Bleu => (self.sources > 0).then(|| self.bleu.score()),
@@ -78,11 +79,27 @@ pub struct Evaluation {
     pub total: Group,
     /// By rising length.
     pub groups: Vec<Group>,
+    /// Without their heads. A run of format 1 has neither of these.
+    #[serde(default)]
+    pub by_target_length: Vec<Group>,
+    /// Of a sample of the training set.
+    #[serde(default)]
+    pub training: Option<Group>,
 }
 
 impl Evaluation {
     pub fn get(&self, measure: Measure) -> Option<f64> {
+        if Measure::ON_TRAINING.contains(&measure) {
+            return self.training.as_ref()?.get(measure.on_validation(), None);
+        }
         self.total.get(measure, None)
+    }
+
+    /// Format 1 gave text a score for whole answers and a BLEU, which meant nothing.
+    pub fn forget_answers(&mut self) {
+        for group in self.groups.iter_mut().chain([&mut self.total]) {
+            (group.sources, group.exact, group.bleu) = Default::default();
+        }
     }
 
     pub fn filtered(&self, filter: Filter) -> Group {

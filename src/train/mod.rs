@@ -6,6 +6,7 @@ mod interventions;
 mod measures;
 mod micro_batches;
 mod optimizer;
+mod sacrebleu;
 mod step;
 
 use std::cell::RefCell;
@@ -16,6 +17,7 @@ pub use interventions::{find_head, foremost_head, matching_heads, resolve};
 pub use measures::{Evaluation, Filter, Group};
 pub use micro_batches::{SHARD, micro_batch_count};
 pub use optimizer::{State, clip_factor};
+pub use sacrebleu::sacrebleu;
 pub use step::{Recipe, StepMetrics, Trainer};
 
 use crate::limits::MIB;

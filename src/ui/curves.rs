@@ -6,6 +6,7 @@ use crate::inspect::Measure;
 use crate::run::Record;
 use crate::scenario::{Axis, Chart, Hidden};
 use crate::text::{brief, capitalized, grouped};
+use crate::train::{Evaluation, Group};
 
 /// `low` and `high` keep what thinning or averaging would hide: a spike, or the range over seeds.
 #[derive(Clone, Copy, Debug)]
@@ -32,35 +33,48 @@ pub struct Plot {
     pub x: [f64; 2],
     pub y: [f64; 2],
     pub log: bool,
+    pub log_steps: bool,
     /// The step on screen.
     pub cursor: Option<f64>,
 }
 
 /// Every chart that `c` goes through.
-pub fn charts() -> [Chart; 10] {
-    [
-        Chart::by_step(Measure::Loss),
-        Chart::by_step(Measure::Exact),
-        Chart::by_length(Measure::Exact),
-        Chart::by_step(Measure::TokenAccuracy),
-        Chart::by_step(Measure::Bleu),
-        Chart::by_length(Measure::Bleu),
-        Chart::by_step(Measure::Alignment),
-        Chart::by_step(Measure::Entropy),
-        Chart::by_step(Measure::LearningRate),
-        Chart::by_step(Measure::GradNorm),
-    ]
+pub fn charts(is_text: bool) -> Vec<Chart> {
+    let of_answers = if is_text {
+        vec![Chart::by_step(Measure::Perplexity), Chart::by_step(Measure::TokenAccuracy)]
+    } else {
+        vec![
+            Chart::by_step(Measure::Exact),
+            Chart::by_length(Measure::Exact),
+            Chart { measure: Measure::Exact, by: Axis::TargetLength },
+            Chart::by_step(Measure::TokenAccuracy),
+            Chart::by_step(Measure::Bleu),
+            Chart::by_length(Measure::Bleu),
+            Chart::by_step(Measure::Alignment),
+        ]
+    };
+    let others = [Measure::Entropy, Measure::LearningRate, Measure::GradNorm].map(Chart::by_step);
+    [&[Chart::default()][..], &of_answers, &others].concat()
 }
 
 /// At most `columns` points over `total` steps.
-fn from_steps(record: &Record, measure: Measure, total: usize, columns: usize, smooth: bool) -> Vec<CurvePoint> {
-    let width = total.div_ceil(columns.max(1)).max(1);
-    let reach = if smooth && measure != Measure::LearningRate { (total / 100).max(width) } else { 0 };
+fn from_steps(
+    record: &Record,
+    measure: Measure,
+    total: usize,
+    columns: usize,
+    selection: &Selection,
+) -> Vec<CurvePoint> {
+    let growth = (total.max(1) as f64).powf(1.0 / columns.max(1) as f64) - 1.0;
+    let even = total.div_ceil(columns.max(1));
+    let width = |first: usize| if selection.log_steps { (first as f64 * growth) as usize } else { even }.max(1);
     let point = |first: usize| {
+        let width = width(first);
         let own = record.summary(measure, first..first + width)?;
         let last = (first + width - 1).min(record.steps());
+        let reach = (if selection.log_steps { first / 20 } else { total / 100 }).max(width);
         // The window stays centred, so that a falling curve is not drawn late.
-        let reach = reach.min(first - 1);
+        let reach = if selection.smooth && measure != Measure::LearningRate { reach.min(first - 1) } else { 0 };
         let around = if reach > 0 { record.summary(measure, first - reach..first + width + reach)? } else { own };
         Some(CurvePoint {
             x: (first + last) as f64 / 2.0,
@@ -69,22 +83,28 @@ fn from_steps(record: &Record, measure: Measure, total: usize, columns: usize, s
             high: own.high.into(),
         })
     };
-    (1..=record.steps()).step_by(width).filter_map(point).collect()
+    std::iter::successors(Some(1), |&first| Some(first + width(first))).map_while(point).collect()
 }
 
-fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, smooth: bool) -> Vec<CurvePoint> {
+fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, selection: &Selection) -> Vec<CurvePoint> {
     let record = &snapshot.branches[branch].record;
     let at = |x: usize, y: f64| CurvePoint { x: x as f64, y, low: y, high: y };
     if chart.measure.is_of_steps() {
-        return from_steps(record, chart.measure, snapshot.planned_steps(), columns, smooth);
+        return from_steps(record, chart.measure, snapshot.planned_steps(), columns, selection);
     }
-    if chart.by == Axis::Length {
-        let groups = snapshot.evaluation_of(branch).into_iter().flat_map(|evaluation| evaluation.by_length());
-        return groups.filter_map(|group| Some(at(group.length, group.get(chart.measure, None)?))).collect();
+    let of_length = |group: &Group| Some(at(group.length, group.get(chart.measure, None)?));
+    let evaluation = snapshot.evaluation_of(branch).into_iter();
+    match chart.by {
+        Axis::Length => {
+            return evaluation.flat_map(Evaluation::by_length).filter_map(|group| of_length(&group)).collect();
+        }
+        Axis::TargetLength => return evaluation.flat_map(|one| &one.by_target_length).filter_map(of_length).collect(),
+        Axis::Step => {}
     }
     let all: Vec<CurvePoint> =
         record.evaluations.iter().filter_map(|one| Some(at(one.step, one.get(chart.measure)?))).collect();
-    all.chunks(all.len().div_ceil(columns.max(1)).max(1)).map(merged).collect()
+    let few = if selection.log_steps { 8 * columns } else { columns };
+    all.chunks(all.len().div_ceil(few.max(1)).max(1)).map(merged).collect()
 }
 
 fn merged(points: &[CurvePoint]) -> CurvePoint {
@@ -96,7 +116,7 @@ fn merged(points: &[CurvePoint]) -> CurvePoint {
 }
 
 impl Plot {
-    /// The selected branch: for the loss, training and validation together.
+    /// The selected branch: training and validation together, where there are both.
     pub fn of_branch(snapshot: &Snapshot, selection: &Selection, chart: Chart, columns: usize) -> Self {
         let line = |series: usize, measure: Measure| {
             let (name, now) = if measure.is_of_steps() {
@@ -109,11 +129,14 @@ impl Plot {
                         .map(|metrics| metrics.get(measure).into()),
                 )
             } else {
-                let name = if chart.by == Axis::Length { "all lengths" } else { "valid" };
+                let name = match chart.by {
+                    Axis::Step if Measure::ON_TRAINING.contains(&measure) => "train",
+                    Axis::Step => "valid",
+                    _ => "all lengths",
+                };
                 (name, snapshot.evaluation().and_then(|evaluation| evaluation.get(measure)))
             };
-            let points =
-                points(snapshot, snapshot.inspection.branch, Chart { measure, ..chart }, columns, selection.smooth);
+            let points = points(snapshot, snapshot.inspection.branch, Chart { measure, ..chart }, columns, selection);
             Curve {
                 label: format!("{name} {}", measure.format_known(now)),
                 series,
@@ -125,14 +148,17 @@ impl Plot {
             let lines = vec![line(0, Measure::TrainLoss), line(1, Measure::Loss)];
             return Self::new(snapshot, selection, Chart::by_step(Measure::Loss), lines);
         }
-        Self::new(snapshot, selection, chart, vec![line(1, chart.measure)])
+        let chart = Chart { measure: chart.measure.on_validation(), ..chart };
+        let training = chart.measure.on_training().filter(|_| chart.by == Axis::Step).map(|measure| line(0, measure));
+        let lines = training.filter(|line| !line.points.is_empty()).into_iter().chain([line(1, chart.measure)]);
+        Self::new(snapshot, selection, chart, lines.collect())
     }
 
     /// A line for each variant: the mean over its seeds, with their range.
     pub fn of_variants(snapshot: &Snapshot, selection: &Selection, chart: Chart, columns: usize) -> Self {
         let line = |seeds: Vec<usize>| {
             let mut all: Vec<CurvePoint> =
-                seeds.iter().flat_map(|&branch| points(snapshot, branch, chart, columns, selection.smooth)).collect();
+                seeds.iter().flat_map(|&branch| points(snapshot, branch, chart, columns, selection)).collect();
             all.sort_by(|a, b| a.x.total_cmp(&b.x));
             let points = all.chunk_by(|a, b| a.x == b.x).map(merged).collect();
             Curve {
@@ -151,7 +177,9 @@ impl Plot {
                 line.points.retain(|point| point.x <= snapshot.step as f64);
             }
         }
-        let log = selection.log_axis && matches!(measure, Measure::Loss | Measure::TrainLoss | Measure::GradNorm);
+        let log = selection.log_axis
+            && matches!(measure, Measure::Loss | Measure::TrainLoss | Measure::GradNorm | Measure::Perplexity);
+        let log_steps = selection.log_steps && by == Axis::Step;
         let all = || lines.iter().flat_map(|line| &line.points);
         let span = |values: &mut dyn Iterator<Item = f64>| {
             values
@@ -174,7 +202,12 @@ impl Plot {
             [first, last.max(first + 1.0)]
         };
         let scale = if log { " (log)" } else { "" };
-        let along = if by == Axis::Step { "step" } else { "input length" };
+        let along = match by {
+            Axis::Step if log_steps => "step (log)",
+            Axis::Step => "step",
+            Axis::Length => "input length",
+            Axis::TargetLength => "target length",
+        };
         let title = format!("{}{scale} by {along}", capitalized(measure.label()));
         Self {
             title,
@@ -184,13 +217,25 @@ impl Plot {
             x,
             y,
             log,
+            log_steps,
             cursor: (by == Axis::Step).then_some(snapshot.inspection.step as f64),
         }
     }
 
     /// From 0 at the left to 1 at the right.
     pub fn across(&self, x: f64) -> f64 {
-        ((x - self.x[0]) / (self.x[1] - self.x[0])).clamp(0.0, 1.0)
+        // A log axis starts at step 1, and step 0 is drawn there too.
+        let share = if self.log_steps {
+            x.max(1.0).ln() / self.x[1].max(2.0).ln()
+        } else {
+            (x - self.x[0]) / (self.x[1] - self.x[0])
+        };
+        share.clamp(0.0, 1.0)
+    }
+
+    /// The step that lies so far across.
+    pub fn step_at(&self, share: f64) -> usize {
+        (if self.log_steps { self.x[1].powf(share) } else { self.x[1] * share }).round() as usize
     }
 
     /// From 0 at the top to 1 at the bottom. None for a number that is not finite: a gap.
@@ -226,7 +271,9 @@ impl Plot {
     }
 
     pub fn x_ticks(&self, count: usize) -> Vec<(f64, String)> {
-        round_steps(self.x, count, 1.0).into_iter().map(|value| (value, grouped(value as usize))).collect()
+        let powers = (0..).map(|power| 10_f64.powi(power)).take_while(|step| *step <= self.x[1]);
+        let values = if self.log_steps { powers.collect() } else { round_steps(self.x, count, 1.0) };
+        values.into_iter().map(|value| (value, grouped(value as usize))).collect()
     }
 }
 

@@ -6,10 +6,12 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::text::{Width, printable};
 
-/// A token that can be seen, and that takes the columns that it says: a space is `␣`, and a lone jamo stands alone.
+/// A token that can be seen, and that takes the columns that it says: a space is `␣`, a line end `↵`, and a lone jamo stands alone.
 pub fn token_label(token: &str) -> String {
-    let label: String =
-        printable(token).chars().map(|letter| if letter == ' ' { '␣' } else { standing_jamo(letter) }).collect();
+    let label: String = printable(&token.replace('\n', "↵"))
+        .chars()
+        .map(|letter| if letter == ' ' { '␣' } else { standing_jamo(letter) })
+        .collect();
     match label.graphemes(true).next().map_or(0, Width::width) {
         0 if label.chars().all(unicode_normalization::char::is_combining_mark) => format!("◌{label}"),
         0 if label.width() == 0 => format!("U+{:X}", label.chars().next().map_or(0, u32::from)),

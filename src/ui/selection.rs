@@ -31,6 +31,7 @@ pub struct Selection {
     pub sort: Sort,
     pub chart: Chart,
     pub log_axis: bool,
+    pub log_steps: bool,
     pub smooth: bool,
     pub maximized: Option<usize>,
     /// The variants that are shown side by side; None is all.
@@ -56,6 +57,7 @@ impl Default for Selection {
             sort: Sort::Model,
             chart: Chart::default(),
             log_axis: true,
+            log_steps: false,
             smooth: true,
             maximized: None,
             variants: None,

@@ -30,6 +30,7 @@ impl UiState {
             panels: page.panels.clone(),
             pointer: page.slide.point.clone(),
             chart: page.chart,
+            log_steps: page.log_steps,
             variants: page.variants.clone(),
             ..Selection::default()
         };

@@ -9,7 +9,9 @@ use crate::common::{Done, Folder, PROGRAM, names_in, project};
 
 /// Lines for the project's own folder.
 const SKIPPED: [&str; 7] = ["cargo", "python", "pip", "git", ".ci", "benches/", "cd "];
-const WITHOUT_A_SCREEN: [&str; 14] = [
+const WITHOUT_A_SCREEN: [&str; 16] = [
+    "generate",
+    "evaluate",
     "list",
     "show",
     "check",

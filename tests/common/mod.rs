@@ -46,8 +46,8 @@ impl Folder {
     /// With the files of one of the project's folders.
     pub fn copy_of(source: &str) -> Self {
         let folder = Self::empty();
-        for name in names_in(source) {
-            folder.write(&name, std::fs::read(project(source).join(&name)).unwrap());
+        for name in names_in(source).iter().filter(|name| project(source).join(name).is_file()) {
+            folder.write(name, std::fs::read(project(source).join(name)).unwrap());
         }
         folder
     }

@@ -1,6 +1,6 @@
-"""Writes bleu.json: seeded random corpora with the score that sacreBLEU gives each.
+"""Writes bleu.json and sacrebleu.json: seeded random corpora with the score that sacreBLEU gives each.
 
-The test in src/train/bleu.rs reads it. Run: python tests/reference/bleu.py
+The tests of the same names in src/train/ read them. Run: python tests/reference/bleu.py
 """
 
 import json
@@ -11,6 +11,14 @@ from sacrebleu.metrics import BLEU
 
 Sentence = list[int]
 CORPORA = 150
+TEXTS = [
+    "The otter, it seems, paid $3,000.50 (in 1999-2000) for a well-known fence.",
+    "L'œuf n'est pas « cuit » ; c'est l\u2019été… n'est-ce pas?",
+    "Tom &amp; Ann wrote &quot;a&lt;b&quot; at 5.30 p.m., didn't they?!",
+    "Am 3. Mai kostete es 1.200,5 € \u2013 „zu viel“, sagte er.",
+    "수달이 울타리를 칠한다. 정말로, 3.5번!",
+    "a/b [c] {d} e_f g~h i|j k\\\\l m^n `o` #1 *2 +3 =4 @5 ...6 ,7 8, 9.",
+]
 
 
 def spoil(sentence: Sentence, tokens: range, noise: float, rng: random.Random) -> Sentence:
@@ -44,11 +52,28 @@ def score(sentences: list[tuple[Sentence, list[Sentence]]]) -> float:
     return float(metric.corpus_score([text(answer) for answer, _ in sentences], columns).score)
 
 
+def plain_corpus(rng: random.Random) -> list[tuple[str, str]]:
+    """Answers that are their references with some letters dropped, replaced or doubled."""
+    noise = rng.choice([0, 0.02, 0.1, 0.3])
+    pairs = []
+    for text in rng.sample(TEXTS, rng.randint(1, 3)):
+        letters = spoil([ord(letter) for letter in text], range(32, 65), noise, rng)
+        pairs.append(("".join(map(chr, letters[: rng.choice([8, 999, 999])])), text))
+    return pairs
+
+
+def write(name: str, rows: list[object]) -> None:
+    lines = [json.dumps(row, separators=(",", ":")) for row in rows]
+    Path(__file__).with_name(name).write_text("[\n" + ",\n".join(lines) + "\n]\n")
+
+
 def main() -> None:
     rng = random.Random(0)
     corpora = [corpus(rng) for _ in range(CORPORA)]
-    lines = [json.dumps({"sentences": each, "bleu": score(each)}, separators=(",", ":")) for each in corpora]
-    Path(__file__).with_name("bleu.json").write_text("[\n" + ",\n".join(lines) + "\n]\n")
+    write("bleu.json", [{"sentences": each, "bleu": score(each)} for each in corpora])
+    plain = [plain_corpus(rng) for _ in range(40)]
+    scores = [BLEU().corpus_score([answer for answer, _ in each], [[right for _, right in each]]) for each in plain]
+    write("sacrebleu.json", [[each, found.score] for each, found in zip(plain, scores, strict=True)])
 
 
 if __name__ == "__main__":

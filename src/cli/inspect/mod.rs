@@ -35,7 +35,7 @@ pub fn run(own: &Inspect, common: &Common, output: &mut Output) -> Result<u8> {
 /// All that can be refused without the weights.
 fn check(own: &Inspect, setup: &Setup) -> Result<()> {
     if own.mistakes.is_some() {
-        return setup.task.as_ref().map(drop).ok_or_else(|| Error::new("a worked example has no validation examples"));
+        return setup.check_has_answers();
     }
     let input = setup.input(&own.moment.input(setup)?, 0)?;
     let first_probe_known = own.moment.input.is_none() && !input.answers.is_empty();

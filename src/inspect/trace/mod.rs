@@ -4,6 +4,7 @@ mod copy;
 mod head;
 mod run;
 
+use crate::tokens::Example;
 use std::collections::HashMap;
 
 use nalgebra::DMatrix;
@@ -43,6 +44,10 @@ pub struct Trace {
     pub prefix_ids: Vec<usize>,
     pub output_ids: Vec<usize>,
     pub text: String,
+    /// What the pass was given.
+    pub example: Example,
+    /// Where `output` starts in the whole answer: not 0 once running text has slid.
+    pub first_position: usize,
     pub teacher_forced: bool,
     /// Generating ran out of room.
     pub cut: bool,

@@ -1,36 +1,53 @@
 //! Runs a checkpoint on one input, recording everything.
 
-use nalgebra::DMatrix;
+use crate::generate::Generated;
+use std::ops::Range;
 
 use super::copy::{FinishedPass, SiteLabels};
 use super::{HeadTrace, Trace, TraceMode};
 use crate::error::{Error, Result};
 use crate::inspect::{Checkpoint, Input, Patterns, check_fits, check_memory};
 use crate::nn::{Batch, Hook, Pass, Recording, Side, Site};
-use crate::tensor::{Buffers, Var, sum_of_squares};
+use crate::tensor::{Buffers, Tape, Var, sum_of_squares};
 use crate::tokens::{Example, Id};
 
 impl Checkpoint {
     pub fn trace(&self, input: &Input, hooks: &[Hook], mode: TraceMode) -> Result<Trace> {
-        let predicts = self.model.predicts_tokens();
-        let teacher_forced = mode != TraceMode::Generating && !input.answers.is_empty();
-        let generates = predicts && !teacher_forced;
-        let mut example = if generates { input.source_alone() } else { input.example.clone() };
-        check_fits(&self.model, &self.tokenizer, &example, input.padding)?;
-
-        let mut trace = Trace { teacher_forced, ..Trace::default() };
-        let mut buffers = Buffers::default();
-        let mut last_of_cut_answer = None;
-        if generates {
-            example = self.generate_for_trace(self.pass(hooks, &mut buffers), input, &mut trace);
-            last_of_cut_answer = example.target.pop_if(|_| trace.cut);
+        let mut answer = Generated::default();
+        if !input.is_teacher_forced(mode) {
+            check_fits(&self.model, &self.tokenizer, &input.source_alone(), input.padding)?;
+            answer = self.answer(input, hooks, true)?;
         }
+        self.trace_with_answer(input, &answer, hooks, mode)
+    }
+
+    /// As [`Self::trace`], where its shown answer to the input is at hand.
+    pub fn trace_with_answer(
+        &self,
+        input: &Input,
+        answer: &Generated,
+        hooks: &[Hook],
+        mode: TraceMode,
+    ) -> Result<Trace> {
+        let predicts = self.model.predicts_tokens();
+        let teacher_forced = input.is_teacher_forced(mode);
+        let mut trace = Trace { teacher_forced, ..Trace::default() };
+        let mut example = input.example.clone();
+        let mut last_of_cut_answer = None;
+        if predicts && !teacher_forced {
+            example = self.as_generated(input, answer, &mut trace);
+            last_of_cut_answer = example.target.pop_if(|_| trace.cut && self.tokenizer.markers.end.is_some());
+        }
+        let unread = self.tokenizer.block().map_or(0, |block| example.source.len().saturating_sub(block));
+        example.source.drain(..unread);
+        check_fits(&self.model, &self.tokenizer, &example, input.padding)?;
         check_memory(&self.model, self.tokenizer.longest([&example]).max(input.padding.to), mode.memory_factor())?;
         let mut batch = self.tokenizer.batch([&example], input.padding);
         if let Some(token) = last_of_cut_answer {
             batch.labels[example.target.len()] = token as usize;
         }
 
+        let mut buffers = Buffers::default();
         let mut pass = self.pass(hooks, &mut buffers);
         pass.record(Recording::Everything);
         let logits = self.model.forward(&mut pass, &batch).logits;
@@ -41,6 +58,7 @@ impl Checkpoint {
         let finished = FinishedPass::new(self, hooks, &pass, trace.gradients.is_some());
         trace.heads = self.copy_heads(&finished, &batch, &example, &trace);
         trace.points = finished.points_outside_attention();
+        trace.example = example;
         if !trace.is_finite() {
             let error =
                 Error::new("a number overflowed: it is too large for 32 bits, so the weights cannot be computed");
@@ -49,28 +67,35 @@ impl Checkpoint {
         Ok(trace)
     }
 
-    /// The input with what the model generates as its target. The trace gets the probabilities that it chose by,
-    /// which a later pass would not repeat if the decoder can see ahead.
-    fn generate_for_trace(&self, mut pass: Pass, input: &Input, trace: &mut Trace) -> Example {
-        let batch = self.tokenizer.batch([&input.source_alone()], input.padding);
-        let memory = self.model.encode(&mut pass, &batch);
-        let mut rows = Vec::new();
-        let keep_probabilities = |pass: &mut Pass, logits| {
-            let (_, probabilities) = pass.tape.cross_entropy(logits, vec![0], 0.0);
-            rows.extend_from_slice(pass.tape.value(probabilities).data());
-        };
-        let generated =
-            self.generation().greedy(&mut pass, memory.as_ref(), &batch, &[0], keep_probabilities).remove(0);
-        let vocabulary = self.tokenizer.sizes()[Side::Target];
-        trace.probabilities = DMatrix::from_row_slice(rows.len() / vocabulary, vocabulary, &rows);
-        trace.cut = generated.cut;
+    /// The input with the answer as its target. The trace gets the probabilities that the tokens were chosen by, which
+    /// a later pass would not repeat if the decoder can see ahead.
+    fn as_generated(&self, input: &Input, answer: &Generated, trace: &mut Trace) -> Example {
+        let Example { mut source, target: right, mut links } = input.example.clone();
+        let shown = self.traced_positions(input, answer);
+        source.extend(&answer.tokens[..shown.start]);
+        trace.first_position = shown.start;
+        trace.cut = answer.cut;
+
+        let mut buffers = Buffers::default();
+        let mut tape = Tape::new(&[], &mut buffers);
+        let rows = answer.logits[shown.clone()].iter().map(Vec::as_slice);
+        let logits = tape.constant_rows(rows, self.model.output_size());
+        let (_, probabilities) = tape.cross_entropy(logits, vec![0; shown.len()], 0.0);
+        trace.probabilities = tape.value(probabilities).to_nalgebra();
 
         // The answer key holds for as long as the model is right.
-        let Example { source, target: right, mut links } = input.example.clone();
-        let agreed = right.iter().zip(&generated.tokens).take_while(|(right, own)| right == own).count();
-        let rows = generated.tokens.len() + usize::from(!generated.cut);
-        links.retain(|&(target, _)| usize::from(target) <= agreed && usize::from(target) < rows);
-        Example { source, target: generated.tokens, links }
+        let agreed = right.iter().zip(&answer.tokens).take_while(|(right, own)| right == own).count();
+        links.retain(|&(target, _)| usize::from(target) <= agreed && usize::from(target) < shown.len());
+        Example { source, target: answer.tokens[shown.start..shown.end.min(answer.tokens.len())].to_vec(), links }
+    }
+
+    /// All of an answer, unless it is running text: then its first window, or a later position's own.
+    fn traced_positions(&self, input: &Input, answer: &Generated) -> Range<usize> {
+        let count = answer.logits.len();
+        let Some(block) = self.tokenizer.block() else { return 0..count };
+        let in_first_window = (block + 1).saturating_sub(input.example.source.len()).min(count);
+        let position = input.steering.position.min(count - 1);
+        if position < in_first_window { 0..in_first_window } else { position..position + 1 }
     }
 
     fn add_losses(&self, pass: &mut Pass, logits: Var, batch: &Batch, mode: TraceMode, trace: &mut Trace) {
@@ -88,8 +113,10 @@ impl Checkpoint {
 
     fn name_tokens(&self, batch: &Batch, trace: &mut Trace) {
         let spelled = |side, ids: &[usize]| ids.iter().map(|&id| self.tokenizer.token(side, id).to_string()).collect();
-        // A decoder-only model has its input in its own sequence, after <sos>.
-        trace.source_ids = if batch.source.ids.is_empty() { &batch.prompt(0)[1..] } else { &batch.source.ids }.to_vec();
+        // A decoder-only model has its input in its own sequence, after any <sos>.
+        let start = usize::from(self.tokenizer.block().is_none());
+        trace.source_ids =
+            if batch.source.ids.is_empty() { &batch.prompt(0)[start..] } else { &batch.source.ids }.to_vec();
         trace.prefix_ids = batch.prefix.ids.clone();
         trace.output_ids = if self.model.predicts_tokens() { batch.labels.clone() } else { Vec::new() };
         trace.source = spelled(Side::Source, &trace.source_ids);

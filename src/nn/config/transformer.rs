@@ -64,6 +64,11 @@ impl TransformerConfig {
         self.d_k.unwrap_or(self.d_model / self.heads)
     }
 
+    /// Whether a new token leaves the numbers of those before it alone, so that their keys and values can be kept.
+    pub fn can_cache(&self) -> bool {
+        self.causal_mask && !self.faults.iter().any(|fault| fault.leaks_later_tokens())
+    }
+
     pub fn d_v(&self) -> usize {
         self.d_v.unwrap_or(self.d_model / self.heads)
     }

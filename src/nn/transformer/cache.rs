@@ -86,11 +86,13 @@ impl IncrementalDecoder for CachedDecoder<'_> {
 
     fn select(&mut self, pass: &mut Pass, parents: &[usize]) {
         let mut rows: Vec<CachedRow> = parents.iter().map(|&parent| self.rows[parent]).collect();
-        let mut free: Vec<usize> = (0..self.slots).filter(|&slot| rows.iter().all(|row| row.slot != slot)).collect();
         // A parent's first child keeps its slot, and each further one gets a copy.
-        for index in (0..parents.len()).filter(|&index| parents[..index].contains(&parents[index])) {
+        let mut taken = vec![false; self.slots];
+        let is_further = |index: &usize| std::mem::replace(&mut taken[rows[*index].slot], true);
+        let further: Vec<usize> = (0..rows.len()).filter(is_further).collect();
+        for (index, slot) in further.into_iter().zip((0..self.slots).filter(|&slot| !taken[slot])) {
             let from = self.cached_rows(rows[index]);
-            rows[index].slot = free.pop().expect("no more rows than at first");
+            rows[index].slot = slot;
             self.cache.copy(&mut pass.tape, from, self.cached_rows(rows[index]));
         }
         self.rows = rows;

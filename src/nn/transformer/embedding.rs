@@ -7,9 +7,6 @@ use crate::nn::tensors::Init;
 use crate::nn::{Pass, Point, Positions, Side, Tensors, TransformerConfig};
 use crate::tensor::{Layout, Param, Tape, Var};
 
-/// Room for the longest input and the longest answer to it.
-const MOST_POSITIONS: usize = 4 * limits::TOKENS;
-
 pub struct Embedding {
     pub side: Side,
     /// [vocabulary, d_model]
@@ -62,7 +59,7 @@ impl PositionEmbedding {
         match config.positions {
             Positions::None => Self::None,
             Positions::Learned => Self::Learned(new_table("positions", config.max_positions, d_model, tensors)),
-            Positions::Sinusoidal => Self::Sinusoidal { d_model, rows: vec![OnceLock::new(); MOST_POSITIONS] },
+            Positions::Sinusoidal => Self::Sinusoidal { d_model, rows: vec![OnceLock::new(); limits::POSITIONS] },
         }
     }
 }

@@ -102,8 +102,7 @@ impl Network for Transformer {
         examples: &[usize],
         room: usize,
     ) -> Option<Box<dyn IncrementalDecoder + '_>> {
-        let leaks = !self.config.causal_mask || self.config.faults.iter().any(|fault| fault.leaks_later_tokens());
-        if leaks { None } else { Some(Box::new(CachedDecoder::new(self, pass, examples, room))) }
+        if self.config.can_cache() { Some(Box::new(CachedDecoder::new(self, pass, examples, room))) } else { None }
     }
 }
 

@@ -1,5 +1,7 @@
 //! How much of a run's history a file has room for. Each trained branch's last weights always go in.
 
+use std::collections::HashSet;
+
 use crate::error::{Error, Result};
 use crate::limits::{self, MIB};
 use crate::run::keyframes::SAVED;
@@ -62,8 +64,9 @@ pub fn check_room(run: &Run, to_train: &[usize]) -> Result<()> {
 fn record_bytes(branch: &Branch, steps: usize) -> usize {
     let setup = branch.latest();
     let Some(task) = &setup.task else { return 0 };
-    let groups: std::collections::HashSet<_> =
+    let groups: HashSet<_> =
         task.validation.iter().map(|held| (task.length_of(&held.example), task.has_unknown(&held.example))).collect();
     let evaluations = 2 + steps.checked_div(setup.scenario.train.evaluation_interval()).unwrap_or(0);
-    evaluations * (250 * (groups.len() + 1) + 160 * setup.model.heads().len())
+    let target_lengths: HashSet<_> = task.validation.iter().map(|held| held.example.target.len()).collect();
+    evaluations * (250 * (groups.len() + target_lengths.len() + 2) + 160 * setup.model.heads().len())
 }

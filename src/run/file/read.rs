@@ -184,6 +184,9 @@ impl ArchiveReader {
         branch.parent = saved.parent.clone();
         branch.diverged = saved.diverged;
         branch.record = self.record(index, saved, setup.model.heads().len())?;
+        for evaluation in branch.record.evaluations.iter_mut().filter(|_| setup.tokenizer.is_text()) {
+            Arc::make_mut(evaluation).forget_answers();
+        }
         self.check(
             saved.keyframes.len() <= 256 && saved.keyframes.iter().all(|step| (1..=saved.steps).contains(step)),
             "a keyframe is past the end",
@@ -221,7 +224,7 @@ impl ArchiveReader {
             let fits = |group: &Group| [0, heads].contains(&group.heads.len()) && group.length <= limits::TOKENS;
             evaluation.step <= saved.steps
                 && evaluation.total.heads.len() == heads
-                && evaluation.groups.iter().all(fits)
+                && evaluation.groups.iter().chain(&evaluation.by_target_length).all(fits)
         };
         self.check(
             record.evaluations.iter().all(fits) && record.evaluations.is_sorted_by(|a, b| a.step < b.step),

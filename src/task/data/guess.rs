@@ -26,6 +26,10 @@ pub fn reading(table: &Table, keys: &ReadingKeys, guesses: Guesses, notices: &mu
     if keys.columns.is_none() && is_current {
         let rows = follow::rows(table, &reading).take(JUDGED).collect::<Result<Vec<Row>>>()?;
         let columns = Columns { file: table.name, names: &reading.names, rows: &rows };
+        // Advice that names the columns also settles that the first row is a header.
+        if reading.names.is_empty() && keys.header.is_none() && header::doubt(&rows).is_some() {
+            Columns { names: &rows[0].cells, rows: &rows[1..], ..columns }.check_sense(&reading.columns)?;
+        }
         columns.check_sense(&reading.columns)?;
         notices.extend(columns.row_numbers(&reading.columns));
     }

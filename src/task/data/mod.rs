@@ -18,7 +18,7 @@ mod workbook;
 pub use guess::{BareLayout, bare_layout};
 
 use crate::error::{Error, Result};
-use crate::scenario::{DataFile, Files, PairsSpec, ShortOr, Sides};
+use crate::scenario::{DataFile, Files, Format, PairsSpec, ShortOr, Sides};
 use crate::text::counted;
 use table::Table;
 
@@ -81,6 +81,25 @@ pub fn read(
             Ok(format!("{source} and {target}"))
         }
     }
+}
+
+/// As [`read`], as one running text: a plain file as it stands, and any other with a line for each row.
+pub fn read_whole(
+    spec: &PairsSpec,
+    file: Option<&DataFile>,
+    files: &mut Files,
+    notices: &mut Vec<String>,
+) -> Result<(String, String)> {
+    let mut text = String::new();
+    let name = read(spec, file, true, files, notices, &mut |_, [_, line]| {
+        text.extend([line, "\n"]);
+        Ok(())
+    })?;
+    let keys = spec.reading_keys(&name, true);
+    if files.readings.iter().any(|(known, reading)| *known == keys && reading.format == Format::Lines) {
+        text = Table::load(&name, files)?.text;
+    }
+    Ok((name, text))
 }
 
 /// Two files that match line by line.

@@ -9,8 +9,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::order::Order;
-use super::{Held, Longest, Solved, Supply, Task};
+use super::{Held, Longest, Supply, TRAINING_SAMPLE, Task};
 use crate::error::{Error, Result};
 use crate::nn::Side;
 use crate::scenario::{Probe, TaskSpec};
@@ -101,7 +100,18 @@ impl Endless {
             *count <= of_length[&length].div_ceil(5)
         };
         let count = wanted.min(found.0.len() / 5);
-        let mut held: Vec<Held> = found.0.into_values().filter(has_room).take(count).collect();
+        self.with_every_answer(found.0.into_values().filter(has_room).take(count).collect())
+    }
+
+    fn training_sample(&self) -> Vec<Held> {
+        let mut found = Distinct::default();
+        for place in 0..self.fixed_size.unwrap_or(0).min(TRAINING_SAMPLE) {
+            found.add(self.fixed_example(place));
+        }
+        self.with_every_answer(found.0.into_values().collect())
+    }
+
+    fn with_every_answer(&self, mut held: Vec<Held>) -> Vec<Held> {
         for held in held.iter_mut().filter(|_| self.maker.is_ambiguous()) {
             for right in self.solve(&held.example.source) {
                 if !held.answers.contains(&right.target) {
@@ -168,10 +178,9 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         endless.spare =
             find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;
     }
-    let supply = Supply::Generated(endless);
-    let order = Order::new(seed);
-    let solved = Solved::default();
-    Ok(Task { tokenizer, validation, measures_on_training, is_text: false, longest, notices, supply, order, solved })
+    let training_sample = if measures_on_training { Vec::new() } else { endless.training_sample() };
+    let task = Task::new(tokenizer, Supply::Generated(endless), seed);
+    Ok(Task { validation, training_sample, measures_on_training, longest, notices, ..task })
 }
 
 fn tokenizer(maker: &dyn Maker, joined: bool, keep: Option<usize>) -> Result<Tokenizer> {
@@ -185,5 +194,5 @@ fn tokenizer(maker: &dyn Maker, joined: bool, keep: Option<usize>) -> Result<Tok
     let source = source?;
     let vocabularies = [source.clone(), if joined { source } else { target? }];
     let template = if joined { Template::DecoderOnly } else { Template::EncoderDecoder };
-    Ok(Tokenizer::new(vocabularies, [Splitter { tokens: maker.tokens(), lowercase: false }; 2], template))
+    Ok(Tokenizer::new(vocabularies, [maker.tokens(); 2].map(Splitter::new), template))
 }

@@ -17,7 +17,7 @@ impl SideStudy {
     pub fn of(texts: &[&str], rows: usize, asked: Option<Tokens>) -> Self {
         let is_cut = is_already_cut(texts);
         let cut = |tokens| {
-            let splitter = Splitter { tokens, lowercase: false };
+            let splitter = Splitter::new(tokens);
             let prepared: Vec<String> = texts.iter().map(|text| splitter.prepare(text)).collect();
             let pieces: Vec<Vec<&str>> = prepared.iter().map(|text| splitter.split(text)).collect();
             let mut lengths: Vec<usize> = pieces.iter().map(Vec::len).collect();
@@ -53,6 +53,7 @@ impl SideStudy {
             Tokens::Characters => "characters",
             Tokens::Decomposed => "decomposed letters",
             Tokens::Words => "words",
+            Tokens::Subwords => "subwords",
             Tokens::Spaces if self.is_cut => "the pieces that it came cut into",
             Tokens::Spaces => "symbols between spaces",
         }

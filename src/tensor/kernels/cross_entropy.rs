@@ -22,6 +22,16 @@ pub fn forward(logits: &Matrix, labels: &[usize], smoothing: f32, probabilities:
     });
 }
 
+pub fn log_sum_exp(logits: &Matrix, sums: &mut [f64]) {
+    vectorized!(|simd| for (row, sum) in sums.iter_mut().enumerate() {
+        let logits = logits.row(row);
+        let top = largest(simd, logits);
+        let mut total = splat(simd, 0.0);
+        for_lanes!(simd, logits.len(), |at| total = total + at.keep((at.load(logits) - top).exp(), 0.0));
+        *sum = f64::from(top) + f64::from(total.sum()).ln();
+    });
+}
+
 /// d logit = probability − truth
 pub fn backward(probabilities: &Matrix, labels: &[usize], smoothing: f32, dy: &[f32], d_logits: &mut Matrix) {
     let spread = smoothing / probabilities.cols() as f32;

@@ -1,6 +1,6 @@
 //! The loss: −log of the probability given to the right token.
 
-use crate::tensor::kernels::cross_entropy::{backward, forward};
+use crate::tensor::kernels::cross_entropy::{backward, forward, log_sum_exp};
 use crate::tensor::{Tape, Var};
 
 impl Tape<'_> {
@@ -16,5 +16,12 @@ impl Tape<'_> {
             back.grads.put(logits, d_logits);
         });
         (losses, probabilities)
+    }
+
+    /// ln Σ exp(logit) for each row. A logit less this is its log probability. It has no gradient.
+    pub fn log_sum_exp(&self, logits: Var) -> Vec<f64> {
+        let mut sums = vec![0.0; self.value(logits).rows()];
+        log_sum_exp(self.value(logits), &mut sums);
+        sums
     }
 }

@@ -75,8 +75,9 @@ fn views() -> Vec<Command> {
         key("z", "maximize", "one panel full screen; again, the next", ShowAction::Maximize),
         key("c", "next-chart", "chart the next measure", ShowAction::NextChart),
         key("y", "log-axis", "log or linear axis", ShowAction::LogAxis),
+        key("Y", "log-steps", "log or linear axis for steps", ShowAction::LogSteps),
         key("s", "smooth", "smoothed or raw curves", ShowAction::Smooth),
-        typed("chart MEASURE [length]", "chart a measure by step, or by input length", |text| {
+        typed("chart MEASURE [BY]", "chart a measure by step, length or target_length", |text| {
             chart(text).map(ShowAction::Chart)
         }),
     ];
@@ -155,7 +156,9 @@ fn program() -> Vec<Command> {
         key("q Ctrl-C", "quit", "quit; the run is kept under recent", ProgramAction::Quit),
         typed("note TEXT", "keep a note with the run", |text| Ok(KeepAction::Note(text.into()))),
         typed("save [FILE.attn]", "save the run", |text| Ok(KeepAction::Save((!text.is_empty()).then(|| path(text))))),
-        typed("export FILE", "by ending: .svg, .html, .csv or .safetensors", |text| Ok(KeepAction::Export(path(text)))),
+        typed("export FILE", "by ending: .svg, .png, .gif, .html, .csv or .safetensors", |text| {
+            Ok(KeepAction::Export(path(text)))
+        }),
         typed("theme NAME", "dark, light or shade", |text| ThemeName::parse(text).map(ProgramAction::Theme)),
     ]
 }

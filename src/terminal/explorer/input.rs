@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::run::InputChoice;
 use crate::scenario::Probe;
 use crate::terminal::action::{Aftermath, InputAction, PromptKind};
-use crate::ui::wrapped;
+use crate::ui::{ViewName, wrapped};
 
 impl Explorer {
     pub(super) fn change_input(&mut self, action: InputAction) -> Result<Aftermath> {
@@ -67,6 +67,9 @@ impl Explorer {
     fn toggle_teacher_forcing(&mut self) -> Aftermath {
         if self.snapshot.inspection.answer.input.answers.is_empty() {
             return Aftermath::say("no right answer is known for this input: give one with / and Tab");
+        }
+        if self.ui.selection.view == ViewName::Generate {
+            return Aftermath::say("here the model always generates on its own; 2 shows teacher forcing too");
         }
         self.on_its_own ^= true;
         Aftermath::say(if self.on_its_own {

@@ -25,11 +25,11 @@ impl Explorer {
     }
 
     fn export(&mut self, path: PathBuf) -> Result<()> {
-        export::Format::of(&path)?;
+        export::ExportFormat::of(&path)?;
         let ui = self.ui.clone();
         self.link.ask(move |controller| {
             controller.pause();
-            export::write(controller, &ui, &path, None).map(|()| format!("wrote {}", path.display()))
+            export::write(controller, &ui, &path, export::Framing::default())
         });
         Ok(())
     }

@@ -114,10 +114,13 @@ impl Explorer {
 
     /// Tells the controller what the screen needs now, if that has changed.
     pub fn sync(&mut self) {
+        // From here on, every view follows the answer that was generated.
+        self.on_its_own |= self.ui.selection.view == ViewName::Generate;
         let request = Request {
             branch: self.ui.selection.branch,
             input: self.input.clone(),
             on_its_own: self.on_its_own,
+            steering: self.ui.views.generate.steering(&self.input, self.ui.selection.branch),
             interventions: self.interventions.clone(),
             needs: self.ui.needs(&self.snapshot),
             page: self.slides.wanted_page(),

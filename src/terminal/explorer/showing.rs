@@ -107,9 +107,13 @@ impl Explorer {
                 selection.branch =
                     names().position(|name| name == wanted).ok_or_else(|| no_variant(&wanted, names()))?;
             }
-            ShowAction::NextChart => selection.chart = next_of(&charts(), selection.chart, 1),
+            ShowAction::NextChart => {
+                selection.chart =
+                    next_of(&charts(self.snapshot.inspection.setup.tokenizer.is_text()), selection.chart, 1);
+            }
             ShowAction::Chart(chart) => selection.chart = chart,
             ShowAction::LogAxis => selection.log_axis ^= true,
+            ShowAction::LogSteps => selection.log_steps ^= true,
             ShowAction::Smooth => {
                 selection.smooth ^= true;
                 return Ok(Aftermath::say(if selection.smooth {

@@ -73,7 +73,9 @@ fn check_slide(driver: &mut Driver, name: &str) {
         ViewName::Train | ViewName::Heads | ViewName::Scores => {
             drawn(Hit::Cell(query, key)) && screen.contains(&token_label(&head.query_tokens[query]))
         }
-        ViewName::Flow => driver.app.hits.all().any(|(_, mark)| matches!(mark, Landmark::Panel(_))),
+        ViewName::Flow | ViewName::Generate => {
+            driver.app.hits.all().any(|(_, mark)| matches!(mark, Landmark::Panel(_)))
+        }
         ViewName::Compare => drawn(Hit::Branch(snapshot.inspection.branch)),
     };
     assert!(visible, "{name}: the focus is not on screen\n{screen}");

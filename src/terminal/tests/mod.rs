@@ -3,6 +3,7 @@
 mod arithmetic;
 mod course;
 mod curves;
+mod generating;
 mod keeping;
 mod lessons;
 mod pictures;

@@ -4,6 +4,7 @@ mod interface;
 
 pub mod compare;
 pub mod flow;
+pub mod generate;
 pub mod heads;
 pub mod scores;
 pub mod train;
@@ -51,4 +52,5 @@ views! {
     Scores = "scores" in scores::ScoresView,
     Flow = "flow" in flow::FlowView,
     Compare = "compare" in compare::CompareView,
+    Generate = "generate" in generate::GenerateView,
 }

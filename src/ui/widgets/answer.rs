@@ -32,8 +32,10 @@ pub fn written(answer: &Answer, tokenizer: &Tokenizer, theme: &Theme, room: usiz
     let mut left = room.saturating_sub(2);
     for run in judged(answer).chunk_by(|a, b| a.1 == b.1) {
         let ids: Vec<Id> = run.iter().map(|(id, _)| *id).collect();
-        let gap = if spans.is_empty() { "" } else { tokenizer.gap(Side::Target) };
-        let text = clipped(&format!("{gap}{}", tokenizer.text(Side::Target, &ids)), left);
+        let starts_a_subword = tokenizer.token(Side::Target, ids[0] as usize).starts_with(' ');
+        let text = tokenizer.text(Side::Target, &ids).replace('\n', "↵");
+        let gap = if starts_a_subword && !text.starts_with(' ') { " " } else { tokenizer.gap(Side::Target) };
+        let text = clipped(&format!("{}{text}", if spans.is_empty() { "" } else { gap }), left);
         let style = match (run[0].1, verdict) {
             (false, _) => theme.bad.add_modifier(Modifier::UNDERLINED),
             (true, Some(_)) => theme.good,
@@ -46,7 +48,7 @@ pub fn written(answer: &Answer, tokenizer: &Tokenizer, theme: &Theme, room: usiz
         spans.push(("(nothing)".into(), theme.dim));
     }
     if answer.generated.cut && left > 0 {
-        spans.push(("…".into(), theme.bad));
+        spans.push(("…".into(), if tokenizer.block().is_some() { theme.dim } else { theme.bad }));
     }
     spans.extend(verdict.map(|right| if right { (" ✓".into(), theme.good) } else { (" ✗".into(), theme.bad) }));
     spans
@@ -55,7 +57,7 @@ pub fn written(answer: &Answer, tokenizer: &Tokenizer, theme: &Theme, room: usiz
 /// `input → written ✗ (right answer)`
 pub fn line(answer: &Answer, tokenizer: &Tokenizer, theme: &Theme, room: usize) -> Spans {
     let example = &answer.input.example;
-    let input = tokenizer.source_text(example);
+    let input = tokenizer.source_text(example).replace('\n', "↵");
     let target = tokenizer.target_text(example);
     let input = clipped(&input, room.saturating_sub(target.width() + 6).clamp(room * 2 / 5, room * 3 / 5));
     let right = (answer.is_right() == Some(false))

@@ -57,8 +57,7 @@ fn draw(pen: &mut Pen, plot: &Plot) {
     }
     if plot.by == Axis::Step {
         for column in 0..columns {
-            let step = plot.x[1] * column as f64 / (columns - 1) as f64;
-            pen.hit(column, 0, 1, rows, Hit::Step(step.round() as usize));
+            pen.hit(column, 0, 1, rows, Hit::Step(plot.step_at(column as f64 / (columns - 1) as f64)));
         }
     }
     field.curves(&mut pen);

@@ -13,4 +13,4 @@ pub mod scatter;
 pub mod strip;
 pub mod thumbnail;
 pub mod token_row;
-mod words;
+pub mod words;

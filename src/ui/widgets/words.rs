@@ -49,16 +49,25 @@ fn line_count(placed: &[Placed]) -> usize {
 
 pub fn panel(pen: &mut Pen, title: &str, data: &GridData, selected: (usize, usize), spaced: bool) {
     let mut inside = pen.frame(title);
-    draw(&mut inside.padded(), data, selected, spaced);
+    draw(&mut inside.padded(), data, selected, spaced, false);
     grid::plain_footer(&mut pen.footer(), data, selected);
 }
 
-fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bool) {
+/// Without the other queries, or the keys that come after this one's last.
+pub fn of_one_query(pen: &mut Pen, title: &str, data: &GridData, selected: (usize, usize), spaced: bool) {
+    draw(&mut pen.frame(title).padded(), data, selected, spaced, true);
+}
+
+fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bool, alone: bool) {
     let head = data.head;
+    let keys = if alone { &head.key_tokens[..head.visible[query].end.max(key + 1)] } else { &head.key_tokens[..] };
     let is_self = head.id.attention.site != Site::Cross;
     let asking = place(&head.query_tokens, TokenSize { padding: 0, rows: 1, gap: 1 }, pen.width());
-    let asking_rows =
-        if is_self || asking.len() == 1 || pen.height() < 7 { 0 } else { line_count(&asking).min(pen.height() / 6) };
+    let asking_rows = if is_self || alone || asking.len() == 1 || pen.height() < 7 {
+        0
+    } else {
+        line_count(&asking).min(pen.height() / 6)
+    };
     let airy = usize::from(pen.height() >= 12);
     let heading_rows = if asking_rows > 0 { 2 + asking_rows + 2 * airy } else { 1 + airy };
 
@@ -70,11 +79,11 @@ fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bo
         rows,
         gap,
     });
-    let lines = |size: &TokenSize| line_count(&place(&head.key_tokens, *size, pen.width()));
+    let lines = |size: &TokenSize| line_count(&place(keys, *size, pen.width()));
     let fits = |size: &TokenSize| lines(size) * (size.rows + 1) <= room;
     let on_one_line = sizes.into_iter().find(|size| size.padding > 0 && fits(size) && lines(size) == 1);
     let size = on_one_line.or_else(|| sizes.into_iter().find(fits)).unwrap_or(sizes[sizes.len() - 1]);
-    let placed = place(&head.key_tokens, size, pen.width());
+    let placed = place(keys, size, pen.width());
 
     let mut pen = pen.middle(usize::MAX, heading_rows + line_count(&placed) * (size.rows + 1));
     let middle = pen.width() / 2;

@@ -64,7 +64,11 @@ fn draw(pen: &mut Pen, screen: Screen) {
     if roomy && chart && screen.selection.maximized.is_none() && !screen.is_spare() {
         let second;
         [chart_area, second] = split_left(chart_area, pen.width() / 2);
-        curves_of(&mut pen.at(second), screen, screen.selection.chart.companion());
+        curves_of(
+            &mut pen.at(second),
+            screen,
+            screen.selection.chart.companion(screen.snapshot.inspection.setup.headline()),
+        );
     }
     panels(
         pen,

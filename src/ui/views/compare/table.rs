@@ -20,9 +20,17 @@ const LEFT: usize = 3;
 
 /// A row of titles, then a row for each variant.
 pub fn rows(screen: Screen) -> Vec<Vec<String>> {
-    let mut rows = vec![TITLES.map(String::from).to_vec()];
+    let mut titles = TITLES;
+    if is_text(screen) {
+        [titles[3], titles[4]] = ["perplexity", "in training"];
+    }
+    let mut rows = vec![titles.map(String::from).to_vec()];
     rows.extend(screen.groups().iter().map(|seeds| row(screen, seeds)));
     rows
+}
+
+fn is_text(screen: Screen) -> bool {
+    screen.snapshot.branches.iter().all(|branch| branch.setup.tokenizer.is_text())
 }
 
 /// With several seeds a figure is their mean.
@@ -39,7 +47,8 @@ fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
     if seeds.iter().any(|&branch| snapshot.branches[branch].divergence.is_some()) {
         name += " (diverged)";
     }
-    let measures = Measure::OF_ANSWERS
+    let of_text = [Measure::Loss, Measure::TokenAccuracy, Measure::Perplexity, Measure::TrainTokenAccuracy];
+    let measures = (if is_text(screen) { of_text } else { Measure::OF_ANSWERS })
         .map(|measure| measure.format_known(mean(&|branch| snapshot.evaluation_of(branch)?.get(measure))));
     let mut facts = [
         grouped(first.setup.model.tensors.parameters()),

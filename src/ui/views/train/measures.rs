@@ -1,6 +1,7 @@
-//! The four main measures, as bars where there is a line for each.
+//! The main measures, as bars where there is a line for each.
 
 use crate::inspect::Measure;
+use crate::task::Task;
 use crate::text::{counted, grouped};
 use crate::ui::{Pen, Screen};
 
@@ -14,19 +15,23 @@ struct Gauge {
 const BAR_START: usize = 20;
 const MEANING_WIDTH: usize = 25;
 
-fn gauges(has_answer_key: bool) -> [Gauge; 4] {
+fn gauges(task: &Task) -> Vec<Gauge> {
     let gauge = |measure, short_name, name, meaning| Gauge { measure, short_name, name, meaning };
-    let of_attention = if has_answer_key {
+    let of_attention = if task.has_answer_key() {
         gauge(Measure::Alignment, "aligned", "right place", "share of the attention")
     } else {
         gauge(Measure::TopWeight, "top wt", "top weight", "share of the attention")
     };
-    [
-        gauge(Measure::Exact, "whole", "whole answers", "generating on its own"),
-        gauge(Measure::TokenAccuracy, "tokens", "tokens right", "with teacher forcing"),
-        gauge(Measure::Bleu, "BLEU", "BLEU", "overlap with the answers"),
-        of_attention,
-    ]
+    let tokens = gauge(Measure::TokenAccuracy, "tokens", "tokens right", "with teacher forcing");
+    if task.is_text {
+        return vec![
+            gauge(Measure::Perplexity, "perpl.", "perplexity", "tokens it wavers among"),
+            tokens,
+            of_attention,
+        ];
+    }
+    let whole = gauge(Measure::Exact, "whole", "whole answers", "generating on its own");
+    vec![whole, tokens, gauge(Measure::Bleu, "BLEU", "BLEU", "overlap with the answers"), of_attention]
 }
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
@@ -41,7 +46,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     };
     let mut inside = pen.frame(&title);
     let mut pen = inside.padded();
-    let gauges = gauges(task.has_answer_key());
+    let gauges = gauges(task);
     let draw_one = if pen.height() < gauges.len() { two_to_a_line } else { with_bar };
     for (index, gauge) in gauges.iter().enumerate() {
         draw_one(&mut pen, index, gauge, evaluation.and_then(|evaluation| evaluation.get(gauge.measure)));
@@ -64,8 +69,10 @@ fn with_bar(pen: &mut Pen, y: usize, gauge: &Gauge, value: Option<f64>) {
     let bar = pen.width().saturating_sub(BAR_START + if explained { MEANING_WIDTH } else { 0 });
     let full = if gauge.measure == Measure::Bleu { 100.0 } else { 1.0 };
     let share = (value.unwrap_or(0.0) / full).clamp(0.0, 1.0);
-    pen.repeat(BAR_START, y, bar, "─", theme.border);
-    pen.repeat(BAR_START, y, (share * bar as f64).round() as usize, "━", theme.series(1));
+    if gauge.measure != Measure::Perplexity {
+        pen.repeat(BAR_START, y, bar, "─", theme.border);
+        pen.repeat(BAR_START, y, (share * bar as f64).round() as usize, "━", theme.series(1));
+    }
     if explained {
         pen.text(BAR_START + bar + 1, y, gauge.meaning, theme.dim);
     }

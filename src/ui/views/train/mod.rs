@@ -85,7 +85,8 @@ fn draw(pen: &mut Pen, screen: Screen) {
     if chart_area.height >= 24 && screen.selection.maximized.is_none() && !screen.is_spare() {
         let second;
         [chart_area, second] = split_bottom(chart_area, usize::from(chart_area.height) * 2 / 5);
-        let measure = if screen.selection.chart.measure == Measure::Exact { Measure::Loss } else { Measure::Exact };
+        let headline = screen.snapshot.inspection.setup.headline();
+        let measure = if screen.selection.chart.measure == headline { Measure::Loss } else { headline };
         curves_of(&mut pen.at(second), screen, Chart::by_step(measure));
     }
     panels(

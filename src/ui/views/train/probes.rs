@@ -8,6 +8,7 @@ use crate::ui::widgets::answer;
 use crate::ui::{Hit, Pen, Screen};
 
 const LEAST_COLUMN: usize = 30;
+const TEXT_COLUMN: usize = 90;
 
 /// (its probe number, the answer), with an input that is no probe first.
 pub fn answers(screen: Screen<'_>) -> Vec<(Option<usize>, &Answer)> {
@@ -27,6 +28,9 @@ pub fn answers(screen: Screen<'_>) -> Vec<(Option<usize>, &Answer)> {
 
 /// From the input and the right answer, not from what is written, so that columns keep still during training.
 fn likely_width(answer: &Answer, tokenizer: &Tokenizer) -> usize {
+    if answer.input.is_open_ended {
+        return TEXT_COLUMN;
+    }
     let example = &answer.input.example;
     tokenizer.source_text(example).width() + 2 * tokenizer.target_text(example).width() + "▸  →  ✗ ()".width() + 1
 }

@@ -1,0 +1,36 @@
+//! A file that a run has not seen, read with the run's own settings.
+
+use std::sync::Arc;
+
+use super::corpus::Corpus;
+use super::{Task, data, running, split};
+use crate::error::Result;
+use crate::scenario::{DataFile, Files, PairsSpec};
+use crate::tokens::Tokenizer;
+
+pub struct TestSet {
+    /// Its validation examples are the file's.
+    pub task: Task,
+    /// For pairs: each row's line, source and target as the file has them, however long.
+    pub rows: Vec<(usize, [String; 2])>,
+}
+
+impl TestSet {
+    pub fn read(spec: &PairsSpec, file: &DataFile, tokenizer: &Tokenizer, files: &mut Files) -> Result<Self> {
+        let corpus = Arc::new(Corpus::unseen(spec, file, tokenizer, files)?);
+        let task = match tokenizer.block() {
+            Some(block) => running::task(corpus, block, 0.0, 0)?,
+            None => split::task(corpus, 0.0, 0)?,
+        };
+        let mut rows = Vec::new();
+        if !tokenizer.is_text() {
+            data::read(spec, Some(file), false, files, &mut Vec::new(), &mut |line, texts| {
+                if texts.iter().all(|text| !text.trim().is_empty()) {
+                    rows.push((line, texts.map(String::from)));
+                }
+                Ok(())
+            })?;
+        }
+        Ok(Self { task, rows })
+    }
+}

@@ -1,0 +1,222 @@
+//! Generate: an answer a token at a time, with what the model chose among and what it looked at.
+
+mod answer;
+mod bars;
+mod commands;
+mod tree;
+
+use std::any::Any;
+
+use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
+use crate::controller::{Inspection, Needs, Snapshot};
+use crate::generate::{Decoding, likeliest};
+use crate::inspect::{HeadTrace, Steering};
+use crate::lesson::Page;
+use crate::nn::HeadId;
+use crate::run::InputChoice;
+use crate::scenario::{Cells, PanelName};
+use crate::tokens::Id;
+use crate::ui::widgets::words;
+use crate::ui::{GETTING_READY, Hit, Pen, Screen, Selection, clamped, panels, share, split_bottom, split_left};
+
+/// Of the likeliest, how many can be selected.
+const LISTED: usize = 40;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GenerateView {
+    /// Over the scenario's.
+    pub decoding: Decoding,
+    /// Past the answer's end means its last.
+    pub position: usize,
+    /// A place among the likeliest tokens. None is the one that was chosen.
+    selected: Option<usize>,
+    /// The answer's first tokens, with the input and the branch that they were picked for.
+    picked: Option<(Vec<Id>, InputChoice, usize)>,
+}
+
+/// Things to click.
+#[derive(Clone, Copy)]
+struct Position(usize);
+#[derive(Clone, Copy)]
+struct Rank(usize);
+
+impl GenerateView {
+    pub fn steering(&self, input: &InputChoice, branch: usize) -> Steering {
+        let picked =
+            self.picked.as_ref().filter(|(_, own_input, own_branch)| own_input == input && *own_branch == branch);
+        let picked = picked.map(|(tokens, ..)| tokens.clone()).unwrap_or_default();
+        Steering { decoding: self.decoding, picked, position: self.position }
+    }
+
+    fn position_in(&self, inspection: &Inspection) -> usize {
+        self.position.min(inspection.answer.generated.logits.len().saturating_sub(1))
+    }
+
+    /// The likeliest tokens here, with the chosen one last if it is not among them, and the selected one's place.
+    fn listed(&self, inspection: &Inspection) -> Option<(Vec<Id>, usize)> {
+        let markers = inspection.setup.tokenizer.markers;
+        let generated = &inspection.answer.generated;
+        let position = self.position_in(inspection);
+        let mut tokens = likeliest(generated.logits.get(position)?, LISTED, markers);
+        let chosen = generated.ids(markers)[position];
+        if !tokens.contains(&chosen) {
+            tokens.push(chosen);
+        }
+        let selected = self.selected.or(tokens.iter().position(|&token| token == chosen))?.min(tokens.len() - 1);
+        Some((tokens, selected))
+    }
+
+    /// The other views' selected row goes along.
+    fn go_to(&mut self, position: usize, context: &mut Context) {
+        let inspection = &context.snapshot.inspection;
+        self.position = position;
+        self.selected = None;
+        if let Some(row) = predicting_head(context.selection, inspection).and_then(|head| self.row_in(head, inspection))
+        {
+            context.selection.query = row;
+            context.selection.key = None;
+        }
+    }
+
+    /// The query that predicts this position. None while the trace is of another window.
+    fn row_in(&self, head: &HeadTrace, inspection: &Inspection) -> Option<usize> {
+        let within = self.position_in(inspection).checked_sub(inspection.trace.first_position)?;
+        Some(head.first_output? + within)
+            .filter(|_| within < inspection.trace.output.len() && !inspection.trace.teacher_forced)
+    }
+
+    /// The answer goes on from the selected token.
+    fn pick(&mut self, inspection: &Inspection) {
+        let Some((tokens, selected)) = self.listed(inspection) else { return };
+        self.position = self.position_in(inspection);
+        let picked = [&inspection.answer.generated.tokens[..self.position], &[tokens[selected]]].concat();
+        self.picked = Some((picked, inspection.input.clone(), inspection.branch));
+        self.selected = None;
+    }
+}
+
+/// The selected head, unless its queries predict nothing.
+fn predicting_head<'a>(selection: &Selection, inspection: &'a Inspection) -> Option<&'a HeadTrace> {
+    let trace = &inspection.trace;
+    let foremost = || trace.head(HeadId::foremost(trace.heads.iter().map(|head| head.id))?);
+    selection.head_in(trace).filter(|head| head.first_output.is_some()).or_else(foremost)
+}
+
+impl View for GenerateView {
+    fn about(&self) -> &'static str {
+        "Generate: an answer, a token at a time"
+    }
+
+    fn draw(&self, pen: &mut Pen, screen: Screen) {
+        let inspection = &screen.snapshot.inspection;
+        if inspection.answer.generated.logits.is_empty() {
+            let worked = "A worked example ends at its context vectors: it generates no tokens.";
+            let why = if inspection.setup.model.predicts_tokens() { GETTING_READY } else { worked };
+            return pen.empty_frame("Generate", inspection.problem.as_deref().unwrap_or(why));
+        }
+        let [answer, bars, looks] =
+            [PanelName::Answer, PanelName::NextToken, PanelName::Attention].map(|name| screen.shows(name));
+        let looks = looks && !inspection.trace.heads.is_empty();
+        let tree = screen.shows(PanelName::Beam) && !inspection.answer.generated.rounds.is_empty();
+        let area = pen.area();
+        let answer_rows = answer::rows(inspection, pen.width()).min(pen.height() / 3).max(3);
+        let [answer_area, rest] =
+            share(area, split_bottom(area, pen.height().saturating_sub(answer_rows)), [answer, bars || looks || tree]);
+        let tree_rows = tree::rows(inspection).min(usize::from(rest.height) / 2);
+        let [middle, tree_area] = share(rest, split_bottom(rest, tree_rows), [bars || looks, tree]);
+        let [bars_area, looks_area] = share(middle, split_left(middle, (pen.width() / 2).min(64)), [bars, looks]);
+        let all = [
+            (PanelName::NextToken, bars::draw as _, bars_area),
+            (PanelName::Answer, answer::draw as _, answer_area),
+            (PanelName::Attention, looked_at as _, looks_area),
+            (PanelName::Beam, tree::draw as _, tree_area),
+        ];
+        panels(pen, screen, &all);
+    }
+
+    fn hints(&self, screen: Screen) -> Vec<Hint> {
+        let mut hints = vec![("←→", "token"), ("↑↓ Enter", "pick another")];
+        if !screen.snapshot.inspection.answer.input.steering.picked.is_empty() {
+            hints.insert(1, ("Esc", "undo picks"));
+        }
+        hints.extend([
+            ("( )", "temperature"),
+            ("B", "beam"),
+            ("A", "again"),
+            ("T", "top-k"),
+            ("N", "top-p"),
+            ("G", "greedy"),
+        ]);
+        hints.extend([hint::PROBE, ("/", "your input"), hint::HEAD]);
+        hints
+    }
+
+    fn needs(&self, _: &Selection, _: &Snapshot) -> Needs {
+        Needs::default()
+    }
+
+    fn arrow(&mut self, across: isize, down: isize, context: &mut Context) {
+        let inspection = &context.snapshot.inspection;
+        if across != 0 {
+            let count = inspection.answer.generated.logits.len();
+            self.go_to(clamped(self.position, across, count), context);
+        } else if let Some((tokens, selected)) = self.listed(inspection) {
+            self.selected = Some(clamped(selected, down, tokens.len()));
+        }
+    }
+
+    fn zoom(&mut self, direction: ZoomDirection, snapshot: &Snapshot) -> Option<ViewName> {
+        match direction {
+            ZoomDirection::In => self.pick(&snapshot.inspection),
+            ZoomDirection::Out => (self.picked, self.selected) = (None, None),
+        }
+        None
+    }
+
+    fn click(&mut self, target: &dyn Any, context: &mut Context) {
+        let inspection = &context.snapshot.inspection;
+        if let Some(&Position(position)) = target.downcast_ref() {
+            self.go_to(position, context);
+        } else if let Some(&Rank(rank)) = target.downcast_ref() {
+            // A second click picks it.
+            if self.selected.replace(rank) == Some(rank) {
+                self.pick(inspection);
+            }
+        } else if let Some(&Hit::Query(query)) = target.downcast_ref()
+            && let Some(within) =
+                predicting_head(context.selection, inspection).and_then(|head| head.output_position(query))
+        {
+            self.go_to(inspection.trace.first_position + within, context);
+        }
+    }
+
+    fn follow(&mut self, page: &Page) {
+        self.decoding = page.generate;
+        self.position = page.position;
+    }
+
+    fn commands(&self) -> &'static [ViewCommand] {
+        commands::ALL
+    }
+
+    fn panels(&self) -> usize {
+        4
+    }
+}
+
+fn looked_at(pen: &mut Pen, screen: Screen) {
+    let inspection = &screen.snapshot.inspection;
+    let Some(head) = predicting_head(screen.selection, inspection) else {
+        return pen.empty_frame("Attention", screen.no_head());
+    };
+    let Some(query) = screen.views.generate.row_in(head, inspection) else {
+        return pen.empty_frame("Attention", GETTING_READY);
+    };
+    let title = if inspection.trace.heads.len() > 1 {
+        format!("Attention: {}", head.id.short_name())
+    } else {
+        "Attention".into()
+    };
+    let cell = (query, head.weights.row(query).transpose().imax());
+    words::of_one_query(pen, &title, &screen.grid(head, Cells::Weights), cell, screen.has_spaces());
+}
