@@ -135,6 +135,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// 1536 → "1.50 KiB"
+pub fn bytes(count: usize) -> String {
+    indicatif::HumanBytes(count as u64).to_string()
+}
+
 /// About three significant digits, in at most eight letters.
 pub fn brief(value: f64) -> String {
     match value.abs() {

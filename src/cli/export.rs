@@ -44,8 +44,12 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
 
     let waiting = spinner("exporting");
     let mut controller = Controller::frozen_at(run, step);
-    let is_of_arrows = matches!(own.panel, Some(PanelName::Keys | PanelName::Values));
-    if let Some(picture) = own.picture.or(is_of_arrows.then_some(Picture::Arrows)) {
+    let implied = match own.panel {
+        Some(PanelName::Keys | PanelName::Values) => Some(Picture::Arrows),
+        Some(PanelName::Rotation) => Some(Picture::Rotation),
+        _ => None,
+    };
+    if let Some(picture) = own.picture.or(implied) {
         ui.show_picture(picture, &controller.snapshot())?;
     }
     controller.want(Request {
@@ -88,12 +92,17 @@ fn view(own: &Export) -> ViewName {
             ViewName::Train
         }
         Some(PanelName::Heads) => ViewName::Heads,
-        Some(PanelName::Table | PanelName::Terms | PanelName::Numbers | PanelName::Keys | PanelName::Values) => {
-            ViewName::Scores
-        }
+        Some(
+            PanelName::Table
+            | PanelName::Rotation
+            | PanelName::Terms
+            | PanelName::Numbers
+            | PanelName::Keys
+            | PanelName::Values,
+        ) => ViewName::Scores,
         Some(PanelName::Map | PanelName::Phase) => ViewName::Flow,
         Some(PanelName::Grids) => ViewName::Compare,
-        Some(PanelName::Answer | PanelName::NextToken | PanelName::Beam) => ViewName::Generate,
+        Some(PanelName::Answer | PanelName::Cache | PanelName::NextToken | PanelName::Beam) => ViewName::Generate,
     };
     own.view.unwrap_or(implied)
 }

@@ -220,12 +220,14 @@ fn comparison(screen: Screen) -> Drawing {
 }
 
 fn table_row(svg: &mut Svg, y: f64, cells: &[String], is_titles: bool) {
-    const NUMBERS_END: [f64; 7] = [290.0, 360.0, 430.0, 500.0, 610.0, 690.0, 800.0];
+    const PITCH: f64 = 86.0;
     let [name, numbers @ .., description] = cells else { return };
     let colour = if is_titles { GREY } else { INK };
     svg.text(MARGIN, y, &clipped(name, 26), Font::left(14.0, colour));
-    for (number, x) in numbers.iter().zip(NUMBERS_END) {
+    let mut x = 200.0;
+    for number in numbers {
+        x += PITCH;
         svg.text(x, y, number, Font::right(14.0, colour));
     }
-    svg.text(825.0, y, &clipped(description, 62), Font::left(14.0, colour));
+    svg.text(x + 24.0, y, &clipped(description, ((WIDTH - x - 30.0) / 7.4) as usize), Font::left(14.0, colour));
 }

@@ -37,7 +37,8 @@ pub fn panel_alone(snapshot: &Snapshot, ui: &UiState, name: PanelName, framing: 
     let (columns, rows) = cells_for(framing).unwrap_or((100, 26));
     let (buffer, hits) = drawn(snapshot, &ui, (columns + 2, rows + 5), ThemeName::Light);
     let missing = || Error::new(format!("the {} view has no panel `{name}` for this run", ui.selection.view));
-    let area = hits.areas(&|mark: Landmark| mark == Landmark::Panel(name)).pop().ok_or_else(missing)?;
+    let area = hits.areas(&|mark: Landmark| mark == Landmark::Panel(name)).pop();
+    let area = area.filter(|area| area.width > 2 && area.height > 2).ok_or_else(missing)?;
     Ok(to_svg(&buffer, area.inner(Margin::new(1, 1)), &snapshot.plan.scenario.title, INK, WHITE))
 }
 

@@ -12,7 +12,7 @@ pub use sampling::{likeliest, probabilities};
 
 use crate::limits;
 use crate::nn::{Batch, IncrementalDecoder, Memory, Model, Pass};
-use crate::tensor::random::{Purpose, stream};
+use crate::tensor::random::{Generator, Purpose, stream};
 use crate::tensor::{Matrix, Var};
 use crate::tokens::{Id, Markers};
 
@@ -85,8 +85,7 @@ impl Generation<'_> {
         wanted: &[Wanted],
     ) -> Vec<Generated> {
         let mut answers = vec![Generated { cut: true, ..Generated::default() }; wanted.len()];
-        let seed = self.decoding.seed.unwrap_or(0);
-        let mut generators: Vec<_> = wanted.iter().map(|one| stream(seed, Purpose::Sampling, &one.place)).collect();
+        let mut generators: Vec<Generator> = wanted.iter().map(|one| self.random_numbers(batch, one)).collect();
         // For each row of the decoder: its sequence so far, and the answer that it belongs to.
         let mut sequences: Vec<Vec<usize>> = wanted.iter().map(|one| batch.prompt(one.example).to_vec()).collect();
         let mut open: Vec<usize> = (0..wanted.len()).collect();
@@ -118,6 +117,12 @@ impl Generation<'_> {
             open = going_on.iter().map(|&row| open[row]).collect();
         }
         answers
+    }
+
+    /// Each prompt has its own, or the samples for several probes would all turn the same way at the same place.
+    fn random_numbers(&self, batch: &Batch, wanted: &Wanted) -> Generator {
+        let place = [&wanted.place, batch.prompt(wanted.example)].concat();
+        stream(self.decoding.seed.unwrap_or(0), Purpose::Sampling, &place)
     }
 
     /// The most tokens that can follow a prompt of this length. The last one is never read, so it needs no position.

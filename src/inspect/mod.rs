@@ -15,7 +15,7 @@ pub use answers::{Asked, Steering};
 pub use measure::Measure;
 pub use patterns::{HeadTally, Patterns};
 pub use phases::{Loop, Phase, PhaseInfo, Rows, Shows, phases};
-pub use trace::{Adjustment, HeadTrace, ScoreRule, Trace, TraceMode};
+pub use trace::{Adjustment, HeadTrace, Rotation, ScoreRule, Trace, TraceMode};
 
 use crate::error::{Error, Result};
 use crate::generate::Decoding;

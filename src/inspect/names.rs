@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::nn::{HeadId, ModelConfig, RnnConfig, Score, TransformerConfig, Wiring};
+use crate::nn::{HeadId, ModelConfig, RnnConfig, Score, TransformerConfig, Weighting, Wiring};
 use crate::text::counted;
 
 impl HeadId {
@@ -50,6 +50,13 @@ impl TransformerConfig {
             0 => format!("Decoder-only Transformer, {}", counted(self.decoder_layers, "layer")),
             layers => format!("Transformer, {layers} + {} layers", self.decoder_layers),
         };
-        format!("{depth}, {}, d_model {}", counted(self.heads, "head"), self.d_model)
+        let newer = [
+            (self.kv_heads() < self.heads).then(|| format!(", kv_heads {}", self.kv_heads())),
+            (self.positions.are_relative()).then(|| format!(", {} positions", self.positions)),
+            self.window.map(|window| format!(", window {window}")),
+            (self.attention == Weighting::Linear).then(|| ", linear attention".into()),
+        ];
+        let newer: String = newer.into_iter().flatten().collect();
+        format!("{depth}, {}, d_model {}{newer}", counted(self.heads, "head"), self.d_model)
     }
 }

@@ -1,6 +1,6 @@
 //! What a pass costs, worked out from the config before any weight exists.
 
-use super::{Lengths, Model, ModelConfig, RnnConfig, Score, TransformerConfig};
+use super::{Lengths, Model, ModelConfig, Positions, RnnConfig, Score, TransformerConfig, Weighting};
 
 impl Model {
     /// About how many bytes one example takes in training, gradients included.
@@ -22,17 +22,27 @@ impl Model {
         let one_token = one_more(lengths.prefix + 1) - one_more(lengths.prefix);
         match &self.config {
             ModelConfig::Transformer(config) if config.can_cache() => {
-                one_token + self.cache_bytes(lengths.prefix) as f64
+                let row = config.decoder_layers * config.kv_heads() * (config.d_k() + config.d_v());
+                one_token + (size_of::<f32>() * row * lengths.prefix) as f64
             }
             ModelConfig::Transformer(_) => self.bytes_per_example(lengths),
             _ => one_token,
         }
     }
 
-    /// Of the keys and values that a Transformer's decoder keeps of so many of its own tokens.
-    pub fn cache_bytes(&self, tokens: usize) -> usize {
-        let ModelConfig::Transformer(config) = &self.config else { return 0 };
-        size_of::<f32>() * config.decoder_layers * tokens * config.heads * (config.d_k() + config.d_v())
+    /// Of what a decoder must keep, so as not to read any token twice: the keys and values of its source, and of its
+    /// own tokens that are still in sight. Linear attention needs only their sums. None where nothing can be kept.
+    pub fn cache_bytes(&self, lengths: Lengths) -> Option<usize> {
+        let ModelConfig::Transformer(config) = &self.config else { return None };
+        let per_token = config.d_k() + config.d_v();
+        // Σ φ(k) vᵀ and Σ φ(k)
+        let sums = (config.attention == Weighting::Linear).then_some(config.d_k() * (config.d_v() + 1));
+        let own = match config.window {
+            Some(window) => per_token * lengths.prefix.min(window),
+            None => sums.unwrap_or(per_token * lengths.prefix),
+        };
+        let source = if config.encoder_layers > 0 { sums.unwrap_or(per_token * lengths.source) } else { 0 };
+        config.can_cache().then_some(size_of::<f32>() * config.decoder_layers * config.kv_heads() * (own + source))
     }
 
     /// How many layers or time steps must run one after another in training.
@@ -56,9 +66,10 @@ fn rnn_activations(config: &RnnConfig, source: f64, prefix: f64) -> f64 {
 
 fn transformer_activations(config: &TransformerConfig, source: f64, prefix: f64) -> f64 {
     let attention = (3 * config.d_model + 2 * config.heads * (config.d_k() + config.d_v())) as f64;
-    let feed_forward = (3 * config.d_model + 2 * config.d_ff) as f64;
+    let feed_forward = (3 * config.d_model + if config.activation.is_gated() { 4 } else { 2 } * config.d_ff) as f64;
+    let grids = if matches!(config.positions, Positions::Alibi | Positions::Relative) { 3.0 } else { 2.0 };
     // Scores and weights, in rows padded to a whole vector.
-    let grid_row = |keys: f64| 2.0 * config.heads as f64 * keys.max(16.0);
+    let grid_row = |keys: f64| grids * config.heads as f64 * keys.max(16.0);
     let layer = |tokens: f64| tokens * (attention + feed_forward + grid_row(tokens));
     let cross = if source > 0.0 { (source + prefix) * attention + prefix * grid_row(source) } else { 0.0 };
     config.encoder_layers as f64 * layer(source) + config.decoder_layers as f64 * (layer(prefix) + cross)

@@ -1,7 +1,8 @@
 //! The small layers that the models are built from.
 
 use super::tensors::{Init, Tensors};
-use crate::tensor::{Param, Recurrent, Tape, Var};
+use super::{Normalization, TransformerConfig};
+use crate::tensor::{NormRule, Param, Recurrent, Tape, Var};
 
 /// y = x Wᵀ + b
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +15,11 @@ impl Linear {
     pub fn new(tensors: &mut Tensors, name: &str, inputs: usize, outputs: usize) -> Self {
         let weight = Self::without_bias(tensors, name, inputs, outputs).weight;
         Self { weight, bias: Some(tensors.vector(format!("{name}.bias"), outputs, Init::fan_in(inputs))) }
+    }
+
+    pub fn with_bias_if(bias: bool, tensors: &mut Tensors, name: &str, inputs: usize, outputs: usize) -> Self {
+        let make = if bias { Self::new } else { Self::without_bias };
+        make(tensors, name, inputs, outputs)
     }
 
     pub fn without_bias(tensors: &mut Tensors, name: &str, inputs: usize, outputs: usize) -> Self {
@@ -57,19 +63,27 @@ impl LoopedLinear {
     }
 }
 
+/// Or RMS norm, which neither subtracts the mean nor adds a bias.
 #[derive(Clone, Copy)]
 pub struct LayerNorm {
-    gain: Param,
-    bias: Param,
+    pub rule: NormRule,
+    pub gain: Param,
+    pub bias: Option<Param>,
 }
 
 impl LayerNorm {
-    pub fn new(tensors: &mut Tensors, name: &str, width: usize) -> Self {
-        let gain = tensors.vector(format!("{name}.weight"), width, Init::Constant(1.0));
-        Self { gain, bias: tensors.vector(format!("{name}.bias"), width, Init::Constant(0.0)) }
+    pub fn new(config: &TransformerConfig, name: &str, tensors: &mut Tensors) -> Self {
+        let centres = config.normalization == Normalization::Layer;
+        let mut vector =
+            |part: &str, first| tensors.vector(format!("{name}.{part}"), config.d_model, Init::Constant(first));
+        Self {
+            rule: NormRule { centres, epsilon: config.extras.epsilon },
+            gain: vector("weight", 1.0),
+            bias: (centres && config.bias).then(|| vector("bias", 0.0)),
+        }
     }
 
     pub fn forward(self, tape: &mut Tape, x: Var) -> Var {
-        tape.layer_norm(x, self.gain, self.bias)
+        tape.layer_norm(x, self.rule, self.gain, self.bias)
     }
 }

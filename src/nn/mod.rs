@@ -25,7 +25,7 @@ mod tests;
 mod transformer;
 mod worked;
 
-pub use attention::{Attention, AttentionId, HeadId, Qkv, Role, Scoring, Site, Stage};
+pub use attention::{Attention, AttentionId, HeadId, Qkv, RelativePositions, Role, Scoring, Site, Stage};
 pub use batch::{Batch, Lengths, Padding, Sequences, Side};
 pub use config::*;
 pub use hooks::{Effect, Hook, Point, Recorded, Recording, SublayerId};

@@ -64,6 +64,18 @@ fn stepping_with_rows_dropped_swapped_and_repeated_equals_reading_everything() {
     let models = [
         transformer(TransformerConfig::default()),
         transformer(TransformerConfig { causal_mask: false, ..TransformerConfig::default() }),
+        transformer(TransformerConfig {
+            positions: Positions::Rope,
+            kv_heads: Some(1),
+            ..TransformerConfig::default()
+        }),
+        transformer(TransformerConfig { positions: Positions::Alibi, window: Some(2), ..TransformerConfig::default() }),
+        transformer(TransformerConfig { positions: Positions::Relative, ..TransformerConfig::default() }),
+        transformer(TransformerConfig {
+            attention: Weighting::Linear,
+            window: Some(3),
+            ..TransformerConfig::default()
+        }),
         Model::new(&ModelConfig::Rnn(RnnConfig::default()), [9, 9]),
         Model::new(&ModelConfig::Rnn(lstm), [9, 9]),
     ];

@@ -27,7 +27,8 @@ pub const COURSE: &[BuiltIn] = course![
     "2. Why it was invented": ["bottleneck" 5, "bahdanau-luong" 5, "translate" 7],
     "3. The Transformer": ["transformer" 7, "positions" 5, "mask" 4, "scaling" 5, "heads" 6, "induction" 6],
     "4. Generating": ["next-token" 6, "beam" 5],
-    "5. For specialists": ["scores" 6, "tutorial" 6, "shapes" 7, "find-the-bug" 8, "paper-size" 5]
+    "5. After 2017": ["rope" 6, "kv-cache" 6, "recall" 5, "grokking" 5],
+    "6. For specialists": ["scores" 6, "tutorial" 6, "shapes" 7, "find-the-bug" 8, "paper-size" 5]
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -18,7 +18,7 @@ named! {
     /// One of the ways that a view can draw its subject.
     Picture {
         Grid = "grid", Words = "words", Lines = "lines",
-        Table = "table", Arrows = "arrows",
+        Table = "table", Arrows = "arrows", Rotation = "rotation",
         Map = "map", Numbers = "numbers", Shapes = "shapes", Wirings = "wirings",
     }
 }
@@ -29,7 +29,7 @@ named! {
         Curves = "curves", Measures = "measures", Attention = "attention", Answers = "answers", Heads = "heads",
         Table = "table", Terms = "terms", Numbers = "numbers", Keys = "keys", Values = "values",
         Map = "map", Phase = "phase", Grids = "grids",
-        Answer = "answer", NextToken = "next_token", Beam = "beam",
+        Answer = "answer", NextToken = "next_token", Beam = "beam", Cache = "cache", Rotation = "rotation",
     }
 }
 

@@ -22,6 +22,10 @@ pub enum TaskSpec {
     Copy(SymbolsSpec),
     Reverse(SymbolsSpec),
     Sort(SymbolsSpec),
+    /// Pairs, and then questions about them.
+    Recall(RecallSpec),
+    /// a + b, modulo some number.
+    Modular(ModularSpec),
     /// Sentence pairs drawn from rules.
     Grammar(GrammarSpec),
     /// Your own pairs.
@@ -77,6 +81,53 @@ impl Default for SymbolsSpec {
             valid_size: VALID_SIZE,
             train_size: None,
         }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RecallSpec {
+    /// How many of a–z, A–Z, 0–9 can be a pair's name.
+    pub symbols: usize,
+    /// How many numbers, from 0 up, can be its value.
+    pub values: usize,
+    /// The least and the most.
+    pub pairs: [usize; 2],
+    /// Default: `pairs`.
+    pub valid_pairs: Option<[usize; 2]>,
+    pub questions: usize,
+    pub valid_size: usize,
+    /// Fixes the training set. Default: endless.
+    pub train_size: Option<usize>,
+}
+
+impl Default for RecallSpec {
+    fn default() -> Self {
+        Self {
+            symbols: 16,
+            values: 10,
+            pairs: [2, 8],
+            valid_pairs: None,
+            questions: 2,
+            valid_size: VALID_SIZE,
+            train_size: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModularSpec {
+    pub modulus: usize,
+    /// The share of the table of sums that is held out.
+    pub valid: f64,
+    /// How many of those are measured.
+    pub valid_size: usize,
+}
+
+impl Default for ModularSpec {
+    fn default() -> Self {
+        Self { modulus: 53, valid: 0.5, valid_size: VALID_SIZE }
     }
 }
 
@@ -279,6 +330,26 @@ impl TaskSpec {
                     })?;
                 }
                 sizes(spec.valid_size, spec.train_size)
+            }
+            Self::Recall(spec) => {
+                within("symbols", spec.symbols, 1, 62)?;
+                within("values", spec.values, 1, 100)?;
+                within("questions", spec.questions, 1, 62)?;
+                for (key, range) in [("pairs", spec.pairs), ("valid_pairs", spec.valid_pairs.unwrap_or(spec.pairs))] {
+                    ends(key, range, usize::MAX)?;
+                    require(range[1] <= spec.symbols, key, || {
+                        format!(
+                            "{} pairs need as many names, and there are {}; raise `symbols`",
+                            range[1], spec.symbols
+                        )
+                    })?;
+                }
+                sizes(spec.valid_size, spec.train_size)
+            }
+            Self::Modular(spec) => {
+                within("modulus", spec.modulus, 2, 1000)?;
+                below_one("valid", spec.valid)?;
+                sizes(spec.valid_size, None)
             }
             Self::Grammar(spec) => {
                 within("vocabulary", spec.vocabulary.unwrap_or(1), 1, limits::VOCABULARY)?;

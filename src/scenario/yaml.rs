@@ -17,7 +17,7 @@ use crate::limits;
 /// Reads one document. Every node gets `origin`, if there is one.
 pub fn parse(file: &str, text: &str, origin: Option<Origin>) -> Result<Node> {
     refuse_deep_brackets(file, text)?;
-    let pass = Reading { origin, ..Reading::default() };
+    let pass = YamlReading { origin, ..YamlReading::default() };
     let reader = || serde_yaml::Deserializer::from_str(text);
     let read = Survey { pass: &pass, depth: 0 }.deserialize(reader()).and_then(|shape| {
         pass.nodes.set(0);
@@ -35,7 +35,7 @@ pub fn parse(file: &str, text: &str, origin: Option<Origin>) -> Result<Node> {
 
 /// The byte at which the file's nth node starts.
 pub fn locate(text: &str, node: usize) -> Option<usize> {
-    let pass = Reading { fail_at: Some(node), ..Reading::default() };
+    let pass = YamlReading { fail_at: Some(node), ..YamlReading::default() };
     let error = Survey { pass: &pass, depth: 0 }.deserialize(serde_yaml::Deserializer::from_str(text)).err()?;
     Some(error.location()?.index())
 }
@@ -94,7 +94,7 @@ fn refuse_deep_brackets(file: &str, text: &str) -> Result<()> {
 }
 
 #[derive(Default)]
-struct Reading {
+struct YamlReading {
     origin: Option<Origin>,
     fail_at: Option<usize>,
     nodes: Cell<usize>,
@@ -103,7 +103,7 @@ struct Reading {
     problem: RefCell<Option<Error>>,
 }
 
-impl Reading {
+impl YamlReading {
     fn fail<T, E: de::Error>(&self, problem: Error) -> Result<T, E> {
         self.problem.replace(Some(problem));
         Err(E::custom("stop"))
@@ -134,7 +134,7 @@ enum Shape {
 /// The first pass.
 #[derive(Clone, Copy)]
 struct Survey<'a> {
-    pass: &'a Reading,
+    pass: &'a YamlReading,
     depth: usize,
 }
 
@@ -227,7 +227,7 @@ impl<'de> Visitor<'de> for Survey<'_> {
 /// The second pass.
 #[derive(Clone, Copy)]
 struct Read<'a> {
-    pass: &'a Reading,
+    pass: &'a YamlReading,
     shape: &'a Shape,
 }
 
@@ -294,7 +294,7 @@ impl<'de> Visitor<'de> for Read<'_> {
 
 /// A key that its block has not had yet.
 struct NewKey<'a> {
-    pass: &'a Reading,
+    pass: &'a YamlReading,
     seen: &'a mut HashSet<String>,
 }
 

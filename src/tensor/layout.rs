@@ -66,6 +66,8 @@ impl Mask {
 pub struct Layout {
     pub grids: Vec<Grid>,
     pub heads: usize,
+    /// How many neighbouring heads share one set of keys and values.
+    pub group: usize,
     pub mask: Mask,
     offsets: Vec<Span>,
 }
@@ -73,7 +75,32 @@ pub struct Layout {
 impl Layout {
     pub fn new(grids: Vec<Grid>, heads: usize, mask: Mask) -> Self {
         let offsets = Span::packed(grids.iter().map(|grid| heads * grid.queries.len * grid.stride()));
-        Self { grids, heads, mask, offsets }
+        Self { grids, heads, group: 1, mask, offsets }
+    }
+
+    pub fn with_kv_heads(self, kv_heads: usize) -> Self {
+        Self { group: self.heads / kv_heads, ..self }
+    }
+
+    #[inline(always)]
+    pub fn kv_heads(&self) -> usize {
+        self.heads / self.group
+    }
+
+    /// Each query's position in its own sequence.
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        self.grids.iter().flat_map(|grid| (grid.first_query..).take(grid.queries.len))
+    }
+
+    /// Every (example, head, query).
+    pub fn each_row(&self) -> impl Iterator<Item = (usize, usize, usize)> {
+        self.each_head()
+            .flat_map(|(example, grid, head)| (0..grid.queries.len).map(move |query| (example, head, query)))
+    }
+
+    /// In self-attention, no key is farther than this from its query.
+    pub fn farthest(&self) -> usize {
+        self.grids.iter().map(|grid| grid.keys.len - 1).max().unwrap_or(0)
     }
 
     pub fn cells(&self) -> usize {

@@ -20,5 +20,5 @@ pub use kernels::product::multiply_add_limit;
 pub use kernels::update::{AdamStep, SgdStep, sum_of_squares, sum_parts};
 pub use layout::{Grid, Layout, Mask, Span};
 pub use matrix::{Matrix, Param};
-pub use ops::{Activation, Recurrent, RowRule, Squash};
+pub use ops::{Activation, NormRule, Recurrent, RowRule, Squash};
 pub use tape::{Buffers, Tape, Var};

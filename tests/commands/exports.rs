@@ -106,7 +106,7 @@ fn a_bad_name_is_refused_and_the_data_is_never_overwritten() {
     let folder = Folder::with("task: {kind: pairs, file: words.csv}\nmodel: {kind: rnn}\ntrain: {steps: 1}");
     folder.write("words.csv", "a,b\nc,d\n");
     folder.run("export s.yaml out.svg --query 2").refused(&["rows 0 to 1"]);
-    folder.run("export s.yaml out.png").refused(&[".svg"]);
+    folder.run("export s.yaml out.jpg").refused(&[".svg"]);
     folder.run("export s.yaml nowhere/out.svg").status(1).says(&["nowhere"]);
     folder.run("export s.yaml words.csv").refused(&["own files"]);
     assert_eq!(folder.read("words.csv"), b"a,b\nc,d\n");

@@ -21,6 +21,7 @@ mod limits;
 mod manual;
 mod measures;
 mod mutations;
+mod newer;
 #[cfg(unix)]
 mod process;
 mod published_data;

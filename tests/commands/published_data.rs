@@ -131,7 +131,13 @@ fn what_is_shown_is_trained_on_and_is_as_it_was_read() {
 #[test]
 fn a_senseless_pick_is_refused_until_it_is_asked_for() {
     let folder = Folder::copy_of("tests/inputs/brought");
-    folder.run("check korean-sheet.csv").refused(&["handful of labels", "분야", "화자", "번역문", "columns=[3, 4]"]);
+    folder.run("check korean-sheet.csv").refused(&[
+        "handful of labels",
+        "분야",
+        "화자",
+        "번역문",
+        "columns=[원문, 번역문]",
+    ]);
     folder.run("check sentence-ids.tsv").refused(&["holds ids", "4107", "columns=[1, 3]"]);
     folder
         .run("check sentence-ids.tsv --set task.columns=[0,1]")

@@ -61,7 +61,7 @@ fn check(case: &str, kernels: &str) {
 
 fn check_all(kernels: &str) {
     let cases = names_in("tests/reference/cases");
-    assert!(cases.len() >= 32);
+    assert!(cases.len() >= 47);
     for case in &cases {
         check(case, kernels);
     }

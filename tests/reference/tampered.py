@@ -1,6 +1,6 @@
 """Softmax and weighted sum, with room for faults and interventions.
 
-A sound model never comes here: models.py runs it on stock PyTorch modules.
+A sound model of 2017 never comes here: models.py runs it on stock PyTorch modules.
 """
 
 import math
@@ -19,6 +19,7 @@ class Tampered(nn.Module):
     def __init__(self, faults: list[str]) -> None:
         super().__init__()
         self.down_columns = "softmax_over_queries" in faults
+        self.linear = False
         self.interventions: list[Intervention] = []
         self.seen: list[dict[str, Tensor]] | None = None  # make it a list to keep every run's tensors
 
@@ -39,6 +40,9 @@ class Tampered(nn.Module):
 
         # A finite stand-in for -inf lets a fully masked column come out as 0.
         weights = scores.masked_fill(masked, -1e30).softmax(2 if self.down_columns else 3).masked_fill(masked, 0)
+        if self.linear:
+            shown = scores.masked_fill(masked, 0)
+            weights = shown / shown.sum(3, keepdim=True).clamp(min=1e-30)
 
         for one, where in self.chosen(("uniform", "hard", "force"), heads):
             if one["do"] == "uniform":

@@ -2,7 +2,9 @@
 
 use super::attention_stages;
 use crate::inspect::{Loop, Phase, PhaseInfo, Rows};
-use crate::nn::{AttentionId, Norm, Point, Positions, Side, Site, SublayerId, TransformerConfig};
+use crate::nn::{
+    AttentionId, FeedActivation, Norm, Point, Positions, Side, Site, SublayerId, TransformerConfig, Weighting,
+};
 use crate::text::counted;
 
 pub fn stages(config: &TransformerConfig, attention: AttentionId) -> Vec<PhaseInfo> {
@@ -47,7 +49,12 @@ pub fn stages(config: &TransformerConfig, attention: AttentionId) -> Vec<PhaseIn
         ));
     }
     if config.d_ff > 0 {
-        let formula = format!("{},  f(x) = {}(x W1) W2", residual_formula(config, "f"), config.activation);
+        let network = match config.activation {
+            FeedActivation::Swiglu => "(silu(x Wg) × x W1) W2".into(),
+            FeedActivation::Geglu => "(gelu(x Wg) × x W1) W2".into(),
+            plain => format!("{plain}(x W1) W2"),
+        };
+        let formula = format!("{},  f(x) = {network}", residual_formula(config, "f"));
         let feed = PhaseInfo::new(
             Phase::FeedForward,
             "feed-forward",
@@ -72,14 +79,47 @@ fn residual_formula(config: &TransformerConfig, sublayer: &str) -> String {
 }
 
 fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
-    let embedded = ("√d_model × table[id]", Point::TokenEmbeddings(side), rows);
-    if config.positions == Positions::None {
-        let says = "Each token looks up its row. Nothing says where it stands, so equal tokens get equal rows.";
-        return PhaseInfo::new(Phase::Embed, "embeddings", "x = √d_model × table[id]", says).showing([embedded]);
+    let looked_up = if config.scale_embeddings { "√d_model × table[id]" } else { "table[id]" };
+    let embedded = (looked_up, Point::TokenEmbeddings(side), rows);
+    if !config.positions.are_added() {
+        let says = match config.positions {
+            Positions::None => {
+                "Each token looks up its row. Nothing says where it stands, so equal tokens get equal rows."
+            }
+            _ => "Each token looks up its row. Its position is not added: that comes in inside self-attention.",
+        };
+        return PhaseInfo::new(Phase::Embed, "embeddings", format!("x = {looked_up}"), says).showing([embedded]);
     }
     let says = format!("Each token looks up its row, and a {} row for its position is added.", config.positions);
-    PhaseInfo::new(Phase::Embed, "embed + position", "x = √d_model × table[id] + position", says)
+    PhaseInfo::new(Phase::Embed, "embed + position", format!("x = {looked_up} + position"), says)
         .showing([embedded, ("position", Point::PositionEmbeddings(side), rows)])
+}
+
+/// What the keys that came after 2017 change in an attention's phases.
+fn amend(config: &TransformerConfig, site: Site, stage: &mut PhaseInfo) {
+    let window = config.window.filter(|_| site != Site::Cross);
+    match stage.phase {
+        Phase::Query => {
+            if config.positions == Positions::Rope && site != Site::Cross {
+                stage.formula = "q = turn(x Wq),  k = turn(x Wk),  v = x Wv".into();
+                stage.says += " Then q and k are turned by their position.";
+            }
+            if config.kv_heads() < config.heads {
+                stage.says += &format!(" Each {} heads share their k and v.", config.heads / config.kv_heads());
+            }
+        }
+        Phase::Mask => stage.formula.extend(window.map(|window| format!(", and keys {window} or more away"))),
+        Phase::Softmax if config.attention == Weighting::Linear => {
+            stage.title = "shares".into();
+            stage.formula = "weight = score / Σ score".into();
+            stage.says =
+                "There is no softmax. The scores are positive already, so each is divided by their sum.".into();
+        }
+        _ => {}
+    }
+    if stage.phase == Phase::Mask && config.attention == Weighting::Linear {
+        stage.formula = stage.formula.replace("−∞", "0");
+    }
 }
 
 fn opened(config: &TransformerConfig, attention: AttentionId, rows: Rows) -> Vec<PhaseInfo> {
@@ -91,6 +131,9 @@ fn opened(config: &TransformerConfig, attention: AttentionId, rows: Rows) -> Vec
         _ => ("q = x Wq,  k = x Wk,  v = x Wv", "Each head projects the whole of every token three ways."),
     };
     let mut stages = attention_stages(formula, says, attention.site == Site::Decoder && config.causal_mask);
+    for stage in &mut stages {
+        amend(config, attention.site, stage);
+    }
     stages[0].title = format!("{} L{} q k v", attention.site, attention.layer);
     let join = PhaseInfo::new(
         Phase::Mix,

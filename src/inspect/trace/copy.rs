@@ -6,10 +6,11 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 
 use super::head::Projection;
-use super::{Adjustment, Captured, HeadTrace, ScoreRule};
+use super::{Adjustment, Captured, HeadTrace, Rotation, ScoreRule};
 use crate::inspect::{Checkpoint, HeadTally, Patterns};
 use crate::nn::{
-    Attention, Effect, Fault, HeadId, Hook, ModelConfig, Pass, Point, Qkv, Recorded, Role, Scoring, Site, Stage,
+    Attention, Effect, Fault, HeadId, Hook, ModelConfig, Pass, Point, Qkv, Recorded, RelativePositions, Role, Scoring,
+    Site, Stage,
 };
 use crate::tensor::{Layout, Matrix, Tape, Var};
 
@@ -126,10 +127,9 @@ impl AllHeads<'_> {
     fn head(&self, id: HeadId) -> HeadTrace {
         let tape = self.pass.tape;
         let config = &self.pass.checkpoint.model.config;
-        let own_columns = |all: &DMatrix<f32>| {
-            let width = all.ncols() / self.attention.heads;
-            all.columns(id.head * width, width).into_owned()
-        };
+        let layout = self.weights[0].layout;
+        let first_of_group = id.head / layout.group * layout.group;
+        let own = |role| self.own_columns(&self.vectors[role], role, id.head);
         let mut tally = HeadTally::default();
         for (query, row) in self.weights.iter().enumerate() {
             let weights = row.cells(tape.value(row.grids), id.head);
@@ -141,15 +141,19 @@ impl AllHeads<'_> {
             id,
             query_tokens: self.labels.queries.to_vec(),
             key_tokens: self.labels.keys.to_vec(),
-            queries: own_columns(&self.vectors.query),
-            keys: own_columns(&self.vectors.key),
-            values: own_columns(&self.vectors.value),
+            queries: own(Role::Query),
+            keys: own(Role::Key),
+            values: own(Role::Value),
             scores: self.grid(&self.scores, id.head, |var| Some(tape.value(var))),
             visible: self.weights.iter().map(GridRow::visible).collect(),
             weights: self.grid(&self.weights, id.head, |var| Some(tape.value(var))),
-            context: own_columns(&self.context),
+            context: self.own_columns(&self.context, Role::Query, id.head),
             score_gradients: self.pass.has_gradients.then(|| self.grid(&self.scores, id.head, |var| tape.grad(var))),
-            rule: self.rule(),
+            rule: self.rule(id.head),
+            rotation: self.rotation(id.head),
+            biases: self.biases(id.head),
+            window: layout.mask.before.map(|reach| reach + 1),
+            group: first_of_group..first_of_group + layout.group,
             adjustments: self.adjustments(&interventions),
             projections: Qkv::from_fn(|role| self.projection(id.head, role)),
             interventions,
@@ -159,6 +163,41 @@ impl AllHeads<'_> {
             tally,
             first_output: self.labels.first_output,
         }
+    }
+
+    /// Of so many columns for all heads: where this head's start, and how many they are.
+    fn share(&self, columns: usize, role: Role, head: usize) -> (usize, usize) {
+        let group = if role == Role::Query { 1 } else { self.weights[0].layout.group };
+        let width = columns * group / self.attention.heads;
+        (head / group * width, width)
+    }
+
+    fn own_columns(&self, all: &DMatrix<f32>, role: Role, head: usize) -> DMatrix<f32> {
+        let (start, width) = self.share(all.ncols(), role, head);
+        all.columns(start, width).into_owned()
+    }
+
+    /// For a stage that a pass goes through once, if at all.
+    fn recorded(&self, stage: Stage) -> Option<&Matrix> {
+        Some(self.pass.tape.value(self.pass.by_point.get(&self.attention.point(stage))?[0].value))
+    }
+
+    fn own_part(&self, stage: Stage, role: Role, head: usize) -> DMatrix<f32> {
+        let Some(all) = self.recorded(stage) else { return DMatrix::default() };
+        let (start, width) = self.share(all.cols(), role, head);
+        all.view().columns(start, width).into_owned()
+    }
+
+    fn rotation(&self, head: usize) -> Option<Rotation> {
+        let RelativePositions::Rotary(angles) = &self.attention.positions else { return None };
+        let [queries, keys] = [Role::Query, Role::Key].map(|role| self.own_part(Stage::Unrotated(role), role, head));
+        Some(Rotation { angles: angles.clone(), queries, keys })
+    }
+
+    fn biases(&self, head: usize) -> Option<DMatrix<f32>> {
+        let by_offset = self.recorded(Stage::DistanceBias)?;
+        let farthest = by_offset.rows() / 2;
+        Some(DMatrix::from_fn(farthest + 1, farthest + 1, |query, key| by_offset.row(farthest + key - query)[head]))
     }
 
     /// [queries, keys], with 0 where a key is masked or `read` finds nothing.
@@ -173,7 +212,11 @@ impl AllHeads<'_> {
         grid
     }
 
-    fn rule(&self) -> ScoreRule {
+    fn rule(&self, head: usize) -> ScoreRule {
+        if let Scoring::Linear = self.attention.scoring {
+            let queries = self.own_part(Stage::QueryFeatures, Role::Query, head);
+            return ScoreRule::Linear { queries, keys: self.own_part(Stage::KeyFeatures, Role::Key, head) };
+        }
         let Scoring::Additive { bias, .. } = self.attention.scoring else { return ScoreRule::Dot };
         let tape = self.pass.tape;
         let v = self.pass.by_point[&self.attention.point(Stage::ScoreVector)][0].value;
@@ -187,10 +230,11 @@ impl AllHeads<'_> {
     fn adjustments(&self, interventions: &[Effect]) -> Vec<Adjustment> {
         let mut adjustments = Vec::new();
         if let Scoring::Dot { scaled, gain } = self.attention.scoring {
-            let d_k = self.vectors.key.ncols() / self.attention.heads;
+            let d_k = self.vectors.query.ncols() / self.attention.heads;
             adjustments.extend(scaled.then_some(Adjustment::Scale(d_k)));
             adjustments.extend(gain.map(|gain| Adjustment::Gain(self.pass.tape.weights[gain.offset])));
         }
+        adjustments.extend(self.recorded(Stage::DistanceBias).map(|_| Adjustment::Bias));
         let divisor = |effect: &Effect| if let Effect::Divide(divisor) = effect { *divisor } else { 1.0 };
         let temperature: f32 = interventions.iter().map(divisor).product();
         adjustments.extend((temperature != 1.0).then_some(Adjustment::Temperature(temperature)));
@@ -199,7 +243,7 @@ impl AllHeads<'_> {
 
     fn projection(&self, head: usize, role: Role) -> Projection {
         let checkpoint = self.pass.checkpoint;
-        let width = self.vectors[role].ncols() / self.attention.heads;
+        let (start, width) = self.share(self.vectors[role].ncols(), role, head);
         let from_memory = role != Role::Query && self.attention.id.site == Site::Cross;
         let [own, memory] = match checkpoint.model.config {
             ModelConfig::Rnn(_) => ["decoder state s", "encoder state h"],
@@ -209,7 +253,7 @@ impl AllHeads<'_> {
         Projection {
             input_name: if from_memory { memory } else { own },
             input: self.inputs[role].clone(),
-            layer: self.attention.projections[role].map(|layer| layer.outputs(head * width, width)),
+            layer: self.attention.projections[role].map(|layer| layer.outputs(start, width)),
             weights: checkpoint.weights.clone(),
         }
     }

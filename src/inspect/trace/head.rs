@@ -16,6 +16,8 @@ pub enum ScoreRule {
     Dot,
     /// v · tanh(q + k + bias)
     Additive { v: Vec<f32>, bias: Option<Vec<f32>>, tanh: bool },
+    /// φ(q) · φ(k), with a row of each for every token.
+    Linear { queries: DMatrix<f32>, keys: DMatrix<f32> },
 }
 
 /// One stage on the way from that sum to the score.
@@ -24,6 +26,8 @@ pub enum Adjustment {
     /// Divided by the root of this d_k.
     Scale(usize),
     Gain(f32),
+    /// The cell's own number in [`HeadTrace::biases`] is added.
+    Bias,
     Temperature(f32),
 }
 
@@ -49,11 +53,20 @@ impl Projection {
     }
 }
 
+/// What rotary positions did to a head.
+pub struct Rotation {
+    /// For each pair of dimensions: radians a position.
+    pub angles: Arc<[f64]>,
+    /// Before they were turned.
+    pub queries: DMatrix<f32>,
+    pub keys: DMatrix<f32>,
+}
+
 pub struct HeadTrace {
     pub id: HeadId,
     pub query_tokens: Vec<String>,
     pub key_tokens: Vec<String>,
-    /// A row for each token: after the projections, before any scale, gain or bias of the score.
+    /// A row for each token: after the projections and any rotation, before any scale, gain or bias of the score.
     pub queries: DMatrix<f32>,
     pub keys: DMatrix<f32>,
     pub values: DMatrix<f32>,
@@ -65,6 +78,13 @@ pub struct HeadTrace {
     pub score_gradients: Option<DMatrix<f32>>,
     pub rule: ScoreRule,
     pub adjustments: Vec<Adjustment>,
+    pub rotation: Option<Rotation>,
+    /// [queries, keys], for their distance.
+    pub biases: Option<DMatrix<f32>>,
+    /// Keys this many positions away or more are masked.
+    pub window: Option<usize>,
+    /// The heads that have these same keys and values, with this one.
+    pub group: Range<usize>,
     pub projections: Qkv<Projection>,
     /// Interventions on this head.
     pub interventions: Vec<Effect>,
@@ -87,6 +107,34 @@ impl HeadTrace {
             Role::Key => (&self.keys, &self.key_tokens),
             Role::Value => (&self.values, &self.key_tokens),
         }
+    }
+
+    /// The queries and the keys whose dot products the scores are made of. None for an additive score.
+    pub fn factors(&self) -> Option<[&DMatrix<f32>; 2]> {
+        match &self.rule {
+            ScoreRule::Dot => Some([&self.queries, &self.keys]),
+            ScoreRule::Linear { queries, keys } => Some([queries, keys]),
+            ScoreRule::Additive { .. } => None,
+        }
+    }
+
+    pub fn is_linear(&self) -> bool {
+        matches!(self.rule, ScoreRule::Linear { .. })
+    }
+
+    /// As its projection made it, before any rotation.
+    pub fn projected(&self, role: Role) -> &DMatrix<f32> {
+        match (role, &self.rotation) {
+            (Role::Query, Some(rotation)) => &rotation.queries,
+            (Role::Key, Some(rotation)) => &rotation.keys,
+            _ => self.vectors(role).0,
+        }
+    }
+
+    /// Why a masked cell is.
+    pub fn mask_word(&self, query: usize, key: usize) -> &'static str {
+        let is_later = key > query && self.visible[query].end == query + 1 && self.window != Some(1);
+        if !is_later && self.window.is_some_and(|window| query.abs_diff(key) >= window) { "too far" } else { "masked" }
     }
 
     /// The width of the keys or of the values, whichever is more.
@@ -119,6 +167,7 @@ impl HeadTrace {
     pub fn formula(&self) -> String {
         let sum = match &self.rule {
             ScoreRule::Dot => "q·k".into(),
+            ScoreRule::Linear { .. } => "φ(q)·φ(k)".into(),
             ScoreRule::Additive { bias, tanh, .. } => {
                 format!("v·{}(q + k{})", if *tanh { "tanh" } else { "" }, if bias.is_some() { " + b" } else { "" })
             }
@@ -126,8 +175,14 @@ impl HeadTrace {
         let adjusted = |so_far, adjustment: &Adjustment| match adjustment {
             Adjustment::Scale(d_k) => format!("{so_far} / √{d_k}"),
             Adjustment::Gain(_) => format!("g × {so_far}"),
+            Adjustment::Bias => format!("{so_far} + bias"),
+            Adjustment::Temperature(temperature) if self.biases.is_some() => format!("({so_far}) / {temperature}"),
             Adjustment::Temperature(temperature) => format!("{so_far} / {temperature}"),
         };
-        format!("score = {}", self.adjustments.iter().fold(sum, adjusted))
+        let mut formula = format!("score = {}", self.adjustments.iter().fold(sum, adjusted));
+        formula.extend(self.rotation.as_ref().map(|_| ", both turned"));
+        formula.extend(self.is_linear().then_some(", φ = elu + 1"));
+        formula.extend(self.window.map(|window| format!(", window {window}")));
+        formula
     }
 }

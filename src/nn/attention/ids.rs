@@ -34,12 +34,19 @@ pub enum Stage {
     QueryInput,
     /// What the keys and the values are projected from.
     KeyValueInput,
+    /// Queries or keys before rotary positions turn them.
+    Unrotated(Role),
     Queries,
     Keys,
     Values,
     /// The additive score's v, and its queries with the bias added.
     ScoreVector,
     BiasedQueries,
+    /// Linear attention's φ(q) and φ(k).
+    QueryFeatures,
+    KeyFeatures,
+    /// What is added to a score, for each distance and head.
+    DistanceBias,
     /// As they enter the softmax.
     Scores,
     Weights,

@@ -3,22 +3,25 @@
 //! Heads need no split or merge. In a [tokens, heads × width] matrix, head h simply owns columns h × width onwards.
 
 mod ids;
+mod positions;
 
 use std::rc::Rc;
 
 pub use ids::{AttentionId, HeadId, Qkv, Role, Site, Stage};
+pub use positions::RelativePositions;
 
 use super::hooks::At;
 use super::{Linear, Pass, Point};
-use crate::tensor::{Layout, Param, Squash, Var};
+use crate::tensor::{Activation, Layout, Param, Squash, Var};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Attention {
     pub id: AttentionId,
     pub heads: usize,
     /// For every head at once. None where the input is used as it is.
     pub projections: Qkv<Option<Linear>>,
     pub scoring: Scoring,
+    pub positions: RelativePositions,
 }
 
 /// How a query and a key make a score.
@@ -28,14 +31,16 @@ pub enum Scoring {
     Dot { scaled: bool, gain: Option<Param> },
     /// Bahdanau et al. 2015, appendix A.1.2: v · tanh(q + k + bias). With a length, v is rescaled to it.
     Additive { v: Param, length: Option<Param>, bias: Option<Param> },
+    /// Katharopoulos et al. 2020: φ(q) · φ(k), with φ = elu + 1. It is positive already, so no softmax follows.
+    Linear,
 }
 
 /// All that does not depend on the queries, and so is worked out once for any number of them.
 #[derive(Clone, Copy)]
 pub struct KeysAndValues {
-    /// [keys, heads × d_k]
+    /// [keys, kv_heads × d_k]
     pub keys: Var,
-    /// [keys, heads × d_v]
+    /// [keys, kv_heads × d_v]
     pub values: Var,
     /// The additive score's v: [1, d_k].
     pub score_vector: Option<Var>,
@@ -47,14 +52,18 @@ impl Attention {
         let at = |stage| At { point: self.point(stage), layout: Some(layout) };
 
         let queries = pass.hook(at(Stage::Queries), queries); // [queries, heads × d_k]
-        let keys = pass.hook(at(Stage::Keys), attended.keys); // [keys, heads × d_k]
-        let values = pass.hook(at(Stage::Values), attended.values); // [keys, heads × d_v]
+        let keys = pass.hook(at(Stage::Keys), attended.keys); // [keys, kv_heads × d_k]
+        let values = pass.hook(at(Stage::Values), attended.values); // [keys, kv_heads × d_v]
 
         let scores = self.score(pass, queries, keys, attended.score_vector, layout);
+        let scores = self.add_distance_bias(pass, scores, layout);
         let scores = pass.hook(at(Stage::Scores), scores); // [heads, queries, keys] for each example
 
         // A key that the layout's mask hides gets weight 0, as if its score were −∞.
-        let weights = pass.tape.masked_softmax(scores, layout);
+        let weights = match self.scoring {
+            Scoring::Linear => pass.tape.masked_shares(scores, layout),
+            _ => pass.tape.masked_softmax(scores, layout),
+        };
         let weights = pass.hook(at(Stage::Weights), weights); // [heads, queries, keys] for each example
 
         let context = pass.tape.weighted_sum(weights, values, layout);
@@ -79,7 +88,29 @@ impl Attention {
                 let queries = pass.hook(self.point(Stage::BiasedQueries), queries);
                 pass.tape.additive_scores(queries, keys, v, Squash::Tanh, layout)
             }
+            Scoring::Linear => {
+                let [queries, keys] =
+                    [(queries, Stage::QueryFeatures), (keys, Stage::KeyFeatures)].map(|(x, stage)| {
+                        let features = pass.tape.activate(x, Activation::EluPlusOne);
+                        pass.hook(self.point(stage), features)
+                    });
+                pass.tape.dot_scores(queries, keys, 1.0, layout)
+            }
         }
+    }
+
+    /// ALiBi's or T5's. Any other model's scores are left as they are.
+    fn add_distance_bias(&self, pass: &mut Pass, scores: Var, layout: &Rc<Layout>) -> Var {
+        let Some(biases) = self.positions.biases(&mut pass.tape, layout.farthest()) else { return scores };
+        let biases = pass.hook(self.point(Stage::DistanceBias), biases);
+        pass.tape.add_distance_bias(scores, biases, layout)
+    }
+
+    /// With rotary positions, new queries or keys turned by their tokens' positions. Otherwise x as it is.
+    pub fn rotate(&self, pass: &mut Pass, role: Role, x: Var, layout: &Layout) -> Var {
+        let RelativePositions::Rotary(angles) = &self.positions else { return x };
+        let x = pass.hook(self.point(Stage::Unrotated(role)), x);
+        pass.tape.rotate(x, layout.positions().collect(), angles)
     }
 
     /// Q = x W_Q

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use rnn::{Cell, RnnConfig, Wiring};
-pub use transformer::{FeedActivation, Norm, Positions, TransformerConfig};
+pub use transformer::{FeedActivation, Norm, Normalization, Positions, RopeScaling, TransformerConfig, Weighting};
 pub use worked::{TypedMatrix, WorkedConfig};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

@@ -4,16 +4,29 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Fault;
+use crate::nn::Side;
+use crate::tensor::Mask;
 
 named! { Norm { Post = "post", Pre = "pre" } }
-named! { FeedActivation { Relu = "relu", Gelu = "gelu" } }
-named! { Positions { Sinusoidal = "sinusoidal", Learned = "learned", None = "none" } }
+named! { FeedActivation { Relu = "relu", Gelu = "gelu", Swiglu = "swiglu", Geglu = "geglu" } }
+named! { Normalization { Layer = "layer", Rms = "rms" } }
+named! {
+/// How scores become weights.
+Weighting { Softmax = "softmax", Linear = "linear" } }
+named! {
+    Positions {
+        Sinusoidal = "sinusoidal", Learned = "learned", None = "none",
+        Rope = "rope", Alibi = "alibi", Relative = "relative",
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TransformerConfig {
     pub d_model: usize,
     pub heads: usize,
+    /// Neighbouring heads share keys and values, in this many groups. Default: heads.
+    pub kv_heads: Option<usize>,
     /// 0 is attention only.
     pub d_ff: usize,
     /// Default: d_model / heads.
@@ -23,17 +36,81 @@ pub struct TransformerConfig {
     /// 0 is decoder-only.
     pub encoder_layers: usize,
     pub decoder_layers: usize,
+    /// Where the norm stands.
     pub norm: Norm,
+    pub normalization: Normalization,
     pub activation: FeedActivation,
     pub positions: Positions,
     /// The size of the table of learned positions.
     pub max_positions: usize,
+    /// For `rope`: pair i turns by rope_base^(−2i / d_k) a position.
+    pub rope_base: f64,
+    /// In self-attention a query sees only keys fewer than this many positions away.
+    pub window: Option<usize>,
+    /// `linear` has no softmax.
+    pub attention: Weighting,
+    /// False leaves out every bias.
+    pub bias: bool,
+    /// Multiplies the embeddings by √d_model.
+    pub scale_embeddings: bool,
     /// Divides scores by √d_k.
     pub scale: bool,
     pub causal_mask: bool,
     pub tie_embeddings: bool,
     pub dropout: f32,
     pub faults: Vec<Fault>,
+    #[serde(skip)]
+    pub extras: Extras,
+}
+
+/// What no scenario sets, but a pretrained model may.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Extras {
+    /// Added to a norm's variance.
+    pub epsilon: f32,
+    pub rope_scaling: RopeScaling,
+    /// For `relative`: how many, and the distance from which all share the last.
+    pub buckets: usize,
+    pub last_bucket_from: usize,
+}
+
+impl Default for Extras {
+    fn default() -> Self {
+        Self { epsilon: 1e-5, rope_scaling: RopeScaling::None, buckets: 32, last_bucket_from: 128 }
+    }
+}
+
+/// How rotations are slowed, so that a model can read more positions than it was first trained on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RopeScaling {
+    None,
+    /// All are divided by this.
+    Linear(f64),
+    /// A pair that makes under `turns[0]` whole turns in `positions` is divided by `factor`, one that makes over
+    /// `turns[1]` is left alone, and those between get a blend.
+    Llama3 {
+        factor: f64,
+        turns: [f64; 2],
+        positions: f64,
+    },
+}
+
+impl Positions {
+    /// Whether they act inside self-attention, by the distance from a query to a key.
+    pub fn are_relative(self) -> bool {
+        matches!(self, Self::Rope | Self::Alibi | Self::Relative)
+    }
+
+    /// Whether a row is added to each token's embedding.
+    pub fn are_added(self) -> bool {
+        matches!(self, Self::Sinusoidal | Self::Learned)
+    }
+}
+
+impl FeedActivation {
+    pub fn is_gated(self) -> bool {
+        matches!(self, Self::Swiglu | Self::Geglu)
+    }
 }
 
 impl Default for TransformerConfig {
@@ -55,11 +132,29 @@ impl Default for TransformerConfig {
             tie_embeddings: false,
             dropout: 0.0,
             faults: Vec::new(),
+            kv_heads: None,
+            normalization: Normalization::Layer,
+            rope_base: 10_000.0,
+            window: None,
+            attention: Weighting::Softmax,
+            bias: true,
+            scale_embeddings: true,
+            extras: Extras::default(),
         }
     }
 }
 
 impl TransformerConfig {
+    pub fn kv_heads(&self) -> usize {
+        self.kv_heads.unwrap_or(self.heads)
+    }
+
+    /// Of self-attention.
+    pub fn mask(&self, side: Side) -> Mask {
+        let reach = self.window.map(|window| window - 1);
+        Mask { before: reach, after: if side == Side::Target && self.causal_mask { Some(0) } else { reach } }
+    }
+
     pub fn d_k(&self) -> usize {
         self.d_k.unwrap_or(self.d_model / self.heads)
     }

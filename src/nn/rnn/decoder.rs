@@ -112,7 +112,7 @@ impl<'a> Decoder<'a> {
             let bridged = bridge.forward(tape, state);
             state = tape.activate(bridged, Activation::Tanh);
         }
-        let query = rnn.attention.and_then(|attention| attention.projections.query);
+        let query = rnn.attention.as_ref().and_then(|attention| attention.projections.query);
         let feed =
             config.feeds_attention().then(|| rnn.decoder.input.inputs(config.embedding, config.attention_width()));
         Self {

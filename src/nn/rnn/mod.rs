@@ -162,5 +162,11 @@ fn new_attention(config: &RnnConfig, tensors: &mut Tensors) -> Attention {
     } else {
         Scoring::Dot { scaled: config.score == Score::ScaledDot, gain }
     };
-    Attention { id: AttentionId { site: Site::Cross, layer: 0 }, heads: 1, projections, scoring }
+    Attention {
+        id: AttentionId { site: Site::Cross, layer: 0 },
+        heads: 1,
+        projections,
+        scoring,
+        positions: Default::default(),
+    }
 }

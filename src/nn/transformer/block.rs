@@ -1,9 +1,9 @@
 //! One block: each of its sublayers reads the residual stream, and adds to it.
 
-use super::AttentionInputs;
 use super::sublayers::{FeedForward, MultiHeadAttention, Sublayer};
+use super::{AttentionInputs, STACK_NAMES};
 use crate::nn::layers::LayerNorm;
-use crate::nn::{Attention, AttentionId, Norm, Pass, Point, Side, Site, Tensors, TransformerConfig};
+use crate::nn::{Attention, AttentionId, Norm, Pass, Point, RelativePositions, Side, Site, Tensors, TransformerConfig};
 use crate::tensor::Var;
 
 pub struct Block {
@@ -66,18 +66,25 @@ impl<S: Sublayer> Residual<S> {
     }
 
     fn new(sublayer: S, norm_name: &str, config: &TransformerConfig, tensors: &mut Tensors) -> Self {
-        let norm = LayerNorm::new(tensors, norm_name, config.d_model);
+        let norm = LayerNorm::new(config, norm_name, tensors);
         Self { sublayer, norm, placement: config.norm, dropout: config.dropout }
     }
 }
 
 impl Block {
-    pub fn new(config: &TransformerConfig, side: Side, layer: usize, stack_name: &str, tensors: &mut Tensors) -> Self {
-        let name = format!("{stack_name}.layers.{layer}");
+    pub fn new(
+        config: &TransformerConfig,
+        side: Side,
+        layer: usize,
+        positions: &RelativePositions,
+        tensors: &mut Tensors,
+    ) -> Self {
+        let name = format!("{}.layers.{layer}", STACK_NAMES[side]);
         let mut attention = |site, part: &str| {
             MultiHeadAttention::new(config, AttentionId { site, layer }, &format!("{name}.{part}"), tensors)
         };
-        let own = attention(if side == Side::Source { Site::Encoder } else { Site::Decoder }, "self_attn");
+        let mut own = attention(if side == Side::Source { Site::Encoder } else { Site::Decoder }, "self_attn");
+        own.attention.positions = positions.clone();
         let has_cross = side == Side::Target && config.encoder_layers > 0;
         let cross = has_cross.then(|| attention(Site::Cross, "multihead_attn"));
         let feed_forward = (config.d_ff > 0).then(|| FeedForward::new(config, side, layer, &name, tensors));

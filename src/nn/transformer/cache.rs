@@ -1,10 +1,8 @@
 //! The key and value cache. Under a causal mask a new token changes nothing before it, so only it is computed.
 
-use std::rc::Rc;
-
-use super::{AttentionInputs, Transformer, cross_layout};
-use crate::nn::{IncrementalDecoder, KeysAndValues, Memory, Pass, Sequences};
-use crate::tensor::{Grid, Layout, Mask, Span, Tape, Var};
+use super::{AttentionInputs, Transformer};
+use crate::nn::{IncrementalDecoder, KeysAndValues, Memory, Pass, Sequences, Side};
+use crate::tensor::{Grid, Layout, Span, Tape, Var};
 
 /// Each layer's keys and values. Every sequence has a slot of `room` rows in them.
 pub struct Cache(Vec<KeysAndValues>);
@@ -51,8 +49,8 @@ impl<'a> CachedDecoder<'a> {
         let config = &model.config;
         let slots = examples.len();
         let empty = |_| KeysAndValues {
-            keys: pass.tape.zeros(slots * room, config.heads * config.d_k()),
-            values: pass.tape.zeros(slots * room, config.heads * config.d_v()),
+            keys: pass.tape.zeros(slots * room, config.kv_heads() * config.d_k()),
+            values: pass.tape.zeros(slots * room, config.kv_heads() * config.d_v()),
             score_vector: None,
         };
         let cache = Cache((0..config.decoder_layers).map(empty).collect());
@@ -76,9 +74,9 @@ impl IncrementalDecoder for CachedDecoder<'_> {
             let keys = self.cached_rows(self.rows[index]);
             grids.push(Grid { queries: new.spans[index], keys, unmasked: keys.len, first_query });
         }
-        let own = Rc::new(Layout::new(grids, self.model.config.heads, Mask::CAUSAL));
+        let own = self.model.layout(grids, self.model.config.mask(Side::Target));
         let examples: Vec<usize> = self.rows.iter().map(|row| row.example).collect();
-        let encoded = memory.map(|memory| (memory, cross_layout(&own, memory, &examples)));
+        let encoded = memory.map(|memory| (memory, self.model.cross_layout(&own, memory, &examples)));
         let inputs = AttentionInputs { spans: &new.spans, own, encoded, cache: Some(&self.cache) };
         let features = self.model.run(&self.model.decoder, pass, &new, &inputs);
         pass.tape.gather(features, new.last_rows())

@@ -11,25 +11,29 @@ pub struct Embedding {
     pub side: Side,
     /// [vocabulary, d_model]
     pub table: Param,
+    is_scaled: bool,
 }
 
 impl Embedding {
     /// √d_model × table[id]: [tokens, d_model]
     pub fn forward(&self, pass: &mut Pass, ids: &[usize]) -> Var {
-        let x = scaled_rows(&mut pass.tape, self.table, ids.to_vec());
+        let x = scaled_rows(&mut pass.tape, self.table, ids.to_vec(), self.is_scaled);
         pass.hook(Point::TokenEmbeddings(self.side), x)
     }
 
     pub fn new(config: &TransformerConfig, side: Side, vocabulary: usize, tensors: &mut Tensors) -> Self {
         let name = ["source_embedding", "target_embedding"][side];
-        Self { side, table: new_table(name, vocabulary, config.d_model, tensors) }
+        Self { side, table: new_table(name, vocabulary, config.d_model, tensors), is_scaled: config.scale_embeddings }
     }
 }
 
 pub enum PositionEmbedding {
     None,
     /// [max_positions, d_model]
-    Learned(Param),
+    Learned {
+        table: Param,
+        is_scaled: bool,
+    },
     /// Each position's row is worked out when first needed.
     Sinusoidal {
         d_model: usize,
@@ -40,11 +44,10 @@ pub enum PositionEmbedding {
 impl PositionEmbedding {
     /// x + position. The layout says at which position each sequence starts.
     pub fn add_to(&self, pass: &mut Pass, x: Var, side: Side, layout: &Layout) -> Var {
-        let positions: Vec<usize> =
-            layout.grids.iter().flat_map(|grid| (grid.first_query..).take(grid.queries.len)).collect();
+        let positions: Vec<usize> = layout.positions().collect();
         let embedded = match self {
             Self::None => return x,
-            Self::Learned(table) => scaled_rows(&mut pass.tape, *table, positions),
+            Self::Learned { table, is_scaled } => scaled_rows(&mut pass.tape, *table, positions, *is_scaled),
             Self::Sinusoidal { d_model, rows } => {
                 let row = |&position: &usize| rows[position].get_or_init(|| sinusoids(position, *d_model)).as_slice();
                 pass.tape.constant_rows(positions.iter().map(row), *d_model)
@@ -57,8 +60,11 @@ impl PositionEmbedding {
     pub fn new(config: &TransformerConfig, tensors: &mut Tensors) -> Self {
         let d_model = config.d_model;
         match config.positions {
-            Positions::None => Self::None,
-            Positions::Learned => Self::Learned(new_table("positions", config.max_positions, d_model, tensors)),
+            Positions::None | Positions::Rope | Positions::Alibi | Positions::Relative => Self::None,
+            Positions::Learned => Self::Learned {
+                table: new_table("positions", config.max_positions, d_model, tensors),
+                is_scaled: config.scale_embeddings,
+            },
             Positions::Sinusoidal => Self::Sinusoidal { d_model, rows: vec![OnceLock::new(); limits::POSITIONS] },
         }
     }
@@ -74,10 +80,10 @@ fn sinusoids(position: usize, d_model: usize) -> Vec<f32> {
     (0..d_model).map(|column| value(column) as f32).collect()
 }
 
-/// Section 3.4: a table's rows are multiplied by √d_model.
-fn scaled_rows(tape: &mut Tape, table: Param, rows: Vec<usize>) -> Var {
+/// Section 3.4: a table's rows are multiplied by √d_model. Most later models leave that out.
+fn scaled_rows(tape: &mut Tape, table: Param, rows: Vec<usize>, is_scaled: bool) -> Var {
     let rows = tape.look_up(table, rows);
-    tape.scale(rows, (table.cols as f32).sqrt())
+    if is_scaled { tape.scale(rows, (table.cols as f32).sqrt()) } else { rows }
 }
 
 /// Its numbers start small enough to have a spread of 1 once they are scaled.

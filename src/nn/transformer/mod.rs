@@ -9,13 +9,15 @@ use std::rc::Rc;
 
 use super::layers::LayerNorm;
 use super::{
-    Attention, IncrementalDecoder, Linear, Memory, Network, Norm, Pass, Point, Sequences, Side, Tensors,
-    TransformerConfig,
+    Attention, IncrementalDecoder, Linear, Memory, Network, Norm, Pass, Point, RelativePositions, Sequences, Side,
+    Tensors, TransformerConfig,
 };
-use crate::tensor::{Layout, Mask, Span, Var};
+use crate::tensor::{Grid, Layout, Mask, Span, Var};
 use block::Block;
 use cache::{Cache, CachedDecoder};
 use embedding::{Embedding, PositionEmbedding};
+
+const STACK_NAMES: [&str; 2] = ["encoder", "decoder"];
 
 pub struct Transformer {
     config: TransformerConfig,
@@ -59,17 +61,28 @@ impl Transformer {
     }
 
     /// This stands in for `tril`. A grid is one example's queries × keys, here both its own tokens from position 0 on.
-    /// With `Mask::CAUSAL`, query i sees keys 0..=i.
-    fn self_layout(&self, tokens: &Sequences, mask: Mask) -> Rc<Layout> {
+    /// Under a causal mask, query i sees keys 0..=i.
+    fn self_layout(&self, tokens: &Sequences, side: Side) -> Rc<Layout> {
         let grids = (0..tokens.len()).map(|example| tokens.seen_by(example, tokens.spans[example], 0));
-        Rc::new(Layout::new(grids.collect(), self.config.heads, mask))
+        self.layout(grids.collect(), self.config.mask(side))
+    }
+
+    /// The same queries as `own`, with their examples' sources as keys.
+    fn cross_layout(&self, own: &Layout, memory: &Memory, examples: &[usize]) -> Rc<Layout> {
+        let pairs = own.grids.iter().zip(examples);
+        let grids = pairs.map(|(own, &example)| memory.source.seen_by(example, own.queries, own.first_query));
+        self.layout(grids.collect(), Mask::NONE)
+    }
+
+    fn layout(&self, grids: Vec<Grid>, mask: Mask) -> Rc<Layout> {
+        Rc::new(Layout::new(grids, self.config.heads, mask).with_kv_heads(self.config.kv_heads()))
     }
 }
 
 impl Network for Transformer {
     fn encode(&self, pass: &mut Pass, source: &Sequences) -> Option<Memory> {
         let encoder = self.encoder.as_ref()?;
-        let own = self.self_layout(source, Mask::NONE);
+        let own = self.self_layout(source, Side::Source);
         let inputs = AttentionInputs { spans: &source.spans, own, encoded: None, cache: None };
         let states = self.run(encoder, pass, source, &inputs);
         let states = pass.hook(Point::Memory, states);
@@ -79,9 +92,8 @@ impl Network for Transformer {
     }
 
     fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, examples: &[usize]) -> Var {
-        let mask = if self.config.causal_mask { Mask::CAUSAL } else { Mask::NONE };
-        let own = self.self_layout(prefix, mask);
-        let encoded = memory.map(|memory| (memory, cross_layout(&own, memory, examples)));
+        let own = self.self_layout(prefix, Side::Target);
+        let encoded = memory.map(|memory| (memory, self.cross_layout(&own, memory, examples)));
         let inputs = AttentionInputs { spans: &prefix.spans, own, encoded, cache: None };
         self.run(&self.decoder, pass, prefix, &inputs)
     }
@@ -116,7 +128,7 @@ impl Transformer {
         let output = if config.tie_embeddings {
             Linear { weight: decoder.embedding.table, bias: None }
         } else {
-            Linear::new(tensors, "output", config.d_model, vocabulary[Side::Target])
+            Linear::with_bias_if(config.bias, tensors, "output", config.d_model, vocabulary[Side::Target])
         };
         Self { config: config.clone(), encoder, decoder, positions, output }
     }
@@ -124,22 +136,14 @@ impl Transformer {
 
 impl Stack {
     fn new(config: &TransformerConfig, side: Side, vocabulary: usize, tensors: &mut Tensors) -> Self {
-        let (name, depth) = match side {
-            Side::Source => ("encoder", config.encoder_layers),
-            Side::Target => ("decoder", config.decoder_layers),
-        };
+        let name = STACK_NAMES[side];
+        let depth = [config.encoder_layers, config.decoder_layers][side];
+        let embedding = Embedding::new(config, side, vocabulary, tensors);
+        let positions = RelativePositions::new(config, side, name, tensors);
         Self {
-            embedding: Embedding::new(config, side, vocabulary, tensors),
-            blocks: (0..depth).map(|layer| Block::new(config, side, layer, name, tensors)).collect(),
-            final_norm: (config.norm == Norm::Pre)
-                .then(|| LayerNorm::new(tensors, &format!("{name}.norm"), config.d_model)),
+            embedding,
+            blocks: (0..depth).map(|layer| Block::new(config, side, layer, &positions, tensors)).collect(),
+            final_norm: (config.norm == Norm::Pre).then(|| LayerNorm::new(config, &format!("{name}.norm"), tensors)),
         }
     }
-}
-
-/// The same queries as `own`, with their examples' sources as keys.
-fn cross_layout(own: &Layout, memory: &Memory, examples: &[usize]) -> Rc<Layout> {
-    let pairs = own.grids.iter().zip(examples);
-    let grids = pairs.map(|(own, &example)| memory.source.seen_by(example, own.queries, own.first_query));
-    Rc::new(Layout::new(grids.collect(), own.heads, Mask::NONE))
 }

@@ -3,8 +3,8 @@
 use super::AttentionInputs;
 use crate::nn::tensors::Init;
 use crate::nn::{
-    Attention, AttentionId, FeedActivation, Linear, Pass, Point, Qkv, Scoring, Side, Site, SublayerId, Tensors,
-    TransformerConfig,
+    Attention, AttentionId, FeedActivation, Linear, Pass, Point, Qkv, Role, Scoring, Side, Site, SublayerId, Tensors,
+    TransformerConfig, Weighting,
 };
 use crate::tensor::{Activation, Var};
 
@@ -29,12 +29,14 @@ impl Sublayer for MultiHeadAttention {
             Some((memory, layout)) if site == Site::Cross => (memory.keys_and_values[layer], layout),
             // Self-attention: they come from x itself.
             _ => {
-                let new = self.attention.keys_and_values(pass, x);
+                let mut new = self.attention.keys_and_values(pass, x);
+                new.keys = self.attention.rotate(pass, Role::Key, new.keys, &inputs.own);
                 let all = inputs.cache.map_or(new, |cache| cache.extend(&mut pass.tape, layer, new, &inputs.own));
                 (all, &inputs.own)
             }
         };
         let queries = self.attention.queries(pass, x); // [tokens, heads × d_k]
+        let queries = self.attention.rotate(pass, Role::Query, queries, layout);
         let heads = self.attention.attend(pass, queries, keys_and_values, layout); // [tokens, heads × d_v]
         self.output.forward(&mut pass.tape, heads) // [tokens, d_model]
     }
@@ -47,15 +49,21 @@ impl Sublayer for MultiHeadAttention {
 pub struct FeedForward {
     id: SublayerId,
     up: Linear,
+    gate: Option<Linear>,
     activation: Activation,
     down: Linear,
 }
 
 impl Sublayer for FeedForward {
     /// Equation 2: max(0, x W₁ + b₁) W₂ + b₂, or the same with GELU.
+    /// Gated, as in Shazeer 2020: (activation(x W_gate) × x W₁) W₂.
     fn forward(&self, pass: &mut Pass, x: Var, _: &AttentionInputs) -> Var {
-        let wide = self.up.forward(&mut pass.tape, x); // [tokens, d_ff]
-        let hidden = pass.tape.activate(wide, self.activation);
+        let wide = self.gate.unwrap_or(self.up).forward(&mut pass.tape, x); // [tokens, d_ff]
+        let mut hidden = pass.tape.activate(wide, self.activation);
+        if self.gate.is_some() {
+            let gated = self.up.forward(&mut pass.tape, x);
+            hidden = pass.tape.times(hidden, gated);
+        }
         let hidden = pass.hook(Point::FeedForwardHidden(self.id), hidden);
         if !self.activation.gradient_needs_input() {
             pass.free(wide);
@@ -70,40 +78,51 @@ impl Sublayer for FeedForward {
 
 impl MultiHeadAttention {
     pub fn new(config: &TransformerConfig, id: AttentionId, name: &str, tensors: &mut Tensors) -> Self {
-        let key_width = config.heads * config.d_k();
-        let value_width = config.heads * config.d_v();
+        let query_width = config.heads * config.d_k();
+        let key_width = config.kv_heads() * config.d_k();
+        let value_width = config.kv_heads() * config.d_v();
+        let joined_width = config.heads * config.d_v();
+        let mut linear = |[weight, bias]: [&str; 2], outputs, inputs, init| Linear {
+            weight: tensors.matrix(format!("{name}.{weight}"), outputs, inputs, init),
+            bias: config.bias.then(|| tensors.vector(format!("{name}.{bias}"), outputs, Init::Constant(0.0))),
+        };
         // W_Q, W_K and W_V are one tensor, as in PyTorch.
-        let rows = 2 * key_width + value_width;
+        let rows = query_width + key_width + value_width;
         let xavier = Init::Uniform((6.0 / (rows + config.d_model) as f32).sqrt());
-        let all = Linear {
-            weight: tensors.matrix(format!("{name}.in_proj_weight"), rows, config.d_model, xavier),
-            bias: Some(tensors.vector(format!("{name}.in_proj_bias"), rows, Init::Constant(0.0))),
-        };
+        let all = linear(["in_proj_weight", "in_proj_bias"], rows, config.d_model, xavier);
         let projections = Qkv {
-            query: Some(all.outputs(0, key_width)),
-            key: Some(all.outputs(key_width, key_width)),
-            value: Some(all.outputs(2 * key_width, value_width)),
+            query: Some(all.outputs(0, query_width)),
+            key: Some(all.outputs(query_width, key_width)),
+            value: Some(all.outputs(query_width + key_width, value_width)),
         };
-        let init = Init::fan_in(value_width);
-        let output = Linear {
-            weight: tensors.matrix(format!("{name}.out_proj.weight"), config.d_model, value_width, init),
-            bias: Some(tensors.vector(format!("{name}.out_proj.bias"), config.d_model, Init::Constant(0.0))),
+        let output =
+            linear(["out_proj.weight", "out_proj.bias"], config.d_model, joined_width, Init::fan_in(joined_width));
+        let scoring = match config.attention {
+            Weighting::Softmax => Scoring::Dot { scaled: config.scale, gain: None },
+            Weighting::Linear => Scoring::Linear,
         };
-        let scoring = Scoring::Dot { scaled: config.scale, gain: None };
-        Self { attention: Attention { id, heads: config.heads, projections, scoring }, output }
+        Self {
+            attention: Attention { id, heads: config.heads, projections, scoring, positions: Default::default() },
+            output,
+        }
     }
 }
 
 impl FeedForward {
     pub fn new(config: &TransformerConfig, side: Side, layer: usize, name: &str, tensors: &mut Tensors) -> Self {
+        let mut linear = |part: &str, inputs, outputs| {
+            Linear::with_bias_if(config.bias, tensors, &format!("{name}.{part}"), inputs, outputs)
+        };
         Self {
             id: SublayerId::FeedForward { side, layer },
-            up: Linear::new(tensors, &format!("{name}.linear1"), config.d_model, config.d_ff),
+            up: linear("linear1", config.d_model, config.d_ff),
+            gate: config.activation.is_gated().then(|| linear("gate", config.d_model, config.d_ff)),
             activation: match config.activation {
                 FeedActivation::Relu => Activation::Relu,
-                FeedActivation::Gelu => Activation::Gelu,
+                FeedActivation::Gelu | FeedActivation::Geglu => Activation::Gelu,
+                FeedActivation::Swiglu => Activation::Silu,
             },
-            down: Linear::new(tensors, &format!("{name}.linear2"), config.d_ff, config.d_model),
+            down: linear("linear2", config.d_ff, config.d_model),
         }
     }
 }

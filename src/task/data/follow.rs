@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::columns::Columns;
 use super::dialect::{OTHER_SEPARATORS, SAMPLE};
-use super::table::{Row, Rows, Table};
+use super::table::{Row, RowStream, Table};
 use super::{LeftOut, Sink, json, separated};
 use crate::error::Result;
 use crate::nn::Side;
@@ -12,7 +12,7 @@ use crate::scenario::{Format, MOST_JOINED, Reading};
 
 /// The rows under the header.
 pub fn rows<'a>(table: &'a Table, reading: &'a Reading) -> impl Iterator<Item = Result<Row>> {
-    let all: Rows = match &reading.format {
+    let all: RowStream = match &reading.format {
         Format::Lines => Box::new(table.text.split('\n').zip(1..).map(|(text, line)| Ok(Row::new(line, [text])))),
         Format::Separated(dialect) => Box::new(separated::rows(table, dialect).map(Ok)),
         Format::Json(shape) => json::rows(table, *shape),

@@ -49,7 +49,7 @@ pub struct Row {
     pub has_other_keys: bool,
 }
 
-pub type Rows<'a> = Box<dyn Iterator<Item = Result<Row>> + 'a>;
+pub type RowStream<'a> = Box<dyn Iterator<Item = Result<Row>> + 'a>;
 
 impl Row {
     pub fn new(line: usize, cells: impl IntoIterator<Item = impl Into<String>>) -> Self {

@@ -2,6 +2,8 @@
 
 mod dates;
 mod grammar;
+mod modular;
+mod recall;
 mod symbols;
 
 use std::collections::{HashMap, HashSet};
@@ -13,7 +15,7 @@ use super::{Held, Longest, Supply, TRAINING_SAMPLE, Task};
 use crate::error::{Error, Result};
 use crate::nn::Side;
 use crate::scenario::{Probe, TaskSpec};
-use crate::tensor::random::{Generator, Purpose, stream};
+use crate::tensor::random::{Generator, Purpose, shuffle, stream};
 use crate::tokens::{Example, Id, Splitter, Template, Tokenizer, Tokens, Vocabulary};
 
 /// How often a draw is tried again before giving up.
@@ -37,6 +39,11 @@ trait Maker: Send + Sync {
     /// The right answers to a source: none if this task can make no sense of it.
     fn solve(&self, source: &[Id], tokenizer: &Tokenizer) -> Vec<Example>;
 
+    /// Every example that there is, and the share of them to hold out, where the task is to fill in a table.
+    fn table(&self, _: &Tokenizer) -> Option<(Vec<Example>, f64)> {
+        None
+    }
+
     /// Whether a source may have more right answers than the draws have shown.
     fn is_ambiguous(&self) -> bool {
         false
@@ -52,6 +59,8 @@ pub struct Endless {
     /// A training example for when patience runs out.
     spare: Example,
     pub fixed_size: Option<usize>,
+    /// The training set, where it is part of a table.
+    listed: Vec<Example>,
 }
 
 impl Endless {
@@ -70,7 +79,8 @@ impl Endless {
     }
 
     pub fn fixed_example(&self, place: usize) -> Example {
-        self.example(&mut stream(self.seed, Purpose::TrainingSet, &[place]))
+        let drawn = || self.example(&mut stream(self.seed, Purpose::TrainingSet, &[place]));
+        self.listed.get(place).cloned().unwrap_or_else(drawn)
     }
 
     pub fn solve(&self, source: &[Id]) -> Vec<Example> {
@@ -101,6 +111,17 @@ impl Endless {
         };
         let count = wanted.min(found.0.len() / 5);
         self.with_every_answer(found.0.into_values().filter(has_room).take(count).collect())
+    }
+
+    /// Keeps the training set, and returns the rest. That holds the probes.
+    fn split_table(&mut self, mut table: Vec<Example>, share: f64, probes: &[Vec<Id>]) -> Vec<Held> {
+        shuffle(&mut stream(self.seed, Purpose::Validation, &[]), &mut table);
+        table.sort_by_key(|example| !probes.contains(&example.source));
+        let probed = table.partition_point(|example| probes.contains(&example.source));
+        let count = ((share * table.len() as f64).round() as usize).max(if share > 0.0 { probed.max(1) } else { 0 });
+        self.listed = table.split_off(count.min(table.len() - 1));
+        self.fixed_size = Some(self.listed.len());
+        table.into_iter().map(|example| Held { answers: vec![example.target.clone()], example }).collect()
     }
 
     fn training_sample(&self) -> Vec<Held> {
@@ -147,6 +168,8 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
         TaskSpec::Copy(own) | TaskSpec::Reverse(own) | TaskSpec::Sort(own) => {
             (Box::new(symbols::Symbols::new(spec, own)), None, own.valid_size, own.train_size)
         }
+        TaskSpec::Recall(own) => (Box::new(recall::Recall(own.clone())), None, own.valid_size, own.train_size),
+        TaskSpec::Modular(own) => (Box::new(modular::Modular(own.clone())), None, own.valid_size, None),
         TaskSpec::Grammar(rules) => (
             Box::new(grammar::Grammar::new(rules, &mut notices)?),
             rules.vocabulary,
@@ -157,23 +180,28 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
     };
     let tokenizer = Arc::new(tokenizer(&*maker, joined, keep)?);
     let longest = Longest::default().including(maker.longest());
-    let (barred, spare) = Default::default();
-    let mut endless = Endless { maker, tokenizer: tokenizer.clone(), seed, barred, spare, fixed_size };
+    let (barred, spare, listed) = Default::default();
+    let mut endless = Endless { maker, tokenizer: tokenizer.clone(), seed, barred, spare, fixed_size, listed };
     let find_spare = |endless: &Endless| endless.try_example(&mut stream(seed, Purpose::Batch, &[0]));
     let nothing_drawn = || Error::at("rules", "no sentence came out with both sides between 1 and 64 tokens long");
     endless.spare = find_spare(&endless).ok_or_else(nothing_drawn)?;
 
-    let mut validation = endless.hold_out(valid_size);
+    let probed: Vec<Vec<Id>> = probes.iter().map(|probe| tokenizer.read(Side::Source, &probe.input).0).collect();
+    let mut validation = match endless.maker.table(&tokenizer) {
+        Some((table, share)) => endless.split_table(table, share, &probed),
+        None => endless.hold_out(valid_size),
+    };
+    validation.truncate(valid_size);
     let measures_on_training = validation.is_empty();
     if measures_on_training {
         let mut found = Distinct::default();
-        for place in 0..fixed_size.unwrap_or(usize::MAX).min(PATIENCE) {
+        for place in 0..endless.fixed_size.unwrap_or(usize::MAX).min(PATIENCE) {
             found.add(endless.fixed_example(place));
         }
         validation = found.0.into_values().take(valid_size).collect();
-    } else {
+    } else if endless.listed.is_empty() {
         let held = validation.iter().map(|held| held.example.source.clone());
-        endless.barred = held.chain(probes.iter().map(|probe| tokenizer.read(Side::Source, &probe.input).0)).collect();
+        endless.barred = held.chain(probed).collect();
         let nothing_left = || Error::new("the probes and the validation examples leave nothing to train on");
         endless.spare =
             find_spare(&endless).ok_or_else(|| nothing_left().help("make the task larger, or list fewer probes"))?;

@@ -9,7 +9,7 @@ use crate::scenario::{SymbolsSpec, TaskSpec};
 use crate::tensor::random::{Generator, below};
 use crate::tokens::{Example, Id, Tokenizer};
 
-const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+pub const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
 enum Operation {
     Copy,

@@ -1,6 +1,7 @@
 //! The three products between token rows and grids, head by head. Scores, weighted sums and their gradients are made of them.
 //!
-//! Token rows are [tokens, heads × width]: head h owns columns h × width onwards.
+//! Token rows are [tokens, heads × width]: head h owns columns h × width onwards. Heads of one group read the
+//! same columns of the keys.
 
 use crate::tensor::kernels::lanes::WIDEST;
 use crate::tensor::kernels::product::{FEW_ROWS, Onto, product};
@@ -18,7 +19,7 @@ pub fn scratch_shape(layout: &Layout, keys: &Matrix) -> (usize, usize) {
 /// grid[i][j] = rows[i] · keys[j]. The padding of each row of the grid is left with leftovers.
 pub fn rows_against_keys(layout: &Layout, rows: &Matrix, keys: &Matrix, scratch: &mut Matrix, cells: &mut [f32]) {
     let cols = keys.cols();
-    let width = keys.cols() / layout.heads;
+    let width = keys.cols() / layout.kv_heads();
     scratch.data_mut().fill(0.0);
     for (example, grid) in layout.grids.iter().enumerate() {
         let own_keys = &keys.data()[grid.keys.start * cols..];
@@ -28,11 +29,13 @@ pub fn rows_against_keys(layout: &Layout, rows: &Matrix, keys: &Matrix, scratch:
             transpose(own_keys, cols, (grid.keys.len, cols), scratch.data_mut(), stride);
         }
         for head in 0..layout.heads {
-            let left = view(&rows.data()[grid.queries.start * cols + head * width..], grid.queries.len, width, cols);
+            let own_rows = &rows.data()[grid.queries.start * rows.cols() + head * width..];
+            let left = view(own_rows, grid.queries.len, width, rows.cols());
+            let first = head / layout.group * width;
             let right = if many {
-                view(&scratch.data()[head * width * stride..], width, stride, stride)
+                view(&scratch.data()[first * stride..], width, stride, stride)
             } else {
-                transposed_view(&own_keys[head * width..], grid.keys.len, width, cols)
+                transposed_view(&own_keys[first..], grid.keys.len, width, cols)
             };
             product(left, right, Onto::Zero, &mut cells[layout.block(example, head)], stride);
         }
@@ -42,11 +45,13 @@ pub fn rows_against_keys(layout: &Layout, rows: &Matrix, keys: &Matrix, scratch:
 /// out[i] = onto + Σⱼ grid[i][j] keys[j]
 pub fn mix_keys(layout: &Layout, cells: &[f32], keys: &Matrix, onto: Onto, out: &mut Matrix) {
     let cols = keys.cols();
-    let width = keys.cols() / layout.heads;
+    let width = keys.cols() / layout.kv_heads();
     for (example, grid, head) in layout.each_head() {
         let shares = view(&cells[layout.block(example, head)], grid.queries.len, grid.keys.len, grid.stride());
-        let mixed = view(&keys.data()[grid.keys.start * cols + head * width..], grid.keys.len, width, cols);
-        product(shares, mixed, onto, &mut out.data_mut()[grid.queries.start * cols + head * width..], cols);
+        let first = head / layout.group * width;
+        let mixed = view(&keys.data()[grid.keys.start * cols + first..], grid.keys.len, width, cols);
+        let stride = out.cols();
+        product(shares, mixed, onto, &mut out.data_mut()[grid.queries.start * stride + head * width..], stride);
     }
 }
 
@@ -62,7 +67,10 @@ pub(in crate::tensor) fn mix_rows_into(grads: &mut Grads, keys: Var, layout: &La
         let block = &cells[layout.block(example, head)];
         let shares = transposed_view(block, grid.queries.len, grid.keys.len, grid.stride());
         let mixed = view(&rows.data()[grid.queries.start * cols + head * width..], grid.queries.len, width, cols);
-        product(shares, mixed, onto, &mut out.data_mut()[grid.keys.start * cols + head * width..], cols);
+        let onto = if head % layout.group == 0 { onto } else { Onto::Output };
+        let stride = out.cols();
+        let first = head / layout.group * width;
+        product(shares, mixed, onto, &mut out.data_mut()[grid.keys.start * stride + first..], stride);
     }
     grads.put(keys, out);
 }

@@ -279,6 +279,16 @@ impl<S: Simd> Lanes<S> {
         let half = splat(self.0, 0.5);
         (self * half).tanh().mul_add(half, half)
     }
+
+    /// Abramowitz and Stegun, 26.2.17, whose error is under 1e-7.
+    #[inline(always)]
+    pub fn normal_cdf(self) -> Self {
+        let t = 1.0 / (1.0 + 0.231_641_9 * self.abs());
+        let series =
+            t * (0.319_381_54 + t * (-0.356_563_78 + t * (1.781_477_9 + t * (-1.821_255_9 + t * 1.330_274_5))));
+        let tail = 0.398_942_3 * (-0.5 * self * self).exp() * series;
+        tail + (1.0 - 2.0 * tail).zero_where_at_most(self, 0.0)
+    }
 }
 
 #[cfg(test)]

@@ -2,11 +2,9 @@
 
 use super::lanes::splat;
 use super::rows::sum;
-use crate::tensor::Matrix;
+use crate::tensor::{Matrix, NormRule};
 
-pub const EPSILON: f32 = 1e-5;
-
-pub fn forward(x: &Matrix, gain: &[f32], bias: &[f32], moments: &mut Matrix, y: &mut Matrix) {
+pub fn forward(x: &Matrix, rule: NormRule, gain: &[f32], bias: Option<&[f32]>, moments: &mut Matrix, y: &mut Matrix) {
     let cols = x.cols();
     let share = 1.0 / x.cols() as f32;
     let x = x.data();
@@ -15,7 +13,7 @@ pub fn forward(x: &Matrix, gain: &[f32], bias: &[f32], moments: &mut Matrix, y: 
     vectorized!(|simd| {
         // A loop for each stage, so that one row's sum does not hold up the next row.
         for (x, [mean, _]) in x.chunks_exact(cols).zip(&mut *moments) {
-            *mean = sum(simd, x) * share;
+            *mean = if rule.centres { sum(simd, x) * share } else { 0.0 };
         }
         for (x, [mean, inverse]) in x.chunks_exact(cols).zip(&mut *moments) {
             let mut squares = splat(simd, 0.0);
@@ -23,17 +21,26 @@ pub fn forward(x: &Matrix, gain: &[f32], bias: &[f32], moments: &mut Matrix, y: 
                 let centred = at.keep(at.load(x) - *mean, 0.0);
                 squares = centred.mul_add(centred, squares);
             });
-            *inverse = (squares.sum() * share + EPSILON).sqrt().recip();
+            *inverse = (squares.sum() * share + rule.epsilon).sqrt().recip();
         }
         for ((x, y), &[mean, inverse]) in x.chunks_exact(cols).zip(y.chunks_exact_mut(cols)).zip(&*moments) {
-            for_lanes!(simd, cols, |at| at
-                .store(y, ((at.load(x) - mean) * inverse).mul_add(at.load(gain), at.load(bias))));
+            for_lanes!(simd, cols, |at| {
+                let bias = if let Some(bias) = bias { at.load(bias) } else { splat(simd, 0.0) };
+                at.store(y, ((at.load(x) - mean) * inverse).mul_add(at.load(gain), bias));
+            });
         }
     });
 }
 
 /// With u = g dy:  dx = (u − mean(u) − x̂ mean(u x̂)) / deviation, and dg = Σ dy x̂.
-pub fn backward([x, moments]: [&Matrix; 2], gain: &[f32], dy: &Matrix, dx: &mut Matrix, d_gain: &mut [f32]) {
+pub fn backward(
+    [x, moments]: [&Matrix; 2],
+    rule: NormRule,
+    gain: &[f32],
+    dy: &Matrix,
+    dx: &mut Matrix,
+    d_gain: &mut [f32],
+) {
     let cols = x.cols();
     let share = 1.0 / x.cols() as f32;
     let inputs = x.data().chunks_exact(cols).zip(dy.data().chunks_exact(cols)).zip(moments.data().as_chunks::<2>().0);
@@ -49,7 +56,7 @@ pub fn backward([x, moments]: [&Matrix; 2], gain: &[f32], dy: &Matrix, dx: &mut 
             along = u.mul_add(normal, along);
             at.add_to(d_gain, dy * normal);
         });
-        let plain = plain.sum() * share;
+        let plain = if rule.centres { plain.sum() * share } else { 0.0 };
         let along = along.sum() * share * inverse;
         for_lanes!(simd, cols, |at| {
             at.store(dx, (at.load(dy) * at.load(gain) - plain - (at.load(x) - mean) * along) * inverse);

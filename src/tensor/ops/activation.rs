@@ -8,12 +8,18 @@ pub enum Activation {
     Relu,
     /// ½ x (1 + tanh(√(2/π) (x + 0.044715 x³)))
     Gelu,
+    /// x Φ(x), which that approximates. Φ is the share of a bell curve below x.
+    ExactGelu,
+    /// x sigmoid(x)
+    Silu,
+    /// x + 1 above 0, and eˣ below: always positive.
+    EluPlusOne,
 }
 
 impl Activation {
     /// The others' gradients follow from their output.
     pub fn gradient_needs_input(self) -> bool {
-        self == Self::Gelu
+        matches!(self, Self::Gelu | Self::ExactGelu | Self::Silu)
     }
 }
 
@@ -40,6 +46,12 @@ fn forward(activation: Activation, x: &[f32], y: &mut [f32]) {
             Activation::Tanh => x.tanh(),
             Activation::Relu => x.zero_where_at_most(x, 0.0),
             Activation::Gelu => 0.5 * x * (1.0 + (GELU_SCALE * (x + GELU_CUBE * x * x * x)).tanh()),
+            Activation::ExactGelu => x * x.normal_cdf(),
+            Activation::Silu => x * x.sigmoid(),
+            Activation::EluPlusOne => {
+                let above = x.zero_where_at_most(x, 0.0);
+                above + (x - above).exp()
+            }
         };
         at.store(y, value);
     }));
@@ -52,6 +64,12 @@ fn backward(activation: Activation, kept: &[f32], dy: &[f32], dx: &mut [f32]) {
         let grad = match activation {
             Activation::Tanh => dy * (1.0 - kept * kept),
             Activation::Relu => dy.zero_where_at_most(kept, 0.0),
+            Activation::ExactGelu => dy * (kept.normal_cdf() + kept * (0.5 * GELU_SCALE) * (-0.5 * kept * kept).exp()),
+            Activation::Silu => {
+                let sigmoid = kept.sigmoid();
+                dy * sigmoid * (1.0 + kept * (1.0 - sigmoid))
+            }
+            Activation::EluPlusOne => dy * (kept - (kept - 1.0).zero_where_at_most(kept, 1.0)),
             Activation::Gelu => {
                 let x = kept;
                 let tanh = (GELU_SCALE * (x + GELU_CUBE * x * x * x)).tanh();

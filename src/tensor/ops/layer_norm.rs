@@ -1,20 +1,31 @@
 //! Ba et al. 2016: y = g x̂ + b, where x̂ = (x − mean) / √(variance + ε) within each row.
+//! Zhang and Sennrich 2019, RMS norm: the same, with the mean taken as 0.
 
 use crate::tensor::kernels::layer_norm::{backward, forward};
 use crate::tensor::kernels::rows::add_column_sums;
 use crate::tensor::{Param, Tape, Var};
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NormRule {
+    /// Subtracts the mean.
+    pub centres: bool,
+    pub epsilon: f32,
+}
+
 impl Tape<'_> {
-    pub fn layer_norm(&mut self, x: Var, gain: Param, bias: Param) -> Var {
+    pub fn layer_norm(&mut self, x: Var, rule: NormRule, gain: Param, bias: Option<Param>) -> Var {
         let mut y = self.blank(self.value(x).shape());
         let mut moments = self.blank((y.rows(), 2)); // mean, 1 / deviation
-        forward(self.value(x), &self.weights[gain.range()], &self.weights[bias.range()], &mut moments, &mut y);
+        let shift = bias.map(|bias| &self.weights[bias.range()]);
+        forward(self.value(x), rule, &self.weights[gain.range()], shift, &mut moments, &mut y);
         let moments = self.constant(moments);
         self.record(y, move |back, dy| {
             let mut dx = back.grads.blank(x);
             let saved = [x, moments].map(|var| back.values.of(var));
-            backward(saved, &back.weights[gain.range()], dy, &mut dx, &mut back.weight_grads[gain.range()]);
-            add_column_sums(&mut back.weight_grads[bias.range()], dy);
+            backward(saved, rule, &back.weights[gain.range()], dy, &mut dx, &mut back.weight_grads[gain.range()]);
+            if let Some(bias) = bias {
+                add_column_sums(&mut back.weight_grads[bias.range()], dy);
+            }
             back.grads.put(x, dx);
         })
     }

@@ -5,6 +5,7 @@
 mod activation;
 mod additive_scores;
 mod cross_entropy;
+mod distance_bias;
 mod dot_scores;
 mod dropout;
 mod gather;
@@ -13,8 +14,10 @@ mod intervene;
 mod layer_norm;
 mod linear;
 mod lstm;
+mod rotate;
 mod scale;
 mod scramble;
+mod shares;
 mod softmax;
 #[cfg(test)]
 mod tests;
@@ -23,4 +26,5 @@ mod weighted_sum;
 pub use activation::Activation;
 pub use additive_scores::Squash;
 pub use intervene::RowRule;
+pub use layer_norm::NormRule;
 pub use linear::Recurrent;

@@ -19,6 +19,19 @@ impl Tape<'_> {
         })
     }
 
+    /// a × b, number by number.
+    pub fn times(&mut self, a: Var, b: Var) -> Var {
+        let mut product = self.blank(self.value(a).shape());
+        times(self.value(a).data(), self.value(b).data(), product.data_mut());
+        self.record(product, move |back, dy| {
+            for (own, other) in [(a, b), (b, a)] {
+                let mut grad = back.grads.blank(own);
+                times(dy.data(), back.values.of(other).data(), grad.data_mut());
+                back.grads.put(own, grad);
+            }
+        })
+    }
+
     /// x + b in every row.
     pub fn add_bias(&mut self, x: Var, bias: Param) -> Var {
         let mut y = self.copy_of(x);
@@ -52,10 +65,7 @@ impl Tape<'_> {
             multiply(dy.data(), back.weights[gain.offset], dx.data_mut());
             back.grads.put(x, dx);
             // Only the unmasked cells hold scores; the rest are leftovers.
-            let rows = layout
-                .each_head()
-                .flat_map(|(example, grid, head)| (0..grid.queries.len).map(move |query| (example, head, query)));
-            let cells = rows.flat_map(|(example, head, query)| layout.row(example, head, query));
+            let cells = layout.each_row().flat_map(|(example, head, query)| layout.row(example, head, query));
             back.weight_grads[gain.offset] +=
                 cells.map(|cell| back.values.of(x).data()[cell] * dy.data()[cell]).sum::<f32>();
         })
@@ -83,4 +93,8 @@ impl Tape<'_> {
 
 pub(super) fn multiply(from: &[f32], factor: f32, to: &mut [f32]) {
     vectorized!(|simd| for_lanes!(simd, to.len(), |at| at.store(to, at.load(from) * factor)));
+}
+
+fn times(left: &[f32], right: &[f32], to: &mut [f32]) {
+    vectorized!(|simd| for_lanes!(simd, to.len(), |at| at.store(to, at.load(left) * at.load(right))));
 }

@@ -9,7 +9,7 @@ use crate::tensor::{Layout, Tape, Var};
 impl Tape<'_> {
     pub fn weighted_sum(&mut self, weights: Var, values: Var, layout: &Rc<Layout>) -> Var {
         let queries = layout.grids.iter().map(|grid| grid.queries.len).sum();
-        let mut context = self.blank((queries, self.value(values).cols()));
+        let mut context = self.blank((queries, self.value(values).cols() * layout.group));
         mix_keys(layout, self.value(weights).data(), self.value(values), Onto::Zero, &mut context);
         let layout = layout.clone();
         self.record(context, move |back, d_context| {

@@ -69,7 +69,7 @@ fn views() -> Vec<Command> {
         key("Tab", "next-view", "the next view", ShowAction::NextView(1)),
         key("Shift-Tab", "view-before", "the previous view", ShowAction::NextView(-1)),
         key("d", "draw-as", "the same, drawn another way", ShowAction::NextPicture),
-        typed("picture NAME", "grid, words, lines, table, arrows, map, numbers, shapes or wirings", |text| {
+        typed("picture NAME", "grid, words, lines, table, arrows, rotation, map, numbers, shapes, wirings", |text| {
             Picture::parse(text).map(ShowAction::Picture)
         }),
         key("z", "maximize", "one panel full screen; again, the next", ShowAction::Maximize),

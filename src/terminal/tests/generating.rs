@@ -43,7 +43,7 @@ fn the_bars_are_the_probabilities_before_and_after_the_cut_offs() {
 
 #[test]
 fn a_picked_token_is_followed_by_every_view_until_it_is_undone() {
-    let (mut driver, _folder) = open(TRANSFORMER, &[], (100, 30));
+    let (mut driver, _folder) = open(RNN, &[], (100, 30));
     let greedy = driver.press("$6").answer();
     let picked = driver.press("ljj\n").answer();
     assert!(picked.tokens[0] == greedy.tokens[0] && picked.tokens.get(1) != greedy.tokens.get(1));

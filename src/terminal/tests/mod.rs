@@ -6,6 +6,7 @@ mod curves;
 mod generating;
 mod keeping;
 mod lessons;
+mod newer;
 mod pictures;
 mod random;
 mod running;

@@ -7,24 +7,24 @@ use crate::error::Result;
 use crate::scenario::ReadingKeys;
 use crate::task::data::columns;
 use crate::task::data::header::usual_header;
-use crate::task::data::table::{Row, Rows, Table};
+use crate::task::data::table::{Row, RowStream, Table};
 
 pub const NAMES: [&str; 3] = ["user", "assistant", "system"];
 
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Chat {
-    Listed(Vec<Message>),
+    Listed(Vec<Turn>),
     Wrapped {
         #[serde(alias = "conversation", alias = "conversations")]
-        messages: Vec<Message>,
+        messages: Vec<Turn>,
     },
     /// A file that is one long conversation has these as its records.
-    Lone(Message),
+    Lone(Turn),
 }
 
 #[derive(Deserialize)]
-struct Message {
+struct Turn {
     #[serde(alias = "from")]
     role: String,
     #[serde(alias = "value")]
@@ -45,7 +45,7 @@ struct Part {
 }
 
 impl Chat {
-    fn messages(self) -> Vec<Message> {
+    fn messages(self) -> Vec<Turn> {
         match self {
             Self::Listed(messages) | Self::Wrapped { messages } => messages,
             Self::Lone(message) => vec![message],
@@ -53,7 +53,7 @@ impl Chat {
     }
 }
 
-impl Message {
+impl Turn {
     /// Its place in [`NAMES`].
     fn speaker(&self) -> Option<usize> {
         match self.role.to_lowercase().as_str() {
@@ -85,7 +85,7 @@ pub fn is_chat(record: &str, keys: &ReadingKeys) -> bool {
         && usual_header(&records::names(record)).is_none()
 }
 
-pub fn rows<'a>(table: &'a Table) -> Rows<'a> {
+pub fn rows<'a>(table: &'a Table) -> RowStream<'a> {
     let mut last_said = NAMES.map(|_| String::new());
     let mut replies = move |line: usize, record: &str| -> Result<Vec<Row>> {
         table.check_width(line, record, &[','])?;

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 pub use records::remarks;
 
-use super::table::{MOST_COLUMNS, Row, Rows, Table};
+use super::table::{MOST_COLUMNS, Row, RowStream, Table};
 use crate::error::Result;
 use crate::scenario::{Guesses, JsonShape, ReadingKeys};
 
@@ -51,7 +51,7 @@ pub fn names(table: &Table, shape: JsonShape) -> Vec<String> {
     }
 }
 
-pub fn rows<'a>(table: &'a Table, shape: JsonShape) -> Rows<'a> {
+pub fn rows<'a>(table: &'a Table, shape: JsonShape) -> RowStream<'a> {
     match shape {
         JsonShape::Records => records::rows(table),
         JsonShape::Chats => chats::rows(table),

@@ -6,7 +6,7 @@ use super::{LineCounter, Object, is_json};
 use crate::error::Error;
 use crate::task::data::LeftOut;
 use crate::task::data::directives::is_directive;
-use crate::task::data::table::{Row, Rows, Table};
+use crate::task::data::table::{Row, RowStream, Table};
 
 /// Trimmed and numbered, without the blank ones and leading directives.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -73,7 +73,7 @@ fn invalid(table: &Table, line: usize, cause: &serde_json::Error) -> Error {
 }
 
 /// Objects are read by the first one's keys, since their order may change from line to line.
-pub fn rows<'a>(table: &'a Table) -> Rows<'a> {
+pub fn rows<'a>(table: &'a Table) -> RowStream<'a> {
     let names = names(&table.text);
     Box::new(records(&table.text).map(move |(line, record)| {
         table.check_width(line, record, &[','])?;

@@ -1,7 +1,7 @@
 //! Each tuned operation gives what its plain form does, on seeded random shapes and masks.
 
 use super::{Case, numbers};
-use crate::tensor::kernels::layer_norm::EPSILON;
+use crate::tensor::NormRule;
 use crate::tensor::random::{Purpose, stream};
 use crate::tensor::{AdamStep, Buffers, Matrix, Squash, Tape, Var, plain};
 
@@ -88,12 +88,12 @@ fn linear_and_layer_norm() {
         let [bias, gain] = [(); 2].map(|()| case.param(1, outputs));
         let tape = &mut case.tape;
         let y = tape.linear(x, weight, Some(bias));
-        let normed = tape.layer_norm(y, gain, bias);
+        let normed = tape.layer_norm(y, NormRule { centres: true, epsilon: 1e-5 }, gain, Some(bias));
         let weight: Vec<&[f32]> = tape.weights[weight.range()].chunks(cols).collect();
         let [bias, gain] = [bias, gain].map(|param| &tape.weights[param.range()]);
         for row in 0..rows {
             near(tape.value(y).row(row), &plain::linear(tape.value(x).row(row), &weight, bias));
-            near(tape.value(normed).row(row), &plain::layer_norm(tape.value(y).row(row), gain, bias, EPSILON));
+            near(tape.value(normed).row(row), &plain::layer_norm(tape.value(y).row(row), gain, bias, 1e-5));
         }
     });
 }

@@ -9,7 +9,9 @@ use crate::tensor::kernels::product::{Onto, product};
 use crate::tensor::kernels::transpose::transpose;
 use crate::tensor::matrix::view;
 use crate::tensor::random::{Generator, Purpose, below, stream, unit};
-use crate::tensor::{Activation, Buffers, Grid, Layout, Mask, Matrix, Param, RowRule, Span, Squash, Tape, Var};
+use crate::tensor::{
+    Activation, Buffers, Grid, Layout, Mask, Matrix, NormRule, Param, RowRule, Span, Squash, Tape, Var,
+};
 
 /// Hands out inputs as slices of the weights, so that their gradients can be read.
 struct Case<'a> {
@@ -170,7 +172,14 @@ fn recurrent_weights_used_several_times() {
 
 #[test]
 fn activations() {
-    for activation in [Activation::Tanh, Activation::Relu, Activation::Gelu] {
+    for activation in [
+        Activation::Tanh,
+        Activation::Relu,
+        Activation::Gelu,
+        Activation::ExactGelu,
+        Activation::Silu,
+        Activation::EluPlusOne,
+    ] {
         check(|case| {
             let x = case.any_input().0;
             case.tape.activate(x, activation)
@@ -239,7 +248,8 @@ fn layer_norm() {
         let x = case.input(rows, cols);
         let gain = case.param(1, cols);
         let bias = case.param(1, cols);
-        case.tape.layer_norm(x, gain, bias)
+        let centres = case.size(2) == 1;
+        case.tape.layer_norm(x, NormRule { centres, epsilon: 1e-5 }, gain, centres.then_some(bias))
     });
 }
 

@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use crate::controller::BranchSnapshot;
 use crate::inspect::Measure;
 use crate::scenario::Hidden;
-use crate::text::{Width, brief, grouped};
+use crate::text::{Width, brief, bytes, grouped};
 use crate::ui::labels::clipped;
 use crate::ui::widgets::chart;
 use crate::ui::{Hit, Pen, Screen, window};
@@ -13,7 +13,7 @@ use crate::ui::{Hit, Pen, Screen, window};
 /// A name, then numbers, then a description.
 const TITLES: [&str; 9] =
     ["variant", "loss", "tokens", "whole", "BLEU", "parameters", "ms/step", "in sequence", "what it is"];
-const DESCRIPTION: usize = TITLES.len() - 1;
+const SEQUENCE: usize = 7;
 const WIDEST_COLUMN: usize = 24;
 /// After the pointer and the series' mark.
 const LEFT: usize = 3;
@@ -25,7 +25,20 @@ pub fn rows(screen: Screen) -> Vec<Vec<String>> {
         [titles[3], titles[4]] = ["perplexity", "in training"];
     }
     let mut rows = vec![titles.map(String::from).to_vec()];
-    rows.extend(screen.groups().iter().map(|seeds| row(screen, seeds)));
+    let groups = screen.groups();
+    rows.extend(groups.iter().map(|seeds| row(screen, seeds)));
+    let setups = groups.iter().map(|seeds| &screen.snapshot.branches[seeds[0]].setup);
+    let caches: Vec<Option<usize>> = setups.map(|setup| setup.model.cache_bytes(setup.longest())).collect();
+    if caches.iter().any(Option::is_some) {
+        // Among Transformers alone it says more than the steps in sequence, and a narrow table keeps it instead.
+        let column = if caches.contains(&None) { SEQUENCE + 1 } else { SEQUENCE - 1 };
+        let shown = |cache: Option<usize>| {
+            if screen.hides(Hidden::Model) { "?".into() } else { cache.map_or("–".into(), bytes) }
+        };
+        for (row, cell) in rows.iter_mut().zip(std::iter::once("cache".into()).chain(caches.into_iter().map(shown))) {
+            row.insert(column, cell);
+        }
+    }
     rows
 }
 
@@ -87,7 +100,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let mut pen = if pen.height() >= rows.len() + 2 { pen.frame(&title) } else { pen.below(0) };
 
     let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN);
-    let widths: Vec<usize> = (0..DESCRIPTION).map(width_of).collect();
+    let widths: Vec<usize> = (0..rows[0].len() - 1).map(width_of).collect();
     draw_row(&mut pen, 0, &rows[0], &widths, theme.dim);
     let selected = groups.iter().position(|seeds| seeds.contains(&snapshot.inspection.branch));
     for (index, y) in window(groups.len(), pen.height().saturating_sub(1), selected.unwrap_or(0)).zip(1..) {
@@ -115,6 +128,6 @@ fn draw_row(pen: &mut Pen, y: usize, row: &[String], widths: &[usize], style: St
         x += width + gap;
     }
     if x + 12 <= pen.width() {
-        pen.text(x, y, &row[DESCRIPTION], pen.theme.dim);
+        pen.text(x, y, &row[widths.len()], pen.theme.dim);
     }
 }

@@ -18,16 +18,22 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) {
         hidden,
         ..Operand::new(name, values).rows(queries, Some(query)).columns(keys, Some(key))
     };
-    let turned = head.keys.transpose();
-    let (times, equals) = if head.rule == ScoreRule::Dot && !screen.hides(Hidden::Formula) {
+    let [asking, answering] = head.factors().unwrap_or([&head.queries, &head.keys]);
+    let turned = answering.transpose();
+    let [q_name, k_name, weighted, weighting] = if head.is_linear() {
+        ["φ(Q) queries", "φ(K)ᵀ keys", "shares(scores)", "÷ their sum →"]
+    } else {
+        ["Q queries", "Kᵀ keys", "softmax(scores)", "softmax →"]
+    };
+    let (times, equals) = if head.factors().is_some() && !screen.hides(Hidden::Formula) {
         ("×", scaling(head))
     } else {
         ("with", "→".into())
     };
     let scoring = || {
         [
-            ("", Operand::new("Q queries", &head.queries).rows(queries, Some(query))),
-            (times, Operand::new("Kᵀ keys", &turned).columns(keys, Some(key))),
+            ("", Operand::new(q_name, asking).rows(queries, Some(query))),
+            (times, Operand::new(k_name, &turned).columns(keys, Some(key))),
             (equals.as_str(), grid("scores", &head.scores)),
         ]
     };
@@ -51,13 +57,13 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) {
     if pen.height() >= ROOM_FOR_BOTH {
         let half = pen.height() / 2;
         equation::draw(&mut pen.part(0, 0, usize::MAX, half - 1), &scoring());
-        return equation::draw(&mut pen.below(half), &summing("softmax(scores)"));
+        return equation::draw(&mut pen.below(half), &summing(weighted));
     }
     match phase {
         Phase::Scores => equation::draw(&mut pen, &scoring()),
         Phase::Softmax => {
             let scores = Operand { lit_column: None, ..grid("scores", &head.scores) };
-            equation::draw(&mut pen, &[("", scores), ("softmax →", weights("weights"))]);
+            equation::draw(&mut pen, &[("", scores), (weighting, weights("weights"))]);
         }
         _ => equation::draw(&mut pen, &summing("weights")),
     }
@@ -67,6 +73,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) {
 fn scaling(head: &HeadTrace) -> String {
     let written = |adjustment: &Adjustment| match adjustment {
         Adjustment::Scale(d_k) => format!("÷√{d_k} "),
+        Adjustment::Bias => "+bias ".into(),
         Adjustment::Gain(_) => "×g ".into(),
         Adjustment::Temperature(temperature) => format!("÷{temperature} "),
     };
@@ -78,12 +85,13 @@ fn whole_formula(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) 
     let theme = pen.theme;
     let scores = match head.rule {
         ScoreRule::Dot if !screen.hides(Hidden::Formula) => format!("Q Kᵀ {}", scaling(head).trim_end_matches('=')),
+        ScoreRule::Linear { .. } if !screen.hides(Hidden::Formula) => "φ(Q) φ(K)ᵀ".into(),
         _ => "score(Q, K) ".into(),
     };
     let style = |own: Phase| if own == phase { theme.selected } else { theme.text };
     let parts = [
         ("context = ", theme.text),
-        ("softmax(", style(Phase::Softmax)),
+        (if head.is_linear() { "shares(" } else { "softmax(" }, style(Phase::Softmax)),
         (scores.trim_end(), style(Phase::Scores)),
         (")", style(Phase::Softmax)),
         (" ", theme.text),

@@ -9,7 +9,7 @@ use crate::text::{Width, brief, percent, printable};
 use crate::ui::{Pen, Screen, token_label, window};
 
 /// A token, or the arrow after the input.
-struct Piece {
+struct PlacedToken {
     text: String,
     /// None for the input.
     position: Option<usize>,
@@ -17,7 +17,7 @@ struct Piece {
     x: usize,
 }
 
-fn pieces(inspection: &Inspection, width: usize) -> Vec<Piece> {
+fn pieces(inspection: &Inspection, width: usize) -> Vec<PlacedToken> {
     let tokenizer = &inspection.setup.tokenizer;
     let source = inspection.answer.input.example.source.iter();
     let source = source.map(|&id| (tokenizer.token(Side::Source, id as usize), tokenizer.gap(Side::Source), None));
@@ -39,7 +39,7 @@ fn pieces(inspection: &Inspection, width: usize) -> Vec<Piece> {
             (line, x) = (line + 1, 0);
         }
         let next = x + text.width() + gap.len();
-        pieces.push(Piece { text, position, line, x });
+        pieces.push(PlacedToken { text, position, line, x });
         (line, x) = if token.ends_with('\n') { (line + 1, 0) } else { (line, next) };
     }
     pieces

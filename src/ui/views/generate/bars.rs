@@ -34,11 +34,11 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     pen.part(left + 1, 0, width, 1).first_that_fits(
         0,
         0,
-        &["the model's probability", "the model's", "model"],
+        &["the model's probability", "probability", "before"],
         theme.dim,
     );
     if after.is_some() {
-        pen.first_that_fits(left + width + 1, 0, &["chance to be drawn", "its chance", "drawn"], theme.dim);
+        pen.first_that_fits(left + width + 1, 0, &["chance to be drawn", "its chance", "after"], theme.dim);
     }
     for (rank, y) in shown.clone().zip(1..) {
         let token = tokens[rank];

@@ -2,10 +2,13 @@
 
 mod answer;
 mod bars;
+mod cache;
 mod commands;
 mod tree;
 
 use std::any::Any;
+
+use ratatui::layout::Rect;
 
 use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
 use crate::controller::{Inspection, Needs, Snapshot};
@@ -118,24 +121,34 @@ impl View for GenerateView {
             [PanelName::Answer, PanelName::NextToken, PanelName::Attention].map(|name| screen.shows(name));
         let looks = looks && !inspection.trace.heads.is_empty();
         let tree = screen.shows(PanelName::Beam) && !inspection.answer.generated.rounds.is_empty();
-        let area = pen.area();
-        let answer_rows = answer::rows(inspection, pen.width()).min(pen.height() / 3).max(3);
-        let [answer_area, rest] =
-            share(area, split_bottom(area, pen.height().saturating_sub(answer_rows)), [answer, bars || looks || tree]);
+        let has_room = screen.is_spare() || pen.height() >= if tree { 30 } else { 20 };
+        let cache = screen.shows(PanelName::Cache) && cache::config(inspection).is_some() && has_room;
+        let [area, cache_area] = match (cache, bars || looks || tree) {
+            (false, _) => [pen.area(), Rect::ZERO],
+            (true, true) => split_bottom(pen.area(), cache::ROWS),
+            (true, false) => {
+                split_bottom(pen.area(), pen.height() - if answer { answer_rows(inspection, pen) } else { 0 })
+            }
+        };
+        let below_answer = usize::from(area.height).saturating_sub(answer_rows(inspection, pen));
+        let [answer_area, rest] = share(area, split_bottom(area, below_answer), [answer, bars || looks || tree]);
         let tree_rows = tree::rows(inspection).min(usize::from(rest.height) / 2);
         let [middle, tree_area] = share(rest, split_bottom(rest, tree_rows), [bars || looks, tree]);
         let [bars_area, looks_area] = share(middle, split_left(middle, (pen.width() / 2).min(64)), [bars, looks]);
+        // With nothing else to show, the room must not fall to a panel that this run lacks.
+        let tree_area = if tree { tree_area } else { Rect::ZERO };
         let all = [
             (PanelName::NextToken, bars::draw as _, bars_area),
             (PanelName::Answer, answer::draw as _, answer_area),
             (PanelName::Attention, looked_at as _, looks_area),
             (PanelName::Beam, tree::draw as _, tree_area),
+            (PanelName::Cache, cache::draw as _, cache_area),
         ];
         panels(pen, screen, &all);
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
-        let mut hints = vec![("←→", "token"), ("↑↓ Enter", "pick another")];
+        let mut hints = vec![("←→", "token"), ("↑↓ Enter", "pick")];
         if !screen.snapshot.inspection.answer.input.steering.picked.is_empty() {
             hints.insert(1, ("Esc", "undo picks"));
         }
@@ -200,8 +213,12 @@ impl View for GenerateView {
     }
 
     fn panels(&self) -> usize {
-        4
+        5
     }
+}
+
+fn answer_rows(inspection: &Inspection, pen: &Pen) -> usize {
+    answer::rows(inspection, pen.width()).min(pen.height() / 4).max(3).min(pen.height())
 }
 
 fn looked_at(pen: &mut Pen, screen: Screen) {

@@ -1,6 +1,6 @@
 //! A beam's rounds from left to right, each candidate joined to the answer that it continues.
 
-use ratatui::style::Style;
+use ratatui::style::{Modifier, Style};
 
 use super::Position;
 use crate::controller::Inspection;
@@ -80,19 +80,26 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
             let style = style(theme, candidate, path.get(round) == Some(&place));
             let x = column * width + GAP;
             let y = place * pitch;
+            let line_style = if candidate.fate == Fate::Dropped { theme.border } else { style };
             let parent_y = (candidate.parent * pitch).min(inside.height() - 1);
             if column > 0 {
                 let parent_end = x - width + label(inspection, &rounds[round - 1][candidate.parent]).width();
-                lines.segment((2 * parent_end + 2, 4 * parent_y + 2), (2 * (x - GAP) + 2, 4 * parent_y + 2), style);
+                lines.segment(
+                    (2 * parent_end + 2, 4 * parent_y + 2),
+                    (2 * (x - GAP) + 2, 4 * parent_y + 2),
+                    line_style,
+                );
             }
-            lines.segment((2 * (x - GAP) + 2, 4 * parent_y + 2), (2 * x - 3, 4 * y + 2), style);
+            lines.segment((2 * (x - GAP) + 2, 4 * parent_y + 2), (2 * x - 3, 4 * y + 2), line_style);
             labels.push((x, y, label(inspection, candidate), style));
         }
         inside.hit(column * width + GAP, 0, width - GAP, usize::MAX, Position(round));
     }
     lines.draw(&mut inside);
     for (x, y, label, style) in labels {
-        inside.text(x, y, &label, style);
+        let (token, figures) = label.split_once(' ').unwrap_or_default();
+        let end = inside.text(x, y, token, style.add_modifier(Modifier::BOLD));
+        inside.text(end + 1, y, figures, theme.dim);
     }
     let more = if shown.end < rounds.len() { "· → for more " } else { "" };
     pen.footer().text(0, 0, &format!(" ✓ finished · ✗ dropped {more}"), theme.dim);

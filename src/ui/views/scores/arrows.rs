@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::plane::Plane;
 use super::working;
-use crate::inspect::{HeadTrace, ScoreRule};
+use crate::inspect::HeadTrace;
 use crate::scenario::{Hidden, PanelName};
 use crate::text::Width;
 use crate::ui::labels::{fixed, label_within, quoted, short_weight};
@@ -34,7 +34,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     }
     let row = Attending { screen, head, query, selected, keys };
     // An additive score is no dot product.
-    let has_keys = head.rule == ScoreRule::Dot && !screen.hides(Hidden::Formula) && screen.shows(PanelName::Keys);
+    let has_keys = head.factors().is_some() && !screen.hides(Hidden::Formula) && screen.shows(PanelName::Keys);
     let keys_width = match (has_keys, screen.shows(PanelName::Values)) {
         (false, _) => 0,
         (true, false) => pen.width(),
@@ -62,14 +62,15 @@ impl Attending<'_> {
     fn keys_panel(&self, pen: &mut Pen) {
         let theme = pen.theme;
         let head = self.head;
-        let is_flat = head.keys.ncols() == 2;
+        let Some([queries, keys]) = head.factors() else { return };
+        let is_flat = keys.ncols() == 2;
         let plane = if is_flat {
             Plane::as_it_is()
         } else {
-            Plane::along(head.queries.row(self.query).transpose(), &self.visible_rows(&head.keys))
+            Plane::along(queries.row(self.query).transpose(), &self.visible_rows(keys))
         };
-        let tip = plane.point(&head.queries, self.query);
-        let points: Vec<PlanePoint> = self.keys.iter().map(|&key| plane.point(&head.keys, key)).collect();
+        let tip = plane.point(queries, self.query);
+        let points: Vec<PlanePoint> = self.keys.iter().map(|&key| plane.point(keys, key)).collect();
         let mut bounds = [&points[..], &[ORIGIN, tip]].concat();
         if is_flat {
             // The keys alone fix the frame for as long as they can, so that it keeps still while the query moves.
@@ -77,7 +78,11 @@ impl Attending<'_> {
         }
 
         pen.mark(Landmark::Panel(PanelName::Keys));
-        let mut inside = pen.frame("Keys, and the query as an arrow");
+        let mut inside = pen.frame(if head.is_linear() {
+            "φ(keys), and φ(query) as an arrow"
+        } else {
+            "Keys, and the query as an arrow"
+        });
         let last = inside.height().saturating_sub(1);
         self.dot_product(&mut inside.padded(), last, tip, is_flat);
         let mut field = inside.part(0, 0, usize::MAX, last);
@@ -102,7 +107,7 @@ impl Attending<'_> {
         let place = scatter.label(&mut field, tip, &name, theme.series(1).patch(theme.strong));
         let (x, y) = place.unwrap_or(scatter.cell(tip));
         field.hit(x, y, name.width(), 1, Hit::Query(self.query));
-        self.labels(&mut field, &mut scatter, &points, is_flat.then_some(&head.keys));
+        self.labels(&mut field, &mut scatter, &points, is_flat.then_some(keys));
 
         let notes: &[&str] = if is_flat {
             &[" drawn as they are "]
@@ -120,7 +125,7 @@ impl Attending<'_> {
         }
         let product: f32 = working::terms(head, self.query, self.selected).iter().sum();
         let length = tip.0.hypot(tip.1);
-        let key = head.keys.row(self.selected);
+        let key = head.factors().map_or(&head.keys, |[_, keys]| keys).row(self.selected);
         let factors = if is_flat {
             format!("{}×{} + {}×{}", plain(tip.0), plain(key[0]), plain(tip.1), plain(key[1]))
         } else {
@@ -128,7 +133,7 @@ impl Attending<'_> {
         };
         let score = plain(head.scores[(self.query, self.selected)]);
         let name = quoted(&head.key_tokens[self.selected]);
-        let scaling = working::scaling(head);
+        let scaling = working::scaling(head, (self.query, self.selected));
         let choices = if scaling.is_empty() {
             [format!("{name}: {factors} = score {score}"), format!("{factors} = {score}")]
         } else {

@@ -68,7 +68,9 @@ pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) 
     let no_weights = screen.hides(Hidden::Weights);
     let mut columns = vec![Column::vectors("key k", keys.clone().map(|key| row_of(&head.keys, key)))];
     if !screen.hides(Hidden::Formula) {
-        for (index, (title, _)) in working::stages(head, query, 0).into_iter().enumerate() {
+        // φ(q) is the same for every key.
+        for (index, (title, _)) in working::stages(head, query, 0).into_iter().enumerate().skip(head.is_linear().into())
+        {
             let stage = keys.clone().map(|key| working::stages(head, query, key).swap_remove(index).1);
             columns.push(if no_weights { Column::unknown(title, keys.len()) } else { Column::vectors(title, stage) });
         }
@@ -94,23 +96,33 @@ fn softmax(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) ->
         if hidden { Column::unknown(title, entries.len()) } else { Column::numbers(title, entries) }
     };
     let mut columns = Vec::new();
-    if !working::scaling(head).is_empty() {
+    if !head.adjustments.is_empty() {
         let sums: Vec<f32> = (0..keys.end).map(|key| working::terms(head, query, key).iter().sum()).collect();
         let decimals = decimals_for(sums.iter().copied());
         let title = if matches!(head.rule, ScoreRule::Dot) { "q·k" } else { "sum" };
         columns.push(column(title, &|key| fixed(sums[key], decimals), None));
     }
+    if let Some(biases) = &head.biases {
+        let decimals = decimals_for(biases.row(query).iter().copied());
+        let bias = |key| if head.is_masked(query, key) { String::new() } else { fixed(biases[(query, key)], decimals) };
+        columns.push(column("bias", &bias, None));
+    }
 
     let decimals = decimals_for(head.scores.row(query).iter().copied());
-    let score =
-        |key| if head.is_masked(query, key) { "masked".into() } else { fixed(head.scores[(query, key)], decimals) };
-    columns.push(column("score", &score, None));
+    let score = |key| {
+        if head.is_masked(query, key) {
+            head.mask_word(query, key).into()
+        } else {
+            fixed(head.scores[(query, key)], decimals)
+        }
+    };
+    columns.push(column("score", &score, head.is_linear().then(|| fixed(head.scores.row(query).sum(), decimals))));
 
     let (exps, shift) = working::exponentials(head, query);
     let title = if shift == 0.0 || hidden { "exp".into() } else { format!("exp(s{:+})", -shift) };
     let shown = |value: f64| if value < 1e-3 { "0.000".into() } else { brief(value) };
     let exp = |key| if head.is_masked(query, key) { "0".into() } else { shown(exps[key]) };
-    columns.push(column(&title, &exp, Some(shown(exps.iter().sum()))));
+    columns.extend((!head.is_linear()).then(|| column(&title, &exp, Some(shown(exps.iter().sum())))));
 
     let weight = |key| if head.is_masked(query, key) { "0".into() } else { fixed(head.weights[(query, key)], 3) };
     columns.push(column("weight", &weight, Some(fixed(head.weights.row(query).sum(), 3))));

@@ -50,8 +50,9 @@ pub fn draw(pen: &mut Pen, head: &HeadTrace, (query, key): (usize, usize)) {
 
 /// Writes out what one dimension's term is made of.
 fn speller(head: &HeadTrace, query: usize, key: usize) -> impl Fn(usize) -> String {
-    let q = row_of(&head.queries, query);
-    let k = row_of(&head.keys, key);
+    let [queries, keys] = head.factors().unwrap_or([&head.queries, &head.keys]);
+    let q = row_of(queries, query);
+    let k = row_of(keys, key);
     let decimals = decimals_for(q.iter().chain(&k).copied()).min(2);
     move |dim| {
         let q = fixed(q[dim], decimals);
@@ -66,7 +67,7 @@ fn speller(head: &HeadTrace, query: usize, key: usize) -> impl Fn(usize) -> Stri
 
 /// What becomes of the sum; nothing if it is the score already.
 fn way_to_score(head: &HeadTrace, query: usize, key: usize) -> String {
-    match working::scaling(head).as_str() {
+    match working::scaling(head, (query, key)).as_str() {
         _ if head.is_masked(query, key) => ", then masked".into(),
         "" => String::new(),
         scaling => format!(" {scaling} = {}", fixed(head.scores[(query, key)], 2)),

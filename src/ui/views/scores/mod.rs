@@ -6,6 +6,7 @@ mod largest_terms;
 mod numbers;
 mod plane;
 mod product;
+mod rotation;
 mod row;
 mod state;
 mod table;
@@ -14,6 +15,7 @@ mod working;
 
 pub use state::{Depth, ScoresView};
 
+use super::View;
 use crate::inspect::HeadTrace;
 use crate::nn::ModelConfig;
 use crate::scenario::{Cells, Hidden, PanelName, Picture};
@@ -24,8 +26,13 @@ use crate::ui::{Landmark, Pen, Screen, split_bottom, split_left};
 fn draw(pen: &mut Pen, screen: Screen) {
     let depth = screen.views.scores.depth;
     let Some(head) = screen.head() else { return without_head(pen, screen) };
-    let as_arrows = screen.selection.picture_among(state::PICTURES) == Picture::Arrows;
-    let main = if as_arrows { arrows::draw } else { row_in_context };
+    let picture = screen.selection.picture_among(screen.views.scores.pictures(screen.snapshot));
+    let as_arrows = picture == Picture::Arrows;
+    let main = match picture {
+        Picture::Arrows => arrows::draw,
+        Picture::Rotation => rotation::draw,
+        _ => row_in_context,
+    };
     let rest = map::small_beside(pen, screen);
     let pen = &mut pen.at(rest);
     match (depth, &screen.snapshot.inspection.setup.model.config) {

@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 
 use super::working::row_of;
 use crate::inspect::HeadTrace;
-use crate::nn::Qkv;
+use crate::nn::{Qkv, Role};
 use crate::ui::labels::{decimals_for, fixed, pointed, quoted};
 use crate::ui::widgets::strip;
 use crate::ui::{Pen, Scale, Screen, window};
@@ -25,6 +25,8 @@ struct Product<'a> {
     weight: &'a DMatrix<f32>,
     bias: Option<f32>,
     made: Vec<f32>,
+    /// That number once rotary positions have turned it.
+    turned: Option<f32>,
     dim: usize,
     decimals: usize,
 }
@@ -34,9 +36,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let which = screen.selection.vector;
     let name = Qkv { query: "q", key: "k", value: "value" }[which];
     let token = screen.selection.row_of_vector(head);
-    let (vectors, tokens) = head.vectors(which);
+    let (turned, tokens) = head.vectors(which);
     let projection = &head.projections[which];
-    let made = row_of(vectors, token);
+    let made = row_of(head.projected(which), token);
     let label = quoted(&tokens[token]);
     let input = projection.input_name;
     let dim = screen.selection.dimension.min(made.len() - 1);
@@ -52,7 +54,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let row = row_of(&projection.input, token);
     let bias = projection.bias().map(|bias| bias[dim]);
     let decimals = if decimals_for(row.iter().chain(weight).copied()) == 0 { 0 } else { 3 };
-    let product = Product { name, row, weight, bias, made, dim, decimals };
+    let turned = (head.rotation.is_some() && which != Role::Value).then(|| turned[(token, dim)]);
+    let product = Product { name, row, weight, bias, made, turned, dim, decimals };
 
     let plus_bias = if bias.is_some() { " + bias" } else { "" };
     let mut inside = pen.frame(&format!("{name}[{dim}] of {label} = {input} · column {dim} of W{plus_bias}"));
@@ -77,6 +80,7 @@ impl Product<'_> {
         let mut totals = vec![(format!("Σ of all {count}"), (0..count).map(|index| self.term(index)).sum())];
         totals.extend(self.bias.map(|bias| ("+ bias".into(), bias)));
         totals.push((format!("= {}[{}]", self.name, self.dim), self.made[self.dim]));
+        totals.extend(self.turned.map(|turned| ("turned with its pair".into(), turned)));
         totals
     }
 

@@ -51,6 +51,8 @@ fn terms(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         && !screen.hides(Hidden::Model)
     {
         rule.text(x + 1, 0, &format!(" {exception} "), theme.bad);
+    } else if head.group.len() > 1 {
+        rule.text(x + 1, 0, &format!(" heads {}–{} share k and v ", head.group.start, head.group.end - 1), theme.dim);
     }
     let mut pen = pen.part(2, 1, width.saturating_sub(4), usize::MAX);
     if screen.hides_working() {

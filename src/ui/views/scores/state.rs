@@ -6,7 +6,7 @@ use crate::controller::{Needs, Snapshot};
 use crate::error::Error;
 use crate::inspect::HeadTrace;
 use crate::named::Named;
-use crate::nn::{ModelConfig, Role, WorkedConfig};
+use crate::nn::{ModelConfig, Positions, Role, WorkedConfig};
 use crate::scenario::{Picture, TypedNumber};
 use crate::ui::views::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
 use crate::ui::{Pen, Screen, Selection, clamped};
@@ -44,8 +44,6 @@ impl Default for ScoresView {
         Self { depth: Depth::Row, term: 0, number: TypedNumber::default() }
     }
 }
-
-pub const PICTURES: &[Picture] = &[Picture::Table, Picture::Arrows];
 
 const COMMANDS: &[ViewCommand] = &[ViewCommand {
     keys: "e",
@@ -117,8 +115,13 @@ impl View for ScoresView {
         self.depth = Depth::Row;
     }
 
-    fn pictures(&self, _: &Snapshot) -> &'static [Picture] {
-        PICTURES
+    fn pictures(&self, snapshot: &Snapshot) -> &'static [Picture] {
+        match &snapshot.inspection.setup.model.config {
+            ModelConfig::Transformer(config) if config.positions == Positions::Rope => {
+                &[Picture::Table, Picture::Rotation, Picture::Arrows]
+            }
+            _ => &[Picture::Table, Picture::Arrows],
+        }
     }
 
     fn show_picture(&mut self) {

@@ -131,9 +131,9 @@ fn total(pen: &mut Pen, end: usize, terms: &TermColumn, head: &HeadTrace, (query
     pen.text(1, 0, &format!("Σ of all {}", terms.numbers.len()), theme.dim);
     pen.right(end, 0, &fixed(terms.numbers.iter().sum(), terms.decimals()), theme.strong);
     let score = if head.is_masked(query, key) {
-        "masked".into()
+        head.mask_word(query, key).into()
     } else {
         format!("= score {}", fixed(head.scores[(query, key)], 3))
     };
-    pen.text(end + 1, 0, format!("{} {score}", working::scaling(head)).trim_start(), theme.strong);
+    pen.text(end + 1, 0, format!("{} {score}", working::scaling(head, (query, key))).trim_start(), theme.strong);
 }

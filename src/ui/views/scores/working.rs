@@ -14,6 +14,11 @@ pub fn stages(head: &HeadTrace, query: usize, key: usize) -> Vec<(&'static str, 
     let pairwise = |left: &[f32], right: &[f32], with: fn(f32, f32) -> f32| {
         left.iter().zip(right).map(|(a, b)| with(*a, *b)).collect::<Vec<f32>>()
     };
+    if let ScoreRule::Linear { queries, keys } = &head.rule {
+        let [q, k] = [row_of(queries, query), row_of(keys, key)];
+        let products = pairwise(&q, &k, |q, k| q * k);
+        return vec![("φ(q)", q), ("φ(k)", k), ("φ × φ", products)];
+    }
     let ScoreRule::Additive { v, bias, tanh } = &head.rule else {
         return vec![("q × k", pairwise(&q, &k, |q, k| q * k))];
     };
@@ -32,11 +37,12 @@ pub fn terms(head: &HeadTrace, query: usize, key: usize) -> Vec<f32> {
 }
 
 /// What turns the sum of the terms into the score, such as `÷4`. Empty if nothing does.
-pub fn scaling(head: &HeadTrace) -> String {
+pub fn scaling(head: &HeadTrace, cell: (usize, usize)) -> String {
     let trimmed = |value: f32| (f64::from(value) * 1e3).round() / 1e3;
     let written = |adjustment: &Adjustment| match *adjustment {
         Adjustment::Scale(d_k) => format!("÷{}", trimmed((d_k as f32).sqrt())),
         Adjustment::Gain(gain) => format!("×{}", trimmed(gain)),
+        Adjustment::Bias => format!("{:+}", trimmed(head.biases.as_ref().map_or(0.0, |biases| biases[cell]))),
         Adjustment::Temperature(temperature) => format!("÷{temperature}"),
     };
     head.adjustments.iter().map(written).collect::<Vec<_>>().join(" ")

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::wires::{arrow, wire};
 use super::{Map, MapPart};
-use crate::nn::{AttentionId, HeadId, Norm, Side, Site, SublayerId, TransformerConfig};
+use crate::nn::{AttentionId, HeadId, Norm, Side, Site, SublayerId, TransformerConfig, Weighting};
 use crate::scenario::BoxName;
 use crate::text::Width;
 use crate::ui::{Hit, Landmark, Pen};
@@ -150,6 +152,12 @@ impl Tower<'_> {
         }
         let addition = MapPart::Addition(id);
         pen.put(stream, 0, "⊕", if self.map.is_lit(addition) { theme.selected } else { theme.strong });
+        if let SublayerId::Attention(attention) = id
+            && self.pitch > 1
+        {
+            let notes = self.notes(attention.site).into_iter().map(|note| format!(" {note} ")).join("─");
+            pen.part(0, 0, stream.saturating_sub(2), 1).text(5, 0, &notes, theme.series(1));
+        }
         if self.config.norm == Norm::Post && stream + 7 < pen.width() {
             pen.text(stream + 2, 0, "norm", self.map.wire_style(addition, theme));
         } else if self.config.norm == Norm::Pre && self.pitch > 2 {
@@ -157,6 +165,19 @@ impl Tower<'_> {
         }
         pen.hit(stream.saturating_sub(1), 0, 3, 1, addition);
         row
+    }
+
+    /// How an attention differs from the 2017 paper's.
+    fn notes(&self, site: Site) -> Vec<String> {
+        let config = self.config;
+        let is_self = site != Site::Cross;
+        let notes = [
+            (config.kv_heads() < config.heads).then(|| format!("{} heads share k,v", config.heads / config.kv_heads())),
+            (is_self && config.positions.are_relative()).then(|| config.positions.to_string()),
+            config.window.filter(|_| is_self).map(|window| format!("window {window}")),
+            (config.attention == Weighting::Linear).then(|| "linear".into()),
+        ];
+        notes.into_iter().flatten().collect()
     }
 
     /// Its name, and a square for each head. Returns the column after them.
@@ -199,7 +220,15 @@ impl Tower<'_> {
             return pen.spans(columns.start, row, &[text]);
         }
         let pitch = if 2 * count <= columns.len() { 2 } else { 1 };
-        for (head, x) in (0..count).zip((columns.start..).step_by(pitch)) {
+        let group = count / self.config.kv_heads();
+        // Heads that share keys and values are joined, or where there is no room for that, stand together.
+        let apart = usize::from(pitch == 1 && group > 1 && count + count / group <= columns.len());
+        let place = |head: usize| columns.start + pitch * head + apart * (head / group);
+        for head in 0..count {
+            let x = place(head);
+            if pitch == 2 && head % group > 0 {
+                pen.put(x - 1, row, "═", theme.series(1));
+            }
             let id = HeadId { attention, head };
             let (letter, style) = match self.map.trace.head(id) {
                 Some(head) if head.is_muted() => ("×", theme.bad),
@@ -209,6 +238,6 @@ impl Tower<'_> {
             pen.put(x, row, letter, style);
             pen.hit(x, row, pitch, 1, Hit::Head(id));
         }
-        columns.start + pitch * (count - 1) + 1
+        place(count - 1) + 1
     }
 }

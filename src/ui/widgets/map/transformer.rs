@@ -3,7 +3,7 @@
 use super::tower::Tower;
 use super::wires::{arrow, wire};
 use super::{Map, MapPart};
-use crate::nn::{Positions, Side, Site, TransformerConfig};
+use crate::nn::{Side, Site, TransformerConfig};
 use crate::scenario::BoxName;
 use crate::ui::labels::{clipped, quoted, token_label};
 use crate::ui::{Landmark, Pen};
@@ -85,7 +85,7 @@ fn draw_tower(pen: &mut Pen, tower: &Tower, Footing { x, y, width }: Footing) ->
         .map(|token| if token == " " { " ".into() } else { token_label(token) })
         .collect::<Vec<_>>()
         .join(gap);
-    let plus = if tower.config.positions == Positions::None { "" } else { " + positions" };
+    let plus = if tower.config.positions.are_added() { " + positions" } else { "" };
     let mut pen = pen.part(x, below, width, 1);
     let text = if width >= 30 { clipped(&text, width - plus.len() - 1) } else { "tokens".into() };
     pen.spans(1, 0, &[(text.as_str(), theme.label(is_lit)), (plus, if is_lit { theme.accent } else { theme.dim })]);
