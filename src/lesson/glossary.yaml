@@ -318,3 +318,122 @@
   plain: one stack, as in GPT
   means: >-
     A Transformer with no encoder. It reads the input and its own answer as one sequence, always under the causal mask.
+- term: language model
+  plain: a predictor of the next token
+  also: [language models]
+  means: >-
+    A model that reads text so far, and gives every token a probability of coming next.
+- term: greedy
+  plain: always the likeliest token
+  means: >-
+    Generating by taking the likeliest token each time. It never looks back, and always gives the same answer.
+- term: sampling
+  plain: drawing a token by chance
+  also: [sample, samples, sampled]
+  means: >-
+    Generating by drawing each token at random, in proportion to its probability.
+- term: top-k
+  plain: only the k likeliest
+  means: >-
+    Before sampling, all tokens but the k likeliest are left out.
+- term: top-p
+  plain: only the likeliest that add up to p
+  also: [nucleus]
+  means: >-
+    Before sampling, only the fewest likeliest tokens whose probabilities reach p are kept.
+- term: beam search
+  plain: keeping several answers going
+  also: [beam]
+  means: >-
+    After each token it keeps the few likeliest answers so far, and in the end gives the best finished one.
+- term: perplexity
+  plain: how many tokens it wavers among
+  means: >-
+    e to the loss. A perplexity of 4 is as unsure as a choice among 4 equally likely tokens.
+- term: rotary positions
+  plain: position as a turn
+  also: [rope]
+  means: >-
+    Pairs of numbers in each query and key are turned by an angle that grows with position. A score then depends on how far
+    apart they are.
+- term: ALiBi
+  plain: a penalty for distance
+  means: >-
+    Each head takes its own slope × the distance off every score.
+- term: KV cache
+  plain: keys and values kept for later
+  also: [cache]
+  means: >-
+    Earlier tokens' keys and values do not change, so a model that generates keeps them, and computes only the new token's.
+- term: grouped-query attention
+  plain: heads that share keys and values
+  also: [shared keys]
+  means: >-
+    Each head has its own query, but a group of heads has one set of keys and values. The cache shrinks.
+- term: sliding window
+  plain: seeing only the nearest tokens
+  also: [window]
+  means: >-
+    A query sees only keys fewer than some number of positions away.
+- term: linear attention
+  plain: attention without softmax
+  means: >-
+    A score is a product of positive numbers, divided by the sum of all. Every key and value then folds into running sums of
+    fixed size.
+- term: overfitting
+  plain: learning the examples by heart
+  also: [overfit, overfits]
+  means: >-
+    Doing well on the training examples, and badly on new ones.
+- term: weight decay
+  plain: shrinking every parameter a little
+  means: >-
+    Each step pulls the parameters towards 0, so a solution with smaller numbers is favoured.
+- term: grokking
+  plain: understanding long after memorising
+  also: [grok, groks]
+  means: >-
+    A model that has long known its training examples by heart suddenly gets new ones right too.
+- term: pretrained
+  plain: trained by others, on much text
+  also: [pretrained model]
+  means: >-
+    A model whose parameters were learned elsewhere and published. Here it is only run.
+- term: subword
+  plain: a piece of a word
+  also: [subwords]
+  means: >-
+    A token that is a common word, or a part of a rarer one. A space belongs to the token after it.
+- term: attention sink
+  plain: where a head looks when it has nothing to find
+  also: [sink]
+  means: >-
+    Weights must add up to 1, so an idle head parks them, usually on the first token, whose value adds little.
+- term: masked language model
+  plain: a filler of gaps
+  means: >-
+    A model that reads a whole text with some tokens hidden, and predicts those.
+- term: logit difference
+  plain: how far one token's score is ahead
+  means: >-
+    One token's logit minus another's. At 0 they are equally likely, and each 1 more makes the first 2.7 times as likely.
+- term: direct contribution
+  plain: what a part adds to the answer
+  also: [contribution, contributions]
+  means: >-
+    A part's output, carried straight to the logits. It leaves out what the part does by way of later layers.
+- term: logit lens
+  plain: the answer so far
+  also: [lens]
+  means: >-
+    The last norm and the output layer, applied after an earlier layer.
+- term: activation patching
+  plain: swapping in a part from another text
+  also: [patching, patch, patched]
+  means: >-
+    One value of the pass is replaced by its value on another text. If the answer changes, that value carried the
+    difference.
+- term: circuit
+  plain: heads that do one job together
+  means: >-
+    A few parts of a model, each reading what earlier ones wrote, that together explain one behaviour.

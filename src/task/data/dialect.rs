@@ -7,7 +7,7 @@ use super::table::{Row, Table, usual_width};
 use crate::error::{Error, Result};
 use crate::scenario::{Dialect, Guesses, ReadingKeys, Separator};
 
-/// RowStream that the guesses look at.
+/// Rows that the guesses look at.
 pub const SAMPLE: usize = 200;
 
 pub const OTHER_SEPARATORS: &str =

@@ -67,7 +67,7 @@ pub fn find(keys: &ReadingKeys, rows: &[Row], notices: &mut Vec<String>) -> Resu
         return Ok(top.iter().position(|row| columns::resolve(keys, &row.cells).is_ok()).or(first_full));
     }
     let usual = top.iter().position(|row| usual_header(&row.cells).is_some());
-    // RowStream above a later header are a title only if they are set apart from it: by a gap, or by being narrower.
+    // Rows above a later header are a title only if they are set apart from it: by a gap, or by being narrower.
     let set_apart = |index: usize| {
         let gap = index > 0 && top[index].line > top[index - 1].line + 1;
         Some(index) == first_full || gap || top[..index].iter().all(|row| row.filled() < top[index].filled())
