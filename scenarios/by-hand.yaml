@@ -22,7 +22,7 @@ lesson:
     focus: {query: 0, key: 0}
     keep_hidden: [weights, context]
     say: >-
-      x1, x2 and x3 stand for three words, each a list of four numbers. From each, three tables (w_…) make a [[query]], a [[key]] and a [[value]], so
+      The inputs, x1, x2 and x3, stand for three words, each a list of four numbers. From each, three tables (w_…) make a [[query]], a [[key]] and a [[value]], so
       every word both asks and answers. That is [[self-attention]]. You will work it out by hand, from the bottom up.
 
   - title: Where queries come from
@@ -39,7 +39,6 @@ lesson:
     panels: [table]
     focus: {query: 0, key: 1}
     keep_hidden: [weights, context]
-    point: {columns: 1}
     ask:
       when: after
       question: >-
@@ -47,12 +46,11 @@ lesson:
         [[score]] is their [[dot product]]. What is it?
       number: 4
       because: 1×4 + 0×4 + 2×0 = 4.
-    say: In the same way x1's own key scores 2, and x3's scores 4. A query and a key must have equally many numbers.
+    say: In the same way x1's own key scores 2, and x3's scores 4. The table fills in after the next answer.
 
   - title: Make a weight
     hide: [weights]
     keep_hidden: [context]
-    point: {columns: 1}
     ask:
       when: after
       question: >-
@@ -61,7 +59,7 @@ lesson:
       number: 0.47
       tolerance: 0.01
       because: 54.6 / 116.6 = 0.47.
-    say: That is [[softmax]]. The [[weights]] are all above 0, and the last line (Σ) shows that they sum to 1.
+    say: That is [[softmax]]. The [[weights]] are all above 0, and the last line (Σ) shows that they sum to 1. Under q × k are each score's three products.
     recap: Softmax raises e to each score and divides by the total. Only differences between scores count.
     claims:
       - {measure: weight, queries: 0, keys: 1, above: 0.46, below: 0.48}
@@ -82,7 +80,6 @@ lesson:
   - title: A clear lead
     focus: {query: 1, key: 1}
     hide: [weights, context]
-    point: {columns: 1}
     ask:
       when: after
       question: Now x2 asks. Its scores are 4, 16 and 12. How much weight does the 16 get?
@@ -91,8 +88,8 @@ lesson:
       why_not:
         - 16 is half of the total score, but softmax shares out e to the score.
         - A lead of 4 makes it 55 times the next, not 3 times.
-      because: Only differences count, and a lead of 4 is a factor of 55.
-    say: It gets ${top}. (So the table takes 16 from every score, to keep exp small.) This context is almost x2's value.
+      because: Only differences count, and a lead of 4 gives e⁴ ≈ 55 times the weight.
+    say: It gets ${top}. (The table takes 16 from every score, s, to keep exp small.) The context, in the last line, is almost x2's value.
     claims:
       - {name: top, measure: weight, queries: 1, keys: 1, above: 0.98}
 
@@ -103,8 +100,8 @@ lesson:
     focus: {query: 0, key: 1}
     point: {cells: [[0, 1], [1, 0]]}
     say: >-
-      Here are all the weights, with a row for each query and a column for each key. A blank cell is almost 0. See the two lit cells:
-      x1 gives x2 ${there}, but x2 gives x1 ${back}.
+      Here are all the weights, with a row for each query and a column for each key. Row x1 gives x2 ${there},
+      but row x2 gives x1 ${back}: the blank cell at its left.
     claims:
       - {name: there, measure: weight, queries: 0, keys: 1, above: 0.46}
       - {name: back, measure: weight, queries: 1, keys: 0, below: 0.001}

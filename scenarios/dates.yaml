@@ -30,7 +30,7 @@ lesson:
     keep_hidden: [answer_key]
     say: >-
       Each digit depends on a different part of the date. So before it writes one, the model gives every character a [[weight]], and
-      takes that much of it. That is [[attention]]. So far the weights are about even. (␣ is a space, and [[<eos>]] marks the end.)
+      takes that much of it. That is [[attention]]. Here it is shown the right answer, and its weights are still about even. (␣ is a space, and [[<eos>]] marks the end.)
     recap: For each character that it writes, attention gives every input character a weight.
     claims:
       - {measure: top_weight, below: 0.15}
@@ -74,8 +74,8 @@ lesson:
   - title: Nobody told it where to look
     focus: {query: 3, key: top}
     say: >-
-      Dots mark the [[right place]] for each digit: the year, the month or the day. The model never sees them. Yet on dates that it
-      has not met, ${alignment} of the weight lands there. Press Home, then Space, to watch it happen again.
+      Dots mark the [[right place]] for each digit: the year, the month or the day. (A number hides its dot.) The model never sees
+      them. Yet on new dates, ${alignment} of the weight lands there. Press Home, then Space, to watch it happen again.
     recap: Nobody tells the model where to look. It learns that from right answers alone.
     claims:
       - {measure: alignment, above: 0.85}
@@ -89,15 +89,15 @@ lesson:
     panels: [map]
     focus: {query: 6, key: top}
     say: >-
-      The model has two halves. Below, the [[encoder]] reads the date, and turns each character into a list of numbers, h. Above, the
-      [[decoder]] writes the answer, and keeps a list of its own, s. (¶ is <eos>.)
+      The model has two halves. The [[encoder]] (the row of h) reads the date, and turns each character into a list of numbers. The
+      [[decoder]] (the row of s) writes the answer, and keeps a list of its own. (¶ is <eos>.)
 
   - title: Attention joins the two
     phase: context
     point: {boxes: [query, attention, context]}
     say: >-
-      Before it writes the 9, the decoder sends down a [[query]]. Each h gets a [[score]] against it, and [[softmax]] turns the scores
-      into weights: the wires. The weighted sum of the h's, the [[context]], goes back up.
+      Before it writes the 9, the decoder sends down its s as the [[query]]. Each h is both key and value. It gets a [[score]], and
+      [[softmax]] turns the scores into weights: the wires. The weighted sum of the h's, the [[context]], goes back up.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?
@@ -125,8 +125,9 @@ lesson:
     input: 11-09-1989
     focus: {query: 3, key: top}
     say: >-
-      Attention is on again. Here the year comes last, and the lines follow it: the digits 8 and 9 put ${year} of their weight on "1989".
-      Press ] for other dates, / to type your own, and d to draw it another way.
+      Attention is on again. Here the year comes last, and the lines follow it: each is a weight, from a digit that is written (top) to one that is read.
+      Writing "89", ${year} goes to "1989".
+      Press ] for other dates, / to type your own, and d for another picture.
     claims:
       - {name: year, measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}
 
@@ -137,5 +138,5 @@ lesson:
     on_its_own: true
     point: {panel: answers}
     say: >-
-      It trained only on the years 1950 to 2049, so it gets 1789 wrong: see the marked line. Knowing where to look is not knowing
-      everything. Press 1 to 6 for the program's other views, and ? for help.
+      It trained only on the years 1950 to 2049, so it gets 1789 wrong: see the row with ✗. Knowing where to look is not knowing
+      everything. Press 1 to 7 for the program's other views, and ? for help.

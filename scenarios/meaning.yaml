@@ -79,8 +79,8 @@ lesson:
     picture: words
     panels: [attention]
     say: >-
-      Raise e to each score (3, −1, −2, 1): that gives 20.1, 0.4, 0.1 and 2.7. Divide each by their total, 23.3, and they sum to 1. This
-      is [[softmax]]. The shares are called [[weights]], and "ducks" gets ${ducks}.
+      Raise e (about 2.718) to each score (3, −1, −2, 1): that gives 20.1, 0.4, 0.1 and 2.7. Divide each by their total, 23.3, and they sum
+      to 1. This is [[softmax]]. The shares are called [[weights]], and "ducks" gets ${ducks}.
     recap: Softmax turns the scores into weights, which sum to 1.
     claims:
       - {name: ducks, measure: weight, keys: 0, above: 0.85, below: 0.87}
@@ -90,8 +90,8 @@ lesson:
     picture: arrows
     panels: [values]
     say: >-
-      Each word also has a [[value]]: what it hands over. Here right means water, and up means money. Multiply each value by its weight
-      and add: that is the [[context]], ◆. It has pulled "bank" toward water.
+      Each word also has a [[value]]: two numbers that it hands over, drawn as a dot with its weight beside it. Right means water, and up
+      means money. Add up weight × value: that is the [[context]], ◆. It is what "bank" means here, and it lies toward water.
     recap: The word takes the sum of weight × value. That blend is its context.
 
   - title: Another sentence
@@ -112,7 +112,7 @@ lesson:
   - title: Move the query yourself
     panels: [keys, values]
     say: >-
-      Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow on the right. Can you make "bank" listen to "in"? What happens to the
+      On the left, the dots are keys. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow on the right. Can you make "bank" listen to "in"? What happens to the
       weights when the arrow is very short?
 
   - title: Nobody types these numbers

@@ -22,6 +22,8 @@ struct ErrorDetails {
     failed: bool,
     /// The key itself is wrong, not its value.
     about_key: bool,
+    /// The model whose download would mend it.
+    download: Option<String>,
 }
 
 /// A line of a file, and the marked part of it.
@@ -133,6 +135,20 @@ impl Error {
 
     pub fn is_about_its_key(&self) -> bool {
         self.0.about_key
+    }
+
+    pub fn without_place(mut self) -> Self {
+        self.0.key.clear();
+        self.located(None)
+    }
+
+    pub fn mended_by_downloading(mut self, model: &str) -> Self {
+        self.0.download = Some(model.into());
+        self
+    }
+
+    pub fn download(&self) -> Option<&str> {
+        self.0.download.as_deref()
     }
 
     /// Without its key or its help.

@@ -24,6 +24,8 @@ mod inspect;
 
 mod scenario;
 
+mod pretrained;
+
 mod task;
 
 mod train;

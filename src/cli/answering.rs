@@ -22,7 +22,7 @@ pub fn decoding(flags: Decoding, setup: &Setup) -> Result<Decoding> {
     let flag = |key: &str| format!("--{}", key.replace('_', "-"));
     flags.check().map_err(|error| Error::new(format!("{} {}", flag(&error.key().concat()), error.message())))?;
     let decoding = flags.over(setup.scenario.generate);
-    let mut checkpoint = setup.checkpoint(&Default::default());
+    let mut checkpoint = setup.unweighted();
     checkpoint.decoding = decoding;
     checkpoint.bytes_to_answer(checkpoint.generation(), 1)?;
     for (key, why) in decoding.idle_keys().into_iter().filter(|idle| flags.idle_keys().contains(idle)) {

@@ -20,7 +20,7 @@ use crate::ui::ThemeName;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<CliCommand>,
-    /// A built-in scenario, a scenario file, a saved run or a file of pairs. Default: the library
+    /// A built-in scenario, a scenario file, a saved run, a file of pairs, hf:OWNER/NAME or a model's folder. Default: the library
     pub what: Option<PathBuf>,
     #[command(flatten)]
     pub explorer: ExplorerFlags,
@@ -73,6 +73,8 @@ pub enum CliCommand {
     Generate(Generate),
     /// Gives every measure on a file that the run has not seen
     Evaluate(Evaluate),
+    /// Says why a token: what each part adds to it, each layer's guess, and what patching each head does
+    Explain(Explain),
     /// Plays a saved run from its start, with its lesson
     Replay {
         run: PathBuf,
@@ -134,6 +136,9 @@ pub struct Inspect {
     /// Adds the loss's gradient for every score and tensor
     #[arg(long)]
     pub gradients: bool,
+    /// Gives this many likeliest tokens for each position, in place of every probability
+    #[arg(long, value_name = "N", conflicts_with = "mistakes")]
+    pub top: Option<usize>,
     /// Lists this many validation examples that it gets most wrong
     #[arg(long, value_name = "N", conflicts_with_all = ["input", "target", "pad_to", "gradients"])]
     pub mistakes: Option<usize>,
@@ -171,6 +176,39 @@ pub struct Evaluate {
 }
 
 #[derive(Args)]
+pub struct Explain {
+    pub what: PathBuf,
+    /// Default: the first probe
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub input: Option<String>,
+    /// The answer to explain. Default: the model's own
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub target: Option<String>,
+    /// Which token of the answer, counted from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub position: usize,
+    #[command(flatten)]
+    pub rivals: Rivals,
+    /// Also patches the residual stream, at each layer and position
+    #[arg(long, requires = "patch_from")]
+    pub stream: bool,
+    /// Default: the last
+    #[arg(long, value_name = "N")]
+    pub step: Option<usize>,
+}
+
+/// What an explanation compares with.
+#[derive(Args)]
+pub struct Rivals {
+    /// The answer whose logit is subtracted. Default: the mean logit
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub against: Option<String>,
+    /// Another input of as many tokens, to patch each head from
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub patch_from: Option<String>,
+}
+
+#[derive(Args)]
 pub struct Export {
     pub what: PathBuf,
     pub out: PathBuf,
@@ -185,9 +223,20 @@ pub struct Export {
     /// Which phase the Flow view shows. Default: softmax
     #[arg(long, value_parser = named::<Phase>())]
     pub phase: Option<Phase>,
-    /// Which row of the grid is selected; in the Generate view, which position
+    /// Which row of the grid is selected; in the Generate and Why views, which position
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub query: usize,
+    /// Orders or colours the heads by this measure
+    #[arg(long, value_name = "MEASURE", value_parser = named::<Measure>())]
+    pub sort: Option<Measure>,
+    /// Leaves the first token and the markers out of the grids
+    #[arg(long)]
+    pub without_markers: bool,
+    /// Weighs attention by the length of each value
+    #[arg(long)]
+    pub by_value: bool,
+    #[command(flatten)]
+    pub rivals: Rivals,
     /// One panel alone, with no titles
     #[arg(long, value_parser = named::<PanelName>(), conflicts_with = "screen")]
     pub panel: Option<PanelName>,
@@ -245,13 +294,22 @@ impl Export {
     }
 }
 
+pub fn first_probe_with(
+    setup: &Setup,
+    input: Option<&str>,
+    target: Option<&str>,
+    pad_to: Option<usize>,
+) -> Result<InputChoice> {
+    if input.is_none() && target.is_none() && pad_to.is_none() {
+        return Ok(InputChoice::Probe(0));
+    }
+    setup.task_for_input()?;
+    Ok(InputChoice::Typed(setup.probes[0].changed(input, target, pad_to)))
+}
+
 impl Moment {
     pub fn input(&self, setup: &Setup) -> Result<InputChoice> {
-        if self.input.is_none() && self.target.is_none() && self.pad_to.is_none() {
-            return Ok(InputChoice::Probe(0));
-        }
-        setup.task_for_input()?;
-        Ok(InputChoice::Typed(setup.probes[0].changed(self.input.as_deref(), self.target.as_deref(), self.pad_to)))
+        first_probe_with(setup, self.input.as_deref(), self.target.as_deref(), self.pad_to)
     }
 
     pub fn selector(&self) -> Selector {

@@ -1,5 +1,6 @@
 //! `check`: validates, and prints what was read.
 
+use crate::train::State;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -37,10 +38,10 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
     if run.plan.left_out.is_empty() {
         lesson::check(&lesson, run)?;
     }
-    for setup in run.branches.iter().map(Branch::latest).filter(|setup| !setup.trains()) {
+    for setup in run.branches.iter().map(Branch::latest).filter(|setup| setup.is_worked()) {
         // All of a worked example is known already, and so whether its numbers overflow.
         let input = setup.input(&InputChoice::Probe(0), 0)?;
-        setup.checkpoint(&setup.starting_weights()).trace(&input, &[], TraceMode::TeacherForcing)?;
+        setup.checkpoint(&State::start(setup.starting_weights())).trace(&input, &[], TraceMode::TeacherForcing)?;
     }
     let title = &run.plan.scenario.title;
     let claims = lesson.pages.iter().map(|page| page.slide.claims.len()).sum();
@@ -51,7 +52,11 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
         let setup = run.branches[run.named(Some(name))?[0]].latest();
         let label = if run.names().len() > 1 { format!("{name}: ") } else { String::new() };
         let parameters = counted(setup.model.tensors.parameters(), "parameter");
-        let steps = counted(setup.steps(), "step");
+        let steps = match &setup.pretrained {
+            Some(pretrained) if setup.has_timeline() => counted(pretrained.steps.len(), "checkpoint"),
+            Some(_) => "pretrained".into(),
+            None => counted(setup.steps(), "step"),
+        };
         output.say(&format!("  {label}{}; {parameters}; {steps}", setup.model.config.summary()));
         let mut facts = events::facts(setup);
         facts.insert("variant".into(), name.as_str().into());
@@ -78,18 +83,25 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
 }
 
 fn first_examples(task: &Task) -> Value {
-    let as_json = |[source, target]: [String; 2]| if task.is_text { json!(target) } else { json!([source, target]) };
+    let as_json = |[source, target]: [String; 2]| {
+        if source.is_empty() || (task.is_text && task.reader().is_none()) {
+            json!(target)
+        } else {
+            json!([source, target])
+        }
+    };
     task.first_examples().into_iter().map(as_json).collect()
 }
 
 fn describe(task: &Task, output: &mut Output) {
     let training = task.train_examples().map_or("endless".into(), grouped);
-    output.say(&format!("    examples: {training} to train on, {} to measure on", grouped(task.validation.len())));
+    let training = if task.reader().is_some() { String::new() } else { format!("{training} to train on, ") };
+    output.say(&format!("    examples: {training}{} to measure on", grouped(task.validation.len())));
     let [source, target] = task.tokenizer.vocabularies.each_ref().map(|side| grouped(side.size()));
     let longest = task.longest;
     output
         .say(&format!("    vocabulary: {source} → {target}; longest: {} → {} tokens", longest.source, longest.target));
     for example in task.first_lines() {
-        output.say(&format!("    {example}"));
+        output.say(&format!("    {}", crate::ui::clipped(&example, 200)));
     }
 }

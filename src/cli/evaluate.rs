@@ -56,7 +56,7 @@ pub fn run(own: &Evaluate, common: &Common, output: &mut Output) -> Result<u8> {
     output.emit(&fields);
 
     let examples = counted(set.task.validation.len(), "example");
-    let how = if set.task.is_text { String::new() } else { format!(", {}", settings.summary()) };
+    let how = if set.rows.is_empty() { String::new() } else { format!(", {}", settings.summary()) };
     output.say(&format!("step {}, on {examples} of {}{how}", branch.step(), own.data));
     for measure in Measure::evaluated() {
         let Some(value) = evaluation.get(measure) else { continue };
@@ -76,7 +76,14 @@ fn read(own: &Evaluate, setup: &Setup) -> Result<TestSet> {
         Some(target) => ShortOr::Full(Sides { source: own.data.clone(), target }),
         None => ShortOr::Short(own.data.clone()),
     };
-    let mut set = TestSet::read(spec, &file, &setup.tokenizer, &mut Files::in_folder(Path::new("")))?;
+    let files = &mut Files::in_folder(Path::new(""));
+    let mut set = match setup.task_for_input()?.reader() {
+        Some(reader) => {
+            let is_of_pairs = matches!(setup.scenario.task, Some(TaskSpec::Pairs(_))) || own.references.is_some();
+            TestSet::read_with(reader, spec, &file, !is_of_pairs && !reader.translates(), files)?
+        }
+        None => TestSet::read(spec, &file, &setup.tokenizer, files)?,
+    };
     let task = &mut set.task;
     for text in &task.notices {
         notice(&as_flags(text));
@@ -122,7 +129,7 @@ fn plain_text_scores(set: &TestSet, answers: &[Generated], setup: &Setup) -> Map
     let text = |answer: &Generated| setup.tokenizer.text(Side::Target, &answer.tokens);
     let pairs = || answers.iter().zip(&set.rows).map(|(answer, (_, [_, reference]))| [text(answer), reference.clone()]);
     let mut scores = Map::new();
-    if !set.task.is_text {
+    if !set.rows.is_empty() {
         scores.insert("sacrebleu".into(), json!(sacrebleu(pairs())));
         if setup.tokenizer.splitters[Side::Target].lowercase {
             let lower = pairs().map(|pair| pair.map(|text| text.to_lowercase()));

@@ -3,10 +3,10 @@
 use super::arguments::{Common, Export};
 use super::opening::{exit_status, last_step, reach};
 use super::output::{notice, spinner};
-use crate::controller::{Controller, MEMORY_FACTOR, Reply, Request};
+use crate::controller::{Controller, Reply, Request, memory_factor};
 use crate::error::{Error, Result};
 use crate::export::{self, ExportFormat, Framing};
-use crate::inspect::{Measure, Phase};
+use crate::inspect::{Measure, Phase, Switches};
 use crate::lesson::{Page, focused_head};
 use crate::run::{Branch, History, Opened, Run, Setup, atomic};
 use crate::scenario::{Axis, Chart, PanelName, Picture, ViewName, Zoom};
@@ -19,6 +19,7 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
         notice("flags that shape a figure have no effect: only an .svg, a .png or a .gif shows a view");
     }
     atomic::check_writable(&own.out)?;
+    own.sort.map(Measure::require_of_heads).transpose()?;
     chart(own).check().map_err(|error| Error::new(error.message()))?;
     let goes_back = matches!(format, ExportFormat::Html | ExportFormat::Gif) || own.screen.is_some();
     let history = if goes_back { History::Full } else { History::Least };
@@ -44,12 +45,7 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
 
     let waiting = spinner("exporting");
     let mut controller = Controller::frozen_at(run, step);
-    let implied = match own.panel {
-        Some(PanelName::Keys | PanelName::Values) => Some(Picture::Arrows),
-        Some(PanelName::Rotation) => Some(Picture::Rotation),
-        _ => None,
-    };
-    if let Some(picture) = own.picture.or(implied) {
+    if let Some(picture) = picture(own) {
         ui.show_picture(picture, &controller.snapshot())?;
     }
     controller.want(Request {
@@ -61,8 +57,7 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
         ..Request::default()
     });
     controller.finish();
-    if let Some(head) =
-        ui.selection.head_in(&controller.snapshot().inspection.trace).filter(|_| view(own) != ViewName::Generate)
+    if let Some(head) = ui.selection.head_in(&controller.snapshot().inspection.trace).filter(|_| !picks_a_position(own))
     {
         check_query(own.query, head.queries.nrows())?;
     }
@@ -80,6 +75,20 @@ fn generates(own: &Export) -> bool {
     (own.moment.input.is_some() && own.moment.target.is_none()) || view(own) == ViewName::Generate
 }
 
+fn picks_a_position(own: &Export) -> bool {
+    matches!(view(own), ViewName::Generate | ViewName::Why)
+}
+
+/// The one that is asked for, or else the one that has the panel.
+fn picture(own: &Export) -> Option<Picture> {
+    own.picture.or(match own.panel {
+        Some(PanelName::Keys | PanelName::Values) => Some(Picture::Arrows),
+        Some(PanelName::Rotation) => Some(Picture::Rotation),
+        Some(PanelName::Lens) => Some(Picture::Lens),
+        _ => None,
+    })
+}
+
 fn chart(own: &Export) -> Chart {
     Chart { measure: own.measure.unwrap_or(Measure::Loss), by: own.by.unwrap_or(Axis::Step) }
 }
@@ -88,10 +97,15 @@ fn chart(own: &Export) -> Chart {
 fn view(own: &Export) -> ViewName {
     let implied = match own.panel {
         _ if own.phase.is_some() => ViewName::Flow,
+        _ if own.rivals.against.is_some() || own.rivals.patch_from.is_some() => ViewName::Why,
+        Some(PanelName::Question | PanelName::Parts | PanelName::Largest | PanelName::Lens | PanelName::Pushes) => {
+            ViewName::Why
+        }
+        None if own.sort.is_some() => ViewName::Heads,
         None | Some(PanelName::Curves | PanelName::Measures | PanelName::Attention | PanelName::Answers) => {
             ViewName::Train
         }
-        Some(PanelName::Heads) => ViewName::Heads,
+        Some(PanelName::Heads | PanelName::Overview) => ViewName::Heads,
         Some(
             PanelName::Table
             | PanelName::Rotation
@@ -112,10 +126,10 @@ fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
     export::check(run, setup, &own.out)?;
     let input = setup.input(&own.moment.input(setup)?, 0)?;
     if ExportFormat::of(&own.out)?.shows_an_input() {
-        setup.check_memory(&input, MEMORY_FACTOR)?;
+        setup.check_memory(&input, memory_factor(setup))?;
     }
     let heads = setup.model.heads();
-    if (heads.is_empty() || view(own) == ViewName::Generate) && own.moment.selector().is_all() {
+    if (heads.is_empty() || picks_a_position(own)) && own.moment.selector().is_all() {
         return Ok(());
     }
     let site = foremost_head(&heads, &own.moment.selector())?.attention.site;
@@ -147,7 +161,16 @@ fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
         chart: chart(own),
         log_steps: own.log_steps,
         position: own.query,
-        zoom: if own.moment.head.is_some() { Zoom::Grid } else { Zoom::Heads },
+        zoom: match own.panel {
+            Some(PanelName::Overview) => Zoom::Overview,
+            Some(PanelName::Heads) => Zoom::Tiles,
+            _ if own.moment.head.is_some() => Zoom::Grid,
+            _ => Zoom::Heads,
+        },
+        sort: own.sort,
+        switches: Switches { without_markers: own.without_markers, by_value: own.by_value },
+        against: own.rivals.against.clone(),
+        patch_from: own.rivals.patch_from.clone(),
         picture: own.phase.map(|_| Picture::Numbers),
         phase: own.phase.unwrap_or(Phase::Softmax),
         ..Page::opening()

@@ -18,7 +18,7 @@ use crate::run::{History, Setup};
 use crate::scenario::read_limited;
 use crate::task::unknown_notice;
 use crate::text::{self, counted};
-use crate::tokens::{Id, Tokenizer};
+use crate::tokens::{Id, Template, Tokenizer};
 
 pub fn run(own: &Generate, common: &Common, output: &mut Output) -> Result<u8> {
     let file = own.inputs.as_deref().map(read_inputs).transpose()?;
@@ -49,10 +49,15 @@ pub fn run(own: &Generate, common: &Common, output: &mut Output) -> Result<u8> {
         print(output, fields["text"].as_str().unwrap_or_default(), file.is_none().then_some(inputs[0]), tokenizer);
         !output.is_closed()
     })?;
-    if cut > 0 && tokenizer.block().is_none() && settings.max_tokens.is_none() {
+    if cut > 0 && !goes_on_for_ever(tokenizer) && settings.max_tokens.is_none() {
         notice(&format!("{} ran out of room before the closing marker; see --max-tokens", counted(cut, "answer")));
     }
     Ok(exit_status(&opened))
+}
+
+/// Or at least for longer than anyone would wait.
+fn goes_on_for_ever(tokenizer: &Tokenizer) -> bool {
+    matches!(tokenizer.template, Template::Running { .. } | Template::Continuation)
 }
 
 /// (its name in messages, its text)
@@ -81,11 +86,14 @@ fn the_one_input(setup: &Setup, input: &str) -> Result<Vec<Id>> {
     }
     let (source, unknown) = read_input(setup, input)?;
     unknown_notice(&unknown).inspect(|text| notice(text));
+    if setup.tokenizer.fills_gaps() && !source.iter().any(|&id| setup.tokenizer.is_gap(id)) {
+        return Err(Error::new("this model continues no text: it fills gaps").help("put [MASK] in the input"));
+    }
     Ok(source)
 }
 
 fn add_answer(fields: &mut Value, answer: Option<&Generated>, tokenizer: &Tokenizer) {
-    let ids = answer.map(|answer| answer.ids(tokenizer.markers)).unwrap_or_default();
+    let ids = answer.map(|answer| answer.ids()).unwrap_or_default();
     fields["text"] = tokenizer.text(Side::Target, &ids).into();
     fields["tokens"] = ids.iter().map(|&id| tokenizer.token(Side::Target, id as usize)).collect();
     fields["ids"] = ids.into();
@@ -95,7 +103,7 @@ fn add_answer(fields: &mut Value, answer: Option<&Generated>, tokenizer: &Tokeni
 
 /// In a file or a pipe an answer is one line. On a terminal, text goes on from its one prompt, with its own lines.
 fn print(output: &mut Output, answer: &str, prompt: Option<&str>, tokenizer: &Tokenizer) {
-    match prompt.filter(|_| tokenizer.block().is_some() && std::io::stdout().is_terminal()) {
+    match prompt.filter(|_| goes_on_for_ever(tokenizer) && std::io::stdout().is_terminal()) {
         Some(prompt) => {
             let gap = if prompt.is_empty() { "" } else { tokenizer.gap(Side::Target) };
             for line in format!("{prompt}{gap}{answer}\n").split('\n') {

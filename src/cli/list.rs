@@ -18,8 +18,10 @@ pub fn list(output: &mut Output) -> Result<u8> {
         let document = Document::parse(Arc::new(source))?;
         let [title, about] = ["title", "about"].map(|key| document.block::<String>(key).map(|text| tidy(&text)));
         let title = title?;
-        output.say(&format!("{name:<16}{title}"));
-        all.push(json!({"name": name, "title": title, "about": about?}));
+        let megabytes = built_in::megabytes(name);
+        let download = megabytes.map_or(String::new(), |size| format!(" (downloads {size} MB)"));
+        output.say(&format!("{name:<16}{title}{download}"));
+        all.push(json!({"name": name, "title": title, "about": about?, "download_megabytes": megabytes}));
     }
     output.emit(&all);
     Ok(SUCCESS)

@@ -3,8 +3,10 @@
 mod answering;
 mod arguments;
 mod check;
+mod download;
 mod evaluate;
 mod events;
+mod explain;
 mod explore;
 mod export;
 mod generate;
@@ -68,6 +70,7 @@ fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &m
         CliCommand::Inspect(own) => inspect::run(&own, &common, output),
         CliCommand::Generate(own) => generate::run(&own, &common, output),
         CliCommand::Evaluate(own) => evaluate::run(&own, &common, output),
+        CliCommand::Explain(own) => explain::run(&own, &common, output),
         CliCommand::Replay { run, explorer } => explore::run(Some(&run), &explorer, &common, true),
         CliCommand::Export(own) => export::run(&own, &common),
         CliCommand::Verify(own) => verify::run(&own, &common, output),
@@ -92,7 +95,7 @@ pub fn inspect_json(what: &std::path::Path) -> serde_json::Value {
     let (mut opened, index) = arguments.common.open_at(what, None, crate::run::History::Least, |_, _| Ok(())).unwrap();
     let branch = &mut opened.run.branches[index];
     serde_json::from_str(
-        &serde_json::to_string(&inspect::json::of_trace(&inspect::trace(own, branch).unwrap(), branch)).unwrap(),
+        &serde_json::to_string(&inspect::json::of_trace(&inspect::trace(own, branch).unwrap(), branch, None)).unwrap(),
     )
     .unwrap()
 }

@@ -4,21 +4,39 @@ use std::path::Path;
 
 use super::arguments::Common;
 use super::output::{notice, progress, spinner};
-use super::{FAILURE, SUCCESS};
+use super::{FAILURE, SUCCESS, download};
 use crate::error::{Error, Result};
+use crate::pretrained::hub::PREFIX;
 use crate::run::{self, Branch, History, Opened, Progress, Run, Setup};
+use crate::scenario::built_in;
 
 impl Common {
     /// Opens `what` and prints its notices.
     pub fn open(&self, what: &Path, history: History) -> Result<Opened> {
-        let waiting = spinner(&format!("reading {}", what.display()));
-        let opened = run::open_for(what, &self.settings, self.variant.as_deref(), history)?;
-        drop(waiting);
+        let opened = self.open_downloading(what, history)?;
         for text in &opened.notices {
             notice(text);
         }
         opened.run.named(self.variant.as_deref())?;
         Ok(opened)
+    }
+
+    /// A model that the command line or a built-in lesson names is downloaded. For any other, it asks first.
+    fn open_downloading(&self, what: &Path, history: History) -> Result<Opened> {
+        let typed = what.to_string_lossy();
+        let is_named = |model: &str| {
+            let name = format!("{PREFIX}{model}");
+            typed == name || built_in::source(&typed).is_some() || self.settings.iter().any(|one| one.contains(&name))
+        };
+        loop {
+            let waiting = spinner(&format!("reading {typed}"));
+            let opened = run::open_for(what, &self.settings, self.variant.as_deref(), history);
+            drop(waiting);
+            match opened.as_ref().err().and_then(Error::download) {
+                Some(model) if is_named(model) || download::is_allowed(model) => download::fetch(model)?,
+                _ => return opened,
+            }
+        }
     }
 
     /// Opens `what` and brings the chosen variant to the step. Returns its first branch.

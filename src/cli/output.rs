@@ -102,6 +102,13 @@ pub fn progress(label: &str, steps: usize) -> ProgressBar {
     ProgressBar::new(steps as u64).with_style(style).with_prefix(printable(label)).with_finish(ProgressFinish::AndClear)
 }
 
+pub fn bytes_progress(total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}");
+    ProgressBar::new(total)
+        .with_style(style.unwrap_or(ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
+}
+
 pub fn spinner(label: &str) -> ProgressBar {
     let spinner = ProgressBar::new_spinner().with_message(printable(label)).with_finish(ProgressFinish::AndClear);
     if !spinner.is_hidden() {

@@ -76,9 +76,10 @@ fn save(run: &mut Run, path: &Path) -> Result<()> {
 
 /// Applies `--set` and `--from-step` to a saved run.
 fn choose_branches(run: &mut Run, saved: bool, own: &Train, common: &Common) -> Result<Vec<usize>> {
-    if !run.branches[run.picked_or(common.variant.as_deref())?[0]].latest().trains() {
-        return Err(Error::new("a worked example has nothing to train").help("`attnlab inspect` prints its numbers"));
-    }
+    let setup = run.branches[run.picked_or(common.variant.as_deref())?[0]].latest();
+    setup
+        .check_trains("it has nothing to train")
+        .map_err(|error| error.help("`attnlab inspect` prints its numbers"))?;
     if let Some(step) = own.from_step {
         if !saved {
             return Err(Error::new("--from-step forks a saved run, and this is a scenario")

@@ -78,7 +78,7 @@ impl Controller {
 
     pub fn go_to(&mut self, step: usize) {
         let branch = &self.run.branches[self.request.branch];
-        let step = if branch.drifted { branch.reachable(step) } else { step.min(self.end()) };
+        let step = if branch.skips_steps() { branch.reachable(step) } else { step.min(self.end()) };
         self.clock.goal = step;
         self.clock.playing = None;
     }
@@ -87,7 +87,7 @@ impl Controller {
     pub fn step_by(&mut self, steps: isize) {
         let from = if self.clock.playing.is_some() { self.clock.step } else { self.clock.goal };
         let branch = &self.run.branches[self.request.branch];
-        let least = if branch.drifted && steps > 0 { branch.next_reachable(from) } else { 0 };
+        let least = if branch.skips_steps() && steps > 0 { branch.next_reachable(branch.reachable(from)) } else { 0 };
         self.go_to(from.saturating_add_signed(steps).max(least));
     }
 
@@ -122,8 +122,11 @@ impl Controller {
         if self.clock.is_moving() {
             self.pause();
             return Ok(said);
-        } else if !selected.setup().trains() {
+        } else if selected.setup().is_worked() {
             return Ok("a worked example does not train; e edits its numbers".into());
+        } else if selected.pretrained().is_some() && self.clock.step >= end {
+            let hint = if end > 0 { "; Home goes back to its first checkpoint" } else { "" };
+            return Ok(format!("a pretrained model is not trained any further{hint}"));
         } else if let Some(divergence) = selected.divergence().filter(|_| self.clock.step >= end) {
             return Ok(format!("{divergence}: go back a few steps and fork with f"));
         } else if self.clock.step >= end {
@@ -171,8 +174,12 @@ impl Controller {
             let next = next.min(self.end());
             if next != self.clock.step {
                 self.clock.step = next;
-                self.details.forget_measures();
-                self.forget_inspection();
+                let branch = &self.run.branches[self.request.branch];
+                // Between two checkpoints nothing changes, and looking at a large model takes a while.
+                if branch.pretrained().is_none() || branch.step() != self.shown.step || self.run.branches.len() > 1 {
+                    self.details.forget_measures();
+                    self.forget_inspection();
+                }
             }
             self.clock.goal = self.clock.goal.min(self.end());
             if !self.clock.is_moving() {

@@ -26,7 +26,7 @@ impl Controller {
     /// missing. It may leave a branch at that step; the next piece of work brings it back.
     pub(super) fn next_page_detail(&mut self) -> Result<bool> {
         let (branch, Some(page)) = (self.request.branch, &self.request.page) else { return Ok(false) };
-        if self.clock.step < page.step.min(self.end()) && !self.run.branches[branch].drifted {
+        if self.clock.step < page.step.min(self.end()) && !self.run.branches[branch].skips_steps() {
             return Ok(false);
         }
         let details = &mut self.details;
@@ -44,10 +44,13 @@ impl Controller {
 
     /// Works on one more thing that is still missing. False if there was none.
     pub(super) fn next_detail(&mut self) -> Result<bool> {
+        if self.sweep() || self.follow_over_training()? {
+            return Ok(true);
+        }
         let request = &self.request;
         let details = &mut self.details;
         let inspection = &self.shown;
-        if !inspection.setup.trains() || inspection.problem.is_some() {
+        if inspection.setup.is_worked() || inspection.problem.is_some() {
             return Ok(false);
         }
         let branch = &mut self.run.branches[request.branch];
@@ -56,9 +59,10 @@ impl Controller {
         let next_to_compare = request.needs.compared.iter().copied().find(|&index| !is_measured(index));
         if details.measured.is_none() {
             details.measured = measure_a_while(branch, inspection.hooks.clone());
-        } else if request.needs.history && details.history.is_none() {
+        } else if request.needs.history && inspection.setup.has_timeline() && details.history.is_none() {
             details.history = Some(Arc::new(past(branch, inspection)?));
         } else if request.needs.muting
+            && inspection.setup.trains()
             && let Some(head) = next_to_mute
         {
             details.muted.extend(headline_without(branch, &inspection.hooks, head));
@@ -67,7 +71,7 @@ impl Controller {
         {
             details.compared.extend(evaluation_now(other, &request.interventions).map(|done| (index, done)));
         } else {
-            return Ok(false);
+            return Ok(request.needs.curves && self.run.branches[request.branch].measure_next_checkpoint());
         }
         Ok(true)
     }
@@ -79,7 +83,7 @@ fn past(branch: &Branch, inspection: &Inspection) -> Result<Past> {
     let mut past = Past::new();
     let cells: usize = inspection.trace.heads.iter().map(|head| head.weights.len()).sum();
     for state in branch.landmarks(HISTORY.min(HISTORY_CELLS / cells.max(1))) {
-        past.push((state.step, grids(&trace_with(&state.weights, inspection)?)));
+        past.push((state.step, grids(&trace_with(&state, inspection)?)));
     }
     if past.last().is_some_and(|(step, _)| *step < inspection.step) {
         past.push((inspection.step, grids(&inspection.trace)));
@@ -104,7 +108,7 @@ fn evaluation_now(branch: &mut Branch, interventions: &[Intervention]) -> Option
         return Some(recorded.clone());
     }
     match branch.hooks(interventions) {
-        Ok(hooks) if branch.setup().trains() => Some(measure_a_while(branch, hooks)?.evaluation.clone()),
+        Ok(hooks) if !branch.setup().is_worked() => Some(measure_a_while(branch, hooks)?.evaluation.clone()),
         _ => Some(Arc::default()),
     }
 }

@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use super::{Answer, Compared, Inspection, Request};
 use crate::error::Result;
-use crate::inspect::{Input, Steering, Trace, TraceMode};
+use crate::inspect::{Explanation, Input, Steering, Trace, TraceMode, Why};
 use crate::nn::Hook;
-use crate::run::{Branch, InputChoice, Run};
+use crate::run::{Branch, InputChoice, Run, Setup};
 use crate::scenario::Probe;
-use crate::tensor::Matrix;
+use crate::train::State;
 
 /// Probes that are answered for each frame.
 const MOST_PROBES: usize = 24;
-/// The screen holds the last inspection while the next is made, and each may have a second trace.
-pub const MEMORY_FACTOR: f64 = 6.0;
 
-pub(super) fn inspect(run: &mut Run, request: &Request) -> Inspection {
+/// The screen holds the last inspection while the next is made. In training, each may have gradients and a second trace.
+pub fn memory_factor(setup: &Setup) -> f64 {
+    if setup.pretrained.is_some() { 2.0 } else { 6.0 }
+}
+
+/// What still holds of the `last` one is not worked out again.
+pub(super) fn inspect(run: &mut Run, request: &Request, last: &Inspection) -> Inspection {
     let branch = &run.branches[request.branch];
     let mut inspection = Inspection {
         branch: request.branch,
@@ -23,24 +27,32 @@ pub(super) fn inspect(run: &mut Run, request: &Request) -> Inspection {
         input: request.input.clone(),
         ..Inspection::empty(branch.setup().clone())
     };
-    inspection.problem = fill(&mut inspection, run, request).err().map(|error| error.to_string());
+    inspection.problem = fill(&mut inspection, run, request, last).err().map(|error| error.to_string());
     inspection
 }
 
-fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request) -> Result<()> {
+fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request, last: &Inspection) -> Result<()> {
     let branch = &mut run.branches[request.branch];
     let needs = &request.needs;
     inspection.hooks = branch.hooks(&request.interventions)?;
+    let is_same_model = Arc::ptr_eq(&last.setup, &inspection.setup)
+        && (last.branch, last.step, &last.hooks) == (inspection.branch, inspection.step, &inspection.hooks);
+    let last = Some(last).filter(|last| is_same_model && last.problem.is_none() && !last.trace.heads.is_empty());
     if needs.probes {
         for probe in 0..inspection.setup.probes.len().min(MOST_PROBES) {
             let choice = InputChoice::Probe(probe);
             let picked = if choice == request.input { request.steering.picked.clone() } else { Vec::new() };
             let steering = Steering { picked, ..request.steering.clone() };
-            inspection.probes.push(answer(branch, &choice, steering, &inspection.hooks, false)?);
+            let known = last.and_then(|last| last.probes.get(probe));
+            inspection.probes.push(answer(branch, &choice, steering, &inspection.hooks, false, known)?);
         }
     }
-    inspection.setup.check_memory(&inspection.setup.input(&request.input, branch.step())?, MEMORY_FACTOR)?;
-    inspection.answer = answer(branch, &request.input, request.steering.clone(), &inspection.hooks, true)?;
+    let setup = &inspection.setup;
+    let input = setup.input(&request.input, branch.step())?;
+    setup.check_memory(&input, memory_factor(setup))?;
+    setup.check_patches(&request.interventions, &input)?;
+    let known = last.map(|last| &last.answer);
+    inspection.answer = answer(branch, &request.input, request.steering.clone(), &inspection.hooks, true, known)?;
     let mode = match (request.on_its_own, needs.gradients) {
         (true, _) => TraceMode::Generating,
         (false, false) => TraceMode::TeacherForcing,
@@ -48,10 +60,14 @@ fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request) -> Result
     };
     let Answer { input, generated } = &inspection.answer;
     inspection.trace = branch.checkpoint().trace_with_answer(input, generated, &inspection.hooks, mode)?;
+    inspection.why = needs
+        .why
+        .as_ref()
+        .map(|needs| explain(branch, inspection, &needs.why, last).map_err(|error| error.to_string()));
     if needs.next_step
         && let Some((metrics, next)) = run.preview(request.branch)?
     {
-        inspection.next_step = Some((metrics, trace_with(&next.weights, inspection)?));
+        inspection.next_step = Some((metrics, trace_with(&next, inspection)?));
     }
     for &index in &needs.compared {
         let Some(name) = run.branches.get(index).map(|branch| &branch.name) else { continue };
@@ -64,6 +80,19 @@ fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request) -> Result
     Ok(())
 }
 
+fn explain(
+    branch: &mut Branch,
+    inspection: &Inspection,
+    why: &Why,
+    last: Option<&Inspection>,
+) -> Result<Arc<Explanation>> {
+    let subject = inspection.setup.subject_of(&inspection.trace, inspection.answer.input.padding, why)?;
+    match last.and_then(Inspection::explanation).filter(|known| known.subject == subject) {
+        Some(known) => Ok(known.clone()),
+        None => branch.checkpoint().explain(subject, &inspection.hooks).map(Arc::new),
+    }
+}
+
 /// Another branch gets the very same text, whatever its own probes and batches are.
 fn compare(other: &mut Branch, inspection: &Inspection, request: &Request) -> Result<Compared> {
     let setup = other.setup().clone();
@@ -74,9 +103,12 @@ fn compare(other: &mut Branch, inspection: &Inspection, request: &Request) -> Re
         InputChoice::Typed(Probe { input: probe.input, target, pad_to })
     });
     let hooks = other.hooks(&request.interventions)?;
-    setup.check_memory(&setup.input(&input, other.step())?, MEMORY_FACTOR * request.needs.compared.len() as f64)?;
+    setup.check_memory(
+        &setup.input(&input, other.step())?,
+        memory_factor(&setup) * request.needs.compared.len() as f64,
+    )?;
     let steering = Steering { decoding: request.steering.decoding, ..Steering::default() };
-    let answer = answer(other, &input, steering, &hooks, true)?;
+    let answer = answer(other, &input, steering, &hooks, true, None)?;
     let mode = if request.on_its_own { TraceMode::Generating } else { TraceMode::TeacherForcing };
     let trace = other.checkpoint().trace_with_answer(&answer.input, &answer.generated, &hooks, mode)?;
     Ok(Compared { answer, trace, ..Compared::default() })
@@ -88,18 +120,28 @@ fn answer(
     steering: Steering,
     hooks: &[Hook],
     is_shown: bool,
+    known: Option<&Answer>,
 ) -> Result<Answer> {
     let input = Input { steering, ..branch.setup().input(choice, branch.step())? };
-    Ok(Answer { generated: branch.checkpoint().answer(&input, hooks, is_shown)?, input })
+    // Which position is looked at changes no answer.
+    let is_the_same = |known: &&Answer| {
+        let steering = Steering { position: input.steering.position, ..known.input.steering.clone() };
+        input == Input { steering, ..known.input.clone() }
+    };
+    let generated = match known.filter(is_the_same) {
+        Some(known) => known.generated.clone(),
+        None => branch.checkpoint().answer(&input, hooks, is_shown)?,
+    };
+    Ok(Answer { input, generated })
 }
 
 /// The shown input under other weights. The shown rows are its target, so that the grids keep their shape.
-pub(super) fn trace_with(weights: &Arc<Matrix>, inspection: &Inspection) -> Result<Trace> {
+pub(super) fn trace_with(state: &State, inspection: &Inspection) -> Result<Trace> {
     let mut input = inspection.answer.input.clone();
     if !inspection.trace.teacher_forced {
         input.example = inspection.trace.example.clone();
         input.example.links.clear();
         input.answers = vec![input.example.target.clone()];
     }
-    inspection.setup.checkpoint(weights).trace(&input, &inspection.hooks, TraceMode::TeacherForcing)
+    inspection.setup.checkpoint(state).trace(&input, &inspection.hooks, TraceMode::TeacherForcing)
 }

@@ -4,13 +4,16 @@ mod clock;
 mod details;
 mod inspection;
 mod snapshot;
+mod sweeps;
 
+use crate::pretrained::Pretrained;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use inspection::MEMORY_FACTOR;
+pub use inspection::memory_factor;
 pub use snapshot::{Answer, BranchSnapshot, Compared, Inspection, Needs, Reply, Request, Snapshot};
+pub use sweeps::{Sweep, Sweeps, WhyNeeds};
 
 use crate::error::Result;
 use crate::nn::ModelConfig;
@@ -24,6 +27,8 @@ use snapshot::Details;
 const SLICE: Duration = Duration::from_millis(25);
 /// Slow details wait this long for another key, so that stepping stays quick.
 const SETTLE: Duration = Duration::from_millis(40);
+
+const LIVE_HEADS: usize = 32;
 
 pub struct Controller {
     pub run: Run,
@@ -43,9 +48,12 @@ pub struct Controller {
 
 impl Controller {
     pub fn new(run: Run) -> Self {
-        let clock = Clock::new(run.plan.scenario.train.pace());
+        // A checkpoint a second.
+        let of_checkpoints = |pretrained: &Pretrained| pretrained.last_step() as f64 / pretrained.steps.len() as f64;
+        let clock = Clock::new(run.branches[0].pretrained().map_or(run.plan.scenario.train.pace(), of_checkpoints));
         let shown = Arc::new(Inspection::empty(run.branches[0].first().clone()));
-        let is_dormant = |index: &usize| run.branches[*index].last_step() == 0 && run.last_step() > 0;
+        let is_begun = run.branches.iter().any(|branch| branch.record.steps() > 0);
+        let is_dormant = |index: &usize| run.branches[*index].last_step() == 0 && is_begun;
         Self {
             dormant: (0..run.branches.len()).filter(is_dormant).collect(),
             run,
@@ -125,13 +133,19 @@ impl Controller {
         }
         let fresh = self.inspection.is_none();
         if fresh {
-            self.shown = self.inspection.insert(Arc::new(inspection::inspect(&mut self.run, &self.request))).clone();
+            let inspection = inspection::inspect(&mut self.run, &self.request, &self.shown);
+            if inspection.explanation().map(Arc::as_ptr) != self.shown.explanation().map(Arc::as_ptr) {
+                self.details.sweeps = Sweeps::default();
+            }
+            self.shown = self.inspection.insert(Arc::new(inspection)).clone();
         }
         // A new look goes to the screen first, unless another is about to follow anyway.
         if (!fresh || self.clock.is_moving()) && self.next_page_detail()? {
             return Ok(Some(Duration::ZERO));
         }
         if self.clock.is_moving() {
+            // A small model's sweeps keep up with its training.
+            while self.shown.setup.trains() && self.shown.setup.model.heads().len() <= LIVE_HEADS && self.sweep() {}
             // Recorded measures know nothing of an intervention made just now.
             if !self.request.interventions.is_empty() && self.details.measured.is_none() {
                 self.details.measured =

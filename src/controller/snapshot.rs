@@ -6,8 +6,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use nalgebra::DMatrix;
 
+use super::{Sweeps, WhyNeeds};
 use crate::generate::{Decoding, Generated};
-use crate::inspect::{Input, Steering, Trace};
+use crate::inspect::{Explanation, Input, Steering, Trace};
 use crate::lesson::Page;
 use crate::nn::{HeadId, Hook};
 use crate::run::{Branch, InputChoice, Journal, Measured, Plan, Record, SettingChange, Setup};
@@ -51,6 +52,9 @@ pub struct Needs {
     pub next_step: bool,
     pub history: bool,
     pub muting: bool,
+    /// Every checkpoint of a pretrained model measured.
+    pub curves: bool,
+    pub why: Option<WhyNeeds>,
     /// Branches to show beside the selected one.
     pub compared: Vec<usize>,
 }
@@ -103,6 +107,8 @@ pub struct Inspection {
     /// The next step's figures, and the same input after its update.
     pub next_step: Option<(StepMetrics, Trace)>,
     pub compared: Vec<Compared>,
+    /// Where it was asked for: why one of the trace's tokens, or what is wrong with the question.
+    pub why: Option<Result<Arc<Explanation>, String>>,
 }
 
 /// Another branch on the same input. The answer and the trace are empty if it cannot read that.
@@ -120,9 +126,13 @@ impl Inspection {
         self.setup.task.as_ref().map(text).unwrap_or_default()
     }
 
+    pub fn explanation(&self) -> Option<&Arc<Explanation>> {
+        self.why.as_ref()?.as_ref().ok()
+    }
+
     /// How its answer was generated.
     pub fn decoding(&self) -> Decoding {
-        self.setup.checkpoint(&Arc::default()).generation_for(&self.answer.input).decoding
+        self.setup.unweighted().generation_for(&self.answer.input).decoding
     }
 
     /// The shown input as if it had been typed, with its target where that is known.
@@ -146,6 +156,7 @@ impl Inspection {
             probes,
             next_step: None,
             compared,
+            why: None,
         }
     }
 }
@@ -163,6 +174,7 @@ pub struct Details {
     /// The [`Setup::headline`] measure with each head muted, for as many heads as are done.
     pub muted: Vec<f64>,
     pub history: Option<Arc<Past>>,
+    pub sweeps: Sweeps,
     /// The slide's figures so far.
     pub figures: Vec<Result<f64, String>>,
     pub(super) focused: bool,
@@ -235,7 +247,12 @@ impl Snapshot {
             .map(|measured| &measured.evaluation);
         let compared =
             self.details.compared.iter().find(|(index, _)| *index == branch).map(|(_, evaluation)| evaluation);
-        selected.or(compared).or(self.branches[branch].record.evaluation_by(self.step)).map(|evaluation| &**evaluation)
+        let BranchSnapshot { setup, record, .. } = &self.branches[branch];
+        let recorded = match &setup.pretrained {
+            Some(pretrained) => record.evaluation_at(pretrained.at(self.step).0),
+            None => record.evaluation_by(self.step),
+        };
+        selected.or(compared).or(recorded).map(|evaluation| &**evaluation)
     }
 
     pub fn evaluation(&self) -> Option<&Evaluation> {

@@ -1,5 +1,6 @@
 //! The curves: a row for each branch and step.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use crate::controller::Snapshot;
@@ -26,12 +27,18 @@ pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
     for branch in &snapshot.branches {
         let record = &branch.record;
         let name = inert(&branch.name);
-        for step in 0..=record.steps().min(snapshot.step) {
-            let metrics = record.metrics(step);
-            let evaluation = record.evaluation_by(step).filter(|evaluation| evaluation.step == step);
-            let of_step = Measure::OF_STEPS.map(|measure| metrics.map(|metrics| metrics.get(measure).to_string()));
-            let evaluated = now_and_then().map(|measure| Some(evaluation?.get(measure)?.to_string()));
-            let numbers = of_step.into_iter().chain(evaluated).map(Option::unwrap_or_default);
+        let steps: BTreeSet<usize> = match &branch.setup.pretrained {
+            Some(pretrained) => pretrained.saved_steps().chain(pretrained.logged_steps()).collect(),
+            None => (0..=record.steps()).collect(),
+        };
+        for &step in steps.range(..=snapshot.step) {
+            let figure = |measure: Measure| match branch.setup.pretrained.as_ref().filter(|own| own.logs(measure)) {
+                Some(pretrained) => pretrained.logged(measure).find(|(at, _)| *at == step).map(|(_, y)| y.to_string()),
+                None if measure.is_of_steps() => record.metrics(step).map(|metrics| metrics.get(measure).to_string()),
+                None => Some(record.evaluation_at(step)?.get(measure)?.to_string()),
+            };
+            let numbers =
+                Measure::OF_STEPS.into_iter().chain(now_and_then()).map(figure).map(Option::unwrap_or_default);
             table.write_record(
                 [name.clone(), branch.setup.seed.to_string(), step.to_string()].into_iter().chain(numbers),
             )?;

@@ -54,9 +54,10 @@ pub fn figure(snapshot: &Snapshot, ui: &UiState, framing: Framing) -> Result<Dra
     Ok(if let Some(size) = framing.size { drawing.fitted(size) } else { drawing })
 }
 
-/// Words, lines and the Generate view are drawn as the terminal draws them.
+/// Words, lines, and the Generate and Why views are drawn as the terminal draws them.
 fn shows_grids(ui: &UiState) -> bool {
-    !matches!(ui.selection.picture, Some(Picture::Words | Picture::Lines)) && ui.selection.view != ViewName::Generate
+    !matches!(ui.selection.picture, Some(Picture::Words | Picture::Lines))
+        && !matches!(ui.selection.view, ViewName::Generate | ViewName::Why)
 }
 
 fn panel(snapshot: &Snapshot, ui: &UiState, name: PanelName, framing: Framing) -> Result<Drawing> {
@@ -65,14 +66,14 @@ fn panel(snapshot: &Snapshot, ui: &UiState, name: PanelName, framing: Framing) -
     let title = &snapshot.plan.scenario.title;
     let selection = &ui.selection;
     match (name, Screen::plain(snapshot, ui).head()) {
-        (PanelName::Curves, _) if snapshot.inspection.setup.trains() => {
+        (PanelName::Curves, _) if snapshot.inspection.setup.has_timeline() => {
             let plot = if selection.view == ViewName::Compare { Plot::of_variants } else { Plot::of_branch };
             let plot = plot(snapshot, selection, selection.chart, DETAIL);
             Ok(sheet(title, size, |svg, area| chart::untitled(svg, area, &plot)))
         }
-        (PanelName::Attention, Some(head)) if shows_grids(ui) => {
-            Ok(sheet(title, size, |svg, area| grid::draw(svg, area, "", &GridData::of(head, ui.views.heads.cells))))
-        }
+        (PanelName::Attention, Some(head)) if shows_grids(ui) => Ok(sheet(title, size, |svg, area| {
+            grid::draw(svg, area, "", &Screen::plain(snapshot, ui).switched_grid(head, ui.views.heads.cells));
+        })),
         _ => screen::panel_alone(snapshot, ui, name, framing),
     }
 }
@@ -84,14 +85,15 @@ fn view(snapshot: &Snapshot, ui: &UiState, framing: Framing) -> Drawing {
     match ui.selection.view {
         _ if !shows_grids(ui) => screen::view_alone(snapshot, ui, framing),
         ViewName::Compare => comparison(screen),
+        ViewName::Heads if ui.views.heads.shows_overview(snapshot) => screen::view_alone(snapshot, ui, framing),
         ViewName::Heads if !ui.views.heads.shows_one_grid(snapshot) => all_heads(screen),
-        ViewName::Train if snapshot.inspection.setup.trains() => {
+        ViewName::Train if snapshot.inspection.setup.has_timeline() => {
             page(snapshot, height, |svg| training(svg, screen, room))
         }
         ViewName::Train | ViewName::Heads => page(snapshot, height, |svg| {
             let area = column(0, 1, TOP, room);
             match screen.head() {
-                Some(head) => head_grid(svg, area, head, ui.views.heads.cells),
+                Some(head) => head_grid(svg, area, screen, head, ui.views.heads.cells),
                 None => no_grid(svg, area, "This model has"),
             }
         }),
@@ -118,9 +120,9 @@ pub fn subtitle(snapshot: &Snapshot) -> String {
         parts.push(snapshot.branch().name.clone());
     }
     parts.push(inspection.setup.model.config.summary());
-    if inspection.setup.trains() {
+    if !inspection.setup.is_worked() {
         let how = if inspection.trace.teacher_forced { "teacher forcing" } else { "generated on its own" };
-        parts.push(format!("step {}", grouped(inspection.step)));
+        parts.extend(inspection.setup.has_timeline().then(|| format!("step {}", grouped(inspection.step))));
         parts.push(format!(
             "{} → {} ({how})",
             clipped(&inspection.input_text(), 50),
@@ -162,8 +164,8 @@ impl Tiles {
     }
 }
 
-fn head_grid(svg: &mut Svg, area: Area, head: &HeadTrace, cells: Cells) {
-    grid::draw(svg, area, &head.id.to_string(), &GridData::of(head, cells));
+fn head_grid(svg: &mut Svg, area: Area, screen: Screen, head: &HeadTrace, cells: Cells) {
+    grid::draw(svg, area, &screen.switched_title(&head.id.to_string(), cells), &screen.switched_grid(head, cells));
 }
 
 fn no_grid(svg: &mut Svg, area: Area, lead: &str) {
@@ -175,7 +177,7 @@ fn training(svg: &mut Svg, screen: Screen, height: f64) {
     let columns = if screen.head().is_some() { 2 } else { 1 };
     chart::draw(svg, column(0, columns, TOP, height), &plot);
     if let Some(head) = screen.head() {
-        head_grid(svg, column(1, columns, TOP, height), head, Cells::Weights);
+        head_grid(svg, column(1, columns, TOP, height), screen, head, Cells::Weights);
     }
 }
 
@@ -185,9 +187,10 @@ fn all_heads(screen: Screen) -> Drawing {
     page(screen.snapshot, tiles.bottom(), |svg| {
         for (slot, index) in sorted_heads(screen.snapshot, screen.selection.sort).into_iter().enumerate() {
             let area = tiles.area(slot);
-            head_grid(svg, Area { height: area.height - 18.0, ..area }, &heads[index], Cells::Weights);
+            head_grid(svg, Area { height: area.height - 18.0, ..area }, screen, &heads[index], Cells::Weights);
             let Caption { pattern, entropy, muted } = Caption::of(screen, index);
-            let caption = format!("{pattern} · entropy {entropy} · muted {muted}");
+            let muted = muted.map_or(String::new(), |muted| format!(" · muted {muted}"));
+            let caption = format!("{pattern} · entropy {entropy}{muted}");
             svg.text(area.x, area.y + area.height - 6.0, &caption, Font::left(12.0, INK));
         }
     })

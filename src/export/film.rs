@@ -31,6 +31,9 @@ pub fn frames<'a>(
             as usize
     };
     let mut steps: Vec<usize> = (0..=FRAMES).map(step).collect();
+    if let Some(pretrained) = &last.inspection.setup.pretrained {
+        steps = steps.into_iter().map(|step| pretrained.at(step).0).collect();
+    }
     steps.dedup();
     Ok(steps.into_iter().map(move |step| {
         controller.go_to(step);

@@ -24,13 +24,16 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 
 pub fn report(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String> {
     let scenario = &snapshot.plan.scenario;
-    let trains = snapshot.inspection.setup.trains();
+    let setup = &snapshot.inspection.setup;
     let source: Vec<String> = snapshot.plan.document.source.text.lines().map(escape).collect();
     let settings: String =
         snapshot.plan.settings.iter().map(|setting| format!("<p><code>--set {}</code></p>", escape(setting))).collect();
     let sections = [
-        ("Measures", if trains { table(compare::table(Screen::plain(snapshot, ui))) } else { String::new() }),
-        ("Curves", if trains { curves(snapshot, ui) } else { String::new() }),
+        (
+            "Measures",
+            if !setup.is_worked() { table(compare::table(Screen::plain(snapshot, ui))) } else { String::new() },
+        ),
+        ("Curves", if setup.has_timeline() { curves(snapshot, ui) } else { String::new() }),
         ("Attention", frames(run, snapshot, ui)?),
         ("Wrong examples", mistakes(snapshot)),
         ("Answers", answers(snapshot)),
@@ -116,8 +119,7 @@ fn frames(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String> {
     let mode = if inspection.trace.teacher_forced { TraceMode::TeacherForcing } else { TraceMode::Generating };
     let mut frames = String::new();
     for state in &states {
-        let trace =
-            inspection.setup.checkpoint(&state.weights).trace(&inspection.answer.input, &inspection.hooks, mode)?;
+        let trace = inspection.setup.checkpoint(state).trace(&inspection.answer.input, &inspection.hooks, mode)?;
         let Some(head) = ui.selection.head_in(&trace) else {
             return Ok("<p>This model has no attention, so there is no grid.</p>".into());
         };

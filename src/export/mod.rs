@@ -62,12 +62,13 @@ pub fn check(run: &Run, setup: &Setup, path: &Path) -> Result<()> {
         return Err(Error::new(format!("{} is one of this scenario's own files", path.display()))
             .help("export to another name"));
     }
-    if matches!(ExportFormat::of(path)?, ExportFormat::Csv | ExportFormat::Weights | ExportFormat::Gif)
-        && !setup.trains()
-    {
-        return Err(Error::new("a worked example does not train, so it has no curves, film or weights"));
+    match ExportFormat::of(path)? {
+        ExportFormat::Weights if setup.pretrained.is_some() => setup.check_trains("its weights stay in its own files"),
+        ExportFormat::Csv | ExportFormat::Weights | ExportFormat::Gif if !setup.has_timeline() => {
+            setup.check_trains("it has no curves, film or weights")
+        }
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// Exports what the controller shows once its work is done. Returns something to say.
@@ -75,8 +76,16 @@ pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, framing: Fr
     let format = ExportFormat::of(path)?;
     check(&controller.run, &controller.snapshot().branch().setup, path)?;
     controller.finish();
+    if matches!(format, ExportFormat::Csv | ExportFormat::Html | ExportFormat::Gif) {
+        for branch in &mut controller.run.branches {
+            while branch.measure_next_checkpoint() {}
+        }
+    }
     let snapshot = controller.snapshot();
     if let Some(problem) = snapshot.inspection.problem.as_ref().filter(|_| format.shows_an_input()) {
+        return Err(Error::new(problem));
+    }
+    if let Some(Err(problem)) = snapshot.inspection.why.as_ref().filter(|_| format.is_figure()) {
         return Err(Error::new(problem));
     }
     let mut said = format!("wrote {}", path.display());

@@ -75,7 +75,7 @@ impl Generation<'_> {
         let mut answers: Vec<Generated> = searches.into_iter().map(|search| search.finish(self.is_shown)).collect();
         for (answer, one) in answers.iter_mut().zip(wanted).filter(|_| self.is_shown) {
             pass.tape.rewind(start);
-            let again = [Wanted { picked: &answer.ids(self.markers), ..*one }];
+            let again = [Wanted { picked: &answer.ids(), ..*one }];
             let greedy = Generation { decoding: Decoding::default(), ..*self };
             answer.logits = greedy.token_by_token(pass, memory, batch, &again).remove(0).logits;
         }
@@ -100,14 +100,19 @@ impl Search<'_> {
         for (place, (row, candidate)) in candidates.iter_mut().enumerate().take(decoding.beam()) {
             let Candidate { parent, token, log_probability, .. } = *candidate;
             // More tokens only lower a probability, so the most that an open answer can hope for is the mildest penalty.
-            let ends = Some(token) == markers.end;
+            let ends = markers.is_end(token);
             let hope = decoding.score(log_probability, if ends { length } else { self.room });
             let can_win = self.best.as_ref().is_none_or(|(_, best)| hope > *best);
             if ends {
                 candidate.fate = Fate::Finished;
                 if can_win {
                     self.best = Some((
-                        Generated { tokens: self.tokens(parent), log_probability, ..Generated::default() },
+                        Generated {
+                            tokens: self.tokens(parent),
+                            closing: Some(token),
+                            log_probability,
+                            ..Generated::default()
+                        },
                         hope,
                     ));
                 }

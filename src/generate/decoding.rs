@@ -125,7 +125,8 @@ impl Decoding {
     /// In a few words.
     pub fn summary(&self) -> String {
         if !self.is_sampling() {
-            return if self.beam() > 1 { format!("beam of {}", self.beam()) } else { "greedy".into() };
+            let penalty = self.length_penalty.map_or(String::new(), |penalty| format!(", length penalty {penalty}"));
+            return if self.beam() > 1 { format!("beam of {}{penalty}", self.beam()) } else { "greedy".into() };
         }
         let mut words = format!("sampled at temperature {}", self.temperature());
         words.extend(self.top_k.map(|count| format!(", top-k {count}")));

@@ -2,6 +2,7 @@
 
 mod beam;
 mod decoding;
+mod gaps;
 mod sampling;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,8 @@ pub struct Generated {
     pub tokens: Vec<Id>,
     /// It ran out of room before it generated `<eos>`.
     pub cut: bool,
+    /// The `<eos>` that it ended with.
+    pub closing: Option<Id>,
     /// The model's own, of the tokens and any `<eos>`: no temperature or penalty is in it.
     pub log_probability: f64,
     /// If it is to be shown: the logits at each position, and each round of a beam.
@@ -31,8 +34,8 @@ pub struct Generated {
 
 impl Generated {
     /// With the closing marker, if it generated one.
-    pub fn ids(&self, markers: Markers) -> Vec<Id> {
-        self.tokens.iter().copied().chain(markers.end.filter(|_| !self.cut)).collect()
+    pub fn ids(&self) -> Vec<Id> {
+        self.tokens.iter().copied().chain(self.closing).collect()
     }
 }
 
@@ -69,7 +72,9 @@ impl Generation<'_> {
         batch: &Batch,
         wanted: &[Wanted],
     ) -> Vec<Generated> {
-        if self.decoding.beam() > 1 {
+        if batch.gaps.is_some() {
+            self.fill_gaps(pass, memory, batch, wanted)
+        } else if self.decoding.beam() > 1 {
             self.beam_search(pass, memory, batch, wanted)
         } else {
             self.token_by_token(pass, memory, batch, wanted)
@@ -97,13 +102,10 @@ impl Generation<'_> {
             let mut going_on = Vec::new();
             for (row, &index) in open.iter().enumerate() {
                 let answer = &mut answers[index];
-                let chances = self.decoding.chances(next.logits.row(row), self.markers);
-                let drawn = sampling::draw(&chances, &mut generators[index]);
-                let token = wanted[index].picked.get(answer.tokens.len()).copied().unwrap_or(drawn);
-                answer.log_probability += next.log_probability(row, token);
-                answer.logits.extend(self.is_shown.then(|| next.logits.row(row).to_vec()));
-                if Some(token) == self.markers.end {
+                let token = self.choose(&next, row, &wanted[index], &mut generators[index], answer);
+                if self.markers.is_end(token) {
                     answer.cut = false;
+                    answer.closing = Some(token);
                     continue;
                 }
                 answer.tokens.push(token);
@@ -119,9 +121,26 @@ impl Generation<'_> {
         answers
     }
 
+    /// The answer's next token, from this row. The answer takes note of how likely that was.
+    fn choose(
+        &self,
+        next: &NextTokens,
+        row: usize,
+        wanted: &Wanted,
+        generator: &mut Generator,
+        answer: &mut Generated,
+    ) -> Id {
+        let chances = self.decoding.chances(next.logits.row(row), self.markers);
+        let drawn = sampling::draw(&chances, generator);
+        let token = wanted.picked.get(answer.tokens.len()).copied().unwrap_or(drawn);
+        answer.log_probability += next.log_probability(row, token);
+        answer.logits.extend(self.is_shown.then(|| next.logits.row(row).to_vec()));
+        token
+    }
+
     /// Each prompt has its own, or the samples for several probes would all turn the same way at the same place.
     fn random_numbers(&self, batch: &Batch, wanted: &Wanted) -> Generator {
-        let place = [&wanted.place, batch.prompt(wanted.example)].concat();
+        let place = [&wanted.place[..], if batch.gaps.is_some() { &[] } else { batch.prompt(wanted.example) }].concat();
         stream(self.decoding.seed.unwrap_or(0), Purpose::Sampling, &place)
     }
 

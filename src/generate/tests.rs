@@ -4,7 +4,8 @@ use super::*;
 use crate::nn::{Cell, ModelConfig, Positions, RnnConfig, TransformerConfig, Wiring};
 use crate::tensor::{Buffers, Span};
 
-const MARKERS: Markers = Markers { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(3), unused: None };
+const MARKERS: Markers =
+    Markers { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(3), unused: None, other_ends: [None; 3] };
 const VOCABULARY: usize = 6;
 const SOURCES: [&[usize]; 3] = [&[4, 5, 2], &[3, 2], &[5, 5, 4, 2]];
 
@@ -107,7 +108,7 @@ fn a_wide_beam_finds_what_trying_every_answer_finds() {
                 let score =
                     |ids: &Vec<Id>| case.log_probability(source, ids) / ((5.0 + ids.len() as f64) / 6.0).powf(penalty);
                 let best = every_answer().into_iter().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap();
-                assert_eq!(found.ids(MARKERS), best);
+                assert_eq!(found.ids(), best);
                 assert!((found.log_probability - case.log_probability(source, &best)).abs() < 1e-4);
                 lengths.insert(best.len());
             }
@@ -133,7 +134,7 @@ fn a_shown_beam_gives_the_same_answer_with_its_logits() {
         let shown = case.answers(&SOURCES, Generation { is_shown: true, ..generation });
         for (shown, plain) in shown.iter().zip(case.answers(&SOURCES, generation)) {
             assert_eq!((&shown.tokens, shown.log_probability), (&plain.tokens, plain.log_probability));
-            let each = shown.logits.iter().zip(shown.ids(MARKERS));
+            let each = shown.logits.iter().zip(shown.ids());
             let total: f64 = each.map(|(logits, id)| probabilities(logits)[id as usize].1.ln()).sum();
             assert!((total - shown.log_probability).abs() < 1e-4);
         }
@@ -168,7 +169,7 @@ fn samples_follow_their_probabilities() {
     let share = |before: &[Id], id: Id| allowed(before)[id as usize - 2] / allowed(before).iter().sum::<f64>();
     for (first, second) in [3, 4, 5].into_iter().flat_map(|first| [2, 3, 4, 5].map(|second| (first, second))) {
         let chance = share(&[], first) * share(&[first], second);
-        let count = answers.iter().filter(|answer| answer.ids(MARKERS) == [first, second]).count() as f64;
+        let count = answers.iter().filter(|answer| answer.ids() == [first, second]).count() as f64;
         let expected = chance * SAMPLES as f64;
         assert!((count - expected).abs() < 4.0 * expected.sqrt() + 1.0, "{first} {second}: {count}, not {expected}");
     }

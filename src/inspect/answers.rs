@@ -1,17 +1,21 @@
 //! What a checkpoint generates: for one input that is to be shown, or for many in batches.
 
+use itertools::Itertools;
+
 use super::{Checkpoint, Input};
 use crate::error::{Error, Result};
 use crate::generate::{Decoding, Generated, Generation, Wanted};
 use crate::limits::{self, MIB};
 use crate::nn::{Hook, Lengths, Padding, Side};
 use crate::tensor::{Buffers, workers};
-use crate::tokens::{Example, Id};
+use crate::tokens::{Example, Id, Template};
 
 /// Rows of the decoder in one batch. Threads never change it, so they change no answer.
 const ROWS: usize = 64;
 /// Fewer answers are generated at once than would take more than this.
-const BATCH_BYTES: f64 = (256 * MIB) as f64;
+const BATCH_BYTES: f64 = (512 * MIB) as f64;
+/// A large model takes a while for each token, so on screen it continues a text by no more than this.
+const SHOWN_OF_PRETRAINED: usize = 12;
 const ALL_BATCHES_BYTES: f64 = (1024 * MIB) as f64;
 
 /// What someone has changed of how one input is answered.
@@ -49,6 +53,9 @@ impl Checkpoint {
     pub fn generation_for(&self, input: &Input) -> Generation<'_> {
         let mut decoding = input.steering.decoding.over(self.decoding);
         let mut max_tokens = self.max_tokens;
+        if self.tokenizer.template == Template::Continuation {
+            max_tokens = SHOWN_OF_PRETRAINED;
+        }
         if let Some(block) = self.tokenizer.block() {
             decoding.temperature = decoding.temperature.or((!decoding.names_a_method()).then_some(1.0));
             max_tokens = (block + 1).saturating_sub(input.example.source.len()).max(block / 2);
@@ -84,8 +91,15 @@ impl Checkpoint {
             let wanted: Vec<Wanted> = asked.iter().enumerate().map(want).collect();
             self.answer_batch(generation, &examples, self.model.padding_to(0), &wanted, hooks)
         };
-        let rounds = asked.chunks(size * at_once.min(1024));
-        Ok(rounds.flat_map(|round| workers::map(round.chunks(size), one_batch)).flatten().collect())
+        // Inputs of like length tend to end together, and then few rows of a batch stand idle.
+        let (places, sorted): (Vec<usize>, Vec<Asked>) =
+            asked.iter().copied().enumerate().sorted_by_key(|(_, one)| one.source.len()).unzip();
+        let rounds = sorted.chunks(size * at_once.min(1024));
+        let answers = rounds.flat_map(|round| workers::map(round.chunks(size), one_batch)).flatten();
+        let answers = places.into_iter().zip(answers).sorted_by_key(|(place, _)| *place);
+        answers
+            .map(|(_, answer)| if answer.log_probability.is_nan() { Err(self.not_finite()) } else { Ok(answer) })
+            .collect()
     }
 
     fn answer_batch(
@@ -110,7 +124,7 @@ impl Checkpoint {
         let rows = generation.width() as f64;
         let may_slide = generation.block.is_some_and(|block| source + generation.max_tokens > block + 1);
         let each = if may_slide { self.model.bytes_per_example(longest) } else { self.model.bytes_per_answer(longest) };
-        let bytes = self.model.bytes_per_example(read) + rows * each;
+        let bytes = self.model.bytes_per_prompt(read) + rows * each;
         // The usual greedy answer is allowed for when a run is planned.
         let is_usual = generation.width() == 1 && generation.decoding.max_tokens.is_none();
         if bytes > limits::MEMORY_BYTES as f64 && !is_usual {

@@ -13,6 +13,8 @@ named! {
         Parameters = "parameters", Weight = "weight", Perplexity = "perplexity",
         TrainExact = "train_exact", TrainTokenAccuracy = "train_token_accuracy",
         AnswerProbability = "answer_probability", TopProbability = "top_probability",
+        LogitDifference = "logit_difference", Contribution = "contribution", Lens = "lens",
+        Patched = "patched", PatchedStream = "patched_stream", Probability = "probability",
     }
 }
 
@@ -30,6 +32,10 @@ impl Measure {
     pub const ON_TRAINING: [Self; 2] = [Self::TrainTokenAccuracy, Self::TrainExact];
     /// Recorded at every step, from the batch.
     pub const OF_STEPS: [Self; 3] = [Self::TrainLoss, Self::LearningRate, Self::GradNorm];
+
+    /// Of one token of the slide's answer.
+    pub const OF_WHY: [Self; 6] =
+        [Self::LogitDifference, Self::Probability, Self::Contribution, Self::Lens, Self::Patched, Self::PatchedStream];
 
     /// All that the validation examples give.
     pub fn evaluated() -> impl Iterator<Item = Self> {
@@ -71,7 +77,7 @@ impl Measure {
     pub fn is_share(self) -> bool {
         matches!(
             self.on_validation(),
-            Self::TokenAccuracy | Self::Exact | Self::AnswerProbability | Self::TopProbability
+            Self::TokenAccuracy | Self::Exact | Self::AnswerProbability | Self::TopProbability | Self::Probability
         ) || Self::PATTERNS.contains(&self)
     }
 
@@ -100,6 +106,12 @@ impl Measure {
             Self::TrainTokenAccuracy => "tokens right in training",
             Self::AnswerProbability => "the answer's probability",
             Self::TopProbability => "the likeliest token's chance",
+            Self::LogitDifference => "logit difference",
+            Self::Probability => "the token's probability",
+            Self::Contribution => "contribution",
+            Self::Lens => "logit difference in the lens",
+            Self::Patched => "logit difference when patched",
+            Self::PatchedStream => "logit difference with the stream patched",
         }
     }
 
@@ -108,6 +120,7 @@ impl Measure {
             _ if self.is_share() => percent(value),
             Self::Bleu => format!("{value:.1}"),
             Self::Weight | Self::TopWeight | Self::Entropy => format!("{value:.2}"),
+            _ if Self::OF_WHY.contains(&self) => format!("{value:.2}"),
             Self::Parameters if value >= 0.0 => grouped(value.round() as usize),
             _ => brief(value),
         }

@@ -8,20 +8,23 @@ mod names;
 mod patterns;
 mod phases;
 mod trace;
+mod why;
 
+use crate::text::counted;
 use std::sync::Arc;
 
 pub use answers::{Asked, Steering};
 pub use measure::Measure;
 pub use patterns::{HeadTally, Patterns};
 pub use phases::{Loop, Phase, PhaseInfo, Rows, Shows, phases};
-pub use trace::{Adjustment, HeadTrace, Rotation, ScoreRule, Trace, TraceMode};
+pub use trace::{Adjustment, HeadTrace, Rotation, ScoreRule, Switches, Trace, TraceMode};
+pub use why::{Activations, Explanation, Guess, Pushes, Subject, Why};
 
 use crate::error::{Error, Result};
 use crate::generate::Decoding;
 use crate::limits;
 use crate::nn::{Hook, Lengths, Model, Padding, Pass};
-use crate::tensor::{Buffers, Matrix};
+use crate::tensor::{Buffers, Matrix, StoredWeights};
 use crate::tokens::{Example, Id, Tokenizer};
 
 /// All that it takes to run a model. A copy shares the weights.
@@ -29,6 +32,8 @@ use crate::tokens::{Example, Id, Tokenizer};
 pub struct Checkpoint {
     pub model: Arc<Model>,
     pub weights: Arc<Matrix>,
+    /// A pretrained model's, in place of those.
+    pub stored: Option<Arc<StoredWeights>>,
     pub tokenizer: Arc<Tokenizer>,
     pub decoding: Decoding,
     /// The most tokens in one answer, unless `decoding` says.
@@ -52,7 +57,17 @@ pub struct Input {
 
 impl Checkpoint {
     pub fn pass<'a>(&'a self, hooks: &'a [Hook], buffers: &'a mut Buffers) -> Pass<'a> {
-        self.model.pass(self.weights.data(), hooks, buffers)
+        let mut pass = self.model.pass(self.weights.data(), hooks, buffers);
+        pass.tape.stored = self.stored.as_deref();
+        pass
+    }
+
+    fn not_finite(&self) -> Error {
+        if self.stored.is_some() {
+            return Error::new("the model gives numbers that are not finite").help("its weights may be damaged");
+        }
+        let error = Error::new("a number overflowed: it is too large for 32 bits, so the weights cannot be computed");
+        error.help(if self.model.predicts_tokens() { "go back to an earlier step" } else { "use smaller numbers" })
     }
 }
 
@@ -77,10 +92,18 @@ pub fn check_fits(model: &Model, tokenizer: &Tokenizer, example: &Example, paddi
     }
     if let Some(limit) = model.config.position_limit().filter(|limit| longest > *limit) {
         return Err(Error::new(format!(
-            "this input takes {longest} positions with its markers, but model.max_positions is {limit}"
+            "this input takes {longest} positions with its markers, but {} {limit}",
+            if model.config.is_pretrained() { "the model has only" } else { "model.max_positions is" }
         )));
     }
-    check_memory(model, lengths, 1.0)
+    let gaps = tokenizer.label_count(example);
+    if tokenizer.fills_gaps() && ![0, gaps].contains(&example.target.len()) {
+        let [tokens, gaps] = [counted(example.target.len(), "token"), counted(gaps, "[MASK]")];
+        return Err(
+            Error::new(format!("the target has {tokens}, but the input has {gaps}")).help("give one token for each")
+        );
+    }
+    check_memory(model, lengths, model.bytes_per_prompt(lengths) / model.bytes_per_example(lengths).max(1.0))
 }
 
 /// Refuses an input if so many times its training memory would be too much.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::nn::{HeadId, ModelConfig, RnnConfig, Score, TransformerConfig, Weighting, Wiring};
+use crate::nn::{HeadId, ModelConfig, Part, RnnConfig, Score, TransformerConfig, Weighting, Wiring};
 use crate::text::counted;
 
 impl HeadId {
@@ -14,6 +14,17 @@ impl HeadId {
 impl fmt::Display for HeadId {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} · layer {} · head {}", self.attention.site, self.attention.layer, self.head)
+    }
+}
+
+impl Part {
+    pub fn name(self) -> String {
+        match self {
+            Self::Embedding => "embedding".into(),
+            Self::Head(id) => id.short_name(),
+            Self::FeedForward(layer) => format!("feed-forward L{layer}"),
+            Self::Bias => "biases".into(),
+        }
     }
 }
 
@@ -48,6 +59,7 @@ impl TransformerConfig {
     fn summary(&self) -> String {
         let depth = match self.encoder_layers {
             0 => format!("Decoder-only Transformer, {}", counted(self.decoder_layers, "layer")),
+            layers if self.decoder_layers == 0 => format!("Encoder-only Transformer, {}", counted(layers, "layer")),
             layers => format!("Transformer, {layers} + {} layers", self.decoder_layers),
         };
         let newer = [

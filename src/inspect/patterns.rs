@@ -50,6 +50,12 @@ impl HeadTally {
         }
     }
 
+    pub fn keep(&mut self, is_wanted: impl Fn(Measure) -> bool) {
+        for (mean, _) in self.0.iter_mut().zip(Measure::OF_HEADS).filter(|(_, measure)| !is_wanted(*measure)) {
+            *mean = RunningMean::default();
+        }
+    }
+
     /// None where no row has such a key.
     pub fn mean(&self, measure: Measure) -> Option<f64> {
         let RunningMean { sum, rows } = self.0[Self::index_of(measure)?];

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::figures::{variant_of, weight_selector};
-use super::{END, INTACT, Lesson, Page, placeholders};
+use super::{END, INTACT, Lesson, Page, placeholders, why};
 use crate::error::{Error, Result, require};
 use crate::inspect::{Measure, Phase, phases};
 use crate::named::Named;
@@ -47,6 +47,8 @@ fn check_page(page: &Page, run: &Run) -> Result<()> {
         check_pointer(pointer, page, own).map_err(|error| error.under("point"))?;
     }
     page.chart.check()?;
+    slide.sort.map(Measure::require_of_heads).transpose().map_err(|error| error.under("sort"))?;
+    why::check_question(page, own)?;
     page.generate.check().map_err(|error| error.under("generate"))?;
     for (index, intervention) in slide.interventions.iter().enumerate() {
         check_intervention(intervention, page, own).map_err(|error| error.under(&format!("interventions.{index}")))?;
@@ -95,6 +97,9 @@ fn check_pointer(pointer: &Pointer, page: &Page, setup: &Setup) -> Result<()> {
 fn check_intervention(intervention: &Intervention, page: &Page, setup: &Setup) -> Result<()> {
     intervention.check()?;
     require(!intervention.training, "training", || "a slide cannot change training; use a variant".into())?;
+    setup
+        .check_patches(std::slice::from_ref(intervention), &setup.input(&page.input, 0)?)
+        .map_err(|error| error.under("from"))?;
     let site = check_heads(setup, &intervention.selector())?;
     let [query, key] = [intervention.query, intervention.key].map(|position| position.map(Numbers::One));
     check_positions(setup, page, site, [("query", &query), ("key", &key)])
@@ -136,7 +141,7 @@ fn check_has_figure(setup: &Setup, measure: Measure, mut sites: impl Iterator<It
         Measure::Induction => site != Site::Cross,
         _ => true,
     };
-    if setup.trains() && sites.any(has_it) {
+    if !setup.is_worked() && sites.any(has_it) {
         Ok(())
     } else {
         Err(Error::new(format!("these heads have no `{measure}` figure on this task")))
@@ -186,12 +191,20 @@ fn check_claim(claim: &Claim, page: &Page, run: &Run) -> Result<()> {
     })?;
     let measure = claim.measure;
     let is_weight = claim.measure == Measure::Weight;
-    require(measure.is_of_heads() || is_weight || claim.selector().is_all(), "measure", || {
-        format!("`{measure}` is not a head's, so it takes no site, layer or head")
+    require(
+        measure.is_of_heads() || is_weight || Measure::OF_WHY.contains(&measure) || claim.selector().is_all(),
+        "measure",
+        || format!("`{measure}` is not a head's, so it takes no site, layer or head"),
+    )?;
+    require(claim.part.is_none() || measure == Measure::Contribution, "part", || {
+        "only `contribution` takes a `part`".into()
     })?;
-    require(is_weight == claim.keys.is_some() && (is_weight || claim.queries.is_none()), "keys", || {
-        "`weight`, and only `weight`, takes `keys` and `queries`".into()
-    })?;
+    require(
+        (is_weight == claim.keys.is_some() || measure == Measure::PatchedStream)
+            && (is_weight || claim.queries.is_none()),
+        "keys",
+        || "`weight`, and only `weight`, takes `keys` and `queries`".into(),
+    )?;
     require(measure.is_evaluated() || (claim.length.is_none() && claim.subset.is_none()), "measure", || {
         format!("`{measure}` takes no length or subset")
     })?;
@@ -204,6 +217,9 @@ fn check_can_measure(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
     let heads = setup.model.heads();
     for intervention in &page.slide.interventions {
         matching_heads(&heads, &intervention.selector())?;
+    }
+    if Measure::OF_WHY.contains(&claim.measure) {
+        return why::check(claim, page, setup);
     }
     if claim.measure == Measure::Weight {
         let site = check_heads(setup, &weight_selector(claim, page))?;

@@ -36,7 +36,7 @@ pub fn figure(run: &mut Run, page: &Page, claim: &Claim) -> Result<f64> {
         for &index in &branches {
             let reached = run.seek(index, page.step)?;
             let branch = &mut run.branches[index];
-            if reached != page.step.min(branch.planned_steps()) && !branch.drifted {
+            if reached != page.step.min(branch.planned_steps()) && !branch.skips_steps() {
                 return Err(branch.unreachable(page.step.min(branch.planned_steps())));
             }
             let hooks = if intact { Vec::new() } else { branch.hooks(&page.slide.interventions)? };
@@ -59,6 +59,7 @@ fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: Vec<Hook>)
     Ok(match measure {
         Measure::Parameters => Some(setup.model.tensors.parameters() as f64),
         _ if measure.is_of_steps() => branch.record.metrics(branch.step()).map(|metrics| metrics.get(measure).into()),
+        _ if Measure::OF_WHY.contains(&measure) => super::why::figure(branch, page, claim, &hooks)?.map(f64::from),
         Measure::Weight => weight(branch, page, claim, &hooks)?,
         Measure::AnswerProbability | Measure::TopProbability => of_answer(branch, page, measure, &hooks)?,
         _ if Measure::ON_TRAINING.contains(&measure) => {
@@ -108,10 +109,13 @@ fn weight(branch: &mut Branch, page: &Page, claim: &Claim, hooks: &[Hook]) -> Re
         (0..count).filter(|at| wanted.as_ref().is_none_or(|wanted| wanted.contains(*at))).collect::<Vec<_>>()
     };
     let shares = chosen.into_iter().filter_map(|index| {
-        let grid = &trace.heads[index].weights;
+        let grid = trace.heads[index].reweighted(page.switches);
         let queries = among(&claim.queries, grid.nrows());
         let keys = among(&claim.keys, grid.ncols());
-        let cells = queries.iter().flat_map(|&query| keys.iter().map(move |&key| f64::from(grid[(query, key)])));
+        let cells = queries
+            .iter()
+            .flat_map(|&query| keys.iter().map(move |&key| (query, key)))
+            .map(|cell| f64::from(grid[cell]));
         (!queries.is_empty()).then(|| cells.sum::<f64>() / queries.len() as f64)
     });
     Ok(shares.reduce(f64::max))
@@ -137,6 +141,7 @@ pub fn describe(claim: &Claim) -> String {
         claim.variant.as_ref().map_or(String::new(), |variant| format!("{variant}: ")) + claim.measure.label();
     let selector = claim.selector();
     let parts = [
+        claim.part.map(|part| format!(" of {part}")),
         claim.queries.as_ref().map(|queries| format!(" of row {queries}")),
         claim.keys.as_ref().map(|keys| format!(" on column {keys}")),
         (!selector.is_all()).then(|| format!(", {selector}")),

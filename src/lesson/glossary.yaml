@@ -245,10 +245,20 @@
     A vector for each position, added to the embedding. Without it, attention cannot tell the order of the tokens.
 - term: scaling
   plain: dividing scores by √width
-  also: [scaled dot product, temperature]
+  also: [scaled dot product]
   means: >-
     Wider vectors give larger dot products. Dividing the scores makes the weights more even; the divisor is a
     temperature.
+- term: temperature
+  plain: a divisor before softmax
+  means: >-
+    Above 1 it evens the shares out, and below 1 it sharpens them. It can divide attention's scores, or the logits that
+    a token is sampled from.
+- term: length penalty
+  plain: a fair chance for long answers
+  means: >-
+    Every token multiplies an answer's probability by less than 1, so a beam favours short ones. The penalty divides
+    the log probability by a number that grows with the length.
 - term: entropy
   plain: how spread out the weights are
   means: >-

@@ -4,6 +4,7 @@ mod check;
 mod figures;
 pub mod glossary;
 pub mod progress;
+mod why;
 
 use crate::generate::Decoding;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ pub use check::check;
 pub use figures::{branches_needed, describe, figure, focused_head};
 
 use crate::error::{Error, Result};
-use crate::inspect::{Measure, Phase};
+use crate::inspect::{Measure, Phase, Switches, Why};
 use crate::named::Named;
 use crate::run::InputChoice;
 use crate::scenario::{
@@ -42,6 +43,10 @@ pub struct Page {
     pub generate: Decoding,
     /// A number, or [`END`].
     pub position: usize,
+    pub against: Option<String>,
+    pub patch_from: Option<String>,
+    pub sort: Option<Measure>,
+    pub switches: Switches,
     pub focus: Focus,
     pub zoom: Zoom,
     pub cells: Cells,
@@ -74,6 +79,10 @@ impl Page {
             on_its_own: false,
             generate: Decoding::default(),
             position: 0,
+            against: None,
+            patch_from: None,
+            sort: None,
+            switches: Switches::default(),
             log_steps: false,
             focus: Focus::default(),
             zoom: Zoom::Heads,
@@ -120,6 +129,14 @@ impl Page {
             on_its_own: slide.on_its_own.unwrap_or(self.on_its_own),
             generate: slide.generate.unwrap_or(self.generate),
             position: slide.position.map_or(self.position, |position| position.value().unwrap_or(END)),
+            against: slide
+                .against
+                .clone()
+                .or(self.against.clone().filter(|_| slide.input.is_none()))
+                .filter(|text| !text.is_empty()),
+            patch_from: slide.patch_from.clone().or(self.patch_from.clone().filter(|_| slide.input.is_none())),
+            sort: slide.sort.or(self.sort),
+            switches: Switches { without_markers: slide.without_markers, by_value: slide.by_value },
             log_steps: slide.log_steps.unwrap_or(self.log_steps),
             focus: slide.focus.clone().unwrap_or(self.focus.clone()),
             zoom: slide.zoom.unwrap_or(self.zoom),
@@ -150,6 +167,10 @@ impl Page {
             Some((None, None | Some(When::Before))) => before.clone(),
             _ => self.clone(),
         }
+    }
+
+    pub fn why(&self) -> Why {
+        Why { position: self.position, against: self.against.clone(), patch_from: self.patch_from.clone() }
     }
 
     /// The glossary's terms that its text marks.

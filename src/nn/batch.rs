@@ -39,6 +39,8 @@ pub struct Batch {
     /// What it should predict: the target and an end marker.
     pub labels: Vec<usize>,
     pub label_spans: Vec<Span>,
+    /// For a model that fills gaps, and does not continue: the row of `prefix` that each label belongs to.
+    pub gaps: Option<Vec<usize>>,
 }
 
 impl Batch {
@@ -49,6 +51,9 @@ impl Batch {
 
     /// The rows that predict a label: not padding, nor the part of a decoder-only model's sequence that is its input.
     pub(super) fn labelled_rows(&self, tape: &mut Tape, features: Var) -> Var {
+        if let Some(gaps) = &self.gaps {
+            return tape.gather(features, gaps.clone());
+        }
         if self.labels.len() == self.prefix.ids.len() {
             return features;
         }
@@ -156,7 +161,11 @@ impl Model {
 
     /// Pads the sequence that holds the input.
     pub fn padding_to(&self, length: usize) -> Padding {
-        let (source, prefix) = if self.config.is_decoder_only() { (0, length) } else { (length, 0) };
+        let (source, prefix) = if self.config.is_decoder_only() {
+            (0, length)
+        } else {
+            (length, if self.config.is_encoder_only() { length } else { 0 })
+        };
         self.full_padding(Lengths { source, prefix })
     }
 }

@@ -16,6 +16,18 @@ impl Model {
         6.0 * (activations + logits)
     }
 
+    /// The same for reading a prompt. A pretrained model frees each layer's values as it goes.
+    pub fn bytes_per_prompt(&self, lengths: Lengths) -> f64 {
+        match &self.config {
+            ModelConfig::Transformer(config) if config.extras.is_pretrained => {
+                let all_layers = transformer_activations(config, lengths.source as f64, lengths.prefix as f64);
+                let kept = self.cache_bytes(lengths).unwrap_or(0) as f64;
+                kept + 6.0 * all_layers / config.encoder_layers.max(config.decoder_layers) as f64
+            }
+            _ => self.bytes_per_example(lengths),
+        }
+    }
+
     /// About how many bytes one answer takes while it is generated, if it gets this long.
     pub fn bytes_per_answer(&self, lengths: Lengths) -> f64 {
         let one_more = |prefix| self.bytes_per_example(Lengths { prefix, ..lengths });

@@ -3,6 +3,9 @@
 //! Traces, measures of heads, interventions and faults all go through it, so the models mention none of them.
 
 use std::rc::Rc;
+use std::sync::Arc;
+
+use nalgebra::DMatrix;
 
 use super::{AttentionId, Fault, HeadId, Pass, Side, Stage};
 use crate::tensor::{Layout, RowRule, Var};
@@ -39,7 +42,7 @@ pub enum SublayerId {
 }
 
 /// A change to the value at a point.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Hook {
     pub point: Point,
     /// Within an attention, one head. None is the whole value.
@@ -47,7 +50,7 @@ pub struct Hook {
     pub effect: Effect,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
     /// Scales it. On scores, this is a temperature.
     Divide(f32),
@@ -57,6 +60,35 @@ pub enum Effect {
     ReplaceRows(RowRule),
     /// Replaces it with what code with this fault would compute.
     Miscompute(Fault),
+    /// Replaces it with numbers from other passes.
+    Patch(Patch),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Patch {
+    /// [positions, width], for every head. Later positions are left alone.
+    pub rows: Arc<DMatrix<f32>>,
+    /// The one row is a mean, and stands for every position.
+    pub is_mean: bool,
+    /// Only this example of the batch, and only this position.
+    pub example: Option<usize>,
+    pub position: Option<usize>,
+}
+
+impl Patch {
+    pub fn from(rows: &Arc<DMatrix<f32>>) -> Self {
+        Self { rows: rows.clone(), is_mean: false, example: None, position: None }
+    }
+
+    /// Each (row of the value, row of the patch).
+    fn rows_in(&self, layout: &Layout) -> Vec<(usize, usize)> {
+        let grids =
+            layout.grids.iter().enumerate().filter(|(example, _)| self.example.is_none_or(|own| own == *example));
+        let tokens = grids.flat_map(|(_, grid)| grid.queries.range().zip(grid.first_query..));
+        let chosen = tokens.filter(|(_, position)| self.position.is_none_or(|own| own == *position));
+        let pairs = chosen.map(|(row, position)| (row, if self.is_mean { 0 } else { position }));
+        pairs.filter(|(_, from)| *from < self.rows.nrows()).collect()
+    }
 }
 
 impl Hook {
@@ -131,14 +163,27 @@ impl Pass<'_> {
         let heads = layout.map_or(1, |layout| layout.heads);
         let mut factors = vec![1.0; heads];
         let mut row_rules = Vec::new();
-        for hook in self.hooks_at(point).copied().collect::<Vec<_>>() {
+        let mut patched = Vec::new();
+        let (faults, hooks) = (self.faults, self.hooks);
+        for hook in faults.iter().chain(hooks).filter(|hook| hook.point == point) {
             let chosen = hook.head.map_or(0..heads, |head| head..head + 1);
             match hook.effect {
                 Effect::Divide(divisor) => chosen.for_each(|head| factors[head] /= divisor),
                 Effect::Zero => factors[chosen].fill(0.0),
                 Effect::ReplaceRows(rule) => row_rules.extend(chosen.map(|head| (head, rule))),
                 Effect::Miscompute(fault) => x = self.miscompute(fault, At { point, layout }, x),
+                Effect::Patch(ref patch) => {
+                    let width = patch.rows.ncols();
+                    let columns = chosen.start * width / heads..chosen.end * width / heads;
+                    for (row, from) in patch.rows_in(layout.expect("a patched point has its layout")) {
+                        patched
+                            .extend(columns.clone().map(|column| (row * width + column, patch.rows[(from, column)])));
+                    }
+                }
             }
+        }
+        if !patched.is_empty() {
+            x = self.tape.replace_numbers(x, patched);
         }
         let grids = layout.filter(|_| matches!(point, Point::Attention(_, Stage::Scores | Stage::Weights)));
         if let Some(layout) = grids.filter(|_| !row_rules.is_empty()) {

@@ -28,11 +28,12 @@ mod worked;
 pub use attention::{Attention, AttentionId, HeadId, Qkv, RelativePositions, Role, Scoring, Site, Stage};
 pub use batch::{Batch, Lengths, Padding, Sequences, Side};
 pub use config::*;
-pub use hooks::{Effect, Hook, Point, Recorded, Recording, SublayerId};
+pub use hooks::{Effect, Hook, Patch, Point, Recorded, Recording, SublayerId};
 pub use incremental::IncrementalDecoder;
 pub use layers::Linear;
 pub use pass::Pass;
-pub use tensors::Tensors;
+pub use tensors::{Tensor, Tensors};
+pub use transformer::{Part, Transformer};
 
 use crate::tensor::Var;
 use attention::KeysAndValues;
@@ -54,6 +55,15 @@ trait Network: Send + Sync {
 
     /// The features of each token of the prefixes: [tokens, width]. Prefix n reads the memory's example `examples[n]`.
     fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, examples: &[usize]) -> Var;
+
+    /// What a few pretrained models do to their features just before the output layer.
+    fn prepare_output(&self, _: &mut Pass, features: Var) -> Var {
+        features
+    }
+
+    fn as_transformer(&self) -> Option<&Transformer> {
+        None
+    }
 
     /// Features → a logit for each token of the vocabulary. None for a model that predicts no tokens.
     fn output_layer(&self) -> Option<Linear>;
@@ -79,6 +89,8 @@ pub struct Memory {
     keys_and_values: Vec<KeysAndValues>,
     /// An RNN's last states: [examples, width].
     summary: Option<Var>,
+    /// [tokens, width]
+    states: Var,
 }
 
 pub struct Forward {
@@ -93,9 +105,7 @@ impl Model {
         let mut tensors = Tensors::default();
         let network: Box<dyn Network> = match config {
             ModelConfig::Rnn(config) => Box::new(rnn::Rnn::new(config, vocabulary, &mut tensors)),
-            ModelConfig::Transformer(config) => {
-                Box::new(transformer::Transformer::new(config, vocabulary, &mut tensors))
-            }
+            ModelConfig::Transformer(config) => Box::new(Transformer::new(config, vocabulary, &mut tensors)),
             ModelConfig::Worked(config) => Box::new(worked::Worked::new(config, &mut tensors)),
         };
         let faults = faults::as_hooks(config.faults(), &network.attentions());
@@ -107,13 +117,17 @@ impl Model {
     /// `batch.prefix.ids` is nanoGPT's `idx`, and `batch.labels` its `targets`. A decoder-only model has no memory.
     pub fn forward(&self, pass: &mut Pass, batch: &Batch) -> Forward {
         let memory = self.encode(pass, batch);
-        let examples: Vec<usize> = (0..batch.prefix.len()).collect();
-        // For a Transformer, read on at `Transformer::run`.
-        let features = self.network.decode(pass, memory.as_ref(), &batch.prefix, &examples); // [tokens, width]
-        // Rows with nothing to predict are dropped here, where PyTorch would give them an `ignore_index`.
-        let features = batch.labelled_rows(&mut pass.tape, features); // [labels, width]
+        let features = self.labelled_features(pass, memory.as_ref(), batch); // [labels, width]
         let logits = self.logits(pass, features); // [labels, vocabulary]
         Forward { logits, memory }
+    }
+
+    pub fn labelled_features(&self, pass: &mut Pass, memory: Option<&Memory>, batch: &Batch) -> Var {
+        let examples: Vec<usize> = (0..batch.prefix.len()).collect();
+        // For a Transformer, read on at `Transformer::run`.
+        let features = self.network.decode(pass, memory, &batch.prefix, &examples); // [tokens, width]
+        // Rows with nothing to predict are dropped here, where PyTorch would give them an `ignore_index`.
+        batch.labelled_rows(&mut pass.tape, features)
     }
 
     pub fn encode(&self, pass: &mut Pass, batch: &Batch) -> Option<Memory> {
@@ -122,8 +136,14 @@ impl Model {
 
     pub fn logits(&self, pass: &mut Pass, features: Var) -> Var {
         let Some(output) = self.network.output_layer() else { return features };
+        let features = self.network.prepare_output(pass, features);
         let logits = output.forward(&mut pass.tape, features);
         pass.hook(Point::Logits, logits)
+    }
+
+    /// Only a Transformer has a residual stream.
+    pub fn as_transformer(&self) -> Option<&Transformer> {
+        self.network.as_transformer()
     }
 
     /// How many tokens it chooses among.

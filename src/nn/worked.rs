@@ -18,7 +18,7 @@ impl Network for Worked {
     fn encode(&self, pass: &mut Pass, source: &Sequences) -> Option<Memory> {
         let attended = typed_rows(&mut pass.tape, self.config.memory(), source);
         let keys_and_values = vec![self.attention.keys_and_values(pass, attended)];
-        Some(Memory { source: source.clone(), keys_and_values, summary: None })
+        Some(Memory { source: source.clone(), keys_and_values, summary: None, states: attended })
     }
 
     fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, _: &[usize]) -> Var {

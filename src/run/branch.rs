@@ -1,5 +1,6 @@
 //! One line of training: what was recorded, and a cursor that can move to any step of it.
 
+use crate::pretrained::Pretrained;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -72,7 +73,17 @@ impl Branch {
     }
 
     pub fn last_step(&self) -> usize {
-        self.record.steps()
+        self.pretrained().map_or(self.record.steps(), Pretrained::last_step)
+    }
+
+    /// Its steps are then those of its checkpoints.
+    pub fn pretrained(&self) -> Option<&Pretrained> {
+        self.first().pretrained.as_deref()
+    }
+
+    /// Whether there are steps that cannot be visited.
+    pub fn skips_steps(&self) -> bool {
+        self.drifted || self.pretrained().is_some()
     }
 
     pub fn planned_steps(&self) -> usize {
@@ -81,6 +92,9 @@ impl Branch {
 
     /// The step that asking for `step` leads to.
     pub fn reachable(&self, step: usize) -> usize {
+        if let Some(pretrained) = self.pretrained() {
+            return pretrained.at(step).0;
+        }
         let step = step.min(if self.diverged.is_some() { self.last_step() } else { self.planned_steps() });
         let kept = self.keyframes.at_or_before(step).map_or(0, |state| state.step);
         let goes_on = step >= self.last_step() && (kept >= self.last_step() || self.step() >= self.last_step());
@@ -90,11 +104,17 @@ impl Branch {
     /// The nearest step after `step` that can be visited.
     pub fn next_reachable(&self, step: usize) -> usize {
         let next_keyframe = self.keyframes.steps().find(|&kept| kept > step).filter(|_| self.drifted);
-        self.reachable(next_keyframe.unwrap_or(step + 1))
+        let next_checkpoint =
+            self.pretrained().and_then(|pretrained| pretrained.saved_steps().find(|&saved| saved > step));
+        self.reachable(next_keyframe.or(next_checkpoint).unwrap_or(step + 1))
     }
 
     /// Why a step cannot be visited.
     pub fn unreachable(&self, step: usize) -> Error {
+        if let Some(pretrained) = self.pretrained() {
+            let steps = pretrained.saved_steps().map(|saved| saved.to_string());
+            return Error::new(format!("there is no checkpoint at step {step}")).list(steps);
+        }
         match self.diverged {
             _ if step > self.planned_steps() => {
                 Error::new(format!("there is no step {step}: the run has {}", self.planned_steps()))
@@ -133,6 +153,10 @@ impl Branch {
     }
 
     pub(super) fn approach(&mut self, step: usize, trainer: &mut Trainer) -> Result<Progress> {
+        if self.pretrained().is_some() {
+            self.state().step = self.reachable(step);
+            return Ok(Progress::Arrived);
+        }
         self.find_training_heads(trainer)?;
         if self.owes_evaluation() {
             self.record_evaluation()?;
@@ -166,10 +190,13 @@ impl Branch {
     /// The state at the last step, if it is at hand.
     pub(super) fn tip(&self) -> Option<&State> {
         let kept = self.keyframes.at_or_before(self.last_step()).map(|state| &**state);
-        self.state.iter().chain(kept).find(|state| state.step == self.last_step() && state.step > 0)
+        self.state.iter().chain(kept).find(|state| state.step == self.record.steps() && state.step > 0)
     }
 
     pub(super) fn preview(&mut self, trainer: &mut Trainer) -> Result<Option<(StepMetrics, State)>> {
+        if self.pretrained().is_some() {
+            return Ok(None);
+        }
         self.find_training_heads(trainer)?;
         let cursor = self.step();
         if !self.state().leads_to(cursor + 1) && !self.drifted {
@@ -185,7 +212,9 @@ impl Branch {
     /// Repeats one of the steps behind the cursor, so that going back finds it ready. False if none is left to do.
     pub(super) fn prepare_going_back(&mut self, trainer: &mut Trainer) -> bool {
         let cursor = self.step();
-        let Some(start) = self.keyframes.start_for_gap(cursor) else { return false };
+        let Some(start) = self.keyframes.start_for_gap(cursor).filter(|_| self.pretrained().is_none()) else {
+            return false;
+        };
         let seconds = (cursor - start) as f64 * self.record.seconds / self.last_step() as f64;
         // Finding an segment's heads, and reporting a drift, are left to the cursor when it gets there.
         if seconds > LONGEST_PREPARATION || self.drifted || self.segments[self.segment(start)].training_hooks.is_none()

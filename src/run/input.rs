@@ -3,6 +3,7 @@
 use super::Setup;
 use crate::error::{Result, require};
 use crate::inspect::{Input, check_fits, check_memory};
+use crate::limits;
 use crate::nn::{Lengths, Padding, Site};
 use crate::scenario::Probe;
 use crate::task::Task;
@@ -42,7 +43,7 @@ impl Setup {
     /// The most rows and columns that a grid at this site can have. A generated answer may be shorter.
     pub fn grid_size(&self, input: &Input, site: Site, generating: bool) -> (usize, usize) {
         let generates = self.model.predicts_tokens() && (generating || input.answers.is_empty());
-        let most = self.scenario.generate.max_tokens.unwrap_or(self.max_tokens());
+        let most = self.scenario.generate.max_tokens.unwrap_or(self.max_tokens()).min(limits::POSITIONS);
         let target = if generates { most.saturating_sub(1) } else { input.example.target.len() };
         let Lengths { source, prefix } =
             self.tokenizer.lengths(input.example.source.len(), target).max(input.padding.to);
@@ -74,6 +75,7 @@ impl Setup {
     }
 
     fn batch_row(&self, task: &Task, row: usize, step: usize) -> Result<Input> {
+        self.check_trains("it has no batches")?;
         let train = &self.scenario.train;
         require(row < train.batch, "example", || format!("is {row}, but the batch has rows 0 to {}", train.batch - 1))?;
         let mut batch = task.batch(step + 1, train.batch, train.shuffle);

@@ -34,6 +34,7 @@ struct Conditions {
 pub(super) struct Measurements {
     done: Vec<Arc<Measured>>,
     unfinished: Option<(Conditions, Evaluator)>,
+    pub sources: super::sources::Sources,
 }
 
 /// A validation example that the model gets wrong.
@@ -78,7 +79,7 @@ impl Measured {
 impl Branch {
     /// The model at the cursor.
     pub fn checkpoint(&mut self) -> Checkpoint {
-        self.setup().clone().checkpoint(&self.state().weights)
+        self.setup().clone().checkpoint(self.state())
     }
 
     /// The scenario's interventions and then `extra`, as edits to heads.
@@ -86,7 +87,7 @@ impl Branch {
         let setup = self.setup().clone();
         let trained = self.segments[self.segment(self.step())].training_hooks.clone();
         let own = setup.scenario.interventions.iter().filter(|one| !one.training || trained.is_none());
-        let found = train::resolve(&setup.model.heads(), own.chain(extra), || self.intact())?;
+        let found = train::resolve(&setup.model.heads(), own.chain(extra), self)?;
         Ok([trained.unwrap_or_default(), found].concat())
     }
 
@@ -115,7 +116,7 @@ impl Branch {
     ) -> Option<Arc<Measured>> {
         let setup = self.setup().clone();
         let asked = Conditions { step: self.step(), hooks, padded };
-        let Measurements { done, unfinished } = &mut self.measured;
+        let Measurements { done, unfinished, .. } = &mut self.measured;
         done.retain(|known| known.conditions.step == asked.step);
         if let Some(known) = done.iter().find(|known| known.conditions == asked) {
             return Some(known.clone());
@@ -133,6 +134,9 @@ impl Branch {
         }
         let (evaluation, outcomes) = evaluator.finish(asked.step);
         let measured = Arc::new(Measured { evaluation: Arc::new(evaluation), outcomes, conditions: asked });
+        if setup.pretrained.is_some() && measured.conditions.hooks.is_empty() {
+            self.record.insert_evaluation(measured.evaluation.clone());
+        }
         // The first is usually the intact one, which roles and comparisons ask for again and again.
         self.measured.done.truncate(REMEMBERED);
         self.measured.done.push(measured.clone());
@@ -141,11 +145,29 @@ impl Branch {
 
     /// The measures with no intervention at all.
     pub fn intact(&mut self) -> Arc<Evaluation> {
+        if let Some(known) = self.record.evaluation_at(self.step()).filter(|_| self.pretrained().is_some()) {
+            return known.clone();
+        }
         self.measure_with(Vec::new(), true).map(|measured| measured.evaluation.clone()).unwrap_or_default()
+    }
+
+    /// Measures one more of a pretrained model's checkpoints, for the curves. False if none was left.
+    pub fn measure_next_checkpoint(&mut self) -> bool {
+        let is_new = |step: &usize| self.record.evaluation_at(*step).is_none();
+        let next = self.pretrained().and_then(|pretrained| pretrained.saved_steps().find(is_new));
+        let Some(step) = next else { return false };
+        let mut other = self.split_off(step);
+        other.state().step = step;
+        self.record.insert_evaluation(other.intact());
+        true
     }
 
     /// About `count` states spread over what has been recorded, from the start.
     pub fn landmarks(&self, count: usize) -> Vec<Arc<State>> {
+        if let Some(pretrained) = self.pretrained() {
+            let steps = pretrained.saved_steps().step_by(pretrained.steps.len().div_ceil(count.max(1)));
+            return steps.map(|step| Arc::new(State { step, ..State::start(Arc::default()) })).collect();
+        }
         let start = Arc::new(State::start(self.first().starting_weights()));
         let wanted = (1..=count)
             .filter_map(|part| self.keyframes.at_or_before((part * self.last_step()).div_ceil(count)).cloned());

@@ -14,6 +14,8 @@ pub mod recent;
 mod record;
 mod segments;
 mod setup;
+mod sources;
+mod subject;
 pub mod weights_file;
 
 use std::path::Path;
@@ -24,7 +26,7 @@ pub use input::InputChoice;
 pub use journal::{GivenAnswer, Journal, Note};
 pub use keyframes::History;
 pub use measuring::{Measured, Mistake};
-pub use open::{Opened, is_of_task, is_scenario_file, open, open_for};
+pub use open::{Opened, is_of_task, is_scenario_file, open, open_for, scenario_as_written};
 pub use plan::Plan;
 pub use record::Record;
 pub use segments::SettingChange;
@@ -87,11 +89,6 @@ impl Run {
     /// Variants, then forks, each once however many seeds it has.
     pub fn names(&self) -> Vec<String> {
         self.branches.iter().map(|branch| branch.name.clone()).collect::<indexmap::IndexSet<_>>().into_iter().collect()
-    }
-
-    /// The furthest that any branch has been trained.
-    pub fn last_step(&self) -> usize {
-        self.branches.iter().map(Branch::last_step).max().unwrap_or(0)
     }
 
     pub fn planned_steps(&self) -> usize {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::{History, Plan, Run, file};
 use crate::error::{Error, Result};
-use crate::limits;
-use crate::scenario::{Files, Source, built_in, ending, read_limited};
+use crate::scenario::{Document, Files, Scenario, Source, built_in, ending, read_limited};
 use crate::task::{as_flags, scenario_for_data};
+use crate::{limits, pretrained};
 
 pub struct Opened {
     pub run: Run,
@@ -30,7 +30,7 @@ pub fn is_scenario_file(path: &Path) -> bool {
     matches!(ending(path).as_str(), "yaml" | "yml")
 }
 
-/// `what` is a built-in scenario's name, a scenario file, a saved run, or a file of pairs.
+/// `what` is a built-in scenario's name, a scenario file, a saved run, a file of pairs, or a pretrained model.
 pub fn open(what: &Path, settings: &[String], history: History) -> Result<Opened> {
     open_for(what, settings, None, history)
 }
@@ -42,6 +42,7 @@ pub fn open_for(what: &Path, settings: &[String], variant: Option<&str>, history
     let mut scenario_path = None;
     let source = match (built_in::source(&name), ending(what).as_str()) {
         (Some(source), _) => source,
+        _ if pretrained::is_named(what) => return open_model(&name, settings, history),
         (_, "") if !what.exists() => {
             return Err(Error::new(format!("`{name}` is neither a built-in scenario nor a file"))
                 .suggest(&name, built_in::names()));
@@ -65,6 +66,25 @@ pub fn open_for(what: &Path, settings: &[String], variant: Option<&str>, history
     let plan = Plan::new(Arc::new(source), settings, files, variant.as_slice())?;
     let notices = plan.notices.clone();
     Ok(Opened { run: Run::new(plan, history), scenario_path, saved_path: None, is_bare: false, notices })
+}
+
+/// A lesson's or a scenario file's keys, with no data or model read. None if they are not sound by themselves.
+pub fn scenario_as_written(what: &Path) -> Option<Scenario> {
+    let name = what.to_string_lossy();
+    let from_file = || Source::from_bytes(&name, &read_limited(what, limits::SCENARIO_BYTES).ok()?).ok();
+    Document::parse(Arc::new(built_in::source(&name).or_else(from_file)?)).and_then(|document| document.scenario()).ok()
+}
+
+fn open_model(name: &str, settings: &[String], history: History) -> Result<Opened> {
+    let title = Path::new(name).file_name().map_or(name.into(), |last| last.to_string_lossy());
+    let [title, from] = [&title, name].map(serde_json::Value::from);
+    let text = format!("title: {title}\nmodel: {{kind: pretrained, from: {from}}}\n");
+    let source = Source { name: format!("the scenario for {name}"), text };
+    // Nobody wrote this scenario, so an error in the model has no line to point at.
+    let plainly = |error: Error| if error.key() == ["model", "from"] { error.without_place() } else { error };
+    let plan = Plan::new(Arc::new(source), settings, Files::in_folder(Path::new("")), &[]).map_err(plainly)?;
+    let notices = plan.notices.clone();
+    Ok(Opened { run: Run::new(plan, history), scenario_path: None, saved_path: None, is_bare: true, notices })
 }
 
 fn open_bare(name: &str, settings: &[String], history: History) -> Result<Opened> {

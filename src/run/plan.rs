@@ -74,8 +74,12 @@ impl Plan {
     pub(super) fn changed(&self, setup: &Setup, settings: &[String]) -> Result<Arc<Setup>> {
         let document = self.document.variant(&setup.variant).with_settings(settings)?;
         let scenario = Arc::new(document.scenario()?);
-        let tokenizer = if setup.trains() { setup.tokenizer.clone() } else { Arc::new(row_labels(&scenario.model)) };
-        let model = Arc::new(Model::new(&scenario.model, tokenizer.sizes()));
+        let Some(config) = scenario.model.config().filter(|_| setup.pretrained.is_none()) else {
+            let error = Error::new("a run of a pretrained model cannot be forked or changed");
+            return Err(error.help("give --set with the model's own name, or with its scenario"));
+        };
+        let tokenizer = if setup.trains() { setup.tokenizer.clone() } else { Arc::new(row_labels(&config)) };
+        let model = Arc::new(Model::new(&config, tokenizer.sizes()));
         let old = &setup.scenario;
         let shapes = |model: &Model| {
             model.tensors.list.iter().map(|tensor| (tensor.name.clone(), tensor.param)).collect::<Vec<_>>()

@@ -86,6 +86,17 @@ impl Record {
         }
     }
 
+    /// For a pretrained model, whose checkpoints are measured in any order.
+    pub fn insert_evaluation(&mut self, evaluation: Arc<Evaluation>) {
+        if let Err(place) = self.evaluations.binary_search_by_key(&evaluation.step, |known| known.step) {
+            self.evaluations.insert(place, evaluation);
+        }
+    }
+
+    pub fn evaluation_at(&self, step: usize) -> Option<&Arc<Evaluation>> {
+        self.evaluation_by(step).filter(|evaluation| evaluation.step == step)
+    }
+
     fn chunk(&self, index: usize) -> &[StepMetrics] {
         self.chunks.get(index).map_or(&self.tail, |chunk| &chunk.metrics)
     }

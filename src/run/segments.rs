@@ -39,7 +39,7 @@ impl Segment {
     pub fn step(&self, state: &mut State, trainer: &mut Trainer) -> Option<StepMetrics> {
         let recipe = Recipe {
             model: &self.setup.model,
-            task: self.setup.task.as_ref()?,
+            task: self.setup.task.as_ref().filter(|_| self.setup.trains())?,
             train: &self.setup.scenario.train,
             seed: self.setup.seed,
             hooks: self.training_hooks.as_deref().unwrap_or_default(),
@@ -77,7 +77,7 @@ impl Branch {
             past.insert(self.split_off(roles_at)).seek(roles_at, trainer)?;
         }
         let judge = past.as_mut().unwrap_or(self);
-        let hooks = train::resolve(&setup.model.heads(), in_training, || judge.intact())?;
+        let hooks = train::resolve(&setup.model.heads(), in_training, judge)?;
         self.segments[index].training_hooks = Some(hooks);
         Ok(())
     }

@@ -10,12 +10,17 @@ use crate::error::{Error, Result, require};
 use crate::inspect::{Checkpoint, Measure, check_fits};
 use crate::limits;
 use crate::nn::{Lengths, Model, ModelConfig};
-use crate::scenario::{Files, Probe, Scenario, TaskSpec};
-use crate::task::{Longest, Task, TaskBuilder};
+use crate::pretrained::Pretrained;
+use crate::scenario::{Files, Intervention, InterventionKind, Probe, Scenario, TaskSpec};
+use crate::task::{Longest, Reader, Task, TaskBuilder};
 use crate::tensor::Matrix;
 use crate::text::grouped;
 use crate::tokens::Tokenizer;
-use crate::train::{SHARD, matching_heads};
+use crate::train::{SHARD, State, matching_heads};
+
+/// The most tokens that a pretrained model generates unless it is told a number: of a text, and of an answer.
+const CONTINUATION: usize = 64;
+const TRANSLATION: usize = 200;
 
 #[derive(Clone)]
 pub struct Setup {
@@ -24,7 +29,8 @@ pub struct Setup {
     pub scenario: Arc<Scenario>,
     pub model: Arc<Model>,
     pub tokenizer: Arc<Tokenizer>,
-    /// What it trains on. None where there is only a checkpoint, and no run.
+    pub pretrained: Option<Arc<Pretrained>>,
+    /// What it trains on, or is only measured on. None for a worked example.
     pub task: Option<Arc<Task>>,
     pub probes: Vec<Probe>,
     /// None where they are drawn from the seed.
@@ -41,13 +47,24 @@ impl Setup {
         notices: &mut IndexSet<String>,
     ) -> Result<Self> {
         let probes: Vec<Probe> = scenario.probes().collect();
-        let spec = scenario.task.as_ref().filter(|_| !scenario.model.is_worked());
-        let task =
-            spec.map(|spec| tasks.build(spec, scenario.model.is_decoder_only(), seed, &probes, files)).transpose()?;
-        let tokenizer =
-            task.as_ref().map_or_else(|| Arc::new(row_labels(&scenario.model)), |task| task.tokenizer.clone());
-        let model = Arc::new(Model::new(&scenario.model, tokenizer.sizes()));
-        let mut setup = Self { variant: variant.into(), seed, scenario, model, tokenizer, task, probes, start: None };
+        let open = |from| Pretrained::open(from, files).map(Arc::new).map_err(|error| error.under("model.from"));
+        let pretrained = scenario.model.pretrained_from().map(open).transpose()?;
+        let (model, tokenizer, task) = if let Some(pretrained) = &pretrained {
+            notices.extend(pretrained.notices.iter().cloned());
+            let room = pretrained.model.config.position_limit().unwrap_or(usize::MAX).min(limits::POSITIONS);
+            let reader = Reader { tokenizer: pretrained.tokenizer.clone(), opening: pretrained.opening, room };
+            let task = reader.task(scenario.task.as_ref(), files).map_err(|error| error.under("task"))?;
+            (pretrained.model.clone(), reader.tokenizer, Some(Arc::new(task)))
+        } else {
+            let config = scenario.model.config().expect("any other model has one");
+            let spec = scenario.task.as_ref().filter(|_| !config.is_worked());
+            let task =
+                spec.map(|spec| tasks.build(spec, config.is_decoder_only(), seed, &probes, files)).transpose()?;
+            let tokenizer = task.as_ref().map_or_else(|| Arc::new(row_labels(&config)), |task| task.tokenizer.clone());
+            (Arc::new(Model::new(&config, tokenizer.sizes())), tokenizer, task)
+        };
+        let variant = variant.into();
+        let mut setup = Self { variant, seed, scenario, model, tokenizer, pretrained, task, probes, start: None };
         setup.check(notices)?;
         Ok(setup)
     }
@@ -56,14 +73,20 @@ impl Setup {
     pub(super) fn check(&mut self, notices: &mut IndexSet<String>) -> Result<()> {
         let model = &self.model;
         let parameters = self.model.tensors.parameters();
-        require(parameters <= limits::PARAMETERS, "model", || {
+        require(parameters <= limits::PARAMETERS || self.pretrained.is_some(), "model", || {
             format!("has {} parameters, and the limit is {}", grouped(parameters), grouped(limits::PARAMETERS))
         })?;
         for (index, intervention) in self.scenario.interventions.iter().enumerate() {
             matching_heads(&model.heads(), &intervention.selector())
                 .map_err(|error| error.under(&format!("interventions.{index}")))?;
         }
-        let Some(task) = &self.task else { return Ok(()) };
+        let Some(task) = &self.task else {
+            let needs_inputs =
+                |one: &Intervention| matches!(one.kind, InterventionKind::Patch | InterventionKind::Mean);
+            return require(!self.scenario.interventions.iter().any(needs_inputs), "interventions", || {
+                "a worked example has no other input to patch from, or to take a mean over".into()
+            });
+        };
         notices.extend(task.notices.iter().cloned());
         if task.measures_on_training {
             notices.insert("nothing is held out, so the measures use the training examples".into());
@@ -75,7 +98,7 @@ impl Setup {
             notices.insert(format!("generate.{key} has no effect: {why}"));
         }
         // Measuring answers a whole shard at once.
-        let unweighted = self.checkpoint(&Arc::default());
+        let unweighted = self.unweighted();
         let beams = Decoding {
             beam: self.scenario.generate.beam.filter(|beam| *beam > 1).map(|beam| beam * SHARD),
             ..self.scenario.generate
@@ -107,9 +130,24 @@ impl Setup {
         Ok(notice)
     }
 
-    /// False for a worked example.
+    /// False for a worked example and for a pretrained model.
     pub fn trains(&self) -> bool {
-        self.task.is_some()
+        self.task.is_some() && self.pretrained.is_none()
+    }
+
+    pub fn is_worked(&self) -> bool {
+        self.task.is_none()
+    }
+
+    /// Whether it has more than one step to show: it trains, or is a folder of checkpoints.
+    pub fn has_timeline(&self) -> bool {
+        self.trains() || self.steps() > 0
+    }
+
+    /// Refuses what only a model that is trained here has or can do.
+    pub fn check_trains(&self, so: &str) -> Result<()> {
+        let what = if self.is_worked() { "a worked example does not train" } else { "a pretrained model is only run" };
+        if self.trains() { Ok(()) } else { Err(Error::new(format!("{what}, so {so}"))) }
     }
 
     /// The first examples of its data file, as they were read. None where it reads no file.
@@ -121,7 +159,7 @@ impl Setup {
 
     /// The one measure that says best how well it does.
     pub fn headline(&self) -> Measure {
-        if self.tokenizer.is_text() { Measure::TokenAccuracy } else { Measure::Exact }
+        if self.tokenizer.is_text() || self.pretrained.is_some() { Measure::TokenAccuracy } else { Measure::Exact }
     }
 
     /// For whatever lists wrong answers.
@@ -129,6 +167,9 @@ impl Setup {
         match &self.task {
             None => Err(Error::new("a worked example has no validation examples")),
             Some(task) if task.is_text => Err(Error::new("a text has no right answer, so there are no wrong ones")),
+            Some(task) if task.validation.iter().all(|held| held.answers.is_empty()) => {
+                Err(Error::new("what this model is measured on has no right answers, so there are no wrong ones"))
+            }
             Some(_) => Ok(()),
         }
     }
@@ -152,13 +193,22 @@ impl Setup {
     }
 
     pub fn starting_weights(&self) -> Arc<Matrix> {
+        if self.pretrained.is_some() {
+            return Arc::default();
+        }
         self.start.clone().unwrap_or_else(|| Arc::new(self.model.tensors.draw(self.seed)))
     }
 
-    pub fn checkpoint(&self, weights: &Arc<Matrix>) -> Checkpoint {
+    /// For questions that need no weights.
+    pub fn unweighted(&self) -> Checkpoint {
+        self.checkpoint(&State::start(Arc::default()))
+    }
+
+    pub fn checkpoint(&self, state: &State) -> Checkpoint {
         Checkpoint {
             model: self.model.clone(),
-            weights: weights.clone(),
+            weights: state.weights.clone(),
+            stored: self.pretrained.as_ref().map(|pretrained| pretrained.at(state.step).1.clone()),
             tokenizer: self.tokenizer.clone(),
             decoding: self.scenario.generate,
             max_tokens: self.max_tokens(),
@@ -167,7 +217,12 @@ impl Setup {
 
     /// The most tokens that it generates for one input, unless it is told a number.
     pub fn max_tokens(&self) -> usize {
-        self.task.as_ref().map_or(0, |task| 2 * task.longest.target + 10)
+        match &self.task {
+            None => 0,
+            Some(task) if self.trains() => 2 * task.longest.target + 10,
+            Some(task) if task.is_text => CONTINUATION,
+            Some(_) => TRANSLATION,
+        }
     }
 
     /// The encoder's and the decoder's longest sequences, markers included.
@@ -182,9 +237,13 @@ impl Setup {
         }
     }
 
-    /// A worked example has none.
+    /// A worked example has none, and a pretrained model those up to its last checkpoint.
     pub fn steps(&self) -> usize {
-        if self.trains() { self.scenario.train.steps } else { 0 }
+        if self.trains() {
+            self.scenario.train.steps
+        } else {
+            self.pretrained.as_deref().map_or(0, Pretrained::last_step)
+        }
     }
 }
 

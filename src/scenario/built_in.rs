@@ -28,11 +28,22 @@ pub const COURSE: &[BuiltIn] = course![
     "3. The Transformer": ["transformer" 7, "positions" 5, "mask" 4, "scaling" 5, "heads" 6, "induction" 6],
     "4. Generating": ["next-token" 6, "beam" 5],
     "5. After 2017": ["rope" 6, "kv-cache" 6, "recall" 5, "grokking" 5],
-    "6. For specialists": ["scores" 6, "tutorial" 6, "shapes" 7, "find-the-bug" 8, "paper-size" 5]
+    "6. Real models": ["gpt2" 6, "t5" 5, "bert" 5, "circuit" 8],
+    "7. For specialists": ["scores" 6, "tutorial" 6, "shapes" 7, "find-the-bug" 8, "paper-size" 5]
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     COURSE.iter().map(|lesson| lesson.name)
+}
+
+/// The download that a lesson needs, rounded.
+pub fn megabytes(name: &str) -> Option<usize> {
+    match name {
+        "gpt2" | "circuit" => Some(550),
+        "t5" => Some(240),
+        "bert" => Some(440),
+        _ => None,
+    }
 }
 
 pub fn source(name: &str) -> Option<Source> {

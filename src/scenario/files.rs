@@ -18,6 +18,8 @@ pub struct Files {
     /// How each data file has been read.
     pub readings: Vec<(ReadingKeys, Reading)>,
     pub guesses: Guesses,
+    /// Where each folder of a pretrained model was found. Its files are never kept.
+    pub models: BTreeMap<String, PathBuf>,
 }
 
 impl Files {
@@ -36,6 +38,11 @@ impl Files {
         self.kept.iter().any(|(name, bytes)| {
             folders.iter().any(|folder| is_same_file(&folder.join(name), path)) || holds(path, bytes)
         })
+    }
+
+    pub fn model_folder(&mut self, name: &str) -> PathBuf {
+        let path = self.folder.clone().unwrap_or_default().join(name);
+        self.models.entry(name.into()).or_insert_with(|| std::path::absolute(&path).unwrap_or(path)).clone()
     }
 
     pub fn read(&mut self, name: &str, limit: usize) -> Result<Arc<Vec<u8>>> {

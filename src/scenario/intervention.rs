@@ -9,7 +9,10 @@ use crate::inspect::Measure;
 use crate::nn::Site;
 
 named! {
-    InterventionKind { Mute = "mute", Uniform = "uniform", Hard = "hard", Temperature = "temperature", Force = "force" }
+    InterventionKind {
+        Mute = "mute", Uniform = "uniform", Hard = "hard", Temperature = "temperature", Force = "force",
+        Patch = "patch", Mean = "mean",
+    }
 }
 
 /// A head by what it does, since its number changes with the seed.
@@ -81,6 +84,9 @@ pub struct Intervention {
     pub query: Option<usize>,
     /// For `force`.
     pub key: Option<usize>,
+    /// For `patch`: the input whose contexts are taken.
+    #[serde(default, deserialize_with = "super::shorthand::some_text")]
+    pub from: Option<String>,
     /// Applies to training too.
     #[serde(default)]
     pub training: bool,
@@ -88,7 +94,7 @@ pub struct Intervention {
 
 impl Intervention {
     pub fn new(kind: InterventionKind, Selector { site, layer, head }: Selector) -> Self {
-        Self { kind, site, layer, head, value: None, query: None, key: None, training: false }
+        Self { kind, site, layer, head, value: None, query: None, key: None, from: None, training: false }
     }
 
     pub fn selector(&self) -> Selector {
@@ -107,6 +113,13 @@ impl Intervention {
                 "`force`, and only `force`, takes a `query` and a `key`".into()
             })?;
         }
+        let patches = self.kind == InterventionKind::Patch;
+        require(self.from.is_some() == patches, "from", || {
+            "`patch`, and only `patch`, takes a text to patch `from`".into()
+        })?;
+        require(!self.training || !(patches || self.kind == InterventionKind::Mean), "training", || {
+            format!("`{}` takes its numbers from one step's weights, so it cannot apply in training", self.kind)
+        })?;
         self.selector().check()
     }
 
@@ -123,6 +136,7 @@ impl Intervention {
             ("value", self.value.map(|value| value.to_string())),
             ("query", number(self.query)),
             ("key", number(self.key)),
+            ("from", self.from.as_deref().map(|text| serde_json::Value::from(text).to_string())),
             ("training", self.training.then(|| "true".into())),
         ];
         let given: Vec<String> =

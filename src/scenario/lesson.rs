@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::shorthand::some_text;
 use super::{
-    Axis, BoxName, Cells, HeadRole, Intervention, Numbers, PanelName, Picture, Selector, ShortOr, ViewName, WordOr,
-    Zoom,
+    Axis, BoxName, Cells, HeadRole, Intervention, Numbers, PanelName, PartName, Picture, Selector, ShortOr, ViewName,
+    WordOr, Zoom,
 };
 use crate::error::{Result, require};
 use crate::inspect::{Measure, Phase};
@@ -54,8 +54,20 @@ pub struct Slide {
     pub on_its_own: Option<bool>,
     /// How the answers on screen are generated, over the scenario's own block.
     pub generate: Option<Decoding>,
-    /// In the Generate view: the token being chosen, counted from 0.
+    /// In the Generate and Why views: the token being chosen or explained, counted from 0.
     pub position: Option<WordOr<End, usize>>,
+    /// In the Why view: the answer whose logit is subtracted. An empty one, or a new `input`, drops it.
+    #[serde(deserialize_with = "some_text")]
+    pub against: Option<String>,
+    /// In the Why view: another input of as many tokens. A new `input` drops it.
+    #[serde(deserialize_with = "some_text")]
+    pub patch_from: Option<String>,
+    /// Orders the heads, or colours their overview.
+    pub sort: Option<Measure>,
+    /// Leaves the first token and the markers out of the grids and of `weight` claims, for this slide alone.
+    pub without_markers: bool,
+    /// Weighs them by the length of each value, for this slide alone.
+    pub by_value: bool,
     pub focus: Option<Focus>,
     pub zoom: Option<Zoom>,
     pub cells: Option<Cells>,
@@ -220,8 +232,10 @@ pub struct Claim {
     pub head: Option<ShortOr<usize, HeadRole>>,
     /// For `weight`: averaged over these.
     pub queries: Option<Numbers>,
-    /// For `weight`: summed over these.
+    /// For `weight`: summed over these. For `patched_stream`: the positions that are patched.
     pub keys: Option<Numbers>,
+    /// For `contribution`. Default: the heads.
+    pub part: Option<PartName>,
 }
 
 impl Claim {
@@ -242,6 +256,7 @@ impl Claim {
             head: None,
             queries: None,
             keys: None,
+            part: None,
         }
     }
 

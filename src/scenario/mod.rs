@@ -28,7 +28,7 @@ pub use document::{Document, Source};
 pub use files::{Files, ending, folder_of, is_same_file, read_limited};
 pub use intervention::*;
 pub use lesson::*;
-pub use model::TypedNumber;
+pub use model::{ModelSpec, TypedNumber};
 pub use names::*;
 pub use reading::*;
 pub use schema::schema;
@@ -38,7 +38,6 @@ pub use train::*;
 
 use crate::error::{Result, require};
 use crate::limits;
-use crate::nn::ModelConfig;
 
 /// The newest `version` of scenario file that this release reads.
 pub const VERSION: usize = 1;
@@ -60,9 +59,9 @@ pub struct Scenario {
     pub about: String,
     #[serde(default)]
     pub seed: u64,
-    /// Required unless the model is `worked`.
+    /// Required for a model that trains. For a pretrained one: the text that it is measured on.
     pub task: Option<TaskSpec>,
-    pub model: ModelConfig,
+    pub model: ModelSpec,
     #[serde(default)]
     pub train: TrainSpec,
     /// How answers are generated, on screen and for the measures. Default: greedy.
@@ -90,7 +89,7 @@ pub struct Scenario {
 pub struct Overlay {
     #[schemars(with = "TaskSpec")]
     task: IgnoredAny,
-    #[schemars(with = "ModelConfig")]
+    #[schemars(with = "ModelSpec")]
     model: IgnoredAny,
     #[schemars(with = "TrainSpec")]
     train: IgnoredAny,
@@ -144,15 +143,24 @@ impl Scenario {
         for (index, intervention) in self.interventions.iter().enumerate() {
             intervention.check().map_err(|error| error.under(&format!("interventions.{index}")))?;
         }
+        if self.model.pretrained_from().is_some() {
+            let Some(task) = &self.task else { return Ok(()) };
+            require(task.pairs().is_some(), "task.kind", || {
+                "a pretrained model is measured on `text` or `pairs`".into()
+            })?;
+            return task.check().map_err(|error| error.under("task"));
+        }
         let Some(task) = self.task.as_ref().filter(|_| !self.model.is_worked()) else {
             return require(self.model.is_worked(), "task", || {
                 "is missing; add one, such as `task: {kind: dates}`".into()
             });
         };
         task.check().map_err(|error| error.under("task"))?;
-        require(!matches!(task, TaskSpec::Text(_)) || self.model.is_decoder_only(), "task.kind", || {
-            "`text` needs a decoder-only model: `model: {kind: transformer, encoder_layers: 0}`".into()
-        })
+        require(
+            !matches!(task, TaskSpec::Text(_)) || self.model.config().is_some_and(|config| config.is_decoder_only()),
+            "task.kind",
+            || "`text` needs a decoder-only model: `model: {kind: transformer, encoder_layers: 0}`".into(),
+        )
     }
 
     fn idle_keys(&self) -> Vec<IdleKey> {

@@ -1,7 +1,8 @@
 //! Words for the state of a slide.
 
 named! {
-    Zoom { Heads = "heads", Grid = "grid", Cell = "cell" }
+    /// `heads` is the overview where there are many, and tiles otherwise.
+    Zoom { Heads = "heads", Overview = "overview", Tiles = "tiles", Grid = "grid", Cell = "cell" }
 }
 
 named! {
@@ -20,6 +21,7 @@ named! {
         Grid = "grid", Words = "words", Lines = "lines",
         Table = "table", Arrows = "arrows", Rotation = "rotation",
         Map = "map", Numbers = "numbers", Shapes = "shapes", Wirings = "wirings",
+        Contributions = "contributions", Lens = "lens", Patches = "patches", Stream = "stream",
     }
 }
 
@@ -30,6 +32,8 @@ named! {
         Table = "table", Terms = "terms", Numbers = "numbers", Keys = "keys", Values = "values",
         Map = "map", Phase = "phase", Grids = "grids",
         Answer = "answer", NextToken = "next_token", Beam = "beam", Cache = "cache", Rotation = "rotation",
+        Overview = "overview", Question = "question", Parts = "parts", Largest = "largest", Lens = "lens",
+        Pushes = "pushes",
     }
 }
 
@@ -41,4 +45,9 @@ named! {
         SelfAttention = "self_attention", CrossAttention = "cross_attention", FeedForward = "feed_forward",
         Residual = "residual", Memory = "memory",
     }
+}
+
+named! {
+    /// What writes to the residual stream.
+    PartName { Embedding = "embedding", Head = "head", FeedForward = "feed_forward", Bias = "bias" }
 }

@@ -7,7 +7,7 @@ use super::Scenario;
 pub fn schema() -> Value {
     let mut schema = schemars::schema_for!(Scenario).to_value();
     // A variant gives only what it changes, so it needs no `kind` nor any other key.
-    for (key, name) in [("task", "TaskSpec"), ("model", "ModelConfig")] {
+    for (key, name) in [("task", "TaskSpec"), ("model", "ModelSpec")] {
         let mut kinds = schema["$defs"][name]["oneOf"].clone();
         for kind in kinds.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
             kind.remove("required");

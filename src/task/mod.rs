@@ -6,6 +6,7 @@ mod data;
 mod gather;
 mod generated;
 mod order;
+mod published;
 mod running;
 mod solved;
 mod split;
@@ -15,6 +16,7 @@ mod test_set;
 use std::sync::Arc;
 
 pub use builder::TaskBuilder;
+pub use published::Reader;
 pub use starter::{as_flags, scenario_for_data};
 pub use test_set::TestSet;
 
@@ -59,11 +61,15 @@ enum Supply {
     Generated(Endless),
     Listed(Split),
     Running(RunningText),
+    /// None to train on, for a pretrained model. With the first rows that it is measured on.
+    Published(Reader, Vec<[String; 2]>),
 }
 
 pub struct Task {
     pub tokenizer: Arc<Tokenizer>,
     pub validation: Vec<Held>,
+    /// Those of them that are repeated random tokens. They alone measure induction, and they measure nothing else.
+    pub random: std::ops::Range<usize>,
     /// Spread over the training set. Empty where that is endless, and so never seen twice.
     pub training_sample: Vec<Held>,
     /// Nothing is held out, so the measures use training examples.
@@ -84,6 +90,7 @@ impl Task {
             is_text: tokenizer.is_text(),
             tokenizer,
             validation: Vec::new(),
+            random: 0..0,
             training_sample: Vec::new(),
             measures_on_training: false,
             longest: Longest::default(),
@@ -100,6 +107,7 @@ impl Task {
             Supply::Generated(endless) => endless.fixed_size,
             Supply::Listed(split) => Some(split.training.len()),
             Supply::Running(_) => None,
+            Supply::Published(..) => Some(0),
         }
     }
 
@@ -113,6 +121,7 @@ impl Task {
             },
             Supply::Listed(split) => places(split.training.len()).map(|place| split.example(place)).collect(),
             Supply::Running(text) => text.batch(step, size),
+            Supply::Published(..) => Vec::new(),
         }
     }
 
@@ -122,6 +131,7 @@ impl Task {
         let spelled = |example: &Example| [self.tokenizer.source_text(example), self.tokenizer.target_text(example)];
         match &self.supply {
             Supply::Generated(_) => self.batch(1, count, false).iter().map(spelled).collect(),
+            Supply::Published(_, first_rows) => first_rows.clone(),
             Supply::Listed(split) => (0..count).map(|place| split.as_read(place)).collect(),
             Supply::Running(text) => {
                 (0..count).map(|line| text.corpus.as_read(line)).filter(|[_, line]| !line.is_empty()).collect()
@@ -131,7 +141,13 @@ impl Task {
 
     /// The same, a line each.
     pub fn first_lines(&self) -> Vec<String> {
-        let line = |[source, target]: [String; 2]| if self.is_text { target } else { format!("{source} → {target}") };
+        let line = |[source, target]: [String; 2]| {
+            if source.is_empty() || (self.is_text && self.reader().is_none()) {
+                target
+            } else {
+                format!("{source} → {target}")
+            }
+        };
         self.first_examples().into_iter().map(line).collect()
     }
 
@@ -143,7 +159,7 @@ impl Task {
                 held.map(|held| held.example.clone()).into_iter().chain(endless.solve(source)).collect()
             }
             Supply::Listed(split) if !self.is_text => split.answers(source),
-            Supply::Listed(_) | Supply::Running(_) => Vec::new(),
+            Supply::Listed(_) | Supply::Running(_) | Supply::Published(..) => Vec::new(),
         })
     }
 
@@ -153,8 +169,7 @@ impl Task {
     }
 
     pub fn has_unknown(&self, example: &Example) -> bool {
-        let unknown =
-            |side: Side, ids: &[Id]| ids.iter().any(|&id| self.tokenizer.vocabularies[side].reads_as_unknown(id));
+        let unknown = |side: Side, ids: &[Id]| ids.iter().any(|&id| self.tokenizer.reads_as_unknown(side, id));
         unknown(Side::Source, &example.source) || unknown(Side::Target, &example.target)
     }
 
@@ -174,7 +189,15 @@ impl Task {
         }
     }
 
+    /// For a pretrained model.
+    pub fn reader(&self) -> Option<&Reader> {
+        if let Supply::Published(reader, _) = &self.supply { Some(reader) } else { None }
+    }
+
     pub fn default_probes(&self) -> Vec<Probe> {
+        if let Some(reader) = self.reader() {
+            return reader.probes(&self.validation);
+        }
         if let Some(block) = self.tokenizer.block() {
             let spread = self.validation.iter().step_by(self.validation.len().div_ceil(PROBES));
             return spread.map(|held| self.prompt_from(&held.example, block / 4)).collect();
@@ -195,10 +218,13 @@ impl Task {
     /// Typed text as ids, and the tokens that read as `<unk>`.
     pub fn read_input(&self, text: &str) -> Result<(Vec<Id>, Vec<String>)> {
         let (mut source, unknown) = self.tokenizer.read(Side::Source, text);
-        if let Supply::Running(text) = &self.supply {
-            source.extend(source.is_empty().then(|| text.opening()));
-        } else {
-            check_length("the input has", source.len())?;
+        match &self.supply {
+            Supply::Running(text) => source.extend(source.is_empty().then(|| text.opening())),
+            Supply::Published(reader, _) if source.is_empty() => {
+                let opening = reader.opening.filter(|_| text.is_empty());
+                source.push(opening.ok_or_else(|| Error::new("the model's tokenizer makes no token of this input"))?);
+            }
+            _ => self.check_length("the input has", source.len())?,
         }
         Ok((source, unknown))
     }
@@ -208,21 +234,22 @@ impl Task {
         let (source, mut unknown) = self.read_input(&probe.input)?;
         let (target, more) = self.tokenizer.read(Side::Target, probe.target.as_deref().unwrap_or_default());
         unknown.extend(more);
-        check_length("the target has", target.len())?;
-        check_length("pad_to is", probe.pad_to.unwrap_or(0))?;
+        self.check_length("the target has", target.len())?;
+        self.check_length("pad_to is", probe.pad_to.unwrap_or(0))?;
         let links = self.solve(&source).into_iter().find(|right| right.target == target).unwrap_or_default().links;
         Ok((Example { source, target, links }, unknown_notice(&unknown)))
+    }
+
+    fn check_length(&self, what: &str, tokens: usize) -> Result<()> {
+        let limit = self.reader().map_or(limits::TOKENS, |reader| reader.room);
+        if tokens > limit {
+            return Err(Error::new(format!("{what} {tokens} tokens, and the limit is {limit}")));
+        }
+        Ok(())
     }
 }
 
 pub fn unknown_notice<'a>(tokens: impl IntoIterator<Item = &'a String>) -> Option<String> {
     let quoted: Vec<String> = tokens.into_iter().take(12).map(|token| format!("\"{token}\"")).collect();
     (!quoted.is_empty()).then(|| format!("not in the vocabulary, so read as <unk>: {}", quoted.join(" ")))
-}
-
-fn check_length(what: &str, tokens: usize) -> Result<()> {
-    if tokens > limits::TOKENS {
-        return Err(Error::new(format!("{what} {tokens} tokens, and the limit is {}", limits::TOKENS)));
-    }
-    Ok(())
 }

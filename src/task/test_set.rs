@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::corpus::Corpus;
-use super::{Task, data, running, split};
+use super::{Reader, Task, data, running, split};
 use crate::error::Result;
 use crate::scenario::{DataFile, Files, PairsSpec};
 use crate::tokens::Tokenizer;
@@ -16,6 +16,21 @@ pub struct TestSet {
 }
 
 impl TestSet {
+    /// For a pretrained model, which has no settings of its own for data.
+    pub fn read_with(
+        reader: &Reader,
+        spec: &PairsSpec,
+        file: &DataFile,
+        is_text: bool,
+        files: &mut Files,
+    ) -> Result<Self> {
+        let mut notices = Vec::new();
+        let mut rows = reader.rows(spec, Some(file), is_text, files, &mut notices)?;
+        let task = reader.of_rows(&rows, notices)?;
+        rows.retain(|_| reader.translates());
+        Ok(Self { task, rows })
+    }
+
     pub fn read(spec: &PairsSpec, file: &DataFile, tokenizer: &Tokenizer, files: &mut Files) -> Result<Self> {
         let corpus = Arc::new(Corpus::unseen(spec, file, tokenizer, files)?);
         let task = match tokenizer.block() {

@@ -10,6 +10,7 @@ mod ops;
 #[allow(clippy::needless_range_loop, reason = "the indices are those of the equations")]
 mod plain;
 pub mod random;
+mod stored;
 mod tape;
 pub mod workers;
 
@@ -21,4 +22,5 @@ pub use kernels::update::{AdamStep, SgdStep, sum_of_squares, sum_parts};
 pub use layout::{Grid, Layout, Mask, Span};
 pub use matrix::{Matrix, Param};
 pub use ops::{Activation, NormRule, Recurrent, RowRule, Squash};
+pub use stored::{Precision, StoredMatrix, StoredWeights, map_file};
 pub use tape::{Buffers, Tape, Var};

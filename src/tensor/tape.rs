@@ -1,9 +1,11 @@
 //! Reverse-mode gradients. Each operation computes its value, and leaves behind a closure
 //! that turns the gradient of the loss at its output into gradients at its inputs.
 
+use nalgebra::DMatrix;
+
 use super::kernels::product::Onto;
 use super::kernels::rows;
-use super::{Matrix, cancel};
+use super::{Matrix, Param, StoredWeights, cancel};
 
 /// A matrix on the tape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +41,8 @@ type BackwardFn = Box<dyn FnOnce(&mut Backward, &Matrix)>;
 
 pub struct Tape<'a> {
     pub weights: &'a [f32],
+    /// A pretrained model's, in place of those. No gradient can then be found.
+    pub stored: Option<&'a StoredWeights>,
     values: Vec<Matrix>,
     backward_fns: Vec<Option<BackwardFn>>,
     grads: Vec<Option<Matrix>>,
@@ -47,11 +51,16 @@ pub struct Tape<'a> {
 
 impl<'a> Tape<'a> {
     pub fn new(weights: &'a [f32], buffers: &'a mut Buffers) -> Self {
-        Self { weights, values: Vec::new(), backward_fns: Vec::new(), grads: Vec::new(), buffers }
+        Self { weights, stored: None, values: Vec::new(), backward_fns: Vec::new(), grads: Vec::new(), buffers }
     }
 
     pub fn value(&self, var: Var) -> &Matrix {
         &self.values[var.0]
+    }
+
+    /// A bias or a gain.
+    pub fn vector(&self, param: Param) -> &'a [f32] {
+        self.stored.map_or_else(|| &self.weights[param.range()], |stored| stored.vector(param))
     }
 
     /// d loss / d value, after [`Self::backward_keeping`]. None where the loss does not depend on it.
@@ -68,10 +77,21 @@ impl<'a> Tape<'a> {
         self.constant(value)
     }
 
+    pub fn constant_matrix(&mut self, matrix: &DMatrix<f32>) -> Var {
+        let transposed = matrix.transpose();
+        self.constant_rows(transposed.as_slice().chunks_exact(matrix.ncols()), matrix.ncols())
+    }
+
     pub fn zeros(&mut self, rows: usize, cols: usize) -> Var {
         let mut zeros = self.blank((rows, cols));
         zeros.data_mut().fill(0.0);
         self.constant(zeros)
+    }
+
+    /// Rows to be written before they are read. Memory that is never written is never taken.
+    pub fn unwritten(&mut self, rows: usize, cols: usize) -> Var {
+        let leftovers = self.blank((rows, cols));
+        self.constant(leftovers)
     }
 
     /// A place for [`Self::rewind`] to return to.

@@ -54,6 +54,8 @@ pub enum ProgramAction {
     /// One of the course, in place of the open run.
     OpenLesson(&'static str),
     ResetProgress,
+    /// This model, and then the library's selected entry.
+    Download(String),
     Theme(ThemeName),
     /// With this text to start from.
     Prompt(PromptKind, String),
@@ -106,11 +108,15 @@ pub enum ShowAction {
     LogAxis,
     LogSteps,
     Smooth,
+    WithoutMarkers,
+    ByValue,
 }
 
 #[derive(Clone)]
 pub enum InputAction {
     Ask,
+    /// For the input to patch from.
+    AskOther,
     Follow(InputChoice),
     NextProbe(isize),
     NextBatchRow,
@@ -123,6 +129,8 @@ pub enum InputAction {
 pub enum Experiment {
     /// On the selected head, with a value if it takes one.
     Intervene(InterventionKind, Option<f32>),
+    /// The selected head, from this input or else the Why view's.
+    Patch(String),
     InterveneAsWritten(String),
     Restore,
     AskFork,

@@ -150,6 +150,15 @@ impl App {
                 }
             }
             (Event::Preview(what, preview), _) => self.library.fill(&what, preview),
+            (Event::Downloading(model, progress), None) => {
+                self.message = Some(Message::said(ui::library::downloading(&model, progress)));
+            }
+            (Event::Opened(Err(error), _), None) if error.download().is_some() => {
+                self.message = None;
+                let model = error.download().unwrap_or_default();
+                let download = Box::new(ProgramAction::Download(model.into()).into());
+                self.act_on_program(ProgramAction::Confirm(self.library.download_question(model), download));
+            }
             (Event::Opened(opened, start), None) => {
                 self.message = None;
                 let outcome = opened.and_then(|opened| self.open(*opened, start));
@@ -283,6 +292,10 @@ impl App {
             ProgramAction::ResetProgress => {
                 let outcome = self.library.reset_progress();
                 self.report(outcome.map(|()| Aftermath::say("every lesson's place and score is forgotten")));
+            }
+            ProgramAction::Download(model) => {
+                let opening = self.library.download(model, &self.settings, &self.events);
+                self.report(Ok(opening));
             }
             ProgramAction::Library => {
                 if self.can_leave_run(action) {

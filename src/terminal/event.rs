@@ -1,5 +1,6 @@
 //! All that can wake the terminal's thread.
 
+use crate::pretrained::hub::Downloading;
 use std::path::PathBuf;
 
 use crossterm::event::KeyEvent;
@@ -18,6 +19,7 @@ pub enum Event {
     /// From the controller with this number.
     Update(usize, Box<Update>),
     Preview(PathBuf, Result<Preview>),
+    Downloading(String, Downloading),
     Opened(Result<Box<Opened>>, Start),
     /// The scenario file, read again for the controller with this number.
     Reloaded(usize, Result<Box<Opened>>),

@@ -1,5 +1,6 @@
 //! The library's entries. They are read on another thread, and fill in as they come.
 
+use crate::pretrained::hub;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
@@ -10,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::lesson::glossary;
 use crate::lesson::progress::{self, CourseProgress, LessonProgress};
 use crate::run::{self, History, file, recent};
-use crate::scenario::built_in;
+use crate::scenario::{Scenario, built_in};
 use crate::text::{counted, tidy};
 use crate::ui::library::{self, LibraryEntry, Preview};
 use crate::ui::views::ZoomDirection;
@@ -27,6 +28,8 @@ pub struct Library {
     progress: CourseProgress,
     /// What was last written for the open lesson.
     noted: LessonProgress,
+    /// What was last opened, in case it must wait for a download.
+    opening: Option<(PathBuf, Start)>,
 }
 
 impl Library {
@@ -42,6 +45,7 @@ impl Library {
             progress_file,
             progress,
             noted: LessonProgress::default(),
+            opening: None,
         }
     }
 
@@ -149,7 +153,7 @@ impl Library {
     }
 
     /// A lesson goes on from where it was left, unless it was finished.
-    fn open_selected(&self, settings: &[String], events: &Sender<Event>) -> Aftermath {
+    fn open_selected(&mut self, settings: &[String], events: &Sender<Event>) -> Aftermath {
         let progress = self.entries[self.selected].progress(&self.progress).filter(|lesson| !lesson.finished);
         self.open(Start { progress: progress.cloned().unwrap_or_default(), ..Start::default() }, settings, events)
     }
@@ -167,9 +171,35 @@ impl Library {
         self.open(Start { presenting, ..Start::default() }, settings, events)
     }
 
-    fn open(&self, start: Start, settings: &[String], events: &Sender<Event>) -> Aftermath {
+    pub fn download_question(&self, model: &str) -> String {
+        let lesson = self.opening.as_ref().and_then(|(what, _)| built_in::megabytes(what.to_str()?));
+        let size = lesson.map_or(String::new(), |size| format!(", about {size} MB"));
+        format!("This needs {}{model}{size}. Download it?", hub::PREFIX)
+    }
+
+    /// Then opens what was waiting for it.
+    pub fn download(&mut self, model: String, settings: &[String], events: &Sender<Event>) -> Aftermath {
+        let Some((what, start)) = self.opening.clone() else { return Aftermath::Nothing };
+        let (settings, events) = (settings.to_vec(), events.clone());
+        let said = format!("looking for {}{model}…", hub::PREFIX);
+        std::thread::spawn(move || {
+            let mut shown = None;
+            let downloaded = hub::download(&model, |progress| {
+                let percent = Some(100 * progress.done / progress.total.max(1));
+                if std::mem::replace(&mut shown, percent) != percent {
+                    _ = events.send(Event::Downloading(model.clone(), progress));
+                }
+            });
+            let opened = downloaded.and_then(|()| run::open(&what, &settings, History::Full));
+            _ = events.send(Event::Opened(opened.map(Box::new), start));
+        });
+        Aftermath::Say(said)
+    }
+
+    fn open(&mut self, start: Start, settings: &[String], events: &Sender<Event>) -> Aftermath {
         let entry = &self.entries[self.selected];
         let what = entry.what.clone();
+        self.opening = Some((what.clone(), start.clone()));
         let settings = settings.to_vec();
         let events = events.clone();
         std::thread::spawn(move || {
@@ -191,28 +221,35 @@ fn preview(what: &Path) -> Result<Preview> {
             facts: vec![("File", vec![what.display().to_string()])],
         });
     }
+    // A large model is not opened, and need not be here, just to be listed.
+    let written = run::scenario_as_written(what);
+    if let Some((scenario, from)) = written.as_ref().and_then(|own| Some((own, own.model.pretrained_from()?))) {
+        let download =
+            what.to_str().and_then(built_in::megabytes).map(|size| format!("A download of about {size} MB, once."));
+        return Ok(described(
+            scenario,
+            std::iter::once(format!("Pretrained: {from}")).chain(download).collect(),
+            Vec::new(),
+        ));
+    }
     let run = run::open(what, &[], History::Least)?.run;
-    let scenario = &run.plan.scenario;
     let setup = &run.plan.setups[0];
     let names = run.names();
     let size =
         format!("{}, {}", counted(setup.model.tensors.parameters(), "parameter"), counted(setup.steps(), "step"));
     let model = std::iter::once(setup.model.config.summary()).chain(setup.trains().then_some(size));
     let examples = setup.task.iter().flat_map(|task| task.first_lines());
-    let mut facts = vec![
-        ("Model", model.chain((names.len() > 1).then(|| format!("Variants: {}", names.join(", ")))).collect()),
-        ("First examples", examples.collect()),
-        (
-            "Lesson",
-            scenario
-                .lesson
-                .iter()
-                .zip(1..)
-                .map(|(slide, number)| format!("{number}. {}", glossary::unmarked(&slide.title)))
-                .collect(),
-        ),
-    ];
+    let variants = (names.len() > 1).then(|| format!("Variants: {}", names.join(", ")));
+    Ok(described(&run.plan.scenario, model.chain(variants).collect(), examples.collect()))
+}
+
+fn described(scenario: &Scenario, model: Vec<String>, examples: Vec<String>) -> Preview {
+    let titles = scenario
+        .lesson
+        .iter()
+        .zip(1..)
+        .map(|(slide, number)| format!("{number}. {}", glossary::unmarked(&slide.title)));
     // A lesson's titles say more to a newcomer than its model does.
-    facts.rotate_right(1);
-    Ok(Preview { title: scenario.title.clone(), about: tidy(&scenario.about), facts })
+    let facts = vec![("Lesson", titles.collect()), ("Model", model), ("First examples", examples)];
+    Preview { title: scenario.title.clone(), about: tidy(&scenario.about), facts }
 }

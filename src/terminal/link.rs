@@ -20,7 +20,8 @@ pub struct Link {
     pub number: usize,
     pub sent: usize,
     errands: Sender<Errand>,
-    canceller: Canceller,
+    /// For errands, and for the work between them.
+    cancellers: [Canceller; 2],
     thread: JoinHandle<Run>,
 }
 
@@ -29,8 +30,8 @@ impl Link {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
         let (errands, inbox) = mpsc::channel();
         let number = STARTED.fetch_add(1, Ordering::Relaxed);
-        let canceller = Canceller::default();
-        let own = canceller.clone();
+        let cancellers = <[Canceller; 2]>::default();
+        let own = cancellers.clone();
         let thread = thread::spawn(move || {
             // The panic hook reports it and ends the program; what was recorded can still be kept.
             _ = catch_unwind(AssertUnwindSafe(|| {
@@ -38,7 +39,7 @@ impl Link {
             }));
             controller.run
         });
-        Self { number, sent: 0, errands, canceller, thread }
+        Self { number, sent: 0, errands, cancellers, thread }
     }
 
     pub fn ask(&mut self, errand: impl FnOnce(&mut Controller) -> Result<String> + Send + 'static) {
@@ -50,6 +51,15 @@ impl Link {
             errand(controller);
             Ok(String::new())
         });
+    }
+
+    /// Cuts short what is being worked out for the screen. Errands are still done.
+    pub fn cancel_work(&self) {
+        self.cancellers[1].cancel();
+    }
+
+    fn cancel_all(&self) {
+        self.cancellers.iter().for_each(Canceller::cancel);
     }
 
     /// Waits for this errand, and cuts short whatever would hold it up. None if the controller has panicked.
@@ -65,23 +75,28 @@ impl Link {
             _ = done.send(Canceller::default().run(|| errand(controller)));
         });
         let outcome = result.recv_timeout(GRACE).or_else(|_| {
-            self.canceller.cancel();
+            self.cancel_all();
             result.recv()
         });
-        self.canceller.reset();
+        self.cancellers[0].reset();
         outcome.ok().flatten()
     }
 
     /// Cuts short whatever is being computed, and takes the run back.
     pub fn finish(mut self) -> Option<Run> {
         self.interrupt_with(|_| ());
-        self.canceller.cancel();
+        self.cancel_all();
         drop(self.errands);
         self.thread.join().ok()
     }
 }
 
-fn serve(controller: &mut Controller, inbox: &Receiver<Errand>, canceller: &Canceller, publish: impl Fn(Update)) {
+fn serve(
+    controller: &mut Controller,
+    inbox: &Receiver<Errand>,
+    [canceller, of_work]: &[Canceller; 2],
+    publish: impl Fn(Update),
+) {
     let mut wait = None::<Duration>;
     let mut done = 0;
     loop {
@@ -89,6 +104,7 @@ fn serve(controller: &mut Controller, inbox: &Receiver<Errand>, canceller: &Canc
             Err(RecvTimeoutError::Disconnected) => return,
             received => received.ok(),
         };
+        of_work.reset();
         for errand in first.into_iter().chain(inbox.try_iter()) {
             match canceller.run(|| errand(controller)).unwrap_or(Ok(String::new())) {
                 Ok(said) if said.is_empty() => {}
@@ -97,7 +113,7 @@ fn serve(controller: &mut Controller, inbox: &Receiver<Errand>, canceller: &Canc
             }
             done += 1;
         }
-        wait = canceller.run(|| controller.work()).unwrap_or(Some(Duration::ZERO));
+        wait = of_work.run(|| controller.work()).unwrap_or(Some(Duration::ZERO));
         publish(Update {
             snapshot: controller.snapshot(),
             replies: controller.take_replies(),

@@ -1,11 +1,13 @@
 //! Text to token ids and back, which ids are markers, and where the markers go.
 
+mod published;
 mod splitter;
 mod subwords;
 mod template;
 mod tokenizer;
 mod vocabulary;
 
+pub use published::PublishedTokenizer;
 pub use splitter::{Splitter, Tokens};
 pub use subwords::Subwords;
 pub use template::Template;
@@ -14,7 +16,7 @@ pub use vocabulary::{Markers, Vocabulary, too_many};
 
 pub type Id = u32;
 
-/// Token ids, without markers.
+/// Token ids, without markers. Only a pretrained model's source has those that its own tokenizer gave it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Example {
     pub source: Vec<Id>,

@@ -4,10 +4,10 @@ use super::{Example, Id, Tokenizer};
 use crate::nn::{Batch, Lengths, Padding, Side};
 use crate::tensor::Span;
 
-/// What a model reads. It learns to predict the target, and then any `<eos>`.
+/// What a model reads, and what it predicts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Template {
-    /// `source <eos>` for the encoder, and `<sos> target` for the decoder.
+    /// `source <eos>` for the encoder, and `<sos> target` for the decoder. It predicts `target <eos>`, as the next two do.
     EncoderDecoder,
     /// `<sos> source <eos> target`
     DecoderOnly,
@@ -15,15 +15,60 @@ pub enum Template {
     Text,
     /// A stretch of a longer text, with no markers. Its first token is the source, and its last is predicted but not read.
     Running { block: usize },
+    /// A pretrained decoder: the source, and the target but for its last token. Nothing is added.
+    Continuation,
+    /// T5: the source as it is, and `start target` for the decoder. It predicts `target <eos>`.
+    Translation { start: Id },
+    /// BERT: the source alone. The target has a token for each `mask` in it.
+    Gaps { mask: Option<Id> },
+}
+
+/// The markers that a template adds.
+#[derive(Default)]
+struct Added {
+    after_source: Option<Id>,
+    before_prefix: Option<Id>,
+    after_target: Option<Id>,
 }
 
 impl Tokenizer {
+    fn added(&self) -> Added {
+        let [start, end] = [self.markers.start, self.markers.end];
+        match self.template {
+            Template::EncoderDecoder | Template::DecoderOnly => {
+                Added { after_source: end, before_prefix: start, after_target: end }
+            }
+            Template::Text => Added { after_source: None, before_prefix: start, after_target: end },
+            Template::Translation { start } => {
+                Added { after_source: None, before_prefix: Some(start), after_target: end }
+            }
+            Template::Running { .. } | Template::Continuation | Template::Gaps { .. } => Added::default(),
+        }
+    }
+
+    /// Whether an `<eos>` is predicted after every target.
+    pub fn closes_targets(&self) -> bool {
+        self.added().after_target.is_some()
+    }
+
+    pub fn opens_prefixes(&self) -> bool {
+        self.added().before_prefix.is_some()
+    }
+
+    pub fn fills_gaps(&self) -> bool {
+        matches!(self.template, Template::Gaps { .. })
+    }
+
+    pub fn is_gap(&self, id: Id) -> bool {
+        self.template == Template::Gaps { mask: Some(id) }
+    }
+
     pub fn batch<'a>(&self, examples: impl IntoIterator<Item = &'a Example>, padding: Padding) -> Batch {
         let read = |side: Side, ids: &'a [Id]| ids.iter().map(move |&id| self.vocabularies[side].as_read(id) as usize);
-        let start = self.markers.start.filter(|_| self.block().is_none()).map(|id| id as usize);
-        let end = self.markers.end.map(|id| id as usize);
+        let added = self.added();
+        let [after_source, start, end] =
+            [added.after_source, added.before_prefix, added.after_target].map(|id| id.map(|id| id as usize));
         let pad = self.markers.pad.unwrap_or(0) as usize;
-        let after_source = end.filter(|_| self.template != Template::Text);
 
         let mut batch = Batch::default();
         batch.source.padding_unmasked = padding.unmasked;
@@ -32,32 +77,48 @@ impl Tokenizer {
             let source = read(Side::Source, &example.source).chain(after_source);
             let target = read(Side::Target, &example.target);
             let labels = self.label_count(example);
-            let shifted = target.clone().take(labels.saturating_sub(1));
-            if self.template == Template::EncoderDecoder {
-                batch.source.push_padded(source, padding.to.source, pad);
-                batch.prefix.push_padded(start.into_iter().chain(target.clone()), padding.to.prefix, pad);
-            } else {
-                batch.prefix.push_padded(start.into_iter().chain(source).chain(shifted), padding.to.prefix, pad);
+            match self.template {
+                Template::EncoderDecoder | Template::Translation { .. } => {
+                    batch.source.push_padded(source, padding.to.source, pad);
+                    batch.prefix.push_padded(start.into_iter().chain(target.clone()), padding.to.prefix, pad);
+                }
+                Template::Gaps { .. } => {
+                    let gaps = example.source.iter().zip(batch.source.ids.len()..).filter(|(id, _)| self.is_gap(**id));
+                    batch.gaps.get_or_insert_default().extend(gaps.map(|(_, row)| row));
+                    batch.source.push_padded(source.clone(), padding.to.source, pad);
+                    batch.prefix.push_padded(source, padding.to.source, pad);
+                }
+                Template::DecoderOnly | Template::Text | Template::Running { .. } | Template::Continuation => {
+                    let shifted = target.clone().take(labels - 1);
+                    batch.prefix.push_padded(start.into_iter().chain(source).chain(shifted), padding.to.prefix, pad);
+                }
             }
             batch.label_spans.push(Span { start: batch.labels.len(), len: labels });
-            batch.labels.extend(target.chain(end).chain([pad]).take(labels));
+            batch.labels.extend(target.chain(end).chain(std::iter::repeat(pad)).take(labels));
         }
         batch
     }
 
-    /// How many tokens of an example are predicted. After a bare prompt that is one, whose label is `<pad>`.
+    /// How many tokens of an example are predicted. Where the target lacks one, its label is `<pad>`.
     pub fn label_count(&self, example: &Example) -> usize {
-        (example.target.len() + usize::from(self.markers.end.is_some())).max(1)
+        if self.fills_gaps() {
+            return example.source.iter().filter(|&&id| self.is_gap(id)).count();
+        }
+        (example.target.len() + usize::from(self.closes_targets())).max(1)
     }
 
     /// What so many source and target tokens come to with their markers.
     pub fn lengths(&self, source: usize, target: usize) -> Lengths {
-        let source = source + usize::from(self.markers.end.is_some() && self.template != Template::Text);
-        let started = target + usize::from(self.markers.start.is_some());
+        let source = source + usize::from(self.added().after_source.is_some());
+        let read = if self.opens_prefixes() { target + 1 } else { target.saturating_sub(1) };
         match self.template {
-            Template::EncoderDecoder => Lengths { source, prefix: started },
-            Template::DecoderOnly | Template::Text => Lengths { source: 0, prefix: source + started },
-            Template::Running { block } => Lengths { source: 0, prefix: source.min(block) + target.saturating_sub(1) },
+            Template::EncoderDecoder if !self.opens_prefixes() => Lengths { source, prefix: target },
+            Template::EncoderDecoder | Template::Translation { .. } => Lengths { source, prefix: read },
+            Template::DecoderOnly | Template::Text | Template::Continuation => {
+                Lengths { source: 0, prefix: source + read }
+            }
+            Template::Running { block } => Lengths { source: 0, prefix: source.min(block) + read },
+            Template::Gaps { .. } => Lengths { source, prefix: source },
         }
     }
 

@@ -16,16 +16,22 @@ pub struct Markers {
     pub unknown: Option<Id>,
     /// A marker that the vocabulary has, and that is neither read nor generated.
     pub unused: Option<Id>,
+    /// A chat model has several ways to end.
+    pub other_ends: [Option<Id>; 3],
 }
 
 impl Markers {
     /// Those of [`Vocabulary::new`].
     pub(super) const FIRST_FOUR: Self =
-        Self { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(UNK), unused: None };
+        Self { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(UNK), unused: None, other_ends: [None; 3] };
 
     /// False for those that only frame a text.
     pub fn is_text(self, id: Id) -> bool {
         ![self.pad, self.start, self.end].contains(&Some(id))
+    }
+
+    pub fn is_end(self, id: Id) -> bool {
+        self.end == Some(id) || self.other_ends.contains(&Some(id))
     }
 
     pub fn can_be_generated(self, id: Id) -> bool {

@@ -6,10 +6,10 @@ use super::bleu::Bleu;
 use super::measures::{Evaluation, Group, sum};
 use super::{SHARD, with_buffers};
 use crate::generate::{Generated, Wanted};
-use crate::inspect::{Checkpoint, HeadTally, Patterns};
+use crate::inspect::{Checkpoint, HeadTally, Measure, Patterns};
 use crate::nn::{Batch, Hook, Lengths, Model, Padding, Pass, Point, Recording, Site, Stage};
 use crate::task::{Held, Task};
-use crate::tensor::{Span, Var, workers};
+use crate::tensor::{Buffers, Span, Var, workers};
 
 /// More threads measure at once only within this. One shard alone is allowed for when a run is planned.
 const MEASURING_BYTES: f64 = (512 << 20) as f64;
@@ -28,6 +28,8 @@ pub struct Outcome {
 /// An evaluation under way. Its sums are in the examples' order, however the work is cut up.
 pub struct Evaluator {
     padding: Padding,
+    /// Examples in a shard.
+    size: usize,
     shards_done: usize,
     groups: BTreeMap<(usize, bool), Group>,
     by_target_length: BTreeMap<usize, Group>,
@@ -45,10 +47,10 @@ struct Shard<'a> {
     is_training: bool,
 }
 
-fn shards(task: &Task) -> impl Iterator<Item = Shard<'_>> {
+fn shards(task: &Task, size: usize) -> impl Iterator<Item = Shard<'_>> {
     let sets = [(&task.validation, false), (&task.training_sample, true)].into_iter();
-    sets.flat_map(|(set, is_training)| {
-        set.chunks(SHARD).zip((0..).step_by(SHARD)).map(move |(held, first)| Shard { held, first, is_training })
+    sets.flat_map(move |(set, is_training)| {
+        set.chunks(size).zip((0..).step_by(size)).map(move |(held, first)| Shard { held, first, is_training })
     })
 }
 
@@ -57,7 +59,9 @@ impl Evaluator {
     pub fn new(model: &Model, task: &Task, padded: bool) -> Self {
         let padding = model.padding(if padded { task.longest_held_out() } else { Lengths::default() });
         let (shards_done, groups, by_target_length, training, outcomes, answers) = Default::default();
-        Self { padding, shards_done, groups, by_target_length, training, outcomes, answers }
+        let fitting = (MEASURING_BYTES / model.bytes_per_example(task.longest_held_out())) as usize;
+        let size = if model.config.is_pretrained() { fitting.clamp(1, SHARD) } else { SHARD };
+        Self { padding, size, shards_done, groups, by_target_length, training, outcomes, answers }
     }
 
     pub fn with_answers(self, answers: Vec<Generated>) -> Self {
@@ -66,22 +70,23 @@ impl Evaluator {
 
     /// Measures up to `count` more shards. True if none is left.
     pub fn advance(&mut self, checkpoint: &Checkpoint, task: &Task, hooks: &[Hook], count: usize) -> bool {
-        let rows = SHARD * checkpoint.generation().width();
+        let rows = self.size * checkpoint.generation().width();
         let shard_bytes = rows as f64 * checkpoint.model.bytes_per_example(task.longest_held_out());
         let count = count.min((MEASURING_BYTES / shard_bytes) as usize).max(1);
-        let results = workers::map(shards(task).skip(self.shards_done).take(count), |shard| {
-            let measured =
-                with_buffers(|buffers| self.measure(checkpoint, task, checkpoint.pass(hooks, buffers), shard));
-            (shard, measured)
+        let results = workers::map(shards(task, self.size).skip(self.shards_done).take(count), |shard| {
+            let measure =
+                |buffers: &mut Buffers| self.measure(checkpoint, task, checkpoint.pass(hooks, buffers), shard);
+            // A large model's memory is given back at once.
+            (shard, if checkpoint.stored.is_some() { measure(&mut Buffers::default()) } else { with_buffers(measure) })
         });
         for (shard, (examples, outcomes)) in results {
-            for (held, example) in shard.held.iter().zip(examples) {
-                self.add(example, held.example.target.len(), shard.is_training);
+            for ((held, example), index) in shard.held.iter().zip(examples).zip(shard.first..) {
+                self.add(own_part(example, index, task), held.example.target.len(), shard.is_training);
             }
             self.outcomes.extend(outcomes.into_iter().filter(|_| !shard.is_training));
         }
         self.shards_done += count;
-        shards(task).nth(self.shards_done).is_none()
+        shards(task, self.size).nth(self.shards_done).is_none()
     }
 
     fn add(&mut self, mut example: Group, target_length: usize, is_training: bool) {
@@ -99,7 +104,7 @@ impl Evaluator {
     }
 
     pub fn examples_done(&self) -> usize {
-        self.shards_done * SHARD
+        self.shards_done * self.size
     }
 
     pub fn finish(self, step: usize) -> (Evaluation, Vec<Outcome>) {
@@ -148,6 +153,15 @@ impl Evaluator {
         let outcomes = outcomes.collect();
         (groups, outcomes)
     }
+}
+
+/// Where there are random tokens, induction is measured on them, and all else on the other examples.
+fn own_part(mut example: Group, index: usize, task: &Task) -> Group {
+    let is_random = task.random.contains(&index);
+    for head in example.heads.iter_mut().filter(|_| !task.random.is_empty()) {
+        head.keep(|measure| (measure == Measure::Induction) == is_random);
+    }
+    if is_random { Group { length: example.length, heads: example.heads, ..Group::default() } } else { example }
 }
 
 fn teacher_forced(

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Evaluation;
 use crate::error::{Error, Result};
+use crate::inspect::Activations;
 use crate::named::Named;
-use crate::nn::{Effect, HeadId, Hook, Site, Stage};
+use crate::nn::{Effect, HeadId, Hook, Patch, Point, Site, Stage};
 use crate::scenario::{Intervention, InterventionKind, Selector};
 use crate::tensor::RowRule;
 
@@ -62,27 +63,44 @@ pub fn find_head(
         .ok_or_else(|| Error::at("head", format!("none of these heads has a figure for `{measure}`")))
 }
 
+/// The model with no intervention, for those that must ask it something.
+pub trait Witness {
+    fn evaluation(&mut self) -> Arc<Evaluation>;
+
+    /// On this text, or else their mean.
+    fn activations(&mut self, text: Option<&str>) -> Result<Arc<Activations>>;
+}
+
 pub fn resolve<'a>(
     heads: &[HeadId],
     interventions: impl IntoIterator<Item = &'a Intervention>,
-    mut intact: impl FnMut() -> Arc<Evaluation>,
+    witness: &mut impl Witness,
 ) -> Result<Vec<Hook>> {
     let mut hooks = Vec::new();
     for (index, intervention) in interventions.into_iter().enumerate() {
-        let (stage, effect) = match intervention.kind {
-            InterventionKind::Mute => (Stage::Context, Effect::Zero),
-            InterventionKind::Uniform => (Stage::Weights, Effect::ReplaceRows(RowRule::Uniform)),
-            InterventionKind::Hard => (Stage::Weights, Effect::ReplaceRows(RowRule::Hard)),
-            InterventionKind::Temperature => (Stage::Scores, Effect::Divide(intervention.value.unwrap_or(1.0))),
-            InterventionKind::Force => {
-                let rule =
-                    RowRule::Force { query: intervention.query.unwrap_or(0), key: intervention.key.unwrap_or(0) };
-                (Stage::Weights, Effect::ReplaceRows(rule))
-            }
-        };
-        let chosen = find_head(heads, &intervention.selector(), &mut intact)
-            .map_err(|error| error.under(&format!("interventions.{index}")))?;
-        hooks.extend(chosen.into_iter().map(|index| Hook::on_head(heads[index], stage, effect)));
+        let under = |error: Error| error.under(&format!("interventions.{index}"));
+        for chosen in find_head(heads, &intervention.selector(), || witness.evaluation()).map_err(under)? {
+            hooks.push(hook(intervention, heads[chosen], witness).map_err(under)?);
+        }
     }
     Ok(hooks)
+}
+
+fn hook(intervention: &Intervention, head: HeadId, witness: &mut impl Witness) -> Result<Hook> {
+    let (stage, effect) = match intervention.kind {
+        InterventionKind::Mute => (Stage::Context, Effect::Zero),
+        InterventionKind::Uniform => (Stage::Weights, Effect::ReplaceRows(RowRule::Uniform)),
+        InterventionKind::Hard => (Stage::Weights, Effect::ReplaceRows(RowRule::Hard)),
+        InterventionKind::Temperature => (Stage::Scores, Effect::Divide(intervention.value.unwrap_or(1.0))),
+        InterventionKind::Force => {
+            let rule = RowRule::Force { query: intervention.query.unwrap_or(0), key: intervention.key.unwrap_or(0) };
+            (Stage::Weights, Effect::ReplaceRows(rule))
+        }
+        InterventionKind::Patch | InterventionKind::Mean => {
+            let contexts =
+                &witness.activations(intervention.from.as_deref())?[&Point::Attention(head.attention, Stage::Context)];
+            (Stage::Context, Effect::Patch(Patch { is_mean: intervention.from.is_none(), ..Patch::from(contexts) }))
+        }
+    };
+    Ok(Hook::on_head(head, stage, effect))
 }

@@ -5,11 +5,11 @@ use ratatui::style::{Modifier, Style};
 use super::{Hit, Pen, Screen, ViewName};
 use crate::controller::Snapshot;
 use crate::named::Named;
-use crate::text::{Width, brief, capitalized, grouped};
+use crate::text::{Width, brief, capitalized, counted, grouped};
 
-/// The columns that the tabs take with every name written out.
-fn tabs_width() -> usize {
-    ViewName::ALL.iter().map(|view| view.name().len() + " 1  ".len()).sum()
+/// The columns that the tabs take with every name written out, and so many spaces between two.
+fn tabs_width(gap: usize) -> usize {
+    ViewName::ALL.iter().map(|view| "1 ".len() + view.name().len() + gap).sum::<usize>() + 1
 }
 
 pub fn title(pen: &mut Pen, screen: Screen) {
@@ -17,10 +17,12 @@ pub fn title(pen: &mut Pen, screen: Screen) {
     let snapshot = screen.snapshot;
     let warning = interventions_label(screen);
     let variant = variant_label(snapshot);
-    let all_names = pen.width() >= tabs_width() - 1 + (warning.width() + variant.width() + 1).max(20);
-    let tabs_start = tabs(pen, screen.selection.view, all_names);
+    let fits = |gap: &usize| pen.width() >= tabs_width(*gap) + (warning.width() + variant.width() + 2).max(17);
+    // A slide that picks its panels names no view but its own.
+    let gap = [2, 1].into_iter().find(fits).filter(|_| !screen.is_spare());
+    let tabs_start = tabs(pen, screen.selection.view, gap);
 
-    let mut pen = pen.part(0, 0, tabs_start.saturating_sub(1), 1);
+    let mut pen = pen.part(0, 0, tabs_start.saturating_sub(gap.map_or(0, |gap| 2 - gap)), 1);
     let title = &snapshot.plan.scenario.title;
     let has_room = pen.width() > 11 + title.width() + warning.width() + variant.width();
     let mut x = pen.text(0, 0, if has_room { " attnlab  " } else { " " }, theme.accent);
@@ -50,20 +52,22 @@ fn variant_label(snapshot: &Snapshot) -> String {
     }
 }
 
-/// From the right. Without `all_names` only the open view has its name. Returns the column where they start.
-fn tabs(pen: &mut Pen, open: ViewName, all_names: bool) -> usize {
+/// From the right. Without a gap to put between names, only the open view has its own. Returns where they start.
+fn tabs(pen: &mut Pen, open: ViewName, gap: Option<usize>) -> usize {
+    let theme = pen.theme;
     let mut x = pen.width().saturating_sub(1);
     for (index, &view) in ViewName::ALL.iter().enumerate().rev() {
-        let number = index + 1;
-        let name = capitalized(view.name());
-        let gap = if number == ViewName::ALL.len() { "" } else { " " };
-        let (tab, style) = match (view == open, all_names) {
-            (true, _) => (format!("[{number} {name}]"), pen.theme.accent),
-            (false, true) => (format!(" {number} {name}{gap}"), pen.theme.dim),
-            (false, false) => (format!(" {number}{gap}"), pen.theme.dim),
+        let name = format!("{} {}", index + 1, capitalized(view.name()));
+        let (tab, style) = match (view == open, gap) {
+            (true, _) => (format!("[{name}]"), theme.accent),
+            (false, Some(_)) => (name, theme.dim),
+            (false, None) => ((index + 1).to_string(), theme.dim),
         };
-        x = pen.right(x, 0, &tab, style);
-        pen.hit(x, 0, tab.width(), 1, Hit::View(view));
+        let start = pen.right(x, 0, &tab, style);
+        pen.hit(start, 0, tab.width(), 1, Hit::View(view));
+        // A bracket stands in the place of a space.
+        let is_beside_open = view == open || index.checked_sub(1).is_some_and(|before| ViewName::ALL[before] == open);
+        x = start.saturating_sub(if is_beside_open { 1 } else { gap.unwrap_or(2) });
     }
     x
 }
@@ -87,8 +91,16 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
     let snapshot = screen.snapshot;
     let branch = screen.snapshot.branch();
-    if !snapshot.inspection.setup.trains() {
+    let setup = &snapshot.inspection.setup;
+    if setup.is_worked() {
         pen.text(1, 0, "These numbers were typed in: nothing is trained.", theme.dim);
+        return;
+    }
+    if let Some(pretrained) = setup.pretrained.as_ref().filter(|_| !setup.has_timeline()) {
+        let size = counted(setup.model.tensors.parameters(), "parameter");
+        let end = if screen.is_busy { pen.right(pen.width() - 1, 0, " working…", theme.accent) } else { pen.width() };
+        let choices = [format!("{}: pretrained, {size}", pretrained.from), format!("Pretrained, {size}")];
+        pen.part(1, 0, end.saturating_sub(1), 1).first_that_fits(0, 0, &choices, theme.dim);
         return;
     }
     let step = snapshot.inspection.step;
@@ -108,6 +120,9 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
         let (letter, style) = match cell {
             _ if cell == cell_of(step) => ("●", theme.accent),
             _ if branch.parent.as_ref().is_some_and(|(_, at)| cell == cell_of(*at)) => ("┳", theme.strong),
+            _ if setup.pretrained.iter().flat_map(|own| own.saved_steps()).any(|at| cell == cell_of(at)) => {
+                ("┿", theme.strong)
+            }
             _ if cell < cell_of(step) => ("━", theme.accent),
             _ if cell <= cell_of(branch.record.steps()) => ("━", theme.dim),
             _ => ("─", theme.border),
@@ -127,6 +142,10 @@ fn status(pen: &Pen, snapshot: &Snapshot, in_detail: bool) -> (String, Style) {
     }
     if branch.drifted {
         return ("drifted: replaying from saved weights".into(), theme.bad);
+    }
+    if let Some(pretrained) = &branch.setup.pretrained {
+        let number = pretrained.saved_steps().take_while(|&saved| saved <= step).count();
+        return (format!("checkpoint {number} of {}", pretrained.steps.len()), theme.dim);
     }
     if !in_detail {
         return ("steps of training".into(), theme.dim);

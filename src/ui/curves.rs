@@ -3,6 +3,7 @@
 use super::Selection;
 use crate::controller::Snapshot;
 use crate::inspect::Measure;
+use crate::pretrained::Pretrained;
 use crate::run::Record;
 use crate::scenario::{Axis, Chart, Hidden};
 use crate::text::{brief, capitalized, grouped};
@@ -89,6 +90,10 @@ fn from_steps(
 fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, selection: &Selection) -> Vec<CurvePoint> {
     let record = &snapshot.branches[branch].record;
     let at = |x: usize, y: f64| CurvePoint { x: x as f64, y, low: y, high: y };
+    if let Some(pretrained) = logger(snapshot, branch, chart) {
+        let all: Vec<CurvePoint> = pretrained.logged(chart.measure).map(|(step, figure)| at(step, figure)).collect();
+        return all.chunks(all.len().div_ceil(columns.max(1))).map(merged).collect();
+    }
     if chart.measure.is_of_steps() {
         return from_steps(record, chart.measure, snapshot.planned_steps(), columns, selection);
     }
@@ -105,6 +110,15 @@ fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, sele
         record.evaluations.iter().filter_map(|one| Some(at(one.step, one.get(chart.measure)?))).collect();
     let few = if selection.log_steps { 8 * columns } else { columns };
     all.chunks(all.len().div_ceil(few.max(1)).max(1)).map(merged).collect()
+}
+
+/// A pretrained model whose own log has this curve.
+fn logger(snapshot: &Snapshot, branch: usize, chart: Chart) -> Option<&Pretrained> {
+    snapshot.branches[branch]
+        .setup
+        .pretrained
+        .as_deref()
+        .filter(|own| chart.by == Axis::Step && own.logs(chart.measure))
 }
 
 fn merged(points: &[CurvePoint]) -> CurvePoint {
@@ -136,6 +150,9 @@ impl Plot {
                 };
                 (name, snapshot.evaluation().and_then(|evaluation| evaluation.get(measure)))
             };
+            let now = logger(snapshot, snapshot.inspection.branch, Chart { measure, ..chart }).map_or(now, |own| {
+                own.logged(measure).take_while(|(step, _)| *step <= snapshot.inspection.step).last().map(|(_, y)| y)
+            });
             let points = points(snapshot, snapshot.inspection.branch, Chart { measure, ..chart }, columns, selection);
             Curve {
                 label: format!("{name} {}", measure.format_known(now)),
@@ -169,6 +186,16 @@ impl Plot {
             }
         };
         Self::new(snapshot, selection, chart, selection.groups(snapshot).into_iter().map(line).collect())
+    }
+
+    /// One part's contribution at steps over the run: (step, figure).
+    pub fn of_contribution(snapshot: &Snapshot, selection: &Selection, name: &str, figures: &[(usize, f32)]) -> Self {
+        let point =
+            |&(step, y): &(usize, f32)| CurvePoint { x: step as f64, y: y.into(), low: y.into(), high: y.into() };
+        let line = Curve { label: name.into(), series: 1, points: figures.iter().map(point).collect(), marked: false };
+        let mut plot = Self::new(snapshot, selection, Chart::by_step(Measure::Contribution), vec![line]);
+        plot.y[0] = plot.lines[0].points.iter().map(|point| point.y).fold(0.0, f64::min);
+        plot
     }
 
     fn new(snapshot: &Snapshot, selection: &Selection, Chart { measure, by }: Chart, mut lines: Vec<Curve>) -> Self {

@@ -79,6 +79,12 @@ pub fn fixed(value: f32, decimals: usize) -> String {
     if text.bytes().all(|byte| b"-0.".contains(&byte)) { text.trim_start_matches('-').into() } else { text }
 }
 
+/// With two decimals, and its sign.
+pub fn signed(value: f32) -> String {
+    let text = fixed(value, 2);
+    if text.starts_with('-') { text } else { format!("+{text}") }
+}
+
 /// The decimals that a set of numbers needs: none if all are whole, more if all are small.
 pub fn decimals_for(values: impl Iterator<Item = f32>) -> usize {
     let (whole, most) =

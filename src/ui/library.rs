@@ -1,5 +1,8 @@
 //! The library: the course, the scenarios in this folder, and recent runs.
 
+use crate::pretrained::hub::{Downloading, PREFIX};
+use crate::scenario::built_in;
+use crate::text::bytes;
 use std::path::PathBuf;
 
 use ratatui::layout::Layout;
@@ -111,7 +114,8 @@ fn standing(pen: &mut Pen, entry: &LibraryEntry, progress: &CourseProgress) {
     let theme = pen.theme;
     let Some(minutes) = entry.minutes else { return };
     let Some(lesson) = entry.progress(progress) else {
-        pen.text(0, 0, &format!("{minutes} min"), theme.dim);
+        let download = built_in::megabytes(&entry.name).map_or(String::new(), |size| format!(" · ↓ {size} MB"));
+        pen.text(0, 0, &format!("{minutes} min{download}"), theme.dim);
         return;
     };
     let place = if lesson.finished {
@@ -124,4 +128,12 @@ fn standing(pen: &mut Pen, entry: &LibraryEntry, progress: &CourseProgress) {
         let scores = [format!("{} of {} right", lesson.right, lesson.answers.len()), format!("{} right", lesson.right)];
         pen.first_that_fits(x + 1, 0, &scores, theme.dim);
     }
+}
+
+/// A line with a progress bar.
+pub fn downloading(model: &str, Downloading { done, total }: Downloading) -> String {
+    const BAR: usize = 16;
+    let filled = (BAR as u64 * done.min(total) / total.max(1)) as usize;
+    let [done, total] = [done, total].map(|count| bytes(count as usize));
+    format!("{}{} {done} of {total}, {PREFIX}{model}", "━".repeat(filled), "─".repeat(BAR - filled))
 }

@@ -73,7 +73,7 @@ fn present(pen: &mut Pen, screen: Screen, pane: &LessonPane) {
         selection.panels = selection.pointer.as_ref().and_then(|pointer| pointer.panel).map(|panel| vec![panel]);
         selection.maximized = selection.panels.is_none().then_some(0);
     }
-    let [body, timeline] = split_bottom(pen.area(), screen.snapshot.inspection.setup.trains().into());
+    let [body, timeline] = split_bottom(pen.area(), screen.snapshot.inspection.setup.has_timeline().into());
     let body = with_pane(&mut pen.at(body), pane);
     let screen = Screen { selection: &selection, ..screen };
     picture(&mut pen.at(body), screen);

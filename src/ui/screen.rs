@@ -2,9 +2,9 @@
 
 use super::lesson_pane::LessonPane;
 use super::views::{Hint, Views};
-use super::{GridData, Selection, UiState};
+use super::{GridData, Scale, Selection, UiState};
 use crate::controller::Snapshot;
-use crate::inspect::HeadTrace;
+use crate::inspect::{HeadTrace, Switches};
 use crate::nn::Side;
 use crate::scenario::{Cells, Hidden, Intervention, PanelName};
 
@@ -23,13 +23,15 @@ pub struct Screen<'a> {
     pub hints: &'a [Hint],
     /// What is being typed over a worked example's number.
     pub typing: Option<&'a str>,
+    /// The controller has not yet done all that it was asked.
+    pub is_busy: bool,
 }
 
 impl<'a> Screen<'a> {
     /// A view alone, as an export wants it.
     pub fn plain(snapshot: &'a Snapshot, ui: &'a UiState) -> Self {
         let UiState { selection, views } = ui;
-        Self { snapshot, selection, views, interventions: &[], lesson: None, hints: &[], typing: None }
+        Self { snapshot, selection, views, interventions: &[], lesson: None, hints: &[], typing: None, is_busy: false }
     }
 
     pub fn head(&self) -> Option<&'a HeadTrace> {
@@ -53,6 +55,19 @@ impl<'a> Screen<'a> {
     /// A head's numbers, without what the slide hides.
     pub fn grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
         GridData::of(head, cells).hiding(*self)
+    }
+
+    /// The same, with the switches applied to weights. Where the arithmetic is shown, they never are.
+    pub fn switched_grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
+        let grid = self.grid(head, cells);
+        if grid.scale != Scale::Share || self.selection.switches == Switches::default() {
+            return grid;
+        }
+        GridData { values: head.reweighted(self.selection.switches), name: "share", ..grid }
+    }
+
+    pub fn switched_title(&self, title: &str, cells: Cells) -> String {
+        format!("{title}{}", if cells == Cells::Scores { "" } else { self.selection.switches.note() })
     }
 
     /// Whether the way from q and k to a weight is hidden.

@@ -2,7 +2,7 @@
 
 use super::{ViewName, clamped, sorted_heads};
 use crate::controller::Snapshot;
-use crate::inspect::{HeadTrace, Measure, Trace};
+use crate::inspect::{HeadTrace, Measure, Switches, Trace};
 use crate::nn::{HeadId, Role};
 use crate::scenario::{Chart, Hidden, PanelName, Picture, Pointer};
 
@@ -29,6 +29,7 @@ pub struct Selection {
     pub vector: Role,
     pub dimension: usize,
     pub sort: Sort,
+    pub switches: Switches,
     pub chart: Chart,
     pub log_axis: bool,
     pub log_steps: bool,
@@ -55,6 +56,7 @@ impl Default for Selection {
             vector: Role::Query,
             dimension: 0,
             sort: Sort::Model,
+            switches: Switches::default(),
             chart: Chart::default(),
             log_axis: true,
             log_steps: false,
@@ -79,8 +81,13 @@ impl Selection {
     pub fn cell(&self, head: &HeadTrace) -> (usize, usize) {
         let query = self.query.min(head.weights.nrows() - 1);
         // Following the heaviest key would give away weights that a question has hidden.
-        let heaviest =
-            || if self.hidden.contains(&Hidden::Weights) { 0 } else { head.weights.row(query).transpose().imax() };
+        let heaviest = || {
+            if self.hidden.contains(&Hidden::Weights) {
+                0
+            } else {
+                head.reweighted(self.switches).row(query).transpose().imax()
+            }
+        };
         (query, self.key.map_or_else(heaviest, |key| key.min(head.weights.ncols() - 1)))
     }
 
@@ -108,6 +115,17 @@ impl Selection {
         self.query = clamped(query, down, head.queries.nrows());
         // Until a column is chosen, the selection follows each row's heaviest key.
         self.key = (across != 0 || self.key.is_some()).then(|| clamped(key, across, head.keys.nrows()));
+    }
+
+    /// What the arrow keys do where each attention is a row, and each head a column.
+    pub fn move_among_layers(&mut self, snapshot: &Snapshot, across: isize, down: isize) {
+        let Some(HeadId { attention, head }) = self.head_in(&snapshot.inspection.trace).map(|head| head.id) else {
+            return;
+        };
+        let attentions = snapshot.inspection.setup.model.attentions();
+        let row = attentions.iter().position(|other| other.id == attention).unwrap_or(0);
+        let next = attentions[clamped(row, down, attentions.len())];
+        self.head = Some(HeadId { attention: next.id, head: clamped(head, across, next.heads) });
     }
 
     /// `to` gives the new place in the heads' shown order, from the old place and their count.

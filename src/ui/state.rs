@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::views::{Context, View, ViewAction, Views, ZoomDirection};
-use super::{Hits, Selection, ViewName, next_of};
+use super::{Hits, Selection, Sort, ViewName, next_of};
 use crate::controller::{Needs, Snapshot};
 use crate::error::{Error, Result};
 use crate::lesson::Page;
@@ -30,6 +30,8 @@ impl UiState {
             panels: page.panels.clone(),
             pointer: page.slide.point.clone(),
             chart: page.chart,
+            sort: page.sort.map_or(Sort::Model, Sort::By),
+            switches: page.switches,
             log_steps: page.log_steps,
             variants: page.variants.clone(),
             ..Selection::default()
@@ -88,6 +90,7 @@ impl UiState {
             return;
         }
         if let Some(next) = self.views.get_mut(self.selection.view).zoom(direction, snapshot) {
+            self.views.get(self.selection.view).hand_over(&mut self.selection, snapshot);
             self.show(next);
             self.views.get_mut(next).arrive_by_zoom(direction);
         }

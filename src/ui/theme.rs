@@ -10,6 +10,8 @@ named! { ThemeName { Dark = "dark", Light = "light", Shade = "shade" } }
 pub enum Scale {
     /// From 0 to 1.
     Share,
+    /// From 0 to this.
+    UpTo(f32),
     /// From minus this to plus this.
     Signed(f32),
 }
@@ -23,6 +25,7 @@ impl Scale {
     fn position(self, value: f32) -> f32 {
         match self {
             Self::Share => value.clamp(0.0, 1.0),
+            Self::UpTo(most) => (value / most).clamp(0.0, 1.0),
             Self::Signed(most) => (value / most.max(f32::MIN_POSITIVE)).clamp(-1.0, 1.0),
         }
     }
@@ -120,11 +123,11 @@ impl Theme {
         let light = self.name == ThemeName::Light;
         match scale {
             _ if value.is_nan() => [128; 3],
-            Scale::Share if light => {
+            Scale::Share | Scale::UpTo(_) if light => {
                 colorous::BLUES.eval_continuous(0.04 + 0.96 * f64::from(position).powf(0.7)).into_array()
             }
             // Nearly nothing fades into the background, so that what has weight stands out.
-            Scale::Share => blend(
+            Scale::Share | Scale::UpTo(_) => blend(
                 self.neutral(),
                 colorous::VIRIDIS.eval_continuous(0.2 + 0.8 * f64::from(position)).into_array(),
                 (position * 9.0).min(1.0),
@@ -181,7 +184,8 @@ impl Theme {
                 Style::new().bg(colour(paper)).fg(colour(if Self::wants_black(paper) { [10; 3] } else { [235; 3] })),
             );
         }
-        let letter = match (scale, scale.position(value)) {
+        let kind = if let Scale::UpTo(_) = scale { Scale::Share } else { scale };
+        let letter = match (kind, scale.position(value)) {
             (Scale::Share, ..0.04) | (Scale::Signed(_), -0.1..0.1) => "·",
             (Scale::Share, ..0.2) => "░",
             (Scale::Share, ..0.45) | (Scale::Signed(_), 0.1..0.5) => "▒",

@@ -1,7 +1,8 @@
-//! Feeds arbitrary bytes to the readers of scenarios, data and saved runs. Any error is fine; a panic is a bug.
+//! Feeds arbitrary bytes to the readers of scenarios, data, saved runs and pretrained models. Any error is fine; a panic is a bug.
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::Result;
@@ -15,18 +16,40 @@ use crate::task::scenario_for_data;
 pub fn read(bytes: &[u8]) {
     let outcome = match bytes.split_first() {
         Some((b'S', rest)) => Source::from_bytes("fuzz.yaml", rest).and_then(|source| open(source, Files::default())),
-        Some((b'D', rest)) => data(rest),
+        Some((b'D', rest)) => named_data("data", rest),
         Some((b'Z', rest)) => saved(rest),
         Some((b'M', rest)) => saved(&with_manifest(rest)),
+        Some((b'X', rest)) => named_data("data.xlsx", rest),
+        Some((b'C', rest)) => pretrained("config.json", rest),
+        Some((b'T', rest)) => pretrained("tokenizer.json", rest),
+        Some((b'W', rest)) => pretrained("model.safetensors", rest),
+        Some((b'L', rest)) => pretrained("trainer_state.json", rest),
         _ => Ok(()),
     };
     outcome.map_err(|error| error.report(false)).unwrap_or_default();
 }
 
-fn data(bytes: &[u8]) -> Result<()> {
-    let mut files = Files::bundled(BTreeMap::from([("data".into(), Arc::new(bytes.to_vec()))]));
-    let (text, _) = scenario_for_data("data", &[], &mut files)?;
-    Plan::new(Arc::new(Source { name: "data".into(), text }), &[], files, &[]).map(drop)
+fn named_data(name: &str, bytes: &[u8]) -> Result<()> {
+    let mut files = Files::bundled(BTreeMap::from([(name.into(), Arc::new(bytes.to_vec()))]));
+    let (text, _) = scenario_for_data(name, &[], &mut files)?;
+    Plan::new(Arc::new(Source { name: name.into(), text }), &[], files, &[]).map(drop)
+}
+
+/// A tiny model's checkpoint with one file replaced. The first byte picks the family.
+fn pretrained(file: &str, bytes: &[u8]) -> Result<()> {
+    let Some((family, bytes)) = bytes.split_first() else { return Ok(()) };
+    let models = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/models");
+    let model = models.join(["gpt2", "llama", "t5", "bert"][usize::from(family % 4)]);
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let checkpoint = folder.path().join("checkpoint-5");
+    std::fs::create_dir(&checkpoint).expect("room for it");
+    for name in ["config.json", "tokenizer.json", "model.safetensors"] {
+        std::fs::copy(model.join(name), checkpoint.join(name)).expect("the fixture");
+    }
+    std::fs::write(checkpoint.join(file), bytes).expect("room for it");
+    let branch = &mut crate::run::open(folder.path(), &[], History::Least)?.run.branches[0];
+    let input = branch.setup().input(&InputChoice::Probe(0), 0)?;
+    branch.checkpoint().trace(&input, &[], TraceMode::Generating).map(drop)
 }
 
 fn open(source: Source, files: Files) -> Result<()> {

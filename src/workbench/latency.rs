@@ -99,7 +99,9 @@ fn go_to(driver: &mut Driver, step: usize) -> f64 {
 }
 
 fn seek() {
-    for name in built_in::names().filter(|name| !["by-hand", "paper-size"].contains(name)) {
+    for name in built_in::names()
+        .filter(|name| !["by-hand", "paper-size"].contains(name) && built_in::megabytes(name).is_none())
+    {
         let mut driver = Driver::open(name, &["lesson=[]"], LARGE);
         let steps = driver.press("$").explorer().snapshot.inspection.step;
         let mut generator = stream(0, Purpose::Batch, &[]);

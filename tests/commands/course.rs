@@ -33,6 +33,10 @@ fn every_lesson_has_its_shape_and_its_claims_hold() {
             failures.push(format!("{name} needs 5 to 12 slides, a question and a claim"));
             continue;
         }
+        // `.ci/run` verifies those that need a download.
+        if scenario["model"]["kind"] == "pretrained" {
+            continue;
+        }
         let verified = folder.run(&format!("verify {name}"));
         if verified.status != Some(0) {
             failures.push(format!("{name}:\n{}{}", verified.stdout, verified.stderr));

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::common::{names_in, project};
 
 /// A folder uses only those before it.
-const ORDER: [&str; 16] = [
+const ORDER: [&str; 17] = [
     "tensor",
     "nn",
     "tokens",
     "generate",
     "inspect",
     "scenario",
+    "pretrained",
     "task",
     "train",
     "run",

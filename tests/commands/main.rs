@@ -7,6 +7,8 @@ mod support;
 mod course;
 mod damaged_runs;
 mod data_files;
+mod downloads;
+mod explaining;
 mod exports;
 mod figures;
 mod format_1;
@@ -22,6 +24,7 @@ mod manual;
 mod measures;
 mod mutations;
 mod newer;
+mod pretrained;
 #[cfg(unix)]
 mod process;
 mod published_data;

@@ -9,7 +9,8 @@ use crate::common::{Done, Folder, PROGRAM, names_in, project};
 
 /// Lines for the project's own folder.
 const SKIPPED: [&str; 7] = ["cargo", "python", "pip", "git", ".ci", "benches/", "cd "];
-const WITHOUT_A_SCREEN: [&str; 16] = [
+const WITHOUT_A_SCREEN: [&str; 17] = [
+    "explain",
     "generate",
     "evaluate",
     "list",

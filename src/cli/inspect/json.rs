@@ -5,8 +5,9 @@ use nalgebra::DMatrix;
 use serde::{Serialize, Serializer};
 
 use crate::inspect::{HeadTrace, Trace};
-use crate::nn::Site;
+use crate::nn::{Side, Site};
 use crate::run::Branch;
+use crate::tokens::Tokenizer;
 
 #[derive(Serialize)]
 pub struct TraceJson<'a> {
@@ -17,12 +18,32 @@ pub struct TraceJson<'a> {
     output: &'a [String],
     text: &'a str,
     cut: bool,
-    probabilities: RowsJson<'a>,
+    source_ids: &'a [usize],
+    output_ids: &'a [usize],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probabilities: Option<RowsJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    likeliest: Option<Vec<Vec<TokenJson<'a>>>>,
     attention: Vec<HeadJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     loss: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gradients: Option<IndexMap<&'a str, &'a [f32]>>,
+}
+
+#[derive(Serialize)]
+pub struct TokenJson<'a> {
+    id: usize,
+    token: &'a str,
+    probability: f32,
+}
+
+/// From (id, probability).
+pub fn of_tokens<'a>(tokens: &[(usize, f32)], tokenizer: &'a Tokenizer) -> Vec<TokenJson<'a>> {
+    tokens
+        .iter()
+        .map(|&(id, probability)| TokenJson { id, token: tokenizer.token(Side::Target, id), probability })
+        .collect()
 }
 
 #[derive(Serialize)]
@@ -64,10 +85,12 @@ impl Serialize for RowsJson<'_> {
     }
 }
 
-pub fn of_trace<'a>(trace: &'a Trace, branch: &'a Branch) -> TraceJson<'a> {
+pub fn of_trace<'a>(trace: &'a Trace, branch: &'a Branch, top: Option<usize>) -> TraceJson<'a> {
     let setup = branch.setup();
     let tensors = &setup.model.tensors.list;
     let by_name = |all: &'a Vec<f32>| tensors.iter().map(|one| (one.name.as_str(), &all[one.param.range()])).collect();
+    let likeliest =
+        |count| (0..trace.output.len()).map(move |row| of_tokens(&trace.likeliest(row, count), &setup.tokenizer));
     TraceJson {
         step: branch.step(),
         variant: &branch.name,
@@ -76,7 +99,10 @@ pub fn of_trace<'a>(trace: &'a Trace, branch: &'a Branch) -> TraceJson<'a> {
         output: &trace.output,
         text: &trace.text,
         cut: trace.cut,
-        probabilities: rows(&trace.probabilities),
+        source_ids: &trace.source_ids,
+        output_ids: &trace.output_ids,
+        probabilities: top.is_none().then(|| rows(&trace.probabilities)),
+        likeliest: top.map(|count| likeliest(count).collect()),
         attention: trace.heads.iter().map(of_head).collect(),
         loss: trace.loss(),
         gradients: trace.gradients.as_ref().map(by_name),

@@ -1,7 +1,7 @@
 //! `inspect`: one forward pass, or the worst mistakes.
 
 pub(super) mod json;
-mod tables;
+pub(super) mod tables;
 
 use serde_json::json;
 
@@ -25,9 +25,9 @@ pub fn run(own: &Inspect, common: &Common, output: &mut Output) -> Result<u8> {
     }
     let trace = trace(own, branch)?;
     if output.json {
-        output.emit(&json::of_trace(&trace, branch));
+        output.emit(&json::of_trace(&trace, branch, own.top));
     } else {
-        tables::print(&trace, branch.setup(), branch.step(), output);
+        tables::print(&trace, branch.setup(), branch.step(), own.top, output);
     }
     Ok(status)
 }
@@ -38,6 +38,10 @@ fn check(own: &Inspect, setup: &Setup) -> Result<()> {
         return setup.check_has_answers();
     }
     let input = setup.input(&own.moment.input(setup)?, 0)?;
+    setup.check_patches(&[], &input)?;
+    if own.gradients && setup.pretrained.is_some() {
+        return setup.check_trains("it has no gradients");
+    }
     let first_probe_known = own.moment.input.is_none() && !input.answers.is_empty();
     if own.gradients && !input.target_given && !first_probe_known {
         return Err(Error::new("--gradients needs a loss, and so a target").help("add --target TEXT"));

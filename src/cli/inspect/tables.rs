@@ -1,5 +1,6 @@
 //! One forward pass as tables for people.
 
+use crate::nn::Side;
 use std::iter::once;
 
 use nalgebra::DMatrix;
@@ -10,12 +11,18 @@ use crate::run::Setup;
 use crate::text::{Width, brief};
 use crate::ui::token_label;
 
-pub fn print(trace: &Trace, setup: &Setup, step: usize, output: &mut Output) {
-    if setup.trains() {
-        print_answer(trace, step, output);
+pub fn print(trace: &Trace, setup: &Setup, step: usize, top: Option<usize>, output: &mut Output) {
+    if setup.has_timeline() {
+        output.say(&format!("step    {step}"));
+    }
+    if !setup.is_worked() {
+        print_answer(trace, setup, output);
+    }
+    if let Some(count) = top.filter(|_| !trace.output.is_empty()) {
+        print_likeliest(trace, setup, count, output);
     }
     for head in &trace.heads {
-        print_head(head, !setup.trains(), output);
+        print_head(head, setup.is_worked(), output);
     }
     if trace.gradients.is_some() {
         output.say("");
@@ -26,15 +33,24 @@ pub fn print(trace: &Trace, setup: &Setup, step: usize, output: &mut Output) {
     }
 }
 
-fn print_answer(trace: &Trace, step: usize, output: &mut Output) {
+fn print_likeliest(trace: &Trace, setup: &Setup, count: usize, output: &mut Output) {
+    let cell =
+        |(id, chance): (usize, f32)| format!(" {} {chance:.3}", token_label(setup.tokenizer.token(Side::Target, id)));
+    let row = |row: usize| {
+        once(format!("likeliest at {row}")).chain(trace.likeliest(row, count).into_iter().map(cell)).collect()
+    };
+    output.say("");
+    print_table((0..trace.output.len()).map(row).collect(), output);
+}
+
+fn print_answer(trace: &Trace, setup: &Setup, output: &mut Output) {
     let source: Vec<String> = trace.source.iter().map(|token| token_label(token)).collect();
     let chance = |(row, &id): (usize, &usize)| {
         format!("{} {:.2}", token_label(&trace.output[row]), trace.probabilities[(row, id)])
     };
     let chances: Vec<String> = trace.output_ids.iter().enumerate().map(chance).collect();
     let verb = if trace.teacher_forced { "given" } else { "wrote" };
-    let cut = if trace.cut { " (cut: it never wrote <eos>)" } else { "" };
-    output.say(&format!("step    {step}"));
+    let cut = if trace.cut && setup.tokenizer.closes_targets() { " (cut: it never wrote <eos>)" } else { "" };
     output.say(&format!("input   {}", source.join(" ")));
     output.say(&format!("{verb}   {}{cut}", trace.text));
     output.say(&format!("p       {}", chances.join("  ")));
@@ -86,7 +102,7 @@ fn labelled(title: &str, rows: &[String], columns: &[String], cell: impl Fn(usiz
 }
 
 /// The first column to the left, the others to the right.
-fn print_table(rows: TextTable, output: &mut Output) {
+pub fn print_table(rows: TextTable, output: &mut Output) {
     let widths: Vec<usize> =
         (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
     for row in rows {

@@ -108,12 +108,16 @@ fn attention_stages(query_formula: &str, query_says: &str, causal: bool) -> Vec<
 pub fn phases(config: &ModelConfig, opened: Option<AttentionId>) -> Vec<PhaseInfo> {
     let own = match config {
         ModelConfig::Rnn(config) => rnn::stages(config),
-        ModelConfig::Transformer(config) => {
-            transformer::stages(config, opened.unwrap_or(AttentionId { site: Site::Decoder, layer: 0 }))
-        }
+        ModelConfig::Transformer(config) => transformer::stages(
+            config,
+            opened.unwrap_or(AttentionId {
+                site: if config.decoder_layers > 0 { Site::Decoder } else { Site::Encoder },
+                layer: 0,
+            }),
+        ),
         ModelConfig::Worked(config) => {
             let says = "Each row of numbers is multiplied by three matrices.";
-            return attention_stages("q = x Wq,  k = x Wk,  v = x Wv", says, config.causal_mask);
+            return attention_stages("query = input × w_query, and so for key and value", says, config.causal_mask);
         }
     };
     let tokens = PhaseInfo::new(
@@ -154,5 +158,6 @@ pub fn phases(config: &ModelConfig, opened: Option<AttentionId>) -> Vec<PhaseInf
             "The whole batch moves the parameters, so a cell need not move as this one example asked.",
         ),
     ];
-    [vec![tokens], own, rest.to_vec()].concat()
+    let reached = rest.into_iter().filter(|stage| stage.phase <= Phase::Loss || !config.is_pretrained());
+    [vec![tokens], own, reached.collect()].concat()
 }

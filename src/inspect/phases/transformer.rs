@@ -2,9 +2,8 @@
 
 use super::attention_stages;
 use crate::inspect::{Loop, Phase, PhaseInfo, Rows};
-use crate::nn::{
-    AttentionId, FeedActivation, Norm, Point, Positions, Side, Site, SublayerId, TransformerConfig, Weighting,
-};
+use crate::nn::{AttentionId, Norm, Point, Positions, Side, Site, SublayerId, TransformerConfig, Weighting};
+use crate::tensor::Activation;
 use crate::text::counted;
 
 pub fn stages(config: &TransformerConfig, attention: AttentionId) -> Vec<PhaseInfo> {
@@ -49,11 +48,7 @@ pub fn stages(config: &TransformerConfig, attention: AttentionId) -> Vec<PhaseIn
         ));
     }
     if config.d_ff > 0 {
-        let network = match config.activation {
-            FeedActivation::Swiglu => "(silu(x Wg) × x W1) W2".into(),
-            FeedActivation::Geglu => "(gelu(x Wg) × x W1) W2".into(),
-            plain => format!("{plain}(x W1) W2"),
-        };
+        let network = network_formula(config);
         let formula = format!("{},  f(x) = {network}", residual_formula(config, "f"));
         let feed = PhaseInfo::new(
             Phase::FeedForward,
@@ -68,6 +63,15 @@ pub fn stages(config: &TransformerConfig, attention: AttentionId) -> Vec<PhaseIn
     }
     stages.extend(encoder.filter(|_| in_encoder));
     stages
+}
+
+fn network_formula(config: &TransformerConfig) -> String {
+    let function = match config.function() {
+        Activation::Gelu | Activation::ExactGelu => "gelu",
+        Activation::Silu => "silu",
+        _ => "relu",
+    };
+    if config.activation.is_gated() { format!("({function}(x Wg) × x W1) W2") } else { format!("{function}(x W1) W2") }
 }
 
 fn residual_formula(config: &TransformerConfig, sublayer: &str) -> String {
@@ -91,7 +95,10 @@ fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
         return PhaseInfo::new(Phase::Embed, "embeddings", format!("x = {looked_up}"), says).showing([embedded]);
     }
     let says = format!("Each token looks up its row, and a {} row for its position is added.", config.positions);
-    PhaseInfo::new(Phase::Embed, "embed + position", format!("x = {looked_up} + position"), says)
+    let sum = format!("{looked_up} + position");
+    let formula =
+        if config.extras.normalises_embeddings { format!("x = norm({sum} + sentence)") } else { format!("x = {sum}") };
+    PhaseInfo::new(Phase::Embed, "embed + position", formula, says)
         .showing([embedded, ("position", Point::PositionEmbeddings(side), rows)])
 }
 

@@ -20,6 +20,8 @@ pub struct SiteLabels<'a> {
     pub keys: &'a [String],
     pub patterns: Patterns,
     pub first_output: Option<usize>,
+    pub gaps: Vec<usize>,
+    pub is_marker: Vec<bool>,
 }
 
 /// A pass that has run on one example, with its records sorted by point.
@@ -136,7 +138,7 @@ impl AllHeads<'_> {
             self.labels.patterns.tally(query, row.visible().start, weights, &mut tally);
         }
         let own_hooks = self.pass.hooks.iter().filter(|hook| hook.reaches(id));
-        let interventions: Vec<Effect> = own_hooks.map(|hook| hook.effect).collect();
+        let interventions: Vec<Effect> = own_hooks.map(|hook| hook.effect.clone()).collect();
         HeadTrace {
             id,
             query_tokens: self.labels.queries.to_vec(),
@@ -162,6 +164,8 @@ impl AllHeads<'_> {
             answer_key: self.labels.patterns.answer_key(),
             tally,
             first_output: self.labels.first_output,
+            gaps: self.labels.gaps.clone(),
+            is_marker: self.labels.is_marker.clone(),
         }
     }
 
@@ -255,6 +259,7 @@ impl AllHeads<'_> {
             input: self.inputs[role].clone(),
             layer: self.attention.projections[role].map(|layer| layer.outputs(start, width)),
             weights: checkpoint.weights.clone(),
+            stored: checkpoint.stored.clone(),
         }
     }
 }

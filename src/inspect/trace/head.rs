@@ -1,5 +1,6 @@
 //! One head's numbers in a trace, and how each follows from those before it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use nalgebra::DMatrix;
 
 use crate::inspect::HeadTally;
 use crate::nn::{Effect, HeadId, Linear, Qkv, Role, Site};
-use crate::tensor::Matrix;
+use crate::tensor::{Matrix, StoredWeights};
 
 /// How a query and a key make the terms that are summed.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,16 +41,41 @@ pub struct Projection {
     pub(super) layer: Option<Linear>,
     /// The checkpoint's own.
     pub(super) weights: Arc<Matrix>,
+    pub(super) stored: Option<Arc<StoredWeights>>,
 }
 
 impl Projection {
     /// [inputs, outputs]
     pub fn weight(&self) -> Option<DMatrix<f32>> {
-        self.layer.map(|layer| layer.weight.transposed(self.weights.data()).clone_owned())
+        let weight = self.layer?.weight;
+        let trained = || weight.transposed(self.weights.data()).clone_owned();
+        Some(self.stored.as_ref().map_or_else(trained, |stored| stored.matrix(weight).transposed()))
     }
 
     pub fn bias(&self) -> Option<&[f32]> {
-        Some(&self.weights.data()[self.layer?.bias?.range()])
+        let bias = self.layer?.bias?;
+        Some(self.stored.as_ref().map_or_else(|| &self.weights.data()[bias.range()], |stored| stored.vector(bias)))
+    }
+}
+
+/// Two ways to look past what misleads in a large model's grids.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Switches {
+    /// Leaves out the first token and the markers, where idle heads rest.
+    pub without_markers: bool,
+    /// Kobayashi et al. 2020: a weight counts for as much as its value is long.
+    pub by_value: bool,
+}
+
+impl Switches {
+    /// To follow a title.
+    pub fn note(self) -> &'static str {
+        match (self.without_markers, self.by_value) {
+            (false, false) => "",
+            (true, false) => ", no first token or markers",
+            (false, true) => " × value's length",
+            (true, true) => " × value's length, no first token or markers",
+        }
     }
 }
 
@@ -97,6 +123,10 @@ pub struct HeadTrace {
     pub tally: HeadTally,
     /// The query that predicts the first output token, where queries predict at all.
     pub first_output: Option<usize>,
+    /// In a model that fills gaps, the queries that predict.
+    pub gaps: Vec<usize>,
+    /// For each key.
+    pub is_marker: Vec<bool>,
 }
 
 impl HeadTrace {
@@ -148,7 +178,28 @@ impl HeadTrace {
 
     /// Which output token this query predicts.
     pub fn output_position(&self, query: usize) -> Option<usize> {
-        query.checked_sub(self.first_output?)
+        self.gaps.iter().position(|gap| *gap == query).or_else(|| query.checked_sub(self.first_output?))
+    }
+
+    /// The query that predicts this output token.
+    pub fn query_for(&self, position: usize) -> Option<usize> {
+        self.gaps.get(position).copied().or_else(|| Some(self.first_output? + position))
+    }
+
+    /// The weights, with each row adding up to 1 again after the switches. A row that is left with nothing is all 0.
+    pub fn reweighted(&self, switches: Switches) -> Cow<'_, DMatrix<f32>> {
+        if switches == Switches::default() {
+            return Cow::Borrowed(&self.weights);
+        }
+        let mut weights = self.weights.clone();
+        for (key, mut column) in weights.column_iter_mut().enumerate() {
+            column *= if switches.by_value { self.values.row(key).norm() } else { 1.0 };
+            column *= f32::from(!(switches.without_markers && (key == 0 || self.is_marker[key])));
+        }
+        for mut row in weights.row_iter_mut() {
+            row /= row.sum().max(f32::MIN_POSITIVE);
+        }
+        Cow::Owned(weights)
     }
 
     pub fn is_masked(&self, query: usize, key: usize) -> bool {
@@ -157,6 +208,15 @@ impl HeadTrace {
 
     pub fn is_muted(&self) -> bool {
         self.interventions.contains(&Effect::Zero)
+    }
+
+    /// Where the context is not the weighted sum: what was done to it.
+    pub fn context_change(&self) -> Option<&'static str> {
+        let patched = |effect: &Effect| match effect {
+            Effect::Patch(patch) => Some(if patch.is_mean { "set to its mean" } else { "patched" }),
+            _ => None,
+        };
+        self.is_muted().then_some("muted").or_else(|| self.interventions.iter().rev().find_map(patched))
     }
 
     /// What a row's token is doing.

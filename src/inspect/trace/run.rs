@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::copy::{FinishedPass, SiteLabels};
 use super::{HeadTrace, Trace, TraceMode};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::inspect::{Checkpoint, Input, Patterns, check_fits, check_memory};
 use crate::nn::{Batch, Hook, Pass, Recording, Side, Site};
 use crate::tensor::{Buffers, Tape, Var, sum_of_squares};
@@ -36,7 +36,7 @@ impl Checkpoint {
         let mut last_of_cut_answer = None;
         if predicts && !teacher_forced {
             example = self.as_generated(input, answer, &mut trace);
-            last_of_cut_answer = example.target.pop_if(|_| trace.cut && self.tokenizer.markers.end.is_some());
+            last_of_cut_answer = example.target.pop_if(|_| trace.cut && self.tokenizer.closes_targets());
         }
         let unread = self.tokenizer.block().map_or(0, |block| example.source.len().saturating_sub(block));
         example.source.drain(..unread);
@@ -60,9 +60,7 @@ impl Checkpoint {
         trace.points = finished.points_outside_attention();
         trace.example = example;
         if !trace.is_finite() {
-            let error =
-                Error::new("a number overflowed: it is too large for 32 bits, so the weights cannot be computed");
-            return Err(error.help(if predicts { "go back to an earlier step" } else { "use smaller numbers" }));
+            return Err(self.not_finite());
         }
         Ok(trace)
     }
@@ -86,7 +84,8 @@ impl Checkpoint {
         // The answer key holds for as long as the model is right.
         let agreed = right.iter().zip(&answer.tokens).take_while(|(right, own)| right == own).count();
         links.retain(|&(target, _)| usize::from(target) <= agreed && usize::from(target) < shown.len());
-        Example { source, target: answer.tokens[shown.start..shown.end.min(answer.tokens.len())].to_vec(), links }
+        let ids = if self.tokenizer.closes_targets() { answer.tokens.clone() } else { answer.ids() };
+        Example { source, target: ids[shown.start..shown.end.min(ids.len())].to_vec(), links }
     }
 
     /// All of an answer, unless it is running text: then its first window, or a later position's own.
@@ -102,7 +101,7 @@ impl Checkpoint {
         let (losses, probabilities) = pass.tape.cross_entropy(logits, batch.labels.clone(), 0.0);
         trace.probabilities = pass.tape.value(probabilities).to_nalgebra();
         trace.losses = pass.tape.value(losses).data().to_vec();
-        if mode == TraceMode::Gradients {
+        if mode == TraceMode::Gradients && self.stored.is_none() {
             let tensors = &self.model.tensors;
             let gradients = trace.gradients.insert(vec![0.0; tensors.len]);
             pass.tape.backward_keeping(losses, 1.0 / batch.labels.len() as f32, gradients);
@@ -114,7 +113,7 @@ impl Checkpoint {
     fn name_tokens(&self, batch: &Batch, trace: &mut Trace) {
         let spelled = |side, ids: &[usize]| ids.iter().map(|&id| self.tokenizer.token(side, id).to_string()).collect();
         // A decoder-only model has its input in its own sequence, after any <sos>.
-        let start = usize::from(self.tokenizer.block().is_none());
+        let start = usize::from(self.tokenizer.opens_prefixes());
         trace.source_ids =
             if batch.source.ids.is_empty() { &batch.prompt(0)[start..] } else { &batch.source.ids }.to_vec();
         trace.prefix_ids = batch.prefix.ids.clone();
@@ -138,9 +137,12 @@ impl Checkpoint {
                 Site::Decoder => (&trace.prefix, &trace.prefix),
                 Site::Cross => (&predicted, &trace.source),
             };
+            let key_ids = if site == Site::Decoder && predicts { &trace.prefix_ids } else { &trace.source_ids };
             SiteLabels {
                 queries,
                 keys,
+                is_marker: key_ids.iter().map(|&id| self.tokenizer.is_marker(id as Id)).collect(),
+                gaps: batch.gaps.clone().unwrap_or_default(),
                 patterns: Patterns::new(site, batch, 0, example, self.tokenizer.markers),
                 first_output: (predicts && site != Site::Encoder).then(|| batch.first_labelled(0)),
             }

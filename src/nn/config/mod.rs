@@ -4,21 +4,16 @@ mod rnn;
 mod transformer;
 mod worked;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 pub use rnn::{Cell, RnnConfig, Wiring};
-pub use transformer::{FeedActivation, Norm, Normalization, Positions, RopeScaling, TransformerConfig, Weighting};
+pub use transformer::{
+    Extras, FeedActivation, Norm, Normalization, Positions, RopeScaling, TransformerConfig, Weighting,
+};
 pub use worked::{TypedMatrix, WorkedConfig};
 
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[schemars(tag = "kind")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ModelConfig {
-    /// An encoder-decoder RNN, with Bahdanau's attention, Luong's or none.
     Rnn(RnnConfig),
     Transformer(TransformerConfig),
-    /// One attention head with numbers typed by hand, and no training.
     Worked(WorkedConfig),
 }
 
@@ -38,6 +33,14 @@ impl ModelConfig {
 
     pub fn is_decoder_only(&self) -> bool {
         matches!(self, Self::Transformer(config) if config.encoder_layers == 0)
+    }
+
+    pub fn is_encoder_only(&self) -> bool {
+        matches!(self, Self::Transformer(config) if config.decoder_layers == 0)
+    }
+
+    pub fn is_pretrained(&self) -> bool {
+        matches!(self, Self::Transformer(config) if config.extras.is_pretrained)
     }
 
     pub fn faults(&self) -> &[Fault] {

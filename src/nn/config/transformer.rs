@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::Fault;
 use crate::nn::Side;
-use crate::tensor::Mask;
+use crate::tensor::{Activation, Mask};
 
 named! { Norm { Post = "post", Pre = "pre" } }
 named! { FeedActivation { Relu = "relu", Gelu = "gelu", Swiglu = "swiglu", Geglu = "geglu" } }
@@ -72,11 +72,39 @@ pub struct Extras {
     /// For `relative`: how many, and the distance from which all share the last.
     pub buckets: usize,
     pub last_bucket_from: usize,
+    /// In place of the one that `activation` names.
+    pub function: Option<Activation>,
+    /// In place of `bias`, for these two parts.
+    pub feed_forward_bias: Option<bool>,
+    pub output_bias: Option<bool>,
+    /// The encoder and the decoder have one table of embeddings.
+    pub shares_embeddings: bool,
+    /// The last features are divided by √d_model before the output layer, as T5's are.
+    pub shrinks_features: bool,
+    /// As in BERT: a vector for "first sentence" is added to the embeddings, and they are normalised.
+    pub normalises_embeddings: bool,
+    /// As in BERT: one more layer and a norm come before the output layer.
+    pub transforms_features: bool,
+    /// It is only run, and never trained.
+    pub is_pretrained: bool,
 }
 
 impl Default for Extras {
     fn default() -> Self {
-        Self { epsilon: 1e-5, rope_scaling: RopeScaling::None, buckets: 32, last_bucket_from: 128 }
+        Self {
+            epsilon: 1e-5,
+            rope_scaling: RopeScaling::None,
+            buckets: 32,
+            last_bucket_from: 128,
+            function: None,
+            feed_forward_bias: None,
+            output_bias: None,
+            shares_embeddings: false,
+            shrinks_features: false,
+            normalises_embeddings: false,
+            transforms_features: false,
+            is_pretrained: false,
+        }
     }
 }
 
@@ -145,6 +173,15 @@ impl Default for TransformerConfig {
 }
 
 impl TransformerConfig {
+    /// Of the feed-forward networks.
+    pub fn function(&self) -> Activation {
+        self.extras.function.unwrap_or(match self.activation {
+            FeedActivation::Relu => Activation::Relu,
+            FeedActivation::Gelu | FeedActivation::Geglu => Activation::Gelu,
+            FeedActivation::Swiglu => Activation::Silu,
+        })
+    }
+
     pub fn kv_heads(&self) -> usize {
         self.kv_heads.unwrap_or(self.heads)
     }
@@ -161,7 +198,7 @@ impl TransformerConfig {
 
     /// Whether a new token leaves the numbers of those before it alone, so that their keys and values can be kept.
     pub fn can_cache(&self) -> bool {
-        self.causal_mask && !self.faults.iter().any(|fault| fault.leaks_later_tokens())
+        self.causal_mask && self.decoder_layers > 0 && !self.faults.iter().any(|fault| fault.leaks_later_tokens())
     }
 
     pub fn d_v(&self) -> usize {

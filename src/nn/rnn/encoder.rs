@@ -32,7 +32,7 @@ impl Rnn {
         let memory = pass.hook(Point::Memory, states.at_each_token);
         let summary = pass.hook(Point::Summary, states.last);
         let keys_and_values = self.attention.iter().map(|attention| attention.keys_and_values(pass, memory)).collect();
-        Memory { source: source.clone(), keys_and_values, summary: Some(summary) }
+        Memory { source: source.clone(), keys_and_values, summary: Some(summary), states: memory }
     }
 
     /// h ← f(h, x), from h = 0.

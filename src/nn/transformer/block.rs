@@ -2,16 +2,17 @@
 
 use super::sublayers::{FeedForward, MultiHeadAttention, Sublayer};
 use super::{AttentionInputs, STACK_NAMES};
+use crate::nn::hooks::At;
 use crate::nn::layers::LayerNorm;
 use crate::nn::{Attention, AttentionId, Norm, Pass, Point, RelativePositions, Side, Site, Tensors, TransformerConfig};
 use crate::tensor::Var;
 
 pub struct Block {
-    self_attention: Residual<MultiHeadAttention>,
+    pub self_attention: Residual<MultiHeadAttention>,
     /// Only in a decoder that has an encoder.
-    cross_attention: Option<Residual<MultiHeadAttention>>,
+    pub cross_attention: Option<Residual<MultiHeadAttention>>,
     /// None in an attention-only model.
-    feed_forward: Option<Residual<FeedForward>>,
+    pub feed_forward: Option<Residual<FeedForward>>,
 }
 
 impl Block {
@@ -29,16 +30,16 @@ impl Block {
 }
 
 /// A sublayer with its residual connection and its norm.
-struct Residual<S> {
-    sublayer: S,
-    norm: LayerNorm,
-    placement: Norm,
+pub struct Residual<S> {
+    pub sublayer: S,
+    pub norm: LayerNorm,
+    pub placement: Norm,
     dropout: f32,
 }
 
 impl<S: Sublayer> Residual<S> {
     fn add_to(&self, pass: &mut Pass, x: Var, inputs: &AttentionInputs) -> Var {
-        let x = pass.hook(Point::ResidualBefore(self.sublayer.id()), x);
+        let x = pass.hook(At { point: Point::ResidualBefore(self.sublayer.id()), layout: Some(&inputs.own) }, x);
         let x = match self.placement {
             // x + Sublayer(LayerNorm(x)), as in GPT-2.
             Norm::Pre => {

@@ -1,6 +1,6 @@
 //! The key and value cache. Under a causal mask a new token changes nothing before it, so only it is computed.
 
-use super::{AttentionInputs, Transformer};
+use super::{AttentionInputs, Stack, Transformer};
 use crate::nn::{IncrementalDecoder, KeysAndValues, Memory, Pass, Sequences, Side};
 use crate::tensor::{Grid, Layout, Span, Tape, Var};
 
@@ -36,6 +36,7 @@ struct CachedRow {
 
 pub struct CachedDecoder<'a> {
     model: &'a Transformer,
+    stack: &'a Stack,
     cache: Cache,
     rows: Vec<CachedRow>,
     slots: usize,
@@ -45,17 +46,23 @@ pub struct CachedDecoder<'a> {
 }
 
 impl<'a> CachedDecoder<'a> {
-    pub fn new(model: &'a Transformer, pass: &mut Pass, examples: &[usize], room: usize) -> Self {
+    pub(super) fn new(
+        model: &'a Transformer,
+        stack: &'a Stack,
+        pass: &mut Pass,
+        examples: &[usize],
+        room: usize,
+    ) -> Self {
         let config = &model.config;
         let slots = examples.len();
         let empty = |_| KeysAndValues {
-            keys: pass.tape.zeros(slots * room, config.kv_heads() * config.d_k()),
-            values: pass.tape.zeros(slots * room, config.kv_heads() * config.d_v()),
+            keys: pass.tape.unwritten(slots * room, config.kv_heads() * config.d_k()),
+            values: pass.tape.unwritten(slots * room, config.kv_heads() * config.d_v()),
             score_vector: None,
         };
         let cache = Cache((0..config.decoder_layers).map(empty).collect());
         let rows = examples.iter().zip(0..).map(|(&example, slot)| CachedRow { example, slot, cached: 0 }).collect();
-        Self { model, cache, rows, slots, room, start: pass.tape.mark() }
+        Self { model, stack, cache, rows, slots, room, start: pass.tape.mark() }
     }
 
     fn cached_rows(&self, row: CachedRow) -> Span {
@@ -78,7 +85,7 @@ impl IncrementalDecoder for CachedDecoder<'_> {
         let examples: Vec<usize> = self.rows.iter().map(|row| row.example).collect();
         let encoded = memory.map(|memory| (memory, self.model.cross_layout(&own, memory, &examples)));
         let inputs = AttentionInputs { spans: &new.spans, own, encoded, cache: Some(&self.cache) };
-        let features = self.model.run(&self.model.decoder, pass, &new, &inputs);
+        let features = self.model.run(self.stack, pass, &new, &inputs);
         pass.tape.gather(features, new.last_rows())
     }
 

@@ -3,15 +3,19 @@
 use std::sync::OnceLock;
 
 use crate::limits;
+use crate::nn::layers::LayerNorm;
 use crate::nn::tensors::Init;
 use crate::nn::{Pass, Point, Positions, Side, Tensors, TransformerConfig};
 use crate::tensor::{Layout, Param, Tape, Var};
 
+#[derive(Clone, Copy)]
 pub struct Embedding {
     pub side: Side,
     /// [vocabulary, d_model]
     pub table: Param,
     is_scaled: bool,
+    /// BERT's vector for its first sentence, and its norm.
+    finish: Option<(Param, LayerNorm)>,
 }
 
 impl Embedding {
@@ -21,9 +25,24 @@ impl Embedding {
         pass.hook(Point::TokenEmbeddings(self.side), x)
     }
 
+    pub fn normalised(&self, pass: &mut Pass, x: Var) -> Var {
+        let Some((sentence, norm)) = self.finish else { return x };
+        let x = pass.tape.add_bias(x, sentence);
+        norm.forward(&mut pass.tape, x)
+    }
+
     pub fn new(config: &TransformerConfig, side: Side, vocabulary: usize, tensors: &mut Tensors) -> Self {
         let name = ["source_embedding", "target_embedding"][side];
-        Self { side, table: new_table(name, vocabulary, config.d_model, tensors), is_scaled: config.scale_embeddings }
+        let table = new_table(name, vocabulary, config.d_model, tensors);
+        let finish = config.extras.normalises_embeddings.then(|| {
+            let sentence = tensors.vector("first_sentence.weight", config.d_model, Init::Constant(0.0));
+            (sentence, LayerNorm::new(config, "embedding_norm", tensors))
+        });
+        Self { side, table, is_scaled: config.scale_embeddings, finish }
+    }
+
+    pub fn on(self, side: Side) -> Self {
+        Self { side, ..self }
     }
 }
 

@@ -1,8 +1,10 @@
-//! The Transformer of Vaswani et al. 2017. With no encoder it is decoder-only, as GPT is.
+//! The Transformer of Vaswani et al. 2017. With no encoder it is decoder-only, as GPT is; BERT has no decoder.
 
 mod block;
 mod cache;
+mod contributions;
 mod embedding;
+mod output;
 mod sublayers;
 
 use std::rc::Rc;
@@ -16,16 +18,19 @@ use crate::tensor::{Grid, Layout, Mask, Span, Var};
 use block::Block;
 use cache::{Cache, CachedDecoder};
 use embedding::{Embedding, PositionEmbedding};
+use output::OutputLayer;
+
+pub use contributions::Part;
 
 const STACK_NAMES: [&str; 2] = ["encoder", "decoder"];
 
 pub struct Transformer {
     config: TransformerConfig,
     encoder: Option<Stack>,
-    decoder: Stack,
+    decoder: Option<Stack>,
     /// Both stacks share it.
     positions: PositionEmbedding,
-    output: Linear,
+    output: OutputLayer,
 }
 
 /// The encoder or the decoder.
@@ -53,9 +58,12 @@ impl Transformer {
     fn run(&self, stack: &Stack, pass: &mut Pass, tokens: &Sequences, inputs: &AttentionInputs) -> Var {
         let x = stack.embedding.forward(pass, &tokens.ids); // √d_model × table[id]
         let x = self.positions.add_to(pass, x, stack.embedding.side, &inputs.own); // + a row for each position
+        let x = stack.embedding.normalised(pass, x); // only in BERT
         let mut x = pass.dropout(x, self.config.dropout, inputs.spans);
-        for block in &stack.blocks {
+        let start = pass.tape.mark();
+        for block in &stack.blocks[pass.first_layers[stack.embedding.side]..] {
             x = block.forward(pass, x, inputs);
+            x = pass.keep_only(x, start);
         }
         stack.final_norm.map_or(x, |norm| norm.forward(&mut pass.tape, x))
     }
@@ -86,24 +94,33 @@ impl Network for Transformer {
         let inputs = AttentionInputs { spans: &source.spans, own, encoded: None, cache: None };
         let states = self.run(encoder, pass, source, &inputs);
         let states = pass.hook(Point::Memory, states);
-        let cross_attentions = self.decoder.blocks.iter().filter_map(Block::cross_attention);
+        let cross_attentions = self.decoder.iter().flat_map(|stack| &stack.blocks).filter_map(Block::cross_attention);
         let keys_and_values = cross_attentions.map(|attention| attention.keys_and_values(pass, states)).collect();
-        Some(Memory { source: source.clone(), keys_and_values, summary: None })
+        Some(Memory { source: source.clone(), keys_and_values, summary: None, states })
     }
 
     fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, examples: &[usize]) -> Var {
+        let Some(decoder) = &self.decoder else { return memory.expect("one stack or the other").states };
         let own = self.self_layout(prefix, Side::Target);
         let encoded = memory.map(|memory| (memory, self.cross_layout(&own, memory, examples)));
         let inputs = AttentionInputs { spans: &prefix.spans, own, encoded, cache: None };
-        self.run(&self.decoder, pass, prefix, &inputs)
+        self.run(decoder, pass, prefix, &inputs)
+    }
+
+    fn prepare_output(&self, pass: &mut Pass, features: Var) -> Var {
+        self.output.prepare(pass, features)
+    }
+
+    fn as_transformer(&self) -> Option<&Self> {
+        Some(self)
     }
 
     fn output_layer(&self) -> Option<Linear> {
-        Some(self.output)
+        Some(self.output.layer)
     }
 
     fn attentions(&self) -> Vec<&Attention> {
-        let stacks = self.encoder.iter().chain([&self.decoder]);
+        let stacks = self.encoder.iter().chain(&self.decoder);
         stacks.flat_map(|stack| &stack.blocks).flat_map(Block::attentions).collect()
     }
 
@@ -114,31 +131,33 @@ impl Network for Transformer {
         examples: &[usize],
         room: usize,
     ) -> Option<Box<dyn IncrementalDecoder + '_>> {
-        if self.config.can_cache() { Some(Box::new(CachedDecoder::new(self, pass, examples, room))) } else { None }
+        let decoder = self.decoder.as_ref().filter(|_| self.config.can_cache())?;
+        Some(Box::new(CachedDecoder::new(self, decoder, pass, examples, room)))
     }
 }
 
 impl Transformer {
     /// The tensors have the names and the order that they have in PyTorch.
     pub fn new(config: &TransformerConfig, vocabulary: [usize; 2], tensors: &mut Tensors) -> Self {
-        let mut stack = |side| Stack::new(config, side, vocabulary[side], tensors);
-        let encoder = (config.encoder_layers > 0).then(|| stack(Side::Source));
-        let decoder = stack(Side::Target);
-        let positions = PositionEmbedding::new(config, tensors);
-        let output = if config.tie_embeddings {
-            Linear { weight: decoder.embedding.table, bias: None }
-        } else {
-            Linear::with_bias_if(config.bias, tensors, "output", config.d_model, vocabulary[Side::Target])
+        let mut stack = |side, shared: Option<Embedding>| {
+            let embedding = shared.unwrap_or_else(|| Embedding::new(config, side, vocabulary[side], tensors));
+            Stack::new(config, embedding.on(side), tensors)
         };
+        let encoder = (config.encoder_layers > 0).then(|| stack(Side::Source, None));
+        let shared = encoder.as_ref().filter(|_| config.extras.shares_embeddings).map(|encoder| encoder.embedding);
+        let decoder = (config.decoder_layers > 0).then(|| stack(Side::Target, shared));
+        let positions = PositionEmbedding::new(config, tensors);
+        let last = decoder.as_ref().or(encoder.as_ref()).expect("one stack or the other");
+        let output = OutputLayer::new(config, &last.embedding, tensors);
         Self { config: config.clone(), encoder, decoder, positions, output }
     }
 }
 
 impl Stack {
-    fn new(config: &TransformerConfig, side: Side, vocabulary: usize, tensors: &mut Tensors) -> Self {
+    fn new(config: &TransformerConfig, embedding: Embedding, tensors: &mut Tensors) -> Self {
+        let side = embedding.side;
         let name = STACK_NAMES[side];
         let depth = [config.encoder_layers, config.decoder_layers][side];
-        let embedding = Embedding::new(config, side, vocabulary, tensors);
         let positions = RelativePositions::new(config, side, name, tensors);
         Self {
             embedding,

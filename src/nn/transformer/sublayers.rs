@@ -3,7 +3,7 @@
 use super::AttentionInputs;
 use crate::nn::tensors::Init;
 use crate::nn::{
-    Attention, AttentionId, FeedActivation, Linear, Pass, Point, Qkv, Role, Scoring, Side, Site, SublayerId, Tensors,
+    Attention, AttentionId, Linear, Pass, Point, Qkv, Role, Scoring, Side, Site, SublayerId, Tensors,
     TransformerConfig, Weighting,
 };
 use crate::tensor::{Activation, Var};
@@ -17,7 +17,7 @@ pub trait Sublayer {
 pub struct MultiHeadAttention {
     pub attention: Attention,
     /// W_O
-    output: Linear,
+    pub output: Linear,
 }
 
 impl Sublayer for MultiHeadAttention {
@@ -110,18 +110,15 @@ impl MultiHeadAttention {
 
 impl FeedForward {
     pub fn new(config: &TransformerConfig, side: Side, layer: usize, name: &str, tensors: &mut Tensors) -> Self {
+        let bias = config.extras.feed_forward_bias.unwrap_or(config.bias);
         let mut linear = |part: &str, inputs, outputs| {
-            Linear::with_bias_if(config.bias, tensors, &format!("{name}.{part}"), inputs, outputs)
+            Linear::with_bias_if(bias, tensors, &format!("{name}.{part}"), inputs, outputs)
         };
         Self {
             id: SublayerId::FeedForward { side, layer },
             up: linear("linear1", config.d_model, config.d_ff),
             gate: config.activation.is_gated().then(|| linear("gate", config.d_model, config.d_ff)),
-            activation: match config.activation {
-                FeedActivation::Relu => Activation::Relu,
-                FeedActivation::Gelu | FeedActivation::Geglu => Activation::Gelu,
-                FeedActivation::Swiglu => Activation::Silu,
-            },
+            activation: config.function(),
             down: linear("linear2", config.d_ff, config.d_model),
         }
     }

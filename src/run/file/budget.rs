@@ -16,13 +16,13 @@ pub struct Budget {
 }
 
 fn weight_bytes(branch: &Branch) -> usize {
-    size_of::<f32>() * branch.first().model.tensors.len
+    if branch.pretrained().is_some() { 0 } else { size_of::<f32>() * branch.first().model.tensors.len }
 }
 
 impl Budget {
     /// `room` is for weights and moments.
     pub fn of(run: &Run, room: usize) -> Self {
-        let trained = || run.branches.iter().filter(|branch| branch.last_step() > 0);
+        let trained = || run.branches.iter().filter(|branch| branch.record.steps() > 0);
         let starts: usize = run.branches.iter().filter(|branch| branch.parent.is_none()).map(weight_bytes).sum();
         let last_states: usize = trained().map(state_bytes).sum();
         let spare = room.checked_sub(starts + last_states);

@@ -40,6 +40,9 @@ struct Manifest {
     files: Vec<String>,
     #[serde(default)]
     readings: Vec<(ReadingKeys, Reading)>,
+    /// Where the folders of pretrained models were. Their weights are never in the file.
+    #[serde(default)]
+    models: BTreeMap<String, std::path::PathBuf>,
     branches: Vec<SavedBranch>,
     /// The variant that it opens on.
     #[serde(default)]

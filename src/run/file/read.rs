@@ -67,6 +67,7 @@ pub fn load(path: &Path, history: History) -> Result<Run> {
     let variants: Vec<&str> = manifest.branches.iter().map(|saved| saved.variant.as_str()).collect();
     let mut files = Files::bundled(files);
     files.readings = manifest.readings;
+    files.models = manifest.models;
     files.guesses = if manifest.format == 1 { Guesses::OfFormat1 } else { Guesses::Current };
     let mut plan = Plan::new(Arc::new(source), &manifest.settings, files, &variants)?;
     plan.files.guesses = Guesses::Current;

@@ -31,7 +31,7 @@ pub fn save(run: &mut Run, path: &Path) -> Result<()> {
 /// fewer keyframes lose only time.
 pub fn fill(run: &mut Run, file: &mut File, room: usize) -> io::Result<()> {
     for index in 0..run.branches.len() {
-        if run.branches[index].tip().is_none() && run.branches[index].last_step() > 0 {
+        if run.branches[index].tip().is_none() && run.branches[index].record.steps() > 0 {
             run.seek(index, run.branches[index].last_step()).map_err(io::Error::other)?;
         }
     }
@@ -60,6 +60,7 @@ fn write_archive(run: &Run, file: &mut QuietFile, budget: &Budget) -> io::Result
         settings: plan.settings.clone(),
         files: plan.files.kept.keys().cloned().collect(),
         readings: plan.files.readings.clone(),
+        models: plan.files.models.clone(),
         branches: branches.collect::<io::Result<_>>()?,
         picked: run.picked.clone(),
         journal: run.journal.clone(),
@@ -148,7 +149,7 @@ impl<W: Write + Seek> ArchiveWriter<W> {
             seed: setup.seed,
             parent: branch.parent.clone(),
             changes: branch.changes.clone(),
-            steps: branch.last_step(),
+            steps: branch.record.steps(),
             seconds: branch.record.seconds,
             diverged: branch.diverged,
             start,
@@ -163,7 +164,9 @@ impl<W: Write + Seek> ArchiveWriter<W> {
         let columns = Measure::OF_STEPS.map(|measure| (measure.name(), column(measure)));
         let columns = columns.iter().map(|(name, values)| (*name, vec![values.len()], values.as_slice()));
         self.add_tensors(&entry(index, "figures.safetensors"), weights_file::write_arrays(columns))?;
-        self.add(&entry(index, "evaluations.json"), &serde_json::to_vec(&record.evaluations)?, EVALUATIONS_BYTES)
+        // A pretrained model is measured afresh: its files may have changed by then.
+        let evaluations = if branch.pretrained().is_some() { &[] } else { &record.evaluations[..] };
+        self.add(&entry(index, "evaluations.json"), &serde_json::to_vec(evaluations)?, EVALUATIONS_BYTES)
     }
 
     /// Returns their steps.

@@ -6,17 +6,59 @@ mod worked;
 
 pub use worked::TypedNumber;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::{IdleKey, within};
 use crate::error::{Error, Result, require};
 use crate::limits;
-use crate::nn::{Fault, ModelConfig};
+use crate::nn::{Fault, ModelConfig, RnnConfig, TransformerConfig, WorkedConfig};
 
-impl ModelConfig {
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[schemars(tag = "kind")]
+pub enum ModelSpec {
+    /// An encoder-decoder RNN, with Bahdanau's attention, Luong's or none.
+    Rnn(RnnConfig),
+    Transformer(TransformerConfig),
+    /// One attention head with numbers typed by hand, and no training.
+    Worked(WorkedConfig),
+    /// A published GPT-2, Llama, T5 or BERT. It is only run.
+    Pretrained(PretrainedSpec),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PretrainedSpec {
+    /// `hf:OWNER/NAME`, or a folder.
+    pub from: String,
+}
+
+impl ModelSpec {
+    /// None for a pretrained model, whose own files say.
+    pub fn config(&self) -> Option<ModelConfig> {
+        match self.clone() {
+            Self::Rnn(config) => Some(ModelConfig::Rnn(config)),
+            Self::Transformer(config) => Some(ModelConfig::Transformer(config)),
+            Self::Worked(config) => Some(ModelConfig::Worked(config)),
+            Self::Pretrained(_) => None,
+        }
+    }
+
+    pub fn is_worked(&self) -> bool {
+        matches!(self, Self::Worked(_))
+    }
+
+    pub fn pretrained_from(&self) -> Option<&str> {
+        if let Self::Pretrained(spec) = self { Some(&spec.from) } else { None }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         match self {
             Self::Rnn(config) => config.check(),
             Self::Transformer(config) => config.check(),
             Self::Worked(config) => config.check(),
+            Self::Pretrained(spec) => require(!spec.from.trim().is_empty(), "from", || "is empty".into()),
         }
     }
 
@@ -25,6 +67,20 @@ impl ModelConfig {
             Self::Rnn(config) => config.idle_keys(),
             Self::Transformer(config) => config.idle_keys(),
             Self::Worked(config) => config.idle_keys(),
+            Self::Pretrained(_) => {
+                let keys = [
+                    "train",
+                    "weights",
+                    "task.tokens",
+                    "task.lowercase",
+                    "task.vocabulary",
+                    "task.max_length",
+                    "task.block",
+                    "task.valid",
+                    "task.valid_file",
+                ];
+                keys.map(|key| (key, "a pretrained model has its own tokens, and is not trained")).into()
+            }
         }
     }
 }

@@ -11,5 +11,6 @@ pub mod lstm;
 pub mod product;
 pub mod rows;
 pub mod softmax;
+pub mod stored_product;
 pub mod transpose;
 pub mod update;

@@ -80,6 +80,21 @@ impl Tape<'_> {
         })
     }
 
+    /// Each is (place, number).
+    pub fn replace_numbers(&mut self, x: Var, replacements: Vec<(usize, f32)>) -> Var {
+        let mut changed = self.copy_of(x);
+        for &(place, number) in &replacements {
+            changed.data_mut()[place] = number;
+        }
+        self.record(changed, move |back, dy| {
+            let mut dx = back.grads.copy(dy);
+            for (place, _) in replacements {
+                dx.data_mut()[place] = 0.0;
+            }
+            back.grads.put(x, dx);
+        })
+    }
+
     /// For an edit that multiplies each number by a constant: the gradient takes the same edit.
     fn linear_edit(&mut self, x: Var, edit: impl Fn(&mut Matrix) + 'static) -> Var {
         let mut y = self.copy_of(x);

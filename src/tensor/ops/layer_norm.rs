@@ -16,8 +16,8 @@ impl Tape<'_> {
     pub fn layer_norm(&mut self, x: Var, rule: NormRule, gain: Param, bias: Option<Param>) -> Var {
         let mut y = self.blank(self.value(x).shape());
         let mut moments = self.blank((y.rows(), 2)); // mean, 1 / deviation
-        let shift = bias.map(|bias| &self.weights[bias.range()]);
-        forward(self.value(x), rule, &self.weights[gain.range()], shift, &mut moments, &mut y);
+        let shift = bias.map(|bias| self.vector(bias));
+        forward(self.value(x), rule, self.vector(gain), shift, &mut moments, &mut y);
         let moments = self.constant(moments);
         self.record(y, move |back, dy| {
             let mut dx = back.grads.blank(x);

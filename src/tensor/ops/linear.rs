@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::tensor::kernels::product::{FEW_ROWS, Onto, product};
 use crate::tensor::kernels::rows::{add_column_sums, uneven_stride};
+use crate::tensor::kernels::stored_product;
 use crate::tensor::kernels::transpose::transpose;
 use crate::tensor::matrix::view;
 use crate::tensor::tape::Backward;
@@ -46,8 +47,13 @@ impl Uses {
 impl Tape<'_> {
     pub fn linear(&mut self, x: Var, weight: Param, bias: Option<Param>) -> Var {
         let mut y = self.blank((self.value(x).rows(), weight.rows));
-        let onto = bias.map_or(Onto::Zero, |bias| Onto::Row(&self.weights[bias.range()]));
-        product(self.value(x).view(), weight.transposed(self.weights), onto, y.data_mut(), weight.rows);
+        let shift = bias.map(|bias| self.vector(bias));
+        if let Some(stored) = self.stored {
+            stored_product::linear(self.value(x), &stored.matrix(weight), shift, &mut y);
+        } else {
+            let onto = shift.map_or(Onto::Zero, Onto::Row);
+            product(self.value(x).view(), weight.transposed(self.weights), onto, y.data_mut(), weight.rows);
+        }
         self.record(y, move |back, dy| {
             input_grad(back, x, dy, weight);
             weight_grads(back.weight_grads, back.values.of(x), dy, weight, bias);

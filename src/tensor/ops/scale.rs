@@ -36,7 +36,7 @@ impl Tape<'_> {
     pub fn add_bias(&mut self, x: Var, bias: Param) -> Var {
         let mut y = self.copy_of(x);
         for row in 0..y.rows() {
-            rows::add(y.row_mut(row), &self.weights[bias.range()]);
+            rows::add(y.row_mut(row), self.vector(bias));
         }
         self.record(y, move |back, dy| {
             back.passes_to = Some(x);

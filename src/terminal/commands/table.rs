@@ -69,10 +69,12 @@ fn views() -> Vec<Command> {
         key("Tab", "next-view", "the next view", ShowAction::NextView(1)),
         key("Shift-Tab", "view-before", "the previous view", ShowAction::NextView(-1)),
         key("d", "draw-as", "the same, drawn another way", ShowAction::NextPicture),
-        typed("picture NAME", "grid, words, lines, table, arrows, rotation, map, numbers, shapes, wirings", |text| {
+        typed("picture NAME", "grid, words, lines, arrows, map, lens, or another that d shows", |text| {
             Picture::parse(text).map(ShowAction::Picture)
         }),
         key("z", "maximize", "one panel full screen; again, the next", ShowAction::Maximize),
+        key("F", "without-markers", "leave out the first token and the markers", ShowAction::WithoutMarkers),
+        key("U", "by-value", "weigh attention by each value's length", ShowAction::ByValue),
         key("c", "next-chart", "chart the next measure", ShowAction::NextChart),
         key("y", "log-axis", "log or linear axis", ShowAction::LogAxis),
         key("Y", "log-steps", "log or linear axis for steps", ShowAction::LogSteps),
@@ -94,6 +96,10 @@ fn input() -> Vec<Command> {
         key("w", "wrong-example", "the next example that it gets wrong", InputAction::NextMistake),
         key("b", "batch-row", "the next row of this step's batch", InputAction::NextBatchRow),
         key("t", "true-prefix", "teacher forcing, or on its own", InputAction::TeacherForcing),
+        key("a", "ask-against", "the token to explain this one against", {
+            ProgramAction::Prompt(PromptKind::Command, "against ".into())
+        }),
+        key("u", "ask-other", "another input, to patch from", InputAction::AskOther),
         key("", "data", "what was read from the data file", ProgramAction::ShowData),
         typed("input TEXT", "your own input; add => TARGET to give the answer", |text| {
             Ok(InputAction::Follow(InputChoice::Typed(probe(text))))
@@ -116,6 +122,10 @@ fn experiments() -> Vec<Command> {
             Ok(Experiment::Intervene(InterventionKind::Temperature, Some(scalar(text)?)))
         }),
         key("", "force", "put all of this row's weight on the selected cell", intervene(InterventionKind::Force)),
+        key("", "mean", "the selected head gives its average context", intervene(InterventionKind::Mean)),
+        typed("patch [TEXT]", "the selected head gives its context on this input", |text| {
+            Ok(Experiment::Patch(text.into()))
+        }),
         typed("do INTERVENTION", "as in a file: mute, head: {most: induction}", |text| {
             Ok(Experiment::InterveneAsWritten(text.into()))
         }),

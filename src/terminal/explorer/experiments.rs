@@ -22,6 +22,7 @@ impl Explorer {
     pub(super) fn experiment(&mut self, experiment: Experiment) -> Result<Aftermath> {
         match experiment {
             Experiment::Intervene(kind, value) => return self.intervene(kind, value).map(Aftermath::from),
+            Experiment::Patch(text) => return self.patch(text).map(Aftermath::from),
             Experiment::InterveneAsWritten(text) => return self.intervene_as_written(&text).map(Aftermath::from),
             Experiment::Restore => self.interventions.clear(),
             Experiment::AskFork => return Ok(Aftermath::prompt(PromptKind::Fork, &self.suggested_fork()?)),
@@ -63,9 +64,10 @@ impl Explorer {
     /// To train with the interventions made here, or else with another learning rate.
     fn suggested_fork(&self) -> Result<String> {
         let setup = &self.snapshot.inspection.setup;
-        if !setup.trains() {
+        if setup.is_worked() {
             return Err(Error::new("a worked example has only its own numbers: e edits them"));
         }
+        setup.check_trains("it cannot be forked")?;
         if self.interventions.is_empty() {
             return Ok(format!("train.learning_rate={}", setup.scenario.train.learning_rate));
         }
@@ -86,6 +88,13 @@ impl Explorer {
         self.toggle(Intervention { value, query, key, ..Intervention::new(kind, selector_of(head)) })
     }
 
+    fn patch(&mut self, text: String) -> Result<String> {
+        let head = self.ui.selection.head_in(&self.snapshot.inspection.trace);
+        let selector = selector_of(head.ok_or_else(|| Error::new("there is no head here"))?);
+        let from = Some(text).filter(|text| !text.is_empty()).or(self.ui.views.why.why.patch_from.clone());
+        self.toggle(Intervention { from, ..Intervention::new(InterventionKind::Patch, selector) })
+    }
+
     /// As a scenario file has it. The braces and the `do:` may be left out.
     fn intervene_as_written(&mut self, written: &str) -> Result<String> {
         let text =
@@ -98,6 +107,11 @@ impl Explorer {
     fn toggle(&mut self, new: Intervention) -> Result<String> {
         new.check()?;
         matching_heads(&self.snapshot.inspection.setup.model.heads(), &new.selector())?;
+        let inspection = &self.snapshot.inspection;
+        if matches!(new.kind, InterventionKind::Patch | InterventionKind::Mean) {
+            inspection.setup.task_for_input()?;
+            inspection.setup.check_patches(std::slice::from_ref(&new), &inspection.answer.input)?;
+        }
         let was_there = self.interventions.contains(&new);
         if !was_there && new.kind == InterventionKind::Mute && self.shows_muted(&new.selector()) {
             return self.unmute_all();

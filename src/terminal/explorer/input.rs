@@ -1,7 +1,7 @@
 //! Choosing the input that every view follows.
 
 use super::Explorer;
-use crate::controller::{Controller, MEMORY_FACTOR};
+use crate::controller::{Controller, memory_factor};
 use crate::error::Result;
 use crate::run::InputChoice;
 use crate::scenario::Probe;
@@ -13,9 +13,17 @@ impl Explorer {
         self.snapshot.inspection.setup.task_for_input().map_err(|error| error.help("e edits them"))?;
         match action {
             InputAction::Ask => return Ok(Aftermath::prompt(PromptKind::Input, "")),
+            InputAction::AskOther => {
+                let other = self.ui.views.why.why.patch_from.clone().unwrap_or(self.snapshot.inspection.input_text());
+                return Ok(Aftermath::prompt(PromptKind::Command, &format!("patch-from {other}")));
+            }
+            InputAction::Follow(InputChoice::Typed(probe)) => {
+                let target = probe.target.map(|text| self.snapshot.inspection.setup.tokenizer.as_next_word(&text));
+                self.try_input(InputChoice::Typed(Probe { target, ..probe }))?;
+            }
             InputAction::Follow(choice) => self.try_input(choice)?,
             InputAction::NextProbe(by) => self.next_probe(by),
-            InputAction::NextBatchRow => return Ok(self.next_batch_row()),
+            InputAction::NextBatchRow => return self.next_batch_row(),
             InputAction::NextMistake => self.link.ask(Controller::next_mistake),
             InputAction::Pad(length) => self.pad(length)?,
             InputAction::TeacherForcing => return Ok(self.toggle_teacher_forcing()),
@@ -28,12 +36,15 @@ impl Explorer {
         self.on_its_own &= !matches!(self.input, InputChoice::Held(_));
         self.input = choice;
         self.ui.selection.key = None;
+        // These were about the old input.
+        self.ui.views.why.why = Default::default();
+        self.interventions.retain(|intervention| intervention.from.is_none());
     }
 
     /// Refuses here what the model could not take, so that the screen keeps its last good input.
     fn try_input(&mut self, choice: InputChoice) -> Result<()> {
         let setup = &self.snapshot.inspection.setup;
-        setup.check_memory(&setup.input(&choice, self.snapshot.step)?, MEMORY_FACTOR)?;
+        setup.check_memory(&setup.input(&choice, self.snapshot.step)?, memory_factor(setup))?;
         self.set_input(choice);
         Ok(())
     }
@@ -57,11 +68,12 @@ impl Explorer {
         self.set_input(InputChoice::Probe(at.map_or(0, |at| wrapped(at, by, inspection.setup.probes.len()))));
     }
 
-    fn next_batch_row(&mut self) -> Aftermath {
+    fn next_batch_row(&mut self) -> Result<Aftermath> {
+        self.snapshot.inspection.setup.check_trains("it has no batches")?;
         let rows = self.snapshot.inspection.setup.scenario.train.batch;
         let row = if let InputChoice::Example(row) = self.input { wrapped(row, 1, rows) } else { 0 };
         self.set_input(InputChoice::Example(row));
-        Aftermath::Say(format!("following row {row} of the next step's batch; [ and ] go back to the probes"))
+        Ok(Aftermath::Say(format!("following row {row} of the next step's batch; [ and ] go back to the probes")))
     }
 
     fn toggle_teacher_forcing(&mut self) -> Aftermath {

@@ -20,7 +20,7 @@ use super::link::Link;
 use super::start::Start;
 use crate::controller::{Controller, Reply, Request, Snapshot};
 use crate::error::Result;
-use crate::run::{InputChoice, Opened, Run, recent};
+use crate::run::{InputChoice, Opened, Run, Setup, recent};
 use crate::scenario::{Intervention, TypedNumber, folder_of, is_same_file};
 use crate::ui::{Hits, UiState, ViewName};
 use reload::Watched;
@@ -57,10 +57,9 @@ impl Explorer {
         let is_picked = start.variant.is_some() || (run.picked.is_some() && slide.is_none() && !start.replay);
         let branch = run.picked_or(None)?[0];
         let recorded = run.branches[branch].last_step();
-        let view =
-            if run.branches[branch].latest().model.config.is_worked() { ViewName::Scores } else { ViewName::Train };
+        let was_trained = run.branches[branch].record.steps() > 0;
         let mut ui = UiState::default();
-        ui.selection.view = view;
+        ui.selection.view = first_view(run.branches[branch].latest());
         ui.selection.branch = branch;
         let controller = Controller::new(run);
         let mut explorer = Self {
@@ -77,7 +76,7 @@ impl Explorer {
             asked: None,
             watched: scenario_path.map(Watched::new),
         };
-        if slide.is_none() && recorded > 0 && !start.replay {
+        if slide.is_none() && was_trained && !start.replay {
             // The first slide does not describe the last step. `n` brings the lesson back.
             explorer.slides.hidden = true;
         } else {
@@ -88,7 +87,7 @@ impl Explorer {
         }
         explorer.sync();
         match (recorded, slide, start.replay) {
-            (1.., None, false) => {
+            (1.., None, false) if was_trained || explorer.slides.count() == 0 => {
                 explorer.link.tell(move |controller| controller.go_to(recorded));
             }
             // A lesson plays the run itself, slide by slide.
@@ -128,6 +127,10 @@ impl Explorer {
         if self.asked.as_ref() != Some(&request) {
             self.asked = Some(request.clone());
             self.link.tell(|controller| controller.want(request));
+            // A large model would keep the new request waiting.
+            if self.snapshot.inspection.setup.pretrained.is_some() {
+                self.link.cancel_work();
+            }
         }
         self.settled &= self.errands_done == self.link.sent;
     }
@@ -196,6 +199,14 @@ impl Explorer {
             TimeAction::Pace(pace) => self.link.tell(move |controller| controller.set_pace(pace)),
         }
         Aftermath::Nothing
+    }
+}
+
+fn first_view(setup: &Setup) -> ViewName {
+    match (setup.is_worked(), setup.has_timeline()) {
+        (true, _) => ViewName::Scores,
+        (_, true) => ViewName::Train,
+        (_, false) => ViewName::Heads,
     }
 }
 

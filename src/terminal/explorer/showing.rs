@@ -18,13 +18,23 @@ impl Explorer {
         let pane = self.slides.pane(&self.snapshot);
         let plain = Screen::plain(&self.snapshot, &self.ui);
         let hints = &self.hints(plain);
-        ui::draw(pen, Screen { interventions: &self.interventions, lesson: pane.as_ref(), hints, typing, ..plain });
+        ui::draw(
+            pen,
+            Screen {
+                interventions: &self.interventions,
+                lesson: pane.as_ref(),
+                hints,
+                typing,
+                is_busy: !self.settled,
+                ..plain
+            },
+        );
     }
 
     /// The few keys that matter now, the most useful first.
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let mut hints = Vec::new();
-        if self.snapshot.inspection.setup.trains() {
+        if self.snapshot.inspection.setup.has_timeline() {
             hints.push(("Space", if self.snapshot.heading_to.is_some() { "pause" } else { "play" }));
         }
         if self.slides.hidden && self.slides.count() > 0 {
@@ -112,6 +122,8 @@ impl Explorer {
                     next_of(&charts(self.snapshot.inspection.setup.tokenizer.is_text()), selection.chart, 1);
             }
             ShowAction::Chart(chart) => selection.chart = chart,
+            ShowAction::WithoutMarkers => selection.switches.without_markers ^= true,
+            ShowAction::ByValue => selection.switches.by_value ^= true,
             ShowAction::LogAxis => selection.log_axis ^= true,
             ShowAction::LogSteps => selection.log_steps ^= true,
             ShowAction::Smooth => {

@@ -73,7 +73,7 @@ fn check_slide(driver: &mut Driver, name: &str) {
         ViewName::Train | ViewName::Heads | ViewName::Scores => {
             drawn(Hit::Cell(query, key)) && screen.contains(&token_label(&head.query_tokens[query]))
         }
-        ViewName::Flow | ViewName::Generate => {
+        ViewName::Flow | ViewName::Generate | ViewName::Why => {
             driver.app.hits.all().any(|(_, mark)| matches!(mark, Landmark::Panel(_)))
         }
         ViewName::Compare => drawn(Hit::Branch(snapshot.inspection.branch)),
@@ -112,6 +112,7 @@ fn check_figures(driver: &mut Driver, page: &Page, values: &[Option<f64>], name:
             && *variant == selected
             && figure.selector().is_all()
             && !page.on_its_own
+            && page.switches == Default::default()
             && explorer.snapshot.inspection.setup.scenario.repeats() == 1
             && (page.focus.head.is_some() || explorer.snapshot.inspection.trace.heads.len() == 1)
         {
@@ -164,16 +165,25 @@ fn every_lesson_walks_forward_and_back() {
         "by-hand" => &[][..],
         "meaning" => &["variants.learning.train.pace=0"],
         "paper-size" => &["train.pace=0", "model.d_model=16", "model.d_ff=16"],
-        "shapes" | "tutorial" => &quick[..1],
+        "shapes" | "tutorial" | "next-token" | "beam" => &quick[..1],
+        "grokking" => &quick[..3],
         _ => &quick,
     };
     // Side by side, since much of a walk is waiting for the controller to settle.
     std::thread::scope(|scope| {
-        for name in built_in::names() {
+        for name in built_in::names().filter(|name| built_in::megabytes(name).is_none()) {
             let settings = settings(name);
             scope.spawn(move || walk(&mut Driver::open(name, settings, SMALL), name));
         }
     });
+}
+
+#[test]
+#[ignore = "needs real models in the Hugging Face cache"]
+fn every_lesson_on_a_real_model_walks_forward_and_back() {
+    for name in built_in::names().filter(|name| built_in::megabytes(name).is_some()) {
+        walk(&mut Driver::open(name, &[], SMALL), name);
+    }
 }
 
 const KOREAN: &str = "lesson:

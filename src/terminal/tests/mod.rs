@@ -8,12 +8,14 @@ mod keeping;
 mod lessons;
 mod newer;
 mod pictures;
+mod pretrained;
 mod random;
 mod running;
 mod screens;
 mod slides;
 #[cfg(unix)]
 mod terminal;
+mod why;
 
 use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
@@ -46,6 +48,10 @@ fn open(yaml: &str, settings: &[&str], size: (u16, u16)) -> (Driver, tempfile::T
     let path = folder.path().join("test.yaml");
     std::fs::write(&path, yaml).unwrap();
     (Driver::open(path, settings, size), folder)
+}
+
+fn tiny_model(name: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/models").join(name)
 }
 
 /// A line as a terminal would show it: a wide letter covers the cell after it.

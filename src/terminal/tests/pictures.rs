@@ -131,13 +131,17 @@ fn every_picture_is_drawn_at_every_size_and_theme_and_can_be_exported() {
     const KOREAN: &str =
         "task: {kind: pairs, valid: 0, examples: [[나는 사과를 먹었다, 먹었다 나는]]}\nmodel: {kind: rnn}\n";
     const LONG: &str = "task: {kind: copy, length: [200, 200], valid_size: 1}
-model: {kind: transformer, d_model: 8, d_ff: 8, encoder_layers: 4, decoder_layers: 4}\n";
+model: {kind: transformer, d_model: 8, d_ff: 8, heads: 2, positions: rope, encoder_layers: 4, decoder_layers: 4}\n";
     for yaml in [RNN, KOREAN, LONG] {
         let (mut driver, folder) = open(&format!("{yaml}variants: {{a: {{}}, b: {{}}}}"), &[], SMALL);
         let mut screens = HashSet::new();
         for picture in Picture::ALL {
             let file = folder.path().join(format!("{picture}.svg"));
-            driver.run(&format!("picture {picture}")).run(&format!("export {}", file.display()));
+            if driver.run(&format!("picture {picture}")).text().contains("no view can draw") {
+                assert!([Picture::Rotation, Picture::Contributions, Picture::Lens, Picture::Stream].contains(picture));
+                continue;
+            }
+            driver.run(&format!("export {}", file.display()));
             assert!(screens.insert(std::fs::read_to_string(&file).unwrap()), "{picture} is exported as another");
             for (size, theme) in SIZES
                 .into_iter()

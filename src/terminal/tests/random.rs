@@ -7,7 +7,14 @@ use crate::tensor::random::{Purpose, below, stream};
 use crate::terminal::commands;
 use crate::terminal::event::Event;
 
-const COMMANDS: [&str; 14] = [
+const COMMANDS: [&str; 21] = [
+    "mean",
+    "patch",
+    "patch-from edcba",
+    "patch-from 18 Jun 2026",
+    "against a",
+    "input the cat[MASK] => the",
+    "patch-from the dog[MASK]",
     "input",
     "input 한글 🙂 abc => ?",
     "input abcabcabcabcabcabcabc",
@@ -27,7 +34,7 @@ const COMMANDS: [&str; 14] = [
 /// `pick` draws a number below the one that it is given.
 fn do_anything(driver: &mut Driver, mut pick: impl FnMut(usize) -> usize) {
     // Saving, exporting and the library reach outside the test's folder, and are tested on their own.
-    let letters: Vec<char> = " ..,><+-hhjjkkllvV{}12345zcysgo[]wbtmenpJKL=?ab".chars().collect();
+    let letters: Vec<char> = " ..,><+-hhjjkkllvV{}12345677dddzcysgo[]wbtmenpJKL=?abrEFUOB)".chars().collect();
     let named = [
         KeyCode::Enter,
         KeyCode::Enter,
@@ -79,7 +86,10 @@ fn random_keys_clicks_and_sizes_never_panic() {
     let lesson = format!(
         "{WORKED}lesson: [{{ask: {{question: a, number: 1}}, hide: [model, formula, weights, context], view: scores}}, {{ask: {{question: b, choices: [c, d], answer: 0}}}}]"
     );
-    for (seed, yaml) in [RNN, TRANSFORMER, &variants, text, &faulty, additive, &lesson].into_iter().enumerate() {
+    let pretrained = ["gpt2", "llama", "t5", "bert"]
+        .map(|name| format!("model: {{kind: pretrained, from: {:?}}}", tiny_model(name)));
+    let trained = [RNN, TRANSFORMER, &variants, text, &faulty, additive, &lesson].into_iter();
+    for (seed, yaml) in trained.chain(pretrained.iter().map(String::as_str)).enumerate() {
         let (mut driver, _folder) = open(yaml, &[], SMALL);
         let mut generator = stream(seed as u64, Purpose::Batch, &[]);
         let mut pick = |count| below(&mut generator, count);

@@ -35,6 +35,9 @@ pub trait View {
     /// One of them has just been asked for.
     fn show_picture(&mut self) {}
 
+    /// Selects what the view that a zoom leads to should open on.
+    fn hand_over(&self, _: &mut Selection, _: &Snapshot) {}
+
     fn arrive_by_zoom(&mut self, _: ZoomDirection) {}
 
     fn leave(&mut self) {}

@@ -8,6 +8,7 @@ pub mod generate;
 pub mod heads;
 pub mod scores;
 pub mod train;
+pub mod why;
 
 pub use interface::{Context, Hint, View, ViewAction, ViewCommand, ZoomDirection, hint};
 
@@ -53,4 +54,5 @@ views! {
     Flow = "flow" in flow::FlowView,
     Compare = "compare" in compare::CompareView,
     Generate = "generate" in generate::GenerateView,
+    Why = "why" in why::WhyView,
 }

@@ -10,10 +10,11 @@ pub const PICTURES: &[Picture] = &[Picture::Grid, Picture::Words, Picture::Lines
 /// Lines show weights, whatever `cells` says.
 pub fn panel(pen: &mut Pen, screen: Screen, head: &HeadTrace, title: &str, cells: Cells) {
     let selected = screen.selection.cell(head);
+    let title = &screen.switched_title(title, cells);
     pen.mark(Landmark::Panel(PanelName::Attention));
     match screen.selection.picture_among(PICTURES) {
-        Picture::Words => words::panel(pen, title, &screen.grid(head, cells), selected, screen.has_spaces()),
-        Picture::Lines => lines::panel(pen, title, &screen.grid(head, Cells::Weights), selected),
-        _ => grid::panel(pen, title, &screen.grid(head, cells), selected),
+        Picture::Words => words::panel(pen, title, &screen.switched_grid(head, cells), selected, screen.has_spaces()),
+        Picture::Lines => lines::panel(pen, title, &screen.switched_grid(head, Cells::Weights), selected),
+        _ => grid::panel(pen, title, &screen.switched_grid(head, cells), selected),
     }
 }

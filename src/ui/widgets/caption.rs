@@ -12,8 +12,8 @@ const CLEAR_PATTERN: f64 = 0.3;
 pub struct Caption {
     pub pattern: String,
     pub entropy: String,
-    /// The share of whole answers that are right without this head.
-    pub muted: String,
+    /// The share of whole answers that are right without this head. A pretrained model is too large to try each.
+    pub muted: Option<String>,
 }
 
 impl Caption {
@@ -31,6 +31,7 @@ impl Caption {
             Some(share) => percent(*share),
             None => "…".into(),
         };
+        let muted = screen.snapshot.inspection.setup.trains().then_some(muted);
         Self { pattern, entropy: Measure::Entropy.format(tally.mean(Measure::Entropy).unwrap_or(0.0)), muted }
     }
 
@@ -51,7 +52,7 @@ fn share_on(pattern: Measure, share: Option<f64>) -> String {
 }
 
 /// Over the validation examples where there are any, or else on this input.
-fn tally(snapshot: &Snapshot, index: usize) -> HeadTally {
+pub fn tally(snapshot: &Snapshot, index: usize) -> HeadTally {
     snapshot
         .evaluation()
         .and_then(|evaluation| evaluation.total.heads.get(index).copied())

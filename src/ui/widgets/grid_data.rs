@@ -1,6 +1,7 @@
 //! The numbers that a grid shows, for the terminal and for SVG alike.
 
 use nalgebra::DMatrix;
+use std::borrow::Cow;
 
 use crate::inspect::HeadTrace;
 use crate::scenario::{Cells, Hidden};
@@ -11,7 +12,7 @@ use crate::ui::{Scale, Screen};
 /// Some numbers of a head, one for each query and key.
 pub struct GridData<'a> {
     pub head: &'a HeadTrace,
-    pub values: &'a DMatrix<f32>,
+    pub values: Cow<'a, DMatrix<f32>>,
     pub scale: Scale,
     pub name: &'static str,
     /// A question has yet to be answered.
@@ -34,7 +35,7 @@ impl<'a> GridData<'a> {
     }
 
     fn new(head: &'a HeadTrace, values: &'a DMatrix<f32>, scale: Scale, name: &'static str) -> Self {
-        Self { head, values, scale, name, hidden: false, answer_key: &head.answer_key }
+        Self { head, values: Cow::Borrowed(values), scale, name, hidden: false, answer_key: &head.answer_key }
     }
 
     /// Without what the slide hides.
@@ -74,7 +75,7 @@ impl<'a> GridData<'a> {
             Scale::Share if value < 0.005 => String::new(),
             Scale::Share => short_weight(value),
             Scale::Signed(_) if most < 1.0 => fixed(value, decimals).replacen("0.", ".", 1),
-            Scale::Signed(_) => fixed(value, decimals),
+            Scale::Signed(_) | Scale::UpTo(_) => fixed(value, decimals),
         };
         let widest = write(-most).len().max(write(most).len());
         (write, widest)

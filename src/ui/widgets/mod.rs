@@ -7,6 +7,7 @@ pub mod caption;
 pub mod chart;
 pub mod grid;
 pub mod grid_data;
+pub mod layer_map;
 mod lines;
 pub mod map;
 pub mod scatter;

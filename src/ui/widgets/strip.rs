@@ -7,6 +7,7 @@ use crate::ui::{Pen, Scale};
 
 /// Vectors of more numbers than this are shown as colour.
 pub const MOST_SPELLED: usize = 8;
+const SHARE_SAMPLES: [f32; 5] = [0.0, 0.15, 0.4, 0.7, 1.0];
 /// What a legend shows of a scale from −1 to 1.
 pub const SIGNED_SAMPLES: [f32; 5] = [-1.0, -0.4, 0.0, 0.4, 1.0];
 
@@ -53,7 +54,12 @@ pub fn bar(pen: &mut Pen, x: usize, y: usize, width: usize, share: f32, style: S
 /// Returns the column after it. Short of room, the low end keeps only its sign: a signed scale is the same both ways.
 pub fn legend(pen: &mut Pen, x: usize, y: usize, scale: Scale) -> usize {
     let ([low, high], size, samples) = match scale {
-        Scale::Share => (["0", "1"], String::new(), [0.0, 0.15, 0.4, 0.7, 1.0]),
+        Scale::Share => (["0", "1"], String::new(), SHARE_SAMPLES),
+        Scale::UpTo(most) => {
+            let x = pen.text(x, y, " 0 ", pen.theme.dim);
+            draw(pen, x, y, SHARE_SAMPLES.len(), &SHARE_SAMPLES, Scale::Share);
+            return pen.text(x + SHARE_SAMPLES.len(), y, &format!(" {} ", brief(most.into())), pen.theme.dim);
+        }
         Scale::Signed(most) => (["-", "+"], brief(most.into()), SIGNED_SAMPLES.map(|share| share * most)),
     };
     let full = [low, high].map(|end| format!(" {end}{size} "));

@@ -160,7 +160,7 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
 
 fn title(inspection: &Inspection, stage: &PhaseInfo) -> String {
     match inspection.input {
-        _ if !inspection.setup.trains() => stage.title.clone(),
+        _ if inspection.setup.is_worked() => stage.title.clone(),
         InputChoice::Example(row) => {
             format!("{} · row {row} of this batch of {}", stage.title, inspection.setup.scenario.train.batch)
         }

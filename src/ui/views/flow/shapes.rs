@@ -21,6 +21,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, stages: &[PhaseInfo], selected: usize
     let going_back = stages[selected].phase == Phase::Backward;
     let title = if inspection.setup.trains() {
         format!("Step {} → {}", inspection.step, inspection.step + 1)
+    } else if inspection.setup.pretrained.is_some() {
+        "One pass".into()
     } else {
         "One head".into()
     };

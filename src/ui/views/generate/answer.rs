@@ -23,7 +23,7 @@ fn pieces(inspection: &Inspection, width: usize) -> Vec<PlacedToken> {
     let source = source.map(|&id| (tokenizer.token(Side::Source, id as usize), tokenizer.gap(Side::Source), None));
     let arrow =
         (!tokenizer.is_text()).then_some((if tokenizer.gap(Side::Source).is_empty() { " → " } else { "→ " }, "", None));
-    let ids = inspection.answer.generated.ids(tokenizer.markers).into_iter().zip(0..);
+    let ids = inspection.answer.generated.ids().into_iter().zip(0..);
     let answer =
         ids.map(|(id, at)| (tokenizer.token(Side::Target, id as usize), tokenizer.gap(Side::Target), Some(at)));
 

@@ -21,7 +21,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let tokenizer = &inspection.setup.tokenizer;
     let generated = &inspection.answer.generated;
     let position = view.position_in(inspection);
-    let chosen = generated.ids(tokenizer.markers)[position];
+    let chosen = generated.ids()[position];
     let decoding = inspection.decoding();
     let own = probabilities(&generated.logits[position]);
     let after = decoding.is_sampling().then(|| decoding.chances(&generated.logits[position], tokenizer.markers));

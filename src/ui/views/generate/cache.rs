@@ -45,6 +45,11 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let afresh: usize = (prompt.prefix..=now.prefix).sum();
     let saved =
         format!("Tokens run through the layers so far: {}. With no cache: {}.", grouped(now.prefix), grouped(afresh));
+    let saved = if afresh == now.prefix {
+        "The prompt is read once. The cache saves work from the next token on.".into()
+    } else {
+        saved
+    };
     pen.text(0, y + 1, &saved, theme.text);
 }
 

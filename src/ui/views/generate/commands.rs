@@ -85,7 +85,7 @@ pub const ALL: &[ViewCommand] = &[
 fn change(views: &mut Views, context: &mut Context, to: impl FnOnce(Decoding) -> Decoding) -> Result<String> {
     let inspection = &context.snapshot.inspection;
     inspection.setup.task_for_input()?;
-    let checkpoint = inspection.setup.checkpoint(&Default::default());
+    let checkpoint = inspection.setup.unweighted();
     let mut input = inspection.answer.input.clone();
     input.steering.decoding = views.generate.decoding;
     input.steering.decoding = to(checkpoint.generation_for(&input).decoding);

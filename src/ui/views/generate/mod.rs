@@ -61,7 +61,7 @@ impl GenerateView {
         let generated = &inspection.answer.generated;
         let position = self.position_in(inspection);
         let mut tokens = likeliest(generated.logits.get(position)?, LISTED, markers);
-        let chosen = generated.ids(markers)[position];
+        let chosen = generated.ids()[position];
         if !tokens.contains(&chosen) {
             tokens.push(chosen);
         }
@@ -84,8 +84,7 @@ impl GenerateView {
     /// The query that predicts this position. None while the trace is of another window.
     fn row_in(&self, head: &HeadTrace, inspection: &Inspection) -> Option<usize> {
         let within = self.position_in(inspection).checked_sub(inspection.trace.first_position)?;
-        Some(head.first_output? + within)
-            .filter(|_| within < inspection.trace.output.len() && !inspection.trace.teacher_forced)
+        head.query_for(within).filter(|_| within < inspection.trace.output.len() && !inspection.trace.teacher_forced)
     }
 
     /// The answer goes on from the selected token.
@@ -102,7 +101,7 @@ impl GenerateView {
 fn predicting_head<'a>(selection: &Selection, inspection: &'a Inspection) -> Option<&'a HeadTrace> {
     let trace = &inspection.trace;
     let foremost = || trace.head(HeadId::foremost(trace.heads.iter().map(|head| head.id))?);
-    selection.head_in(trace).filter(|head| head.first_output.is_some()).or_else(foremost)
+    selection.head_in(trace).filter(|head| head.query_for(0).is_some()).or_else(foremost)
 }
 
 impl View for GenerateView {
@@ -114,7 +113,11 @@ impl View for GenerateView {
         let inspection = &screen.snapshot.inspection;
         if inspection.answer.generated.logits.is_empty() {
             let worked = "A worked example ends at its context vectors: it generates no tokens.";
-            let why = if inspection.setup.model.predicts_tokens() { GETTING_READY } else { worked };
+            let why = match inspection.setup.model.predicts_tokens() {
+                true if inspection.trace.heads.is_empty() => GETTING_READY,
+                true => "This model continues no text: it fills gaps. Press /, and put [MASK] in the input.",
+                false => worked,
+            };
             return pen.empty_frame("Generate", inspection.problem.as_deref().unwrap_or(why));
         }
         let [answer, bars, looks] =

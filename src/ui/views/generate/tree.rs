@@ -24,7 +24,7 @@ pub fn rows(inspection: &Inspection) -> usize {
 fn path(inspection: &Inspection) -> Vec<usize> {
     let generated = &inspection.answer.generated;
     let mut path = Vec::new();
-    for (round, token) in generated.rounds.iter().zip(generated.ids(inspection.setup.tokenizer.markers)) {
+    for (round, token) in generated.rounds.iter().zip(generated.ids()) {
         let parent = path.last().copied().unwrap_or(0);
         path.extend(round.iter().position(|candidate| candidate.parent == parent && candidate.token == token));
     }

@@ -1,6 +1,7 @@
 //! Heads: every head at once, or one grid large.
 
 mod one;
+mod overview;
 mod tiles;
 
 use std::any::Any;
@@ -16,15 +17,20 @@ use crate::ui::widgets::{attention, map};
 use crate::ui::{Hit, Pen, Screen, Selection, Sort, clamped, next_of};
 use tiles::TilesInRow;
 
+/// With more heads than this, tiles would take pages.
+const MOST_TILES: usize = 48;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeadsView {
     zoomed_in: bool,
+    /// In place of the tiles. None leaves it to the number of heads.
+    overview: Option<bool>,
     pub cells: Cells,
 }
 
 impl Default for HeadsView {
     fn default() -> Self {
-        Self { zoomed_in: false, cells: Cells::Weights }
+        Self { zoomed_in: false, overview: None, cells: Cells::Weights }
     }
 }
 
@@ -34,7 +40,8 @@ const COMMANDS: &[ViewCommand] = &[
         usage: "grid-contents",
         does: "weights, scores or gradients in the grid",
         run: |views, _, _| {
-            views.heads = HeadsView { zoomed_in: true, cells: next_of(Cells::ALL, views.heads.cells, 1) };
+            views.heads =
+                HeadsView { zoomed_in: true, cells: next_of(Cells::ALL, views.heads.cells, 1), ..views.heads };
             Ok(String::new())
         },
     },
@@ -43,10 +50,28 @@ const COMMANDS: &[ViewCommand] = &[
         usage: "order-heads",
         does: "order the heads by the next measure",
         run: |views, context, _| {
-            let all: Vec<Sort> =
+            let mut all: Vec<Sort> =
                 [Sort::Model, Sort::Muted].into_iter().chain(Measure::OF_HEADS.map(Sort::By)).collect();
+            if !context.snapshot.inspection.setup.trains() {
+                all.retain(|sort| ![Sort::Muted, Sort::By(Measure::Alignment)].contains(sort));
+            } else if views.heads.shows_overview(context.snapshot) {
+                all.retain(|sort| *sort != Sort::Muted);
+            }
+            if views.heads.shows_overview(context.snapshot) && context.selection.sort == Sort::Model {
+                context.selection.sort = Sort::By(overview::FIRST_MEASURE);
+            }
             context.selection.sort = next_of(&all, context.selection.sort, 1);
             views.heads.zoomed_in = false;
+            Ok(String::new())
+        },
+    },
+    ViewCommand {
+        keys: "O",
+        usage: "overview",
+        does: "layers × heads in colour, or small grids",
+        run: |views, context, _| {
+            let overview = Some(!views.heads.shows_overview(context.snapshot));
+            views.heads = HeadsView { zoomed_in: false, overview, ..views.heads };
             Ok(String::new())
         },
     },
@@ -72,6 +97,11 @@ fn sort_named(name: &str) -> Result<Sort> {
 }
 
 impl HeadsView {
+    pub fn shows_overview(&self, snapshot: &Snapshot) -> bool {
+        !self.shows_one_grid(snapshot)
+            && self.overview.unwrap_or(snapshot.inspection.setup.model.heads().len() > MOST_TILES)
+    }
+
     pub fn shows_one_grid(&self, snapshot: &Snapshot) -> bool {
         self.zoomed_in || !has_several_heads(snapshot)
     }
@@ -87,27 +117,39 @@ impl View for HeadsView {
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
-        let rest = if screen.head().is_some() { map::small_beside(pen, screen) } else { pen.area() };
+        let rest = if screen.head().is_some() && !self.shows_overview(screen.snapshot) {
+            map::small_beside(pen, screen)
+        } else {
+            pen.area()
+        };
         let pen = &mut pen.at(rest);
         match screen.head() {
             None => pen.empty_frame("Heads", screen.no_head()),
             Some(head) if self.shows_one_grid(screen.snapshot) => one::draw(pen, screen, head),
+            Some(head) if self.shows_overview(screen.snapshot) => overview::draw(pen, screen, head),
             Some(head) => tiles::draw(pen, screen, head),
         }
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let out = ("Esc", "out");
+        let is_pretrained = screen.snapshot.inspection.setup.pretrained.is_some();
         if self.shows_one_grid(screen.snapshot) {
-            let contents = ("g", "weights/scores/gradients");
+            let mut hints = vec![hint::cell(screen.selection), ("Enter", "arithmetic")];
+            if is_pretrained {
+                hints.extend([("F", "no first token"), ("U", "× value"), ("/", "your input")]);
+            }
+            let contents = ("g", if is_pretrained { "weights/scores" } else { "weights/scores/gradients" });
+            hints.extend([contents, hint::MUTE, out, hint::HEAD, hint::PROBE]);
+            hints
+        } else if self.shows_overview(screen.snapshot) {
             vec![
-                hint::cell(screen.selection),
-                ("Enter", "arithmetic"),
-                contents,
+                ("←↑↓→", "head"),
+                ("Enter", "its grid"),
+                ("o", "measure"),
+                ("/", "your input"),
+                ("O", "small grids"),
                 hint::MUTE,
-                out,
-                hint::HEAD,
-                hint::PROBE,
             ]
         } else {
             vec![("←↑↓→", "head"), ("Enter", "one grid"), hint::MUTE, ("o", "order"), hint::PROBE, out]
@@ -118,7 +160,7 @@ impl View for HeadsView {
         Needs {
             gradients: self.cells == Cells::Gradients,
             history: self.shows_one_grid(snapshot),
-            muting: true,
+            muting: !self.shows_overview(snapshot),
             ..Needs::default()
         }
     }
@@ -126,6 +168,9 @@ impl View for HeadsView {
     fn arrow(&mut self, across: isize, down: isize, Context { selection, snapshot, hits }: &mut Context) {
         if self.shows_one_grid(snapshot) {
             return selection.move_in_grid(&snapshot.inspection.trace, across, down);
+        }
+        if self.shows_overview(snapshot) {
+            return selection.move_among_layers(snapshot, across, down);
         }
         let columns = hits.all().next().map_or(1, |(_, TilesInRow(columns))| columns);
         selection.move_head(snapshot, |at, count| {
@@ -164,7 +209,9 @@ impl View for HeadsView {
 
     fn follow(&mut self, page: &Page) {
         *self = Self {
-            zoomed_in: page.zoom != Zoom::Heads || matches!(page.picture, Some(Picture::Words | Picture::Lines)),
+            overview: matches!(page.zoom, Zoom::Overview | Zoom::Tiles).then_some(page.zoom == Zoom::Overview),
+            zoomed_in: matches!(page.zoom, Zoom::Grid | Zoom::Cell)
+                || matches!(page.picture, Some(Picture::Words | Picture::Lines)),
             cells: page.cells,
         };
     }

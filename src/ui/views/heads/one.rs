@@ -13,7 +13,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let inspection = &screen.snapshot.inspection;
     let cell = screen.selection.cell(head);
     let lines_below = match pen.height() {
-        _ if !inspection.setup.trains() || !screen.shows(PanelName::Measures) => 0,
+        _ if inspection.setup.is_worked() || !screen.shows(PanelName::Measures) => 0,
+        _ if !inspection.setup.has_timeline() => 1,
         ..16 => 1,
         _ => 2,
     };
@@ -21,11 +22,13 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let shown = match screen.views.heads.cells {
         Cells::Weights => "weights",
         Cells::Scores => "scores",
+        Cells::Gradients if inspection.setup.pretrained.is_some() => "weights (gradients need training)",
         Cells::Gradients if head.score_gradients.is_none() => "weights (gradients need teacher forcing)",
         Cells::Gradients => "d loss / d score",
     };
     let name = if inspection.trace.heads.len() > 1 { head.id.to_string() } else { "Attention".into() };
-    let title = format!("{name}: {shown}{}", if head.is_muted() { ", muted" } else { "" });
+    let title =
+        format!("{name}: {shown}{}", head.context_change().map_or(String::new(), |change| format!(", {change}")));
     attention::panel(&mut pen.at(top), screen, head, &title, screen.views.heads.cells);
 
     // The room stays taken, so that the grid keeps its size when the answer is revealed.
@@ -37,12 +40,15 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let index = inspection.trace.heads.iter().position(|other| other.id == head.id).unwrap_or(0);
     let history = screen.snapshot.details.history.iter().flat_map(|past| past.iter());
     let past: Vec<_> = history.filter_map(|(step, heads)| Some((*step, *heads.get(index)?.get(cell)?))).collect();
-    sparkline(&mut pen, &past);
+    let y = usize::from(inspection.setup.has_timeline());
+    if y > 0 {
+        sparkline(&mut pen, &past);
+    }
     let Caption { pattern, entropy, muted } = Caption::of(screen, index);
     let mut x = 1;
-    for (name, figure) in [("this head: ", &pattern), (" · entropy ", &entropy), (" · whole answers if muted ", &muted)]
-    {
-        x = pen.spans(x, 1, &[(name, theme.dim), (figure, theme.text)]);
+    let muted = muted.map(|figure| (" · whole answers if muted ", figure));
+    for (name, figure) in [("this head: ", pattern), (" · entropy ", entropy)].into_iter().chain(muted) {
+        x = pen.spans(x, y, &[(name, theme.dim), (&figure, theme.text)]);
     }
 }
 
@@ -52,7 +58,7 @@ fn sparkline(pen: &mut Pen, past: &[(usize, f32)]) {
     let x = pen.text(1, 0, "this cell's weight over training ", theme.dim);
     match past {
         [] => _ = pen.text(x, 0, "…", theme.dim),
-        [(_, only)] => _ = pen.text(x, 0, &format!("{only:.2} at step 0"), theme.text),
+        [(step, only)] => _ = pen.text(x, 0, &format!("{only:.2} at step {}", grouped(*step)), theme.text),
         [(_, first), .., (last_step, last)] => {
             let x = pen.text(x, 0, &format!("{first:.2} "), theme.text);
             let end = format!(" {last:.2} at step {}", grouped(*last_step));

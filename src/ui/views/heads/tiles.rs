@@ -28,7 +28,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
     let shown_rows = window(heads.len().div_ceil(columns), rows, at / columns);
     let shown = shown_rows.start * columns..heads.len().min(shown_rows.end * columns);
 
-    let title = title(&shown, heads.len(), sort);
+    let title = screen.switched_title(&title(&shown, heads.len(), sort), Cells::Weights);
     pen.mark(Landmark::Panel(PanelName::Heads));
     let mut inside = pen.frame(&title);
     let width = room.0 / columns;
@@ -95,11 +95,14 @@ fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
     if lines > 1 && !screen.hides(Hidden::Weights) {
         let Caption { pattern, entropy, muted } = Caption::as_sorted(screen, index);
         let (x, y) = if lines == 2 { (end + 2, 0) } else { (0, 2) };
-        let choices = [format!("if muted {muted} · entropy {entropy}"), format!("if muted {muted}")];
+        let choices = match muted {
+            Some(muted) => vec![format!("if muted {muted} · entropy {entropy}"), format!("if muted {muted}")],
+            None => vec![format!("entropy {entropy}")],
+        };
         pen.text(0, 1, &pattern, theme.text);
         pen.first_that_fits(x, y, &choices, theme.dim);
     }
-    thumbnail::labelled(&mut pen.below(lines), &screen.grid(head, Cells::Weights));
+    thumbnail::labelled(&mut pen.below(lines), &screen.switched_grid(head, Cells::Weights));
 }
 
 fn legend(pen: &mut Pen, screen: Screen) {
@@ -110,7 +113,7 @@ fn legend(pen: &mut Pen, screen: Screen) {
         meaning += &format!("· measured on {} examples at step {} ", grouped(all.total.examples as usize), all.step);
     }
     let x = strip::legend(pen, 0, 0, Scale::Share);
-    if screen.shows(PanelName::Measures) {
+    if screen.shows(PanelName::Measures) && screen.snapshot.inspection.setup.trains() {
         pen.text(x, 0, &meaning, pen.theme.dim);
     }
 }

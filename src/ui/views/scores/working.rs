@@ -70,6 +70,8 @@ pub fn exception(head: &HeadTrace) -> Option<&'static str> {
         Some("an intervention has replaced weights")
     } else if head.is_muted() {
         Some("muted: this head adds nothing")
+    } else if head.context_change().is_some() {
+        Some("the context is replaced, so it is not this sum")
     } else {
         head.sums_columns.then_some("each exp is divided by its column's sum")
     }

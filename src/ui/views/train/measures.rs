@@ -23,7 +23,7 @@ fn gauges(task: &Task) -> Vec<Gauge> {
         gauge(Measure::TopWeight, "top wt", "top weight", "share of the attention")
     };
     let tokens = gauge(Measure::TokenAccuracy, "tokens", "tokens right", "with teacher forcing");
-    if task.is_text {
+    if task.validation.iter().all(|held| held.answers.is_empty()) {
         return vec![
             gauge(Measure::Perplexity, "perpl.", "perplexity", "tokens it wavers among"),
             tokens,
@@ -38,8 +38,13 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let inspection = &screen.snapshot.inspection;
     let evaluation = screen.snapshot.evaluation();
     let Some(task) = &inspection.setup.task else { return };
-    let kind = if task.measures_on_training { "training example" } else { "unseen example" };
-    let examples = counted(task.validation.len(), kind);
+    let kind = match task.reader() {
+        Some(_) if task.random.is_empty() => "example",
+        Some(_) => "sentence",
+        None if task.measures_on_training => "training example",
+        None => "unseen example",
+    };
+    let examples = counted(task.validation.len() - task.random.len(), kind);
     let title = match evaluation.filter(|evaluation| evaluation.step != inspection.step) {
         Some(earlier) => format!("Step {}: {examples}", grouped(earlier.step)),
         None => format!("On {examples}"),

@@ -28,6 +28,9 @@ impl View for TrainView {
         if !screen.shows(PanelName::Attention) {
             return vec![if screen.shows(PanelName::Answers) { ("/", "your input") } else { (", .", "step") }];
         }
+        if screen.snapshot.inspection.setup.pretrained.is_some() {
+            return vec![hint::cell(screen.selection), ("Enter", "zoom in"), hint::PROBE, ("/", "your input")];
+        }
         vec![
             hint::cell(screen.selection),
             ("Enter", "zoom in"),
@@ -42,8 +45,8 @@ impl View for TrainView {
         ]
     }
 
-    fn needs(&self, _: &Selection, _: &Snapshot) -> Needs {
-        Needs { probes: true, ..Needs::default() }
+    fn needs(&self, _: &Selection, snapshot: &Snapshot) -> Needs {
+        Needs { probes: true, curves: snapshot.inspection.setup.has_timeline(), ..Needs::default() }
     }
 
     fn arrow(&mut self, across: isize, down: isize, context: &mut Context) {
@@ -64,7 +67,8 @@ impl View for TrainView {
 }
 
 fn draw(pen: &mut Pen, screen: Screen) {
-    if !screen.snapshot.inspection.setup.trains() {
+    let setup = &screen.snapshot.inspection.setup;
+    if setup.is_worked() {
         return alignment(pen, screen);
     }
     let tall = pen.height() >= 26 || screen.is_spare();
@@ -76,6 +80,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
     let [grid, chart, figures, answers] =
         [PanelName::Attention, PanelName::Curves, PanelName::Measures, PanelName::Answers]
             .map(|name| screen.shows(name));
+    let chart = chart && setup.has_timeline();
     let area = pen.area();
     let [top, probe_area] = share(area, split_bottom(area, probe_rows), [grid || chart || figures, answers]);
     let left_width = if pen.width() < 100 { (pen.width() * 2 / 5).max(28) } else { pen.width() * 9 / 20 };
@@ -102,6 +107,9 @@ fn draw(pen: &mut Pen, screen: Screen) {
 }
 
 fn curves(pen: &mut Pen, screen: Screen) {
+    if !screen.snapshot.inspection.setup.has_timeline() {
+        return pen.empty_frame("Curves", "A pretrained model is only run, so it has no curves.");
+    }
     curves_of(pen, screen, screen.selection.chart);
 }
 
@@ -118,7 +126,7 @@ fn alignment(pen: &mut Pen, screen: Screen) {
     let Some(head) = screen.head() else { return pen.empty_frame("Attention", screen.no_head()) };
     let inspection = &screen.snapshot.inspection;
     let name = if inspection.trace.heads.len() > 1 { head.id.short_name() } else { "Attention".into() };
-    let title = match (inspection.setup.trains() && !screen.is_spare(), inspection.trace.teacher_forced) {
+    let title = match (!inspection.setup.is_worked() && !screen.is_spare(), inspection.trace.teacher_forced) {
         (false, _) => name,
         (_, true) => format!("{name}, teacher forcing"),
         (_, false) => format!("{name}, on its own"),

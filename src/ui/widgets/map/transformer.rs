@@ -21,9 +21,11 @@ struct Footing {
 }
 
 pub fn draw(pen: &mut Pen, map: Map, config: &TransformerConfig) {
-    let has_encoder = config.encoder_layers > 0;
+    let has_encoder = config.encoder_layers > 0 && config.decoder_layers > 0;
+    // BERT's one tower stands where a decoder would.
+    let last = if config.decoder_layers > 0 { Side::Target } else { Side::Source };
     let is_stacked = has_encoder && pen.width() < 50;
-    let towers = |(folded, pitch)| Side::BOTH.map(|side| Tower { map, config, side, pitch, folded });
+    let towers = |(folded, pitch)| [Side::Source, last].map(|side| Tower { map, config, side, pitch, folded });
     let height = |[encoder, decoder]: &[Tower; 2]| {
         let below = if has_encoder { encoder.height() + ROUND_A_TOWER } else { 0 };
         let above = decoder.height() + ROUND_A_TOWER;
@@ -67,7 +69,7 @@ fn draw_tower(pen: &mut Pen, tower: &Tower, Footing { x, y, width }: Footing) ->
     let name = ["encoder", "decoder"][tower.side];
     pen.text(x + 1, y - 1, name, theme.strong);
     pen.hit(x, y - 1, name.len() + 1, 1, Landmark::Box([BoxName::Encoder, BoxName::Decoder][tower.side]));
-    if tower.side == Side::Target {
+    if tower.side == Side::Target || tower.config.decoder_layers == 0 {
         pen.put(stream, y, "▲", theme.series(2));
         let mut pen = pen.part(x + name.len() + 2, y - 1, width.saturating_sub(name.len() + 2), 1);
         let text = clipped(&prediction(map), pen.width());
@@ -99,9 +101,13 @@ fn prediction(map: Map) -> String {
     let position = map.head().and_then(|head| head.output_position(map.screen.selection.cell(head).0));
     let position = position.filter(|position| *position < map.trace.probabilities.nrows());
     let Some((id, chance)) = position.map(|position| map.trace.likeliest(position, 1)[0]) else {
-        return "next token".into();
+        return if map.tokenizer.fills_gaps() { "a token for each [MASK]" } else { "next token" }.into();
     };
-    format!("next: {} {chance:.2}", quoted(map.tokenizer.token(Side::Target, id)))
+    format!(
+        "{}: {} {chance:.2}",
+        if map.tokenizer.fills_gaps() { "[MASK]" } else { "next" },
+        quoted(map.tokenizer.token(Side::Target, id))
+    )
 }
 
 /// From the top of the encoder, through the gutter, to each cross attention.

@@ -1,0 +1,44 @@
+//! From the last features to the logits.
+
+use super::embedding::Embedding;
+use crate::nn::layers::LayerNorm;
+use crate::nn::tensors::Init;
+use crate::nn::{Linear, Pass, Tensors, TransformerConfig};
+use crate::tensor::{Activation, Var};
+
+pub struct OutputLayer {
+    pub layer: Linear,
+    /// T5's.
+    pub scale: Option<f32>,
+    /// BERT's.
+    pub transform: Option<(Linear, Activation, LayerNorm)>,
+}
+
+impl OutputLayer {
+    /// For any other model, x as it is.
+    pub fn prepare(&self, pass: &mut Pass, mut x: Var) -> Var {
+        if let Some((linear, activation, norm)) = self.transform {
+            x = linear.forward(&mut pass.tape, x);
+            x = pass.tape.activate(x, activation);
+            x = norm.forward(&mut pass.tape, x);
+        }
+        self.scale.map_or(x, |scale| pass.tape.scale(x, scale))
+    }
+
+    pub fn new(config: &TransformerConfig, embedding: &Embedding, tensors: &mut Tensors) -> Self {
+        let TransformerConfig { d_model, ref extras, .. } = *config;
+        let vocabulary = embedding.table.rows;
+        let layer = if config.tie_embeddings {
+            let bias = (extras.output_bias == Some(true))
+                .then(|| tensors.vector("output.bias", vocabulary, Init::Constant(0.0)));
+            Linear { weight: embedding.table, bias }
+        } else {
+            Linear::with_bias_if(extras.output_bias.unwrap_or(config.bias), tensors, "output", d_model, vocabulary)
+        };
+        let transform = extras.transforms_features.then(|| {
+            let linear = Linear::new(tensors, "transform", d_model, d_model);
+            (linear, config.function(), LayerNorm::new(config, "transform_norm", tensors))
+        });
+        Self { layer, scale: extras.shrinks_features.then(|| (d_model as f32).sqrt().recip()), transform }
+    }
+}

@@ -1,0 +1,51 @@
+//! BERT (Devlin et al. 2019): the 2017 paper's encoder alone, with learned positions.
+
+use super::{Blueprint, Names, Settings, base, extras, function, heads};
+use crate::error::Result;
+use crate::nn::{Extras, FeedActivation, Positions, TransformerConfig};
+use crate::tokens::Template;
+
+const NAMES: Names = &[
+    ("source_embedding.", "embeddings.word_embeddings."),
+    ("positions.", "embeddings.position_embeddings."),
+    ("first_sentence.", "embeddings.token_type_embeddings."),
+    ("embedding_norm.", "embeddings.LayerNorm."),
+    (
+        "encoder.layers.N.self_attn.in_proj_",
+        "encoder.layer.N.attention.self.query.+encoder.layer.N.attention.self.key.+encoder.layer.N.attention.self.value.",
+    ),
+    ("encoder.layers.N.self_attn.out_proj.", "encoder.layer.N.attention.output.dense."),
+    ("encoder.layers.N.norm1.", "encoder.layer.N.attention.output.LayerNorm."),
+    ("encoder.layers.N.linear1.", "encoder.layer.N.intermediate.dense."),
+    ("encoder.layers.N.linear2.", "encoder.layer.N.output.dense."),
+    ("encoder.layers.N.norm2.", "encoder.layer.N.output.LayerNorm."),
+    ("transform.", "cls.predictions.transform.dense."),
+    ("transform_norm.", "cls.predictions.transform.LayerNorm."),
+    ("output.", "cls.predictions.decoder.|cls.predictions."),
+];
+
+pub fn read(settings: &Settings) -> Result<Blueprint> {
+    settings.only("position_embedding_type", "absolute".to_string())?;
+    settings.only("is_decoder", false)?;
+    let d_model = settings.size(&["hidden_size"], 768)?;
+    let config = TransformerConfig {
+        d_model,
+        heads: heads(settings, &["num_attention_heads"], 12, d_model)?,
+        d_ff: settings.size(&["intermediate_size"], 3072)?,
+        encoder_layers: settings.size(&["num_hidden_layers"], 12)?,
+        decoder_layers: 0,
+        activation: FeedActivation::Gelu,
+        positions: Positions::Learned,
+        max_positions: settings.size(&["max_position_embeddings"], 512)?,
+        extras: Extras {
+            output_bias: Some(true),
+            normalises_embeddings: true,
+            transforms_features: true,
+            ..extras(settings.positive("layer_norm_eps", 1e-12)?, function(settings, "hidden_act", "gelu")?)
+        },
+        ..base(settings, true)?
+    };
+    let vocabulary = settings.size(&["vocab_size"], 30_522)?;
+    let template = Template::Gaps { mask: None };
+    Ok(Blueprint { config, vocabulary, template, ends: Vec::new(), opening: None, names: NAMES, is_transposed: false })
+}

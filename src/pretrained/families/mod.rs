@@ -1,0 +1,108 @@
+//! What each family's `config.json` means. Defaults are those of transformers.
+//!
+//! A setting that changes the arithmetic is honoured, or refused by name.
+
+mod bert;
+mod gpt2;
+mod llama;
+mod t5;
+
+use serde_json::{Map, Value};
+
+use super::settings::Settings;
+use super::weights::WeightFiles;
+use crate::error::Result;
+use crate::nn::{Extras, TransformerConfig};
+use crate::tensor::Activation;
+use crate::tokens::{Id, Template};
+
+/// The start of a tensor's name here, and in the file. `N` is a layer's number. In the file's, `+` joins tensors that
+/// are stacked, and `|` parts names to try in turn.
+type Names = &'static [(&'static str, &'static str)];
+
+pub struct Blueprint {
+    pub config: TransformerConfig,
+    pub vocabulary: usize,
+    pub template: Template,
+    pub ends: Vec<Id>,
+    pub opening: Option<Id>,
+    pub names: Names,
+    /// Its blocks' matrices are [inputs, outputs].
+    pub is_transposed: bool,
+}
+
+pub fn read(settings: &Settings) -> Result<Blueprint> {
+    let read = match settings.or("model_type", String::new())?.as_str() {
+        "gpt2" => gpt2::read,
+        "llama" => llama::read,
+        "t5" => t5::read,
+        "bert" => bert::read,
+        _ => {
+            return Err(settings.refusal("model_type", "which is not supported").list(["gpt2", "llama", "t5", "bert"]));
+        }
+    };
+    for key in ["quantization_config", "pruned_heads"] {
+        settings.only(key, Map::<String, Value>::new())?;
+    }
+    settings.only("add_cross_attention", false)?;
+    read(settings)
+}
+
+impl Blueprint {
+    /// Settles what the config leaves to the weights. Returns notices.
+    pub fn fit_to(&mut self, files: &WeightFiles) -> Vec<String> {
+        self.config.tie_embeddings &= !files.has("output.weight", self);
+        if !self.config.extras.transforms_features || files.has("transform.weight", self) {
+            return Vec::new();
+        }
+        self.config.tie_embeddings = true;
+        self.config.extras.transforms_features = false;
+        self.config.extras.output_bias = Some(false);
+        vec!["this model has no layer that predicts tokens, so only its attention is shown".into()]
+    }
+}
+
+/// What all the families have in common.
+fn base(settings: &Settings, is_tied: bool) -> Result<TransformerConfig> {
+    Ok(TransformerConfig {
+        encoder_layers: 0,
+        scale_embeddings: false,
+        tie_embeddings: settings.or("tie_word_embeddings", is_tied)?,
+        ..TransformerConfig::default()
+    })
+}
+
+fn extras(epsilon: f64, function: Activation) -> Extras {
+    Extras {
+        epsilon: epsilon as f32,
+        function: Some(function),
+        output_bias: Some(false),
+        is_pretrained: true,
+        ..Extras::default()
+    }
+}
+
+fn function(settings: &Settings, key: &str, default: &str) -> Result<Activation> {
+    function_named(&settings.or(key, default.to_string())?)
+        .ok_or_else(|| settings.refusal(key, "which is not supported"))
+}
+
+fn function_named(name: &str) -> Option<Activation> {
+    match name {
+        "relu" => Some(Activation::Relu),
+        "gelu" | "gelu_python" => Some(Activation::ExactGelu),
+        "gelu_new" | "gelu_fast" | "gelu_pytorch_tanh" | "gelu_python_tanh" | "gelu_accurate" => Some(Activation::Gelu),
+        "silu" | "swish" => Some(Activation::Silu),
+        _ => None,
+    }
+}
+
+/// A number of heads that divides the width.
+fn heads(settings: &Settings, keys: &[&str], default: usize, width: usize) -> Result<usize> {
+    let heads = settings.size(keys, default)?;
+    if width.is_multiple_of(heads) {
+        Ok(heads)
+    } else {
+        Err(settings.refusal(keys[0], &format!("which does not divide {width}")))
+    }
+}

@@ -1,0 +1,99 @@
+//! From a typed "why?" to its tokens.
+
+use itertools::Itertools;
+
+use super::Setup;
+use crate::error::{Error, Result};
+use crate::inspect::{Input, Subject, Trace, Why};
+use crate::nn::{Padding, Side};
+use crate::scenario::Intervention;
+use crate::text::counted;
+use crate::tokens::{Example, Id};
+
+impl Setup {
+    /// About one of a trace's output tokens. A position past the end is the last.
+    pub fn subject_of(&self, trace: &Trace, padding: Padding, why: &Why) -> Result<Subject> {
+        let position = why.position.min(trace.output_ids.len().saturating_sub(1));
+        self.subject(trace.example.clone(), &trace.output_ids, padding, &Why { position, ..why.clone() })
+    }
+
+    /// `outputs` is what the example's positions predict.
+    pub fn subject(&self, mut example: Example, outputs: &[usize], padding: Padding, why: &Why) -> Result<Subject> {
+        if self.is_worked() {
+            return Err(Error::new("a worked example ends at its context, so it has no token to explain"));
+        }
+        let position = why.position;
+        let Some(&token) = outputs.get(position) else {
+            let tokens = outputs.iter().map(|&id| id as Id).collect::<Vec<_>>();
+            return Err(match outputs.len() {
+                0 if self.tokenizer.fills_gaps() => {
+                    Error::new("the input has no [MASK], so there is no token to explain")
+                }
+                count => Error::new(format!(
+                    "there is no position {position}: the answer has {}, counted from 0: {}",
+                    counted(count, "token"),
+                    self.cut(Side::Target, &tokens)
+                )),
+            });
+        };
+        example.links.clear();
+        // Under a causal mask, later tokens change nothing.
+        if self.pretrained.is_some() && !self.tokenizer.fills_gaps() {
+            example.target.truncate(position + 1);
+        }
+        let against = why.against.as_deref().map(|text| self.rival(text, position)).transpose();
+        let other = why.patch_from.as_deref().map(|text| self.other_source(text, &example)).transpose();
+        let other =
+            other.map_err(|error| error.under("patch_from"))?.map(|source| Example { source, ..example.clone() });
+        Ok(Subject {
+            example,
+            padding,
+            position,
+            token,
+            against: against.map_err(|error| error.under("against"))?,
+            other,
+        })
+    }
+
+    /// The text's token at this position, or its only one.
+    fn rival(&self, text: &str, position: usize) -> Result<usize> {
+        let (mut ids, unknown) = self.tokenizer.read(Side::Target, text);
+        if let Some(token) = unknown.first() {
+            return Err(Error::new(format!("\"{token}\" is not in the vocabulary, so it has no logit")));
+        }
+        if ids.len() != 1 {
+            ids.extend(self.tokenizer.markers.end.filter(|_| self.tokenizer.closes_targets()));
+        }
+        let missing =
+            || Error::new(format!("\"{text}\" has no token at position {position}: {}", self.cut(Side::Target, &ids)));
+        ids.get(if ids.len() == 1 { 0 } else { position }).map(|&id| id as usize).ok_or_else(missing)
+    }
+
+    /// Refuses one whose positions do not match the example's.
+    fn other_source(&self, text: &str, example: &Example) -> Result<Vec<Id>> {
+        let (other, _) = self.task_for_input()?.read_input(text)?;
+        let both = [&example.source, &other];
+        let [own, theirs] = both.map(|ids| self.cut(Side::Source, ids));
+        if other.len() != example.source.len() {
+            let [own_count, count] = both.map(|ids| counted(ids.len(), "token"));
+            return Err(Error::new(format!(
+                "patching needs texts of equal length, but the input has {own_count} ({own}) and the other has {count} ({theirs})"
+            )));
+        }
+        if !other.iter().zip(&example.source).all(|(a, b)| self.tokenizer.is_gap(*a) == self.tokenizer.is_gap(*b)) {
+            return Err(Error::new(format!("patching needs each [MASK] in the same place: ({own}) and ({theirs})")));
+        }
+        Ok(other)
+    }
+
+    /// For the scenario's interventions and these.
+    pub fn check_patches(&self, extra: &[Intervention], input: &Input) -> Result<()> {
+        let mut texts = self.scenario.interventions.iter().chain(extra).filter_map(|one| one.from.as_deref());
+        texts.try_for_each(|text| self.other_source(text, &input.example).map(drop))
+    }
+
+    /// `a|red|fox`
+    fn cut(&self, side: Side, ids: &[Id]) -> String {
+        ids.iter().map(|&id| self.tokenizer.token(side, id as usize)).join("|")
+    }
+}

@@ -1,0 +1,104 @@
+//! Weights that stay in their files, mapped into memory, in the precision and the order that they were published in.
+//!
+//! A [`Param`] still names a place in one flat list. That list is never made: each stretch of it points into a file.
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+use nalgebra::DMatrix;
+
+use super::Param;
+use super::kernels::stored_product::widen;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Precision {
+    F32,
+    F16,
+    Bf16,
+}
+
+impl Precision {
+    pub fn bytes(self) -> usize {
+        if self == Self::F32 { 4 } else { 2 }
+    }
+}
+
+pub fn map_file(file: &File) -> std::io::Result<Arc<Mmap>> {
+    // SAFETY: the bytes are only read, and any bytes are valid numbers. As with any mapped file, another program must
+    // not cut it short meanwhile.
+    unsafe { Mmap::map(file) }.map(Arc::new)
+}
+
+/// A matrix of [outputs, inputs] in a file.
+#[derive(Clone)]
+pub struct StoredMatrix {
+    pub file: Arc<Mmap>,
+    /// Of its first byte, which need not be aligned.
+    pub start: usize,
+    pub precision: Precision,
+    pub outputs: usize,
+    pub inputs: usize,
+    /// The file has a line for each input, as GPT-2's does, and not one for each output.
+    pub is_transposed: bool,
+    /// How many numbers lie between the starts of two lines.
+    pub stride: usize,
+}
+
+impl StoredMatrix {
+    /// `count` numbers of one line of the file.
+    #[inline(always)]
+    pub(super) fn line(&self, line: usize, first: usize, count: usize) -> &[u8] {
+        let size = self.precision.bytes();
+        &self.file[self.start + (line * self.stride + first) * size..][..count * size]
+    }
+
+    fn with_outputs(&self, first: usize, outputs: usize) -> Self {
+        let skipped = if self.is_transposed { first } else { first * self.stride };
+        Self { start: self.start + skipped * self.precision.bytes(), outputs, ..self.clone() }
+    }
+
+    /// Line after line, as the file has them.
+    pub fn numbers(&self) -> Vec<f32> {
+        let [lines, length] =
+            if self.is_transposed { [self.inputs, self.outputs] } else { [self.outputs, self.inputs] };
+        let mut numbers = vec![0.0; lines * length];
+        for (line, to) in numbers.chunks_exact_mut(length).enumerate() {
+            widen(self.precision, self.line(line, 0, length), to);
+        }
+        numbers
+    }
+
+    /// [inputs, outputs]
+    pub fn transposed(&self) -> DMatrix<f32> {
+        let make = if self.is_transposed { DMatrix::from_row_slice } else { DMatrix::from_column_slice };
+        make(self.inputs, self.outputs, &self.numbers())
+    }
+}
+
+/// Each list is by rising place in the flat list.
+#[derive(Default)]
+pub struct StoredWeights {
+    pub matrices: Vec<(usize, StoredMatrix)>,
+    /// Biases and gains are few, and are copied.
+    pub vectors: Vec<(usize, Vec<f32>)>,
+}
+
+impl StoredWeights {
+    pub fn matrix(&self, param: Param) -> StoredMatrix {
+        let (skipped, whole) = holder(&self.matrices, param);
+        whole.with_outputs(skipped / param.stride, param.rows)
+    }
+
+    pub fn vector(&self, param: Param) -> &[f32] {
+        let (skipped, whole) = holder(&self.vectors, param);
+        &whole[skipped..][..param.cols]
+    }
+}
+
+/// The part that a param lies in, and how far into it.
+fn holder<T>(parts: &[(usize, T)], param: Param) -> (usize, &T) {
+    let (start, part) = &parts[parts.partition_point(|(start, _)| *start <= param.offset) - 1];
+    (param.offset - start, part)
+}

@@ -1,0 +1,100 @@
+//! Every head as one cell, coloured by a measure, beside the selected head's grid.
+
+use crate::inspect::{HeadTrace, Measure};
+use crate::nn::HeadId;
+use crate::scenario::{Cells, Hidden, PanelName};
+use crate::text::{Width, capitalized, counted};
+use crate::ui::widgets::caption::tally;
+use crate::ui::widgets::layer_map::{LayerCell, LayerMap, attention_label};
+use crate::ui::widgets::{attention, strip, thumbnail};
+use crate::ui::{Caption, Hit, Landmark, Pen, Scale, Screen, Sort, share, split_left};
+use ratatui::layout::Rect;
+
+/// Few heads have much of it, so they stand out.
+pub const FIRST_MEASURE: Measure = Measure::PreviousToken;
+/// A narrower panel has no room for a grid's labels.
+const FULL_GRID: usize = 44;
+
+pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
+    let inspection = &screen.snapshot.inspection;
+    let model = &inspection.setup.model;
+    let attentions = model.attentions();
+    let per_layer = attentions[0].heads;
+    let measure = if let Sort::By(measure) = screen.selection.sort { measure } else { FIRST_MEASURE };
+    let figures: Vec<Option<f64>> =
+        (0..inspection.trace.heads.len()).map(|index| tally(screen.snapshot, index).mean(measure)).collect();
+    // Entropy is no share, so its colours run up to the largest.
+    let most = (measure == Measure::Entropy).then(|| figures.iter().flatten().copied().fold(1e-6, f64::max) as f32);
+    let scale = most.map_or(Scale::Share, Scale::UpTo);
+    let cell = |row: usize, head: usize| match figures.get(row * per_layer + head)? {
+        _ if screen.hides(Hidden::Weights) => Some(LayerCell::Unknown("?")),
+        Some(figure) => Some(LayerCell::Figure(*figure as f32)),
+        None => Some(LayerCell::Unknown("–")),
+    };
+    let row = attentions.iter().position(|attention| attention.id == selected.id.attention).unwrap_or(0);
+    let map = LayerMap {
+        columns: (0..per_layer)
+            .map(|head| if per_layer > 16 { head.to_string() } else { format!("H{head}") })
+            .collect(),
+        rows: attentions.iter().map(|attention| attention_label(model, attention.id)).collect(),
+        scale,
+        selected: (row, selected.id.head),
+        widths: [1, 9],
+        cell: &cell,
+        mark: &|pen, row, head| pen.mark(Hit::Head(HeadId { attention: attentions[row].id, head })),
+    };
+    let width = map.wanted_width().max(pen.width() * 2 / 5).min(pen.width().saturating_sub(20));
+    let shown = [PanelName::Overview, PanelName::Attention].map(|panel| screen.shows(panel));
+    let area = under_the_text(pen, screen, shown[1] && pen.height() > attentions.len().min(14) + 3);
+    let [left, right] = share(area, split_left(area, width), shown);
+
+    let mut own = pen.at(left);
+    own.mark(Landmark::Panel(PanelName::Overview));
+    map.draw(&mut own.frame(&format!("{} of all {} heads", capitalized(measure.label()), figures.len())));
+    let mut footer = own.footer();
+    let x = strip::legend(&mut footer, 0, 0, scale);
+    footer.text(x, 0, &format!(" {} ", measured_on(screen, measure)), footer.theme.dim);
+    if !right.is_empty() {
+        preview(&mut pen.at(right), screen, selected, row * per_layer + selected.id.head);
+    }
+}
+
+/// With room for it, a line says which text the grid is of. Returns the rest.
+fn under_the_text(pen: &mut Pen, screen: Screen, has_room: bool) -> Rect {
+    let inspection = &screen.snapshot.inspection;
+    if has_room {
+        let arrow = if inspection.setup.tokenizer.is_text() { "" } else { " → " };
+        let answer = format!("{arrow}{}", inspection.trace.text);
+        pen.spans(1, 0, &[(inspection.input_text(), pen.theme.text), (answer, pen.theme.dim)]);
+    }
+    pen.below(has_room.into()).area()
+}
+
+fn measured_on(screen: Screen, measure: Measure) -> String {
+    let has_random = screen.snapshot.inspection.setup.task.as_ref().is_some_and(|task| !task.random.is_empty());
+    match screen.snapshot.evaluation() {
+        None => "on this input, until more is measured".into(),
+        Some(_) if has_random && measure == Measure::Induction => "on repeated random tokens".into(),
+        Some(all) => {
+            format!("on {}", counted(all.total.examples as usize, if has_random { "sentence" } else { "example" }))
+        }
+    }
+}
+
+fn preview(pen: &mut Pen, screen: Screen, head: &HeadTrace, index: usize) {
+    let name = head.id.short_name();
+    if pen.width() >= FULL_GRID {
+        return attention::panel(pen, screen, head, &name, Cells::Weights);
+    }
+    pen.mark(Landmark::Panel(PanelName::Attention));
+    let theme = pen.theme;
+    let mut inside = pen.frame(&name);
+    if !screen.hides(Hidden::Weights) {
+        inside.text(0, 0, &Caption::as_sorted(screen, index).pattern, theme.text);
+    }
+    thumbnail::labelled(&mut inside.below(1), &screen.switched_grid(head, Cells::Weights));
+    let note = screen.selection.switches.note().trim_start_matches([',', ' ']);
+    if note.width() > 0 {
+        pen.footer().text(0, 0, note, theme.dim);
+    }
+}

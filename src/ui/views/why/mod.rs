@@ -1,0 +1,190 @@
+//! Why: what each part adds to one token, what each layer would answer, and what patching changes.
+
+mod commands;
+mod inside;
+mod parts;
+mod positions;
+mod question;
+
+use std::any::Any;
+
+use ratatui::layout::Layout;
+
+use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
+use crate::controller::{Needs, Snapshot, Sweep, WhyNeeds};
+use crate::inspect::Why;
+use crate::lesson::Page;
+use crate::nn::Part;
+use crate::scenario::{PanelName, Picture, Zoom};
+use crate::ui::{GETTING_READY, Hit, Landmark, Pen, Screen, Selection, clamped, rows_or_rest};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WhyView {
+    pub why: Why,
+    /// A part that is no head, if one is selected.
+    other_part: Option<Part>,
+    zoomed_in: bool,
+    /// In the lens and the stream. None is the last.
+    layer: Option<usize>,
+    column: Option<usize>,
+}
+
+/// Things to click: one of the answer's tokens, and a (layer, position).
+#[derive(Clone, Copy)]
+struct Explained(usize);
+#[derive(Clone, Copy)]
+struct LayerAndPosition(usize, usize);
+
+/// No target: it tells the arrow keys how many layers and positions there are.
+#[derive(Clone, Copy)]
+struct Extent(usize, usize);
+
+impl WhyView {
+    fn picture(&self, selection: &Selection, snapshot: &Snapshot) -> Picture {
+        selection.picture_among(self.pictures(snapshot))
+    }
+
+    /// Patching is of heads alone.
+    fn part(&self, selection: &Selection, snapshot: &Snapshot) -> Option<Part> {
+        let head = selection.head_in(&snapshot.inspection.trace).map(|head| Part::Head(head.id));
+        self.other_part.filter(|_| self.picture(selection, snapshot) == Picture::Contributions).or(head)
+    }
+
+    fn cell(&self, Extent(layers, positions): Extent) -> (usize, usize) {
+        let within = |chosen: Option<usize>, count: usize| clamped(chosen.unwrap_or(usize::MAX), 0, count);
+        (within(self.layer, layers), within(self.column, positions))
+    }
+
+    fn shows_parts(&self, selection: &Selection, snapshot: &Snapshot) -> bool {
+        self.zoomed_in || matches!(self.picture(selection, snapshot), Picture::Contributions | Picture::Patches)
+    }
+}
+
+impl View for WhyView {
+    fn about(&self) -> &'static str {
+        "Why: contributions, the lens, patching"
+    }
+
+    fn draw(&self, pen: &mut Pen, screen: Screen) {
+        let inspection = &screen.snapshot.inspection;
+        let explanation = match &inspection.why {
+            Some(Ok(explanation)) => explanation,
+            Some(Err(problem)) => return pen.empty_frame("Why", problem),
+            None => return pen.empty_frame("Why", inspection.problem.as_deref().unwrap_or(GETTING_READY)),
+        };
+        let [top, body] = Layout::vertical([2, 0].map(rows_or_rest)).areas(pen.area());
+        pen.at(top).mark(Landmark::Panel(PanelName::Question));
+        question::draw(&mut pen.at(top), screen, explanation);
+        let pen = &mut pen.at(body);
+        match (self.picture(screen.selection, screen.snapshot), self.part(screen.selection, screen.snapshot)) {
+            (_, Some(part)) if self.zoomed_in => inside::draw(pen, screen, explanation, part),
+            (Picture::Lens, _) => positions::lens(pen, screen, explanation),
+            (Picture::Patches | Picture::Stream, _) if explanation.other.is_none() => {
+                let is_of_stream = screen.selection.picture == Some(Picture::Stream);
+                pen.empty_frame(
+                    if is_of_stream { "Patching the stream" } else { "Patching heads" },
+                    how_to_patch(screen),
+                );
+            }
+            (Picture::Stream, _) => positions::stream(pen, screen, explanation),
+            (_, None) => pen.empty_frame("Patching", screen.no_head()),
+            (Picture::Patches, Some(part)) => parts::patches(pen, screen, explanation, part),
+            (_, Some(part)) => parts::contributions(pen, screen, explanation, part),
+        }
+    }
+
+    fn hints(&self, screen: Screen) -> Vec<Hint> {
+        let mut hints = vec![("←↑↓→", "select")];
+        if self.zoomed_in {
+            hints.extend([("Enter", "arithmetic"), ("Esc", "out")]);
+        } else if self.shows_parts(screen.selection, screen.snapshot) {
+            hints.push(("Enter", "look inside"));
+        }
+        hints.extend([("r", "next token"), ("a", "against"), ("u", "patch from"), hint::MUTE, ("/", "your input")]);
+        hints
+    }
+
+    fn needs(&self, selection: &Selection, snapshot: &Snapshot) -> Needs {
+        let sweep = match self.picture(selection, snapshot) {
+            _ if self.zoomed_in => self.part(selection, snapshot).map(Sweep::Pushes),
+            Picture::Lens => Some(Sweep::Lens),
+            Picture::Patches => Some(Sweep::Heads),
+            Picture::Stream => Some(Sweep::Stream),
+            _ => snapshot.inspection.setup.has_timeline().then_some(Sweep::History),
+        };
+        Needs { why: Some(WhyNeeds { why: self.why.clone(), sweep }), ..Needs::default() }
+    }
+
+    fn arrow(&mut self, across: isize, down: isize, Context { selection, snapshot, hits }: &mut Context) {
+        if !self.shows_parts(selection, snapshot) {
+            let Some((_, extent @ Extent(layers, positions))) = hits.all().next() else { return };
+            let (layer, column) = self.cell(extent);
+            self.layer = Some(clamped(layer, down, layers));
+            self.column = Some(clamped(column, across, positions));
+        } else if let Some(part) = self.part(selection, snapshot) {
+            let table = parts::table(snapshot, self.picture(selection, snapshot));
+            let (row, column) = parts::place_of(&table, part);
+            let row = &table[clamped(row, down, table.len())];
+            match row[clamped(column, across, row.len())] {
+                Part::Head(id) => (selection.head, self.other_part) = (Some(id), None),
+                other => self.other_part = Some(other),
+            }
+        }
+    }
+
+    fn zoom(&mut self, direction: ZoomDirection, _: &Snapshot) -> Option<ViewName> {
+        let was_in = std::mem::replace(&mut self.zoomed_in, direction == ZoomDirection::In);
+        (was_in && self.zoomed_in && self.other_part.is_none()).then_some(ViewName::Scores)
+    }
+
+    fn hand_over(&self, selection: &mut Selection, snapshot: &Snapshot) {
+        selection.query = snapshot.inspection.explanation().map_or(0, |explanation| explanation.row);
+        selection.key = None;
+    }
+
+    fn leave(&mut self) {
+        self.zoomed_in = false;
+    }
+
+    fn pictures(&self, snapshot: &Snapshot) -> &'static [Picture] {
+        match snapshot.inspection.setup.model.as_transformer() {
+            Some(_) => &[Picture::Contributions, Picture::Lens, Picture::Patches, Picture::Stream],
+            None => &[Picture::Patches],
+        }
+    }
+
+    fn show_picture(&mut self) {
+        self.zoomed_in = false;
+    }
+
+    fn click(&mut self, target: &dyn Any, _: &mut Context) {
+        if let Some(&Explained(position)) = target.downcast_ref() {
+            self.why.position = position;
+        } else if let Some(&LayerAndPosition(layer, column)) = target.downcast_ref() {
+            (self.layer, self.column) = (Some(layer), Some(column));
+        } else if let Some(Hit::Head(_)) = target.downcast_ref() {
+            self.other_part = None;
+        } else if let Some(&part) = target.downcast_ref::<Part>() {
+            self.other_part = Some(part);
+        }
+    }
+
+    fn follow(&mut self, page: &Page) {
+        let zoomed_in = page.zoom == Zoom::Grid && page.view == ViewName::Why;
+        *self =
+            Self { why: page.why(), zoomed_in, layer: page.focus.layer, column: page.focus.query, other_part: None };
+    }
+
+    fn commands(&self) -> &'static [ViewCommand] {
+        commands::ALL
+    }
+}
+
+fn how_to_patch(screen: Screen) -> &'static str {
+    if screen.snapshot.inspection.setup.model.as_transformer().is_none() {
+        return "An RNN has no residual stream, so it has no contributions and no lens. Its attention can be patched: \
+                press u, and give another input of as many tokens.";
+    }
+    "Patching runs the model again with one part's numbers taken from another input. If the answer changes, that part \
+     carried the difference. Press u, and change a word of the input so that the answer should change too."
+}

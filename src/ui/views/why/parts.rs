@@ -1,0 +1,208 @@
+//! Contributions and patches, as layers × heads, beside the largest of them.
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+
+use crate::controller::Snapshot;
+use crate::inspect::Explanation;
+use crate::nn::{ModelConfig, Part, Site};
+use crate::scenario::{Hidden, PanelName, Picture};
+use crate::text::Width;
+use crate::ui::curves::Plot;
+use crate::ui::labels::{fixed, signed};
+use crate::ui::widgets::layer_map::{LayerCell, LayerMap, attention_label};
+use crate::ui::widgets::{chart, strip};
+use crate::ui::{Hit, Landmark, Pen, Scale, Screen, share, split_bottom, split_left};
+
+/// A row for each attention. Contributions leave out an encoder that only feeds a decoder, and have each layer's
+/// feed-forward network after its last heads.
+pub fn table(snapshot: &Snapshot, picture: Picture) -> Vec<Vec<Part>> {
+    let model = &snapshot.inspection.setup.model;
+    let mut attentions = model.attentions();
+    let mut last_site = None;
+    if let (ModelConfig::Transformer(config), Picture::Contributions) = (&model.config, picture) {
+        attentions.retain(|attention| attention.id.site != Site::Encoder || config.decoder_layers == 0);
+        last_site = attentions.last().map(|attention| attention.id.site).filter(|_| config.d_ff > 0);
+    }
+    let rows = attentions.into_iter().map(|attention| {
+        let feed_forward = (Some(attention.id.site) == last_site).then_some(Part::FeedForward(attention.id.layer));
+        attention.head_ids().map(Part::Head).chain(feed_forward).collect()
+    });
+    rows.collect()
+}
+
+/// (row, column), or the first cell.
+pub fn place_of(table: &[Vec<Part>], part: Part) -> (usize, usize) {
+    let find = |(row, parts): (usize, &Vec<Part>)| Some((row, parts.iter().position(|other| *other == part)?));
+    table.iter().enumerate().find_map(find).unwrap_or_default()
+}
+
+pub fn contributions(pen: &mut Pen, screen: Screen, explanation: &Explanation, selected: Part) {
+    let figures: Vec<(Part, f32)> = explanation.contributions.iter().map(|one| (one.part, one.value)).collect();
+    let [top, bottom] = split_bottom(pen.area(), 1);
+    let has_chart = screen.snapshot.inspection.setup.has_timeline() && screen.shows(PanelName::Curves);
+    let is_beside = has_chart || screen.shows(PanelName::Largest);
+    let rest = map(&mut pen.at(top), screen, Picture::Contributions, &figures, selected, is_beside);
+    let has_list = screen.shows(PanelName::Largest) && (!has_chart || rest.height >= 18);
+    let [list, curve] = share(rest, split_bottom(rest, usize::from(rest.height) * 3 / 5), [has_list, has_chart]);
+    largest(&mut pen.at(list), screen, &figures, selected);
+    if has_chart && !curve.is_empty() {
+        over_training(&mut pen.at(curve), screen, explanation, selected);
+    }
+    if !screen.hides(Hidden::Weights) {
+        sum(&mut pen.at(bottom), explanation);
+    }
+}
+
+pub fn patches(pen: &mut Pen, screen: Screen, explanation: &Explanation, selected: Part) {
+    let theme = pen.theme;
+    let before = explanation.own.logit_difference;
+    let heads = screen.snapshot.inspection.setup.model.heads().into_iter().map(Part::Head);
+    let changes: Vec<(Part, f32)> =
+        heads.zip(&screen.snapshot.details.sweeps.heads).map(|(part, after)| (part, after - before)).collect();
+    let [top, bottom] = split_bottom(pen.area(), 1);
+    let rest = map(&mut pen.at(top), screen, Picture::Patches, &changes, selected, screen.shows(PanelName::Largest));
+    largest(&mut pen.at(rest), screen, &changes, selected);
+    if let Some((_, change)) =
+        changes.iter().find(|(part, _)| *part == selected).filter(|_| !screen.hides(Hidden::Weights))
+    {
+        let words = format!("with {} from the other text: ", name(screen, selected));
+        let figures = format!("{} → {}", fixed(before, 2), fixed(before + change, 2));
+        pen.at(bottom).spans(1, 0, &[(words, theme.dim), (figures, theme.strong)]);
+    }
+}
+
+/// Returns the room that is left beside it, if any is wanted.
+fn map(
+    pen: &mut Pen,
+    screen: Screen,
+    picture: Picture,
+    figures: &[(Part, f32)],
+    selected: Part,
+    leaves_room: bool,
+) -> Rect {
+    let model = &screen.snapshot.inspection.setup.model;
+    let table = table(screen.snapshot, picture);
+    let cell = |row: usize, column: usize| {
+        let part = table[row].get(column)?;
+        Some(match figures.iter().find(|(own, _)| own == part) {
+            _ if screen.hides(Hidden::Weights) => LayerCell::Unknown("?"),
+            Some((_, figure)) => LayerCell::Figure(*figure),
+            None => LayerCell::Unknown("…"),
+        })
+    };
+    let widest = table.iter().max_by_key(|row| row.len()).map_or(&[][..], Vec::as_slice);
+    let title = |part: &Part| if let Part::Head(id) = part { format!("H{}", id.head) } else { "ff".into() };
+    let label = |row: &Vec<Part>| {
+        if let Part::Head(id) = row[0] { attention_label(model, id.attention) } else { String::new() }
+    };
+    // A feed-forward network often adds more than any head, and would leave them all grey.
+    let of_heads = figures.iter().filter(|(part, _)| matches!(part, Part::Head(_)));
+    let scale = Scale::around_zero(of_heads.map(|(_, figure)| *figure));
+    let map = LayerMap {
+        columns: widest.iter().map(title).collect(),
+        rows: table.iter().map(label).collect(),
+        scale,
+        selected: place_of(&table, selected),
+        widths: [1, 9],
+        cell: &cell,
+        mark: &|pen, row, column| mark(pen, table[row][column]),
+    };
+    let width = map.wanted_width().max(pen.width() / 2).min(pen.width().saturating_sub(18));
+    let [own, rest] = share(pen.area(), split_left(pen.area(), width), [screen.shows(PanelName::Parts), leaves_room]);
+    let mut pen = pen.at(own);
+    pen.mark(Landmark::Panel(PanelName::Parts));
+    map.draw(&mut pen.frame(if picture == Picture::Patches {
+        "The change when one head is patched"
+    } else {
+        "What each part adds"
+    }));
+    let mut footer = pen.footer();
+    let x = if screen.hides(Hidden::Weights) { 0 } else { strip::legend(&mut footer, 0, 0, scale) };
+    if widest.iter().any(|part| matches!(part, Part::FeedForward(_))) {
+        footer.first_that_fits(x, 0, &[" ff: feed-forward "], footer.theme.dim);
+    }
+    rest
+}
+
+fn mark(pen: &mut Pen, part: Part) {
+    if let Part::Head(id) = part { pen.mark(Hit::Head(id)) } else { pen.mark(part) }
+}
+
+/// Without the site, where the model has only the one.
+pub fn name(screen: Screen, part: Part) -> String {
+    match part {
+        Part::Head(id) => {
+            format!("{} H{}", attention_label(&screen.snapshot.inspection.setup.model, id.attention), id.head)
+        }
+        Part::FeedForward(layer) => format!("L{layer} ff"),
+        _ => part.name(),
+    }
+}
+
+fn largest(pen: &mut Pen, screen: Screen, figures: &[(Part, f32)], selected: Part) {
+    let theme = pen.theme;
+    pen.mark(Landmark::Panel(PanelName::Largest));
+    let mut pen = pen.frame("Largest");
+    if screen.hides(Hidden::Weights) {
+        return;
+    }
+    let sorted = figures.iter().sorted_by(|a, b| b.1.abs().total_cmp(&a.1.abs())).take(pen.height()).collect_vec();
+    let left = sorted
+        .iter()
+        .map(|(part, _)| name(screen, *part).width())
+        .max()
+        .unwrap_or(0)
+        .min(pen.width().saturating_sub(8))
+        + 7;
+    for (y, &&(part, figure)) in sorted.iter().enumerate() {
+        pen.part(0, y, left - 6, 1).text(0, 0, &name(screen, part), theme.label(part == selected));
+        pen.right(left, y, &signed(figure), theme.text);
+        let room = pen.width().saturating_sub(left + 1);
+        strip::bar(
+            &mut pen,
+            left + 1,
+            y,
+            room,
+            figure.abs() / sorted[0].1.abs(),
+            theme.series(usize::from(figure > 0.0)),
+        );
+        mark(&mut pen.part(0, y, usize::MAX, 1), part);
+    }
+}
+
+fn over_training(pen: &mut Pen, screen: Screen, explanation: &Explanation, selected: Part) {
+    pen.mark(Landmark::Panel(PanelName::Curves));
+    let index = explanation.contributions.iter().position(|one| one.part == selected);
+    let history = screen.snapshot.details.sweeps.history.iter().filter(|_| !screen.hides(Hidden::Weights));
+    let figures: Vec<(usize, f32)> = history.filter_map(|(step, all)| Some((*step, all[index?]))).collect();
+    let name = name(screen, selected);
+    let plot = Plot::of_contribution(screen.snapshot, screen.selection, &name, &figures);
+    chart::panel(pen, &Plot { title: format!("What {name} adds, by step"), ..plot }, false);
+}
+
+/// The four kinds of part, and their total.
+fn sum(pen: &mut Pen, explanation: &Explanation) {
+    let theme = pen.theme;
+    let has_feed_forward = explanation.contributions.iter().any(|one| matches!(one.part, Part::FeedForward(_)));
+    let terms = [
+        ("embedding", Some(Part::Embedding), explanation.sum(|part| part == Part::Embedding)),
+        ("heads", None, explanation.sum(|part| matches!(part, Part::Head(_)))),
+        (
+            if pen.width() >= 76 { "feed-forward" } else { "ff" },
+            None,
+            explanation.sum(|part| matches!(part, Part::FeedForward(_))),
+        ),
+        ("biases", Some(Part::Bias), explanation.sum(|part| part == Part::Bias)),
+    ];
+    let mut x = 1;
+    for (_, (name, part, figure)) in terms.into_iter().enumerate().filter(|(index, _)| *index != 2 || has_feed_forward)
+    {
+        let end = pen.spans(x, 0, &[(format!("{name} "), theme.dim), (signed(figure), theme.text)]);
+        if let Some(part) = part {
+            pen.hit(x, 0, end - x, 1, part);
+        }
+        x = end + 2;
+    }
+    pen.spans(x, 0, &[("sum ".into(), theme.dim), (fixed(explanation.sum(|_| true), 2), theme.accent)]);
+}

@@ -1,0 +1,122 @@
+"""Writes tests/fixtures/models: tiny models with random weights, and what transformers makes of each."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+FOLDER = Path(__file__).parent.parent / "fixtures" / "models"
+MARKERS = ["[PAD]", "[END]", "[CLS]", "[MASK]"]
+WORDS = "the cat and the dog sat on the mat"
+SMALL = {"hidden_size": 16, "intermediate_size": 12, "num_hidden_layers": 2, "num_attention_heads": 4}
+GPT2 = {"n_embd": 12, "n_inner": 10, "n_layer": 2, "n_head": 3, "n_positions": 48}
+T5 = {"d_model": 10, "d_kv": 3, "d_ff": 12, "num_layers": 2, "num_heads": 2, "decoder_start_token_id": 0}
+LLAMA3 = {
+    "rope_type": "llama3",
+    "rope_theta": 100.0,
+    "factor": 4.0,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+    "original_max_position_embeddings": 16,
+}
+# name: (family, settings, precision)
+CASES: dict[str, tuple[str, dict[str, Any], torch.dtype]] = {
+    "gpt2": ("gpt2", GPT2, torch.float32),
+    "gpt2-later": ("gpt2", GPT2, torch.float16),
+    "gpt2-untied": (
+        "gpt2",
+        GPT2 | {"tie_word_embeddings": False, "activation_function": "gelu", "scale_attn_weights": False},
+        torch.float16,
+    ),
+    "llama": ("llama", SMALL | {"num_key_value_heads": 2, "tie_word_embeddings": True}, torch.bfloat16),
+    "llama-3": (
+        "llama",
+        SMALL | {"head_dim": 8, "num_key_value_heads": 1, "attention_bias": True, "rope_parameters": LLAMA3},
+        torch.bfloat16,
+    ),
+    "t5": ("t5", T5, torch.float32),
+    "t5-gated": (
+        "t5",
+        T5 | {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False, "num_decoder_layers": 1},
+        torch.float16,
+    ),
+    "bert": ("bert", SMALL | {"max_position_embeddings": 48}, torch.float16),
+}
+FRAMES = {"llama": "[CLS] $A", "t5": "$A [END]", "bert": "[CLS] $A [END]"}
+
+
+def byte_pairs(family: str) -> Tokenizer:
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    every_byte = pre_tokenizers.ByteLevel.alphabet()
+    learner = trainers.BpeTrainer(special_tokens=MARKERS, initial_alphabet=every_byte, show_progress=False)
+    tokenizer.train_from_iterator([WORDS], learner)
+    if family in FRAMES:
+        framing = [(marker, MARKERS.index(marker)) for marker in ["[END]", "[CLS]"]]
+        tokenizer.post_processor = processors.TemplateProcessing(FRAMES[family], special_tokens=framing)
+    return tokenizer
+
+
+def forward(model: Any, source: list[int], target: list[int]) -> tuple[torch.Tensor, list[torch.Tensor]]:
+    """A row of logits for each target token, and each attention's weights in the order it runs."""
+    if model.config.model_type == "t5":
+        out = model(torch.tensor([source]), decoder_input_ids=torch.tensor([[0, *target[:-1]]]), output_attentions=True)
+        decoder = [one for pair in zip(out.decoder_attentions, out.cross_attentions, strict=True) for one in pair]
+        return out.logits[0], [*out.encoder_attentions, *decoder]
+    if model.config.model_type == "bert":
+        out = model(torch.tensor([source]), output_attentions=True)
+        return out.logits[0, [at for at, token in enumerate(source) if token == 3]], list(out.attentions)
+    out = model(torch.tensor([source + target[:-1]]), output_attentions=True)
+    return out.logits[0, -len(target) :], list(out.attentions)
+
+
+def expected(model: Any, tokenizer: Tokenizer) -> dict[str, Any]:
+    family = model.config.model_type
+    text = "the[MASK] sat on é[MASK]" if family == "bert" else "the cat sat on é and the"
+    source = tokenizer.encode(text).ids
+    target = tokenizer.encode(" dog mat", add_special_tokens=family == "t5").ids
+    logits, attentions = forward(model, source, target)
+    greedy: list[int] = []
+    while family != "bert" and len(greedy) < 6 and 1 not in greedy:
+        greedy.append(int(forward(model, source, [*greedy, 0])[0][-1].argmax()))
+    return {
+        "input": text,
+        "target": " dog mat",
+        "source_ids": source,
+        "output_ids": target,
+        "loss": torch.nn.functional.cross_entropy(logits, torch.tensor(target)).item(),
+        "likeliest": logits.argmax(-1).tolist(),
+        "logit_difference": float(logits[0, target[0]] - logits[0].mean()),
+        "last_rows": [[round(weight, 5) for weight in head[-1].tolist()] for one in attentions for head in one[0]],
+        "greedy": greedy,
+    }
+
+
+def write(name: str, seed: int) -> None:
+    family, settings, precision = CASES[name]
+    tokenizer = byte_pairs(family)
+    ids = {"vocab_size": tokenizer.get_vocab_size(), "pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 2}
+    classes = {"t5": transformers.AutoModelForSeq2SeqLM, "bert": transformers.AutoModelForMaskedLM}
+    loader = classes.get(family, transformers.AutoModelForCausalLM)
+    torch.manual_seed(seed)
+    model = loader.from_config(transformers.AutoConfig.for_model(family, **ids, **settings))
+    for tensor in model.parameters():
+        tensor += 0.3 * torch.randn_like(tensor)
+    folder = FOLDER / name
+    model.to(precision).save_pretrained(folder, max_shard_size="12KB" if name == "llama-3" else "1GB")
+    (folder / "generation_config.json").unlink(missing_ok=True)
+    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    saved = loader.from_pretrained(folder, attn_implementation="eager", dtype=torch.float32).eval()
+    (folder / "expected.json").write_text(json.dumps(expected(saved, tokenizer)) + "\n")
+
+
+if __name__ == "__main__":
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    with torch.no_grad():
+        for number, case in enumerate(CASES):
+            write(case, number)
