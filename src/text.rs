@@ -158,7 +158,8 @@ pub fn brief(value: f64) -> String {
 pub fn percent(share: f64) -> String {
     match 100.0 * share {
         whole if whole > 99.5 && whole < 100.0 - 1e-4 => format!("{:.1}%", whole.min(99.9)),
-        whole if whole > 1e-4 && whole < 0.5 => format!("{:.1}%", whole.max(0.1)),
+        whole if whole > 1e-4 && whole < 0.05 => "<0.1%".into(),
+        whole if whole > 1e-4 && whole < 0.5 => format!("{whole:.1}%"),
         whole => format!("{whole:.0}%"),
     }
 }

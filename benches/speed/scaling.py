@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How cost grows, what measuring adds, memory, and a busy core.  scaling.py [PART…]
+"""How cost grows, what measuring and keyframes add, generating, memory, and a busy core.  scaling.py [PART…]
 
 Linux only. It needs `cargo build --release` and nothing else, prints figures, and judges nothing.
 """
@@ -22,8 +22,12 @@ def benchmark(name: str) -> Path:
 
 
 def train(what: object, *settings: str, threads: int = 2) -> tuple[float, float]:
+    return timed("train", what, f"--threads={threads}", *(f"--set={setting}" for setting in settings))
+
+
+def timed(*arguments: object) -> tuple[float, float]:
     """Seconds, and the peak memory in MB."""
-    command = [PROGRAM, "train", str(what), f"--threads={threads}", *(f"--set={setting}" for setting in settings)]
+    command = [PROGRAM, *map(str, arguments)]
     start = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
@@ -65,6 +69,34 @@ def measuring() -> None:
     print(f"dates: the default evaluations add {best('dates') / best('dates', 'train.eval_every=0') - 1:.0%}")
 
 
+def history() -> None:
+    """Exporting a report keeps what the explorer keeps, and exporting the curves next to nothing."""
+
+    def seconds(name: str, out: Path, *flags: str) -> float:
+        return min(timed("export", benchmark(name), out, *flags)[0] for _ in range(5))
+
+    with tempfile.TemporaryDirectory() as folder:
+        for name in SMALL:
+            outs = (Path(folder, "a.html"), Path(folder, "a.csv"))
+            kept, plain = (seconds(name, out) - seconds(name, out, "--set=train.steps=20") for out in outs)
+            print(f"{name}: the explorer's keyframes add {kept / plain - 1:.0%}")
+
+
+def generating() -> None:
+    """PAIRS names a scenario of sentence pairs, and INPUTS a file of at least 10,000 of its kind of input."""
+    if not {"PAIRS", "INPUTS"} <= os.environ.keys():
+        return print("generating: set PAIRS and INPUTS")
+    lines = Path(os.environ["INPUTS"]).read_text().splitlines(keepends=True)
+    with tempfile.TemporaryDirectory() as folder:
+        run, inputs = Path(folder, "run.attn"), Path(folder, "inputs.txt")
+        timed("train", os.environ["PAIRS"], "--save", run)
+        for beam in (1, 5):
+            for count in (1000, 10_000):
+                inputs.write_text("".join(random.Random(0).sample(lines, count)))
+                seconds = min(timed("generate", run, "--inputs", inputs, f"--beam={beam}")[0] for _ in range(3))
+                print(f"{count} sentences, with a beam of {beam}: {seconds:.2f} s")
+
+
 def memory() -> None:
     for name in SMALL:
         print(f"{name}: {train(benchmark(name))[1]:.0f} MB")
@@ -84,6 +116,6 @@ def busy() -> None:
 
 
 if __name__ == "__main__":
-    for part in (growth, measuring, memory, busy):
+    for part in (growth, measuring, history, generating, memory, busy):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -99,8 +99,10 @@ fn describe(task: &Task, output: &mut Output) {
     output.say(&format!("    examples: {training}{} to measure on", grouped(task.validation.len())));
     let [source, target] = task.tokenizer.vocabularies.each_ref().map(|side| grouped(side.size()));
     let longest = task.longest;
-    output
-        .say(&format!("    vocabulary: {source} → {target}; longest: {} → {} tokens", longest.source, longest.target));
+    output.say(&match task.reader() {
+        Some(reader) => format!("    vocabulary: {source}; it reads up to {} tokens", grouped(reader.room)),
+        None => format!("    vocabulary: {source} → {target}; longest: {} → {} tokens", longest.source, longest.target),
+    });
     for example in task.first_lines() {
         output.say(&format!("    {}", crate::ui::clipped(&example, 200)));
     }

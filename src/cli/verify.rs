@@ -90,5 +90,9 @@ fn read_lesson(path: &Path) -> Result<(Vec<Slide>, Arc<Document>)> {
 }
 
 fn in_full(value: f64) -> String {
-    if value != 0.0 && value.abs() < 1e-3 { format!("{value:.2e}") } else { format!("{value:.4}") }
+    match value.abs() {
+        1000.0.. => format!("{value:.0}"),
+        size if size != 0.0 && size < 1e-3 => format!("{value:.2e}"),
+        _ => format!("{value:.4}"),
+    }
 }

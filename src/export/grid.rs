@@ -145,6 +145,7 @@ fn legend(svg: &mut Svg, x: f64, y: f64, data: &GridData) {
     const SHADES: u8 = 20;
     let (low, high, [low_label, high_label]) = match data.scale {
         Scale::Share => (0.0, 1.0, ["0".into(), "1".into()]),
+        Scale::UpTo(most) => (0.0, most, ["0".into(), brief(most.into())]),
         Scale::Signed(most) => (-most, most, [-most, most].map(|end| brief(end.into()))),
     };
     svg.text(x - 4.0, y, &low_label, Font::right(12.0, GREY));

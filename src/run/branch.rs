@@ -256,7 +256,8 @@ impl Branch {
             (None, Some(metrics)) => {
                 self.record.push(metrics);
                 self.record.seconds += seconds;
-                self.keyframes.offer(state, step);
+                // A copy of every step would slow training. The trail is filled in once the run stands still.
+                self.keyframes.offer_as_keyframe(state);
                 if self.owes_evaluation() {
                     self.record_evaluation()?;
                 }

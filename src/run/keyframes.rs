@@ -92,6 +92,10 @@ impl Keyframes {
             self.trail.retain(|&step, _| step <= cursor && cursor - step < self.trail_length);
             self.trail.insert(state.step, Arc::new(state.clone()));
         }
+        self.offer_as_keyframe(state);
+    }
+
+    pub fn offer_as_keyframe(&mut self, state: &State) {
         if state.step.is_multiple_of(self.spacing) {
             self.insert(state);
         }

@@ -10,7 +10,7 @@ use memmap2::Mmap;
 use nalgebra::DMatrix;
 
 use super::Param;
-use super::kernels::stored_product::widen;
+use super::kernels::widen::widen;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Precision {
@@ -52,6 +52,12 @@ impl StoredMatrix {
     pub(super) fn line(&self, line: usize, first: usize, count: usize) -> &[u8] {
         let size = self.precision.bytes();
         &self.file[self.start + (line * self.stride + first) * size..][..count * size]
+    }
+
+    /// In bytes.
+    #[inline(always)]
+    pub(super) fn line_distance(&self) -> usize {
+        self.stride * self.precision.bytes()
     }
 
     fn with_outputs(&self, first: usize, outputs: usize) -> Self {

@@ -13,6 +13,8 @@ pub struct PublishedTokenizer {
     anchor: Vec<Id>,
     labels: Vec<OnceLock<String>>,
     special: Vec<Id>,
+    /// The markers that it puts round a text.
+    frame: Vec<Id>,
 }
 
 impl PublishedTokenizer {
@@ -32,7 +34,8 @@ impl PublishedTokenizer {
         let framing = [before, is_added[before..].iter().filter(|&&flag| flag == 1).count()];
         let added = tokenizer.get_added_tokens_decoder().into_iter();
         let special = added.filter(|(_, token)| token.special).map(|(id, _)| id).collect();
-        Ok(Self { tokenizer, framing, anchor, labels: vec![OnceLock::new(); size], special })
+        let frame = framed.get_ids().iter().zip(is_added).filter(|(_, flag)| **flag == 1).map(|(id, _)| *id).collect();
+        Ok(Self { tokenizer, framing, frame, anchor, labels: vec![OnceLock::new(); size], special })
     }
 
     /// None for text that it has no tokens for, not even `<unk>`.
@@ -62,7 +65,7 @@ impl PublishedTokenizer {
     pub fn label(&self, id: Id) -> &str {
         self.labels[id as usize].get_or_init(|| match (self.tokenizer.id_to_token(id), self.continuation(&[id])) {
             (None, _) => format!("<unused {id}>"),
-            (Some(raw), spelled) if self.is_special(id) || spelled.is_empty() => raw,
+            (Some(raw), spelled) if self.frame.contains(&id) || spelled.is_empty() => raw,
             (Some(raw), spelled) if spelled.contains('\u{FFFD}') => part_of_a_letter(&raw).unwrap_or(raw),
             (_, spelled) => spelled,
         })

@@ -49,7 +49,7 @@ fn limit() {
 /// Drawing a frame and finding what differs from the one before.
 fn frames(driver: &mut Driver, what: &str) {
     // `d` goes on to a view's next picture.
-    for view in ["1", "1d", "1d", "2", "2d", "3", "3d", "4", "4d", "4d", "5"] {
+    for view in ["1", "1d", "1d", "2", "2d", "3", "3d", "4", "4d", "4d", "5", "6", "7", "7d"] {
         let before = driver.draw();
         let picture =
             driver.press(view).explorer().ui.selection.picture.map_or("first".into(), |picture| picture.to_string());

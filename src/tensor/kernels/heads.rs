@@ -20,7 +20,9 @@ pub fn scratch_shape(layout: &Layout, keys: &Matrix) -> (usize, usize) {
 pub fn rows_against_keys(layout: &Layout, rows: &Matrix, keys: &Matrix, scratch: &mut Matrix, cells: &mut [f32]) {
     let cols = keys.cols();
     let width = keys.cols() / layout.kv_heads();
-    scratch.data_mut().fill(0.0);
+    if layout.grids.iter().any(|grid| grid.queries.len >= FEW_ROWS) {
+        scratch.data_mut().fill(0.0);
+    }
     for (example, grid) in layout.grids.iter().enumerate() {
         let own_keys = &keys.data()[grid.keys.start * cols..];
         let stride = padded(grid.keys.len);

@@ -2,6 +2,8 @@
 
 #[macro_use]
 pub mod lanes;
+#[macro_use]
+pub mod widen;
 pub mod additive_scores;
 pub mod cross_entropy;
 pub mod gru;
@@ -11,6 +13,7 @@ pub mod lstm;
 pub mod product;
 pub mod rows;
 pub mod softmax;
+pub mod spread_heads;
 pub mod stored_product;
 pub mod transpose;
 pub mod update;

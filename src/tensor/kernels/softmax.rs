@@ -1,41 +1,53 @@
 //! The masked softmax and its gradient, on rows padded to whole vectors.
 
+use pulp::Simd;
+
 use super::lanes::splat;
 use super::rows::{dot, largest};
-use crate::tensor::Layout;
+use crate::tensor::{Grid, Layout};
 
-/// Subtracting the row's top score changes no weight, and keeps exp from overflowing.
 pub fn forward(layout: &Layout, scores: &[f32], weights: &mut [f32]) {
     weights.fill(0.0);
     let mut by_row = Vec::new();
     vectorized!(|simd| for (example, grid, head) in layout.each_head() {
         let block = layout.block(example, head);
-        let stride = grid.stride();
-        let scores = &scores[block.clone()];
-        let weights = &mut weights[block];
-        // A loop for each stage, so that one row's sum does not hold up the next row.
-        by_row.resize(grid.queries.len, 0.0);
-        for (query, (scores, top)) in scores.chunks_exact(stride).zip(&mut by_row).enumerate() {
-            *top = largest(simd, &scores[layout.visible(grid, query)]);
-        }
-        let rows = scores.chunks_exact(stride).zip(weights.chunks_exact_mut(stride));
-        for (query, ((scores, weights), figure)) in rows.zip(&mut by_row).enumerate() {
-            let visible = layout.visible(grid, query);
-            let scores = &scores[visible.clone()];
-            let weights = &mut weights[visible.start..];
-            let top = *figure;
-            let mut total = splat(simd, 0.0);
-            for_lanes!(simd, visible.len(), |at| {
-                let exp = at.keep((at.load(scores) - top).exp(), 0.0);
-                total = total + exp;
-                at.widened(weights.len()).store(weights, exp);
-            });
-            *figure = total.sum().recip();
-        }
-        for (weights, &share) in weights.chunks_exact_mut(stride).zip(&by_row) {
-            for_lanes!(simd, stride, |at| at.store(weights, at.load(weights) * share));
-        }
+        one_head(simd, layout, grid, &scores[block.clone()], &mut weights[block], &mut by_row);
     });
+}
+
+/// Subtracting the row's top score changes no weight, and keeps exp from overflowing. `weights` starts as zeros.
+#[inline(always)]
+pub fn one_head<S: Simd>(
+    simd: S,
+    layout: &Layout,
+    grid: &Grid,
+    scores: &[f32],
+    weights: &mut [f32],
+    by_row: &mut Vec<f32>,
+) {
+    let stride = grid.stride();
+    // A loop for each stage, so that one row's sum does not hold up the next row.
+    by_row.resize(grid.queries.len, 0.0);
+    for (query, (scores, top)) in scores.chunks_exact(stride).zip(by_row.iter_mut()).enumerate() {
+        *top = largest(simd, &scores[layout.visible(grid, query)]);
+    }
+    let rows = scores.chunks_exact(stride).zip(weights.chunks_exact_mut(stride));
+    for (query, ((scores, weights), figure)) in rows.zip(by_row.iter_mut()).enumerate() {
+        let visible = layout.visible(grid, query);
+        let scores = &scores[visible.clone()];
+        let weights = &mut weights[visible.start..];
+        let top = *figure;
+        let mut total = splat(simd, 0.0);
+        for_lanes!(simd, visible.len(), |at| {
+            let exp = at.keep((at.load(scores) - top).exp(), 0.0);
+            total = total + exp;
+            at.widened(weights.len()).store(weights, exp);
+        });
+        *figure = total.sum().recip();
+    }
+    for (weights, &share) in weights.chunks_exact_mut(stride).zip(by_row.iter()) {
+        for_lanes!(simd, stride, |at| at.store(weights, at.load(weights) * share));
+    }
 }
 
 /// d score[j] = weight[j] (d weight[j] − Σ weight d weight)

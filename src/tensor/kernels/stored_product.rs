@@ -1,192 +1,209 @@
 //! y = x Wᵀ + b for a W that stays in its file, on every thread. Numbers are widened to f32 as they are read.
 //!
 //! How the work is cut up never depends on the threads in a way that changes the order of a sum.
+#![allow(unsafe_code)]
 
 use std::cell::RefCell;
 use std::ops::Range;
 
+use pulp::Simd;
+
+use super::lanes::{Window, splat, width};
 use super::product::{FEW_ROWS, Onto, product};
 use super::rows;
 use super::transpose::transpose;
+use super::widen::{Encoding, widen_line};
 use crate::tensor::matrix::view;
-use crate::tensor::{Matrix, Precision, StoredMatrix, workers};
+use crate::tensor::{Matrix, StoredMatrix, workers};
 
 /// A panel of W is this many inputs by so many outputs, and stays in cache while every row of x passes.
 const DEPTH: usize = 256;
 const WIDTH: usize = 64;
-/// Sums that run side by side. The compiler turns loops over them into vector instructions.
-const LANES: usize = 32;
+/// The most panels side by side in one thread's share.
+const MOST_PANELS: usize = 4;
 /// For a few rows and a transposed W, its lines are shared out in this many parts.
 const SLABS: usize = 8;
+/// Memory is asked for this many bytes before it is needed. The processor alone would stop at each page's end.
+const AHEAD: usize = 2048;
+const LINES_AHEAD: usize = 4;
+const CACHE_LINE: usize = 64;
+
+/// Each thread's own.
+struct Scratch {
+    panels: Vec<Matrix>,
+    /// A panel before it is turned round.
+    lines: Matrix,
+    sums: Matrix,
+}
 
 thread_local! {
-    /// A panel, and room to turn one round.
-    static PANELS: RefCell<[Matrix; 2]> = RefCell::new([Matrix::zeros(DEPTH, WIDTH), Matrix::zeros(WIDTH, DEPTH)]);
-}
-
-/// Compiles the body for each precision and instruction set, with `read` turning one number's bytes into an f32.
-macro_rules! with_reader {
-    ($precision:expr, |$read:ident| $body:expr) => {
-        match $precision {
-            Precision::F32 => with_reader!(@with f32::from_le_bytes, $read, $body),
-            Precision::F16 => with_reader!(@with from_f16, $read, $body),
-            Precision::Bf16 => with_reader!(@with from_bf16, $read, $body),
-        }
-    };
-    (@with $reader:expr, $read:ident, $body:expr) => {{
-        let $read = $reader;
-        vectorized!(|_simd| $body)
-    }};
-}
-
-/// The top half of an f32.
-#[inline(always)]
-fn from_bf16(bytes: [u8; 2]) -> f32 {
-    f32::from_bits(u32::from(u16::from_le_bytes(bytes)) << 16)
-}
-
-/// The exponent and the fraction move into place, and 2¹¹² makes up the difference in the exponents' biases.
-#[inline(always)]
-fn from_f16(bytes: [u8; 2]) -> f32 {
-    let bits = u32::from(u16::from_le_bytes(bytes));
-    let size = f32::from_bits((bits & 0x7FFF) << 13) * f32::from_bits((127 + 112) << 23);
-    let not_finite = if bits & 0x7C00 == 0x7C00 { 0x7F80_0000 } else { 0 };
-    f32::from_bits(size.to_bits() | (bits & 0x8000) << 16 | not_finite)
-}
-
-#[inline(always)]
-fn widen_with<const N: usize>(read: impl Fn([u8; N]) -> f32, from: &[u8], to: &mut [f32]) {
-    for (to, from) in to.iter_mut().zip(from.as_chunks::<N>().0) {
-        *to = read(*from);
-    }
-}
-
-pub fn widen(precision: Precision, from: &[u8], to: &mut [f32]) {
-    with_reader!(precision, |read| widen_with(read, from, to));
+    static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch {
+        panels: vec![Matrix::zeros(DEPTH, WIDTH); MOST_PANELS],
+        lines: Matrix::zeros(WIDTH, DEPTH),
+        sums: Matrix::default(),
+    });
 }
 
 pub fn linear(x: &Matrix, weight: &StoredMatrix, bias: Option<&[f32]>, y: &mut Matrix) {
-    for row in 0..y.rows() {
-        match bias {
-            Some(bias) => y.row_mut(row).copy_from_slice(bias),
-            None => y.row_mut(row).fill(0.0),
-        }
-    }
     match (x.rows(), weight.is_transposed) {
         (0, _) => {}
-        (..FEW_ROWS, true) => by_inputs(x, weight, y),
-        (..FEW_ROWS, false) => by_outputs(weight, y, |outputs, sums| dots(x, weight, outputs, sums)),
-        _ => by_outputs(weight, y, |outputs, sums| in_panels(x, weight, outputs, sums)),
+        (..FEW_ROWS, true) => by_inputs(x, weight, bias, y),
+        _ => by_outputs(x, weight, bias, y),
     }
 }
 
-/// Shares out y's columns. `work` adds to a copy of some of them: [rows, outputs].
-fn by_outputs(weight: &StoredMatrix, y: &mut Matrix, work: impl Fn(Range<usize>, &mut [f32]) + Sync) {
-    let size = weight.outputs.div_ceil(WIDTH).div_ceil(6 * workers::threads()).min(16) * WIDTH;
+/// Shares out y's columns.
+fn by_outputs(x: &Matrix, weight: &StoredMatrix, bias: Option<&[f32]>, y: &mut Matrix) {
+    let has_few_rows = x.rows() < FEW_ROWS;
+    let panels = weight.outputs.div_ceil(WIDTH).div_ceil(4 * workers::threads());
+    let size = WIDTH * panels.min(if has_few_rows { 4 * MOST_PANELS } else { MOST_PANELS });
     let mut parts: Vec<Vec<&mut [f32]>> = (0..weight.outputs.div_ceil(size)).map(|_| Vec::new()).collect();
     for row in y.data_mut().chunks_exact_mut(weight.outputs) {
         for (part, columns) in parts.iter_mut().zip(row.chunks_mut(size)) {
             part.push(columns);
         }
     }
-    workers::map(parts.into_iter().zip((0..).step_by(size)), |(mut rows, first)| {
+    workers::map(parts.into_iter().zip((0..).step_by(size)), |(rows, first)| {
         let outputs = first..first + rows[0].len();
-        if let [only] = &mut rows[..] {
-            return work(outputs, only);
-        }
-        let mut sums = rows.concat();
-        work(outputs.clone(), &mut sums);
-        for (row, sums) in rows.into_iter().zip(sums.chunks_exact(outputs.len())) {
-            row.copy_from_slice(sums);
-        }
-    });
-}
-
-fn in_panels(x: &Matrix, weight: &StoredMatrix, outputs: Range<usize>, sums: &mut [f32]) {
-    let slab = weight.inputs.div_ceil(weight.inputs.div_ceil(DEPTH));
-    PANELS.with_borrow_mut(|[panel, spare]| {
-        for input in (0..weight.inputs).step_by(slab) {
-            let depth = slab.min(weight.inputs - input);
-            let left = view(&x.data()[input..], x.rows(), depth, weight.inputs);
-            for output in outputs.clone().step_by(WIDTH) {
-                let width = WIDTH.min(outputs.end - output);
-                if weight.is_transposed {
-                    widen_block(weight, [input, output], [depth, width], panel);
-                } else {
-                    widen_block(weight, [output, input], [width, depth], spare);
-                    transpose(spare.data(), DEPTH, (width, depth), panel.data_mut(), WIDTH);
-                }
-                let right = view(panel.data(), depth, width, WIDTH);
-                product(left, right, Onto::Output, &mut sums[output - outputs.start..], outputs.len());
+        SCRATCH.with_borrow_mut(|scratch| {
+            let room = std::mem::take(&mut scratch.sums);
+            let fits = room.capacity() >= rows.len() * size;
+            let mut sums = if fits { room.reshaped(rows.len(), size) } else { Matrix::zeros(rows.len(), size) };
+            if has_few_rows {
+                dots(x, weight, outputs.clone(), &mut sums);
+            } else {
+                in_panels(x, weight, outputs.clone(), scratch, &mut sums);
             }
-        }
+            for (index, row) in rows.into_iter().enumerate() {
+                row.copy_from_slice(&sums.row(index)[..outputs.len()]);
+                bias.inspect(|bias| rows::add(row, &bias[outputs.clone()]));
+            }
+            scratch.sums = sums;
+        });
     });
 }
 
-fn widen_block(weight: &StoredMatrix, [line, first]: [usize; 2], [lines, count]: [usize; 2], to: &mut Matrix) {
-    with_reader!(weight.precision, |read| for row in 0..lines {
-        widen_with(read, weight.line(line + row, first, count), to.row_mut(row));
-    });
+fn in_panels(x: &Matrix, weight: &StoredMatrix, outputs: Range<usize>, scratch: &mut Scratch, sums: &mut Matrix) {
+    let slab = weight.inputs.div_ceil(weight.inputs.div_ceil(DEPTH));
+    let stride = sums.cols();
+    for input in (0..weight.inputs).step_by(slab) {
+        let inputs = input..weight.inputs.min(input + slab);
+        fill_panels(weight, inputs.clone(), outputs.clone(), scratch);
+        let left = view(&x.data()[input..], x.rows(), inputs.len(), weight.inputs);
+        for (panel, first) in scratch.panels.iter().zip((0..outputs.len()).step_by(WIDTH)) {
+            let right = view(panel.data(), inputs.len(), WIDTH.min(outputs.len() - first), WIDTH);
+            let onto = if input == 0 { Onto::Zero } else { Onto::Output };
+            product(left, right, onto, &mut sums.data_mut()[first..], stride);
+        }
+    }
+}
+
+/// Each panel is [inputs, outputs].
+fn fill_panels(weight: &StoredMatrix, inputs: Range<usize>, outputs: Range<usize>, scratch: &mut Scratch) {
+    let Scratch { panels, lines, .. } = scratch;
+    let parts = || outputs.clone().step_by(WIDTH).map(|first| (first, WIDTH.min(outputs.end - first)));
+    if weight.is_transposed {
+        let (inputs, outputs) = (&inputs, &outputs);
+        return with_encoding!(weight.precision, |simd, encoding| for input in inputs.clone() {
+            prefetch(weight.line(input, outputs.start, outputs.len()), LINES_AHEAD * weight.line_distance());
+            for (panel, (first, count)) in panels.iter_mut().zip(parts()) {
+                let to = &mut panel.row_mut(input - inputs.start)[..count];
+                widen_line(simd, encoding, weight.line(input, first, count), to);
+            }
+        });
+    }
+    for (panel, (first, count)) in panels.iter_mut().zip(parts()) {
+        let (to, inputs) = (&mut *lines, &inputs);
+        with_encoding!(weight.precision, |simd, encoding| for output in first..first + count {
+            let line = weight.line(output, inputs.start, inputs.len());
+            prefetch(line, LINES_AHEAD * weight.line_distance());
+            widen_line(simd, encoding, line, &mut to.row_mut(output - first)[..inputs.len()]);
+        });
+        transpose(lines.data(), DEPTH, (count, inputs.len()), panel.data_mut(), WIDTH);
+    }
 }
 
 /// With a few rows the time goes on reading W, so it is read once, from start to end.
-fn dots(x: &Matrix, weight: &StoredMatrix, outputs: Range<usize>, sums: &mut [f32]) {
-    let [first, count] = [outputs.start, outputs.len()];
-    with_reader!(weight.precision, |read| for output in 0..count {
-        let line = weight.line(first + output, 0, weight.inputs);
+fn dots(x: &Matrix, weight: &StoredMatrix, outputs: Range<usize>, sums: &mut Matrix) {
+    with_encoding!(weight.precision, |simd, encoding| for output in outputs.clone() {
+        let line = weight.line(output, 0, weight.inputs);
         for row in 0..x.rows() {
-            sums[row * count + output] += dot(read, line, x.row(row));
+            sums.row_mut(row)[output - outputs.start] = dot(simd, encoding, line, x.row(row));
         }
     });
 }
 
 #[inline(always)]
-fn dot<const N: usize>(read: impl Fn([u8; N]) -> f32, weights: &[u8], x: &[f32]) -> f32 {
-    let (weights, last_weights) = weights.as_chunks::<N>().0.as_chunks::<LANES>();
-    let (x, last_x) = x.as_chunks::<LANES>();
-    let mut sums = [0.0_f32; LANES];
-    for (weights, x) in weights.iter().zip(x) {
-        for lane in 0..LANES {
-            sums[lane] = read(weights[lane]).mul_add(x[lane], sums[lane]);
+fn dot<S: Simd, E: Encoding>(simd: S, encoding: E, line: &[u8], x: &[f32]) -> f32 {
+    let lanes = width(simd);
+    let mut sums = [splat(simd, 0.0); 2];
+    for (weights, x) in line.chunks_exact(2 * lanes * E::BYTES).zip(x.chunks_exact(2 * lanes)) {
+        prefetch(weights, AHEAD);
+        for (half, sum) in sums.iter_mut().enumerate() {
+            *sum = encoding
+                .load(simd, weights, half * lanes)
+                .mul_add(Window::new(simd, half * lanes, lanes).load(x), *sum);
         }
     }
-    let eight: [f32; 8] =
-        std::array::from_fn(|lane| (sums[lane] + sums[lane + 16]) + (sums[lane + 8] + sums[lane + 24]));
-    let mut total = ((eight[0] + eight[4]) + (eight[2] + eight[6])) + ((eight[1] + eight[5]) + (eight[3] + eight[7]));
-    for (weight, x) in last_weights.iter().zip(last_x) {
-        total += read(*weight) * x;
+    let mut total = (sums[0] + sums[1]).sum();
+    for (place, own) in x.iter().enumerate().skip(x.len() - x.len() % (2 * lanes)) {
+        total += encoding.one(line, place) * own;
     }
     total
 }
 
-/// y += Σᵢ x[i] × line i, with each slab of lines summed apart.
-fn by_inputs(x: &Matrix, weight: &StoredMatrix, y: &mut Matrix) {
-    let slab = weight.inputs.div_ceil(SLABS).next_multiple_of(4);
+/// y = b + Σᵢ x[i] × line i, with each slab of lines summed apart.
+fn by_inputs(x: &Matrix, weight: &StoredMatrix, bias: Option<&[f32]>, y: &mut Matrix) {
+    let slab = weight.inputs.div_ceil(SLABS);
+    // W_Q, W_K and W_V may each be a part of every line.
+    let ahead = if weight.stride == weight.outputs { AHEAD } else { weight.line_distance() };
     let parts = workers::map((0..weight.inputs).step_by(slab), |first| {
-        let mut part = vec![0.0; x.rows() * weight.outputs];
-        let sums = &mut part[..];
+        let mut part = Matrix::zeros(x.rows(), weight.outputs);
+        let sums = &mut part;
         let end = weight.inputs.min(first + slab);
-        with_reader!(weight.precision, |read| for input in (first..end).step_by(4) {
-            // Four lines at a time. Past the end, the last is read again and counts for nothing.
-            let lines = [0, 1, 2, 3].map(|next| weight.line((input + next).min(end - 1), 0, weight.outputs));
-            for (row, sums) in sums.chunks_exact_mut(weight.outputs).enumerate() {
-                let factors = [0, 1, 2, 3].map(|next| if input + next < end { x.row(row)[input + next] } else { 0.0 });
-                add_lines(read, lines, factors, sums);
+        with_encoding!(weight.precision, |simd, encoding| for input in first..end {
+            let line = weight.line(input, 0, weight.outputs);
+            for row in 0..x.rows() {
+                add_line(simd, encoding, line, x.row(row)[input], ahead, sums.row_mut(row));
             }
         });
         part
     });
+    for row in 0..y.rows() {
+        match bias {
+            Some(bias) => y.row_mut(row).copy_from_slice(bias),
+            None => y.row_mut(row).fill(0.0),
+        }
+    }
     for part in parts {
-        rows::add(y.data_mut(), &part);
+        rows::add(y.data_mut(), part.data());
     }
 }
 
 #[inline(always)]
-fn add_lines<const N: usize>(read: impl Fn([u8; N]) -> f32, lines: [&[u8]; 4], factors: [f32; 4], sums: &mut [f32]) {
-    let [a, b, c, d] = lines.map(|line| &line.as_chunks::<N>().0[..sums.len()]);
-    for at in 0..sums.len() {
-        let two = read(b[at]).mul_add(factors[1], read(a[at]).mul_add(factors[0], sums[at]));
-        sums[at] = read(d[at]).mul_add(factors[3], read(c[at]).mul_add(factors[2], two));
+fn add_line<S: Simd, E: Encoding>(simd: S, encoding: E, line: &[u8], factor: f32, ahead: usize, sums: &mut [f32]) {
+    let lanes = width(simd);
+    let at = Window::new(simd, 0, lanes);
+    for (weights, sums) in line.chunks_exact(lanes * E::BYTES).zip(sums.chunks_exact_mut(lanes)) {
+        prefetch(weights, ahead);
+        at.store(sums, encoding.load(simd, weights, 0).mul_add(splat(simd, factor), at.load(sums)));
+    }
+    let whole = sums.len() - sums.len() % lanes;
+    for (place, sum) in sums.iter_mut().enumerate().skip(whole) {
+        *sum += encoding.one(line, place) * factor;
+    }
+}
+
+/// Asks for as many bytes as these, from so far beyond them.
+#[inline(always)]
+fn prefetch(bytes: &[u8], _ahead: usize) {
+    for _line in bytes.chunks(CACHE_LINE) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch is only a hint, and may name any address.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(_line.as_ptr().wrapping_add(_ahead).cast());
+        }
     }
 }
 
@@ -198,15 +215,7 @@ mod tests {
     use nalgebra::DMatrix;
 
     use super::*;
-    use crate::tensor::map_file;
-
-    #[test]
-    fn every_f16_is_read_as_itself() {
-        for bits in 0..=u16::MAX {
-            let [found, wanted] = [from_f16(bits.to_le_bytes()), f16::from_bits(bits).to_f32()];
-            assert!(found == wanted || (found.is_nan() && wanted.is_nan()), "{bits:x}");
-        }
-    }
+    use crate::tensor::{Precision, map_file};
 
     #[test]
     fn agrees_with_nalgebra_in_every_precision_order_and_shape() {

@@ -1,7 +1,7 @@
 //! Picking rows. Each gradient goes back to the row that was picked.
 
 use crate::tensor::kernels::rows::{add_scaled, copy};
-use crate::tensor::kernels::stored_product::widen;
+use crate::tensor::kernels::widen::widen;
 use crate::tensor::{Param, Tape, Var};
 
 impl Tape<'_> {

@@ -3,13 +3,15 @@
 use std::rc::Rc;
 
 use crate::tensor::kernels::softmax::{backward, forward};
+use crate::tensor::kernels::spread_heads;
 use crate::tensor::{Layout, Tape, Var};
 
 impl Tape<'_> {
     /// The layout holds the mask.
     pub fn masked_softmax(&mut self, scores: Var, layout: &Rc<Layout>) -> Var {
         let mut weights = self.blank((1, layout.cells()));
-        forward(layout, self.value(scores).data(), weights.data_mut());
+        let softmax = if self.spreads(layout) { spread_heads::softmax } else { forward };
+        softmax(layout, self.value(scores).data(), weights.data_mut());
         let layout = layout.clone();
         self.record(weights, move |back, d_weights| {
             let mut d_scores = back.grads.blank(scores);

@@ -4,13 +4,18 @@ use std::rc::Rc;
 
 use crate::tensor::kernels::heads::{mix_keys, mix_rows_into, rows_against_keys, scratch_shape};
 use crate::tensor::kernels::product::Onto;
+use crate::tensor::kernels::spread_heads;
 use crate::tensor::{Layout, Tape, Var};
 
 impl Tape<'_> {
     pub fn weighted_sum(&mut self, weights: Var, values: Var, layout: &Rc<Layout>) -> Var {
         let queries = layout.grids.iter().map(|grid| grid.queries.len).sum();
         let mut context = self.blank((queries, self.value(values).cols() * layout.group));
-        mix_keys(layout, self.value(weights).data(), self.value(values), Onto::Zero, &mut context);
+        if self.spreads(layout) {
+            spread_heads::weighted_sums(layout, self.value(weights).data(), self.value(values), &mut context);
+        } else {
+            mix_keys(layout, self.value(weights).data(), self.value(values), Onto::Zero, &mut context);
+        }
         let layout = layout.clone();
         self.record(context, move |back, d_context| {
             // dW = dC Vᵀ,  dV = Wᵀ dC

@@ -24,7 +24,7 @@ fn it_opens_on_its_heads_and_what_needs_training_is_absent() {
 #[test]
 fn the_overview_writes_each_heads_own_measure() {
     let mut driver = Driver::open(tiny_model("llama"), &[], (100, 30));
-    driver.run("sort induction").press("O").shows("Induction of all 8 heads").shows("on repeated random tokens");
+    driver.run("sort induction").press("O").shows("All 8 heads, coloured by: induction").shows("on repeated random tokens");
     let heads = driver.explorer().snapshot.evaluation().unwrap().total.heads.clone();
     let cells: Vec<_> = driver.app.hits.all().filter(|(_, hit)| matches!(hit, crate::ui::Hit::Head(_))).collect();
     assert_eq!(cells.len(), heads.len());
@@ -32,7 +32,7 @@ fn the_overview_writes_each_heads_own_measure() {
         let written: f64 = driver.text_in(area).trim_matches([' ', '\n', '[', ']']).parse().unwrap();
         assert!((written - tally.mean(Measure::Induction).unwrap()).abs() < 0.0051);
     }
-    driver.press("kll\n").shows("layer 0 · head 2: weights").press("\x1b").shows("Induction of all");
+    driver.press("kll\n").shows("layer 0 · head 2: weights").press("\x1b").shows("coloured by: induction");
 }
 
 #[test]

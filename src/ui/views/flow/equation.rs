@@ -127,7 +127,7 @@ impl<'a> Operand<'a> {
             _ if !fits => String::new(),
             _ if self.hidden => "?".into(),
             Scale::Share => short_weight(value),
-            Scale::Signed(_) => fixed(value, decimals),
+            Scale::Signed(_) | Scale::UpTo(_) => fixed(value, decimals),
         }
     }
 

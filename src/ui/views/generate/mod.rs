@@ -221,7 +221,7 @@ impl View for GenerateView {
 }
 
 fn answer_rows(inspection: &Inspection, pen: &Pen) -> usize {
-    answer::rows(inspection, pen.width()).min(pen.height() / 4).max(3).min(pen.height())
+    answer::rows(inspection, pen.width()).min((pen.height() + 1) / 3).max(3).min(pen.height())
 }
 
 fn looked_at(pen: &mut Pen, screen: Screen) {

@@ -43,7 +43,7 @@ fn style(theme: &Theme, candidate: &Candidate, is_on_path: bool) -> Style {
 fn label(inspection: &Inspection, candidate: &Candidate) -> String {
     let token = label_within(inspection.setup.tokenizer.token(Side::Target, candidate.token as usize), 12);
     let probability = candidate.log_probability.exp();
-    let figure = if probability < 0.001 { format!("{probability:.0e}") } else { percent(probability) };
+    let figure = percent(probability.max(1e-5));
     let fate = match candidate.fate {
         Fate::Open => "",
         Fate::Finished => " ✓",

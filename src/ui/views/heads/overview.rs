@@ -3,7 +3,7 @@
 use crate::inspect::{HeadTrace, Measure};
 use crate::nn::HeadId;
 use crate::scenario::{Cells, Hidden, PanelName};
-use crate::text::{Width, capitalized, counted};
+use crate::text::{Width, counted};
 use crate::ui::widgets::caption::tally;
 use crate::ui::widgets::layer_map::{LayerCell, LayerMap, attention_label};
 use crate::ui::widgets::{attention, strip, thumbnail};
@@ -50,7 +50,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
 
     let mut own = pen.at(left);
     own.mark(Landmark::Panel(PanelName::Overview));
-    map.draw(&mut own.frame(&format!("{} of all {} heads", capitalized(measure.label()), figures.len())));
+    map.draw(&mut own.frame(&format!("All {} heads, coloured by: {}", figures.len(), measure.label())));
     let mut footer = own.footer();
     let x = strip::legend(&mut footer, 0, 0, scale);
     footer.text(x, 0, &format!(" {} ", measured_on(screen, measure)), footer.theme.dim);

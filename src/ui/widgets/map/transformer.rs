@@ -84,7 +84,7 @@ fn draw_tower(pen: &mut Pen, tower: &Tower, Footing { x, y, width }: Footing) ->
     let gap = map.tokenizer.gap(tower.side);
     let text = tokens
         .iter()
-        .map(|token| if token == " " { " ".into() } else { token_label(token) })
+        .map(|token| token_label(token).replace('␣', " "))
         .collect::<Vec<_>>()
         .join(gap);
     let plus = if tower.config.positions.are_added() { " + positions" } else { "" };
