@@ -24,30 +24,27 @@ lesson:
     panels: [attention]
     variant: two-layers
     input: hdkapcm
+    position: 3
     focus: {layer: 1, query: 11, key: top}
     keep_hidden: [answer_key, muted]
     say: >-
       A decoder with two layers of four heads reads hdkapcm and <eos>, and must write it again. Here its copy has reached [k]. No letter comes
       twice in a string. The model is untrained, so its weights mean nothing yet.
+    claims:
+      - {measure: exact, below: 0.05}
+      - {measure: contribution, layer: 1, above: -2, below: 2}
 
-  - title: A slow start
-    step: 60
+  - title: It clicks
+    step: 300
     view: train
     panels: [curves]
     chart: {measure: exact, by: step}
     say: >-
-      The chart shows the share of unseen strings that it copies without a slip. After 60 steps of training, that is ${exact}.
-    claims:
-      - {measure: induction, below: 0.2}
-      - {measure: exact, below: 0.05}
-
-  - title: Then it clicks
-    step: 300
-    say: >-
-      By step 300 it has jumped to ${exact}. The model has found a rule that works on new strings. Let us finish training, and look
-      for it.
+      The chart shows the share of unseen strings that it copies without a slip. At first there are none. By step 300 that has jumped to
+      ${exact}: the model has found a rule. Let us finish training, and look for it.
     claims:
       - {measure: exact, above: 0.85}
+      - {measure: contribution, layer: 1, above: 4}
 
   - title: Where does it look?
     step: end
@@ -70,16 +67,28 @@ lesson:
     recap: An induction head finds an earlier copy of the present token, and looks at what followed it.
     claims:
       - {name: next, measure: weight, queries: 11, keys: 4, above: 0.6}
-
-  - title: The rule came with the jump
-    view: train
-    panels: [curves]
-    chart: {measure: induction, by: step}
-    say: >-
-      This chart shows how much of its weight the best head puts where that rule says. It leaps at about the same steps as the right
-      answers did, and ends at ${induction}. But how does the a know that it follows a k?
-    claims:
       - {measure: induction, above: 0.7}
+
+  - title: Who writes the a?
+    view: why
+    picture: contributions
+    panels: [parts]
+    focus: {layer: 1, head: {most: induction}}
+    say: >-
+      The model gives each letter a score, its [[logit]], and writes the highest. The a scores ${lead} above the average. A cell shows one
+      head's part of that: its [[contribution]]. Layer 1 adds ${upper} in all, and layer 0 almost nothing.
+    claims:
+      - {name: lead, measure: logit_difference, above: 6}
+      - {name: upper, measure: contribution, layer: 1, above: 6}
+      - {measure: contribution, layer: 0, above: -1, below: 1}
+
+  - title: It came with the jump
+    panels: [curves]
+    say: >-
+      Here is our induction head's contribution through training, ending at ${adds}. The climb is where the look-up formed, at about
+      the steps where the right answers jumped. But how does the a know that it follows a k?
+    claims:
+      - {name: adds, measure: contribution, layer: 1, head: {most: induction}, above: 0.3}
 
   - title: The layer below
     view: heads
@@ -113,12 +122,26 @@ lesson:
       - {measure: induction, layer: 1, below: 0.3}
       - {name: left, measure: exact, below: 0.05}
 
+  - title: They work together
+    view: why
+    picture: contributions
+    panels: [parts]
+    focus: {layer: 1, head: {most: induction}}
+    interventions: [{do: patch, layer: 0, from: hdpakcm}]
+    say: >-
+      Now we [[patch]] layer 0: it writes what it would for hdpakcm, where a follows p. Layer 1 is untouched, yet what it adds falls to
+      ${upper}. Layer 0 adds little itself, but steers layer 1. Such a team is a [[circuit]].
+    recap: A head can add almost nothing to the answer itself, and still steer the heads that do.
+    claims:
+      - {name: upper, measure: contribution, layer: 1, below: 4}
+      - {measure: contribution, layer: 1, minus: intact, below: -4}
+
   - title: One head can be spared
     view: train
     panels: [answers]
     interventions: [{do: mute, layer: 1, head: {most: induction}}]
     say: >-
-      Now layer 0 is back on, and we mute the best induction head itself. Yet ${spared} of copies are right: other heads of layer 1 have
+      Now layer 0 is back to normal, and we mute the best induction head itself. Yet ${spared} of copies are right: other heads of layer 1 have
       learned the same rule. A head can do a job and still not be needed.
     claims:
       - {name: spared, measure: exact, above: 0.6}
