@@ -66,7 +66,7 @@ lesson:
     hide: [weights]
     ask:
       when: after
-      question: L10 H7 works against Mary. Which name do you think it reads most?
+      question: L10 H7 pushes Mary down (right). Which name do you think it reads most?
       choices: [The first John, The second John, Mary]
       answer: 2
       why_not:

@@ -59,7 +59,7 @@ pub struct Reader {
 }
 
 /// A line number, a source and a target. Text has only the target.
-pub type Row = (usize, [String; 2]);
+pub type NumberedPair = (usize, [String; 2]);
 
 impl Reader {
     pub fn task(&self, spec: Option<&TaskSpec>, files: &mut Files) -> Result<Task> {
@@ -85,7 +85,7 @@ impl Reader {
         is_text: bool,
         files: &mut Files,
         notices: &mut Vec<String>,
-    ) -> Result<Vec<Row>> {
+    ) -> Result<Vec<NumberedPair>> {
         if is_text && self.translates() {
             return Err(Error::at("kind", "T5 answers an input, so it is measured on `pairs`"));
         }
@@ -105,7 +105,7 @@ impl Reader {
         Ok(rows)
     }
 
-    pub fn of_rows(&self, rows: &[Row], mut notices: Vec<String>) -> Result<Task> {
+    pub fn of_rows(&self, rows: &[NumberedPair], mut notices: Vec<String>) -> Result<Task> {
         let mut validation = Vec::new();
         let mut unfit = data::LeftOut::default();
         for (line, [source, target]) in rows {
@@ -137,8 +137,8 @@ impl Reader {
                 [String::new(), english.into()]
             }
         };
-        let rows: Vec<Row> = (1..).zip(SENTENCES.map(row)).collect();
-        let examples = |(_, [source, target]): &Row| {
+        let rows: Vec<NumberedPair> = (1..).zip(SENTENCES.map(row)).collect();
+        let examples = |(_, [source, target]): &NumberedPair| {
             if self.translates() { Vec::from_iter(self.of_pair(source, target)) } else { self.of_text(target) }
         };
         let sentences: Vec<Example> = rows.iter().flat_map(examples).collect();
@@ -147,7 +147,7 @@ impl Reader {
         Task { random, ..self.with(all.map(|example| Held { example, answers: Vec::new() }).collect(), &rows) }
     }
 
-    fn with(&self, validation: Vec<Held>, rows: &[Row]) -> Task {
+    fn with(&self, validation: Vec<Held>, rows: &[NumberedPair]) -> Task {
         let lengths = validation.iter().map(|held| [held.example.source.len(), held.example.target.len()]);
         let first_rows = rows.iter().take(3).map(|(_, texts)| texts.clone()).collect();
         Task {

@@ -17,7 +17,7 @@ pub fn title(pen: &mut Pen, screen: Screen) {
     let snapshot = screen.snapshot;
     let warning = interventions_label(screen);
     let variant = variant_label(snapshot);
-    let fits = |gap: &usize| pen.width() >= tabs_width(*gap) + (warning.width() + variant.width() + 2).max(17);
+    let fits = |gap: &usize| pen.width() >= tabs_width(*gap) + (warning.width() + variant.width() + 3).max(17);
     // A slide that picks its panels names no view but its own.
     let gap = [2, 1].into_iter().find(fits).filter(|_| !screen.is_spare());
     let tabs_start = tabs(pen, screen.selection.view, gap);

@@ -60,7 +60,7 @@ fn panel(hits: &Hits, name: PanelName) -> Vec<Rect> {
     hits.areas(&|mark: Landmark| mark == Landmark::Panel(name))
 }
 
-/// Over a view that has been drawn. A panel that holds something lit keeps its title and its legend.
+/// Over a view that has been drawn. A panel that holds something lit keeps its title and its legend, and Why keeps its question.
 pub fn dim_the_rest(pen: &mut Pen, screen: Screen) {
     let Some(pointer) = &screen.selection.pointer else { return };
     let lit = places(pointer, screen.head().map(|head| head.id), pen.hits()).concat();
@@ -68,6 +68,7 @@ pub fn dim_the_rest(pen: &mut Pen, screen: Screen) {
     panels.retain(|panel| lit.iter().any(|area| area.intersects(*panel)));
     let is_edge = |panel: &Rect, at: Position| panel.contains(at) && [panel.top(), panel.bottom() - 1].contains(&at.y);
     if !lit.is_empty() {
+        let lit = [lit, panel(pen.hits(), PanelName::Question)].concat();
         pen.fade(|at| lit.iter().any(|area| area.contains(at)) || panels.iter().any(|panel| is_edge(panel, at)));
     }
 }

@@ -35,7 +35,7 @@ fn holds_together(folder: &Folder, what: &str, [input, other]: [&str; 2]) {
     let stream = typed::<Vec<Value>>(&found["stream"]);
     let first = stream.iter().filter(|one| one["layer"] == 0).map(|one| number(&one["logit_difference"]));
     assert_near(first.max_by(|a, b| (a - figure).abs().total_cmp(&(b - figure).abs())).unwrap(), theirs);
-    assert!((theirs - figure).abs() > 1e-3, "{what}");
+    assert!((theirs - figure).abs() > 1e-3, "{what}: both texts give {figure}");
 }
 
 #[test]
@@ -49,7 +49,8 @@ fn it_all_adds_up_for_every_kind_of_transformer() {
         "faults: [scrambled_heads]",
     ];
     for (base, kind) in [TRANSFORMER, DECODER_ONLY].into_iter().flat_map(|base| kinds.map(|kind| (base, kind))) {
-        let folder = Folder::with(&scenario(REVERSE, &format!("{base}, {kind}"), "steps: 30, batch: 8"));
+        let folder =
+            Folder::with(&scenario(REVERSE, &format!("{base}, {kind}"), "steps: 4, batch: 8, learning_rate: 0.02"));
         folder.train("s.yaml --save r.attn");
         holds_together(&folder, "r.attn --target dcba --position 1", ["abcd", "abed"]);
         holds_together(&folder, "r.attn --target dcba --against e", ["abcd", "abce"]);

@@ -102,6 +102,8 @@ impl Driver {
     }
 
     fn run(&mut self, command: &str) -> &mut Self {
+        // As the keys that would type it do.
+        self.app.message = None;
         self.app.perform(super::commands::parse(command));
         self.settle();
         self

@@ -24,7 +24,11 @@ fn it_opens_on_its_heads_and_what_needs_training_is_absent() {
 #[test]
 fn the_overview_writes_each_heads_own_measure() {
     let mut driver = Driver::open(tiny_model("llama"), &[], (100, 30));
-    driver.run("sort induction").press("O").shows("All 8 heads, coloured by: induction").shows("on repeated random tokens");
+    driver
+        .run("sort induction")
+        .press("O")
+        .shows("All 8 heads, coloured by: induction")
+        .shows("on repeated random tokens");
     let heads = driver.explorer().snapshot.evaluation().unwrap().total.heads.clone();
     let cells: Vec<_> = driver.app.hits.all().filter(|(_, hit)| matches!(hit, crate::ui::Hit::Head(_))).collect();
     assert_eq!(cells.len(), heads.len());

@@ -53,6 +53,7 @@ fn a_patch_in_the_sweep_is_what_the_intervention_does() {
     let before = figure(driver.run("patch-from abcdf"));
     let cells = written(&mut driver);
     assert_eq!(cells.len(), 12);
+    driver.shows("e(f)");
     let (id, change) = cells.into_iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).unwrap();
     driver.explorer().ui.selection.head = Some(id);
     assert!(change.abs() > 0.01 && (figure(driver.run("patch")) - before - change).abs() < 0.0051);

@@ -102,12 +102,7 @@ impl LayerMap<'_> {
             LayerCell::Figure(value) => {
                 let most = if let Scale::Signed(most) = self.scale { most } else { 2.0 };
                 let is_written = is_selected || self.columns.len() <= 8 || value.abs() >= FAINT * most;
-                (
-                    figure_within(value, if width > 4 { width - 1 } else { width })
-                        .filter(|_| is_written)
-                        .unwrap_or_default(),
-                    value,
-                )
+                (figure_within(value, width).filter(|_| is_written).unwrap_or_default(), value)
             }
         };
         let (letter, style) = pen.theme.cell(self.scale, value);
@@ -124,18 +119,24 @@ impl LayerMap<'_> {
             pen.put(width - 1, y, "]", style);
             pen.text(x, y, &text, style);
         } else {
-            pen.repeat(0, y, width, " ", pen.theme.selected);
-            pen.text(x, y, &text, pen.theme.selected);
+            // The usual blue of a selection would read as a negative figure.
+            let style = pen.theme.strong.add_modifier(Modifier::REVERSED);
+            pen.repeat(0, y, width, " ", style);
+            pen.text(x, y, &text, style);
         }
     }
 }
 
-/// With as many decimals as fit, up to two. A number without a sign keeps a column free in front.
+/// With as many decimals as leave a column free, up to two. A minus sign may take that column, to keep one.
 fn figure_within(value: f32, width: usize) -> Option<String> {
     let written = |decimals| {
         let text = fixed(value, decimals);
         if value.abs() < 1.0 { text.replacen("0.", ".", 1) } else { text }
     };
-    let fits = |text: &String| text.len() + usize::from(!text.starts_with('-') && width == 4) <= width;
-    [2, 1, 0].map(written).into_iter().find(fits).filter(|_| width >= 3)
+    let fits = |decimals: &usize| {
+        let text = written(*decimals);
+        let may_touch = width == 3 || (*decimals < 2 && text.starts_with('-'));
+        text.len() + usize::from(!may_touch) <= width
+    };
+    [2, 1, 0].into_iter().find(fits).filter(|_| width >= 3).map(written)
 }

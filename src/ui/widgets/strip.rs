@@ -60,6 +60,8 @@ pub fn legend(pen: &mut Pen, x: usize, y: usize, scale: Scale) -> usize {
             draw(pen, x, y, SHARE_SAMPLES.len(), &SHARE_SAMPLES, Scale::Share);
             return pen.text(x + SHARE_SAMPLES.len(), y, &format!(" {} ", brief(most.into())), pen.theme.dim);
         }
+        // Nothing has been measured yet, or everything is zero.
+        Scale::Signed(0.0) => return x,
         Scale::Signed(most) => (["-", "+"], brief(most.into()), SIGNED_SAMPLES.map(|share| share * most)),
     };
     let full = [low, high].map(|end| format!(" {end}{size} "));

@@ -1,7 +1,7 @@
 //! One draw from a grammar: the tree of choices, and the two sentences that it spells.
 
 use super::MOST_TOKENS;
-use super::rules::{Part, Production, Rules};
+use super::rules::{Element, Production, Rules};
 use crate::nn::Side;
 use crate::text::composed;
 use crate::tokens::{Example, Tokenizer};
@@ -48,10 +48,10 @@ pub fn shortest_sources(rules: &Rules) -> Vec<usize> {
 }
 
 fn shortest_source(alternative: &Production, shortest: &[usize]) -> usize {
-    let length = |part: &Part| match part {
-        Part::Space => 0,
-        Part::Word(word) => word.len(),
-        Part::Slot(slot) => shortest[alternative.slots[*slot]],
+    let length = |part: &Element| match part {
+        Element::Space => 0,
+        Element::Word(word) => word.len(),
+        Element::Slot(slot) => shortest[alternative.slots[*slot]],
     };
     alternative.sides[Side::Source].iter().map(length).fold(0, usize::saturating_add)
 }
@@ -80,8 +80,8 @@ impl<'a> Derivation<'a> {
         self.nodes.push(Derived { alternative, children: vec![None; alternative.slots.len()] });
         for part in &alternative.sides[Side::Source] {
             match *part {
-                Part::Word(ref word) if in_source => self.expect(word)?,
-                Part::Slot(slot) => match self.nodes[node].children[slot] {
+                Element::Word(ref word) if in_source => self.expect(word)?,
+                Element::Slot(slot) => match self.nodes[node].children[slot] {
                     None => {
                         self.nodes[node].children[slot] =
                             Some(self.grow(alternative.slots[slot], in_source, choose)?);
@@ -121,9 +121,9 @@ impl<'a> Derivation<'a> {
             let Some(part) = self.nodes[node].alternative.sides[side].get(index) else { continue };
             pending.push((node, index + 1));
             match part {
-                Part::Space => open = false,
-                Part::Slot(slot) => pending.push((self.nodes[node].children[*slot]?, 0)),
-                Part::Word(word) => {
+                Element::Space => open = false,
+                Element::Slot(slot) => pending.push((self.nodes[node].children[*slot]?, 0)),
+                Element::Word(word) => {
                     if !open {
                         tokens.push(Token { text: String::new(), origins: Vec::new() });
                     }

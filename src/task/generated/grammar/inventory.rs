@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::MOST_TOKENS;
-use super::rules::{Part, Rules};
+use super::rules::{Element, Rules};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::nn::Side;
@@ -66,9 +66,9 @@ pub fn tokens(rules: &Rules, side: Side) -> Result<Words> {
             for alternative in &rules.alternatives[rule] {
                 let phrase =
                     alternative.sides[side].iter().try_fold(Edges::of_word(""), |phrase, part| match part {
-                        Part::Space => phrase.then(&Edges::of_space(), &mut inner),
-                        Part::Word(word) => phrase.then(&Edges::of_word(word), &mut inner),
-                        Part::Slot(slot) => phrase.then(&edges[alternative.slots[*slot]], &mut inner),
+                        Element::Space => phrase.then(&Edges::of_space(), &mut inner),
+                        Element::Word(word) => phrase.then(&Edges::of_word(word), &mut inner),
+                        Element::Slot(slot) => phrase.then(&edges[alternative.slots[*slot]], &mut inner),
                     })?;
                 all.whole.extend(phrase.whole);
                 all.firsts.extend(phrase.firsts);
@@ -89,11 +89,14 @@ pub fn longest(rules: &Rules, side: Side) -> usize {
     while std::mem::take(&mut growing) {
         for (rule, alternatives) in rules.alternatives.iter().enumerate().rev() {
             for alternative in alternatives {
-                let length = |part: &Part| if let Part::Slot(slot) = part { most[alternative.slots[*slot]] } else { 1 };
+                let length =
+                    |part: &Element| if let Element::Slot(slot) = part { most[alternative.slots[*slot]] } else { 1 };
                 // Parts that touch share a token.
-                let chunk =
-                    |parts: &[Part]| parts.iter().map(length).filter(|len| *len > 0).reduce(|sum, len| sum + len - 1);
-                let total: usize = alternative.sides[side].split(|part| *part == Part::Space).filter_map(chunk).sum();
+                let chunk = |parts: &[Element]| {
+                    parts.iter().map(length).filter(|len| *len > 0).reduce(|sum, len| sum + len - 1)
+                };
+                let total: usize =
+                    alternative.sides[side].split(|part| *part == Element::Space).filter_map(chunk).sum();
                 growing |= total.min(MOST_TOKENS) > most[rule];
                 most[rule] = most[rule].max(total.min(MOST_TOKENS));
             }

@@ -8,7 +8,7 @@ use crate::scenario::{self, ShortOr};
 use crate::text::tidy;
 
 #[derive(Debug, PartialEq)]
-pub enum Part {
+pub enum Element {
     Space,
     Word(String),
     /// An index into the alternative's `slots`.
@@ -16,7 +16,7 @@ pub enum Part {
 }
 
 pub struct Production {
-    pub sides: [Vec<Part>; 2],
+    pub sides: [Vec<Element>; 2],
     /// The rule of each distinct draw.
     pub slots: Vec<usize>,
     /// (target part, source part) for its own words.
@@ -88,7 +88,7 @@ impl Production {
     pub fn rules_on(&self, side: Side) -> Vec<usize> {
         self.sides[side]
             .iter()
-            .filter_map(|part| if let Part::Slot(slot) = part { Some(self.slots[*slot]) } else { None })
+            .filter_map(|part| if let Element::Slot(slot) = part { Some(self.slots[*slot]) } else { None })
             .collect()
     }
 }
@@ -100,21 +100,21 @@ fn parse(written: &scenario::Alternative, rules: &Written) -> Result<Production>
     for (parts, text) in sides.iter_mut().zip(&written.sides) {
         for (index, mut chunk) in tidy(text).split(' ').enumerate() {
             if index > 0 {
-                parts.push(Part::Space);
+                parts.push(Element::Space);
             }
             while let Some((before, label, after)) = next_slot(chunk) {
                 let name = label.split(':').next().unwrap_or(label);
                 let unknown = || Error::new(format!("the slot <{label}> names no rule")).suggest(name, rules.keys());
                 if !before.is_empty() {
-                    parts.push(Part::Word(before.into()));
+                    parts.push(Element::Word(before.into()));
                 }
                 let rule = rules.get_index_of(name).ok_or_else(unknown)?;
                 let (slot, _) = slots.insert_full(label.to_string(), rule);
-                parts.push(Part::Slot(slot));
+                parts.push(Element::Slot(slot));
                 chunk = after;
             }
             if !chunk.is_empty() {
-                parts.push(Part::Word(chunk.into()));
+                parts.push(Element::Word(chunk.into()));
             }
         }
         if parts.len() > 8 * super::MOST_TOKENS {
@@ -137,12 +137,12 @@ fn next_slot(chunk: &str) -> Option<(&str, &str, &str)> {
     })
 }
 
-fn links(sides: &[Vec<Part>; 2], given: Option<&scenario::Links>) -> Result<Vec<(usize, usize)>> {
+fn links(sides: &[Vec<Element>; 2], given: Option<&scenario::Links>) -> Result<Vec<(usize, usize)>> {
     let words = |side: Side| {
         sides[side]
             .iter()
             .enumerate()
-            .filter_map(|(index, part)| if let Part::Word(word) = part { Some((index, word)) } else { None })
+            .filter_map(|(index, part)| if let Element::Word(word) = part { Some((index, word)) } else { None })
     };
     let Some(given) = given else {
         return Ok(words(Side::Target)

@@ -16,7 +16,7 @@ use crate::inspect::Why;
 use crate::lesson::Page;
 use crate::nn::Part;
 use crate::scenario::{PanelName, Picture, Zoom};
-use crate::ui::{GETTING_READY, Hit, Landmark, Pen, Screen, Selection, clamped, rows_or_rest};
+use crate::ui::{GETTING_READY, Hit, Landmark, Pen, Screen, Selection, clamped, rows_or_rest, token_label};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WhyView {
@@ -75,6 +75,9 @@ impl View for WhyView {
         let [top, body] = Layout::vertical([2, 0].map(rows_or_rest)).areas(pen.area());
         pen.at(top).mark(Landmark::Panel(PanelName::Question));
         question::draw(&mut pen.at(top), screen, explanation);
+        if screen.selection.panels.as_deref() == Some(&[PanelName::Question]) {
+            return;
+        }
         let pen = &mut pen.at(body);
         match (self.picture(screen.selection, screen.snapshot), self.part(screen.selection, screen.snapshot)) {
             (_, Some(part)) if self.zoomed_in => inside::draw(pen, screen, explanation, part),
@@ -178,6 +181,11 @@ impl View for WhyView {
     fn commands(&self) -> &'static [ViewCommand] {
         commands::ALL
     }
+}
+
+/// Where room is short, a word goes without the space before it.
+fn bare_word(token: &str) -> String {
+    token_label(token.strip_prefix(' ').filter(|rest| !rest.is_empty()).unwrap_or(token))
 }
 
 fn how_to_patch(screen: Screen) -> &'static str {

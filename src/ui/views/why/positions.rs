@@ -1,6 +1,6 @@
 //! The lens and the patched residual stream, as layers × positions.
 
-use super::{Extent, LayerAndPosition};
+use super::{Extent, LayerAndPosition, bare_word};
 use crate::inspect::Explanation;
 use crate::nn::Side;
 use crate::scenario::{Hidden, PanelName};
@@ -25,14 +25,14 @@ pub fn lens(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
             return Some(LayerCell::Unknown(if is_hidden { "?" } else { "…" }));
         };
         let (id, chance) = guesses[column].likeliest[0];
-        Some(LayerCell::Word(word(token(id)), chance))
+        Some(LayerCell::Word(bare_word(token(id)), chance))
     };
     let label = |layer: usize| {
         let figure = known.get(layer).map(|guesses| signed(guesses[explanation.row].logit_difference));
         format!("L{layer:<2} {:>6}", figure.unwrap_or_default())
     };
     let map = LayerMap {
-        columns: inspection.trace.prefix.iter().take(extent.1).map(|token| word(token)).collect(),
+        columns: inspection.trace.prefix.iter().take(extent.1).map(|token| bare_word(token)).collect(),
         rows: (0..extent.0).map(label).collect(),
         scale: Scale::Share,
         selected: (layer, column),
@@ -79,7 +79,7 @@ pub fn stream(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
     let tokens = if inspection.setup.model.config.is_decoder_only() { &trace.prefix } else { &trace.source };
     let (layer, column) = screen.views.why.cell(extent);
     let map = LayerMap {
-        columns: tokens.iter().take(positions).map(|token| word(token)).collect(),
+        columns: tokens.iter().take(positions).map(|token| bare_word(token)).collect(),
         rows: (0..layers).map(|layer| format!("L{layer}")).collect(),
         scale: Scale::around_zero(known.iter().map(|after| after - before)),
         selected: (layer, column),
@@ -90,14 +90,9 @@ pub fn stream(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
     let title = "The change when the stream is patched at one token, as it enters a layer";
     let mut line = framed(pen, &map, extent, (PanelName::Parts, title), "");
     if let Some(after) = known.get(layer * positions + column) {
-        let words = format!("with the stream at {} from the other text, from L{layer} on: ", quoted(&tokens[column]));
+        let words = format!("with the other text's stream at {}, as it enters L{layer}: ", quoted(&tokens[column]));
         line.spans(1, 0, &[(words, theme.dim), (format!("{} → {}", fixed(before, 2), fixed(*after, 2)), theme.strong)]);
     }
-}
-
-/// Cells are narrow, so a word goes without the space before it.
-fn word(token: &str) -> String {
-    token_label(token.strip_prefix(' ').filter(|rest| !rest.is_empty()).unwrap_or(token))
 }
 
 /// A slide points at these as at a grid's rows and columns.

@@ -82,11 +82,7 @@ fn draw_tower(pen: &mut Pen, tower: &Tower, Footing { x, y, width }: Footing) ->
     let is_lit = map.is_lit(MapPart::Tokens) || (is_followed && map.is_lit(MapPart::Embeddings));
     let tokens = [&map.trace.source, &map.trace.prefix][tower.side];
     let gap = map.tokenizer.gap(tower.side);
-    let text = tokens
-        .iter()
-        .map(|token| token_label(token).replace('␣', " "))
-        .collect::<Vec<_>>()
-        .join(gap);
+    let text = tokens.iter().map(|token| token_label(token).replace('␣', " ")).collect::<Vec<_>>().join(gap);
     let plus = if tower.config.positions.are_added() { " + positions" } else { "" };
     let mut pen = pen.part(x, below, width, 1);
     let text = if width >= 30 { clipped(&text, width - plus.len() - 1) } else { "tokens".into() };
