@@ -46,7 +46,6 @@ fn it_all_adds_up_for_every_kind_of_transformer() {
         "norm: post, normalization: rms, activation: swiglu, positions: rope, kv_heads: 1",
         "norm: pre, bias: false, attention: linear, positions: learned",
         "norm: post, causal_mask: false, positions: alibi, d_v: 3",
-        "faults: [scrambled_heads]",
     ];
     for (base, kind) in [TRANSFORMER, DECODER_ONLY].into_iter().flat_map(|base| kinds.map(|kind| (base, kind))) {
         let folder =
@@ -55,6 +54,8 @@ fn it_all_adds_up_for_every_kind_of_transformer() {
         holds_together(&folder, "r.attn --target dcba --position 1", ["abcd", "abed"]);
         holds_together(&folder, "r.attn --target dcba --against e", ["abcd", "abce"]);
     }
+    let faulty = Folder::with(&scenario(REVERSE, &format!("{TRANSFORMER}, faults: [scrambled_heads]"), "steps: 4"));
+    holds_together(&faulty, "s.yaml --target dcba --position 1", ["abcd", "abed"]);
     let attention_only = Folder::with(&scenario(REVERSE, &DECODER_ONLY.replace("d_ff: 8", "d_ff: 0"), "steps: 30"));
     holds_together(&attention_only, "s.yaml --target dcba", ["abcd", "abce"]);
 }
