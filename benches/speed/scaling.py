@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How cost grows, what measuring and keyframes add, generating, memory, and a busy core.  scaling.py [PART…]
+"""How cost grows, what measuring adds, generating, memory, and a busy core.  scaling.py [PART…]
 
 Linux only. It needs `cargo build --release` and nothing else, prints figures, and judges nothing.
 """
@@ -69,19 +69,6 @@ def measuring() -> None:
     print(f"dates: the default evaluations add {best('dates') / best('dates', 'train.eval_every=0') - 1:.0%}")
 
 
-def history() -> None:
-    """Exporting a report keeps what the explorer keeps, and exporting the curves next to nothing."""
-
-    def seconds(name: str, out: Path, *flags: str) -> float:
-        return min(timed("export", benchmark(name), out, *flags)[0] for _ in range(5))
-
-    with tempfile.TemporaryDirectory() as folder:
-        for name in SMALL:
-            outs = (Path(folder, "a.html"), Path(folder, "a.csv"))
-            kept, plain = (seconds(name, out) - seconds(name, out, "--set=train.steps=20") for out in outs)
-            print(f"{name}: the explorer's keyframes add {kept / plain - 1:.0%}")
-
-
 def generating() -> None:
     """PAIRS names a scenario of sentence pairs, and INPUTS a file of at least 10,000 of its kind of input."""
     if not {"PAIRS", "INPUTS"} <= os.environ.keys():
@@ -116,6 +103,6 @@ def busy() -> None:
 
 
 if __name__ == "__main__":
-    for part in (growth, measuring, history, generating, memory, busy):
+    for part in (growth, measuring, generating, memory, busy):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

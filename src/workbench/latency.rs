@@ -30,8 +30,15 @@ fn report(what: &str, mut times: Vec<f64>) {
 
 /// Runs the parts whose names are given, or all.
 pub fn run(wanted: &[String]) {
-    let parts: [(&str, fn()); 6] =
-        [("limit", limit), ("keys", keys), ("seek", seek), ("million", million), ("save", save), ("load", load)];
+    let parts: [(&str, fn()); 7] = [
+        ("limit", limit),
+        ("keys", keys),
+        ("seek", seek),
+        ("history", history),
+        ("million", million),
+        ("save", save),
+        ("load", load),
+    ];
     for (_, part) in parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|one| one == name)) {
         part();
     }
@@ -119,6 +126,21 @@ fn seek() {
         }
         report(&format!("{name}: a jump"), jumps);
         report(&format!("{name}: one step back"), backs);
+    }
+}
+
+/// What the explorer's keyframes add to training. The runs take turns, so that a slow minute slows both.
+fn history() {
+    for name in ["single-example", "bahdanau", "luong", "transformer"] {
+        let path = format!("{}/benches/speed/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
+        let train = |history| {
+            let mut run = run::open(Path::new(&path), &[], history).expect("the benchmark opens").run;
+            timed(|| _ = run.seek(0, usize::MAX).expect("it trains"))
+        };
+        let mut added: Vec<f64> =
+            (0..11).map(|_| 100.0 * (train(History::Full) / train(History::Least) - 1.0)).collect();
+        added.sort_by(f64::total_cmp);
+        println!("{name}: keyframes add {:.0}% (quartiles {:.0}% and {:.0}%)", added[5], added[2], added[8]);
     }
 }
 
