@@ -74,7 +74,7 @@ lesson:
   - title: Nobody told it where to look
     focus: {query: 3, key: top}
     say: >-
-      Dots mark the [[right place]] for each digit: the year, the month or the day. (A number hides its dot.) The model never sees
+      Dots mark the [[right place]] for each digit: the year, the month or the day. (A number may cover one.) The model never sees
       them. Yet on new dates, ${alignment} of the weight lands there. Press Home, then Space, to watch it happen again.
     recap: Nobody tells the model where to look. It learns that from right answers alone.
     claims:

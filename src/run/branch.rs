@@ -256,8 +256,7 @@ impl Branch {
             (None, Some(metrics)) => {
                 self.record.push(metrics);
                 self.record.seconds += seconds;
-                // A copy of every step would slow training. The trail is filled in once the run stands still.
-                self.keyframes.offer_as_keyframe(state);
+                self.keyframes.offer_new(state, self.segments[segment].setup.most_tokens_a_step());
                 if self.owes_evaluation() {
                     self.record_evaluation()?;
                 }

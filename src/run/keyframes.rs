@@ -13,6 +13,10 @@ pub const SAVED: usize = 12;
 
 /// In the explorer, the steps from one keyframe to the next, for as long as the budget allows.
 const SPACING: usize = 8;
+/// A copy costs as much as a few steps on one short example. Training on this many tokens between two hides it.
+const TOKENS_BETWEEN: usize = 4096;
+/// The most steps between two keyframes that `TOKENS_BETWEEN` may ask for.
+const WIDEST: usize = 16 * SPACING;
 /// Room for the `SPACING` steps before the cursor, and for the way to them from a keyframe.
 const TRAIL: usize = 2 * SPACING;
 
@@ -95,7 +99,15 @@ impl Keyframes {
         self.offer_as_keyframe(state);
     }
 
-    pub fn offer_as_keyframe(&mut self, state: &State) {
+    /// For a step that is trained for the first time, on at most `tokens`. The trail is filled once the run stands still.
+    pub fn offer_new(&mut self, state: &State, tokens: usize) {
+        let gap = TOKENS_BETWEEN.div_ceil(tokens.max(1)).next_multiple_of(SPACING).min(WIDEST);
+        if !self.follows_cursor || state.step < gap || state.step.is_multiple_of(gap) {
+            self.offer_as_keyframe(state);
+        }
+    }
+
+    fn offer_as_keyframe(&mut self, state: &State) {
         if state.step.is_multiple_of(self.spacing) {
             self.insert(state);
         }
@@ -166,6 +178,20 @@ impl Keyframes {
 mod tests {
     use super::*;
     use crate::tensor::Matrix;
+
+    #[test]
+    fn small_steps_are_copied_less_often() {
+        let kept = |tokens| {
+            let mut keyframes = Keyframes::default();
+            keyframes.keep(History::Full, 4, 0, 1);
+            for step in 1..=64 {
+                keyframes.offer_new(&State { step, weights: Arc::new(Matrix::zeros(1, 1)), moments: None }, tokens);
+            }
+            keyframes.steps().collect::<Vec<_>>()
+        };
+        assert_eq!(kept(1000), [8, 16, 24, 32, 40, 48, 56, 64]);
+        assert_eq!(kept(200), [8, 16, 24, 48]);
+    }
 
     #[test]
     fn thinning_keeps_the_allowance_and_is_dense_early_and_near_the_cursor() {

@@ -225,6 +225,11 @@ impl Setup {
         }
     }
 
+    pub(super) fn most_tokens_a_step(&self) -> usize {
+        let Lengths { source, prefix } = self.longest();
+        self.scenario.train.batch * (source + prefix)
+    }
+
     /// The encoder's and the decoder's longest sequences, markers included.
     pub fn longest(&self) -> Lengths {
         let Longest { source, target, both } = self.task.as_ref().map(|task| task.longest).unwrap_or_default();

@@ -62,3 +62,17 @@ fn every_picture_draws_for_every_key() {
         }
     }
 }
+
+#[test]
+fn a_cache_with_room_has_each_token_under_its_slot() {
+    let lesson = "lesson: [{title: Cache, say: Look., view: generate, panels: [cache]}]";
+    let model = "model: {kind: transformer, encoder_layers: 0, d_model: 16, d_ff: 8}";
+    let yaml = format!("task: {{kind: copy, valid_size: 4}}\n{model}\ntrain: {{steps: 2}}\nprobes: [abcd]\n{lesson}");
+    let (mut driver, _folder) = open(&yaml, &[], (100, 30));
+    driver.settle();
+    let lines = lines_of(&driver.draw());
+    let row = lines.iter().position(|line| line.contains("layer 0")).unwrap();
+    let under = lines[row].chars().zip(lines[row + 2].chars());
+    let labels: String = under.filter(|(mark, _)| *mark == '■').map(|(_, label)| label).collect();
+    assert_eq!((labels.chars().count(), labels.contains("abcd")), (6, true), "{labels}");
+}

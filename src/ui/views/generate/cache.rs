@@ -1,12 +1,17 @@
 //! The key and value cache at the selected position: what it must hold, and the work that it saves.
 
 use crate::controller::Inspection;
-use crate::nn::{Lengths, ModelConfig, TransformerConfig, Weighting};
+use crate::nn::{Lengths, ModelConfig, Side, TransformerConfig, Weighting};
 use crate::scenario::Hidden;
 use crate::text::{bytes, counted, grouped};
+use crate::ui::labels::{label_within, sign_if_too_wide};
 use crate::ui::{HIDDEN, Pen, Screen};
 
 pub const ROWS: usize = 5;
+/// Where there is room: the rows of a layer, and those under the layers for the tokens, a gap and two lines of text.
+const SPACED: usize = 2;
+const BELOW: usize = 4;
+const WIDEST_SLOT: usize = 8;
 
 /// None for a model that cannot keep one.
 pub fn config(inspection: &Inspection) -> Option<&TransformerConfig> {
@@ -37,10 +42,10 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let size = bytes(inspection.setup.model.cache_bytes(now).unwrap_or(0));
     let mut inside = pen.frame(&format!("{title}: it needs {size}{each}"));
     let mut pen = inside.padded();
-    let mut pen = pen.middle(usize::MAX, pen.height().min(config.decoder_layers.max(2) + 3));
+    let mut pen = pen.middle(usize::MAX, pen.height().min(SPACED * config.decoder_layers + BELOW));
 
     let last = prompt.prefix + inspection.answer.generated.logits.len() - 1;
-    let y = slots(&mut pen, config, now.prefix, last);
+    let y = slots(&mut pen, config, now.prefix, last, &tokens_read(inspection, prompt.prefix, position));
     pen.text(0, y, &contents(config, now), theme.text);
     let afresh: usize = (prompt.prefix..=now.prefix).sum();
     let saved =
@@ -53,19 +58,32 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     pen.text(0, y + 1, &saved, theme.text);
 }
 
-/// A mark for each token, on a line for each layer if there is room. Returns the row after them.
-fn slots(pen: &mut Pen, config: &TransformerConfig, tokens: usize, last: usize) -> usize {
+/// The tokens that the decoder has read when it chooses the one at `position`. Empty where running text has slid.
+fn tokens_read(inspection: &Inspection, prompt: usize, position: usize) -> Vec<&str> {
+    let trace = &inspection.trace;
+    let Some(prompt) = trace.prefix.get(..prompt).filter(|_| trace.first_position == 0) else { return Vec::new() };
+    let answer = inspection.answer.generated.tokens.iter().take(position);
+    let answer = answer.map(|&id| inspection.setup.tokenizer.token(Side::Target, id as usize));
+    prompt.iter().map(String::as_str).chain(answer).collect()
+}
+
+/// A mark for each token, on a line for each layer if there is room, and the tokens under them. Returns the row after them.
+fn slots(pen: &mut Pen, config: &TransformerConfig, tokens: usize, last: usize, read: &[&str]) -> usize {
     let theme = pen.theme;
     let layers = if config.decoder_layers + 2 <= pen.height() { config.decoder_layers } else { 1 };
+    let spacing = if SPACED * layers + BELOW <= pen.height() { SPACED } else { 1 };
     let is_summed = config.attention == Weighting::Linear && config.window.is_none();
     let first_kept = if is_summed { tokens } else { tokens.saturating_sub(config.window.unwrap_or(tokens)) };
-    for y in 0..layers {
+    let left = "each layer ".len();
+    let room = pen.width().saturating_sub(left + 2).max(1);
+    let pitch = (room / last.max(1)).clamp(1, WIDEST_SLOT);
+    let columns = (tokens.saturating_sub(room)..last).zip((left..).step_by(pitch));
+    for row in 0..layers {
+        let y = spacing * row;
         let name =
-            if layers == config.decoder_layers { format!("layer {:<3}", layers - 1 - y) } else { "each layer ".into() };
-        let left = pen.text(0, y, &name, theme.dim);
-        let room = pen.width().saturating_sub(left + 2).max(1);
-        let pitch = if 2 * last <= room { 2 } else { 1 };
-        for (token, x) in (tokens.saturating_sub(room)..last).zip((left..).step_by(pitch)) {
+            if layers == config.decoder_layers { format!("layer {}", layers - 1 - row) } else { "each layer".into() };
+        pen.text(0, y, &name, theme.dim);
+        for (token, x) in columns.clone() {
             let (mark, style) = match token {
                 _ if token >= tokens => ("·", theme.border),
                 _ if token + 1 == tokens => (if is_summed { "Σ" } else { "■" }, theme.accent),
@@ -75,7 +93,14 @@ fn slots(pen: &mut Pen, config: &TransformerConfig, tokens: usize, last: usize) 
             pen.put(x, y, mark, style);
         }
     }
-    layers + usize::from(pen.height() > layers + 2)
+    let y = spacing * layers;
+    if pitch > 1 && pen.height() > y + 2 {
+        for (token, x) in columns.take_while(|(token, _)| *token < read.len()) {
+            let label = sign_if_too_wide(read[token], pitch - 1).unwrap_or(read[token]);
+            pen.text(x, y, &label_within(label, pitch - 1), if token + 1 == tokens { theme.accent } else { theme.dim });
+        }
+    }
+    y + pen.height().saturating_sub(y + 2).min(2)
 }
 
 /// The product that gives its bytes.
