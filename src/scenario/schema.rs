@@ -1,5 +1,6 @@
 //! The JSON Schema of scenario files: from the same types that the loader fills, and then made as lenient as it is.
 
+use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::Scenario;
@@ -44,7 +45,7 @@ fn loosen(schema: &mut Value) {
 /// The loader reads every scalar as text and lets the key say what it is, whatever YAML would make of it.
 fn widen_type(rules: &mut Map<String, Value>) {
     let Some(own) = rules.get("type") else { return };
-    let mut types: Vec<Value> = own.as_array().cloned().unwrap_or_else(|| vec![own.clone()]);
+    let types: Vec<Value> = own.as_array().cloned().unwrap_or_else(|| vec![own.clone()]);
     let (more, pattern): (&[&str], _) = match types[0].as_str() {
         Some("string") => (&["number", "boolean", "null"], None),
         Some("boolean") => (&["string"], Some(whole(&["true", "false", "yes", "no", "on", "off"].map(any_case)))),
@@ -55,13 +56,9 @@ fn widen_type(rules: &mut Map<String, Value>) {
         _ if !rules.contains_key("required") && !rules.contains_key("minItems") => (&["null"], None),
         _ => return,
     };
-    types.extend(more.iter().map(|&kind| Value::from(kind)).filter(|kind| !own_has(own, kind)));
-    rules.insert("type".into(), types.into());
+    let types = types.into_iter().chain(more.iter().map(|&kind| Value::from(kind)));
+    rules.insert("type".into(), types.unique().collect());
     rules.extend(pattern.map(|pattern| ("pattern".into(), pattern.into())));
-}
-
-fn own_has(types: &Value, kind: &Value) -> bool {
-    types.as_array().is_some_and(|types| types.contains(kind))
 }
 
 fn any_case(word: &str) -> String {
@@ -73,4 +70,21 @@ fn any_case(word: &str) -> String {
 
 fn whole(choices: &[String]) -> String {
     format!("^({})$", choices.join("|"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Validators refuse such a schema as a whole.
+    #[test]
+    fn no_rule_names_a_type_twice() {
+        let schema = schema();
+        let mut left = vec![&schema];
+        while let Some(rule) = left.pop() {
+            assert!(rule["type"].as_array().is_none_or(|types| types.iter().all_unique()), "{rule}");
+            left.extend(rule.as_object().into_iter().flat_map(Map::values));
+            left.extend(rule.as_array().into_iter().flatten());
+        }
+    }
 }

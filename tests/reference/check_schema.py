@@ -19,7 +19,14 @@ from jsonschema.exceptions import best_match
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("ATTNLAB", str(ROOT / "target/release/attnlab"))
-SOUND = ["scenarios/*.yaml", "benches/speed/*.yaml", "tests/reference/cases/*/*.yaml", "tests/fixtures/format-1/*.yaml"]
+SOUND = ["scenarios/*.yaml", "benches/speed/*.yaml", "tests/reference/cases/*/*.yaml", "tests/fixtures/format-*/*.yaml"]
+LOOSE = [
+    "title: 2025",
+    "probes: [007]",
+    "task: {kind: copy, distinct: 'yes'}",
+    "variants: {a: , b: {model: {cell: lstm}}}",
+    "lesson: [{ask: {question: Which, choices: [1, 2], answer: 1}}]",
+]
 TYPOS = [
     "titel: Dates",
     "task: {kind: dats}",
@@ -30,6 +37,7 @@ TYPOS = [
     "train: {steps: many}",
     "interventions: [{do: muet}]",
     "variants: {a: {modle: {}}}",
+    "variants: {a: {model: {cel: gru}}}",
     "lesson: [{claims: [{measure: exakt, above: 0}]}]",
 ]
 
@@ -47,6 +55,7 @@ def main() -> None:
         if error := best_match(validator.iter_errors(scenario)):
             failures.append(f"{path.relative_to(ROOT)}: {error.json_path}: {error.message[:200]}")
     sound = {"task": {"kind": "copy"}, "model": {"kind": "rnn"}}
+    failures += [f"refused {keys}" for keys in LOOSE if not validator.is_valid(sound | yaml.safe_load(keys))]
     failures += [f"accepted {typo}" for typo in TYPOS if validator.is_valid(sound | yaml.safe_load(typo))]
     print(*failures, f"{len(paths)} scenarios and {len(TYPOS)} typos; {len(failures)} judged wrongly", sep="\n")
     sys.exit(bool(failures))
