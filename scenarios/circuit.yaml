@@ -119,7 +119,7 @@ lesson:
 
   - title: Where the clue travels
     picture: stream
-    panels: [lens]
+    panels: [parts]
     focus: {layer: 9, query: 14}
     say: >-
       Here we patch one token's [[residual stream]] as it enters a layer. At first only the second John matters. By layer 9 it is

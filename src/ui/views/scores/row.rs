@@ -41,6 +41,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
 fn terms(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let theme = pen.theme;
     let width = pen.width();
+    pen.mark(Landmark::Panel(PanelName::Terms));
     pen.repeat(0, 0, width, "─", theme.border);
     pen.put(0, 0, "├", theme.border);
     pen.put(width - 1, 0, "┤", theme.border);
