@@ -106,11 +106,12 @@ fn go_to(driver: &mut Driver, step: usize) -> f64 {
 }
 
 fn seek() {
-    for name in built_in::names()
-        .filter(|name| !["by-hand", "paper-size"].contains(name) && built_in::megabytes(name).is_none())
-    {
+    for name in built_in::names().filter(|name| *name != "paper-size" && built_in::megabytes(name).is_none()) {
         let mut driver = Driver::open(name, &["lesson=[]"], LARGE);
         let steps = driver.press("$").explorer().snapshot.inspection.step;
+        if steps == 0 {
+            continue;
+        }
         let mut generator = stream(0, Purpose::Batch, &[]);
         let places: Vec<usize> = (0..30).map(|_| 1 + below(&mut generator, steps)).collect();
         let mut jumps = Vec::new();
