@@ -9,6 +9,7 @@ mod error;
 #[macro_use]
 mod named;
 mod limits;
+mod panics;
 mod signals;
 mod text;
 

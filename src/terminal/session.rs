@@ -23,6 +23,7 @@ use terminal_colorsaurus::{QueryOptions, ThemeMode};
 
 use super::event::Event;
 use super::keys::Keyboard;
+use crate::panics;
 use crate::signals::{self, Signal};
 use crate::ui::{Theme, ThemeName};
 
@@ -77,9 +78,11 @@ impl Session {
         let report = std::panic::take_hook();
         let leave = events.clone();
         std::panic::set_hook(Box::new(move |panic| {
-            restore();
-            report(panic);
-            _ = leave.send(Event::Leave(PANICKED));
+            if !panics::is_contained() {
+                restore();
+                report(panic);
+                _ = leave.send(Event::Leave(PANICKED));
+            }
         }));
         // NO_COLOR chooses the theme, and a theme that is asked for by name may still have colour.
         crossterm::style::force_color_output(true);

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::Id;
 use crate::error::{Error, Result};
+use crate::panics::contain;
 
 pub struct PublishedTokenizer {
     tokenizer: tokenizers::Tokenizer,
@@ -21,10 +22,10 @@ impl PublishedTokenizer {
     /// `size` is how many ids the model has.
     pub fn read(name: &str, bytes: &[u8], size: usize) -> Result<Self> {
         let damaged = |cause| Error::new(format!("{name} is not a whole tokenizer: {cause}"));
-        let mut tokenizer = tokenizers::Tokenizer::from_bytes(bytes).map_err(damaged)?;
+        let mut tokenizer = checked(|| tokenizers::Tokenizer::from_bytes(bytes)).map_err(damaged)?;
         tokenizer.with_padding(None).with_truncation(None).map_err(damaged)?;
-        let framed = tokenizer.encode_fast("a", true).map_err(damaged)?;
-        let anchor = tokenizer.encode_fast("a", false).map_err(damaged)?.get_ids().to_vec();
+        let framed = checked(|| tokenizer.encode_fast("a", true)).map_err(damaged)?;
+        let anchor = checked(|| tokenizer.encode_fast("a", false)).map_err(damaged)?.get_ids().to_vec();
         let ids = tokenizer.get_vocab(true).into_values().chain(framed.get_ids().iter().copied());
         if let Some(last) = ids.max().filter(|&last| last as usize >= size) {
             return Err(Error::new(format!("{name} has ids up to {last}, but the model's vocab_size is {size}")));
@@ -40,7 +41,7 @@ impl PublishedTokenizer {
 
     /// None for text that it has no tokens for, not even `<unk>`.
     pub fn ids(&self, text: &str, with_markers: bool) -> Option<Vec<Id>> {
-        self.tokenizer.encode_fast(text, with_markers).ok().map(|encoding| encoding.get_ids().to_vec())
+        checked(|| self.tokenizer.encode_fast(text, with_markers)).ok().map(|encoding| encoding.get_ids().to_vec())
     }
 
     pub fn id(&self, token: &str) -> Option<Id> {
@@ -52,7 +53,7 @@ impl PublishedTokenizer {
     }
 
     pub fn text(&self, ids: &[Id]) -> String {
-        self.tokenizer.decode(ids, false).unwrap_or_default()
+        checked(|| self.tokenizer.decode(ids, false)).unwrap_or_default()
     }
 
     /// As it reads after other text, with any space before it.
@@ -70,6 +71,11 @@ impl PublishedTokenizer {
             (_, spelled) => spelled,
         })
     }
+}
+
+/// `tokenizers` trusts its file, and panics on some that are damaged.
+fn checked<T>(call: impl FnOnce() -> tokenizers::Result<T>) -> tokenizers::Result<T> {
+    contain(call)?
 }
 
 /// The bytes of a token that is no whole letter, such as `<EC 84>`. GPT-2 spells a printable byte as itself, and the

@@ -1,7 +1,7 @@
 //! Feeds arbitrary bytes to the readers of scenarios, data, saved runs and pretrained models. Any error is fine; a panic is a bug.
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read, Write};
+use std::io::{Cursor, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,8 +18,12 @@ pub fn read(bytes: &[u8]) {
         Some((b'S', rest)) => Source::from_bytes("fuzz.yaml", rest).and_then(|source| open(source, Files::default())),
         Some((b'D', rest)) => named_data("data", rest),
         Some((b'Z', rest)) => saved(rest),
-        Some((b'M', rest)) => saved(&with_manifest(rest)),
+        Some((b'M', rest)) => {
+            let run = std::env::var("FUZZ_RUN").expect("FUZZ_RUN names a saved run");
+            saved(&with_member(Path::new(&run), "manifest.json", rest))
+        }
         Some((b'X', rest)) => named_data("data.xlsx", rest),
+        Some((b'Y', rest)) => workbook(rest),
         Some((b'C', rest)) => pretrained("config.json", rest),
         Some((b'T', rest)) => pretrained("tokenizer.json", rest),
         Some((b'W', rest)) => pretrained("model.safetensors", rest),
@@ -33,6 +37,14 @@ fn named_data(name: &str, bytes: &[u8]) -> Result<()> {
     let mut files = Files::bundled(BTreeMap::from([(name.into(), Arc::new(bytes.to_vec()))]));
     let (text, _) = scenario_for_data(name, &[], &mut files)?;
     Plan::new(Arc::new(Source { name: name.into(), text }), &[], files, &[]).map(drop)
+}
+
+/// The fixture with one of its parts replaced. The first byte picks the part.
+fn workbook(bytes: &[u8]) -> Result<()> {
+    let Some((part, bytes)) = bytes.split_first() else { return Ok(()) };
+    let parts = ["xl/worksheets/sheet1.xml", "xl/styles.xml", "xl/workbook.xml", "xl/sharedStrings.xml"];
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs/brought/workbook.xlsx");
+    named_data("data.xlsx", &with_member(&fixture, parts[usize::from(part % 4)], bytes))
 }
 
 /// A tiny model's checkpoint with one file replaced. The first byte picks the family.
@@ -62,24 +74,22 @@ fn saved(bytes: &[u8]) -> Result<()> {
     exercise(file::load(copy.path(), History::Least)?)
 }
 
-/// The fixture with another manifest, since changed bytes alone seldom get past the zip's checksums.
-fn with_manifest(manifest: &[u8]) -> Vec<u8> {
-    let path = std::env::var("FUZZ_RUN").expect("FUZZ_RUN names a saved run");
-    let mut bytes = Vec::new();
-    std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).expect("the saved run");
+/// An archive with one member replaced, since changed bytes alone seldom get past the zip's checksums.
+fn with_member(archive: &Path, member: &str, content: &[u8]) -> Vec<u8> {
+    let bytes = std::fs::read(archive).expect("the fixture");
     let rebuild = || {
         let mut old = zip::ZipArchive::new(Cursor::new(bytes))?;
         let mut new = zip::ZipWriter::new(Cursor::new(Vec::new()));
         for index in 0..old.len() {
-            if !old.name_for_index(index).is_some_and(|name| name.is_ok_and(|name| name == "manifest.json")) {
+            if !old.name_for_index(index).is_some_and(|name| name.is_ok_and(|name| name == member)) {
                 new.raw_copy_file(old.by_index_raw(index)?)?;
             }
         }
         new.start_file(
-            "manifest.json",
+            member,
             zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
         )?;
-        new.write_all(manifest)?;
+        new.write_all(content)?;
         new.finish()
     };
     rebuild().expect("a sound zip").into_inner()

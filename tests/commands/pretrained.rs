@@ -101,6 +101,25 @@ fn a_damaged_or_missing_file_is_named() {
 }
 
 #[test]
+fn a_tokenizer_that_its_crate_panics_on_is_named() {
+    let whole: Value = serde_json::from_slice(&model("llama").read("tokenizer.json")).unwrap();
+    let with = |pointer: &str, value: Value| {
+        let mut edited = whole.clone();
+        *edited.pointer_mut(pointer).unwrap() = value;
+        edited.to_string()
+    };
+    let text = whole.to_string();
+    let cut_in_the_decoder = text[..text.find("\"decoder\"").unwrap() + 20].to_string();
+    let unknown_marker = with("/post_processor/special_tokens", serde_json::json!({}));
+    let no_table = with("/normalizer", serde_json::json!({"type": "Precompiled", "precompiled_charsmap": "?"}));
+    for damaged in [cut_in_the_decoder, unknown_marker, no_table] {
+        let outcome =
+            model("llama").write("tokenizer.json", damaged).run("check .").refused(&["not a whole tokenizer"]);
+        assert!(!outcome.stderr.contains("panicked"), "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn what_needs_training_is_refused_and_the_rest_takes_it() {
     let folder = model("gpt2");
     for command in ["train .", "inspect . --target a --gradients", "export . w.safetensors", "export . c.csv"] {

@@ -9,21 +9,27 @@ use super::table::MOST_COLUMNS;
 use super::unpack::too_large;
 use crate::error::{Error, Result};
 use crate::limits::DATA_BYTES;
+use crate::panics::contain;
 
 pub fn first_sheet(name: &str, bytes: &[u8]) -> Result<String> {
-    let unreadable = |cause: &dyn Display| {
-        Error::new(format!("{name} is an archive, but not an .xlsx workbook that can be read: {cause}"))
-            .help("unpack it, or in a spreadsheet save it as .xlsx or \"CSV UTF-8\"")
-    };
-    if unpacked_size(bytes).map_err(|cause| unreadable(&cause))? > DATA_BYTES as u64 {
+    if unpacked_size(bytes).map_err(|cause| unreadable(name, cause))? > DATA_BYTES as u64 {
         return Err(too_large(name));
     }
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|cause| unreadable(&cause))?;
-    let first = workbook.sheet_names().into_iter().next().ok_or_else(|| unreadable(&"it has no sheet"))?;
+    contain(|| read_cells(name, bytes)).map_err(|cause| unreadable(name, cause))?
+}
+
+fn unreadable(name: &str, cause: impl Display) -> Error {
+    Error::new(format!("{name} is an archive, but not an .xlsx workbook that can be read: {cause}"))
+        .help("unpack it, or in a spreadsheet save it as .xlsx or \"CSV UTF-8\"")
+}
+
+fn read_cells(name: &str, bytes: &[u8]) -> Result<String> {
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|cause| unreadable(name, cause))?;
+    let first = workbook.sheet_names().into_iter().next().ok_or_else(|| unreadable(name, "it has no sheet"))?;
     // A cell at a time: two far corners would make a whole range too large to hold.
-    let mut cells = workbook.worksheet_cells_reader(&first).map_err(|cause| unreadable(&cause))?;
+    let mut cells = workbook.worksheet_cells_reader(&first).map_err(|cause| unreadable(name, cause))?;
     let mut sheet = Sheet::default();
-    while let Some(cell) = cells.next_cell().map_err(|cause| unreadable(&cause))? {
+    while let Some(cell) = cells.next_cell().map_err(|cause| unreadable(name, cause))? {
         let (row, column) = cell.get_position();
         sheet.add(row as usize, column as usize, &as_text(cell.get_value().clone().into()));
         if sheet.text.len() > DATA_BYTES {
