@@ -18,7 +18,7 @@ pub use cancel::Canceller;
 pub use kernels::lanes::kernel_name;
 #[cfg(feature = "workbench")]
 pub use kernels::product::multiply_add_limit;
-pub use kernels::update::{AdamStep, SgdStep, sum_of_squares, sum_parts};
+pub use kernels::update::{AdamStep, SgdStep, drain_parts, sum_of_squares};
 pub use layout::{Grid, Layout, Mask, Span};
 pub use matrix::{Matrix, Param};
 pub use ops::{Activation, NormRule, Recurrent, RowRule, Squash};

@@ -5,7 +5,7 @@
 
 use super::{PIECE, with_buffers};
 use crate::nn::{Model, ModelConfig};
-use crate::tensor::{Buffers, Matrix, sum_of_squares, sum_parts, workers};
+use crate::tensor::{Buffers, Matrix, drain_parts, sum_of_squares, workers};
 use crate::tokens::Example;
 
 /// The most examples in one forward pass: enough to fill the products' tiles, few enough to stay in cache.
@@ -19,7 +19,8 @@ pub fn micro_batch_count(model: &ModelConfig, batch: usize) -> usize {
     if batch < splits_from { 1 } else { batch.div_ceil(SHARD).next_multiple_of(2).min(MOST_MICRO_BATCHES) }
 }
 
-/// A gradient for each micro-batch, and one for their sum. One core writes each, which keeps it in that core's cache.
+/// A gradient for each micro-batch, and one for their sum. All are zero between steps: whatever reads one last clears it,
+/// piece by piece, while the piece is still in cache.
 #[derive(Default)]
 pub struct MicroBatches {
     gradients: Vec<Matrix>,
@@ -28,7 +29,8 @@ pub struct MicroBatches {
 /// Over the whole batch.
 pub struct Accumulated<'a> {
     pub loss: f64,
-    pub gradient: &'a [f32],
+    /// To be cleared by its reader.
+    pub gradient: &'a mut [f32],
     pub grad_norm: f32,
 }
 
@@ -46,7 +48,6 @@ impl MicroBatches {
         let mut gradients = self.gradients(count + usize::from(count > 1), model.tensors.len);
         let micro_batches = examples.chunks(size).zip(&mut gradients).enumerate();
         let losses = workers::map(micro_batches, |(index, (examples, gradient))| {
-            gradient.fill(0.0);
             let shard = examples.len().div_ceil(examples.len().div_ceil(SHARD));
             let first_rows = (index * size..).step_by(shard);
             let shards = examples.chunks(shard).zip(first_rows);
@@ -55,7 +56,7 @@ impl MicroBatches {
             })
         });
         let gradient = gradients.pop().expect("a batch is never empty");
-        let grad_norm = sum_into(gradient, &gradients).sqrt() as f32;
+        let grad_norm = sum_into(gradient, &mut gradients).sqrt() as f32;
         Accumulated { loss: losses.iter().sum(), gradient, grad_norm }
     }
 
@@ -72,10 +73,11 @@ impl MicroBatches {
 }
 
 /// Returns the sum of the total's squares. With no parts, the total is already what it should be.
-fn sum_into(total: &mut [f32], parts: &[&mut [f32]]) -> f64 {
-    let squares = workers::map(total.chunks_mut(PIECE).enumerate(), |(index, piece)| {
-        let parts: Vec<&[f32]> = parts.iter().map(|part| &part[index * PIECE..][..piece.len()]).collect();
-        if parts.is_empty() { sum_of_squares(piece) } else { sum_parts(piece, &parts) }
+fn sum_into(total: &mut [f32], parts: &mut [&mut [f32]]) -> f64 {
+    let mut parts: Vec<_> = parts.iter_mut().map(|part| part.chunks_mut(PIECE)).collect();
+    let next_of_each = std::iter::repeat_with(|| parts.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>());
+    let squares = workers::map(total.chunks_mut(PIECE).zip(next_of_each), |(piece, mut parts)| {
+        if parts.is_empty() { sum_of_squares(piece) } else { drain_parts(piece, &mut parts) }
     });
     squares.iter().sum()
 }

@@ -74,16 +74,20 @@ impl OptimizerStep {
         Self { rule: UpdateRule::new(train, rate, count, clip_factor), is_first: count == 1 }
     }
 
-    pub fn apply(self, state: &mut State, gradient: &[f32]) {
+    /// PyTorch's `step` and `zero_grad` in one.
+    pub fn apply(self, state: &mut State, gradient: &mut [f32]) {
         state.moments.take_if(|_| self.is_first);
         let zeros = || Matrix::zeros(1, gradient.len());
         let [first, second] = state.moments.get_or_insert_with(|| [zeros(), zeros()]);
         let weights = Arc::make_mut(&mut state.weights).data_mut().chunks_mut(PIECE);
         let moments = first.data_mut().chunks_mut(PIECE).zip(second.data_mut().chunks_mut(PIECE));
-        let pieces = weights.zip(gradient.chunks(PIECE)).zip(moments);
-        workers::map(pieces, |((weights, gradient), (first, second))| match self.rule {
-            UpdateRule::Adam(step) => step.apply(weights, gradient, first, second),
-            UpdateRule::Sgd(step) => step.apply(weights, gradient, first),
+        let pieces = weights.zip(gradient.chunks_mut(PIECE)).zip(moments);
+        workers::map(pieces, |((weights, gradient), (first, second))| {
+            match self.rule {
+                UpdateRule::Adam(step) => step.apply(weights, gradient, first, second),
+                UpdateRule::Sgd(step) => step.apply(weights, gradient, first),
+            }
+            gradient.fill(0.0);
         });
     }
 }

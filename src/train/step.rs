@@ -34,6 +34,8 @@ impl Trainer {
     pub fn step(&mut self, recipe: Recipe, state: &mut State) -> Option<StepMetrics> {
         let Recipe { model, task, train, .. } = recipe;
         let step = state.step + 1;
+        // Put back only at the end, so that a step that stops early leaves no gradient for the next.
+        let mut micro_batches = std::mem::take(&mut self.micro_batches);
 
         // 1. Draw a batch.
         let examples = task.batch(step, train.batch, train.shuffle);
@@ -42,20 +44,22 @@ impl Trainer {
 
         // 2. Run it forward and backward, in parts whose gradients start at zero and add up.
         let objective = Objective { recipe, step, weights: &state.weights, padding, labels };
-        let total = self.micro_batches.accumulate(model, &examples, |first_row, examples, gradient, buffers| {
+        let total = micro_batches.accumulate(model, &examples, |first_row, examples, gradient, buffers| {
             objective.forward_and_backward(first_row, examples, gradient, buffers)
         });
         let loss = (total.loss / labels as f64) as f32;
-        if !(loss.is_finite() && total.grad_norm.is_finite()) {
+        let grad_norm = total.grad_norm;
+        if !(loss.is_finite() && grad_norm.is_finite()) {
             return None;
         }
 
-        // 3. Clip the gradient, and move the weights against it.
+        // 3. Clip the gradient, move the weights against it, and set it back to zero.
         let rate = learning_rate(train, step);
-        let clip = clip_factor(train, total.grad_norm);
+        let clip = clip_factor(train, grad_norm);
         OptimizerStep::new(train, rate, step - recipe.optimizer_since, clip).apply(state, total.gradient);
         state.step = step;
-        Some(StepMetrics { loss, grad_norm: total.grad_norm, learning_rate: rate as f32 })
+        self.micro_batches = micro_batches;
+        Some(StepMetrics { loss, grad_norm, learning_rate: rate as f32 })
     }
 }
 
@@ -107,6 +111,40 @@ impl StepMetrics {
             Measure::LearningRate => self.learning_rate,
             Measure::GradNorm => self.grad_norm,
             _ => self.loss,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::run::Plan;
+    use crate::scenario::{Files, Source};
+
+    #[test]
+    fn a_step_that_fails_leaves_nothing_for_the_next() {
+        // One micro-batch, and several.
+        for batch in [1, 32] {
+            let text = format!("task: {{kind: dates}}\nmodel: {{kind: rnn}}\ntrain: {{batch: {batch}}}");
+            let source = Arc::new(Source { name: "test".into(), text });
+            let plan = Plan::new(source, &[], Files::in_folder(Path::new("")), &[]).unwrap();
+            let setup = &plan.setups[0];
+            let task = setup.task.as_ref().unwrap();
+            let train = &setup.scenario.train;
+            let recipe = Recipe { model: &setup.model, task, train, seed: 1, hooks: &[], optimizer_since: 0 };
+            let first_step = |trainer: &mut Trainer| trainer.step(recipe, &mut State::start(setup.starting_weights()));
+
+            let mut trainer = Trainer::default();
+            let expected = first_step(&mut trainer).unwrap();
+            assert_eq!(first_step(&mut trainer), Some(expected));
+
+            let mut broken = setup.model.tensors.zeros();
+            broken.data_mut().fill(f32::NAN);
+            assert_eq!(trainer.step(recipe, &mut State::start(Arc::new(broken))), None);
+            assert_eq!(first_step(&mut trainer), Some(expected));
         }
     }
 }

@@ -17,16 +17,20 @@ pub fn sum_of_squares(values: &[f32]) -> f64 {
     })
 }
 
-/// total = the parts added in order. Returns the sum of its squares.
-pub fn sum_parts(total: &mut [f32], parts: &[&[f32]]) -> f64 {
+/// total = the parts added in order, which are left at zero. Returns the sum of its squares.
+pub fn drain_parts(total: &mut [f32], parts: &mut [&mut [f32]]) -> f64 {
     let sums = &mut *total;
+    let addends = &*parts;
     vectorized!(|simd| for_lanes!(simd, sums.len(), |at| {
-        let mut sum = at.load(parts[0]);
-        for part in &parts[1..] {
+        let mut sum = at.load(addends[0]);
+        for part in &addends[1..] {
             sum = sum + at.load(part);
         }
         at.store(sums, sum);
     }));
+    for part in parts {
+        part.fill(0.0);
+    }
     sum_of_squares(total)
 }
 
