@@ -1,6 +1,7 @@
 //! Signals, closed pipes and a full disk.
 
 use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdout, Stdio};
 
 use crate::common::{Done, Folder, typed};
@@ -10,9 +11,21 @@ fn long_run() -> Folder {
     Folder::with(&scenario(REVERSE, &format!("{RNN}, dropout: 0.1"), "steps: 1000000, batch: 4, eval_every: 0"))
 }
 
+/// Tests started with `&` or `nohup` ignore these signals, and the program would inherit that.
+fn heed_signals() -> std::io::Result<()> {
+    for signal in [libc::SIGINT, libc::SIGHUP] {
+        // SAFETY: the default action runs none of our code.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+    Ok(())
+}
+
 /// Returns once it has printed a step.
 fn start_training(folder: &Folder, arguments: &str) -> (Child, BufReader<ChildStdout>) {
-    let mut child = folder.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut command = folder.command(arguments);
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe { command.pre_exec(heed_signals) };
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut printed = BufReader::new(child.stdout.take().unwrap());
     assert!(printed.by_ref().lines().any(|line| line.unwrap().contains("\"event\":\"step\"")));
     (child, printed)
