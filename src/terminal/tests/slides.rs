@@ -19,6 +19,16 @@ fn what_is_kept_hidden_outlasts_the_answer_and_a_close_claim_shows_its_digits() 
 }
 
 #[test]
+fn a_hidden_weight_is_not_written_as_zero() {
+    for (view, picture) in [("heads", "words"), ("heads", "lines"), ("flow", "map")] {
+        let slide = format!("view: {view}, picture: {picture}, input: 1/2, keep_hidden: [weights]");
+        let (mut driver, _folder) = open(&format!("{RNN}lesson: [{{{slide}, say: hidden}}]"), &[], SMALL);
+        let text = driver.shows("hidden").text();
+        assert!(!text.contains(" .00"), "{text}");
+    }
+}
+
+#[test]
 fn saving_the_file_reloads_it() {
     let (mut driver, folder) = open(&format!("{RNN}lesson: [{{say: one}}]"), &[], SMALL);
     driver.press("$");

@@ -24,9 +24,7 @@ pub fn panel(pen: &mut Pen, title: &str, data: &GridData, (query, key): (usize, 
     }
     queries.draw_labels(&mut inside, heading, |index| theme.label(index == query));
     keys.draw_labels(&mut inside, key_row, |index| theme.line(index == key && !data.hidden));
-    if !data.hidden {
-        keys.draw_weights(&mut inside, key_row + 1, &weights);
-    }
+    keys.draw_weights(&mut inside, key_row + 1, data, query);
     for index in queries.shown.clone() {
         inside.hit(queries.start(index), heading, queries.pitch, 1, Hit::Query(index));
     }

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 
 use crate::text::Width;
 use crate::ui::labels::{label_within, marker_sign, short_weight, sign_if_too_wide, widest_label};
-use crate::ui::{Pen, window};
+use crate::ui::{GridData, Pen, window};
 
 pub struct TokenRow<'a> {
     tokens: &'a [String],
@@ -56,8 +56,9 @@ impl<'a> TokenRow<'a> {
         }
     }
 
-    pub fn draw_weights(&self, pen: &mut Pen, y: usize, weights: &[f32]) {
-        draw_weights(pen, self.shown.clone().map(|index| (self.x(index), y, weights[index])).collect());
+    pub fn draw_weights(&self, pen: &mut Pen, y: usize, data: &GridData, query: usize) {
+        let weights = data.row(query);
+        draw_weights(pen, data, self.shown.clone().map(|index| (self.x(index), y, weights[index])).collect());
     }
 
     /// What the tokens that are out of sight get together, if that is anything to speak of.
@@ -68,7 +69,10 @@ impl<'a> TokenRow<'a> {
 }
 
 /// Writes each (middle column, row, weight), the largest first, where it would not touch another.
-pub fn draw_weights(pen: &mut Pen, mut weights: Vec<(usize, usize, f32)>) {
+pub fn draw_weights(pen: &mut Pen, data: &GridData, mut weights: Vec<(usize, usize, f32)>) {
+    if data.hidden {
+        return;
+    }
     weights.sort_by(|a, b| b.2.total_cmp(&a.2));
     let mut taken: Vec<(usize, usize)> = Vec::new();
     // Among many, the tiny ones would only be clutter.

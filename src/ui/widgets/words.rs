@@ -151,7 +151,7 @@ fn draw_shaded(
         weights.extend(value.map(|value| (token.x + (token.width - 1) / 2, top + size.rows, value)));
     }
     if data.scale == Scale::Share && shade_row == 0 {
-        draw_weights(pen, weights);
+        draw_weights(pen, data, weights);
     }
     let last = (lines.len() * pitch).saturating_sub(1);
     pen.scroll_marks(pen.width().saturating_sub(1), [size.rows, last], &lines, line_count(placed));

@@ -194,7 +194,7 @@ impl Unrolled<'_> {
         if self.columns.start > 2 {
             pen.text(1, bar + 1, "weights", theme.dim);
         }
-        self.source.draw_weights(pen, bar + 1, &weights);
+        self.source.draw_weights(pen, bar + 1, &data, self.now - 1);
         for key in self.source.shown.clone() {
             let letter = if head.is_masked(self.now - 1, key) { "╱" } else { thickness(weights[key]) };
             for y in bar + 2..encoder {
