@@ -75,6 +75,7 @@ impl Attending<'_> {
         if is_flat {
             // The keys alone fix the frame for as long as they can, so that it keeps still while the query moves.
             bounds.extend(points.iter().map(|&(x, y)| (-x / 4.0, -y / 4.0)));
+            bounds.extend(points.iter().flat_map(|&point| corners_round_projections(point)));
         }
 
         pen.mark(Landmark::Panel(PanelName::Keys));
@@ -109,8 +110,10 @@ impl Attending<'_> {
         field.hit(x, y, name.width(), 1, Hit::Query(self.query));
         self.labels(&mut field, &mut scatter, &points, is_flat.then_some(keys));
 
-        let notes: &[&str] = if is_flat {
-            &[" drawn as they are "]
+        let notes: &[&str] = if is_flat && self.weight(self.selected).is_none() {
+            &[]
+        } else if is_flat {
+            &[" trail: from the key, straight across to the arrow's line ", " trail: key to arrow's line "]
         } else {
             &[" → along the query · ↑ where the keys otherwise differ most ", " ↑ where keys otherwise differ most "]
         };
@@ -209,7 +212,9 @@ impl Attending<'_> {
             let weight = self.weight(key);
             let full = match (numbers, weight) {
                 (Some(_), _) => format!("{name} ({}, {})", plain(point.0), plain(point.1)),
-                (None, Some(weight)) if weight >= 0.015 => format!("{name} {}", short_weight(weight)),
+                (None, Some(weight)) if weight >= 0.015 || points.len() <= 6 => {
+                    format!("{name} {}", short_weight(weight))
+                }
                 (None, _) => name.clone(),
             };
             let style = match weight {
@@ -225,6 +230,12 @@ impl Attending<'_> {
             }
         }
     }
+}
+
+/// Whatever the query, a key's projection on it lies on the circle whose diameter runs from the origin to the key.
+fn corners_round_projections((x, y): PlanePoint) -> [PlanePoint; 2] {
+    let radius = x.hypot(y) / 2.0;
+    [(x / 2.0 - radius, y / 2.0 - radius), (x / 2.0 + radius, y / 2.0 + radius)]
 }
 
 /// With no more decimals than it needs, up to two.
@@ -248,5 +259,23 @@ fn arrow(canvas: &mut Canvas, from: Dot, to: Dot, style: ratatui::style::Style) 
     for angle in [back - 0.5, back + 0.5].into_iter().filter(|_| from != to) {
         let end = |start: usize, offset: f32| (start as f32 + BARB * offset).round().max(0.0) as usize;
         canvas.segment(to, (end(to.0, angle.cos()), end(to.1, angle.sin())), style);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_projection_of_a_key_is_inside_its_corners() {
+        for key in [(2.0, 1.0), (-1.0, -1.0), (0.0, 3.0)] {
+            let [low, high] = corners_round_projections(key);
+            for degrees in 0..360 {
+                let (sin, cos) = (degrees as f32).to_radians().sin_cos();
+                let along = key.0 * cos + key.1 * sin;
+                assert!((low.0 - 1e-5..high.0 + 1e-5).contains(&(along * cos)), "{key:?} at {degrees}°");
+                assert!((low.1 - 1e-5..high.1 + 1e-5).contains(&(along * sin)), "{key:?} at {degrees}°");
+            }
+        }
     }
 }
