@@ -30,7 +30,7 @@ lesson:
     panels: [phase]
     focus: {query: 2, key: 0, vector: query, dimension: 0}
     say: >-
-      A [[matrix]] is a table of numbers. Take the dot product of x3's row with the marked column of w_query: that is the first number
+      A [[matrix]] is a table of numbers. Take the dot product of x3's row of inputs (far left) with the marked column of w_query: that is the first number
       of x3's query. w_key and w_value make the keys and values in the same way.
     recap: Three matrices turn each input into its query, its key and its value.
 
@@ -43,7 +43,7 @@ lesson:
       when: after
       question: >-
         Here x1 asks: its query is at the top, [1 0 2]. Below is a line for each word that it looks at. x2's key is [4 4 0]. The
-        [[score]] is their [[dot product]]. What is it?
+        [[score]] is their [[dot product]]: multiply number by number (q × k), and add. What is it?
       number: 4
       because: 1×4 + 0×4 + 2×0 = 4.
     say: In the same way x1's own key scores 2, and x3's scores 4. The table fills in after the next answer.
@@ -70,7 +70,7 @@ lesson:
     hide: [context]
     ask:
       when: after
-      question: The weights are 0.06, 0.47 and 0.47. The values start with 1, 2 and 2. What does the sum of weight × value start with?
+      question: The weights are 0.06, 0.47 and 0.47. The three values have 1, 2 and 2 as their first numbers. What is the first number of the sum of weight × value?
       number: 1.94
       tolerance: 0.05
       because: 0.06×1 + 0.47×2 + 0.47×2 = 1.94.
@@ -100,8 +100,8 @@ lesson:
     focus: {query: 0, key: 1}
     point: {cells: [[0, 1], [1, 0]]}
     say: >-
-      Here are all the weights, with a row for each query and a column for each key. Row x1 gives x2 ${there},
-      but row x2 gives x1 ${back}: the blank cell at its left.
+      Here are all the weights, with a row for each query and a column for each key. x1 gives ${there} to x2,
+      but x2 gives ${back} to x1: the blank cell that starts the middle row.
     claims:
       - {name: there, measure: weight, queries: 0, keys: 1, above: 0.46}
       - {name: back, measure: weight, queries: 1, keys: 0, below: 0.001}
@@ -120,6 +120,6 @@ lesson:
     view: scores
     focus: {query: 0, key: 2}
     say: >-
-      Press e, pick a number with the arrows, and type another: everything follows. Can you make x1 look mostly at x3? In a real
+      Press e, pick a number in the top panel with the arrows (x3 is the last row of "inputs"), and type another: everything follows. Can you make x1 look mostly at x3? In a real
       model, training picks the three matrices.
     recap: Nothing here was learned. In a real model, training picks the three matrices.

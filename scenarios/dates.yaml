@@ -30,7 +30,7 @@ lesson:
     keep_hidden: [answer_key]
     say: >-
       Each digit depends on a different part of the date. So before it writes one, the model gives every character a [[weight]], and
-      takes that much of it. That is [[attention]]. Here it is shown the right answer, and its weights are still about even. (␣ is a space, and [[<eos>]] marks the end.)
+      takes that much of it. That is [[attention]]. The top row is the right answer, not its own. The weights, under the date, are still about even. (␣ is a space, and [[<eos>]] marks the end.)
     recap: For each character that it writes, attention gives every input character a weight.
     claims:
       - {measure: top_weight, below: 0.15}
@@ -74,8 +74,8 @@ lesson:
   - title: Nobody told it where to look
     focus: {query: 3, key: top}
     say: >-
-      Dots mark the [[right place]] for each digit: the year, the month or the day. (A number may cover one.) The model never sees
-      them. Yet on new dates, ${alignment} of the weight lands there. Press Home, then Space, to watch it happen again.
+      Dots mark the [[right place]] for each digit: the year, the month or the day. The model never sees
+      the dots. Yet on new dates, ${alignment} of the weight lands there. Press Home, then Space, to watch it happen again.
     recap: Nobody tells the model where to look. It learns that from right answers alone.
     claims:
       - {measure: alignment, above: 0.85}
@@ -97,7 +97,7 @@ lesson:
     point: {boxes: [query, attention, context]}
     say: >-
       Before it writes the 9, the decoder sends down its s as the [[query]]. Each h is both key and value. It gets a [[score]], and
-      [[softmax]] turns the scores into weights: the wires. The weighted sum of the h's, the [[context]], goes back up.
+      [[softmax]] turns the scores into weights: the upright lines. The h's weighted sum, the [[context]], goes back up.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?
@@ -126,10 +126,11 @@ lesson:
     focus: {query: 3, key: top}
     say: >-
       Attention is on again. Here the year comes last, and the lines follow it: each is a weight, from a digit that is written (top) to one that is read.
-      Writing "89", ${year} goes to "1989".
+      For the lit 9, ${lit} goes to the last 9 of the bottom row.
       Press ] for other dates, / to type your own, and d for another picture.
     claims:
-      - {name: year, measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}
+      - {measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}
+      - {name: lit, measure: weight, queries: 3, keys: 9, above: 0.5}
 
   - title: Where it stops
     panels: [attention, answers]

@@ -59,7 +59,7 @@ lesson:
     keep_hidden: [weights]
     say: >-
       The arrow is the [[query]] of "bank": two numbers, (1, 1), for what it is looking for. Each dot is a word's [[key]]: two
-      numbers for what that word is about. A key that lies far in the arrow's direction is a good match.
+      numbers for what kind of word it is. A key that lies far in the arrow's direction is a good match.
 
   - title: How good is the match?
     focus: {key: 0}
@@ -90,8 +90,8 @@ lesson:
     picture: arrows
     panels: [values]
     say: >-
-      Each word also has a [[value]]: two numbers that it hands over, drawn as a dot with its weight beside it. Right means water, and up
-      means money. Add up weight × value: that is the [[context]], ◆. It is what "bank" means here, and it lies toward water.
+      Each word also has a [[value]]: two numbers that it hands over, (3, 0) for "ducks". Each is a dot, beside its weight. Further right means
+      water; higher up, money. Add up weight × value: that is the [[context]], ◆. It is what "bank" means here: mostly water.
     recap: The word takes the sum of weight × value. That blend is its context.
 
   - title: Another sentence
@@ -100,7 +100,7 @@ lesson:
     ask:
       when: after
       question: >-
-        Now it is "cash in the bank". "cash" has the key that "ducks" had, but its value is up, at money. Where will the context land?
+        Now it is "cash in the bank". "cash" is a clue too, so it has the key that "ducks" had, but its value is up, at money. Where will the context land?
       choices: [Near "cash", Where it was before, On "bank"]
       answer: 0
       why_not:
@@ -112,7 +112,7 @@ lesson:
   - title: Move the query yourself
     panels: [keys, values]
     say: >-
-      On the left, the dots are keys. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow on the right. Can you make "bank" listen to "in"? What happens to the
+      On the left, each named dot is a key. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow on the right. Can you make "bank" listen to "in"? What happens to the
       weights when the arrow is very short?
 
   - title: Nobody types these numbers

@@ -65,7 +65,7 @@ impl std::fmt::Display for Selector {
         let head = self.number().map(|head| format!("H{head}")).or(role);
         let parts = [self.site.map(|site| site.to_string()), self.layer.map(|layer| format!("L{layer}")), head];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
-        if parts.is_empty() { out.write_str("all heads") } else { out.write_str(&parts.join(" ")) }
+        if parts.is_empty() { out.write_str("all attention") } else { out.write_str(&parts.join(" ")) }
     }
 }
 
