@@ -74,8 +74,8 @@ lesson:
   - title: Nobody told it where to look
     focus: {query: 3, key: top}
     say: >-
-      Dots mark the [[right place]] for each digit: the year, the month or the day. The model never sees
-      the dots. Yet on new dates, ${alignment} of the weight lands there. Press Home, then Space, to watch it happen again.
+      A • marks the [[right place]] for each digit: the year, the month or the day. The model never sees
+      the marks. Yet on new dates, ${alignment} of the weight lands there. Press Home, then Space, to watch it happen again.
     recap: Nobody tells the model where to look. It learns that from right answers alone.
     claims:
       - {measure: alignment, above: 0.85}
@@ -90,7 +90,7 @@ lesson:
     focus: {query: 6, key: top}
     say: >-
       The model has two halves. The [[encoder]] (the row of h) reads the date, and turns each character into a list of numbers. The
-      [[decoder]] (the row of s) writes the answer, and keeps a list of its own. (¶ is <eos>.)
+      [[decoder]] (the row of s) writes the answer, and keeps its own list of numbers. (¶ is <eos>.)
 
   - title: Attention joins the two
     phase: context
@@ -125,7 +125,7 @@ lesson:
     input: 11-09-1989
     focus: {query: 3, key: top}
     say: >-
-      Attention is on again. Here the year comes last, and the lines follow it: each is a weight, from a digit that is written (top) to one that is read.
+      Attention is on again. In the bottom row the year comes last, and the lines follow it: each is a weight, from a digit that is written (top) to one that is read.
       For the lit 9, ${lit} goes to the last 9 of the bottom row.
       Press ] for other dates, / to type your own, and d for another picture.
     claims:
@@ -139,5 +139,5 @@ lesson:
     on_its_own: true
     point: {panel: answers}
     say: >-
-      It trained only on the years 1950 to 2049, so it gets 1789 wrong: see the row with ✗. Knowing where to look is not knowing
+      It trained only on the years 1950 to 2049, so it gets 1789 wrong: see the row with ✗. (The top row is now its own answer.) Knowing where to look is not knowing
       everything. Press 1 to 7 for the program's other views, and ? for help.

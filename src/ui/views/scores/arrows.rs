@@ -113,7 +113,10 @@ impl Attending<'_> {
         let notes: &[&str] = if is_flat && self.weight(self.selected).is_none() {
             &[]
         } else if is_flat {
-            &[" trail: from the key, straight across to the arrow's line ", " trail: key to arrow's line "]
+            &[
+                " the specks drop the key onto the arrow's line: further along scores more ",
+                " specks drop the key onto the arrow's line ",
+            ]
         } else {
             &[" → along the query · ↑ where the keys otherwise differ most ", " ↑ where keys otherwise differ most "]
         };
