@@ -42,11 +42,11 @@ lesson:
     ask:
       when: after
       question: >-
-        Here x1 is being read, so it asks: its query is at the top, [1 0 2]. Below is a line for each word that it looks at. x2's key is [4 4 0]. The
+        Here x1 asks: its query is at the top, [1 0 2]. Below is a line for each word that it looks at. x2's key is [4 4 0]. The
         [[score]] is their [[dot product]]: multiply number by number (q × k), and add. What is it?
       number: 4
       because: 1×4 + 0×4 + 2×0 = 4.
-    say: In the same way x1's own key scores 2, and x3's scores 4. The rest, such as w×value (weight × value), comes next.
+    say: In the same way x1's own key scores 2, and x3's scores 4. The table fills in after the next answer (w×value is weight × value).
 
   - title: Make a weight
     hide: [weights]

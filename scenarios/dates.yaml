@@ -139,5 +139,5 @@ lesson:
     on_its_own: true
     point: {panel: answers}
     say: >-
-      It trained only on the years 1950 to 2049, so it gets 1789 wrong: see the row with ✗. (The top row is now its own answer.) Knowing where to look is not knowing
+      It trained only on the years 1950 to 2049, so it gets 1789 wrong: see the row with ✗. Knowing where to look is not knowing
       everything. Press 1 to 7 for the program's other views, and ? for help.
