@@ -22,8 +22,8 @@ lesson:
     focus: {query: 0, key: 0}
     keep_hidden: [weights, context]
     say: >-
-      The inputs, x1, x2 and x3, stand for three words, each a list of four numbers. From each, three tables (w_…) make a [[query]], a [[key]] and a [[value]], so
-      every word both asks and answers. That is [[self-attention]]. You will work it out by hand, from the bottom up.
+      Read from the bottom up. The inputs are three words, x1, x2 and x3, each a list of numbers. Three tables of numbers, w_query, w_key and
+      w_value, give each word a [[query]], a [[key]] and a [[value]]. So every word both asks and answers: that is [[self-attention]].
 
   - title: Where queries come from
     picture: numbers
@@ -38,48 +38,52 @@ lesson:
     view: scores
     panels: [table]
     focus: {query: 0, key: 1}
-    keep_hidden: [weights, context]
+    hide: [weights]
+    keep_hidden: [softmax, context]
     ask:
       when: after
       question: >-
-        Here x1 asks: its query is at the top, [1 0 2]. Below is a line for each word that it looks at. x2's key is [4 4 0]. The
-        [[score]] is their [[dot product]]: multiply number by number (q × k), and add. What is it?
+        Now x1 asks, with the query at the top, [1 0 2]. Each word answers with its key. What is the [[score]] of x2: the [[dot product]] of that
+        query with x2's key, [4 4 0]?
       number: 4
       because: 1×4 + 0×4 + 2×0 = 4.
-    say: In the same way x1's own key scores 2, and x3's scores 4. The table fills in after the next answer (w×value is weight × value).
+    say: Each line shows its three products, and then their sum, the score. x1's own key scores 2, and x3's scores 4.
 
   - title: Make a weight
-    hide: [weights]
+    hide: [softmax]
     keep_hidden: [context]
     ask:
       when: after
       question: >-
-        The scores are 2, 4 and 4. Raise e to each ("exp"), and you get 7.4, 54.6 and 54.6. What share of the total does x2 get, from
-        0 to 1?
+        The scores are 2, 4 and 4. Raise e to each, and you get 7.4, 54.6 and 54.6, which total about 117. The [[weight]] of x2 is its share of that
+        total. What is it, from 0 to 1?
       number: 0.47
       tolerance: 0.01
-      because: 54.6 / 116.6 = 0.47.
-    say: That is [[softmax]]. The [[weights]] are all above 0, and the last line (Σ) shows that they sum to 1. Under q × k are each score's three products.
+      because: 54.6 / 117 = 0.47.
+    say: That is [[softmax]]. The weights are all above 0, and the last line shows that they sum to 1.
     recap: Softmax raises e to each score and divides by the total. Only differences between scores count.
     claims:
       - {measure: weight, queries: 0, keys: 1, above: 0.46, below: 0.48}
       - {measure: weight, queries: 0, keys: [0, 1, 2], above: 0.999, below: 1.001}
 
   - title: Make a context
+    panels: [table, values]
     focus: {query: 0, key: 1}
     hide: [context]
     ask:
       when: after
-      question: The weights are 0.06, 0.47 and 0.47. The three values have 1, 2 and 2 as their first numbers. What is the first number of the sum of weight × value?
+      question: >-
+        The [[context]] is the sum of weight × value. The weights are 0.06, 0.47 and 0.47, and the three values start with 1, 2 and 2. What is the first
+        number of the context?
       number: 1.94
       tolerance: 0.05
       because: 0.06×1 + 0.47×2 + 0.47×2 = 1.94.
-    say: The whole sum, [1.94 6.68 1.60], is x1's [[context]]. It is a blend of the values, mostly x2's and x3's.
+    say: The last line has x1's whole context, [1.94 6.68 1.60]. It is a blend of the values, mostly x2's and x3's.
     recap: The context is the sum of weight × value. That is all there is to attention.
 
   - title: A clear lead
     focus: {query: 1, key: 1}
-    hide: [weights, context]
+    hide: [softmax, context]
     ask:
       when: after
       question: Now x2 asks. Its scores are 4, 16 and 12. How much weight does the 16 get?
@@ -89,7 +93,7 @@ lesson:
         - 16 is half of the total score, but softmax shares out e to the score.
         - A lead of 4 makes it 55 times the next, not 3 times.
       because: Only differences count, and a lead of 4 gives e⁴ ≈ 55 times the weight.
-    say: It gets ${top}. (The table takes 16 from every score, s, to keep exp small.) The context, in the last line, is almost x2's value.
+    say: It gets ${top}. So the context, in the last line, is almost x2's own value.
     claims:
       - {name: top, measure: weight, queries: 1, keys: 1, above: 0.98}
 
@@ -100,8 +104,8 @@ lesson:
     focus: {query: 0, key: 1}
     point: {cells: [[0, 1], [1, 0]]}
     say: >-
-      Here are all the weights, with a row for each query and a column for each key. x1 gives ${there} to x2,
-      but x2 gives ${back} to x1: the blank cell that starts the middle row.
+      Here are all the weights, with a row for each query and a column for each key. In the top row, x1 gives ${there} to x2.
+      But in the middle row, x2 gives ${back} to x1.
     claims:
       - {name: there, measure: weight, queries: 0, keys: 1, above: 0.46}
       - {name: back, measure: weight, queries: 1, keys: 0, below: 0.001}
@@ -118,8 +122,9 @@ lesson:
 
   - title: Your turn
     view: scores
+    panels: [numbers, table, values]
     focus: {query: 0, key: 2}
     say: >-
-      Press e, pick a number in the top panel with the arrows (x3 is the last row of "inputs"), and type another: everything follows. Can you make x1 look mostly at x3? In a real
+      Press e, pick a number in the top panel with the arrows, and type another: everything follows. Can you make x1 look mostly at x3? In a real
       model, training picks the three matrices.
     recap: Nothing here was learned. In a real model, training picks the three matrices.

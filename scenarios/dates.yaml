@@ -1,4 +1,4 @@
-title: Dates, with Bahdanau attention
+title: Learning to rewrite dates
 about: >-
   A small model learns to rewrite dates as year-month-day. Nobody tells it where to look, yet you can watch it find out.
   The lesson also shows you round the program.
@@ -29,8 +29,8 @@ lesson:
     focus: {query: 6, key: top}
     keep_hidden: [answer_key]
     say: >-
-      Each digit depends on a different part of the date. So before it writes one, the model gives every character a [[weight]], and
-      takes that much of it. That is [[attention]]. The top row is the right answer, not its own. The weights, under the date, are still about even. (␣ is a space, and [[<eos>]] marks the end.)
+      Each digit depends on a different part of the date. So, to write one, the model gives every character a [[weight]], and takes that much
+      of it. That is [[attention]]. So far the weights are all about the same. (␣ is a space, and [[<eos>]] marks the end.)
     recap: For each character that it writes, attention gives every input character a weight.
     claims:
       - {measure: top_weight, below: 0.15}
@@ -38,6 +38,7 @@ lesson:
   - title: Learning starts
     step: 40
     panels: [curves]
+    log_axis: false
     say: >-
       Each [[step]] of [[training]] shows the model 32 dates, and nudges its numbers toward the right answers. The [[loss]] measures
       how wrong it is, and it falls: on those dates (train), and on dates that it never trains on (valid). Space plays and pauses.
@@ -89,15 +90,22 @@ lesson:
     panels: [map]
     focus: {query: 6, key: top}
     say: >-
-      The model has two halves. The [[encoder]] (the row of h) reads the date, and turns each character into a list of numbers. The
-      [[decoder]] (the row of s) writes the answer, and keeps its own list of numbers. (¶ is <eos>.)
+      The model has two halves. At the bottom, the [[encoder]] reads the date, up to its end, ¶. It turns each character into a list of
+      numbers, h. At the top, the [[decoder]] writes the answer. Its list of numbers, s, changes with each character that it writes.
 
-  - title: Attention joins the two
-    phase: context
-    point: {boxes: [query, attention, context]}
+  - title: The writer asks
+    phase: query
+    point: {boxes: [decoder, query, attention, encoder]}
     say: >-
-      Before it writes the 9, the decoder sends down its s as the [[query]]. Each h is both key and value. It gets a [[score]], and
-      [[softmax]] turns the scores into weights: the upright lines. The h's weighted sum, the [[context]], goes back up.
+      The decoder has written 2025-0, and needs the next digit. It sends down its s as the [[query]]. Each h serves as a [[key]], and gets a
+      [[score]] for how well it matches. [[Softmax]] turns the scores into weights: the upright lines.
+
+  - title: The reader answers
+    phase: context
+    point: {boxes: [output, decoder, context, attention, encoder]}
+    say: >-
+      Each h serves as a [[value]] too. The sum of weight × h is the [[context]]: here, mostly the h of "September". It goes back up into the
+      next s, and from that the decoder writes the 9.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?
@@ -125,19 +133,19 @@ lesson:
     input: 11-09-1989
     focus: {query: 3, key: top}
     say: >-
-      Attention is on again. In the bottom row the year comes last, and the lines follow it: each is a weight, from a digit that is written (top) to one that is read.
-      For the lit 9, ${lit} goes to the last 9 of the bottom row.
-      Press ] for other dates, / to type your own, and d for another picture.
+      Attention is on again. This date, at the bottom, has its year last. Each line is a weight: to write the year's last 9, at the top, the model gives
+      ${lit} to the date's last 9. Press ] for other dates, or / to type your own.
     claims:
       - {measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}
       - {name: lit, measure: weight, queries: 3, keys: 9, above: 0.5}
 
   - title: Where it stops
-    panels: [attention, answers]
+    panels: [answers]
     input: July 14, 1789
     target: 1789-07-14
-    on_its_own: true
-    point: {panel: answers}
+    position: 1
     say: >-
-      It trained only on the years 1950 to 2049, so it gets 1789 wrong: see the row with ✗. Knowing where to look is not knowing
-      everything. Press 1 to 7 for the program's other views, and ? for help.
+      The first date is wrong. The model trained only on the years 1950 to 2049, so it has never written a year that starts with 17. Knowing
+      where to look is not knowing everything. Press 1 to 7 for the program's other views, and ? for help.
+    claims:
+      - {measure: probability, below: 0.1}

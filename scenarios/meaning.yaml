@@ -47,7 +47,7 @@ lesson:
     variant: ducks
     say: >-
       A bank can be a riverside or a place for money. In "ducks on the bank" you know which, because you looked at "ducks".
-      [[Attention]] lets a computer do that. Under each word is its share of the look. Press n to go on.
+      [[Attention]] lets a computer do that. The number under each word is its [[weight]]: how much "bank" looks at it. Press n to go on.
     recap: Attention lets a word take what it needs from the other words.
     claims:
       - {measure: weight, keys: 0, above: 0.8}
@@ -64,6 +64,7 @@ lesson:
   - title: How good is the match?
     focus: {key: 0}
     hide: [weights]
+    keep_hidden: [softmax]
     ask:
       when: after
       question: >-
@@ -71,27 +72,33 @@ lesson:
         Type the number, and press Enter.
       number: 3
       because: 1×2 + 1×1 = 3.
-    say: In the same way "on" scores −1, "the" scores −2, and "bank" itself scores 1. So "ducks" is the best match.
+    say: Every word gets a score in the same way, even "bank" itself. "ducks" has the highest, so it is the best match.
     recap: A word asks with a query, and every word answers with a key. Their dot product is the score.
 
-  - title: Scores become shares
-    view: heads
-    picture: words
-    panels: [attention]
+  - title: Scores become weights
+    picture: table
+    panels: [table]
     say: >-
-      Raise e (about 2.718) to each score (3, −1, −2, 1): that gives 20.1, 0.4, 0.1 and 2.7. Divide each by their total, 23.3, and they sum
-      to 1. This is [[softmax]]. The shares are called [[weights]], and "ducks" gets ${ducks}.
+      Follow the line of "ducks". The products 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power: 20.1. Divide by the
+      total, 23.3, and you have its weight, ${ducks}. This recipe is called [[softmax]]. The weights sum to 1.
     recap: Softmax turns the scores into weights, which sum to 1.
     claims:
       - {name: ducks, measure: weight, keys: 0, above: 0.85, below: 0.87}
 
+  - title: Each word has something to give
+    picture: arrows
+    panels: [values]
+    keep_hidden: [weights, context]
+    say: >-
+      Besides its key, each word has a [[value]]: two more numbers, for what it means. These dots are the values. Here the first number stands for
+      water and the second for money, so "ducks", at (3, 0), is all water.
+
   - title: It takes a blend of their values
-    view: scores
     picture: arrows
     panels: [values]
     say: >-
-      Each word also has a [[value]]: two numbers that it hands over, (3, 0) for "ducks". Each is a dot, beside its weight. Further right means
-      water; higher up, money. Add up weight × value: that is the [[context]], ◆. It is what "bank" means here: mostly water.
+      Multiply each value by its word's weight, and add them up. That blend is the [[context]], ◆. It lands near "ducks", which has most of the
+      weight. So here "bank" has come to mean water.
     recap: The word takes the sum of weight × value. That blend is its context.
 
   - title: Another sentence
@@ -100,7 +107,7 @@ lesson:
     ask:
       when: after
       question: >-
-        Now it is "cash in the bank". "cash" is a clue too, so it has the key that "ducks" had, but its value is up, at money. Where will the context land?
+        Now it is "cash in the bank". "cash" has the same key that "ducks" had, but its value, (0, 3), is all money. Where will the context land? Press a letter.
       choices: [Near "cash", Where it was before, On "bank"]
       answer: 0
       why_not:
@@ -112,7 +119,7 @@ lesson:
   - title: Move the query yourself
     panels: [keys, values]
     say: >-
-      On the left, each named dot is a key. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow on the right. Can you make "bank" listen to "in"? What happens to the
+      On the left are the keys, with their scores; on the right, the values, with their weights. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow. Can you make "bank" look at "in"? What happens to the
       weights when the arrow is very short?
 
   - title: Nobody types these numbers
@@ -124,8 +131,8 @@ lesson:
     target: flooded
     focus: {query: 6}
     say: >-
-      A [[model]] is a program that makes its own queries, keys and values. This one must guess the word after "bank": "flooded" or
-      "closed". It cannot peek at it. It starts from random numbers, so its weights mean nothing. ([[<sos>]] marks the start.)
+      A [[model]] is a program that makes its own queries, keys and values. This one reads from [[<sos>]], a mark for the start, as far as
+      "bank", and must guess the next word: "flooded" or "closed". It starts from random numbers, so its weights mean nothing yet.
 
   - title: It learns from sentences
     step: end

@@ -53,6 +53,7 @@ pub struct Page {
     pub phase: Phase,
     pub chart: Chart,
     pub log_steps: bool,
+    pub log_axis: bool,
     /// The slide's claims, then the figures that only its text asks for.
     pub figures: Vec<Claim>,
 }
@@ -84,6 +85,7 @@ impl Page {
             sort: None,
             switches: Switches::default(),
             log_steps: false,
+            log_axis: true,
             focus: Focus::default(),
             zoom: Zoom::Heads,
             cells: Cells::Weights,
@@ -138,6 +140,7 @@ impl Page {
             sort: slide.sort.or(self.sort),
             switches: Switches { without_markers: slide.without_markers, by_value: slide.by_value },
             log_steps: slide.log_steps.unwrap_or(self.log_steps),
+            log_axis: slide.log_axis.unwrap_or(self.log_axis),
             focus: slide.focus.clone().unwrap_or(self.focus.clone()),
             zoom: slide.zoom.unwrap_or(self.zoom),
             cells: slide.cells.unwrap_or(self.cells),

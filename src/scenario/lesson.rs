@@ -16,7 +16,7 @@ use crate::nn::{Role, Site};
 named! { End { End = "end" } }
 named! { Top { Top = "top" } }
 named! { Hidden {
-    Model = "model", Formula = "formula", Weights = "weights", Context = "context",
+    Model = "model", Formula = "formula", Weights = "weights", Softmax = "softmax", Context = "context",
     AnswerKey = "answer_key", Muted = "muted", Shapes = "shapes", LaterSteps = "later_steps",
 } }
 named! {
@@ -75,6 +75,8 @@ pub struct Slide {
     pub chart: Option<Chart>,
     /// Charts steps on a log axis.
     pub log_steps: Option<bool>,
+    /// A log axis for a loss. Default: true.
+    pub log_axis: Option<bool>,
     /// The only ones shown. Setting `view` goes back to all.
     pub panels: Option<Vec<PanelName>>,
     /// What this slide is about. The rest of the picture dims.

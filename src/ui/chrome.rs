@@ -18,9 +18,8 @@ pub fn title(pen: &mut Pen, screen: Screen) {
     let warning = interventions_label(screen);
     let variant = variant_label(snapshot);
     let fits = |gap: &usize| pen.width() >= tabs_width(*gap) + (warning.width() + variant.width() + 3).max(17);
-    // A slide that picks its panels names no view but its own.
     let gap = [2, 1].into_iter().find(fits).filter(|_| !screen.is_spare());
-    let tabs_start = tabs(pen, screen.selection.view, gap);
+    let tabs_start = tabs(pen, screen, gap);
 
     let mut pen = pen.part(0, 0, tabs_start.saturating_sub(gap.map_or(0, |gap| 2 - gap)), 1);
     let title = &snapshot.plan.scenario.title;
@@ -53,12 +52,15 @@ fn variant_label(snapshot: &Snapshot) -> String {
 }
 
 /// From the right. Without a gap to put between names, only the open view has its own. Returns where they start.
-fn tabs(pen: &mut Pen, open: ViewName, gap: Option<usize>) -> usize {
+fn tabs(pen: &mut Pen, screen: Screen, gap: Option<usize>) -> usize {
     let theme = pen.theme;
+    let open = screen.selection.view;
     let mut x = pen.width().saturating_sub(1);
     for (index, &view) in ViewName::ALL.iter().enumerate().rev() {
         let name = format!("{} {}", index + 1, capitalized(view.name()));
         let (tab, style) = match (view == open, gap) {
+            // A view's name may be a word that the lesson has yet to explain.
+            (true, _) if screen.is_spare() => (format!("[{}]", index + 1), theme.accent),
             (true, _) => (format!("[{name}]"), theme.accent),
             (false, Some(_)) => (name, theme.dim),
             (false, None) => ((index + 1).to_string(), theme.dim),
@@ -69,7 +71,7 @@ fn tabs(pen: &mut Pen, open: ViewName, gap: Option<usize>) -> usize {
         let is_beside_open = view == open || index.checked_sub(1).is_some_and(|before| ViewName::ALL[before] == open);
         x = start.saturating_sub(if is_beside_open { 1 } else { gap.unwrap_or(2) });
     }
-    x
+    if screen.is_spare() { pen.right(x, 0, " view", theme.dim) } else { x }
 }
 
 /// As many as fit, and always the last.
@@ -93,7 +95,7 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let branch = screen.snapshot.branch();
     let setup = &snapshot.inspection.setup;
     if setup.is_worked() {
-        pen.text(1, 0, "These numbers were typed in: nothing is trained.", theme.dim);
+        pen.text(1, 0, "The numbers of this example were typed in.", theme.dim);
         return;
     }
     if let Some(pretrained) = setup.pretrained.as_ref().filter(|_| !setup.has_timeline()) {

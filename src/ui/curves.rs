@@ -199,7 +199,7 @@ impl Plot {
     }
 
     fn new(snapshot: &Snapshot, selection: &Selection, Chart { measure, by }: Chart, mut lines: Vec<Curve>) -> Self {
-        if by == Axis::Step && selection.hidden.contains(&Hidden::LaterSteps) {
+        if by == Axis::Step && selection.hides(Hidden::LaterSteps) {
             for line in &mut lines {
                 line.points.retain(|point| point.x <= snapshot.step as f64);
             }

@@ -49,7 +49,11 @@ impl<'a> Screen<'a> {
     }
 
     pub fn hides(&self, part: Hidden) -> bool {
-        self.selection.hidden.contains(&part)
+        self.selection.hides(part)
+    }
+
+    pub fn hides_scores(&self) -> bool {
+        self.selection.hidden.contains(&Hidden::Weights)
     }
 
     /// A head's numbers, without what the slide hides.

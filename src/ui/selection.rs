@@ -77,16 +77,17 @@ impl Selection {
         self.head.and_then(|id| trace.head(id)).or_else(foremost)
     }
 
+    /// To hide the softmax is to hide the weights, but not the scores.
+    pub fn hides(&self, part: Hidden) -> bool {
+        self.hidden.contains(&part) || (part == Hidden::Weights && self.hidden.contains(&Hidden::Softmax))
+    }
+
     /// (query, key), within this head's grid.
     pub fn cell(&self, head: &HeadTrace) -> (usize, usize) {
         let query = self.query.min(head.weights.nrows() - 1);
         // Following the heaviest key would give away weights that a question has hidden.
         let heaviest = || {
-            if self.hidden.contains(&Hidden::Weights) {
-                0
-            } else {
-                head.reweighted(self.switches).row(query).transpose().imax()
-            }
+            if self.hides(Hidden::Weights) { 0 } else { head.reweighted(self.switches).row(query).transpose().imax() }
         };
         (query, self.key.map_or_else(heaviest, |key| key.min(head.weights.ncols() - 1)))
     }

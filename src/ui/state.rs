@@ -33,6 +33,7 @@ impl UiState {
             sort: page.sort.map_or(Sort::Model, Sort::By),
             switches: page.switches,
             log_steps: page.log_steps,
+            log_axis: page.log_axis,
             variants: page.variants.clone(),
             ..Selection::default()
         };

@@ -219,9 +219,14 @@ impl HeadTrace {
         self.is_muted().then_some("muted").or_else(|| self.interventions.iter().rev().find_map(patched))
     }
 
+    /// Whether a row stands for a token that is about to be written, and not for one that is there to ask.
+    pub fn is_writing(&self) -> bool {
+        self.id.attention.site == Site::Cross && self.first_output.is_some()
+    }
+
     /// What a row's token is doing.
     pub fn row_verb(&self) -> &'static str {
-        if self.id.attention.site == Site::Cross && self.first_output.is_some() { "writing" } else { "reading" }
+        if self.is_writing() { "writing" } else { "asking" }
     }
 
     pub fn formula(&self) -> String {

@@ -47,7 +47,8 @@ impl Explorer {
         let (first, rest) = own.split_at(own.len().min(1));
         hints.extend(first);
         let has_picture = self.ui.selection.view != ViewName::Train || screen.shows(PanelName::Attention);
-        hints.extend(self.ui.next_picture(&self.snapshot).filter(|_| has_picture).map(|picture| ("d", picture.name())));
+        let next_picture = self.ui.next_picture(&self.snapshot).filter(|_| has_picture);
+        hints.extend(next_picture.map(|next| ("d", if screen.is_spare() { "another picture" } else { next.name() })));
         if self.slides.count() > 0 && !self.slides.hidden {
             hints.push(("i", "glossary"));
         }

@@ -13,7 +13,7 @@ pub fn panel(pen: &mut Pen, screen: Screen, head: &HeadTrace, title: &str, cells
     let title = &screen.switched_title(title, cells);
     pen.mark(Landmark::Panel(PanelName::Attention));
     match screen.selection.picture_among(PICTURES) {
-        Picture::Words => words::panel(pen, title, &screen.switched_grid(head, cells), selected, screen.has_spaces()),
+        Picture::Words => words::panel(pen, screen, title, &screen.switched_grid(head, cells), selected),
         Picture::Lines => lines::panel(pen, title, &screen.switched_grid(head, Cells::Weights), selected),
         _ => grid::panel(pen, title, &screen.switched_grid(head, cells), selected),
     }

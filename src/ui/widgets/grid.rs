@@ -175,6 +175,8 @@ impl GridCell {
         let bold = style.add_modifier(Modifier::BOLD);
         match (number.as_deref(), self.selected) {
             (Some(""), true) => _ = pen.right(end, middle, ".00", reversed),
+            // In a cell this large, a blank looks like a missing number.
+            (Some(""), false) if pen.height() >= 3 => _ = pen.right(end, middle, ".00", style),
             (Some(number), _) => _ = pen.right(end, middle, number, if self.selected { reversed } else { style }),
             (None, true) if width < 2 => pen.put(0, middle, "◆", if coloured { style } else { reversed }),
             (None, true) => _ = pen.text((width - 2) / 2, middle, "[]", if coloured { bold } else { reversed }),

@@ -58,7 +58,7 @@ impl<'a> TokenRow<'a> {
 
     pub fn draw_weights(&self, pen: &mut Pen, y: usize, data: &GridData, query: usize) {
         let weights = data.row(query);
-        draw_weights(pen, data, self.shown.clone().map(|index| (self.x(index), y, weights[index])).collect());
+        draw_weights(pen, data, self.shown.clone().map(|index| (self.x(index), y, weights[index])).collect(), 1);
     }
 
     /// What the tokens that are out of sight get together, if that is anything to speak of.
@@ -68,8 +68,9 @@ impl<'a> TokenRow<'a> {
     }
 }
 
-/// Writes each (middle column, row, weight), the largest first, where it would not touch another.
-pub fn draw_weights(pen: &mut Pen, data: &GridData, mut weights: Vec<(usize, usize, f32)>) {
+/// Writes each (middle column, row, weight), the largest first, where it would not touch another:
+/// on its own row or, with several `rows`, on one below.
+pub fn draw_weights(pen: &mut Pen, data: &GridData, mut weights: Vec<(usize, usize, f32)>, rows: usize) {
     if data.hidden {
         return;
     }
@@ -77,9 +78,10 @@ pub fn draw_weights(pen: &mut Pen, data: &GridData, mut weights: Vec<(usize, usi
     let mut taken: Vec<(usize, usize)> = Vec::new();
     // Among many, the tiny ones would only be clutter.
     let least = if weights.len() <= 8 { 0.0 } else { 0.015 };
-    for (x, y, weight) in weights.into_iter().take_while(|(.., weight)| *weight >= least) {
+    for (x, top, weight) in weights.into_iter().take_while(|(.., weight)| *weight >= least) {
         let text = short_weight(weight);
-        if taken.iter().all(|&(other_x, other_y)| other_y != y || other_x.abs_diff(x) > text.width()) {
+        let is_free = |y: usize| taken.iter().all(|&(at, row)| row != y || at.abs_diff(x) > text.width());
+        if let Some(y) = (top..top + rows).find(|&y| is_free(y)) {
             pen.centred(x, y, &text, if weight >= 0.15 { pen.theme.strong } else { pen.theme.dim });
             taken.push((x, y));
         }

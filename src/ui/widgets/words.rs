@@ -7,7 +7,7 @@ use super::token_row::draw_weights;
 use crate::nn::Site;
 use crate::text::Width;
 use crate::ui::labels::{label_within, quoted};
-use crate::ui::{GridData, Hit, Landmark, Pen, Scale, window};
+use crate::ui::{GridData, Hit, Landmark, Pen, Scale, Screen, window};
 
 /// How large a token is drawn.
 #[derive(Clone, Copy)]
@@ -47,18 +47,20 @@ fn line_count(placed: &[Placed]) -> usize {
     placed.last().map_or(0, |last| last.line + 1)
 }
 
-pub fn panel(pen: &mut Pen, title: &str, data: &GridData, selected: (usize, usize), spaced: bool) {
+pub fn panel(pen: &mut Pen, screen: Screen, title: &str, data: &GridData, selected: (usize, usize)) {
     let mut inside = pen.frame(title);
-    draw(&mut inside.padded(), data, selected, spaced, false);
-    grid::plain_footer(&mut pen.footer(), data, selected);
+    draw(&mut inside.padded(), screen, data, selected, false);
+    if !data.hidden {
+        grid::plain_footer(&mut pen.footer(), data, selected);
+    }
 }
 
 /// Without the other queries, or the keys that come after this one's last.
-pub fn of_one_query(pen: &mut Pen, title: &str, data: &GridData, selected: (usize, usize), spaced: bool) {
-    draw(&mut pen.frame(title).padded(), data, selected, spaced, true);
+pub fn of_one_query(pen: &mut Pen, screen: Screen, title: &str, data: &GridData, selected: (usize, usize)) {
+    draw(&mut pen.frame(title).padded(), screen, data, selected, true);
 }
 
-fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bool, alone: bool) {
+fn draw(pen: &mut Pen, screen: Screen, data: &GridData, (query, key): (usize, usize), alone: bool) {
     let head = data.head;
     let keys = if alone { &head.key_tokens[..head.visible[query].end.max(key + 1)] } else { &head.key_tokens[..] };
     let is_self = head.id.attention.site != Site::Cross;
@@ -73,7 +75,7 @@ fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bo
 
     // The largest tokens that fit, best of all on one line. Under each line there is a row for the weights.
     let room = pen.height().saturating_sub(heading_rows);
-    let gap = usize::from(spaced);
+    let gap = usize::from(screen.has_spaces());
     let sizes = [(4, 5), (3, 5), (3, 3), (2, 3), (1, 3), (1, 1), (0, 1)].map(|(padding, rows)| TokenSize {
         padding,
         rows,
@@ -85,18 +87,17 @@ fn draw(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), spaced: bo
     let size = on_one_line.or_else(|| sizes.into_iter().find(fits)).unwrap_or(sizes[sizes.len() - 1]);
     let placed = place(keys, size, pen.width());
 
-    let mut pen = pen.middle(usize::MAX, heading_rows + line_count(&placed) * (size.rows + 1));
+    // One line of tokens has a second row for weights that would touch.
+    let rows = line_count(&placed) * (size.rows + 1) + usize::from(line_count(&placed) == 1);
+    let mut pen = pen.middle(usize::MAX, heading_rows + rows);
     let middle = pen.width() / 2;
     let token = quoted(&head.query_tokens[query]);
-    let mut heading = if head.row_verb() == "writing" {
-        format!("writing {token}, it looks at")
-    } else {
-        format!("{token} looks at")
-    };
+    let heading =
+        if head.is_writing() { format!("to write {token}, it looks at") } else { format!("{token} looks at") };
     if asking_rows > 0 {
-        pen.centred(middle, 0, head.row_verb(), pen.theme.dim);
+        let is_given = head.is_writing() && screen.snapshot.inspection.trace.teacher_forced;
+        pen.centred(middle, 0, if is_given { "what it should write" } else { head.row_verb() }, pen.theme.dim);
         draw_asking(&mut pen.part(0, 1, usize::MAX, asking_rows), &asking, query);
-        heading = format!("for {token}, it looks at");
     }
     let columns = pen.centred(middle, heading_rows - 1 - airy, &heading, pen.theme.strong);
     pen.hit(columns.start, heading_rows - 1 - airy, columns.len(), 1, Hit::Query(query));
@@ -151,7 +152,7 @@ fn draw_shaded(
         weights.extend(value.map(|value| (token.x + (token.width - 1) / 2, top + size.rows, value)));
     }
     if data.scale == Scale::Share && shade_row == 0 {
-        draw_weights(pen, data, weights);
+        draw_weights(pen, data, weights, if line_count(placed) == 1 { 2 } else { 1 });
     }
     let last = (lines.len() * pitch).saturating_sub(1);
     pen.scroll_marks(pen.width().saturating_sub(1), [size.rows, last], &lines, line_count(placed));

@@ -238,5 +238,5 @@ fn looked_at(pen: &mut Pen, screen: Screen) {
         "Attention".into()
     };
     let cell = (query, head.weights.row(query).transpose().imax());
-    words::of_one_query(pen, &title, &screen.grid(head, Cells::Weights), cell, screen.has_spaces());
+    words::of_one_query(pen, screen, &title, &screen.grid(head, Cells::Weights), cell);
 }

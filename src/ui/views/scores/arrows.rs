@@ -13,6 +13,8 @@ use crate::ui::widgets::scatter::{PlanePoint, Scatter};
 use crate::ui::{Hit, Landmark, Pen, Screen, split_left};
 
 const ORIGIN: PlanePoint = (0.0, 0.0);
+/// From this many columns, a label has room for a point's two numbers and one more.
+const WIDE: usize = 70;
 
 /// One query's row of a head.
 struct Attending<'a> {
@@ -54,6 +56,10 @@ impl Attending<'_> {
         (!self.screen.hides(Hidden::Weights)).then(|| self.head.weights[(self.query, key)])
     }
 
+    fn score(&self, key: usize) -> Option<f32> {
+        (!self.screen.hides_scores()).then(|| self.head.scores[(self.query, key)])
+    }
+
     fn visible_rows(&self, vectors: &DMatrix<f32>) -> DMatrix<f32> {
         let visible = &self.head.visible[self.query];
         vectors.rows(visible.start, visible.len()).into_owned()
@@ -90,10 +96,11 @@ impl Attending<'_> {
         let mut scatter = Scatter::fitting(&field, &bounds, is_flat);
         axes(&mut field, &scatter, is_flat);
         let mut canvas = Canvas::new(field.width(), field.height());
-        if let Some(&point) = points
-            .first()
-            .filter(|_| self.weight(self.selected).is_some() && !head.is_masked(self.query, self.selected))
-        {
+        // Where each key's score is written beside it, a spare slide needs no more.
+        let has_projection = !(is_flat && self.screen.is_spare())
+            && self.weight(self.selected).is_some()
+            && !head.is_masked(self.query, self.selected);
+        if let Some(&point) = points.first().filter(|_| has_projection) {
             let along = (point.0 * tip.0 + point.1 * tip.1) / (tip.0 * tip.0 + tip.1 * tip.1).max(f32::MIN_POSITIVE);
             let foot = scatter.dot((along * tip.0, along * tip.1));
             canvas.dotted(scatter.dot(point), foot, 3, theme.accent);
@@ -108,14 +115,20 @@ impl Attending<'_> {
         let place = scatter.label(&mut field, tip, &name, theme.series(1).patch(theme.strong));
         let (x, y) = place.unwrap_or(scatter.cell(tip));
         field.hit(x, y, name.width(), 1, Hit::Query(self.query));
-        self.labels(&mut field, &mut scatter, &points, is_flat.then_some(keys));
+        let is_wide = field.width() >= WIDE;
+        self.labels(&mut field, &mut scatter, &points, |key, point| match (is_flat, self.score(key)) {
+            (false, _) => self.weight_label(key),
+            (true, None) => format!(" {}", pair(point)),
+            (true, Some(score)) if is_wide => format!(" {} scores {}", pair(point), plain(score)),
+            (true, Some(score)) => format!(": {}", plain(score)),
+        });
 
-        let notes: &[&str] = if is_flat && self.weight(self.selected).is_none() {
+        let notes: &[&str] = if is_flat && !has_projection {
             &[]
         } else if is_flat {
             &[
-                " the specks drop the key onto the arrow's line: further along scores more ",
-                " specks drop the key onto the arrow's line ",
+                " the dotted line drops the key onto the arrow's line: further along scores more ",
+                " further along the arrow scores more ",
             ]
         } else {
             &[" → along the query · ↑ where the keys otherwise differ most ", " ↑ where keys otherwise differ most "]
@@ -126,9 +139,9 @@ impl Attending<'_> {
     /// The selected key's score, as the picture gives it.
     fn dot_product(&self, pen: &mut Pen, y: usize, tip: PlanePoint, is_flat: bool) {
         let head = self.head;
-        if self.weight(self.selected).is_none() || head.is_masked(self.query, self.selected) {
+        let Some(score) = self.score(self.selected).filter(|_| !head.is_masked(self.query, self.selected)) else {
             return;
-        }
+        };
         let product: f32 = working::terms(head, self.query, self.selected).iter().sum();
         let length = tip.0.hypot(tip.1);
         let key = head.factors().map_or(&head.keys, |[_, keys]| keys).row(self.selected);
@@ -137,7 +150,7 @@ impl Attending<'_> {
         } else {
             format!("{} along × length {}", fixed(product / length.max(f32::MIN_POSITIVE), 2), fixed(length, 2))
         };
-        let score = plain(head.scores[(self.query, self.selected)]);
+        let score = plain(score);
         let name = quoted(&head.key_tokens[self.selected]);
         let scaling = working::scaling(head, (self.query, self.selected));
         let choices = if scaling.is_empty() {
@@ -161,7 +174,7 @@ impl Attending<'_> {
         let context = is_shown.then(|| plane.point(&head.context, self.query));
 
         pen.mark(Landmark::Panel(PanelName::Values));
-        let mut field = pen.frame("Values, and their blend");
+        let mut field = pen.frame(if is_shown { "Values, and their blend" } else { "Values" });
         let bounds: Vec<PlanePoint> = points.iter().copied().chain(context).chain(is_flat.then_some(ORIGIN)).collect();
         let mut scatter = Scatter::fitting(&field, &bounds, true);
         if is_flat {
@@ -179,15 +192,21 @@ impl Attending<'_> {
         if let Some(context) = context {
             let style = theme.series(2).patch(theme.strong);
             scatter.mark(&mut field, context, "◆", style);
-            let numbers =
-                if is_flat { format!(" ({}, {})", plain(context.0), plain(context.1)) } else { String::new() };
+            let numbers = if is_flat { format!(" {}", pair(context)) } else { String::new() };
             scatter
                 .label(&mut field, context, &format!("context{numbers}"), style)
                 .or_else(|| scatter.label(&mut field, context, "context", style));
         }
-        self.labels(&mut field, &mut scatter, &points, None);
-        let notes: &[&str] = if is_flat {
-            &[" each pulls by its weight "]
+        let has_numbers = is_flat && field.width() >= WIDE;
+        self.labels(&mut field, &mut scatter, &points, |key, point| match (has_numbers, self.weight(key)) {
+            (false, _) => self.weight_label(key),
+            (true, None) => format!(" {}", pair(point)),
+            (true, Some(weight)) => format!(" {} × {}", short_weight(weight), pair(point)),
+        });
+        let notes: &[&str] = if context.is_none() && is_flat {
+            &[]
+        } else if is_flat {
+            &[" each value pulls the context by its weight ", " each pulls by its weight "]
         } else {
             &[" each pulls by its weight · seen where they differ most ", " each pulls by its weight "]
         };
@@ -207,21 +226,26 @@ impl Attending<'_> {
         }
     }
 
-    /// With each one's two numbers, or else its weight.
-    fn labels(&self, pen: &mut Pen, scatter: &mut Scatter, points: &[PlanePoint], numbers: Option<&DMatrix<f32>>) {
+    /// Among many, the tiny weights would only be clutter.
+    fn weight_label(&self, key: usize) -> String {
+        let weight = self.weight(key).filter(|weight| *weight >= 0.015 || self.keys.len() <= 6);
+        weight.map_or(String::new(), |weight| format!(" {}", short_weight(weight)))
+    }
+
+    /// Each one's name, with its `figures` after it where they fit.
+    fn labels(
+        &self,
+        pen: &mut Pen,
+        scatter: &mut Scatter,
+        points: &[PlanePoint],
+        figures: impl Fn(usize, PlanePoint) -> String,
+    ) {
         let theme = pen.theme;
         for (&key, &point) in self.keys.iter().zip(points).take(40) {
             let name = label_within(&self.head.key_tokens[key], 12);
-            let weight = self.weight(key);
-            let full = match (numbers, weight) {
-                (Some(_), _) => format!("{name} ({}, {})", plain(point.0), plain(point.1)),
-                (None, Some(weight)) if weight >= 0.015 || points.len() <= 6 => {
-                    format!("{name} {}", short_weight(weight))
-                }
-                (None, _) => name.clone(),
-            };
-            let style = match weight {
-                Some(_) if key == self.selected => theme.selected,
+            let full = format!("{name}{}", figures(key, point));
+            let style = match self.weight(key) {
+                _ if key == self.selected && self.score(key).is_some() => theme.selected,
                 Some(..0.05) if points.len() > 6 => theme.dim,
                 _ => theme.text,
             };
@@ -239,6 +263,10 @@ impl Attending<'_> {
 fn corners_round_projections((x, y): PlanePoint) -> [PlanePoint; 2] {
     let radius = x.hypot(y) / 2.0;
     [(x / 2.0 - radius, y / 2.0 - radius), (x / 2.0 + radius, y / 2.0 + radius)]
+}
+
+fn pair((x, y): PlanePoint) -> String {
+    format!("({}, {})", plain(x), plain(y))
 }
 
 /// With no more decimals than it needs, up to two.

@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use super::working::{self, row_of};
 use crate::inspect::{HeadTrace, ScoreRule};
-use crate::scenario::Hidden;
+use crate::scenario::{Hidden, PanelName};
 use crate::text::{Width, brief};
 use crate::ui::Screen;
 use crate::ui::labels::{clipped, decimals_for, fixed};
 use crate::ui::widgets::strip;
+
+/// The title of the values' column, which stands just before the last.
+pub const VALUE: &str = "value";
 
 /// An entry for each key in sight, and then perhaps the total.
 #[derive(Clone)]
@@ -40,9 +43,13 @@ impl Column {
         Self::numbers(title, vec!["?".into(); count])
     }
 
+    fn numbers_unless(hidden: bool, title: &str, entries: impl Iterator<Item = String>) -> Self {
+        if hidden { Self::unknown(title, entries.count()) } else { Self::numbers(title, entries.collect()) }
+    }
+
     /// Its title, or a shorter one that fits.
     pub fn title_within(&self, width: usize) -> String {
-        let short = self.title.replace("key ", "").replace("×value", "×v").replace(' ', "");
+        let short = self.title.replace("key ", "").replace("weight×", "w×").replace("×value", "×v").replace(' ', "");
         clipped(if self.title.width() <= width { &self.title } else { &short }, width)
     }
 
@@ -65,35 +72,42 @@ pub fn spell(rows: &[Vec<f32>]) -> Vec<String> {
 
 /// The keys come first; the values and their products come last.
 pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) -> Vec<Column> {
+    let no_scores = screen.hides_scores();
     let no_weights = screen.hides(Hidden::Weights);
     let mut columns = vec![Column::vectors("key k", keys.clone().map(|key| row_of(&head.keys, key)))];
-    if !screen.hides(Hidden::Formula) {
+    // A spare slide leaves out the working of what it hides.
+    if !(screen.hides(Hidden::Formula) || no_scores && screen.is_spare()) {
         // φ(q) is the same for every key.
         for (index, (title, _)) in working::stages(head, query, 0).into_iter().enumerate().skip(head.is_linear().into())
         {
             let stage = keys.clone().map(|key| working::stages(head, query, key).swap_remove(index).1);
-            columns.push(if no_weights { Column::unknown(title, keys.len()) } else { Column::vectors(title, stage) });
+            let title = if screen.is_spare() && title == working::PRODUCTS { "products" } else { title };
+            columns.push(if no_scores { Column::unknown(title, keys.len()) } else { Column::vectors(title, stage) });
         }
     }
-    columns.extend(softmax(head, query, keys, no_weights));
+    columns.extend(scores(head, query, keys, no_scores));
+    columns.extend(softmax(screen, head, query, keys));
     if !no_weights {
         columns.push(Column { title: String::new(), entries: ColumnBody::Bars, width: 0 });
     }
-    columns.push(Column::vectors("value", keys.clone().map(|key| row_of(&head.values, key))));
+    if !screen.shows(PanelName::Values) {
+        return columns;
+    }
+    columns.push(Column::vectors(VALUE, keys.clone().map(|key| row_of(&head.values, key))));
+    let title = if screen.is_spare() { "weight×value" } else { "w×value" };
     if no_weights || screen.hides(Hidden::Context) {
-        columns.push(Column::unknown("w×value", keys.len() + 1));
+        columns.push(Column::unknown(title, keys.len() + 1));
     } else {
         let products = keys.clone().map(|key| working::contribution(head, query, key));
-        columns.push(Column::vectors("w×value", products.chain([row_of(&head.context, query)])));
+        columns.push(Column::vectors(title, products.chain([row_of(&head.context, query)])));
     }
     columns
 }
 
-/// From the sum of a score's terms to its weight.
-fn softmax(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) -> Vec<Column> {
+/// From the sum of a score's terms to the score.
+fn scores(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) -> Vec<Column> {
     let column = |title: &str, of: &dyn Fn(usize) -> String, total: Option<String>| {
-        let entries: Vec<String> = keys.clone().map(of).chain(total).collect();
-        if hidden { Column::unknown(title, entries.len()) } else { Column::numbers(title, entries) }
+        Column::numbers_unless(hidden, title, keys.clone().map(of).chain(total))
     };
     let mut columns = Vec::new();
     if !head.adjustments.is_empty() {
@@ -117,21 +131,38 @@ fn softmax(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) ->
         }
     };
     columns.push(column("score", &score, head.is_linear().then(|| fixed(head.scores.row(query).sum(), decimals))));
+    columns
+}
 
-    let (exps, shift) = working::exponentials(head, query);
-    let title = if shift == 0.0 || hidden { "exp".into() } else { format!("exp(s{:+})", -shift) };
-    let shown = |value: f64| if value < 1e-3 { "0.000".into() } else { brief(value) };
-    let exp = |key| if head.is_masked(query, key) { "0".into() } else { shown(exps[key]) };
-    columns.extend((!head.is_linear()).then(|| column(&title, &exp, Some(shown(exps.iter().sum())))));
+/// From a score to its weight.
+fn softmax(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) -> Vec<Column> {
+    let hidden = screen.hides(Hidden::Weights);
+    let mut columns = Vec::new();
+    if !(head.is_linear() || hidden && screen.is_spare()) {
+        let (exps, shift) = working::exponentials(head, query);
+        let title = match (shift == 0.0 || hidden, screen.is_spare()) {
+            (true, true) => "e^score".into(),
+            (true, false) => "exp".into(),
+            (false, _) => format!("exp(s{:+})", -shift),
+        };
+        let shown = |value: f64| match value {
+            ..1e-3 => "0.000".into(),
+            100.0.. => format!("{value:.0}"),
+            _ => brief(value),
+        };
+        let exp = |key| if head.is_masked(query, key) { "0".into() } else { shown(exps[key]) };
+        columns.push(Column::numbers_unless(hidden, &title, keys.clone().map(exp).chain([shown(exps.iter().sum())])));
+    }
 
     let weight = |key| if head.is_masked(query, key) { "0".into() } else { fixed(head.weights[(query, key)], 3) };
-    columns.push(column("weight", &weight, Some(fixed(head.weights.row(query).sum(), 3))));
+    let total = fixed(head.weights.row(query).sum(), 3);
+    columns.push(Column::numbers_unless(hidden, "weight", keys.clone().map(weight).chain([total])));
     columns
 }
 
 /// Writes vectors out as numbers if all of them fit, and otherwise shares the room among their strips.
-/// Returns the gap between columns too.
-pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<Column>, usize) {
+/// Returns the gap between columns too, which is wider if `airy` and there is room.
+pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize, airy: bool) -> (Vec<Column>, usize) {
     let used = |columns: &[Column], gap: usize| columns.iter().map(|column| column.width + gap).sum::<usize>();
     if widest_vector <= strip::MOST_SPELLED {
         let spelled: Vec<Column> = columns.iter().map(Column::spelled).collect();
@@ -140,7 +171,11 @@ pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<
         }
     }
     let strips = columns.iter().filter(|column| matches!(column.entries, ColumnBody::Vectors(_))).count();
-    let (gap, bars) = if strips == 0 || room >= 110 { (2, room / 16) } else { (1, 2) };
+    let (gap, bars) = match strips {
+        0 if airy && used(&columns, 3) + room / 16 <= room => (3, room / 16),
+        _ if strips == 0 || room >= 110 => (2, room / 16),
+        _ => (1, 2),
+    };
     let each = (room.saturating_sub(used(&columns, gap) + bars) + 1) / strips.max(1);
     for column in &mut columns {
         if let ColumnBody::Vectors(rows) = &column.entries {
@@ -148,12 +183,14 @@ pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize) -> (Vec<
             column.width = strip::used_width(dimensions, each).max(column.title.width().min(each));
         }
     }
-    // The word "context" stands under the values, and must not reach the weights' total.
-    let values = columns.len() - 2;
-    columns[values].width = columns[values].width.max("context".len());
-    // The last title has no gap to run on into, so it takes a column from the bars.
-    if used(&columns, gap) <= room {
-        columns[values + 1].width = columns[values + 1].width.max(columns[values + 1].title.width());
+    if let Some(values) = columns.iter().position(|column| column.title == VALUE) {
+        // The word "context" stands under the values, and must not reach the weights' total.
+        columns[values].width = columns[values].width.max("context".len());
+        // The last title has no gap to run on into, so it takes a column from the bars.
+        let last = &columns[values + 1];
+        if used(&columns, gap) + last.title.width() <= room + last.width + gap {
+            columns[values + 1].width = last.width.max(last.title.width());
+        }
     }
     let spare = room.saturating_sub(used(&columns, gap));
     if let Some(bars) = columns.iter_mut().find(|column| matches!(column.entries, ColumnBody::Bars)) {

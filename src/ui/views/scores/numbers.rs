@@ -4,6 +4,7 @@ use super::state::{Depth, ScoresTarget};
 use crate::nn::WorkedConfig;
 use crate::scenario::{PanelName, TypedNumber};
 use crate::text::Width;
+use crate::ui::labels::{label_within, widest_label};
 use crate::ui::{Landmark, Pen, Screen, window};
 
 pub fn height(config: &WorkedConfig) -> usize {
@@ -33,8 +34,12 @@ pub fn draw(pen: &mut Pen, screen: Screen, config: &WorkedConfig) {
     };
     // As far to the left as keeps the cursor's matrix in sight.
     let last = cursor.matrix.min(all.len() - 1);
-    let first = (0..last).find(|&first| (first..=last).map(span).sum::<usize>() <= pen.width()).unwrap_or(last);
-    let mut x = 1;
+    let tokens = screen.head().map_or(&[][..], |head| &head.query_tokens);
+    let names = widest_label(tokens).min(8) + 1;
+    let fits = |first: usize| names + (first..=last).map(span).sum::<usize>() <= pen.width();
+    let first = (0..last).find(|&first| fits(first)).unwrap_or(last);
+    // The first matrix is the inputs, whose rows have names.
+    let mut x = if first == 0 { 1 + names } else { 1 };
     for (matrix, (key, rows)) in all.iter().enumerate().skip(first) {
         let width = cell_width(matrix);
         let TypedNumber { row: top, column: left, .. } =
@@ -42,6 +47,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, config: &WorkedConfig) {
         let columns = window(rows[0].len(), pen.width().saturating_sub(x + 1) / width, left);
         pen.text(x + 1, 0, key, theme.dim);
         for (row, y) in window(rows.len(), pen.height().saturating_sub(1), top).zip(1..) {
+            if let Some(token) = tokens.get(row).filter(|_| matrix == 0) {
+                pen.text(1, y, &label_within(token, names - 1), theme.dim);
+            }
             pen.put(x, y, "│", theme.border);
             for (slot, column) in columns.clone().enumerate() {
                 let at = TypedNumber { matrix, row, column };

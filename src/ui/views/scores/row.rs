@@ -14,7 +14,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let count = head.keys.nrows();
     let name = super::head_name(screen, head, pen.width());
     let token = quoted(&head.query_tokens[query]);
-    let title = format!("{name}{} {token} (row {query}) ─ {}", head.row_verb(), super::formula(screen, head));
+    let asker = if head.is_writing() { format!("writing {token}") } else { format!("{token} asks") };
+    let row = if screen.is_spare() { String::new() } else { format!(" (row {query})") };
+    let title = format!("{name}{asker}{row} ─ {}", super::formula(screen, head));
     pen.mark(Landmark::Panel(PanelName::Table));
     let mut inside = pen.frame(&title);
     // The keys and the terms share what the table's other lines and the rule between them leave.

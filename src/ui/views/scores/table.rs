@@ -5,56 +5,83 @@ use std::ops::Range;
 use super::columns::{self, Column, ColumnBody};
 use super::working::row_of;
 use crate::inspect::HeadTrace;
+use crate::scenario::PanelName;
 use crate::ui::labels::{label_within, widest_label};
 use crate::ui::widgets::strip;
-use crate::ui::{Hit, Pen, Scale, Screen, window};
+use crate::ui::{Hit, Landmark, Pen, Scale, Screen, window};
 
 const QUERY_LINE: usize = 0;
-const TITLE_LINE: usize = 1;
-const FIRST_KEY_LINE: usize = 2;
 /// The query, the titles and the totals.
 pub const OTHER_LINES: usize = 3;
 
-/// `keys` are those in sight.
+/// Where the table's lines stand.
+#[derive(Clone, Copy)]
+struct Lines {
+    /// 2 leaves a blank line between any two.
+    pitch: usize,
+    keys: usize,
+}
+
+impl Lines {
+    fn titles(self) -> usize {
+        self.pitch
+    }
+
+    /// Those of the keys in sight, and then that of the totals.
+    fn entries(self) -> impl Iterator<Item = usize> {
+        (0..=self.keys).map(move |index| self.entry(index))
+    }
+
+    fn entry(self, index: usize) -> usize {
+        (2 + index) * self.pitch
+    }
+
+    fn totals(self) -> usize {
+        self.entry(self.keys)
+    }
+}
+
+/// `keys` are those in sight. A table that has a slide to itself is spread out, where there is room.
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>) {
+    let spread = Lines { pitch: 2, keys: keys.len() };
+    let is_alone = screen.is_spare() && !screen.shows(PanelName::Terms);
+    if is_alone && spread.totals() < pen.height() {
+        draw_on(&mut pen.middle(pen.width().saturating_sub(2), spread.totals() + 1), screen, head, keys, spread);
+    } else {
+        draw_on(pen, screen, head, keys, Lines { pitch: 1, ..spread });
+    }
+}
+
+fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>, lines: Lines) {
     let theme = pen.theme;
     let (query, selected) = screen.selection.cell(head);
-    let total_line = FIRST_KEY_LINE + keys.len();
-    let selected_line = FIRST_KEY_LINE + selected - keys.start;
-    let left = key_labels(pen, head, keys, (query, selected));
+    let selected_line = lines.entry(selected - keys.start);
+    let left = key_labels(pen, screen, head, keys, lines) + 2 * (lines.pitch - 1);
     let all = columns::all(screen, head, query, keys);
-    let (columns, gap) = columns::fit(all, pen.width().saturating_sub(left), head.dimensions());
+    let (columns, gap) = columns::fit(all, pen.width().saturating_sub(left), head.dimensions(), screen.is_spare());
 
     let mut x = left;
     for (index, column) in columns.iter().enumerate() {
         let end = x + column.width;
         match &column.entries {
             ColumnBody::Numbers(entries) => {
-                pen.right(end, TITLE_LINE, &column.title, theme.dim);
-                for (entry, y) in entries.iter().zip(FIRST_KEY_LINE..) {
-                    pen.right(
-                        end,
-                        y,
-                        entry,
-                        if y == total_line { theme.strong } else { theme.line(y == selected_line) },
-                    );
+                pen.right(end, lines.titles(), &column.title, theme.dim);
+                for (entry, y) in entries.iter().zip(lines.entries()) {
+                    let style = if y == lines.totals() { theme.strong } else { theme.line(y == selected_line) };
+                    pen.right(end, y, entry, style);
                 }
             }
             ColumnBody::Vectors(rows) => {
-                pen.text(
-                    x,
-                    TITLE_LINE,
-                    &column.title_within((column.width + gap - 1).min(pen.width().saturating_sub(x))),
-                    theme.dim,
-                );
+                let room = (column.width + gap - 1).min(pen.width().saturating_sub(x));
+                pen.text(x, lines.titles(), &column.title_within(room), theme.dim);
                 let scale = Scale::around_zero(rows.iter().flatten().copied());
-                for (row, y) in rows.iter().zip(FIRST_KEY_LINE..) {
+                for (row, y) in rows.iter().zip(lines.entries()) {
                     let shown = dimensions_in_sight(pen, screen, row, column);
                     strip::draw(pen, x, y, column.width, &row[shown], scale);
                 }
             }
             ColumnBody::Bars => {
-                for (key, y) in keys.clone().zip(FIRST_KEY_LINE..) {
+                for (key, y) in keys.clone().zip(lines.entries()) {
                     strip::bar(pen, x, y, column.width, head.weights[(query, key)], theme.series(0));
                 }
             }
@@ -62,28 +89,31 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>
         if index == 0 {
             query_over_keys(pen, screen, row_of(&head.queries, query), x, column);
         }
-        // Under the values, and so just before the total of their products.
-        if index + 2 == columns.len() {
-            pen.right(end, total_line, if column.width >= 9 { "context =" } else { "context" }, theme.dim);
+        if column.title == columns::VALUE {
+            pen.part(x, lines.titles(), usize::MAX, lines.totals()).mark(Landmark::Panel(PanelName::Values));
+            // Just before the total of their products.
+            pen.right(end, lines.totals(), if column.width >= 9 { "context =" } else { "context" }, theme.dim);
         }
         x = end + gap;
     }
 }
 
 /// Returns the column after them.
-fn key_labels(pen: &mut Pen, head: &HeadTrace, keys: &Range<usize>, (query, selected): (usize, usize)) -> usize {
+fn key_labels(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>, lines: Lines) -> usize {
     let theme = pen.theme;
-    let total_line = FIRST_KEY_LINE + keys.len();
+    let (query, selected) = screen.selection.cell(head);
+    let count = head.keys.nrows();
     let width = (widest_label(&head.key_tokens) + 2).clamp(10, (pen.width() / 6).max(10));
     pen.text(0, QUERY_LINE, "query q", theme.strong);
-    pen.text(0, TITLE_LINE, "looking at", theme.dim);
-    for (key, y) in keys.clone().zip(FIRST_KEY_LINE..) {
+    pen.text(0, lines.titles(), "looking at", theme.dim);
+    for (key, y) in keys.clone().zip(lines.entries()) {
         pen.pointer(y, key == selected);
         pen.text(2, y, &label_within(&head.key_tokens[key], width - 2), theme.label(key == selected));
         pen.hit(0, y, usize::MAX, 1, Hit::Cell(query, key));
     }
-    pen.text(0, total_line, &format!("Σ of {}", head.keys.nrows()), theme.dim);
-    pen.scroll_marks(width - 1, [FIRST_KEY_LINE, total_line - 1], keys, head.keys.nrows());
+    let totals = if screen.is_spare() && keys.len() == count { "total".into() } else { format!("Σ of {count}") };
+    pen.text(0, lines.totals(), &totals, theme.dim);
+    pen.scroll_marks(width - 1, [lines.entry(0), lines.totals() - lines.pitch], keys, count);
     width + 1
 }
 

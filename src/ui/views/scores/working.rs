@@ -3,6 +3,9 @@
 use crate::inspect::{Adjustment, HeadTrace, ScoreRule};
 use crate::nn::Effect;
 
+/// The name of a dot product's terms.
+pub const PRODUCTS: &str = "q × k";
+
 pub fn row_of(matrix: &nalgebra::DMatrix<f32>, row: usize) -> Vec<f32> {
     matrix.row(row).iter().copied().collect()
 }
@@ -20,7 +23,7 @@ pub fn stages(head: &HeadTrace, query: usize, key: usize) -> Vec<(&'static str, 
         return vec![("φ(q)", q), ("φ(k)", k), ("φ × φ", products)];
     }
     let ScoreRule::Additive { v, bias, tanh } = &head.rule else {
-        return vec![("q × k", pairwise(&q, &k, |q, k| q * k))];
+        return vec![(PRODUCTS, pairwise(&q, &k, |q, k| q * k))];
     };
     let sum = pairwise(&q, &k, |q, k| q + k);
     let mut stages =
@@ -52,7 +55,7 @@ pub fn scaling(head: &HeadTrace, cell: (usize, usize)) -> String {
 pub fn exponentials(head: &HeadTrace, query: usize) -> (Vec<f64>, f32) {
     let scores = row_of(&head.scores, query);
     let top = scores[head.visible[query].clone()].iter().copied().fold(f32::NEG_INFINITY, f32::max);
-    let shift = if (-2.0..9.0).contains(&top) { 0.0 } else { top.round() };
+    let shift = if (-2.0..17.0).contains(&top) { 0.0 } else { top.round() };
     let exp = |key: usize| if head.is_masked(query, key) { 0.0 } else { f64::from(scores[key] - shift).exp() };
     ((0..scores.len()).map(exp).collect(), shift)
 }
