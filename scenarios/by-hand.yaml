@@ -30,8 +30,14 @@ lesson:
     panels: [phase]
     focus: {query: 2, key: 0, vector: query, dimension: 0}
     say: >-
-      A [[matrix]] is a table of numbers. Take the dot product of x3's row of inputs (far left) with the marked column of w_query: that is the first number
-      of x3's query. w_key and w_value make the keys and values in the same way.
+      A table of numbers is called a [[matrix]]. Take x3's row of the inputs, on the left, and the first column of w_query, at the top. Their dot product, 2, stands
+      where they meet: it is the first number of x3's query. The other columns give the other two.
+
+  - title: Keys and values come the same way
+    focus: {query: 0, key: 1, vector: key, dimension: 0}
+    say: >-
+      Here w_key takes the place of w_query. x2's row and the first column meet at 4, the first number of x2's key, [4 4 0]. The third
+      matrix, w_value, makes the values in just the same way.
     recap: Three matrices turn each input into its query, its key and its value.
 
   - title: Make a score
@@ -68,7 +74,8 @@ lesson:
 
   - title: Make a context
     panels: [table, values]
-    focus: {query: 0, key: 1}
+    focus: {query: 0, key: top}
+    point: {panel: values}
     hide: [context]
     ask:
       when: after
@@ -115,8 +122,8 @@ lesson:
     point: {rows: 1}
     interventions: [{do: temperature, value: 1.732}]
     say: >-
-      Most models divide each score by the square root of how many numbers a key has, here √3. The divisor is called a
-      [[temperature]]. It evens the weights out: x2's weight on itself falls from 0.98 to ${soft}.
+      So that one word does not take all the weight, most models divide each score by the square root of how many numbers a key has: here
+      √3 = 1.732. The divisor is called a [[temperature]]. x2's weight on itself falls from 0.98 to ${soft}.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 
@@ -125,6 +132,6 @@ lesson:
     panels: [numbers, table, values]
     focus: {query: 0, key: 2}
     say: >-
-      Press e, pick a number in the top panel with the arrows, and type another: everything follows. Can you make x1 look mostly at x3? In a real
+      The scores are undivided again. Press e, pick a number in the top panel with the arrows, and type another: everything follows. Can you make x1 look mostly at x3? In a real
       model, training picks the three matrices.
     recap: Nothing here was learned. In a real model, training picks the three matrices.

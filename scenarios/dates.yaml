@@ -73,10 +73,9 @@ lesson:
       for each one looked at. Every row sums to 1. Press the arrows to move about.
 
   - title: Nobody told it where to look
-    focus: {query: 3, key: top}
     say: >-
-      A • marks the [[right place]] for each digit: the year, the month or the day. The model never sees
-      the marks. Yet on new dates, ${alignment} of the weight lands there. Press Home, then Space, to watch it happen again.
+      In each row, dots (•) mark the [[right place]] to look: for the 9, the letters of the month. The model never sees
+      the dots. Yet on new dates, ${alignment} of the weight lands on them. Press Home, then Space, to watch it happen again.
     recap: Nobody tells the model where to look. It learns that from right answers alone.
     claims:
       - {measure: alignment, above: 0.85}
@@ -90,7 +89,7 @@ lesson:
     panels: [map]
     focus: {query: 6, key: top}
     say: >-
-      The model has two halves. At the bottom, the [[encoder]] reads the date, up to its end, ¶. It turns each character into a list of
+      The model has two halves. At the bottom, the [[encoder]] reads the date in both directions (¶ is its end). It turns each character into a list of
       numbers, h. At the top, the [[decoder]] writes the answer. Its list of numbers, s, changes with each character that it writes.
 
   - title: The writer asks
@@ -104,7 +103,7 @@ lesson:
     phase: context
     point: {boxes: [output, decoder, context, attention, encoder]}
     say: >-
-      Each h serves as a [[value]] too. The sum of weight × h is the [[context]]: here, mostly the h of "September". It goes back up into the
+      Each h serves as a [[value]] too. The sum of weight × h is the [[context]]: here, mostly from the letters of "September". It goes back up into the
       next s, and from that the decoder writes the 9.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 

@@ -66,10 +66,10 @@ fn the_arrows_move_a_query_and_the_next_slide_puts_it_back() {
     driver.press("pnn").shows("1×2 + 1×1 = score 3");
 }
 
-/// The words of the table's line for this key.
+/// The figures on the table's line for this key.
 fn table_line(driver: &mut Driver, key: &str) -> String {
     let lines = driver.lines();
-    let line = lines.iter().find(|line| line.contains(&format!("▸ {key} "))).unwrap();
+    let line = lines.iter().find(|line| line.contains(&format!(" {key}  "))).unwrap();
     let figures = line.split_whitespace().filter(|word| *word == "?" || word.parse::<f64>().is_ok());
     figures.collect::<Vec<_>>().join(" ")
 }

@@ -63,6 +63,12 @@ impl Scatter {
         }
     }
 
+    /// Keeps labels off so many columns on each side of a point.
+    pub fn reserve_beside(&mut self, point: PlanePoint, columns: usize) {
+        let (x, y) = self.cell(point);
+        self.taken.push((y, x.saturating_sub(columns), x + columns));
+    }
+
     /// Beside its point, wherever it covers no other point or label. Returns (column, row), if there is such a place.
     pub fn label(&mut self, pen: &mut Pen, point: PlanePoint, text: &str, style: Style) -> Option<(usize, usize)> {
         let (x, y) = self.cell(point);

@@ -143,8 +143,16 @@ fn trail(pen: &mut Pen, stages: &[PhaseInfo], selected: usize) {
 fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     let theme = pen.theme;
     pen.mark(Landmark::Panel(PanelName::Phase));
-    let mut inside = pen.frame(&title(&screen.snapshot.inspection, stage));
-    let mut y = inside.padded().paragraph(0, &formula(screen, stage), theme.accent);
+    let role = screen.selection.vector;
+    let is_one_product =
+        screen.is_spare() && screen.snapshot.inspection.setup.is_worked() && stage.phase == Phase::Query;
+    let (title, formula) = if is_one_product && !screen.hides(Hidden::Formula) {
+        (format!("Making a {role}"), format!("{role} = input × w_{role}"))
+    } else {
+        (title(&screen.snapshot.inspection, stage), formula(screen, stage))
+    };
+    let mut inside = pen.frame(&title);
+    let mut y = inside.padded().paragraph(0, &formula, theme.accent);
     // A slide says it in its own words, and needs the room.
     if screen.lesson.is_none() || inside.height() > 20 + wrap(&stage.says, inside.width()).len() {
         y = inside.padded().paragraph(y, &stage.says, theme.text);

@@ -27,7 +27,10 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let room = pen.height().saturating_sub(1);
     let upper = (room * (2 + weights[selected].nrows())).div_ceil(wanted).min(room);
     let widths = inputs.full_width().max(10);
-    let shown = window(Role::ALL.len(), (pen.width() / (widths.min(20) + 1)).clamp(2, 4) - 1, selected as usize);
+    // A spare slide has only the product that it is about, in the middle.
+    let products = if screen.is_spare() { 1 } else { (pen.width() / (widths.min(20) + 1)).clamp(2, 4) - 1 };
+    let pen = &mut pen.middle(if screen.is_spare() { (2 * widths + 8).max(60) } else { usize::MAX }, usize::MAX);
+    let shown = window(Role::ALL.len(), products, selected as usize);
     let width = pen.width() / (shown.len() + 1);
     inputs.draw(&mut pen.part(0, upper, width.saturating_sub(2), room - upper));
     for (&role, x) in Role::ALL[shown].iter().zip((width..).step_by(width.max(1))) {

@@ -115,6 +115,8 @@ impl Attending<'_> {
         let place = scatter.label(&mut field, tip, &name, theme.series(1).patch(theme.strong));
         let (x, y) = place.unwrap_or(scatter.cell(tip));
         field.hit(x, y, name.width(), 1, Hit::Query(self.query));
+        // A key's name just beyond the tip would be taken for the arrow's own.
+        scatter.reserve_beside(tip, 2);
         let is_wide = field.width() >= WIDE;
         self.labels(&mut field, &mut scatter, &points, |key, point| match (is_flat, self.score(key)) {
             (false, _) => self.weight_label(key),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::columns::{self, Column, ColumnBody};
 use super::working::row_of;
 use crate::inspect::HeadTrace;
-use crate::scenario::PanelName;
+use crate::scenario::{Hidden, PanelName};
 use crate::ui::labels::{label_within, widest_label};
 use crate::ui::widgets::strip;
 use crate::ui::{Hit, Landmark, Pen, Scale, Screen, window};
@@ -55,7 +55,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>
 fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>, lines: Lines) {
     let theme = pen.theme;
     let (query, selected) = screen.selection.cell(head);
-    let selected_line = lines.entry(selected - keys.start);
+    let lit_line = if is_about_context(screen) { lines.totals() } else { lines.entry(selected - keys.start) };
     let left = key_labels(pen, screen, head, keys, lines) + 2 * (lines.pitch - 1);
     let all = columns::all(screen, head, query, keys);
     let (columns, gap) = columns::fit(all, pen.width().saturating_sub(left), head.dimensions(), screen.is_spare());
@@ -67,7 +67,7 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
             ColumnBody::Numbers(entries) => {
                 pen.right(end, lines.titles(), &column.title, theme.dim);
                 for (entry, y) in entries.iter().zip(lines.entries()) {
-                    let style = if y == lines.totals() { theme.strong } else { theme.line(y == selected_line) };
+                    let style = if y == lines.totals() { theme.strong } else { theme.line(y == lit_line) };
                     pen.right(end, y, entry, style);
                 }
             }
@@ -90,12 +90,21 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
             query_over_keys(pen, screen, row_of(&head.queries, query), x, column);
         }
         if column.title == columns::VALUE {
-            pen.part(x, lines.titles(), usize::MAX, lines.totals()).mark(Landmark::Panel(PanelName::Values));
+            pen.part(x, lines.titles(), usize::MAX, lines.totals() - lines.titles() + 1)
+                .mark(Landmark::Panel(PanelName::Values));
             // Just before the total of their products.
-            pen.right(end, lines.totals(), if column.width >= 9 { "context =" } else { "context" }, theme.dim);
+            let style = if lit_line == lines.totals() { theme.selected } else { theme.dim };
+            pen.right(end, lines.totals(), if column.width >= 9 { "context =" } else { "context" }, style);
         }
         x = end + gap;
     }
+}
+
+/// A slide that asks for the context, or points at it, is about every key, so none is lit until one is picked.
+fn is_about_context(screen: Screen) -> bool {
+    let asks = screen.hides(Hidden::Context) && !screen.hides(Hidden::Weights);
+    let points = screen.selection.pointer.as_ref().is_some_and(|pointer| pointer.panel == Some(PanelName::Values));
+    screen.is_spare() && screen.selection.key.is_none() && screen.shows(PanelName::Values) && (asks || points)
 }
 
 /// Returns the column after them.
@@ -107,8 +116,9 @@ fn key_labels(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usiz
     pen.text(0, QUERY_LINE, "query q", theme.strong);
     pen.text(0, lines.titles(), "looking at", theme.dim);
     for (key, y) in keys.clone().zip(lines.entries()) {
-        pen.pointer(y, key == selected);
-        pen.text(2, y, &label_within(&head.key_tokens[key], width - 2), theme.label(key == selected));
+        let is_lit = key == selected && !is_about_context(screen);
+        pen.pointer(y, is_lit);
+        pen.text(2, y, &label_within(&head.key_tokens[key], width - 2), theme.label(is_lit));
         pen.hit(0, y, usize::MAX, 1, Hit::Cell(query, key));
     }
     let totals = if screen.is_spare() && keys.len() == count { "total".into() } else { format!("Σ of {count}") };
