@@ -74,7 +74,7 @@ lesson:
 
   - title: Nobody told it where to look
     say: >-
-      In each row, dots (•) mark the [[right place]] to look: for the 9, the letters of the month. The model never sees
+      In each digit's row, dots (•) mark the [[right place]] to look: for the 9, the letters of the month. The model never sees
       the dots. Yet on new dates, ${alignment} of the weight lands on them. Press Home, then Space, to watch it happen again.
     recap: Nobody tells the model where to look. It learns that from right answers alone.
     claims:

@@ -80,7 +80,7 @@ lesson:
     panels: [table]
     say: >-
       Follow the line of "ducks". The products 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power: 20.1. Divide by the
-      total, 23.3, and you have its weight, ${ducks}. This recipe is called [[softmax]]. The weights sum to 1.
+      total, 23.3, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. The weights sum to 1.
     recap: Softmax turns the scores into weights, which sum to 1.
     claims:
       - {name: ducks, measure: weight, keys: 0, above: 0.85, below: 0.87}
@@ -132,7 +132,7 @@ lesson:
     focus: {query: 6}
     say: >-
       A [[model]] is a program that makes its own queries, keys and values. This one reads from [[<sos>]], a mark for the start, as far as
-      "bank", and must guess the next word: "flooded" or "closed". It starts from random numbers, so its weights mean nothing yet.
+      "bank", and must guess the next word, which is in grey. It starts from random numbers, so its weights mean nothing yet.
 
   - title: It learns from sentences
     step: end
@@ -148,7 +148,7 @@ lesson:
       why_not:
         - '"the" stands before every bank, so it tells nothing.'
         - An even blend would water down the one word that helps.
-      because: Only that word tells which bank it is.
+      because: Only that word tells whether the bank "flooded" or "closed".
     say: It gives "ducks" a weight of ${clue}, in a sentence that it has never seen.
     recap: Nobody tells a model where to look. Training finds the queries, keys and values that help.
     claims:

@@ -53,7 +53,7 @@ lesson:
 
   - title: One head
     view: scores
-    panels: [table]
+    panels: [table, values]
     focus: {site: cross, layer: 5, head: 0, query: 6, key: top}
     say: >-
       Here is one row of one head. From all 512 numbers it makes queries, keys and values of 64, and it divides its scores by √64 = 8.

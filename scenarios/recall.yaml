@@ -59,11 +59,12 @@ lesson:
     focus: {layer: 0, query: 5, key: 3}
     say: >-
       This twin has [[linear attention]] (Katharopoulos and others, 2020). A function φ, "phi", makes each number of q and k positive. The
-      score is φ(q)·φ(k), and a weight is a score divided by the total. There is no exp.
+      score is φ(q)·φ(k), and a weight is a score divided by the total. There is no e^score.
 
   - title: Add first, ask later
+    panels: [table, values]
     say: >-
-      With no exp in the way, the adding can come first. Multiply each φ(k) by its value, which makes a table of 4 × 8, and add the tables up. Add
+      With no e^score in the way, the adding can come first. Multiply each φ(k) by its value, which makes a table of 4 × 8, and add the tables up. Add
       up the φ(k) too. A query gets the very same [[context]] from those sums alone.
 
   - title: What must it keep?

@@ -76,7 +76,7 @@ fn table_line(driver: &mut Driver, key: &str) -> String {
 
 #[test]
 fn the_table_fills_in_one_answer_at_a_time() {
-    let mut driver = Driver::open("by-hand", &[], (100, 30));
+    let mut driver = Driver::open("by-hand", &[], SMALL);
     driver.run("slide Make a score").shows("\"x1\" asks");
     assert_eq!(table_line(&mut driver, "x2"), "4 4 0 ? ?");
     assert_eq!(table_line(driver.press("4\n"), "x2"), "4 4 0 4 0 0 4 ?");

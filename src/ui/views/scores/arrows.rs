@@ -60,6 +60,11 @@ impl Attending<'_> {
         (!self.screen.hides_scores()).then(|| self.head.scores[(self.query, key)])
     }
 
+    /// A slide that leaves out the keys lights the context, and no one value.
+    fn is_about_context(&self) -> bool {
+        !self.screen.shows(PanelName::Keys)
+    }
+
     fn visible_rows(&self, vectors: &DMatrix<f32>) -> DMatrix<f32> {
         let visible = &self.head.visible[self.query];
         vectors.rows(visible.start, visible.len()).into_owned()
@@ -194,6 +199,7 @@ impl Attending<'_> {
         if let Some(context) = context {
             let style = theme.series(2).patch(theme.strong);
             scatter.mark(&mut field, context, "◆", style);
+            let style = if self.is_about_context() { theme.selected } else { style };
             let numbers = if is_flat { format!(" {}", pair(context)) } else { String::new() };
             scatter
                 .label(&mut field, context, &format!("context{numbers}"), style)
@@ -247,7 +253,7 @@ impl Attending<'_> {
             let name = label_within(&self.head.key_tokens[key], 12);
             let full = format!("{name}{}", figures(key, point));
             let style = match self.weight(key) {
-                _ if key == self.selected && self.score(key).is_some() => theme.selected,
+                _ if key == self.selected && self.score(key).is_some() && !self.is_about_context() => theme.selected,
                 Some(..0.05) if points.len() > 6 => theme.dim,
                 _ => theme.text,
             };

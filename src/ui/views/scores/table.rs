@@ -46,17 +46,23 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>
     let spread = Lines { pitch: 2, keys: keys.len() };
     let is_alone = screen.is_spare() && !screen.shows(PanelName::Terms);
     if is_alone && spread.totals() < pen.height() {
-        draw_on(&mut pen.middle(pen.width().saturating_sub(2), spread.totals() + 1), screen, head, keys, spread);
+        let width = pen.width() - 2 * margin(pen, spread);
+        draw_on(&mut pen.middle(width, spread.totals() + 1), screen, head, keys, spread);
     } else {
         draw_on(pen, screen, head, keys, Lines { pitch: 1, ..spread });
     }
+}
+
+/// On a narrow screen, the numbers need every column.
+fn margin(pen: &Pen, lines: Lines) -> usize {
+    usize::from(lines.pitch > 1 && pen.width() >= 90)
 }
 
 fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>, lines: Lines) {
     let theme = pen.theme;
     let (query, selected) = screen.selection.cell(head);
     let lit_line = if is_about_context(screen) { lines.totals() } else { lines.entry(selected - keys.start) };
-    let left = key_labels(pen, screen, head, keys, lines) + 2 * (lines.pitch - 1);
+    let left = key_labels(pen, screen, head, keys, lines) + 2 * margin(pen, lines);
     let all = columns::all(screen, head, query, keys);
     let (columns, gap) = columns::fit(all, pen.width().saturating_sub(left), head.dimensions(), screen.is_spare());
 
