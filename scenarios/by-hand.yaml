@@ -108,7 +108,7 @@ lesson:
     view: heads
     zoom: grid
     panels: [attention]
-    focus: {query: 0, key: 1}
+    focus: {query: 1, key: 0}
     point: {cells: [[0, 1], [1, 0]]}
     say: >-
       Here are all the weights, with a row for each query and a column for each key. In the top row, x1 gives ${there} to x2.

@@ -60,7 +60,7 @@ lesson:
         - An even blend would be the same for every digit.
         - The year says nothing about the month.
       because: Only that word tells the month.
-    say: The letters of "September" get ${month} of the weight. Press ← and → to see where it looks for the other digits.
+    say: The letters of "September" get ${month} of the weight, counting tiny ones that are not printed. Press ← and → to see where it looks for the other digits.
     claims:
       - {name: month, measure: weight, queries: 6, keys: {from: 0, to: 8}, above: 0.5}
 
@@ -81,16 +81,23 @@ lesson:
       - {measure: alignment, above: 0.85}
       - {measure: exact, above: 0.97}
 
-  - title: A reader and a writer
-    point: {boxes: [input, encoder, decoder, output]}
+  - title: One half reads
+    point: {boxes: [input, encoder]}
     view: flow
     picture: map
-    phase: tokens
+    phase: encode
     panels: [map]
     focus: {query: 6, key: top}
     say: >-
-      The model has two halves. At the bottom, the [[encoder]] reads the date in both directions (¶ is its end). It turns each character into a list of
-      numbers, h. At the top, the [[decoder]] writes the answer. Its list of numbers, s, changes with each character that it writes.
+      This is the whole model. At the bottom, the [[encoder]] reads the date in both directions (¶ is its end). It turns each character into a list of
+      numbers, called h.
+
+  - title: The other half writes
+    phase: mix
+    point: {boxes: [decoder, output]}
+    say: >-
+      At the top, the [[decoder]] writes the answer from left to right. It has its own list of numbers, called s, and makes a new one for each
+      character. The lit s is the one that writes the 9.
 
   - title: The writer asks
     phase: query

@@ -137,7 +137,7 @@ lesson:
   - title: It learns from sentences
     step: end
     hide: [weights]
-    point: {columns: 3}
+    point: {columns: [3, 7]}
     ask:
       step: 0
       question: >-
@@ -148,7 +148,7 @@ lesson:
       why_not:
         - '"the" stands before every bank, so it tells nothing.'
         - An even blend would water down the one word that helps.
-      because: Only that word tells whether the bank "flooded" or "closed".
+      because: Only that word tells that "flooded" comes next.
     say: It gives "ducks" a weight of ${clue}, in a sentence that it has never seen.
     recap: Nobody tells a model where to look. Training finds the queries, keys and values that help.
     claims:
@@ -157,9 +157,9 @@ lesson:
   - title: Where it stops
     input: we saw robbers when the bank
     target: closed
-    point: {columns: 3}
+    point: {columns: [3, 7]}
     say: >-
-      Here it finds "robbers", with ${clue}. But it knows only twenty sentences. Large language models do this same sum, with
+      Here it finds "robbers", with ${clue}. But it knows only twenty sentences. The models behind chatbots do this same sum, with
       long lists of numbers, many times over for every word.
     claims:
       - {name: clue, measure: weight, queries: 6, keys: 3, above: 0.6}

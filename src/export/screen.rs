@@ -33,11 +33,13 @@ pub fn view_alone(snapshot: &Snapshot, ui: &UiState, framing: Framing) -> Drawin
 /// What is inside one panel's frame.
 pub fn panel_alone(snapshot: &Snapshot, ui: &UiState, name: PanelName, framing: Framing) -> Result<Drawing> {
     let mut ui = ui.clone();
-    ui.selection.panels = Some(vec![name]);
+    ui.selection.panels = Some(name.with_its_parts());
     let (columns, rows) = cells_for(framing).unwrap_or((100, 26));
     let (buffer, hits) = drawn(snapshot, &ui, (columns + 2, rows + 5), ThemeName::Light);
     let missing = || Error::new(format!("the {} view has no panel `{name}` for this run", ui.selection.view));
-    let area = hits.areas(&|mark: Landmark| mark == Landmark::Panel(name)).pop();
+    let area_of = |name| hits.areas(&|mark: Landmark| mark == Landmark::Panel(name)).pop();
+    // In the table, the values have no frame of their own.
+    let area = area_of(PanelName::Table).filter(|_| name == PanelName::Values).or_else(|| area_of(name));
     let area = area.filter(|area| area.width > 2 && area.height > 2).ok_or_else(missing)?;
     Ok(to_svg(&buffer, area.inner(Margin::new(1, 1)), &snapshot.plan.scenario.title, INK, WHITE))
 }

@@ -37,6 +37,13 @@ named! {
     }
 }
 
+impl PanelName {
+    /// The panels to show for the whole of this one.
+    pub fn with_its_parts(self) -> Vec<Self> {
+        if self == Self::Table { vec![Self::Table, Self::Values] } else { vec![self] }
+    }
+}
+
 named! {
     /// A part of the map.
     BoxName {

@@ -21,6 +21,8 @@ pub mod widgets;
 
 use ratatui::layout::{Layout, Rect};
 
+use crate::scenario::PanelName;
+
 pub use hits::{Hit, Hits, Landmark};
 pub use labels::{clipped, label_within, token_label};
 pub use layout::{clamped, next_of, wrapped};
@@ -70,7 +72,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
 fn present(pen: &mut Pen, screen: Screen, pane: &LessonPane) {
     let mut selection = screen.selection.clone();
     if selection.panels.is_none() && selection.maximized.is_none() {
-        selection.panels = selection.pointer.as_ref().and_then(|pointer| pointer.panel).map(|panel| vec![panel]);
+        selection.panels = selection.pointer.as_ref().and_then(|pointer| pointer.panel).map(PanelName::with_its_parts);
         selection.maximized = selection.panels.is_none().then_some(0);
     }
     let [body, timeline] = split_bottom(pen.area(), screen.snapshot.inspection.setup.has_timeline().into());

@@ -60,3 +60,13 @@ fn a_gif_has_a_frame_for_each_step_and_each_differs() {
         assert_eq!(frames, 7);
     }
 }
+
+#[test]
+fn the_table_alone_runs_as_far_as_the_context() {
+    let folder = Folder::with(KOREAN);
+    for flags in ["--panel table", "--panel values --picture table"] {
+        folder.run(&format!("export by-hand f.svg {flags}")).ok();
+        let svg = String::from_utf8(folder.read("f.svg")).unwrap();
+        assert!(["0.468", "context", "6.68"].iter().all(|text| svg.contains(text)), "{flags}: {svg}");
+    }
+}

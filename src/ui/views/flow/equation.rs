@@ -23,6 +23,8 @@ pub struct Operand<'a> {
     pub masked_by: Option<&'a HeadTrace>,
     /// A question has yet to be answered.
     pub hidden: bool,
+    /// Its shape is given in words, for those to whom × only multiplies.
+    pub spells_shape: bool,
 }
 
 impl<'a> Operand<'a> {
@@ -37,6 +39,7 @@ impl<'a> Operand<'a> {
             lit_column: None,
             masked_by: None,
             hidden: false,
+            spells_shape: false,
         }
     }
 
@@ -80,8 +83,8 @@ impl<'a> Operand<'a> {
         let rows = window(height, pen.height().saturating_sub(2) / cell_height, self.lit_row.unwrap_or(0));
         let columns = window(width, room / cell_width, self.lit_column.unwrap_or(0));
         let is_cut = rows.len() < height || columns.len() < width;
-        let shape =
-            [format!(" {height}×{width}{}", if is_cut { ", in part" } else { "" }), format!(" {height}×{width}")];
+        let size = if self.spells_shape { format!(" {height} rows of {width}") } else { format!(" {height}×{width}") };
+        let shape = [format!("{size}{}", if is_cut { ", in part" } else { "" }), format!(" {height}×{width}")];
         let end = pen.text(left.min(pen.width().saturating_sub(self.name.width())), 0, self.name, theme.strong);
         pen.first_that_fits(end, 0, &shape, theme.dim);
         self.column_heads(&mut pen.part(left, 1, usize::MAX, 1), &columns, cell_width);

@@ -145,7 +145,7 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     pen.mark(Landmark::Panel(PanelName::Phase));
     let role = screen.selection.vector;
     let is_one_product =
-        screen.is_spare() && screen.snapshot.inspection.setup.is_worked() && stage.phase == Phase::Query;
+        projections::shows_one(screen) && screen.snapshot.inspection.setup.is_worked() && stage.phase == Phase::Query;
     let (title, formula) = if is_one_product && !screen.hides(Hidden::Formula) {
         (format!("Making a {role}"), format!("{role} = input × w_{role}"))
     } else {

@@ -10,7 +10,13 @@ use crate::scenario::Hidden;
 use crate::ui::labels::{decimals_for, fixed, quoted};
 use crate::ui::{Pen, Screen, window};
 
+/// A spare slide has only the product that it is about.
+pub fn shows_one(screen: Screen) -> bool {
+    screen.is_spare() && screen.lesson.is_some()
+}
+
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
+    let is_alone = shows_one(screen);
     let selected = screen.selection.vector;
     let row = screen.selection.row_of_vector(head);
     let (made, tokens) = head.vectors(selected);
@@ -22,14 +28,14 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         head.projections[role].weight().unwrap_or_else(|| DMatrix::identity(width, width))
     });
 
-    let inputs = Operand::new(input.input_name, &input.input).rows(tokens, Some(row));
+    let operand = |name, values| Operand { spells_shape: is_alone, ..Operand::new(name, values) };
+    let inputs = operand(input.input_name, &input.input).rows(tokens, Some(row));
     let wanted = 2 + weights[selected].nrows() + 2 + made.nrows();
     let room = pen.height().saturating_sub(1);
     let upper = (room * (2 + weights[selected].nrows())).div_ceil(wanted).min(room);
     let widths = inputs.full_width().max(10);
-    // A spare slide has only the product that it is about, in the middle.
-    let products = if screen.is_spare() { 1 } else { (pen.width() / (widths.min(20) + 1)).clamp(2, 4) - 1 };
-    let pen = &mut pen.middle(if screen.is_spare() { (2 * widths + 8).max(60) } else { usize::MAX }, usize::MAX);
+    let products = if is_alone { 1 } else { (pen.width() / (widths.min(20) + 1)).clamp(2, 4) - 1 };
+    let pen = &mut pen.middle(if is_alone { (2 * widths + 8).max(60) } else { usize::MAX }, usize::MAX);
     let shown = window(Role::ALL.len(), products, selected as usize);
     let width = pen.width() / (shown.len() + 1);
     inputs.draw(&mut pen.part(0, upper, width.saturating_sub(2), room - upper));
@@ -39,9 +45,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         let names = Qkv { query: ("w_query", "queries"), key: ("w_key", "keys"), value: ("w_value", "values") }[role];
         // Blank labels keep a matrix's columns over those of its result.
         let blanks: Vec<String> = tokens.iter().map(|token| "\u{a0}".repeat(token.chars().count())).collect();
-        let matrix = Operand::new(names.0, &weights[role]).rows(&blanks, None).columns(&[], lit(column));
-        let result =
-            Operand { hidden, ..Operand::new(names.1, vectors).rows(tokens, lit(row)).columns(&[], lit(column)) };
+        let matrix = operand(names.0, &weights[role]).rows(&blanks, None).columns(&[], lit(column));
+        let result = Operand { hidden, ..operand(names.1, vectors).rows(tokens, lit(row)).columns(&[], lit(column)) };
         matrix.draw(&mut pen.part(x, 0, width.saturating_sub(2), upper));
         result.draw(&mut pen.part(x, upper, width.saturating_sub(2), room - upper));
     }

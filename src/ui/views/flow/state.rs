@@ -84,12 +84,13 @@ impl View for FlowView {
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
+        let phase = ("↑↓", if screen.is_spare() { "another part" } else { "phase" });
         if screen.snapshot.inspection.setup.trains() {
-            vec![("↑↓", "phase"), ("←→", "token"), ("b", "a row of the batch"), (".", "take the step"), hint::HEAD]
+            vec![phase, ("←→", "token"), ("b", "a row of the batch"), (".", "take the step"), hint::HEAD]
         } else if screen.snapshot.inspection.setup.pretrained.is_some() {
-            vec![("↑↓", "phase"), ("←→", "token"), hint::HEAD, ("3", "arithmetic")]
+            vec![phase, ("←→", "token"), hint::HEAD, ("3", "arithmetic")]
         } else {
-            vec![("↑↓", "phase"), ("←→", "token"), hint::EDIT, ("3", "arithmetic")]
+            vec![phase, ("←→", "token"), hint::EDIT, ("3", "arithmetic")]
         }
     }
 

@@ -30,7 +30,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, config: &WorkedConfig) {
     };
     let span = |matrix: usize| {
         let (key, rows) = &all[matrix];
-        (cell_width(matrix) * rows[0].len()).max(key.len() + 1) + 3
+        // A wider gap after the inputs shows that the names are for their rows alone.
+        (cell_width(matrix) * rows[0].len()).max(key.len() + 1) + if matrix == 0 { 6 } else { 3 }
     };
     // As far to the left as keeps the cursor's matrix in sight.
     let last = cursor.matrix.min(all.len() - 1);
