@@ -132,6 +132,6 @@ lesson:
     panels: [numbers, table, values]
     focus: {query: 0, key: 2}
     say: >-
-      The scores are undivided again. Press e, pick a number in the top panel with the arrows, and type another: everything follows. Can you make x1 look mostly at x3? In a real
+      The scores are undivided again. Press e, pick a number in the top panel with the arrows, and type another: everything follows. Can you make x1 look mostly at x3? Start with the inputs. In a real
       model, training picks the three matrices.
     recap: Nothing here was learned. In a real model, training picks the three matrices.

@@ -89,29 +89,22 @@ lesson:
     panels: [map]
     focus: {query: 6, key: top}
     say: >-
-      This is the whole model. At the bottom, the [[encoder]] reads the date in both directions (¶ is its end). It turns each character into a list of
+      This is the whole model. At the bottom, the [[encoder]] reads the date in both directions (¶ stands for its <eos>). It turns each character into a list of
       numbers, called h.
 
-  - title: The other half writes
-    phase: mix
-    point: {boxes: [decoder, output]}
-    say: >-
-      At the top, the [[decoder]] writes the answer from left to right. It has its own list of numbers, called s, and makes a new one for each
-      character. The lit s is the one that writes the 9.
-
-  - title: The writer asks
+  - title: The other half writes, and asks
     phase: query
-    point: {boxes: [decoder, query, attention, encoder]}
+    point: {boxes: [output, decoder, query]}
     say: >-
-      The decoder has written 2025-0, and needs the next digit. It sends down its s as the [[query]]. Each h serves as a [[key]], and gets a
-      [[score]] for how well it matches. [[Softmax]] turns the scores into weights: the upright lines.
+      At the top, the [[decoder]] writes the answer from left to right, and makes a new list of numbers, s, for each character. So far it has
+      written 2025-0. To find the next digit, it sends down its latest s, which is lit, as the [[query]].
 
-  - title: The reader answers
+  - title: Attention joins the two
     phase: context
     point: {boxes: [output, decoder, context, attention, encoder]}
     say: >-
-      Each h serves as a [[value]] too. The sum of weight × h is the [[context]]: here, mostly from the letters of "September". It goes back up into the
-      next s, and from that the decoder writes the 9.
+      Each h is both a [[key]] and a [[value]]. It gets a [[score]] for how well it matches the query, and [[softmax]] turns the scores into weights: the upright lines. The sum of weight × h is the
+      [[context]]. It goes up into a new s, from which the decoder writes the 9.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?

@@ -88,6 +88,7 @@ lesson:
   - title: Each word has something to give
     picture: arrows
     panels: [values]
+    value_axes: [water, money]
     keep_hidden: [weights, context]
     say: >-
       Besides its key, each word has a [[value]]: two more numbers, for what it means. These dots are the values. Here the first number stands for
@@ -132,7 +133,7 @@ lesson:
     focus: {query: 6}
     say: >-
       A [[model]] is a program that makes its own queries, keys and values. This one reads from [[<sos>]], a mark for the start, as far as
-      "bank", and must guess the next word, which is in grey. It starts from random numbers, so its weights mean nothing yet.
+      "bank", and must guess the next word, which is in grey. It has had no training yet: its numbers are random, so its weights mean nothing.
 
   - title: It learns from sentences
     step: end

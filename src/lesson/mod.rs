@@ -54,6 +54,7 @@ pub struct Page {
     pub chart: Chart,
     pub log_steps: bool,
     pub log_axis: bool,
+    pub value_axes: Option<[String; 2]>,
     /// The slide's claims, then the figures that only its text asks for.
     pub figures: Vec<Claim>,
 }
@@ -86,6 +87,7 @@ impl Page {
             switches: Switches::default(),
             log_steps: false,
             log_axis: true,
+            value_axes: None,
             focus: Focus::default(),
             zoom: Zoom::Heads,
             cells: Cells::Weights,
@@ -141,6 +143,7 @@ impl Page {
             switches: Switches { without_markers: slide.without_markers, by_value: slide.by_value },
             log_steps: slide.log_steps.unwrap_or(self.log_steps),
             log_axis: slide.log_axis.unwrap_or(self.log_axis),
+            value_axes: slide.value_axes.clone().or(self.value_axes.clone()),
             focus: slide.focus.clone().unwrap_or(self.focus.clone()),
             zoom: slide.zoom.unwrap_or(self.zoom),
             cells: slide.cells.unwrap_or(self.cells),

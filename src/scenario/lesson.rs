@@ -77,6 +77,8 @@ pub struct Slide {
     pub log_steps: Option<bool>,
     /// A log axis for a loss. Default: true.
     pub log_axis: Option<bool>,
+    /// In `arrows`: what the two numbers of a value stand for.
+    pub value_axes: Option<[String; 2]>,
     /// The only ones shown. Setting `view` goes back to all.
     pub panels: Option<Vec<PanelName>>,
     /// What this slide is about. The rest of the picture dims.

@@ -34,6 +34,8 @@ pub struct Selection {
     pub log_axis: bool,
     pub log_steps: bool,
     pub smooth: bool,
+    /// What the two numbers of a value stand for.
+    pub value_axes: Option<[String; 2]>,
     pub maximized: Option<usize>,
     /// The variants that are shown side by side; None is all.
     pub variants: Option<Vec<String>>,
@@ -61,6 +63,7 @@ impl Default for Selection {
             log_axis: true,
             log_steps: false,
             smooth: true,
+            value_axes: None,
             maximized: None,
             variants: None,
             hidden: Vec::new(),

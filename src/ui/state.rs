@@ -34,6 +34,7 @@ impl UiState {
             switches: page.switches,
             log_steps: page.log_steps,
             log_axis: page.log_axis,
+            value_axes: page.value_axes.clone(),
             variants: page.variants.clone(),
             ..Selection::default()
         };

@@ -67,6 +67,7 @@ fn the_table_alone_runs_as_far_as_the_context() {
     for flags in ["--panel table", "--panel values --picture table"] {
         folder.run(&format!("export by-hand f.svg {flags}")).ok();
         let svg = String::from_utf8(folder.read("f.svg")).unwrap();
-        assert!(["0.468", "context", "6.68"].iter().all(|text| svg.contains(text)), "{flags}: {svg}");
+        let text: String = svg.split('<').filter_map(|tag| Some(tag.split_once('>')?.1)).collect();
+        assert!(["0.468", "context", "6.68"].iter().all(|part| text.contains(part)), "{flags}: {text}");
     }
 }

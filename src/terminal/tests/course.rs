@@ -114,3 +114,10 @@ fn a_slide_chooses_whether_the_loss_has_a_log_axis() {
     let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &["train.pace=0"], (120, 40));
     driver.shows("Loss by step").press("n").shows("Loss by step").press("n").shows("Loss (log) by step");
 }
+
+#[test]
+fn a_slide_names_the_axes_of_the_values_and_later_slides_keep_them() {
+    let mut driver = Driver::open("meaning", &[], SMALL);
+    driver.run("slide something to give").shows("water →").shows("money ↑").shows("ducks (3, 0)");
+    driver.press("n").shows("water →").shows("money ↑").shows("ducks .86 × (3, 0)");
+}

@@ -5,6 +5,7 @@ use ratatui::style::Style;
 use super::braille::Dot;
 use crate::text::Width;
 use crate::ui::Pen;
+use crate::ui::labels::label_within;
 
 pub type PlanePoint = (f32, f32);
 
@@ -63,6 +64,26 @@ impl Scatter {
         }
     }
 
+    /// At the far end of each axis that runs through `origin`, or as near to it as there is room.
+    pub fn name_axes(&mut self, pen: &mut Pen, origin: PlanePoint, [across, up]: &[String; 2]) {
+        let (x, y) = self.cell(origin);
+        let across = format!("{} →", label_within(across, 14));
+        let up = format!("{} ↑", label_within(up, 14));
+        let right_end = pen.width().saturating_sub(across.width() + 1);
+        let beside = x.saturating_sub(up.width() + 1);
+        for (text, left, rows) in [(across, right_end, [y, y + 1, y + 2]), (up, beside, [0, 1, 2])] {
+            if let Some(row) = rows.into_iter().find(|&row| self.is_free(pen, left, row, text.width())) {
+                pen.text(left, row, &text, pen.theme.strong);
+            }
+        }
+    }
+
+    fn is_free(&self, pen: &Pen, left: usize, row: usize, width: usize) -> bool {
+        let touches =
+            |&(other, first, last): &(usize, usize, usize)| other == row && first <= left + width && last + 1 >= left;
+        left + width <= pen.width() && row < pen.height() && !self.taken.iter().any(touches)
+    }
+
     /// Keeps labels off so many columns on each side of a point.
     pub fn reserve_beside(&mut self, point: PlanePoint, columns: usize) {
         let (x, y) = self.cell(point);
@@ -91,13 +112,7 @@ impl Scatter {
         let inside = places
             .into_iter()
             .filter_map(|(right, down)| usize::try_from(x + right).ok().zip(usize::try_from(y + down).ok()));
-        let is_free = |&(left, row): &(usize, usize)| {
-            let touches = |&(other, first, last): &(usize, usize, usize)| {
-                other == row && first <= left + width && last + 1 >= left
-            };
-            left + width <= pen.width() && row < pen.height() && !self.taken.iter().any(touches)
-        };
-        let (left, row) = inside.into_iter().find(is_free)?;
+        let (left, row) = inside.into_iter().find(|&(left, row)| self.is_free(pen, left, row, width))?;
         pen.text(left, row, text, style);
         self.taken.push((row, left, left + width.saturating_sub(1)));
         Some((left, row))

@@ -198,8 +198,8 @@ impl Attending<'_> {
         self.points(&mut field, &mut scatter, &points);
         if let Some(context) = context {
             let style = theme.series(2).patch(theme.strong);
-            scatter.mark(&mut field, context, "◆", style);
             let style = if self.is_about_context() { theme.selected } else { style };
+            scatter.mark(&mut field, context, "◆", style);
             let numbers = if is_flat { format!(" {}", pair(context)) } else { String::new() };
             scatter
                 .label(&mut field, context, &format!("context{numbers}"), style)
@@ -211,6 +211,9 @@ impl Attending<'_> {
             (true, None) => format!(" {}", pair(point)),
             (true, Some(weight)) => format!(" {} × {}", short_weight(weight), pair(point)),
         });
+        if let Some(names) = self.screen.selection.value_axes.as_ref().filter(|_| is_flat) {
+            scatter.name_axes(&mut field, ORIGIN, names);
+        }
         let notes: &[&str] = if context.is_none() && is_flat {
             &[]
         } else if is_flat {

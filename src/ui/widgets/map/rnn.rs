@@ -147,16 +147,21 @@ impl Unrolled<'_> {
         let theme = pen.theme;
         let RnnRows { predicted, combined, decoder, .. } = self.rows;
         let states = &self.states;
-        let style = |index: usize, part: MapPart| match index.cmp(&self.now) {
+        // While Bahdanau's decoder asks, its latest state is the one before the selected one.
+        let is_asking = self.map.is_lit(MapPart::Within(Phase::Query));
+        let latest = self.now - usize::from(is_asking && self.config.query == Wiring::Bahdanau);
+        let style = |index: usize, part: MapPart| match index.cmp(&latest) {
             std::cmp::Ordering::Less => theme.text,
-            std::cmp::Ordering::Equal if self.map.is_lit(part) => theme.selected,
+            std::cmp::Ordering::Equal if self.map.is_lit(part) || (is_asking && part == MapPart::Cell) => {
+                theme.selected
+            }
             std::cmp::Ordering::Equal => theme.accent,
             std::cmp::Ordering::Greater => theme.border,
         };
         states.draw_labels(pen, predicted, |index| style(index, MapPart::Output));
         for index in states.shown.clone() {
             let x = states.x(index);
-            let links = if index <= self.now { theme.dim } else { theme.border };
+            let links = if index <= latest { theme.dim } else { theme.border };
             if index > states.shown.start {
                 arrow(pen, &[(states.x(index - 1) + 2, decoder), (x - 2, decoder)], links);
             }
