@@ -30,13 +30,13 @@ lesson:
     panels: [phase]
     focus: {query: 2, key: 0, vector: query, dimension: 0}
     say: >-
-      A table of numbers is called a [[matrix]]. Take x3's row of the inputs, on the left, and the first column of w_query, at the top. Their dot product, 2, stands
-      where they meet: it is the first number of x3's query. The other columns give the other two.
+      A table of numbers is called a [[matrix]]. Take x3's row of the inputs, on the left, and the first column of w_query, at the top. Their dot product
+      is the marked 2 in "queries": the first number of x3's query. The other columns give the other two.
 
   - title: Keys and values come the same way
     focus: {query: 0, key: 1, vector: key, dimension: 0}
     say: >-
-      Here w_key takes the place of w_query. x2's row and the first column meet at 4, the first number of x2's key, [4 4 0]. The third
+      Here w_key takes the place of w_query. x2's row and the first column give the marked 4, the first number of x2's key, [4 4 0]. The third
       matrix, w_value, makes the values in just the same way.
     recap: Three matrices turn each input into its query, its key and its value.
 
@@ -99,7 +99,7 @@ lesson:
       why_not:
         - 16 is half of the total score, but softmax shares out e to the score.
         - A lead of 4 makes it 55 times the next, not 3 times.
-      because: Only differences count, and a lead of 4 gives e⁴ ≈ 55 times the weight.
+      because: Only differences count. 16 leads 12 by 4, so it gets e⁴ ≈ 55 times the weight.
     say: It gets ${top}. So the context, in the last line, is almost x2's own value.
     claims:
       - {name: top, measure: weight, queries: 1, keys: 1, above: 0.98}

@@ -90,7 +90,7 @@ lesson:
     focus: {query: 6, key: top}
     say: >-
       This is the whole model. At the bottom, the [[encoder]] reads the date in both directions (¶ stands for its <eos>). It turns each character into a list of
-      numbers, called h.
+      numbers, called h, which also tells of that character's neighbours.
 
   - title: The other half writes, and asks
     phase: query

@@ -79,7 +79,7 @@ lesson:
     picture: table
     panels: [table]
     say: >-
-      Follow the line of "ducks". The products 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power: 20.1. Divide by the
+      On the line of "ducks", 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power, which makes any score positive: 20.1. Divide by the
       total, 23.3, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. The weights sum to 1.
     recap: Softmax turns the scores into weights, which sum to 1.
     claims:
@@ -160,7 +160,7 @@ lesson:
     target: closed
     point: {columns: [3, 7]}
     say: >-
-      Here it finds "robbers", with ${clue}. But it knows only twenty sentences. The models behind chatbots do this same sum, with
+      Here it finds "robbers", with ${clue}. But it trained on only twenty sentences. The models behind chatbots do this same sum, with
       long lists of numbers, many times over for every word.
     claims:
       - {name: clue, measure: weight, queries: 6, keys: 3, above: 0.6}

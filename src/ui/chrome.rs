@@ -36,7 +36,10 @@ fn interventions_label(screen: Screen) -> String {
         screen.snapshot.inspection.setup.scenario.interventions.iter().chain(screen.interventions).collect();
     match &active[..] {
         [] => String::new(),
-        [only] => format!(" {only} "),
+        [only] => match only.value.filter(|_| only.query.is_none() && only.selector().is_all()) {
+            Some(value) => format!(" {} {value} ", only.kind),
+            None => format!(" {only} "),
+        },
         [others @ .., last] => format!(" {last} +{} ", others.len()),
     }
 }

@@ -140,18 +140,14 @@ impl<'a> Operand<'a> {
         let is_masked = self.masked_by.is_some_and(|head| head.is_masked(row, column));
         let number = if is_masked { String::new() } else { write(value) };
         let (letter, style) = if is_masked { ("╱", theme.border) } else { theme.cell(self.scale, value) };
+        let is_lit = self.lit_row == Some(row) || self.lit_column == Some(column);
+        let crosses = self.lit_row == Some(row) && self.lit_column == Some(column);
+        // With no number written, the shade is all that tells the value.
+        let style = if crosses && !number.is_empty() { theme.selected } else { style };
         for y in 0..pen.height() {
             pen.repeat(0, y, usize::MAX, if number.is_empty() { letter } else { " " }, style);
         }
-        let is_lit = self.lit_row == Some(row) || self.lit_column == Some(column);
-        let crosses = self.lit_row == Some(row) && self.lit_column == Some(column);
-        let style = if crosses {
-            theme.selected
-        } else if is_lit {
-            style.add_modifier(Modifier::BOLD)
-        } else {
-            style
-        };
+        let style = if is_lit { style.add_modifier(Modifier::BOLD) } else { style };
         pen.centred(pen.width().saturating_sub(1) / 2, pen.height().saturating_sub(1) / 2, &number, style);
         if !is_lit && (self.lit_row.is_some() || self.lit_column.is_some()) {
             pen.fade(|_| false);
