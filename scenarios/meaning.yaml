@@ -160,7 +160,7 @@ lesson:
     target: closed
     point: {columns: [3, 7]}
     say: >-
-      Here it finds "robbers", with ${clue}. But it trained on only twenty sentences. The models behind chatbots do this same sum, with
+      Here it finds "robbers", with ${clue}. But it trained on only nineteen sentences. The models behind chatbots do this same sum, with
       long lists of numbers, many times over for every word.
     claims:
       - {name: clue, measure: weight, queries: 6, keys: 3, above: 0.6}
