@@ -22,8 +22,8 @@ lesson:
     focus: {query: 0, key: 0}
     keep_hidden: [weights, context]
     say: >-
-      Read from the bottom up. The inputs are three words, x1, x2 and x3, each a list of numbers. Three tables of numbers, w_query, w_key and
-      w_value, give each word a [[query]], a [[key]] and a [[value]]. So every word both asks and answers: that is [[self-attention]].
+      Read from the bottom up. The inputs are three words, x1, x2 and x3, each a list of numbers. Dot products (×) with three tables of
+      numbers, w_query, w_key and w_value, give each a [[query]], a [[key]] and a [[value]]. So every word both asks and answers: that is [[self-attention]].
 
   - title: Where queries come from
     picture: numbers
@@ -112,7 +112,7 @@ lesson:
     point: {cells: [[0, 1], [1, 0]]}
     say: >-
       Here are all the weights, with a row for each query and a column for each key. In the top row, x1 gives ${there} to x2.
-      But in the middle row, x2 gives ${back} to x1.
+      But in the marked cell of the middle row, x2 gives ${back} to x1.
     claims:
       - {name: there, measure: weight, queries: 0, keys: 1, above: 0.46}
       - {name: back, measure: weight, queries: 1, keys: 0, below: 0.001}

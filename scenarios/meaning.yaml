@@ -133,7 +133,7 @@ lesson:
     focus: {query: 6}
     say: >-
       A [[model]] is a program that makes its own queries, keys and values. This one reads from [[<sos>]], a mark for the start, as far as
-      "bank", and must guess the next word, which is in grey. It has had no training yet: its numbers are random, so its weights mean nothing.
+      "bank", and must guess the next word, which is in grey. It has had no practice, or [[training]], so its numbers are random and its weights mean nothing.
 
   - title: It learns from sentences
     step: end
@@ -142,7 +142,7 @@ lesson:
     ask:
       step: 0
       question: >-
-        [[Training]] shows it sentences, and nudges its numbers toward the right next word, 300 times. It is never told where to look.
+        Each of 300 steps of training shows it sentences, and nudges its numbers toward the right next word. It is never told where to look.
         Which word will "bank" come to look at?
       choices: ['"the", its neighbour', All of them alike, '"ducks"']
       answer: 2
