@@ -22,16 +22,16 @@ lesson:
     focus: {query: 0, key: 0}
     keep_hidden: [weights, context]
     say: >-
-      Read from the bottom up. The inputs are three words, x1, x2 and x3, each a list of numbers. Dot products (×) with three tables of
-      numbers, w_query, w_key and w_value, give each a [[query]], a [[key]] and a [[value]]. So every word both asks and answers: that is [[self-attention]].
+      Read from the bottom up. The inputs are three words, x1, x2 and x3, each a list of numbers. Three tables of numbers,
+      w_query, w_key and w_value, turn each into a [[query]], a [[key]] and a [[value]] (the next slide shows how). So every word both asks and answers: that is [[self-attention]].
 
   - title: Where queries come from
     picture: numbers
     panels: [phase]
     focus: {query: 2, key: 0, vector: query, dimension: 0}
     say: >-
-      A table of numbers is called a [[matrix]]. Take x3's row of the inputs, on the left, and the first column of w_query, at the top. Their dot product
-      is the marked 2 in "queries": the first number of x3's query. The other columns give the other two.
+      A table of numbers is called a [[matrix]]. To multiply (×) by one, take a dot product with each of its columns. x3's lit row of the inputs and the lit
+      column of w_query give the marked 2 in "queries". The other columns give the rest of x3's query.
 
   - title: Keys and values come the same way
     focus: {query: 0, key: 1, vector: key, dimension: 0}
@@ -56,17 +56,17 @@ lesson:
     say: Each line shows its three products, and then their sum, the score. x1's own key scores 2, and x3's scores 4.
 
   - title: Make a weight
-    hide: [softmax]
+    hide: [shares]
     keep_hidden: [context]
     ask:
       when: after
       question: >-
-        The scores are 2, 4 and 4. Raise e to each, and you get 7.4, 54.6 and 54.6, which total about 117. The [[weight]] of x2 is its share of that
+        The new column raises e to each score. For x2 that is 54.6, and the column's total is 117. The [[weight]] of x2 is its share of that
         total. What is it, from 0 to 1?
       number: 0.47
       tolerance: 0.01
       because: 54.6 / 117 = 0.47.
-    say: That is [[softmax]]. The weights are all above 0, and the last line shows that they sum to 1.
+    say: That is [[softmax]]. No weight is negative, and the last line shows that they sum to 1.
     recap: Softmax raises e to each score and divides by the total. Only differences between scores count.
     claims:
       - {measure: weight, queries: 0, keys: 1, above: 0.46, below: 0.48}
@@ -111,8 +111,8 @@ lesson:
     focus: {query: 1, key: 0}
     point: {cells: [[0, 1], [1, 0]]}
     say: >-
-      Here are all the weights, with a row for each query and a column for each key. In the top row, x1 gives ${there} to x2.
-      But in the marked cell of the middle row, x2 gives ${back} to x1.
+      Here are all the weights, with a row for each query and a column for each key. Compare the two marked cells: x1 gives ${there} to x2,
+      but x2 gives ${back} to x1.
     claims:
       - {name: there, measure: weight, queries: 0, keys: 1, above: 0.46}
       - {name: back, measure: weight, queries: 1, keys: 0, below: 0.001}
@@ -132,6 +132,6 @@ lesson:
     panels: [numbers, table, values]
     focus: {query: 0, key: 2}
     say: >-
-      The scores are undivided again. Press e, pick a number in the top panel with the arrows, and type another: everything follows. Can you make x1 look mostly at x3? Start with the inputs. In a real
-      model, training picks the three matrices.
+      The scores are undivided again. Can you make x1 look mostly at x3? Press e, go with the arrows to x3's lit row of the inputs, at the top, and type
+      other numbers: everything follows. In a real model, training picks the three matrices.
     recap: Nothing here was learned. In a real model, training picks the three matrices.

@@ -64,22 +64,22 @@ lesson:
     claims:
       - {name: month, measure: weight, queries: 6, keys: {from: 0, to: 8}, above: 0.5}
 
+  - title: Nobody told it where to look
+    say: >-
+      Dots (•) mark the [[right place]] to look: for the 9, the letters of the month. The model never sees the dots, yet its weight
+      lands on them. Averaged over all the digits of many new dates, ${alignment} of it does.
+    recap: Nobody tells the model where to look. It learns that from right answers alone.
+    claims:
+      - {measure: alignment, above: 0.85}
+      - {measure: exact, above: 0.97}
+
   - title: All the weights at once
     picture: grid
     point: {rows: 6}
     keep_hidden: [answer_key]
     say: >-
       The lit row is what you just saw: the weights for writing the 9. This [[grid]] has a row for each character written, and a column
-      for each one looked at. Every row sums to 1. Press the arrows to move about.
-
-  - title: Nobody told it where to look
-    say: >-
-      In each digit's row, dots (•) mark the [[right place]] to look: for the 9, the letters of the month. The model never sees
-      the dots. Yet on new dates, ${alignment} of the weight lands on them. Press Home, then Space, to watch it happen again.
-    recap: Nobody tells the model where to look. It learns that from right answers alone.
-    claims:
-      - {measure: alignment, above: 0.85}
-      - {measure: exact, above: 0.97}
+      for each one looked at. Every row sums to 1. Press Home, then Space, to watch it learn again.
 
   - title: One half reads
     point: {boxes: [input, encoder]}
@@ -90,7 +90,7 @@ lesson:
     focus: {query: 6, key: top}
     say: >-
       This is the whole model. At the bottom, the [[encoder]] reads the date in both directions (¶ stands for its <eos>). It turns each character into a list of
-      numbers, called h, which also tells of that character's neighbours.
+      numbers, called h, which also tells of that character's neighbours. The dim parts come next.
 
   - title: The other half writes, and asks
     phase: query
@@ -132,7 +132,7 @@ lesson:
     input: 11-09-1989
     focus: {query: 3, key: top}
     say: >-
-      Attention is on again. This date, at the bottom, has its year last. Each line is a weight: to write the year's last 9, at the top, the model gives
+      Attention is on again. This date, at the bottom, is all digits. Each line is a weight: to write the year's last 9, at the top, the model gives
       ${lit} to the date's last 9. Press ] for other dates, or / to type your own.
     claims:
       - {measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}

@@ -13,12 +13,12 @@ model:
   w_key: [[1, 0], [0, 1], [0, 0], [0, 0]]
   w_value: [[0, 0], [0, 0], [1, 0], [0, 1]]
 variants:
-  ducks: {}
-  cash:
+  example 1: {}
+  example 2:
     model:
       memory_tokens: [cash, in, the, bank]
       memory: [[2, 1, 0, 3], [-2, 1, -1, 0.5], [-1, -1, 0, -1], [2, -1, 1.5, 1.5]]
-  learning:
+  example 3:
     model: {kind: transformer, encoder_layers: 0, decoder_layers: 1, heads: 1, d_model: 32, d_ff: 0, positions: none, norm: pre,
       dropout: 0.3}
     train: {steps: 300, optimizer: adamw, learning_rate: 0.01, weight_decay: 0.3, schedule: cosine, pace: 60}
@@ -44,7 +44,7 @@ lesson:
     view: heads
     picture: words
     panels: [attention]
-    variant: ducks
+    variant: example 1
     say: >-
       A bank can be a riverside or a place for money. In "ducks on the bank" you know which, because you looked at "ducks".
       [[Attention]] lets a computer do that. The number under each word is its [[weight]]: how much "bank" looks at it. Press n to go on.
@@ -79,7 +79,7 @@ lesson:
     picture: table
     panels: [table]
     say: >-
-      On the line of "ducks", 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power, which makes any score positive: 20.1. Divide by the
+      On the line of "ducks", 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power: 20.1. Divide by the
       total, 23.3, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. The weights sum to 1.
     recap: Softmax turns the scores into weights, which sum to 1.
     claims:
@@ -103,7 +103,7 @@ lesson:
     recap: The word takes the sum of weight × value. That blend is its context.
 
   - title: Another sentence
-    variant: cash
+    variant: example 2
     hide: [weights, context]
     ask:
       when: after
@@ -127,13 +127,13 @@ lesson:
     view: heads
     picture: words
     panels: [attention]
-    variant: learning
+    variant: example 3
     input: we saw ducks when the bank
     target: flooded
     focus: {query: 6}
     say: >-
       A [[model]] is a program that makes its own queries, keys and values. This one reads from [[<sos>]], a mark for the start, as far as
-      "bank", and must guess the next word, which is in grey. It has had no practice, or [[training]], so its numbers are random and its weights mean nothing.
+      [bank], the word that looks. It must guess the next word, "flooded". It has had no practice, or [[training]], so its numbers are random and its weights mean nothing.
 
   - title: It learns from sentences
     step: end

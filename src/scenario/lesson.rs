@@ -16,8 +16,8 @@ use crate::nn::{Role, Site};
 named! { End { End = "end" } }
 named! { Top { Top = "top" } }
 named! { Hidden {
-    Model = "model", Formula = "formula", Weights = "weights", Softmax = "softmax", Context = "context",
-    AnswerKey = "answer_key", Muted = "muted", Shapes = "shapes", LaterSteps = "later_steps",
+    Model = "model", Formula = "formula", Weights = "weights", Softmax = "softmax", Shares = "shares",
+    Context = "context", AnswerKey = "answer_key", Muted = "muted", Shapes = "shapes", LaterSteps = "later_steps",
 } }
 named! {
     /// `before` asks for a prediction; `after` shows the evidence first.

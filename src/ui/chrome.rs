@@ -18,8 +18,9 @@ pub fn title(pen: &mut Pen, screen: Screen) {
     let warning = interventions_label(screen);
     let variant = variant_label(snapshot);
     let fits = |gap: &usize| pen.width() >= tabs_width(*gap) + (warning.width() + variant.width() + 3).max(17);
-    let gap = [2, 1].into_iter().find(fits).filter(|_| !screen.is_spare());
-    let tabs_start = tabs(pen, screen, gap);
+    let gap = [2, 1].into_iter().find(fits);
+    // A view's name may be a word that the lesson has yet to explain.
+    let tabs_start = if screen.is_spare() { pen.width() } else { tabs(pen, screen, gap) };
 
     let mut pen = pen.part(0, 0, tabs_start.saturating_sub(gap.map_or(0, |gap| 2 - gap)), 1);
     let title = &snapshot.plan.scenario.title;
@@ -62,8 +63,6 @@ fn tabs(pen: &mut Pen, screen: Screen, gap: Option<usize>) -> usize {
     for (index, &view) in ViewName::ALL.iter().enumerate().rev() {
         let name = format!("{} {}", index + 1, capitalized(view.name()));
         let (tab, style) = match (view == open, gap) {
-            // A view's name may be a word that the lesson has yet to explain.
-            (true, _) if screen.is_spare() => (format!("[{}]", index + 1), theme.accent),
             (true, _) => (format!("[{name}]"), theme.accent),
             (false, Some(_)) => (name, theme.dim),
             (false, None) => ((index + 1).to_string(), theme.dim),
@@ -74,7 +73,7 @@ fn tabs(pen: &mut Pen, screen: Screen, gap: Option<usize>) -> usize {
         let is_beside_open = view == open || index.checked_sub(1).is_some_and(|before| ViewName::ALL[before] == open);
         x = start.saturating_sub(if is_beside_open { 1 } else { gap.unwrap_or(2) });
     }
-    if screen.is_spare() { pen.right(x, 0, " view", theme.dim) } else { x }
+    x
 }
 
 /// As many as fit, and always the last.

@@ -39,5 +39,5 @@ pub fn draw(pen: &mut Pen, recap: &Recap) {
         );
     }
     let onward = recap.next.map_or("n: explore on your own".into(), |next| format!("n: the next lesson, {next}"));
-    card.spans(0, last, &[(onward.as_str(), theme.accent), (" · p: back · 0: library", theme.dim)]);
+    card.spans(0, last, &[(onward.as_str(), theme.accent), (" · p: back · 0: all lessons", theme.dim)]);
 }

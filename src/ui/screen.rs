@@ -58,7 +58,7 @@ impl<'a> Screen<'a> {
 
     /// A head's numbers, without what the slide hides.
     pub fn grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
-        GridData::of(head, cells).hiding(*self)
+        GridData::of(head, cells).on_slide(*self)
     }
 
     /// The same, with the switches applied to weights. Where the arithmetic is shown, they never are.

@@ -80,9 +80,10 @@ impl Selection {
         self.head.and_then(|id| trace.head(id)).or_else(foremost)
     }
 
-    /// To hide the softmax is to hide the weights, but not the scores.
+    /// To hide the softmax or the shares is to hide the weights, but not the scores.
     pub fn hides(&self, part: Hidden) -> bool {
-        self.hidden.contains(&part) || (part == Hidden::Weights && self.hidden.contains(&Hidden::Softmax))
+        let covers_weights = |hidden: &Hidden| matches!(hidden, Hidden::Softmax | Hidden::Shares);
+        self.hidden.contains(&part) || (part == Hidden::Weights && self.hidden.iter().any(covers_weights))
     }
 
     /// (query, key), within this head's grid.

@@ -39,6 +39,9 @@ const SERIES: [Rgb; 7] =
 const SERIES_ON_LIGHT: [Rgb; 7] =
     [[0, 114, 178], [213, 94, 0], [0, 138, 100], [180, 80, 140], [170, 130, 0], [60, 150, 210], [90, 90, 100]];
 
+/// Black and white, for text on a filled cell.
+const INKS: [Rgb; 2] = [[10; 3], [235; 3]];
+
 #[derive(Clone, Debug)]
 pub struct Theme {
     pub name: ThemeName,
@@ -95,6 +98,14 @@ impl Theme {
     /// For the numbers on a line that can be selected.
     pub fn line(&self, selected: bool) -> Style {
         if selected { self.accent } else { self.text }
+    }
+
+    /// For a row or a column of numbers that is in use.
+    pub fn band(&self) -> Style {
+        if !self.has_colour() {
+            return self.strong;
+        }
+        self.strong.bg(colour(blend(self.neutral(), self.series_rgb(0), 0.3)))
     }
 
     pub fn series_rgb(&self, index: usize) -> Rgb {
@@ -158,15 +169,18 @@ impl Theme {
     /// Most of the way to the background.
     pub fn fade(&self, cell: &mut Cell) {
         let (paper, ink) = if self.name == ThemeName::Light { ([255; 3], [30; 3]) } else { ([16, 18, 22], [210; 3]) };
-        let faded = |rgb: Rgb| colour(blend(paper, rgb, 0.4));
         cell.modifier.remove(Modifier::BOLD);
         if !self.has_colour() {
             cell.modifier.insert(Modifier::DIM);
             return;
         }
-        cell.fg = faded(if let Color::Rgb(red, green, blue) = cell.fg { [red, green, blue] } else { ink });
+        let faded = |rgb: Rgb, left: f32| colour(blend(paper, rgb, left));
+        let own = if let Color::Rgb(red, green, blue) = cell.fg { [red, green, blue] } else { ink };
+        cell.fg = faded(own, 0.4);
         if let Color::Rgb(red, green, blue) = cell.bg {
-            cell.bg = faded([red, green, blue]);
+            // A filled cell draws the eye more than a letter does, so it goes further.
+            cell.bg = faded([red, green, blue], 0.22);
+            cell.fg = if INKS.contains(&own) { faded(ink, 0.45) } else { faded(own, 0.22) };
         }
     }
 
@@ -179,10 +193,9 @@ impl Theme {
     pub fn cell(&self, scale: Scale, value: f32) -> (&'static str, Style) {
         if self.has_colour() && !value.is_nan() {
             let paper = self.rgb(scale, value);
-            return (
-                " ",
-                Style::new().bg(colour(paper)).fg(colour(if Self::wants_black(paper) { [10; 3] } else { [235; 3] })),
-            );
+            let [black, white] = INKS;
+            let ink = if Self::wants_black(paper) { black } else { white };
+            return (" ", Style::new().bg(colour(paper)).fg(colour(ink)));
         }
         let kind = if let Scale::UpTo(_) = scale { Scale::Share } else { scale };
         let letter = match (kind, scale.position(value)) {

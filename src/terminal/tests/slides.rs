@@ -117,7 +117,7 @@ fn a_slide_can_leave_panels_out() {
 fn claims_are_one_mark_until_asked_for_or_false() {
     let lesson = "lesson: [{claims: [{measure: loss, above: 0.1}]}, {claims: [{measure: loss, below: 0.1}]}]";
     let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &[], SMALL);
-    assert!(!driver.shows("✓ numbers checked").text().contains("loss ="));
+    assert!(!driver.shows("✓ text matches the numbers").text().contains("loss ="));
     driver.press("C").shows("✓ loss =").press("Cn").shows("✗ loss =").shows("a check failed");
 }
 

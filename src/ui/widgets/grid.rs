@@ -11,6 +11,9 @@ use crate::text::Width;
 use crate::ui::labels::{label_within, marker_sign, quoted, sign_if_too_wide, widest_label};
 use crate::ui::{Hit, Landmark, Pen, Scale, window};
 
+/// The legend of the answer key's dots.
+pub const RIGHT_PLACE: &str = "• right place";
+
 /// Where everything goes.
 struct GridLayout {
     label_width: usize,
@@ -63,14 +66,14 @@ pub fn panel(pen: &mut Pen, title: &str, data: &GridData, selected: (usize, usiz
     {
         pen.right(end, 0, text, theme.dim);
     }
-    footer(&mut pen.footer(), data, selected, &notes);
+    footer(&mut pen.footer(), data, Some(selected), &notes.signs);
 }
 
 /// A grid with no frame, and its legend on the row below.
 pub fn unframed(pen: &mut Pen, data: &GridData, cell: (usize, usize)) {
     let rows = pen.height().saturating_sub(1);
     let notes = draw(&mut pen.part(1, 0, usize::MAX, rows), data, cell);
-    footer(&mut pen.below(rows.min(notes.rows)), data, cell, &notes);
+    footer(&mut pen.below(rows.min(notes.rows)), data, Some(cell), &notes.signs);
 }
 
 /// What the grid needs explained.
@@ -81,22 +84,27 @@ pub struct Footnotes {
     signs: Vec<String>,
 }
 
-/// The selected cell's number, and the legend.
-pub fn plain_footer(pen: &mut Pen, data: &GridData, selected: (usize, usize)) {
-    footer(pen, data, selected, &Footnotes { rows: 0, scrolled: String::new(), signs: Vec::new() });
+/// The selected cell's number, if there is one, the legend, and as many signs as fit.
+pub fn footer(pen: &mut Pen, data: &GridData, selected: Option<(usize, usize)>, signs: &[String]) {
+    let dim = pen.theme.dim;
+    let x = match selected {
+        Some(cell) => readout(pen, data, cell),
+        None => pen.text(0, 0, &format!(" {}", data.name), dim),
+    };
+    let mut x = if data.hidden { x } else { strip::legend(pen, x, 0, data.scale) };
+    for sign in signs {
+        x = if x + sign.width() + 2 <= pen.width() { pen.text(x, 0, &format!(" {sign} "), dim) } else { x };
+    }
 }
 
-fn footer(pen: &mut Pen, data: &GridData, (query, key): (usize, usize), notes: &Footnotes) {
+/// Returns the column after it.
+fn readout(pen: &mut Pen, data: &GridData, (query, key): (usize, usize)) -> usize {
     let theme = pen.theme;
     let head = data.head;
     let cell = format!(" {}→{} ", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]));
     let name =
         if pen.width() >= 60 && data.get(query, key).is_some() { format!("{} ", data.name) } else { String::new() };
-    let x = pen.spans(0, 0, &[(cell, theme.text), (name, theme.dim), (data.exact(query, key) + " ", theme.accent)]);
-    let mut x = if data.hidden { x } else { strip::legend(pen, x, 0, data.scale) };
-    for sign in &notes.signs {
-        x = if x + sign.width() + 2 <= pen.width() { pen.text(x, 0, &format!(" {sign} "), theme.dim) } else { x };
-    }
+    pen.spans(0, 0, &[(cell, theme.text), (name, theme.dim), (data.exact(query, key) + " ", theme.accent)])
 }
 
 pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnotes {
@@ -109,7 +117,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnot
     let height = plan.cell_height;
     let mut signs = Vec::new();
     if !data.answer_key.is_empty() {
-        signs.push("• right place".into());
+        signs.push(RIGHT_PLACE.into());
     }
     if head.masks_anything() {
         signs.push("╱ masked".into());
@@ -126,6 +134,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnot
             let cell = GridCell {
                 value: data.get(query, key),
                 selected: (query, key) == selected,
+                pointed: data.pointed.contains(&[query, key]),
                 expected: expected.contains(&key),
             };
             let mut pen = pen.part(plan.x(key), y, width, height);
@@ -148,6 +157,8 @@ struct GridCell {
     /// None where it is masked.
     value: Option<f32>,
     selected: bool,
+    /// A slide names it.
+    pointed: bool,
     /// It is on the answer key.
     expected: bool,
 }
@@ -173,11 +184,12 @@ impl GridCell {
         let end = (width + widest_number) / 2;
         let reversed = theme.strong.add_modifier(Modifier::REVERSED);
         let bold = style.add_modifier(Modifier::BOLD);
-        match (number.as_deref(), self.selected) {
+        let is_boxed = self.selected || (self.pointed && number.is_some());
+        match (number.as_deref(), is_boxed) {
             (Some(""), true) => _ = pen.right(end, middle, ".00", reversed),
             // In a cell this large, a blank looks like a missing number.
             (Some(""), false) if pen.height() >= 3 => _ = pen.right(end, middle, ".00", style),
-            (Some(number), _) => _ = pen.right(end, middle, number, if self.selected { reversed } else { style }),
+            (Some(number), _) => _ = pen.right(end, middle, number, if is_boxed { reversed } else { style }),
             (None, true) if width < 2 => pen.put(0, middle, "◆", if coloured { style } else { reversed }),
             (None, true) => _ = pen.text((width - 2) / 2, middle, "[]", if coloured { bold } else { reversed }),
             (None, false) => {}

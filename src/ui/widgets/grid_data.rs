@@ -10,6 +10,7 @@ use crate::ui::labels::{decimals_for, fixed, short_weight};
 use crate::ui::{Scale, Screen};
 
 /// Some numbers of a head, one for each query and key.
+#[derive(Clone)]
 pub struct GridData<'a> {
     pub head: &'a HeadTrace,
     pub values: Cow<'a, DMatrix<f32>>,
@@ -18,6 +19,8 @@ pub struct GridData<'a> {
     /// A question has yet to be answered.
     pub hidden: bool,
     pub answer_key: &'a [(usize, usize)],
+    /// The cells that a slide names, as [query, key].
+    pub pointed: Vec<[usize; 2]>,
 }
 
 impl<'a> GridData<'a> {
@@ -35,13 +38,15 @@ impl<'a> GridData<'a> {
     }
 
     fn new(head: &'a HeadTrace, values: &'a DMatrix<f32>, scale: Scale, name: &'static str) -> Self {
-        Self { head, values: Cow::Borrowed(values), scale, name, hidden: false, answer_key: &head.answer_key }
+        let values = Cow::Borrowed(values);
+        Self { head, values, scale, name, hidden: false, answer_key: &head.answer_key, pointed: Vec::new() }
     }
 
-    /// Without what the slide hides.
-    pub fn hiding(self, screen: Screen) -> Self {
+    /// Without what the slide hides, and with the cells that it names.
+    pub fn on_slide(self, screen: Screen) -> Self {
         let answer_key = if screen.hides(Hidden::AnswerKey) { &[] } else { self.answer_key };
-        Self { hidden: screen.hides(Hidden::Weights), answer_key, ..self }
+        let pointed = screen.selection.pointer.as_ref().map(|pointer| pointer.cells.clone()).unwrap_or_default();
+        Self { hidden: screen.hides(Hidden::Weights), answer_key, pointed, ..self }
     }
 
     /// None where it is masked.

@@ -37,7 +37,7 @@ pub fn panel(pen: &mut Pen, title: &str, data: &GridData, (query, key): (usize, 
     if let Some(note) = keys.weight_out_of_sight(&weights) {
         pen.right(pen.width().saturating_sub(2), 0, &note, theme.dim);
     }
-    grid::plain_footer(&mut pen.footer(), data, (query, key));
+    grid::footer(&mut pen.footer(), data, Some((query, key)), &[]);
 }
 
 fn draw_lines(pen: &mut Pen, data: &GridData, queries: &TokenRow, keys: &TokenRow, selected: usize) {

@@ -90,6 +90,12 @@ impl Scatter {
         self.taken.push((y, x.saturating_sub(columns), x + columns));
     }
 
+    /// Keeps labels off the cells above and below a point.
+    pub fn reserve_round(&mut self, point: PlanePoint) {
+        let (x, y) = self.cell(point);
+        self.taken.extend([y.saturating_sub(1), y + 1].map(|row| (row, x, x)));
+    }
+
     /// Beside its point, wherever it covers no other point or label. Returns (column, row), if there is such a place.
     pub fn label(&mut self, pen: &mut Pen, point: PlanePoint, text: &str, style: Style) -> Option<(usize, usize)> {
         let (x, y) = self.cell(point);

@@ -49,18 +49,41 @@ fn line_count(placed: &[Placed]) -> usize {
 
 pub fn panel(pen: &mut Pen, screen: Screen, title: &str, data: &GridData, selected: (usize, usize)) {
     let mut inside = pen.frame(title);
-    draw(&mut inside.padded(), screen, data, selected, false);
+    let size = draw(&mut inside.padded(), screen, data, selected, false);
+    let has_dots = size.padding > 0 && data.answer_key.iter().any(|link| link.0 == selected.0);
+    let signs = Vec::from_iter(has_dots.then(|| grid::RIGHT_PLACE.into()));
     if !data.hidden {
-        grid::plain_footer(&mut pen.footer(), data, selected);
+        grid::footer(&mut pen.footer(), data, singles_out_a_key(screen).then_some(selected), &signs);
     }
+}
+
+/// A spare slide is about the whole row, until a key is picked.
+fn singles_out_a_key(screen: Screen) -> bool {
+    !screen.is_spare() || screen.selection.key.is_some()
 }
 
 /// Without the other queries, or the keys that come after this one's last.
 pub fn of_one_query(pen: &mut Pen, screen: Screen, title: &str, data: &GridData, selected: (usize, usize)) {
-    draw(&mut pen.frame(title).padded(), screen, data, selected, true);
+    let data = GridData { answer_key: &[], ..data.clone() };
+    draw(&mut pen.frame(title).padded(), screen, &data, selected, true);
 }
 
-fn draw(pen: &mut Pen, screen: Screen, data: &GridData, (query, key): (usize, usize), alone: bool) {
+/// The largest tokens that fit, best of all on one line. Under each line there is a row for the weights.
+fn token_size(screen: Screen, tokens: &[String], width: usize, height: usize) -> TokenSize {
+    let gap = usize::from(screen.has_spaces());
+    let with_gap = |gap| move |(padding, rows)| TokenSize { padding, rows, gap };
+    let large = [(4, 5), (3, 5), (3, 3), (2, 3)].map(with_gap(gap));
+    // A gap gives each letter room for its weight.
+    let apart = TokenSize { padding: 1, rows: 3, gap: 1 };
+    let small = [(1, 3), (1, 1), (0, 1)].map(with_gap(gap));
+    let mut sizes = large.into_iter().chain([apart]).chain(small);
+    let lines = |size: &TokenSize| line_count(&place(tokens, *size, width));
+    let fits = |size: &TokenSize| lines(size) * (size.rows + 1) <= height;
+    let on_one_line = sizes.clone().find(|size| size.padding > 0 && fits(size) && lines(size) == 1);
+    on_one_line.or_else(|| sizes.find(fits)).unwrap_or(small[small.len() - 1])
+}
+
+fn draw(pen: &mut Pen, screen: Screen, data: &GridData, (query, key): (usize, usize), alone: bool) -> TokenSize {
     let head = data.head;
     let keys = if alone { &head.key_tokens[..head.visible[query].end.max(key + 1)] } else { &head.key_tokens[..] };
     let is_self = head.id.attention.site != Site::Cross;
@@ -73,18 +96,7 @@ fn draw(pen: &mut Pen, screen: Screen, data: &GridData, (query, key): (usize, us
     let airy = usize::from(pen.height() >= 12);
     let heading_rows = if asking_rows > 0 { 2 + asking_rows + 2 * airy } else { 1 + airy };
 
-    // The largest tokens that fit, best of all on one line. Under each line there is a row for the weights.
-    let room = pen.height().saturating_sub(heading_rows);
-    let gap = usize::from(screen.has_spaces());
-    let sizes = [(4, 5), (3, 5), (3, 3), (2, 3), (1, 3), (1, 1), (0, 1)].map(|(padding, rows)| TokenSize {
-        padding,
-        rows,
-        gap,
-    });
-    let lines = |size: &TokenSize| line_count(&place(keys, *size, pen.width()));
-    let fits = |size: &TokenSize| lines(size) * (size.rows + 1) <= room;
-    let on_one_line = sizes.into_iter().find(|size| size.padding > 0 && fits(size) && lines(size) == 1);
-    let size = on_one_line.or_else(|| sizes.into_iter().find(fits)).unwrap_or(sizes[sizes.len() - 1]);
+    let size = token_size(screen, keys, pen.width(), pen.height().saturating_sub(heading_rows));
     let placed = place(keys, size, pen.width());
 
     // One line of tokens has a second row for weights that would touch.
@@ -101,7 +113,8 @@ fn draw(pen: &mut Pen, screen: Screen, data: &GridData, (query, key): (usize, us
     }
     let columns = pen.centred(middle, heading_rows - 1 - airy, &heading, pen.theme.strong);
     pen.hit(columns.start, heading_rows - 1 - airy, columns.len(), 1, Hit::Query(query));
-    draw_shaded(&mut pen.below(heading_rows), data, &placed, size, (query, key), is_self);
+    draw_shaded(&mut pen.below(heading_rows), screen, data, &placed, size, (query, key));
+    size
 }
 
 fn draw_asking(pen: &mut Pen, placed: &[Placed], query: usize) {
@@ -114,13 +127,14 @@ fn draw_asking(pen: &mut Pen, placed: &[Placed], query: usize) {
 
 fn draw_shaded(
     pen: &mut Pen,
+    screen: Screen,
     data: &GridData,
     placed: &[Placed],
     size: TokenSize,
     (query, key): (usize, usize),
-    is_self: bool,
 ) {
     let theme = pen.theme;
+    let is_self = data.head.id.attention.site != Site::Cross;
     // With no colour, a token that has no room round it is shaded on the row below.
     let shade_row = usize::from(!theme.has_colour() && size.padding == 0);
     let pitch = size.rows + 1;
@@ -137,7 +151,11 @@ fn draw_shaded(
             pen.repeat(0, y, usize::MAX, letter, style);
         }
         let row = size.rows / 2;
-        let style = if index == key && !data.hidden {
+        if size.padding > 0 && data.answer_key.contains(&(query, index)) {
+            let x = if size.rows > 1 { (token.width - 1) / 2 } else { token.width - 1 };
+            pen.put(x, 0, "•", style);
+        }
+        let style = if index == key && !data.hidden && singles_out_a_key(screen) {
             style.add_modifier(Modifier::BOLD | Modifier::UNDERLINED)
         } else {
             style

@@ -23,8 +23,8 @@ pub struct Operand<'a> {
     pub masked_by: Option<&'a HeadTrace>,
     /// A question has yet to be answered.
     pub hidden: bool,
-    /// Its shape is given in words, for those to whom × only multiplies.
-    pub spells_shape: bool,
+    /// For a newcomer: its shape is given in words, and colour marks only what is lit.
+    pub is_plain: bool,
 }
 
 impl<'a> Operand<'a> {
@@ -39,7 +39,7 @@ impl<'a> Operand<'a> {
             lit_column: None,
             masked_by: None,
             hidden: false,
-            spells_shape: false,
+            is_plain: false,
         }
     }
 
@@ -83,7 +83,7 @@ impl<'a> Operand<'a> {
         let rows = window(height, pen.height().saturating_sub(2) / cell_height, self.lit_row.unwrap_or(0));
         let columns = window(width, room / cell_width, self.lit_column.unwrap_or(0));
         let is_cut = rows.len() < height || columns.len() < width;
-        let size = if self.spells_shape { format!(" {height} rows of {width}") } else { format!(" {height}×{width}") };
+        let size = if self.is_plain { format!(" {height} rows of {width}") } else { format!(" {height}×{width}") };
         let shape = [format!("{size}{}", if is_cut { ", in part" } else { "" }), format!(" {height}×{width}")];
         let end = pen.text(left.min(pen.width().saturating_sub(self.name.width())), 0, self.name, theme.strong);
         pen.first_that_fits(end, 0, &shape, theme.dim);
@@ -142,6 +142,9 @@ impl<'a> Operand<'a> {
         let (letter, style) = if is_masked { ("╱", theme.border) } else { theme.cell(self.scale, value) };
         let is_lit = self.lit_row == Some(row) || self.lit_column == Some(column);
         let crosses = self.lit_row == Some(row) && self.lit_column == Some(column);
+        if self.is_plain && !number.is_empty() {
+            return self.plain_cell(pen, (row, column), &number);
+        }
         // With no number written, the shade is all that tells the value.
         let style = if crosses && !number.is_empty() { theme.selected } else { style };
         for y in 0..pen.height() {
@@ -152,6 +155,21 @@ impl<'a> Operand<'a> {
         if !is_lit && (self.lit_row.is_some() || self.lit_column.is_some()) {
             pen.fade(|_| false);
         }
+    }
+
+    /// With both a row and a column lit, only their crossing stands out.
+    fn plain_cell(&self, pen: &mut Pen, (row, column): (usize, usize), number: &str) {
+        let theme = pen.theme;
+        let is_lit = self.lit_row.is_none_or(|lit| lit == row) && self.lit_column.is_none_or(|lit| lit == column);
+        let style = match (is_lit, self.lit_row.is_some() && self.lit_column.is_some()) {
+            (true, true) => theme.selected,
+            (true, false) => theme.band(),
+            (false, _) => theme.dim,
+        };
+        for y in 0..pen.height() {
+            pen.repeat(0, y, usize::MAX, " ", style);
+        }
+        pen.centred(pen.width().saturating_sub(1) / 2, pen.height().saturating_sub(1) / 2, number, style);
     }
 }
 

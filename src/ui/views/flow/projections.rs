@@ -28,7 +28,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         head.projections[role].weight().unwrap_or_else(|| DMatrix::identity(width, width))
     });
 
-    let operand = |name, values| Operand { spells_shape: is_alone, ..Operand::new(name, values) };
+    let operand = |name, values| Operand { is_plain: is_alone, ..Operand::new(name, values) };
     let inputs = operand(input.input_name, &input.input).rows(tokens, Some(row));
     let wanted = 2 + weights[selected].nrows() + 2 + made.nrows();
     let room = pen.height().saturating_sub(1);

@@ -82,12 +82,6 @@ impl Attending<'_> {
         };
         let tip = plane.point(queries, self.query);
         let points: Vec<PlanePoint> = self.keys.iter().map(|&key| plane.point(keys, key)).collect();
-        let mut bounds = [&points[..], &[ORIGIN, tip]].concat();
-        if is_flat {
-            // The keys alone fix the frame for as long as they can, so that it keeps still while the query moves.
-            bounds.extend(points.iter().map(|&(x, y)| (-x / 4.0, -y / 4.0)));
-            bounds.extend(points.iter().flat_map(|&point| corners_round_projections(point)));
-        }
 
         pen.mark(Landmark::Panel(PanelName::Keys));
         let mut inside = pen.frame(if head.is_linear() {
@@ -98,7 +92,7 @@ impl Attending<'_> {
         let last = inside.height().saturating_sub(1);
         self.dot_product(&mut inside.padded(), last, tip, is_flat);
         let mut field = inside.part(0, 0, usize::MAX, last);
-        let mut scatter = Scatter::fitting(&field, &bounds, is_flat);
+        let mut scatter = Scatter::fitting(&field, &bounds_of_keys(&points, tip, is_flat), is_flat);
         axes(&mut field, &scatter, is_flat);
         let mut canvas = Canvas::new(field.width(), field.height());
         // Where each key's score is written beside it, a spare slide needs no more.
@@ -129,18 +123,7 @@ impl Attending<'_> {
             (true, Some(score)) if is_wide => format!(" {} scores {}", pair(point), plain(score)),
             (true, Some(score)) => format!(": {}", plain(score)),
         });
-
-        let notes: &[&str] = if is_flat && !has_projection {
-            &[]
-        } else if is_flat {
-            &[
-                " the dotted line drops the key onto the arrow's line: further along scores more ",
-                " further along the arrow scores more ",
-            ]
-        } else {
-            &[" → along the query · ↑ where the keys otherwise differ most ", " ↑ where keys otherwise differ most "]
-        };
-        pen.footer().first_that_fits(0, 0, notes, theme.dim);
+        pen.footer().first_that_fits(0, 0, notes_on_keys(is_flat, has_projection), theme.dim);
     }
 
     /// The selected key's score, as the picture gives it.
@@ -198,12 +181,14 @@ impl Attending<'_> {
         self.points(&mut field, &mut scatter, &points);
         if let Some(context) = context {
             let style = theme.series(2).patch(theme.strong);
+            scatter.mark(&mut field, context, "◆", if self.is_about_context() { theme.accent } else { style });
             let style = if self.is_about_context() { theme.selected } else { style };
-            scatter.mark(&mut field, context, "◆", style);
             let numbers = if is_flat { format!(" {}", pair(context)) } else { String::new() };
             scatter
                 .label(&mut field, context, &format!("context{numbers}"), style)
                 .or_else(|| scatter.label(&mut field, context, "context", style));
+            // The context lies close to the heaviest value, whose name would be taken for its own.
+            scatter.reserve_round(context);
         }
         let has_numbers = is_flat && field.width() >= WIDE;
         self.labels(&mut field, &mut scatter, &points, |key, point| match (has_numbers, self.weight(key)) {
@@ -266,6 +251,30 @@ impl Attending<'_> {
             if let Some(((x, y), width)) = placed {
                 pen.hit(x, y, width, 1, Landmark::Key(key));
             }
+        }
+    }
+}
+
+fn bounds_of_keys(keys: &[PlanePoint], tip: PlanePoint, is_flat: bool) -> Vec<PlanePoint> {
+    let mut bounds = [keys, &[ORIGIN, tip]].concat();
+    if is_flat {
+        // The keys alone fix the frame for as long as they can, so that it keeps still while the query moves.
+        bounds.extend(keys.iter().map(|&(x, y)| (-x / 4.0, -y / 4.0)));
+        bounds.extend(keys.iter().flat_map(|&key| corners_round_projections(key)));
+    }
+    bounds
+}
+
+/// The longest first.
+fn notes_on_keys(is_flat: bool, has_projection: bool) -> &'static [&'static str] {
+    match (is_flat, has_projection) {
+        (true, false) => &[],
+        (true, true) => &[
+            " the dotted line drops the key onto the arrow's line: further along scores more ",
+            " further along the arrow scores more ",
+        ],
+        (false, _) => {
+            &[" → along the query · ↑ where the keys otherwise differ most ", " ↑ where keys otherwise differ most "]
         }
     }
 }

@@ -13,6 +13,8 @@ use crate::ui::widgets::strip;
 /// The title of the values' column, which stands just before the last.
 pub const VALUE: &str = "value";
 
+pub const WEIGHT: &str = "weight";
+
 /// An entry for each key in sight, and then perhaps the total.
 #[derive(Clone)]
 pub enum ColumnBody {
@@ -136,7 +138,7 @@ fn scores(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) -> 
 
 /// From a score to its weight.
 fn softmax(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) -> Vec<Column> {
-    let hidden = screen.hides(Hidden::Weights);
+    let hidden = screen.hides_scores() || screen.hides(Hidden::Softmax);
     let mut columns = Vec::new();
     if !(head.is_linear() || hidden && screen.is_spare()) {
         let (exps, shift) = working::exponentials(head, query);
@@ -156,7 +158,11 @@ fn softmax(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) 
 
     let weight = |key| if head.is_masked(query, key) { "0".into() } else { fixed(head.weights[(query, key)], 3) };
     let total = fixed(head.weights.row(query).sum(), 3);
-    columns.push(Column::numbers_unless(hidden, "weight", keys.clone().map(weight).chain([total])));
+    columns.push(Column::numbers_unless(
+        screen.hides(Hidden::Weights),
+        WEIGHT,
+        keys.clone().map(weight).chain([total]),
+    ));
     columns
 }
 

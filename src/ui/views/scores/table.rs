@@ -6,6 +6,7 @@ use super::columns::{self, Column, ColumnBody};
 use super::working::row_of;
 use crate::inspect::HeadTrace;
 use crate::scenario::{Hidden, PanelName};
+use crate::text::Width;
 use crate::ui::labels::{label_within, widest_label};
 use crate::ui::widgets::strip;
 use crate::ui::{Hit, Landmark, Pen, Scale, Screen, window};
@@ -62,18 +63,21 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
     let theme = pen.theme;
     let (query, selected) = screen.selection.cell(head);
     let lit_line = if is_about_context(screen) { lines.totals() } else { lines.entry(selected - keys.start) };
+    let is_factor = |column: &Column| [columns::WEIGHT, columns::VALUE].contains(&column.title.as_str());
     let left = key_labels(pen, screen, head, keys, lines) + 2 * margin(pen, lines);
     let all = columns::all(screen, head, query, keys);
     let (columns, gap) = columns::fit(all, pen.width().saturating_sub(left), head.dimensions(), screen.is_spare());
 
     let mut x = left;
+    let mut values = None;
     for (index, column) in columns.iter().enumerate() {
         let end = x + column.width;
         match &column.entries {
             ColumnBody::Numbers(entries) => {
                 pen.right(end, lines.titles(), &column.title, theme.dim);
                 for (entry, y) in entries.iter().zip(lines.entries()) {
-                    let style = if y == lines.totals() { theme.strong } else { theme.line(y == lit_line) };
+                    let is_lit = y == lit_line || (is_about_context(screen) && is_factor(column));
+                    let style = if y == lines.totals() { theme.strong } else { theme.line(is_lit) };
                     pen.right(end, y, entry, style);
                 }
             }
@@ -95,14 +99,24 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
         if index == 0 {
             query_over_keys(pen, screen, row_of(&head.queries, query), x, column);
         }
-        if column.title == columns::VALUE {
+        if column.title == if is_about_context(screen) { columns::WEIGHT } else { columns::VALUE } {
             pen.part(x, lines.titles(), usize::MAX, lines.totals() - lines.titles() + 1)
                 .mark(Landmark::Panel(PanelName::Values));
-            // Just before the total of their products.
-            let style = if lit_line == lines.totals() { theme.selected } else { theme.dim };
-            pen.right(end, lines.totals(), if column.width >= 9 { "context =" } else { "context" }, style);
+        }
+        if column.title == columns::VALUE {
+            values = Some(x..end);
         }
         x = end + gap;
+    }
+    if let Some((values, last)) = values.zip(columns.last()) {
+        let total_width = match &last.entries {
+            ColumnBody::Numbers(entries) => entries.last().map_or(0, |total| total.width()),
+            _ => last.width,
+        };
+        // Just before the total of the products.
+        let end = (x - gap).saturating_sub(total_width + 1).max(values.end);
+        let name = if end - values.start >= 9 { "context =" } else { "context" };
+        pen.right(end, lines.totals(), name, if is_about_context(screen) { theme.selected } else { theme.dim });
     }
 }
 
