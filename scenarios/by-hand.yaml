@@ -30,7 +30,7 @@ lesson:
     panels: [phase]
     focus: {query: 2, key: 0, vector: query, dimension: 0}
     say: >-
-      A table of numbers is called a [[matrix]]. To multiply (×) by one, take a dot product with each of its columns. x3's lit row of the inputs and the lit
+      A table of numbers is called a [[matrix]]. To multiply (×) a row by a matrix, take a dot product with each of its columns. x3's lit row of the inputs and the lit
       column of w_query give the marked 2 in "queries". The other columns give the rest of x3's query.
 
   - title: Keys and values come the same way

@@ -67,7 +67,7 @@ lesson:
   - title: Nobody told it where to look
     say: >-
       Dots (•) mark the [[right place]] to look: for the 9, the letters of the month. The model never sees the dots, yet its weight
-      lands on them. Averaged over all the digits of many new dates, ${alignment} of it does.
+      lands on them. Over many new dates, the dots get ${alignment} of the weight.
     recap: Nobody tells the model where to look. It learns that from right answers alone.
     claims:
       - {measure: alignment, above: 0.85}
@@ -90,7 +90,7 @@ lesson:
     focus: {query: 6, key: top}
     say: >-
       This is the whole model. At the bottom, the [[encoder]] reads the date in both directions (¶ stands for its <eos>). It turns each character into a list of
-      numbers, called h, which also tells of that character's neighbours. The dim parts come next.
+      numbers, called h, which also tells of that character's neighbours. The dim parts above it come on the next slides.
 
   - title: The other half writes, and asks
     phase: query

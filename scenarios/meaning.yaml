@@ -79,8 +79,8 @@ lesson:
     picture: table
     panels: [table]
     say: >-
-      On the line of "ducks", 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power: 20.1. Divide by the
-      total, 23.3, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. The weights sum to 1.
+      On the line of "ducks", 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power, so that nothing is negative: 20.1. Divide by the
+      total, 23.3, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. Before rounding, the weights sum to 1.
     recap: Softmax turns the scores into weights, which sum to 1.
     claims:
       - {name: ducks, measure: weight, keys: 0, above: 0.85, below: 0.87}
@@ -119,6 +119,7 @@ lesson:
 
   - title: Move the query yourself
     panels: [keys, values]
+    focus: {query: 0}
     say: >-
       On the left are the keys, with their scores; on the right, the values, with their weights. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow. Can you make "bank" look at "in"? What happens to the
       weights when the arrow is very short?
@@ -132,8 +133,8 @@ lesson:
     target: flooded
     focus: {query: 6}
     say: >-
-      A [[model]] is a program that makes its own queries, keys and values. This one reads from [[<sos>]], a mark for the start, as far as
-      [bank], the word that looks. It must guess the next word, "flooded". It has had no practice, or [[training]], so its numbers are random and its weights mean nothing.
+      A [[model]] is a program that makes its own queries, keys and values. This one reads from [[<sos>]], a mark for the start, to
+      [bank], the word that looks, and must guess the next word, "flooded". Practice, called [[training]], has not begun, so its weights are still random.
 
   - title: It learns from sentences
     step: end

@@ -38,6 +38,8 @@ pub enum Landmark {
     Attention(AttentionId),
     /// A key's label.
     Key(usize),
+    /// It says how to read a picture, and so never dims.
+    Legend,
 }
 
 /// In the order they were drawn.

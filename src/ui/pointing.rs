@@ -68,7 +68,8 @@ pub fn dim_the_rest(pen: &mut Pen, screen: Screen) {
     panels.retain(|panel| lit.iter().any(|area| area.intersects(*panel)));
     let is_edge = |panel: &Rect, at: Position| panel.contains(at) && [panel.top(), panel.bottom() - 1].contains(&at.y);
     if !lit.is_empty() {
-        let lit = [lit, panel(pen.hits(), PanelName::Question)].concat();
+        let legends = pen.hits().areas(&|mark: Landmark| mark == Landmark::Legend);
+        let lit = [lit, legends, panel(pen.hits(), PanelName::Question)].concat();
         pen.fade(|at| lit.iter().any(|area| area.contains(at)) || panels.iter().any(|panel| is_edge(panel, at)));
     }
 }

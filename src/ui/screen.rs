@@ -48,6 +48,11 @@ impl<'a> Screen<'a> {
         self.selection.panels.is_some()
     }
 
+    /// A spare slide is about a whole row of weights, until a key is picked.
+    pub fn singles_out_a_key(&self) -> bool {
+        !self.is_spare() || self.selection.key.is_some()
+    }
+
     pub fn hides(&self, part: Hidden) -> bool {
         self.selection.hides(part)
     }

@@ -35,7 +35,8 @@ impl Explorer {
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let mut hints = Vec::new();
         if self.snapshot.inspection.setup.has_timeline() {
-            hints.push(("Space", if self.snapshot.heading_to.is_some() { "pause" } else { "play" }));
+            let play = if screen.is_spare() { "run the training" } else { "play" };
+            hints.push(("Space", if self.snapshot.heading_to.is_some() { "pause" } else { play }));
         }
         if self.slides.hidden && self.slides.count() > 0 {
             hints.push(("n", "lesson"));

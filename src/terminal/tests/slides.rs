@@ -1,8 +1,12 @@
 //! What a slide can do: hide, point, ask and present.
 
+use ratatui::style::Modifier;
+
 use super::*;
 use crate::lesson::glossary::{self, TERMS};
 use crate::ui::Hit;
+
+const THREE_INPUTS: &str = "model: {kind: worked, score: dot, inputs: [[1, 1], [1, -1], [0, 0]]}\n";
 
 #[test]
 fn what_is_kept_hidden_outlasts_the_answer_and_a_close_claim_shows_its_digits() {
@@ -117,7 +121,7 @@ fn a_slide_can_leave_panels_out() {
 fn claims_are_one_mark_until_asked_for_or_false() {
     let lesson = "lesson: [{claims: [{measure: loss, above: 0.1}]}, {claims: [{measure: loss, below: 0.1}]}]";
     let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &[], SMALL);
-    assert!(!driver.shows("✓ text matches the numbers").text().contains("loss ="));
+    assert!(!driver.shows("numbers checked").text().contains("loss ="));
     driver.press("C").shows("✓ loss =").press("Cn").shows("✗ loss =").shows("a check failed");
 }
 
@@ -146,4 +150,46 @@ fn presenting_lasts_and_slides_are_found_by_list_and_by_title() {
     assert!(!driver.press("Sj\n").shows("third").text().contains("Compare"));
     driver.run("slide one").shows("first").run("slide 1984").shows("third").run("slide 1").shows("second");
     driver.run("slide fish").shows("several titles").run("slide 7").shows("count from 0 to 2");
+}
+
+#[test]
+fn a_cell_that_a_slide_names_is_boxed_and_on_a_spare_slide_no_other_is() {
+    let slide = "view: heads, zoom: grid, focus: {query: 2, key: 2}, point: {cells: [[0, 1]]}";
+    for (panels, wanted) in [("", vec![(0, 1), (2, 2)]), (", panels: [attention]", vec![(0, 1)])] {
+        let (mut driver, _folder) = open(&format!("{THREE_INPUTS}lesson: [{{{slide}{panels}}}]"), &[], SMALL);
+        let screen = driver.draw();
+        let boxed = driver.app.hits.all::<Hit>().filter_map(|(area, hit)| {
+            let Hit::Cell(query, key) = hit else { return None };
+            area.positions().any(|at| screen[at].modifier.contains(Modifier::REVERSED)).then_some((query, key))
+        });
+        assert_eq!(boxed.collect::<Vec<_>>(), wanted);
+    }
+}
+
+#[test]
+fn the_words_picture_dots_the_right_place_unless_it_is_hidden() {
+    let slide = "view: heads, picture: words, panels: [attention], input: 2 May 2001, focus: {query: 6}";
+    let dates = "task: {kind: dates}\nmodel: {kind: rnn}\n";
+    let lesson = format!("{dates}lesson: [{{{slide}}}, {{keep_hidden: [answer_key]}}]");
+    let (mut driver, _folder) = open(&lesson, &[], SMALL);
+    let dots = |driver: &mut Driver| driver.text().matches('•').count();
+    assert_eq!(dots(driver.shows("• right place")), "May".len() + 1);
+    assert_eq!(dots(driver.press("n")), 0);
+}
+
+#[test]
+fn the_table_can_hide_the_shares_and_keep_what_they_are_made_from() {
+    let lesson =
+        "lesson: [{view: scores, panels: [table], ask: {question: q, number: 1, when: after}, hide: [shares]}]";
+    let (mut driver, _folder) = open(&format!("{THREE_INPUTS}{lesson}"), &[], (100, 30));
+    // The scores are 2, 0 and 0: e² = 7.39, and 7.39 / 9.39 = 0.79.
+    assert!(!driver.shows("7.39").shows("9.39").text().contains(".79"));
+    driver.press("n").shows(".79");
+}
+
+#[test]
+fn a_slide_that_leaves_panels_out_leaves_the_tabs_out_too() {
+    let (mut driver, _folder) = open(&format!("{RNN}lesson: [{{panels: [curves]}}, {{view: train}}]"), &[], SMALL);
+    assert!(!driver.text().contains("[1"));
+    driver.press("n").shows("[1 Train]");
 }

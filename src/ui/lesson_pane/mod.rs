@@ -124,6 +124,6 @@ fn claims_mark(pane: &LessonPane, theme: &Theme) -> Option<(&'static str, Style)
     } else if pane.figures.len() < claims.len() {
         Some((" checking… ", theme.dim))
     } else {
-        Some((" ✓ text matches the numbers · C: how ", theme.dim))
+        Some((" numbers checked · press C to see how ", theme.dim))
     }
 }

@@ -66,7 +66,7 @@ pub fn panel(pen: &mut Pen, title: &str, data: &GridData, selected: (usize, usiz
     {
         pen.right(end, 0, text, theme.dim);
     }
-    footer(&mut pen.footer(), data, Some(selected), &notes.signs);
+    footer(&mut pen.footer(), data, data.shows_cursor().then_some(selected), &notes.signs);
 }
 
 /// A grid with no frame, and its legend on the row below.
@@ -101,7 +101,8 @@ pub fn footer(pen: &mut Pen, data: &GridData, selected: Option<(usize, usize)>, 
 fn readout(pen: &mut Pen, data: &GridData, (query, key): (usize, usize)) -> usize {
     let theme = pen.theme;
     let head = data.head;
-    let cell = format!(" {}→{} ", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]));
+    let link = if data.is_spare && pen.width() >= 60 { " looks at " } else { "→" };
+    let cell = format!(" {}{link}{} ", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]));
     let name =
         if pen.width() >= 60 && data.get(query, key).is_some() { format!("{} ", data.name) } else { String::new() };
     pen.spans(0, 0, &[(cell, theme.text), (name, theme.dim), (data.exact(query, key) + " ", theme.accent)])
@@ -122,18 +123,20 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnot
     if head.masks_anything() {
         signs.push("╱ masked".into());
     }
-    column_labels(pen, head, &plan, selected.1, &mut signs);
-    pen.text(0, plan.label_rows - 1, head.row_verb(), theme.dim);
+    let (cursor_row, cursor_column) = data.shows_cursor().then_some(selected).unzip();
+    column_labels(pen, head, &plan, cursor_column, &mut signs);
+    let end = pen.text(0, plan.label_rows - 1, head.row_verb(), theme.dim);
+    pen.hit(0, plan.label_rows - 1, end, 1, Landmark::Legend);
     for query in plan.queries.clone() {
         let y = plan.label_rows + (query - plan.queries.start) * height;
         let label = label_within(&head.query_tokens[query], plan.label_width - 1);
-        pen.right(plan.label_width - 1, y + (height - 1) / 2, &label, theme.label(query == selected.0));
+        pen.right(plan.label_width - 1, y + (height - 1) / 2, &label, theme.label(Some(query) == cursor_row));
         pen.hit(0, y, plan.label_width, height, Hit::Query(query));
         let expected: Vec<usize> = data.answer_key.iter().filter(|link| link.0 == query).map(|link| link.1).collect();
         for key in plan.keys.clone() {
             let cell = GridCell {
                 value: data.get(query, key),
-                selected: (query, key) == selected,
+                selected: (query, key) == selected && data.shows_cursor(),
                 pointed: data.pointed.contains(&[query, key]),
                 expected: expected.contains(&key),
             };
@@ -203,7 +206,7 @@ impl GridCell {
     }
 }
 
-fn column_labels(pen: &mut Pen, head: &HeadTrace, plan: &GridLayout, selected: usize, signs: &mut Vec<String>) {
+fn column_labels(pen: &mut Pen, head: &HeadTrace, plan: &GridLayout, cursor: Option<usize>, signs: &mut Vec<String>) {
     for key in plan.keys.clone() {
         let token = &head.key_tokens[key];
         let x = plan.x(key);
@@ -221,7 +224,7 @@ fn column_labels(pen: &mut Pen, head: &HeadTrace, plan: &GridLayout, selected: u
             None => label_within(token, room),
         };
         let indent = if staggered { 0 } else { plan.cell_width.saturating_sub(label.width()) / 2 };
-        pen.text(x + indent, key % plan.label_rows, &label, pen.theme.label(key == selected));
+        pen.text(x + indent, key % plan.label_rows, &label, pen.theme.label(Some(key) == cursor));
         pen.hit(x + indent, key % plan.label_rows, label.width(), 1, Landmark::Key(key));
     }
 }

@@ -21,6 +21,7 @@ pub struct GridData<'a> {
     pub answer_key: &'a [(usize, usize)],
     /// The cells that a slide names, as [query, key].
     pub pointed: Vec<[usize; 2]>,
+    pub is_spare: bool,
 }
 
 impl<'a> GridData<'a> {
@@ -39,14 +40,28 @@ impl<'a> GridData<'a> {
 
     fn new(head: &'a HeadTrace, values: &'a DMatrix<f32>, scale: Scale, name: &'static str) -> Self {
         let values = Cow::Borrowed(values);
-        Self { head, values, scale, name, hidden: false, answer_key: &head.answer_key, pointed: Vec::new() }
+        Self {
+            head,
+            values,
+            scale,
+            name,
+            hidden: false,
+            answer_key: &head.answer_key,
+            pointed: Vec::new(),
+            is_spare: false,
+        }
     }
 
     /// Without what the slide hides, and with the cells that it names.
     pub fn on_slide(self, screen: Screen) -> Self {
         let answer_key = if screen.hides(Hidden::AnswerKey) { &[] } else { self.answer_key };
         let pointed = screen.selection.pointer.as_ref().map(|pointer| pointer.cells.clone()).unwrap_or_default();
-        Self { hidden: screen.hides(Hidden::Weights), answer_key, pointed, ..self }
+        Self { hidden: screen.hides(Hidden::Weights), answer_key, pointed, is_spare: screen.is_spare(), ..self }
+    }
+
+    /// Beside the cells that a spare slide names, a cursor would be one mark too many.
+    pub fn shows_cursor(&self) -> bool {
+        !self.is_spare || self.pointed.is_empty()
     }
 
     /// None where it is masked.

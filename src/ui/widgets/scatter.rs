@@ -96,6 +96,13 @@ impl Scatter {
         self.taken.extend([y.saturating_sub(1), y + 1].map(|row| (row, x, x)));
     }
 
+    /// Keeps a point's label off the side on which another point lies.
+    pub fn reserve_toward(&mut self, point: PlanePoint, other: PlanePoint) {
+        let (x, y) = self.cell(point);
+        let side = if other.0 > point.0 { x + 2 } else { x.saturating_sub(2) };
+        self.taken.push((y, side, side));
+    }
+
     /// Beside its point, wherever it covers no other point or label. Returns (column, row), if there is such a place.
     pub fn label(&mut self, pen: &mut Pen, point: PlanePoint, text: &str, style: Style) -> Option<(usize, usize)> {
         let (x, y) = self.cell(point);

@@ -78,11 +78,13 @@ pub fn draw_weights(pen: &mut Pen, data: &GridData, mut weights: Vec<(usize, usi
     let mut taken: Vec<(usize, usize)> = Vec::new();
     // Among many, the tiny ones would only be clutter.
     let least = if weights.len() <= 8 { 0.0 } else { 0.015 };
+    // Twice an even share stands out.
+    let heavy = (2.0 / weights.len() as f32).clamp(0.15, 0.4);
     for (x, top, weight) in weights.into_iter().take_while(|(.., weight)| *weight >= least) {
         let text = short_weight(weight);
         let is_free = |y: usize| taken.iter().all(|&(at, row)| row != y || at.abs_diff(x) > text.width());
         if let Some(y) = (top..top + rows).find(|&y| is_free(y)) {
-            pen.centred(x, y, &text, if weight >= 0.15 { pen.theme.strong } else { pen.theme.dim });
+            pen.centred(x, y, &text, if weight >= heavy { pen.theme.strong } else { pen.theme.dim });
             taken.push((x, y));
         }
     }

@@ -53,13 +53,8 @@ pub fn panel(pen: &mut Pen, screen: Screen, title: &str, data: &GridData, select
     let has_dots = size.padding > 0 && data.answer_key.iter().any(|link| link.0 == selected.0);
     let signs = Vec::from_iter(has_dots.then(|| grid::RIGHT_PLACE.into()));
     if !data.hidden {
-        grid::footer(&mut pen.footer(), data, singles_out_a_key(screen).then_some(selected), &signs);
+        grid::footer(&mut pen.footer(), data, screen.singles_out_a_key().then_some(selected), &signs);
     }
-}
-
-/// A spare slide is about the whole row, until a key is picked.
-fn singles_out_a_key(screen: Screen) -> bool {
-    !screen.is_spare() || screen.selection.key.is_some()
 }
 
 /// Without the other queries, or the keys that come after this one's last.
@@ -155,7 +150,7 @@ fn draw_shaded(
             let x = if size.rows > 1 { (token.width - 1) / 2 } else { token.width - 1 };
             pen.put(x, 0, "•", style);
         }
-        let style = if index == key && !data.hidden && singles_out_a_key(screen) {
+        let style = if index == key && !data.hidden && screen.singles_out_a_key() {
             style.add_modifier(Modifier::BOLD | Modifier::UNDERLINED)
         } else {
             style

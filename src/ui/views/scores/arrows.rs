@@ -60,9 +60,9 @@ impl Attending<'_> {
         (!self.screen.hides_scores()).then(|| self.head.scores[(self.query, key)])
     }
 
-    /// A slide that leaves out the keys lights the context, and no one value.
+    /// A slide that leaves out the keys, or picks none of them, lights the context and no one value.
     fn is_about_context(&self) -> bool {
-        !self.screen.shows(PanelName::Keys)
+        !self.screen.shows(PanelName::Keys) || !self.screen.singles_out_a_key()
     }
 
     fn visible_rows(&self, vectors: &DMatrix<f32>) -> DMatrix<f32> {
@@ -180,15 +180,7 @@ impl Attending<'_> {
         canvas.draw(&mut field);
         self.points(&mut field, &mut scatter, &points);
         if let Some(context) = context {
-            let style = theme.series(2).patch(theme.strong);
-            scatter.mark(&mut field, context, "◆", if self.is_about_context() { theme.accent } else { style });
-            let style = if self.is_about_context() { theme.selected } else { style };
-            let numbers = if is_flat { format!(" {}", pair(context)) } else { String::new() };
-            scatter
-                .label(&mut field, context, &format!("context{numbers}"), style)
-                .or_else(|| scatter.label(&mut field, context, "context", style));
-            // The context lies close to the heaviest value, whose name would be taken for its own.
-            scatter.reserve_round(context);
+            self.context(&mut field, &mut scatter, context, &points, is_flat);
         }
         let has_numbers = is_flat && field.width() >= WIDE;
         self.labels(&mut field, &mut scatter, &points, |key, point| match (has_numbers, self.weight(key)) {
@@ -207,6 +199,24 @@ impl Attending<'_> {
             &[" each pulls by its weight · seen where they differ most ", " each pulls by its weight "]
         };
         pen.footer().first_that_fits(0, 0, notes, theme.dim);
+    }
+
+    /// It lies close to the heaviest value, so each name keeps away from the other's point.
+    fn context(&self, pen: &mut Pen, scatter: &mut Scatter, context: PlanePoint, values: &[PlanePoint], is_flat: bool) {
+        let theme = pen.theme;
+        let own = theme.series(2).patch(theme.strong);
+        let (mark, style) = if self.is_about_context() { (theme.accent, theme.selected) } else { (own, own) };
+        scatter.mark(pen, context, "◆", mark);
+        let weight = |key: usize| self.head.weights[(self.query, key)];
+        if let Some((_, &heaviest)) = self.keys.iter().zip(values).max_by(|a, b| weight(*a.0).total_cmp(&weight(*b.0)))
+        {
+            scatter.reserve_toward(context, heaviest);
+        }
+        let numbers = if is_flat { format!(" {}", pair(context)) } else { String::new() };
+        scatter
+            .label(pen, context, &format!("context{numbers}"), style)
+            .or_else(|| scatter.label(pen, context, "context", style));
+        scatter.reserve_round(context);
     }
 
     /// The heaviest go on last, so that they stay in sight.

@@ -69,7 +69,7 @@ impl View for ScoresView {
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let back = ("Esc", "back");
-        let [keys, queries] = [("↑↓", "key"), ("←→", "query")];
+        let [keys, queries] = [("↑↓", if screen.is_spare() { "another line" } else { "key" }), ("←→", "query")];
         let [deeper, out] = [("Enter", "each dimension"), ("Esc", "grid")];
         match self.depth {
             Depth::Row if self.moves_query(screen.selection, screen.snapshot) => {

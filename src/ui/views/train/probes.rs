@@ -35,13 +35,23 @@ fn likely_width(answer: &Answer, tokenizer: &Tokenizer) -> usize {
     tokenizer.source_text(example).width() + 2 * tokenizer.target_text(example).width() + "▸  →  ✗ ()".width() + 1
 }
 
+/// On a spare slide, its foot says what the colours mean.
+fn frame<'a>(pen: &'a mut Pen, screen: Screen) -> Pen<'a> {
+    let theme = pen.theme;
+    pen.frame("What it writes on its own");
+    if screen.is_spare() && theme.has_colour() {
+        pen.footer().spans(0, 0, &[(" ■ right ", theme.good), (" ■ wrong ", theme.bad)]);
+    }
+    pen.inside()
+}
+
 pub fn draw(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
     let answers = answers(screen);
     let Some(tokenizer) = inspection.setup.task.as_ref().map(|task| &task.tokenizer) else { return };
     let framed = pen.height() > 3 || pen.height() == answers.len() + 2;
-    let mut pen = if framed { pen.frame("What it writes on its own") } else { pen.below(0) };
+    let mut pen = if framed { frame(pen, screen) } else { pen.below(0) };
 
     let widest = answers.iter().map(|(_, answer)| likely_width(answer, tokenizer)).fold(LEAST_COLUMN, usize::max);
     // With the screen to themselves, they stand in its middle with a line between them.
