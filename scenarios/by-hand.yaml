@@ -66,7 +66,7 @@ lesson:
       number: 0.47
       tolerance: 0.01
       because: 54.6 / 117 = 0.47.
-    say: That is [[softmax]]. No weight is negative, and the last line shows that they sum to 1.
+    say: That is [[softmax]]. No weight is negative, and before rounding they sum to 1, as the last line shows.
     recap: Softmax raises e to each score and divides by the total. Only differences between scores count.
     claims:
       - {measure: weight, queries: 0, keys: 1, above: 0.46, below: 0.48}
@@ -122,8 +122,8 @@ lesson:
     point: {rows: 1}
     interventions: [{do: temperature, value: 1.732}]
     say: >-
-      So that one word does not take all the weight, most models divide each score by the square root of how many numbers a key has: here
-      √3 = 1.732. The divisor is called a [[temperature]]. x2's weight on itself falls from 0.98 to ${soft}.
+      So that no word takes all the weight before training has found the right one, most models divide each score by the square root of how many numbers a key has: here
+      √3 = 1.732. That divisor is a [[temperature]]. x2's marked weight on itself falls from 0.98 to ${soft}.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 
@@ -131,7 +131,8 @@ lesson:
     view: scores
     panels: [numbers, table, values]
     focus: {query: 0, key: 2}
+    point: {panel: numbers}
     say: >-
-      The scores are undivided again. Can you make x1 look mostly at x3? Press e, go with the arrows to x3's lit row of the inputs, at the top, and type
-      other numbers: everything follows. In a real model, training picks the three matrices.
+      Look at x3's lit row of the inputs, at the top. Can you change it so that x1 looks mostly at x3? Press e, go there with the arrows, and type
+      other numbers. The table below follows, with no temperature: watch x3's weight. In a real model, training picks the three matrices.
     recap: Nothing here was learned. In a real model, training picks the three matrices.

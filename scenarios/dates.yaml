@@ -89,22 +89,22 @@ lesson:
     panels: [map]
     focus: {query: 6, key: top}
     say: >-
-      This is the whole model. At the bottom, the [[encoder]] reads the date in both directions (¶ stands for its <eos>). It turns each character into a list of
-      numbers, called h, which also tells of that character's neighbours. The dim parts above it come on the next slides.
+      The lit half of the model, the [[encoder]], reads the date in both directions (¶ is its <eos>). It turns each character into a list of
+      numbers, h, which also tells of its neighbours. The dim half at the top, the [[decoder]], writes the answer from lists of its own, called s.
 
   - title: The other half writes, and asks
     phase: query
     point: {boxes: [output, decoder, query]}
     say: >-
-      At the top, the [[decoder]] writes the answer from left to right, and makes a new list of numbers, s, for each character. So far it has
+      The [[decoder]] writes from left to right, and makes a new s for each character: its note of how far it has got. So far it has
       written 2025-0. To find the next digit, it sends down its latest s, which is lit, as the [[query]].
 
   - title: Attention joins the two
     phase: context
-    point: {boxes: [output, decoder, context, attention, encoder]}
+    point: {boxes: [output, decoder, query, context, attention, encoder]}
     say: >-
-      Each h is both a [[key]] and a [[value]]. It gets a [[score]] for how well it matches the query, and [[softmax]] turns the scores into weights: the upright lines. The sum of weight × h is the
-      [[context]]. It goes up into a new s, from which the decoder writes the 9.
+      Back comes the lit [[context]], from which the decoder writes the 9. It is the sum of weight × h, and the upright lines are the
+      weights. Each h, at the bottom, is both a [[key]] and a [[value]]: it gets a [[score]] for how well it matches the query, and [[softmax]] makes the weights.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?
