@@ -117,13 +117,13 @@ lesson:
       - {name: there, measure: weight, queries: 0, keys: 1, above: 0.46}
       - {name: back, measure: weight, queries: 1, keys: 0, below: 0.001}
 
-  - title: Smaller scores, softer weights
+  - title: Smaller scores, more even weights
     focus: {query: 1, key: 1}
     point: {rows: 1}
     interventions: [{do: temperature, value: 1.732}]
     say: >-
       So that no word takes all the weight before training has found the right one, most models divide each score by the square root of how many numbers a key has: here
-      √3 = 1.732. That divisor is a [[temperature]]. x2's marked weight on itself falls from 0.98 to ${soft}.
+      √3 = 1.732. The divisor is called the [[temperature]]. x2's weight on itself, which is marked, falls from 0.98 to ${soft}.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 
@@ -134,5 +134,5 @@ lesson:
     point: {panel: numbers}
     say: >-
       Look at x3's lit row of the inputs, at the top. Can you change it so that x1 looks mostly at x3? Press e, go there with the arrows, and type
-      other numbers. The table below follows, with no temperature: watch x3's weight. In a real model, training picks the three matrices.
+      other numbers. The dim table will then light up, with the new weights. In a real model, training picks the three matrices.
     recap: Nothing here was learned. In a real model, training picks the three matrices.

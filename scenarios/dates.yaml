@@ -41,7 +41,7 @@ lesson:
     log_axis: false
     say: >-
       Each [[step]] of [[training]] shows the model 32 dates, and nudges its numbers toward the right answers. The [[loss]] measures
-      how wrong it is, and it falls: on those dates (train), and on dates that it never trains on (valid). Space plays and pauses.
+      how wrong it is. Two curves fall almost as one, up to the dashed line at this step: the loss on those dates (train, blue), and on unseen ones (valid, orange).
     claims:
       - {measure: loss, below: 1.0}
 
@@ -103,8 +103,8 @@ lesson:
     phase: context
     point: {boxes: [output, decoder, query, context, attention, encoder]}
     say: >-
-      Back comes the lit [[context]], from which the decoder writes the 9. It is the sum of weight × h, and the upright lines are the
-      weights. Each h, at the bottom, is both a [[key]] and a [[value]]: it gets a [[score]] for how well it matches the query, and [[softmax]] makes the weights.
+      Follow the query down. It gives a [[score]] to each h, which is both [[key]] and [[value]], and [[softmax]] turns the scores into weights: the
+      upright lines. The sum of weight × h goes back up as the lit [[context]], and from it the decoder writes the 9.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?
@@ -132,7 +132,7 @@ lesson:
     input: 11-09-1989
     focus: {query: 3, key: top}
     say: >-
-      Attention is on again. This date, at the bottom, is all digits. Each line is a weight: to write the year's last 9, at the top, the model gives
+      Attention is on again. This date, at the bottom, is all digits, month first. Each line is a weight: to write the year's last 9, at the top, the model gives
       ${lit} to the date's last 9. Press ] for other dates, or / to type your own.
     claims:
       - {measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}

@@ -182,9 +182,9 @@ fn the_table_can_hide_the_shares_and_keep_what_they_are_made_from() {
     let lesson =
         "lesson: [{view: scores, panels: [table], ask: {question: q, number: 1, when: after}, hide: [shares]}]";
     let (mut driver, _folder) = open(&format!("{THREE_INPUTS}{lesson}"), &[], (100, 30));
-    // The scores are 2, 0 and 0: e² = 7.39, and 7.39 / 9.39 = 0.79.
-    assert!(!driver.shows("7.39").shows("9.39").text().contains(".79"));
-    driver.press("n").shows(".79");
+    // The scores are 2, 0 and 0: e² = 7.39, and 7.39 / 9.39 = 0.787.
+    assert!(!driver.shows("7.39").shows("9.39").text().contains("0.787"));
+    driver.press("n").shows("0.787");
 }
 
 #[test]
