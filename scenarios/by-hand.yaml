@@ -62,7 +62,7 @@ lesson:
       when: after
       question: >-
         The new column raises e to each score. For x2 that is 54.6, and the column's total is 117. The [[weight]] of x2 is its share of that
-        total. What is it, from 0 to 1?
+        total. What is it, to two decimal places?
       number: 0.47
       tolerance: 0.01
       because: 54.6 / 117 = 0.47.
@@ -122,8 +122,8 @@ lesson:
     point: {rows: 1}
     interventions: [{do: temperature, value: 1.732}]
     say: >-
-      So that no word takes all the weight before training has found the right one, most models divide each score by the square root of how many numbers a key has: here
-      √3 = 1.732. The divisor is called the [[temperature]]. x2's weight on itself, which is marked, falls from 0.98 to ${soft}.
+      x2's marked weight on itself has fallen from 0.98 to ${soft}. We divided each score by a [[temperature]]: √3 = 1.732, because a key has 3 numbers.
+      Most models do this, so that no word takes all the weight before training has found the right one.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 
@@ -134,5 +134,5 @@ lesson:
     point: {panel: numbers}
     say: >-
       Look at x3's lit row of the inputs, at the top. Can you change it so that x1 looks mostly at x3? Press e, go there with the arrows, and type
-      other numbers. The dim table will then light up, with the new weights. In a real model, training picks the three matrices.
+      other numbers. The dim table will then light up, with the new weights and no temperature. In a real model, training picks the three matrices.
     recap: Nothing here was learned. In a real model, training picks the three matrices.

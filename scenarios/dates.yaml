@@ -79,7 +79,7 @@ lesson:
     keep_hidden: [answer_key]
     say: >-
       The lit row is what you just saw: the weights for writing the 9. This [[grid]] has a row for each character written, and a column
-      for each one looked at. Every row sums to 1. Press Home, then Space, to watch it learn again.
+      for each one looked at. Every row sums to 1. Press ] for other dates, or Home and then Space to watch it learn again.
 
   - title: One half reads
     point: {boxes: [input, encoder]}
@@ -88,23 +88,31 @@ lesson:
     phase: encode
     panels: [map]
     focus: {query: 6, key: top}
+    keep_hidden: [weights]
     say: >-
-      The lit half of the model, the [[encoder]], reads the date in both directions (¶ is its <eos>). It turns each character into a list of
-      numbers, h, which also tells of its neighbours. The dim half at the top, the [[decoder]], writes the answer from lists of its own, called s.
+      Look at the bottom two rows. The [[encoder]] reads the date in both directions (¶ is its <eos>), and turns each character into a list of
+      numbers, h, which also tells of its neighbours. The model's other half, the [[decoder]], comes next: it writes, from lists called s.
 
   - title: The other half writes, and asks
     phase: query
     point: {boxes: [output, decoder, query]}
+    keep_hidden: [weights]
     say: >-
-      The [[decoder]] writes from left to right, and makes a new s for each character: its note of how far it has got. So far it has
+      At the top, the [[decoder]] writes from left to right, and makes a new s for each character: its note of how far it has got. So far it has
       written 2025-0. To find the next digit, it sends down its latest s, which is lit, as the [[query]].
 
-  - title: Attention joins the two
-    phase: context
-    point: {boxes: [output, decoder, query, context, attention, encoder]}
+  - title: Every character answers
+    phase: softmax
+    point: {boxes: [query, attention, encoder, input]}
     say: >-
-      Follow the query down. It gives a [[score]] to each h, which is both [[key]] and [[value]], and [[softmax]] turns the scores into weights: the
-      upright lines. The sum of weight × h goes back up as the lit [[context]], and from it the decoder writes the 9.
+      The upright lines are the weights, one for each h. Every h acts as a [[key]], and gets a [[score]] for how well it matches the query.
+      Then [[softmax]] turns the scores into weights.
+
+  - title: The blend goes back up
+    phase: context
+    point: {boxes: [output, decoder, context]}
+    say: >-
+      The lit [[context]] is the sum of weight × h, so each h is a [[value]] too. It goes up into a new s, from which the decoder writes the 9.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?
@@ -126,25 +134,14 @@ lesson:
     claims:
       - {name: muted, measure: exact, below: 0.05}
 
-  - title: Another format
-    picture: lines
-    panels: [attention]
-    input: 11-09-1989
-    focus: {query: 3, key: top}
-    say: >-
-      Attention is on again. This date, at the bottom, is all digits, month first. Each line is a weight: to write the year's last 9, at the top, the model gives
-      ${lit} to the date's last 9. Press ] for other dates, or / to type your own.
-    claims:
-      - {measure: weight, queries: [2, 3], keys: {from: 6, to: 9}, above: 0.75}
-      - {name: lit, measure: weight, queries: 3, keys: 9, above: 0.5}
-
   - title: Where it stops
     panels: [answers]
     input: July 14, 1789
     target: 1789-07-14
     position: 1
     say: >-
-      The first date is wrong. The model trained only on the years 1950 to 2049, so it has never written a year that starts with 17. Knowing
-      where to look is not knowing everything. Press 1 to 7 for the program's other views, and ? for help.
+      Attention is on again, but the first date is wrong. The model trained only on the years 1950 to 2049, so it has never written a year that starts with 17.
+      Press / to type a date of your own, 1 to 7 for the program's other views, and ? for help.
+    recap: Knowing where to look is not knowing everything.
     claims:
       - {measure: probability, below: 0.1}

@@ -143,7 +143,7 @@ lesson:
     ask:
       step: 0
       question: >-
-        Each of 300 steps of training shows it sentences, and nudges its queries, keys and values toward the right next word. It is never told where to look.
+        Each of 300 steps of training shows it sentences, and nudges its numbers so that it guesses better. It is never told where to look.
         Which word will "bank" come to look at?
       choices: ['"the", its neighbour', All of them alike, '"ducks"']
       answer: 2
