@@ -22,7 +22,7 @@ lesson:
     focus: {query: 0, key: 0}
     keep_hidden: [weights, context]
     say: >-
-      Read from the bottom up. The inputs are three words, x1, x2 and x3, each a list of numbers. Three tables of numbers,
+      Start at the bottom. The inputs are three words, x1, x2 and x3, each a list of numbers. Three tables of numbers,
       w_query, w_key and w_value, turn each into a [[query]], a [[key]] and a [[value]] (the next slide shows how). So every word both asks and answers: that is [[self-attention]].
 
   - title: Where queries come from
@@ -122,8 +122,8 @@ lesson:
     point: {rows: 1}
     interventions: [{do: temperature, value: 1.732}]
     say: >-
-      x2's marked weight on itself has fallen from 0.98 to ${soft}. We divided each score by a [[temperature]]: √3 = 1.732, because a key has 3 numbers.
-      Most models do this, so that no word takes all the weight before training has found the right one.
+      x2's marked weight on itself has fallen from 0.98 to ${soft}. We divided each score by a [[temperature]]: √3, or 1.732, the usual one for keys of 3 numbers.
+      It keeps any one word from taking all the weight before training has found the right one.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 

@@ -36,12 +36,12 @@ lesson:
       - {measure: top_weight, below: 0.15}
 
   - title: Learning starts
-    step: 40
+    step: 80
     panels: [curves]
     log_axis: false
     say: >-
-      Each [[step]] of [[training]] shows the model 32 dates, and nudges its numbers toward the right answers. The [[loss]] measures
-      how wrong it is. Two curves fall almost as one, up to the dashed line at this step: the loss on those dates (train, blue), and on unseen ones (valid, orange).
+      Each [[step]] of [[training]] shows the model 32 dates, and nudges it toward the right answers. The blue curve (train) is its [[loss]], or how
+      wrong it is, and it falls. The large orange dots (valid) are the loss on dates that it never trains on. The dashed line marks this step.
     claims:
       - {measure: loss, below: 1.0}
 
@@ -52,7 +52,7 @@ lesson:
     hide: [weights]
     keep_hidden: [answer_key]
     ask:
-      step: 40
+      step: 80
       question: It will train for 400 steps. Where will it then look while it writes the 9 of the month? Press a letter.
       choices: [Everywhere alike, At "2025", At "September"]
       answer: 2
@@ -110,7 +110,7 @@ lesson:
 
   - title: The blend goes back up
     phase: context
-    point: {boxes: [output, decoder, context]}
+    point: {boxes: [output, decoder, context, attention, encoder]}
     say: >-
       The lit [[context]] is the sum of weight × h, so each h is a [[value]] too. It goes up into a new s, from which the decoder writes the 9.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.

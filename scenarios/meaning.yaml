@@ -79,7 +79,7 @@ lesson:
     picture: table
     panels: [table]
     say: >-
-      On the line of "ducks", 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power, so that nothing is negative: 20.1. Divide by the
+      For "ducks", the products 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power, so that nothing is negative: 20.1. Divide by the
       total, 23.3, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. Before rounding, the weights sum to 1.
     recap: Softmax turns the scores into weights, which sum to 1.
     claims:
@@ -156,7 +156,7 @@ lesson:
     claims:
       - {name: clue, measure: weight, queries: 6, keys: 3, above: 0.6}
 
-  - title: Where it stops
+  - title: From here to chatbots
     input: we saw robbers when the bank
     target: closed
     point: {columns: [3, 7]}

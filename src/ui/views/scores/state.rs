@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::inspect::HeadTrace;
 use crate::named::Named;
 use crate::nn::{ModelConfig, Positions, Role, WorkedConfig};
-use crate::scenario::{Picture, TypedNumber};
+use crate::scenario::{PanelName, Picture, TypedNumber};
 use crate::ui::views::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
 use crate::ui::{Pen, Screen, Selection, clamped};
 
@@ -75,6 +75,7 @@ impl View for ScoresView {
             Depth::Row if self.moves_query(screen.selection, screen.snapshot) => {
                 vec![("←↑↓→", "move the query"), hint::EDIT]
             }
+            Depth::Row if screen.is_spare() && screen.shows(PanelName::Numbers) => vec![hint::EDIT],
             Depth::Row if screen.snapshot.inspection.setup.model.config.is_worked() => {
                 vec![keys, queries, hint::EDIT, deeper, out]
             }

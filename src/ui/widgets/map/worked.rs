@@ -7,6 +7,8 @@ use super::{Map, MapPart};
 use crate::inspect::Phase;
 use crate::nn::WorkedConfig;
 use crate::scenario::BoxName;
+use crate::text::Width;
+use crate::ui::labels::token_label;
 use crate::ui::{Landmark, Pen};
 
 const LEVELS: usize = 6;
@@ -70,12 +72,20 @@ impl Wired<'_> {
             self.name(pen, (x, matrices), &product, Phase::Query, BoxName::Query);
             self.name(pen, (x, vectors), name, Phase::Query, BoxName::Query);
         }
+        let named = self.named_inputs(value - query);
         let sources: &[_] =
-            if has_memory { &[(query, " inputs "), (key.midpoint(value), " memory ")] } else { &[(key, " inputs ")] };
+            if has_memory { &[(query, " inputs "), (key.midpoint(value), " memory ")] } else { &[(key, &named)] };
         for &(x, name) in sources {
-            let columns = pen.centred(x, inputs, name, theme.text);
+            let columns = pen.centred(x, inputs, name, theme.strong);
             pen.hit(columns.start, inputs, columns.len(), 1, Landmark::Box(BoxName::Input));
         }
+    }
+
+    /// With their tokens, where those fit.
+    fn named_inputs(&self, room: usize) -> String {
+        let tokens = self.map.head().map(|head| Vec::from_iter(head.query_tokens.iter().map(|one| token_label(one))));
+        let named = tokens.map(|tokens| format!(" inputs: {} ", tokens.join(", ")));
+        named.filter(|named| named.width() + 2 < room).unwrap_or(" inputs ".into())
     }
 
     fn attention(&self, pen: &mut Pen) {
