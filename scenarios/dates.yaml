@@ -41,7 +41,7 @@ lesson:
     log_axis: false
     say: >-
       Each [[step]] of [[training]] shows the model 32 dates, and nudges it toward the right answers. The blue curve (train) is its [[loss]], or how
-      wrong it is, and it falls. The large orange dots (valid) are the loss on dates that it never trains on. The dashed line marks this step.
+      wrong it is, and it falls. The orange dots (valid) are the loss on dates that it never trains on. The dashed line marks this step.
     claims:
       - {measure: loss, below: 1.0}
 
@@ -105,14 +105,14 @@ lesson:
     phase: softmax
     point: {boxes: [query, attention, encoder, input]}
     say: >-
-      The upright lines are the weights, one for each h. Every h acts as a [[key]], and gets a [[score]] for how well it matches the query.
-      Then [[softmax]] turns the scores into weights.
+      The thickest line stands on the h with the most weight. How did it win? Every h acts as a [[key]], and gets a [[score]] for how well it matches the query.
+      Then [[softmax]] turns the scores into weights. The thinner a line, the less weight its h has.
 
   - title: The blend goes back up
     phase: context
     point: {boxes: [output, decoder, context, attention, encoder]}
     say: >-
-      The lit [[context]] is the sum of weight × h, so each h is a [[value]] too. It goes up into a new s, from which the decoder writes the 9.
+      The lit [[context]] is the sum of weight × h, so each h is a [[value]] too. The context goes up into a new s, from which the decoder writes the 9.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.
 
   - title: Does looking matter?

@@ -121,8 +121,8 @@ lesson:
     panels: [keys, values]
     focus: {query: 0}
     say: >-
-      On the left are the keys, with their scores; on the right, the values, with their weights. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow. Can you make "bank" look at "in"? What happens to the
-      weights when the arrow is very short?
+      On the left are the keys, with their scores; on the right, the values, with their weights. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow. Can you make "bank" look at "in"? With a very
+      short arrow, every word gets about the same weight.
 
   - title: Nobody types these numbers
     view: heads
@@ -161,7 +161,7 @@ lesson:
     target: closed
     point: {columns: [3, 7]}
     say: >-
-      Here it finds "robbers", with ${clue}. But it trained on only nineteen sentences. The models behind chatbots do this same sum, with
+      To guess "closed", it finds "robbers", with ${clue}. But it trained on only nineteen sentences. The models behind chatbots do this same sum, with
       long lists of numbers, many times over for every word.
     claims:
       - {name: clue, measure: weight, queries: 6, keys: 3, above: 0.6}

@@ -97,7 +97,7 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let branch = screen.snapshot.branch();
     let setup = &snapshot.inspection.setup;
     if setup.is_worked() {
-        pen.text(1, 0, "The numbers of this example were typed in.", theme.dim);
+        pen.text(1, 0, "The numbers of this example were chosen, not learned.", theme.dim);
         return;
     }
     if let Some(pretrained) = setup.pretrained.as_ref().filter(|_| !setup.has_timeline()) {
@@ -109,7 +109,8 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     }
     let step = snapshot.inspection.step;
     let total = snapshot.planned_steps();
-    let sign = snapshot.heading_to.map_or("‖", |goal| if goal < snapshot.step { "◀" } else { "▶" });
+    let paused = if screen.is_spare() { " " } else { "‖" };
+    let sign = snapshot.heading_to.map_or(paused, |goal| if goal < snapshot.step { "◀" } else { "▶" });
     let counter = format!(" {sign} {:>1$}/{2} ", grouped(step), grouped(total).len(), grouped(total));
     let start = pen.text(0, 0, &counter, if snapshot.heading_to.is_some() { theme.accent } else { theme.strong });
 

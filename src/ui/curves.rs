@@ -37,6 +37,8 @@ pub struct Plot {
     pub log_steps: bool,
     /// The step on screen.
     pub cursor: Option<f64>,
+    /// Beside a plain line on a spare slide, a line between marks would show only as specks.
+    pub joins_marks: bool,
 }
 
 /// Every chart that `c` goes through.
@@ -237,6 +239,7 @@ impl Plot {
         };
         let title = format!("{}{scale} by {along}", capitalized(measure.label()));
         Self {
+            joins_marks: selection.panels.is_none() || lines.iter().all(|line| line.marked),
             title,
             measure,
             by,

@@ -114,7 +114,7 @@ impl PlotArea<'_> {
         }
         // Marked lines go under the others: their marks show them anyway.
         let (marked, plain): (Vec<_>, Vec<_>) = self.plot.lines.iter().partition(|line| line.marked);
-        for line in marked.into_iter().chain(plain) {
+        for line in marked.into_iter().filter(|_| self.plot.joins_marks).chain(plain) {
             for (from, to) in self.dots(line).windows(2).filter_map(|pair| pair[0].zip(pair[1])) {
                 canvas.segment(from, to, pen.theme.series(line.series));
             }

@@ -26,7 +26,7 @@ impl View for TrainView {
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         if !screen.shows(PanelName::Attention) {
-            return vec![if screen.shows(PanelName::Answers) { ("/", "your input") } else { (", .", "step") }];
+            return vec![if screen.shows(PanelName::Answers) { ("/", "your input") } else { (".", "one more step") }];
         }
         if screen.snapshot.inspection.setup.pretrained.is_some() {
             return vec![hint::cell(screen.selection), ("Enter", "zoom in"), hint::PROBE, ("/", "your input")];
