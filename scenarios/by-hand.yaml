@@ -123,7 +123,7 @@ lesson:
     interventions: [{do: temperature, value: 1.732}]
     say: >-
       x2's marked weight on itself has fallen from 0.98 to ${soft}. We divided each score by a number called the [[temperature]]: √3, or 1.732, as is usual for keys of 3 numbers.
-      Then no word takes all the weight before training has found the right one.
+      That leaves the other words some weight, so that training can still try them.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 

@@ -124,7 +124,7 @@ lesson:
       On the left are the keys, with their scores; on the right, the values, with their weights. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow. Can you make "bank" look at "in"? With a very
       short arrow, every word gets about the same weight.
 
-  - title: Nobody types these numbers
+  - title: Nobody chooses these numbers
     view: heads
     picture: words
     panels: [attention]
@@ -134,7 +134,7 @@ lesson:
     focus: {query: 6}
     say: >-
       A [[model]] is a program that makes its own queries, keys and values. This one reads from [[<sos>]], a mark for the start, to
-      [bank], the word that looks, and must guess the next word, "flooded". Practice, called [[training]], has not begun, so its weights are still random.
+      [bank], the word that looks, and must guess the next word, "flooded". Practice, called [[training]], has not begun, so where it looks is still random.
 
   - title: It learns from sentences
     step: end
@@ -161,7 +161,7 @@ lesson:
     target: closed
     point: {columns: [3, 7]}
     say: >-
-      To guess "closed", it finds "robbers", with ${clue}. But it trained on only nineteen sentences. The models behind chatbots do this same sum, with
+      To guess "closed", it finds "robbers", with ${clue}. This model is tiny, and trained on only nineteen sentences. Those behind chatbots do this same sum, with
       long lists of numbers, many times over for every word.
     claims:
       - {name: clue, measure: weight, queries: 6, keys: 3, above: 0.6}

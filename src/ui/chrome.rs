@@ -97,7 +97,7 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let branch = screen.snapshot.branch();
     let setup = &snapshot.inspection.setup;
     if setup.is_worked() {
-        pen.text(1, 0, "The numbers of this example were chosen, not learned.", theme.dim);
+        pen.text(1, 0, "The numbers of this example were chosen by its author.", theme.dim);
         return;
     }
     if let Some(pretrained) = setup.pretrained.as_ref().filter(|_| !setup.has_timeline()) {

@@ -29,7 +29,8 @@ impl GridLayout {
     fn new(pen: &Pen, data: &GridData, selected: (usize, usize), widest_number: usize) -> Self {
         let head = data.head;
         let (rows, columns) = data.values.shape();
-        let label_width = widest_label(&head.query_tokens).clamp(7, (pen.width() / 4).clamp(7, 16)) + 1;
+        let least = rows_heading(data).width().max(7);
+        let label_width = widest_label(&head.query_tokens).min((pen.width() / 4).min(16)).max(least) + 1;
         let room = pen.width().saturating_sub(label_width);
         let word = widest_label(head.key_tokens.iter().filter(|token| marker_sign(token).is_none())).clamp(1, 14);
         // Cells grow to fill the panel, but stay within reach of a square.
@@ -51,6 +52,11 @@ impl GridLayout {
     fn x(&self, key: usize) -> usize {
         self.label_width + (key - self.keys.start) * self.cell_width
     }
+}
+
+/// It shares a line with the columns' names, so a newcomer needs the arrow.
+fn rows_heading(data: &GridData) -> String {
+    format!("{}{}", data.head.row_verb(), if data.is_spare { " ↓" } else { "" })
 }
 
 /// A framed grid. The bottom border has the selected cell's number and the legend.
@@ -125,7 +131,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnot
     }
     let (cursor_row, cursor_column) = data.shows_cursor().then_some(selected).unzip();
     column_labels(pen, head, &plan, cursor_column, &mut signs);
-    let end = pen.text(0, plan.label_rows - 1, head.row_verb(), theme.dim);
+    let end = pen.text(0, plan.label_rows - 1, &rows_heading(data), theme.dim);
     pen.hit(0, plan.label_rows - 1, end, 1, Landmark::Legend);
     for query in plan.queries.clone() {
         let y = plan.label_rows + (query - plan.queries.start) * height;
