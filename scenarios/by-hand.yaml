@@ -22,8 +22,8 @@ lesson:
     focus: {query: 0, key: 0}
     keep_hidden: [weights, context]
     say: >-
-      Start at the bottom. The inputs are three words, x1, x2 and x3, each a list of numbers. Three tables of numbers,
-      w_query, w_key and w_value, turn each into a [[query]], a [[key]] and a [[value]] (the next slide shows how). So every word both asks and answers: that is [[self-attention]].
+      The lit part is new. Three words, x1, x2 and x3, come in as lists of numbers. Each × means taking dot products with a table of numbers,
+      w_query, w_key or w_value, to make a [[query]], a [[key]] or a [[value]]. So every word both asks and answers: that is [[self-attention]].
 
   - title: Where queries come from
     picture: numbers
@@ -80,7 +80,7 @@ lesson:
     ask:
       when: after
       question: >-
-        The [[context]] is the sum of weight × value. The weights are 0.06, 0.47 and 0.47, and the three values start with 1, 2 and 2. What is the first
+        The [[context]] is the sum of weight × value. The weights are 0.06, 0.47 and 0.47, and the values' lit first numbers are 1, 2 and 2. What is the first
         number of the context?
       number: 1.94
       tolerance: 0.05
@@ -123,7 +123,7 @@ lesson:
     interventions: [{do: temperature, value: 1.732}]
     say: >-
       x2's marked weight on itself has fallen from 0.98 to ${soft}. We divided each score by a number called the [[temperature]]: √3, or 1.732, as is usual for keys of 3 numbers.
-      That leaves the other words some weight, so that training can still try them.
+      Training learns little about a word that gets no weight, so this helps it.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 

@@ -98,7 +98,7 @@ lesson:
     point: {boxes: [output, decoder, query]}
     keep_hidden: [weights]
     say: >-
-      At the top, the [[decoder]] writes from left to right, and makes a new s for each character: its note of how far it has got. So far it has
+      At the top, the [[decoder]] begins with the s on the left, and makes a new one for each character that it writes: its note of how far it has got. So far it has
       written 2025-0. To find the next digit, it sends down its latest s, which is lit, as the [[query]].
 
   - title: Every character answers

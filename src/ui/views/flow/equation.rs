@@ -83,7 +83,8 @@ impl<'a> Operand<'a> {
         let rows = window(height, pen.height().saturating_sub(2) / cell_height, self.lit_row.unwrap_or(0));
         let columns = window(width, room / cell_width, self.lit_column.unwrap_or(0));
         let is_cut = rows.len() < height || columns.len() < width;
-        let size = if self.is_plain { format!(" {height} rows of {width}") } else { format!(" {height}×{width}") };
+        let size =
+            if self.is_plain { format!(" {height} rows, {width} columns") } else { format!(" {height}×{width}") };
         let shape = [format!("{size}{}", if is_cut { ", in part" } else { "" }), format!(" {height}×{width}")];
         let end = pen.text(left.min(pen.width().saturating_sub(self.name.width())), 0, self.name, theme.strong);
         pen.first_that_fits(end, 0, &shape, theme.dim);

@@ -77,8 +77,11 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
                 pen.right(end, lines.titles(), &column.title, theme.dim);
                 for (entry, y) in entries.iter().zip(lines.entries()) {
                     let is_lit = y == lit_line || (is_about_context(screen) && is_factor(column));
-                    let style = if y == lines.totals() { theme.strong } else { theme.line(is_lit) };
-                    pen.right(end, y, entry, style);
+                    if is_lit && column.title == columns::VALUE && asks_for_context(screen) {
+                        light_one_number(pen, (end, y), entry, screen.selection.dimension, head.values.ncols());
+                    } else {
+                        pen.right(end, y, entry, if y == lines.totals() { theme.strong } else { theme.line(is_lit) });
+                    }
                 }
             }
             ColumnBody::Vectors(rows) => {
@@ -125,6 +128,20 @@ fn is_about_context(screen: Screen) -> bool {
     let asks = screen.hides(Hidden::Context) && !screen.hides(Hidden::Weights);
     let points = screen.selection.pointer.as_ref().is_some_and(|pointer| pointer.panel == Some(PanelName::Values));
     screen.is_spare() && screen.selection.key.is_none() && screen.shows(PanelName::Values) && (asks || points)
+}
+
+/// Such a question is about one number of the context: that of the selected dimension.
+fn asks_for_context(screen: Screen) -> bool {
+    is_about_context(screen) && screen.hides(Hidden::Context)
+}
+
+/// Writes a vector that `columns::spell` has written out, up to column `end`.
+fn light_one_number(pen: &mut Pen, (end, y): (usize, usize), vector: &str, dimension: usize, dimensions: usize) {
+    let start = pen.right(end, y, vector, pen.theme.line(false));
+    let pitch = (vector.len() + 1) / dimensions;
+    if let Some(number) = vector.get(dimension * pitch..(dimension + 1) * pitch - 1) {
+        pen.text(start + dimension * pitch, y, number, pen.theme.line(true));
+    }
 }
 
 /// Returns the column after them.

@@ -75,8 +75,9 @@ impl Wired<'_> {
         let named = self.named_inputs(value - query);
         let sources: &[_] =
             if has_memory { &[(query, " inputs "), (key.midpoint(value), " memory ")] } else { &[(key, &named)] };
+        let style = self.map.style(MapPart::Within(Phase::Query), theme);
         for &(x, name) in sources {
-            let columns = pen.centred(x, inputs, name, theme.strong);
+            let columns = pen.centred(x, inputs, name, style);
             pen.hit(columns.start, inputs, columns.len(), 1, Landmark::Box(BoxName::Input));
         }
     }
