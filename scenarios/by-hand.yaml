@@ -22,16 +22,16 @@ lesson:
     focus: {query: 0, key: 0}
     keep_hidden: [weights, context]
     say: >-
-      The lit part is new. Three words, x1, x2 and x3, come in as lists of numbers. Each × means taking dot products with a table of numbers,
-      w_query, w_key or w_value, to make a [[query]], a [[key]] or a [[value]]. So every word both asks and answers: that is [[self-attention]].
+      The lit part is new. Three words, x1, x2 and x3, come in as lists of numbers. Each × takes a word's dot product with every column of a table,
+      w_query, w_key or w_value, to make its [[query]], [[key]] or [[value]]. So every word both asks and answers: that is [[self-attention]].
 
   - title: Where queries come from
     picture: numbers
     panels: [phase]
-    focus: {query: 2, key: 0, vector: query, dimension: 0}
+    focus: {query: 0, key: 0, vector: query, dimension: 2}
     say: >-
-      A table of numbers is called a [[matrix]]. To multiply (×) a row by a matrix, take a dot product with each of its columns. x3's lit row of the inputs and the lit
-      column of w_query give the marked 2 in "queries". The other columns give the rest of x3's query.
+      A table of numbers is called a [[matrix]]. To multiply (×) a row by a matrix, take a dot product with each of its columns. x1's lit row of the inputs and the lit
+      column of w_query give the marked 2 in "queries". The other columns give the rest of x1's query, [1 0 2].
 
   - title: Keys and values come the same way
     focus: {query: 0, key: 1, vector: key, dimension: 0}
@@ -123,7 +123,7 @@ lesson:
     interventions: [{do: temperature, value: 1.732}]
     say: >-
       x2's marked weight on itself has fallen from 0.98 to ${soft}. We divided each score by a number called the [[temperature]]: √3, or 1.732, as is usual for keys of 3 numbers.
-      Training learns little about a word that gets no weight, so this helps it.
+      Sharing the weight more evenly makes a model easier to train.
     claims:
       - {name: soft, measure: weight, queries: 1, keys: 1, above: 0.9, below: 0.92}
 

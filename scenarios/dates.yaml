@@ -9,7 +9,7 @@ probes:                     # inputs that the screen follows; they are never tra
   - September 20, 2025
   - 18 Jun 2025
   - 1969/07/21
-  - 11-09-1989
+  - 11-23-1989
 
 lesson:
   - title: A model that knows nothing
@@ -73,7 +73,7 @@ lesson:
       - {measure: alignment, above: 0.85}
       - {measure: exact, above: 0.97}
 
-  - title: All the weights at once
+  - title: A row of weights for each character
     picture: grid
     point: {rows: 6}
     keep_hidden: [answer_key]

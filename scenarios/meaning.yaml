@@ -6,10 +6,10 @@ model:
   kind: worked
   score: dot
   tokens: [bank]
-  inputs: [[1, 1]]          # its query
+  inputs: [[1, 2]]          # its query
   memory_tokens: [ducks, "on", the, bank]
   # In each row, the first two numbers are the word's key, and the last two its value.
-  memory: [[2, 1, 3, 0], [-2, 1, -1, 0.5], [-1, -1, 0, -1], [2, -1, 1.5, 1.5]]
+  memory: [[2, 1, 3, 0], [-1, 1, -1, 0.5], [1, -1, 0, -1], [4, -1, 1.5, 1.5]]
   w_key: [[1, 0], [0, 1], [0, 0], [0, 0]]
   w_value: [[0, 0], [0, 0], [1, 0], [0, 1]]
 variants:
@@ -17,7 +17,7 @@ variants:
   example 2:
     model:
       memory_tokens: [cash, in, the, bank]
-      memory: [[2, 1, 0, 3], [-2, 1, -1, 0.5], [-1, -1, 0, -1], [2, -1, 1.5, 1.5]]
+      memory: [[2, 1, 0, 3], [-1, 1, -1, 0.5], [1, -1, 0, -1], [4, -1, 1.5, 1.5]]
   example 3:
     model: {kind: transformer, encoder_layers: 0, decoder_layers: 1, heads: 1, d_model: 32, d_ff: 0, positions: none, norm: pre,
       dropout: 0.3}
@@ -58,7 +58,7 @@ lesson:
     panels: [keys]
     keep_hidden: [weights]
     say: >-
-      The arrow is the [[query]] of "bank": two numbers, (1, 1), for what it is looking for. Each dot is a word's [[key]]: two
+      The arrow is the [[query]] of "bank": two numbers, (1, 2), for what it is looking for. Each dot is a word's [[key]]: two
       numbers for what kind of word it is. A key that lies far in the arrow's direction is a good match.
 
   - title: How good is the match?
@@ -68,10 +68,10 @@ lesson:
     ask:
       when: after
       question: >-
-        The query is (1, 1), and the key of "ducks" is (2, 1). Their [[dot product]] is called the [[score]] of "ducks". What is it?
+        The query is (1, 2), and the key of "ducks" is (2, 1). Their [[dot product]] is called the [[score]] of "ducks". What is it?
         Type the number, and press Enter.
-      number: 3
-      because: 1×2 + 1×1 = 3.
+      number: 4
+      because: 1×2 + 2×1 = 4.
     say: Every word gets a score in the same way, even "bank" itself. "ducks" has the highest, so it is the best match.
     recap: A word asks with a query, and every word answers with a key. Their dot product is the score.
 
@@ -79,11 +79,11 @@ lesson:
     picture: table
     panels: [table]
     say: >-
-      For "ducks", the products 1×2 and 1×1 add up to its score, 3. Raise e, about 2.718, to that power, so that nothing is negative: 20.1. Divide by the
-      total, 23.3, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. Before rounding, the weights sum to 1.
+      For "ducks", the products 1×2 and 2×1 add up to its score, 4. Raise e, about 2.718, to that power, so that nothing is negative: 54.6. Divide by the
+      total, 65.1, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. Before rounding, the weights sum to 1.
     recap: Softmax turns the scores into weights, which sum to 1.
     claims:
-      - {name: ducks, measure: weight, keys: 0, above: 0.85, below: 0.87}
+      - {name: ducks, measure: weight, keys: 0, above: 0.83, below: 0.85}
 
   - title: Each word has something to give
     picture: arrows
@@ -99,7 +99,7 @@ lesson:
     panels: [values]
     say: >-
       Multiply each value by its word's weight, and add them up. That blend is the [[context]], ◆. It lands near "ducks", which has most of the
-      weight. So here "bank" has come to mean water.
+      weight. So ◆ is what "bank" means in this sentence: nearly all water.
     recap: The word takes the sum of weight × value. That blend is its context.
 
   - title: Another sentence
@@ -109,13 +109,13 @@ lesson:
       when: after
       question: >-
         Now it is "cash in the bank". "cash" has the same key that "ducks" had, but its value, (0, 3), is all money. Where will the context land? Press a letter.
-      choices: [Near "cash", Where it was before, On "bank"]
+      choices: [Near "cash", 'Toward water, as before', On "bank"]
       answer: 0
       why_not:
         - The weights are the same, but they now blend other values.
         - '"bank" gives itself only a small weight.'
       because: The same key wins the same weight.
-    say: One word, "bank", now has two meanings. Keys decide how much is taken, and values decide what.
+    say: The context, ◆, was water before, and now it is money. Keys decide how much is taken, and values decide what.
 
   - title: Move the query yourself
     panels: [keys, values]
@@ -124,7 +124,7 @@ lesson:
       On the left are the keys, with their scores; on the right, the values, with their weights. Press ← → ↑ ↓ to move the arrow's tip, and watch ◆ follow. Can you make "bank" look at "in"? With a very
       short arrow, every word gets about the same weight.
 
-  - title: Nobody chooses these numbers
+  - title: A model picks its own numbers
     view: heads
     picture: words
     panels: [attention]

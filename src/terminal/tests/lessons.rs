@@ -163,7 +163,7 @@ fn every_lesson_walks_forward_and_back() {
     let quick = ["train.pace=0", "train.eval_every=0", "train.batch=3", "task.valid_size=64"];
     let settings = |name| match name {
         "by-hand" => &[][..],
-        "meaning" => &["variants.learning.train.pace=0"],
+        "meaning" => &["variants.example 3.train.pace=0"],
         "paper-size" => &["train.pace=0", "model.d_model=16", "model.d_ff=16"],
         "shapes" | "tutorial" | "next-token" | "beam" => &quick[..1],
         "grokking" => &quick[..3],

@@ -213,9 +213,10 @@ impl Attending<'_> {
             scatter.reserve_toward(context, heaviest);
         }
         let numbers = if is_flat { format!(" {}", pair(context)) } else { String::new() };
-        scatter
-            .label(pen, context, &format!("context{numbers}"), style)
-            .or_else(|| scatter.label(pen, context, "context", style));
+        let whose = format!("context of {}{numbers}", quoted(&self.head.query_tokens[self.query]));
+        let whose = Some(whose).filter(|_| self.screen.is_spare() && pen.width() >= WIDE);
+        let mut names = whose.into_iter().chain([format!("context{numbers}"), "context".to_owned()]);
+        names.find_map(|name| scatter.label(pen, context, &name, style));
         scatter.reserve_round(context);
     }
 

@@ -71,10 +71,10 @@ impl View for ScoresView {
         let back = ("Esc", "back");
         let [keys, queries] = [("↑↓", if screen.is_spare() { "another line" } else { "key" }), ("←→", "query")];
         let [deeper, out] = [("Enter", "each dimension"), ("Esc", "grid")];
+        let moves_query = self.moves_query(screen.selection, screen.snapshot);
         match self.depth {
-            Depth::Row if self.moves_query(screen.selection, screen.snapshot) => {
-                vec![("←↑↓→", "move the query"), hint::EDIT]
-            }
+            Depth::Row if moves_query && screen.shows(PanelName::Keys) => vec![("←↑↓→", "move the query"), hint::EDIT],
+            Depth::Row if moves_query => Vec::new(),
             Depth::Row if screen.is_spare() && screen.shows(PanelName::Numbers) => vec![hint::EDIT],
             Depth::Row if screen.snapshot.inspection.setup.model.config.is_worked() => {
                 vec![keys, queries, hint::EDIT, deeper, out]
