@@ -14,31 +14,32 @@ model:
   w_value: [[0, 2, 0], [0, 3, 0], [1, 0, 3], [1, 1, 0]]
 
 lesson:
-  - title: Three words look at each other
-    view: flow
-    picture: map
-    panels: [map]
-    phase: query
-    focus: {query: 0, key: 0}
-    keep_hidden: [weights, context]
-    say: >-
-      The lit part is new. Three words, x1, x2 and x3, come in as lists of numbers. Each × takes a word's dot product with every column of a table,
-      w_query, w_key or w_value, to make its [[query]], [[key]] or [[value]]. So every word both asks and answers: that is [[self-attention]].
-
   - title: Where queries come from
+    view: flow
     picture: numbers
     panels: [phase]
+    phase: query
     focus: {query: 0, key: 0, vector: query, dimension: 2}
+    keep_hidden: [weights, context]
     say: >-
-      A table of numbers is called a [[matrix]]. To multiply (×) a row by a matrix, take a dot product with each of its columns. x1's lit row of the inputs and the lit
-      column of w_query give the marked 2 in "queries". The other columns give the rest of x1's query, [1 0 2].
+      The inputs, on the left, are three words, x1, x2 and x3, each a row of numbers. w_query is a [[matrix]], or table. To multiply (×) a row by it, take a dot product
+      with each column. x1's lit row and the lit column give the marked 2, the last number of x1's [[query]], [1 0 2].
 
   - title: Keys and values come the same way
     focus: {query: 0, key: 1, vector: key, dimension: 0}
     say: >-
-      Here w_key takes the place of w_query. x2's row and the first column give the marked 4, the first number of x2's key, [4 4 0]. The third
-      matrix, w_value, makes the values in just the same way.
+      Another matrix, w_key, makes each word's [[key]]. x2's lit row and the lit column give the marked 4, the first number of x2's key, [4 4 0]. A third
+      matrix, w_value, makes each [[value]] in just the same way.
     recap: Three matrices turn each input into its query, its key and its value.
+
+  - title: Three words look at each other
+    picture: map
+    panels: [map]
+    phase: query
+    focus: {query: 0, key: 0}
+    say: >-
+      Read this map from the bottom up. The lit half is what you have just done. Every word now has a query, a key and a value, so each both asks and
+      answers: that is [[self-attention]]. Next, you will work out the top half by hand.
 
   - title: Make a score
     view: scores

@@ -110,7 +110,7 @@ lesson:
 
   - title: The blend goes back up
     phase: context
-    point: {boxes: [output, decoder, context, attention, encoder]}
+    point: {boxes: [output, decoder, context, attention, encoder, input]}
     say: >-
       The lit [[context]] is the sum of weight × h, so each h is a [[value]] too. The context goes up into a new s, from which the decoder writes the 9.
     recap: The decoder asks with a query, and gets back a context, which is the weighted blend of the input.

@@ -9,7 +9,7 @@ model:
   inputs: [[1, 2]]          # its query
   memory_tokens: [ducks, "on", the, bank]
   # In each row, the first two numbers are the word's key, and the last two its value.
-  memory: [[2, 1, 3, 0], [-1, 1, -1, 0.5], [1, -1, 0, -1], [4, -1, 1.5, 1.5]]
+  memory: [[2, 1, 3, 0], [-1, 1, -1, 0.5], [1, -1, 0, -1], [2, 0, 1.5, 1.5]]
   w_key: [[1, 0], [0, 1], [0, 0], [0, 0]]
   w_value: [[0, 0], [0, 0], [1, 0], [0, 1]]
 variants:
@@ -17,7 +17,7 @@ variants:
   example 2:
     model:
       memory_tokens: [cash, in, the, bank]
-      memory: [[2, 1, 0, 3], [-1, 1, -1, 0.5], [1, -1, 0, -1], [4, -1, 1.5, 1.5]]
+      memory: [[2, 1, 0, 3], [-1, 1, -1, 0.5], [1, -1, 0, -1], [2, 0, 1.5, 1.5]]
   example 3:
     model: {kind: transformer, encoder_layers: 0, decoder_layers: 1, heads: 1, d_model: 32, d_ff: 0, positions: none, norm: pre,
       dropout: 0.3}
@@ -59,7 +59,7 @@ lesson:
     keep_hidden: [weights]
     say: >-
       The arrow is the [[query]] of "bank": two numbers, (1, 2), for what it is looking for. Each dot is a word's [[key]]: two
-      numbers for what kind of word it is. A key that lies far in the arrow's direction is a good match.
+      numbers for what kind of word it is. A key that lies well out in roughly the arrow's direction, as "ducks" does, is a good match.
 
   - title: How good is the match?
     focus: {key: 0}
