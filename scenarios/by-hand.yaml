@@ -1,5 +1,5 @@
 # The numbers are those of Raimi Karim's "Illustrated: Self-Attention" (2019).
-title: Self-attention by hand
+title: Attention by hand
 about: >-
   Three inputs, small whole numbers and no training. Work out a query, a score, a weight and an output with a
   pencil, then check each against the screen.
@@ -22,13 +22,13 @@ lesson:
     focus: {query: 0, key: 0, vector: query, dimension: 2}
     keep_hidden: [weights, context]
     say: >-
-      The inputs, on the left, are three words, x1, x2 and x3, each a row of numbers. w_query is a [[matrix]], or table. To multiply (×) a row by it, take a dot product
-      with each column. x1's lit row and the lit column give the marked 2, the last number of x1's [[query]], [1 0 2].
+      At the top is w_query, a [[matrix]], or table of numbers. On the left, the inputs are a row for each of three words, x1, x2 and x3. To multiply (×) the two, take the dot
+      product of each row with each column. The lit pair gives the bright 2 in "queries", where x1's [[query]] is [1 0 2].
 
   - title: Keys and values come the same way
     focus: {query: 0, key: 1, vector: key, dimension: 0}
     say: >-
-      Another matrix, w_key, makes each word's [[key]]. x2's lit row and the lit column give the marked 4, the first number of x2's key, [4 4 0]. A third
+      Another matrix, w_key, makes each word's [[key]]. x2's lit row and the lit column give the bright 4, the first number of x2's key, [4 4 0]. A third
       matrix, w_value, makes each [[value]] in just the same way.
     recap: Three matrices turn each input into its query, its key and its value.
 

@@ -136,12 +136,12 @@ lesson:
 
   - title: Where it stops
     panels: [answers]
-    input: July 14, 1789
-    target: 1789-07-14
+    input: October 12, 1492
+    target: 1492-10-12
     position: 1
     say: >-
-      Attention is on again, but the first date is wrong. The model trained only on the years 1950 to 2049, so it has never written a year that starts with 17.
-      Press / to type a date of your own, 1 to 7 for the program's other views, and ? for help.
+      Attention is on again, but the first date is wrong. The model trained only on the years 1950 to 2049, so it has never written a year that starts with 14.
+      Press / to type a date of your own. The digits 1 to 7 open the program's other views, and ? gives help.
     recap: Knowing where to look is not knowing everything.
     claims:
-      - {measure: probability, below: 0.1}
+      - {measure: probability, below: 0.3}

@@ -6,10 +6,10 @@ model:
   kind: worked
   score: dot
   tokens: [bank]
-  inputs: [[1, 2]]          # its query
+  inputs: [[2, 1]]          # its query
   memory_tokens: [ducks, "on", the, bank]
   # In each row, the first two numbers are the word's key, and the last two its value.
-  memory: [[2, 1, 3, 0], [-1, 1, -1, 0.5], [1, -1, 0, -1], [2, 0, 1.5, 1.5]]
+  memory: [[3, 1, 3, 0], [1, 2, -1, 0.5], [-1, 1, 0, -1], [3, -1, 1.5, 1.5]]
   w_key: [[1, 0], [0, 1], [0, 0], [0, 0]]
   w_value: [[0, 0], [0, 0], [1, 0], [0, 1]]
 variants:
@@ -17,7 +17,7 @@ variants:
   example 2:
     model:
       memory_tokens: [cash, in, the, bank]
-      memory: [[2, 1, 0, 3], [-1, 1, -1, 0.5], [1, -1, 0, -1], [2, 0, 1.5, 1.5]]
+      memory: [[3, 1, 0, 3], [1, 2, -1, 0.5], [-1, 1, 0, -1], [3, -1, 1.5, 1.5]]
   example 3:
     model: {kind: transformer, encoder_layers: 0, decoder_layers: 1, heads: 1, d_model: 32, d_ff: 0, positions: none, norm: pre,
       dropout: 0.3}
@@ -56,10 +56,11 @@ lesson:
     view: scores
     picture: arrows
     panels: [keys]
+    focus: {key: 0}
     keep_hidden: [weights]
     say: >-
-      The arrow is the [[query]] of "bank": two numbers, (1, 2), for what it is looking for. Each dot is a word's [[key]]: two
-      numbers for what kind of word it is. A key that lies well out in roughly the arrow's direction, as "ducks" does, is a good match.
+      The arrow is the [[query]] of "bank": two numbers, (2, 1), for what it is looking for. Each dot is a word's [[key]]: two
+      numbers for what kind of word it is. A key that lies far in the arrow's direction, as "ducks" does, is a good match.
 
   - title: How good is the match?
     focus: {key: 0}
@@ -68,10 +69,10 @@ lesson:
     ask:
       when: after
       question: >-
-        The query is (1, 2), and the key of "ducks" is (2, 1). Their [[dot product]] is called the [[score]] of "ducks". What is it?
+        The query is (2, 1), and the key of "ducks" is (3, 1). Their [[dot product]] is called the [[score]] of "ducks". What is it?
         Type the number, and press Enter.
-      number: 4
-      because: 1×2 + 2×1 = 4.
+      number: 7
+      because: 2×3 + 1×1 = 7.
     say: Every word gets a score in the same way, even "bank" itself. "ducks" has the highest, so it is the best match.
     recap: A word asks with a query, and every word answers with a key. Their dot product is the score.
 
@@ -79,8 +80,8 @@ lesson:
     picture: table
     panels: [table]
     say: >-
-      For "ducks", the products 1×2 and 2×1 add up to its score, 4. Raise e, about 2.718, to that power, so that nothing is negative: 54.6. Divide by the
-      total, 65.1, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. Before rounding, the weights sum to 1.
+      For "ducks", the products 2×3 and 1×1 add up to its score, 7. Raise e, about 2.718, to that power, so that nothing is negative: 1097. Divide by the
+      total, 1300, and you have its weight, ${ducks}. These last two steps are called [[softmax]]. Before rounding, the weights sum to 1.
     recap: Softmax turns the scores into weights, which sum to 1.
     claims:
       - {name: ducks, measure: weight, keys: 0, above: 0.83, below: 0.85}

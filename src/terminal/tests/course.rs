@@ -24,9 +24,9 @@ fn progress_file(driver: &Driver) -> std::path::PathBuf {
 fn a_lesson_goes_on_where_it_was_left_and_ends_by_leading_to_the_next() {
     let mut driver = library();
     driver.shows("1. What attention is").shows("▸ meaning").shows("5 min");
-    opened(driver.press("\n")).press("nn4\nn0").shows("4/11 1 right").shows("go on from slide 4");
+    opened(driver.press("\n")).press("nn7\nn0").shows("4/11 1 right").shows("go on from slide 4");
     assert_eq!(progress::read(&progress_file(&driver))["meaning"].slide, 3);
-    opened(driver.press("\n")).shows(" 4/11").press("p").shows("✓ 4.");
+    opened(driver.press("\n")).shows(" 4/11").press("p").shows("✓ 7.");
     driver.run("slide 10").press("n").shows("You answered 1 of 3 right").shows("the next lesson, dates");
     driver.key(crossterm::event::KeyCode::PageDown);
     opened(&mut driver).shows("Learning to rewrite dates").shows(" 1/").press("0").shows("5 min ✓").shows("▸ dates");
@@ -62,8 +62,8 @@ fn a_recent_run_reopens_at_its_slide_with_its_answers() {
 #[test]
 fn the_arrows_move_a_query_and_the_next_slide_puts_it_back() {
     let mut driver = Driver::open("meaning", &[], SMALL);
-    driver.run("slide Move the query").shows("1×2 + 2×1 = score 4").press("ll").shows("2×2 + 2×1 = score 6");
-    driver.press("pnn").shows("1×2 + 2×1 = score 4");
+    driver.run("slide Move the query").shows("2×3 + 1×1 = score 7").press("ll").shows("3×3 + 1×1 = score 10");
+    driver.press("pnn").shows("2×3 + 1×1 = score 7");
 }
 
 /// The figures on the table's line for this key.

@@ -65,6 +65,12 @@ impl Attending<'_> {
         !self.screen.shows(PanelName::Keys) || !self.screen.singles_out_a_key()
     }
 
+    /// While the scores are hidden, only a key that a slide names is lit: the top one would give them away.
+    fn is_singled_out(&self, key: usize) -> bool {
+        let is_named = self.screen.is_spare() && self.screen.selection.key == Some(key);
+        (is_named || self.score(key).is_some()) && !self.is_about_context()
+    }
+
     fn visible_rows(&self, vectors: &DMatrix<f32>) -> DMatrix<f32> {
         let visible = &self.head.visible[self.query];
         vectors.rows(visible.start, visible.len()).into_owned()
@@ -252,7 +258,7 @@ impl Attending<'_> {
             let name = label_within(&self.head.key_tokens[key], 12);
             let full = format!("{name}{}", figures(key, point));
             let style = match self.weight(key) {
-                _ if key == self.selected && self.score(key).is_some() && !self.is_about_context() => theme.selected,
+                _ if key == self.selected && self.is_singled_out(key) => theme.selected,
                 Some(..0.05) if points.len() > 6 => theme.dim,
                 _ => theme.text,
             };

@@ -172,8 +172,11 @@ fn dimensions_in_sight(pen: &Pen, screen: Screen, vector: &[f32], column: &Colum
 fn query_over_keys(pen: &mut Pen, screen: Screen, q: Vec<f32>, x: usize, keys: &Column) {
     let theme = pen.theme;
     let end = x + keys.width;
-    if matches!(keys.entries, ColumnBody::Numbers(_)) {
-        pen.right(end, QUERY_LINE, &columns::spell(&[q])[0], theme.strong);
+    if let ColumnBody::Numbers(entries) = &keys.entries {
+        let width = entries.first().map_or(0, |key| (key.len() + 1) / q.len() - 1);
+        let spelled = columns::spell(&[q]);
+        let aligned: Vec<String> = spelled[0].split_whitespace().map(|number| format!("{number:>width$}")).collect();
+        pen.right(end, QUERY_LINE, &aligned.join(" "), theme.strong);
         return;
     }
     let shown = dimensions_in_sight(pen, screen, &q, keys);
