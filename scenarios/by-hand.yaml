@@ -14,21 +14,27 @@ model:
   w_value: [[0, 2, 0], [0, 3, 0], [1, 0, 3], [1, 1, 0]]
 
 lesson:
-  - title: Where queries come from
+  - title: Three words, as numbers
     view: flow
     picture: numbers
     panels: [phase]
     phase: query
     focus: {query: 0, key: 0, vector: query, dimension: 2}
+    point: {boxes: [input]}
     keep_hidden: [weights, context]
     say: >-
-      At the top is w_query, a [[matrix]], or table of numbers. On the left, the inputs are a row for each of three words, x1, x2 and x3. To multiply (×) the two, take the dot
-      product of each row with each column. The lit pair gives the bright 2 in "queries", where x1's [[query]] is [1 0 2].
+      Now you will do all of attention yourself, for three words called x1, x2 and x3. Each starts as a row of four numbers that stand for it: its input.
+      The shaded row is x1's. From its input, each word must make a query, a key and a value.
+
+  - title: Where queries come from
+    say: >-
+      At the top is something new: w_query, a [[matrix]], or table of numbers. To multiply (×) x1's input by it, take a dot product with each column.
+      The shaded row and the shaded column give the bright 2, at the lower right. So x1's whole [[query]] is [1 0 2].
 
   - title: Keys and values come the same way
     focus: {query: 0, key: 1, vector: key, dimension: 0}
     say: >-
-      Another matrix, w_key, makes each word's [[key]]. x2's lit row and the lit column give the bright 4, the first number of x2's key, [4 4 0]. A third
+      Another matrix, w_key, makes each word's [[key]]. x2's shaded row and the shaded column give the bright 4, the first number of x2's key, [4 4 0]. A third
       matrix, w_value, makes each [[value]] in just the same way.
     recap: Three matrices turn each input into its query, its key and its value.
 

@@ -105,8 +105,8 @@ lesson:
     phase: softmax
     point: {boxes: [query, attention, encoder, input]}
     say: >-
-      The thickest line stands on the h with the most weight. How did it win? Every h acts as a [[key]], and gets a [[score]] for how well it matches the query.
-      Then [[softmax]] turns the scores into weights. The thinner a line, the less weight its h has.
+      The lit [[softmax]] makes the weights, which are the upright lines below it: the thicker a line, the more weight its h has. It makes them from
+      scores: every h acts as a [[key]], and gets a [[score]] for how well it matches the query.
 
   - title: The blend goes back up
     phase: context

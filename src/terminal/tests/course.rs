@@ -75,6 +75,13 @@ fn table_line(driver: &mut Driver, key: &str) -> String {
 }
 
 #[test]
+fn a_slide_that_points_at_the_inputs_leaves_out_the_matrices() {
+    let mut driver = Driver::open("by-hand", &[], SMALL);
+    assert!(!driver.shows("inputs 3 rows, 4 columns").text().contains("w_query"));
+    driver.press("n").shows("w_query 4 rows, 3 columns").shows("1×1 + 0×0 + 1×1 + 0×1 = 2");
+}
+
+#[test]
 fn the_table_fills_in_one_answer_at_a_time() {
     let mut driver = Driver::open("by-hand", &[], SMALL);
     driver.run("slide Make a score").shows("\"x1\" asks");

@@ -116,7 +116,8 @@ impl<'a> Operand<'a> {
                 pen.centred(middle(column), 0, &label_within(label, room.max(1)), pen.theme.dim);
             }
         }
-        if let Some(column) = self.lit_column.filter(|column| columns.contains(column)) {
+        let is_one_cell = self.is_plain && self.lit_row.is_some();
+        if let Some(column) = self.lit_column.filter(|column| columns.contains(column) && !is_one_cell) {
             let label = self.column_labels.get(column).map(|token| label_within(token, 12));
             let style = if label.is_some() { pen.theme.selected } else { pen.theme.accent };
             pen.centred(middle(column), 0, label.as_deref().unwrap_or("▼"), style);

@@ -146,7 +146,9 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     let role = screen.selection.vector;
     let is_one_product =
         projections::shows_one(screen) && screen.snapshot.inspection.setup.is_worked() && stage.phase == Phase::Query;
-    let (title, formula) = if is_one_product && !screen.hides(Hidden::Formula) {
+    let (title, formula) = if is_one_product && projections::shows_inputs(screen) {
+        ("The inputs".into(), String::new())
+    } else if is_one_product && !screen.hides(Hidden::Formula) {
         (format!("Making a {role}"), format!("{role} = input × w_{role}"))
     } else {
         (title(&screen.snapshot.inspection, stage), formula(screen, stage))

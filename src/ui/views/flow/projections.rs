@@ -6,13 +6,23 @@ use super::equation::Operand;
 use crate::inspect::HeadTrace;
 use crate::named::Named;
 use crate::nn::{Qkv, Role};
-use crate::scenario::Hidden;
+use crate::scenario::{BoxName, Hidden};
 use crate::ui::labels::{decimals_for, fixed, quoted};
-use crate::ui::{Pen, Screen, window};
+use crate::ui::{Landmark, Pen, Screen, window};
 
 /// A spare slide has only the product that it is about.
 pub fn shows_one(screen: Screen) -> bool {
     screen.is_spare() && screen.lesson.is_some()
+}
+
+/// One that points at the inputs has only them.
+pub fn shows_inputs(screen: Screen) -> bool {
+    shows_one(screen) && screen.selection.pointer.as_ref().is_some_and(|pointer| pointer.boxes == [BoxName::Input])
+}
+
+fn draw_inputs(pen: &mut Pen, inputs: &Operand) {
+    pen.mark(Landmark::Box(BoxName::Input));
+    inputs.draw(pen);
 }
 
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
@@ -30,6 +40,10 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
 
     let operand = |name, values| Operand { is_plain: is_alone, ..Operand::new(name, values) };
     let inputs = operand(input.input_name, &input.input).rows(tokens, Some(row));
+    if shows_inputs(screen) {
+        let (height, width) = input.input.shape();
+        return draw_inputs(&mut pen.middle((8 * width + 8).max(30), 2 + height), &inputs);
+    }
     let wanted = 2 + weights[selected].nrows() + 2 + made.nrows();
     let room = pen.height().saturating_sub(1);
     let upper = (room * (2 + weights[selected].nrows())).div_ceil(wanted).min(room);
@@ -38,7 +52,10 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let pen = &mut pen.middle(if is_alone { (2 * widths + 8).max(60) } else { usize::MAX }, usize::MAX);
     let shown = window(Role::ALL.len(), products, selected as usize);
     let width = pen.width() / (shown.len() + 1);
-    inputs.draw(&mut pen.part(0, upper, width.saturating_sub(2), room - upper));
+    draw_inputs(&mut pen.part(0, upper, width.saturating_sub(2), room - upper), &inputs);
+    // Where there is room, a blank line parts a matrix from its result.
+    let height = if is_alone { upper.min(2 + weights[selected].nrows()) } else { upper };
+    let top = (upper - height).saturating_sub(1);
     for (&role, x) in Role::ALL[shown].iter().zip((width..).step_by(width.max(1))) {
         let lit = |index| (role == selected).then_some(index);
         let (vectors, tokens) = head.vectors(role);
@@ -47,7 +64,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         let blanks: Vec<String> = tokens.iter().map(|token| "\u{a0}".repeat(token.chars().count())).collect();
         let matrix = operand(names.0, &weights[role]).rows(&blanks, None).columns(&[], lit(column));
         let result = Operand { hidden, ..operand(names.1, vectors).rows(tokens, lit(row)).columns(&[], lit(column)) };
-        matrix.draw(&mut pen.part(x, 0, width.saturating_sub(2), upper));
+        matrix.draw(&mut pen.part(x, top, width.saturating_sub(2), height));
         result.draw(&mut pen.part(x, upper, width.saturating_sub(2), room - upper));
     }
 
