@@ -35,7 +35,7 @@ lesson:
     focus: {query: 0, key: 1, vector: key, dimension: 0}
     say: >-
       Another matrix, w_key, makes each word's [[key]]. x2's shaded row and the shaded column give the bright 4, the first number of x2's key, [4 4 0]. A third
-      matrix, w_value, makes each [[value]] in just the same way.
+      matrix, w_value, makes each [[value]] in just the same way. In a real model, training picks the numbers of all three.
     recap: Three matrices turn each input into its query, its key and its value.
 
   - title: Three words look at each other
@@ -92,7 +92,7 @@ lesson:
       number: 1.94
       tolerance: 0.05
       because: 0.06×1 + 0.47×2 + 0.47×2 = 1.94.
-    say: The last line has x1's whole context, [1.94 6.68 1.60]. It is a blend of the values, mostly x2's and x3's.
+    say: The last line has x1's whole context, [1.94 6.68 1.60], added up before rounding. It is a blend of the values, mostly x2's and x3's.
     recap: The context is the sum of weight × value. That is all there is to attention.
 
   - title: A clear lead
@@ -105,9 +105,9 @@ lesson:
       answer: 1
       why_not:
         - 16 is half of the total score, but softmax shares out e to the score.
-        - A lead of 4 makes it 55 times the next, not 3 times.
-      because: Only differences count. 16 leads 12 by 4, so it gets e⁴ ≈ 55 times the weight.
-    say: It gets ${top}. So the context, in the last line, is almost x2's own value.
+        - A lead of 4 makes it about 55 times the next, not 3 times.
+      because: Only differences count. 16 leads 12 by 4, so x2 gets e⁴ times the weight of x3.
+    say: x2's weight is ${top}. So the context, in the last line, is almost x2's own value.
     claims:
       - {name: top, measure: weight, queries: 1, keys: 1, above: 0.98}
 
@@ -140,6 +140,6 @@ lesson:
     focus: {query: 0, key: 2}
     point: {panel: numbers}
     say: >-
-      Look at x3's lit row of the inputs, at the top. Can you change it so that x1 looks mostly at x3? Press e, go there with the arrows, and type
-      other numbers. The dim table will then light up, with the new weights and no temperature. In a real model, training picks the three matrices.
+      Look at x3's lit row of the inputs, at the top. Can you change it so that x1 looks mostly at x3? Press the letter e, go there with the arrows, and type
+      other numbers. The dim table will then light up, with the new weights and no temperature.
     recap: Nothing here was learned. In a real model, training picks the three matrices.

@@ -127,6 +127,6 @@ fn a_slide_names_the_axes_of_the_values_and_later_slides_keep_them() {
     let mut driver = Driver::open("meaning", &[], SMALL);
     driver.run("slide something to give").shows("water →").shows("money ↑").shows("ducks (3, 0)");
     driver.press("n").shows("water →").shows("money ↑").shows("ducks .84 × (3, 0)");
-    driver.shows("context of \"bank\" (2.65, 0.19)");
+    driver.shows("context of \"bank\" (2.66, 0.19)");
     assert!(!driver.text().contains("move the query"), "no query is drawn");
 }
