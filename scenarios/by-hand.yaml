@@ -28,7 +28,7 @@ lesson:
 
   - title: Where queries come from
     say: >-
-      At the top is something new: w_query, a [[matrix]], or table of numbers. To multiply (×) x1's input by it, take a dot product with each column.
+      The upper table of numbers is new. It is a [[matrix]], called w_query. To multiply (×) x1's input by it, take a dot product with each column.
       The shaded row and the shaded column give the bright 2, at the lower right. So x1's whole [[query]] is [1 0 2].
 
   - title: Keys and values come the same way
@@ -44,7 +44,7 @@ lesson:
     phase: query
     focus: {query: 0, key: 0}
     say: >-
-      Read this map from the bottom up. The lit half is what you have just done. Every word now has a query, a key and a value, so each both asks and
+      Read this map from the bottom up. The lit half is what you have just seen. Every word now has a query, a key and a value, so each both asks and
       answers: that is [[self-attention]]. Next, you will work out the top half by hand.
 
   - title: Make a score

@@ -98,8 +98,8 @@ lesson:
     point: {boxes: [output, decoder, query]}
     keep_hidden: [weights]
     say: >-
-      At the top, the [[decoder]] begins with the s on the left, and makes a new one for each character that it writes: its note of how far it has got. So far it has
-      written 2025-0. To find the next digit, it sends down its latest s, which is lit, as the [[query]].
+      The lit s is the [[decoder]]'s note of how far it has got: it has written 2025-0. To find the next digit, it sends that s down as the [[query]].
+      It has one s to start with, and makes a new one for each character that it writes.
 
   - title: Every character answers
     phase: softmax
