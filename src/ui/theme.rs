@@ -180,7 +180,7 @@ impl Theme {
         if let Color::Rgb(red, green, blue) = cell.bg {
             // A filled cell draws the eye more than a letter does, so it goes further.
             cell.bg = faded([red, green, blue], 0.22);
-            cell.fg = if INKS.contains(&own) { faded(ink, 0.45) } else { faded(own, 0.22) };
+            cell.fg = if INKS.contains(&own) { faded(ink, 0.6) } else { faded(own, 0.22) };
         }
     }
 
