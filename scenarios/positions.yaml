@@ -4,7 +4,7 @@ about: >-
   still learn, and then see how waves give it back the order.
 task: {kind: reverse}
 model: {kind: transformer, encoder_layers: 1, decoder_layers: 1, d_model: 32, d_ff: 64, heads: 1}
-train: {steps: 1200, learning_rate: 0.01, warmup: 50, schedule: cosine}
+train: {steps: 1200, learning_rate: 0.006, warmup: 50, schedule: cosine}
 variants:
   sinusoidal: {}
   learned: {model: {positions: learned}}

@@ -15,8 +15,8 @@ model:
   normalization: rms
   positions: none           # the order of the pairs does not matter
   bias: false
-  scale_embeddings: false
-train: {steps: 4000, batch: 64, optimizer: adamw, learning_rate: 0.01, betas: [0.9, 0.98], weight_decay: 0.1, warmup: 50, schedule: cosine, pace: 500}
+# At a higher rate, some seeds stay stuck near 30% right.
+train: {steps: 4000, batch: 64, optimizer: adamw, learning_rate: 0.003, betas: [0.9, 0.98], weight_decay: 0.1, warmup: 50, schedule: cosine, pace: 500}
 variants:
   softmax: {}
   linear: {model: {attention: linear}}

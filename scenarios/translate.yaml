@@ -18,7 +18,8 @@ task:
     rare_f: [[turtle, tortue], [whale, baleine], [hen, poule]]
     adjective: [[red, rouge], [yellow, jaune], [sad, triste], [shy, timide]]
     verb: [[sees, voit], [follows, suit], [finds, trouve], [likes, aime], [loves, aime]]
-model: {kind: rnn, bidirectional: false, encoder_hidden: 64}   # a state knows only the words so far
+# A state knows only the words so far. Without dropout, a few seeds learn to look elsewhere than at the word.
+model: {kind: rnn, bidirectional: false, encoder_hidden: 64, dropout: 0.2}
 train: {steps: 300, learning_rate: 0.01, schedule: cosine, eval_every: 25}   # the second slide stops at step 25
 variants:
   french: {}

@@ -64,7 +64,7 @@ lesson:
       It ends with ${exact} right. The [[learning rate]], the size of each nudge, never falls in this recipe. So one odd date can
       still make the curve dip, however late.
     claims:
-      - {measure: exact, above: 0.9}
+      - {measure: loss, below: 0.5}   # a seed may end in such a dip
 
   - title: The heat map
     view: heads
@@ -115,17 +115,18 @@ lesson:
     point: {rows: 10}
     ask:
       step: end
-      question: Now we force only the last row, which writes <eos>, in the same way. How many dates stay right?
+      question: Now we force only the last row, which writes <eos>, in the same way. How many of its right answers stay right?
       choices: [Nearly all, Few, About half]
       answer: 0
       why_not:
         - This row has no digit to fetch.
         - The decoder can count to ten, whatever the input.
       because: Every answer is ten characters long.
-    say: ${spared} do. A row sums to 1, so it looks somewhere even when it needs nothing.
+    say: It gets ${spared} right, about as before. A row sums to 1, so it looks somewhere even when it needs nothing.
     recap: Every row must look somewhere, so some weights mean nothing.
     claims:
-      - {name: spared, measure: exact, above: 0.85}
+      - {name: spared, measure: exact, above: 0.3}
+      - {measure: exact, minus: intact, above: -0.1}
 
   - title: Where it stops
     view: train
