@@ -72,6 +72,12 @@ pub fn spell(rows: &[Vec<f32>]) -> Vec<String> {
         .collect()
 }
 
+/// The width that `spell` gave each number of this vector.
+pub fn number_width(spelled: &str) -> usize {
+    let count = spelled.split_whitespace().count().max(1);
+    (spelled.len() + 1) / count - 1
+}
+
 /// The keys come first; the values and their products come last.
 pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) -> Vec<Column> {
     let no_scores = screen.hides_scores();

@@ -78,7 +78,7 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
                 for (entry, y) in entries.iter().zip(lines.entries()) {
                     let is_lit = y == lit_line || (is_about_context(screen) && is_factor(column));
                     if is_lit && column.title == columns::VALUE && asks_for_context(screen) {
-                        light_one_number(pen, (end, y), entry, screen.selection.dimension, head.values.ncols());
+                        light_one_number(pen, (end, y), entry, screen.selection.dimension);
                     } else {
                         pen.right(end, y, entry, if y == lines.totals() { theme.strong } else { theme.line(is_lit) });
                     }
@@ -136,11 +136,12 @@ fn asks_for_context(screen: Screen) -> bool {
 }
 
 /// Writes a vector that `columns::spell` has written out, up to column `end`.
-fn light_one_number(pen: &mut Pen, (end, y): (usize, usize), vector: &str, dimension: usize, dimensions: usize) {
+fn light_one_number(pen: &mut Pen, (end, y): (usize, usize), vector: &str, dimension: usize) {
     let start = pen.right(end, y, vector, pen.theme.line(false));
-    let pitch = (vector.len() + 1) / dimensions;
-    if let Some(number) = vector.get(dimension * pitch..(dimension + 1) * pitch - 1) {
-        pen.text(start + dimension * pitch, y, number, pen.theme.line(true));
+    let width = columns::number_width(vector);
+    let offset = dimension * (width + 1);
+    if let Some(number) = vector.get(offset..offset + width) {
+        pen.text(start + offset, y, number, pen.theme.line(true));
     }
 }
 
@@ -173,7 +174,7 @@ fn query_over_keys(pen: &mut Pen, screen: Screen, q: Vec<f32>, x: usize, keys: &
     let theme = pen.theme;
     let end = x + keys.width;
     if let ColumnBody::Numbers(entries) = &keys.entries {
-        let width = entries.first().map_or(0, |key| (key.len() + 1) / q.len() - 1);
+        let width = entries.first().map_or(0, |key| columns::number_width(key));
         let spelled = columns::spell(&[q]);
         let aligned: Vec<String> = spelled[0].split_whitespace().map(|number| format!("{number:>width$}")).collect();
         pen.right(end, QUERY_LINE, &aligned.join(" "), theme.strong);
