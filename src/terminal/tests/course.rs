@@ -82,6 +82,14 @@ fn a_slide_that_points_at_the_inputs_leaves_out_the_matrices() {
 }
 
 #[test]
+fn a_large_screen_adds_no_unexplained_word_to_a_spare_slide() {
+    assert!(!Driver::open("by-hand", &[], (160, 45)).shows("The inputs").text().contains("matrices"));
+    let slide = "lesson: [{view: flow, picture: map, panels: [map], phase: softmax}]";
+    let (mut driver, _folder) = open(&format!("{RNN}{slide}"), &["train.pace=0"], (160, 45));
+    driver.shows("score → softmax → sum");
+}
+
+#[test]
 fn the_table_fills_in_one_answer_at_a_time() {
     let mut driver = Driver::open("by-hand", &[], SMALL);
     driver.run("slide Make a score").shows("\"x1\" asks");

@@ -156,7 +156,8 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     let mut inside = pen.frame(&title);
     let mut y = inside.padded().paragraph(0, &formula, theme.accent);
     // A slide says it in its own words, and needs the room.
-    if screen.lesson.is_none() || inside.height() > 20 + wrap(&stage.says, inside.width()).len() {
+    let has_room = inside.height() > 20 + wrap(&stage.says, inside.width()).len();
+    if screen.lesson.is_none() || (has_room && !screen.is_spare()) {
         y = inside.padded().paragraph(y, &stage.says, theme.text);
     }
     let gap = usize::from(inside.height() > y + 14);
