@@ -6,6 +6,8 @@ pub const MIB: usize = 1 << 20;
 pub const SCENARIO_BYTES: usize = 4 * MIB;
 pub const NESTING: usize = 32;
 pub const DATA_BYTES: usize = 128 * MIB;
+/// One input or target, before it is cut into tokens.
+pub const INPUT_BYTES: usize = MIB;
 /// On one side of an example.
 pub const TOKENS: usize = 512;
 /// In one sequence: the longest input, and an answer to it.

@@ -10,7 +10,7 @@ use crate::error::{Error, Location, Result};
 pub fn decode(file: &str, bytes: &[u8]) -> Result<String> {
     let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
     let (decoded, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
-    let text = if decoded.contains('\r') { decoded.replace("\r\n", "\n").replace('\r', "\n") } else { decoded.into() };
+    let text = if decoded.contains('\r') { with_line_feeds(&decoded) } else { decoded.into() };
     // NUL gives away UTF-16 without its mark, UTF-32, and files that are not text.
     let Some(offset) = text.find('\0').or_else(|| text.find('\u{FFFD}').filter(|_| malformed)) else {
         return Ok(text);
@@ -22,6 +22,13 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String> {
         Error::new(format!("{file} is not UTF-8 text")).located(Some(Location::at_offset(file, &text, offset, 3)))
     }
     .help("save it again as UTF-8 (in a spreadsheet: \"CSV UTF-8\")"))
+}
+
+/// A CR by itself ends a line only in a file where most lines end so. Elsewhere it is a stray, and is white space.
+fn with_line_feeds(text: &str) -> String {
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
+    let inner_lines = text.trim_end().matches('\n').count();
+    if text.matches('\r').count() > inner_lines { text.replace('\r', "\n") } else { text }
 }
 
 /// NFC, trimmed, and with every run of white space as one space.
@@ -44,6 +51,15 @@ pub fn is_simple(text: &str) -> bool {
         || text.chars().all(|letter| matches!(letter, ..'\u{300}' | 'Ѐ'..='ҁ' | '‐'..='‧' | '一'..='鿿' | '가'..='힣'))
 }
 
+pub fn is_chinese(letter: char) -> bool {
+    matches!(letter, '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{323AF}')
+}
+
+/// Chinese characters, kana, Thai, Lao, Tibetan, Burmese and Khmer.
+pub fn is_written_without_spaces(letter: char) -> bool {
+    is_chinese(letter) || matches!(letter, '\u{3040}'..='\u{30FF}' | '\u{E00}'..='\u{109F}' | '\u{1780}'..='\u{17FF}')
+}
+
 pub fn composed(text: String) -> String {
     if is_simple(&text) || unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() }
 }
@@ -61,7 +77,11 @@ pub fn printable(text: &str) -> String {
 
 /// Enough of a value to recognise it in a message.
 pub fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(60) {
+    excerpt_of(text, 60)
+}
+
+pub fn excerpt_of(text: &str, letters: usize) -> String {
+    match text.char_indices().nth(letters) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
     }

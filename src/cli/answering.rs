@@ -1,5 +1,8 @@
 //! What `generate` and `evaluate` share: the flags' settings, the inputs as tokens, and answering them in order.
 
+use std::borrow::Cow;
+use std::rc::Rc;
+
 use indexmap::IndexSet;
 use itertools::Itertools;
 
@@ -44,54 +47,83 @@ pub fn read_input(setup: &Setup, text: &str) -> Result<(Vec<Id>, Vec<String>)> {
     Ok((example.source, unknown))
 }
 
-/// Each line's ids, or why it gets an empty answer. Notices say the same.
-pub fn read_lines<'a>(
-    setup: &Setup,
-    file: &str,
-    lines: impl Iterator<Item = (usize, &'a str)>,
-) -> Vec<Result<Vec<Id>>> {
-    let mut unknown = IndexSet::new();
-    let mut skipped = 0;
-    let mut read = Vec::new();
-    for (number, line) in lines {
-        let is_blank = crate::text::tidy(line).is_empty();
-        let input = if is_blank { Err(Error::new("the line is empty")) } else { read_input(setup, line) };
-        read.push(input.map(|(source, new)| {
-            unknown.extend(new);
-            source
-        }));
-        if let Some(Err(why)) = read.last() {
-            skipped += 1;
-            if skipped <= MOST_NAMED_LINES {
-                notice(&format!("{file}, line {number}: {why}, so its answer is left empty"));
-            }
-        }
-    }
-    if skipped > MOST_NAMED_LINES {
-        notice(&format!("{file}: in all, the answers to {} are left empty", counted(skipped, "line")));
-    }
-    if let Some(text) = unknown_notice(&unknown) {
-        notice(&format!("{file}: {text}{}", if unknown.len() > 12 { " and more" } else { "" }));
-    }
-    read
+/// One of many inputs.
+pub struct Line<'a> {
+    pub number: usize,
+    /// Or why the line holds none.
+    pub text: Result<Cow<'a, str>>,
 }
 
-/// Gives `take` each (input, sample) with its answer, in order, until it returns false. An input that was refused has
-/// no answer.
-pub fn answer_all(
+/// A line with its ids, or why it gets an empty answer.
+pub struct ReadLine<'a> {
+    pub number: usize,
+    pub text: Cow<'a, str>,
+    pub source: Result<Vec<Id>>,
+}
+
+/// Turns lines into ids as they are needed, and gives notices of those that it cannot.
+pub struct LineReader<'a> {
+    setup: &'a Setup,
+    file: &'a str,
+    unknown: IndexSet<String>,
+    skipped: usize,
+}
+
+impl<'a> LineReader<'a> {
+    pub fn new(setup: &'a Setup, file: &'a str) -> Self {
+        Self { setup, file, unknown: IndexSet::new(), skipped: 0 }
+    }
+
+    pub fn read<'t>(&mut self, Line { number, text }: Line<'t>) -> ReadLine<'t> {
+        let is_blank = |text: &str| text.chars().all(|letter| letter.is_whitespace() || letter == '\u{FEFF}');
+        let read = match &text {
+            Ok(text) if is_blank(text) => Err(Error::new("the line is empty")),
+            Ok(text) => read_input(self.setup, text),
+            Err(why) => Err(why.clone()),
+        };
+        if let Err(why) = &read {
+            self.skipped += 1;
+            if self.skipped <= MOST_NAMED_LINES {
+                notice(&format!("{}, line {number}: {why}, so its answer is left empty", self.file));
+            }
+        }
+        let source = read.map(|(source, new)| {
+            self.unknown.extend(new.into_iter().take(100_usize.saturating_sub(self.unknown.len())));
+            source
+        });
+        ReadLine { number, text: text.unwrap_or_default(), source }
+    }
+
+    pub fn finish(self) {
+        let Self { file, unknown, skipped, .. } = self;
+        if skipped > MOST_NAMED_LINES {
+            notice(&format!("{file}: in all, the answers to {} are left empty", counted(skipped, "line")));
+        }
+        if let Some(text) = unknown_notice(&unknown) {
+            notice(&format!("{file}: {text}{}", if unknown.len() > 12 { " and more" } else { "" }));
+        }
+    }
+}
+
+/// Gives `take` each line and sample with its answer, in order, until it returns false. A line that was refused has
+/// no answer. Only one round of the `count` lines is held at a time.
+pub fn answer_all<'t>(
     (checkpoint, hooks): &(Checkpoint, Vec<Hook>),
-    sources: &[Result<Vec<Id>>],
-    samples: usize,
-    mut take: impl FnMut([usize; 2], Option<Generated>) -> bool,
+    lines: impl Iterator<Item = ReadLine<'t>>,
+    [count, samples]: [usize; 2],
+    mut take: impl FnMut(&ReadLine, usize, Option<Generated>) -> bool,
 ) -> Result<()> {
-    let bar = progress("generating", sources.len() * samples);
-    let places = (0..sources.len()).cartesian_product(0..samples).map(<[usize; 2]>::from);
+    let bar = progress("generating", count * samples);
+    let places = lines.map(Rc::new).enumerate().cartesian_product(0..samples);
     for round in &places.chunks(ROUND) {
-        let round: Vec<[usize; 2]> = round.collect();
-        let ask = |&place: &[usize; 2]| Some(Asked { source: sources[place[0]].as_ref().ok()?, place });
-        let mut answers = checkpoint.answers(&round.iter().filter_map(ask).collect::<Vec<_>>(), hooks)?.into_iter();
-        let mut give = |&place: &[usize; 2]| take(place, sources[place[0]].as_ref().ok().and_then(|_| answers.next()));
-        if !bar.suspend(|| round.iter().all(&mut give)) {
+        let round: Vec<_> = round.collect();
+        let asked = round.iter().filter_map(|((input, line), sample)| {
+            Some(Asked { source: line.source.as_ref().ok()?, place: [*input, *sample] })
+        });
+        let mut answers = checkpoint.answers(&asked.collect::<Vec<_>>(), hooks)?.into_iter();
+        let mut give =
+            |line: &ReadLine, sample| take(line, sample, line.source.as_ref().ok().and_then(|_| answers.next()));
+        if !bar.suspend(|| round.iter().all(|((_, line), sample)| give(line, *sample))) {
             break;
         }
         bar.inc(round.len() as u64);

@@ -28,7 +28,7 @@ pub struct Arguments {
     pub common: Common,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Common {
     /// Changes a key of the scenario, such as train.steps=50; the value is read as YAML
     #[arg(long = "set", value_name = "KEY=VALUE", global = true)]
@@ -42,6 +42,9 @@ pub struct Common {
     /// Prints JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// The explorer's keys work from the start.
+    #[arg(skip)]
+    pub opens_a_screen: bool,
 }
 
 #[derive(Args)]
@@ -149,7 +152,7 @@ pub struct Generate {
     pub what: PathBuf,
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "inputs")]
     pub input: Option<String>,
-    /// One input a line; - is standard input
+    /// One input a line, or JSON Lines with an `input` field; - is standard input
     #[arg(long, value_name = "FILE")]
     pub inputs: Option<PathBuf>,
     /// Default: the last
@@ -165,9 +168,9 @@ pub struct Evaluate {
     /// Read as the run's own data is
     #[arg(long, value_name = "FILE")]
     pub data: String,
-    /// The right answers, one a line, where --data holds only the inputs
+    /// The right answers, one a line, where --data holds only the inputs. Repeat it for several
     #[arg(long, value_name = "FILE")]
-    pub references: Option<String>,
+    pub references: Vec<String>,
     /// Default: the last
     #[arg(long, value_name = "N")]
     pub step: Option<usize>,

@@ -38,11 +38,13 @@ pub fn run(own: &Explain, common: &Common, output: &mut Output) -> Result<u8> {
     let (checkpoint, hooks) = (branch.checkpoint(), branch.hooks(&[])?);
     let (input, subject) = given_subject(own, &setup, &why)?;
     input.notice.as_deref().inspect(|text| notice(text));
+    let rival = input.typed.as_ref().zip(why.against.as_ref());
+    rival.and_then(|(prompt, against)| setup.tokenizer.glued(prompt, against)).inspect(|text| notice(text));
     let subject = match subject {
         Some(subject) => subject,
         None => {
             let trace = checkpoint.trace(&input, &hooks, TraceMode::Generating)?;
-            setup.subject(trace.example, &trace.output_ids, input.padding, &why).map_err(Error::without_place)?
+            setup.subject(trace.example, &trace.output_ids, &input, &why).map_err(Error::without_place)?
         }
     };
     if subject.against == Some(subject.token) {
@@ -62,6 +64,7 @@ pub fn run(own: &Explain, common: &Common, output: &mut Output) -> Result<u8> {
     let count = if own.stream { layers * positions } else { 0 };
     let stream =
         sweep("patching the stream", count, |done| checkpoint.patch_next_positions(&explanation, done, &hooks));
+    checkpoint.check_weights()?;
     let findings =
         Findings { checkpoint, explanation, lens, patches: heads.into_iter().zip(patches).collect(), stream };
     output.emit(&findings.json(branch.step()));
@@ -80,7 +83,7 @@ fn given_subject(own: &Explain, setup: &Setup, why: &Why) -> Result<(Input, Opti
         return Ok((input, None));
     }
     let outputs = setup.tokenizer.batch([&input.example], input.padding).labels;
-    let subject = setup.subject(input.example.clone(), &outputs, input.padding, why).map_err(Error::without_place)?;
+    let subject = setup.subject(input.example.clone(), &outputs, &input, why).map_err(Error::without_place)?;
     Ok((input, Some(subject)))
 }
 

@@ -9,6 +9,7 @@ use crate::run::History;
 use crate::terminal::{self, Start};
 
 pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bool) -> Result<u8> {
+    let common = &Common { opens_a_screen: terminal::is_available(), ..common.clone() };
     let mut opened = what.map(|what| common.open(what, History::Full)).transpose()?;
     if let (Some(what), Some(opened)) = (what, &mut opened) {
         if replay && !opened.is_saved() {
@@ -27,7 +28,7 @@ pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bo
         return Err(Error::new(why).help(format!("`attnlab train {what}` trains with no screen")));
     }
     let start = Start { slide: own.slide.clone(), variant: common.variant.clone(), replay, ..Start::default() };
-    let farewell = terminal::run(opened.map(|opened| (opened, start)), terminal::theme(own.theme), &common.settings)?;
+    let farewell = terminal::run(opened.map(|opened| (opened, start)), own.theme, &common.settings)?;
     for path in &farewell.kept {
         notice(&format!("the run is kept under recent: {}", path.display()));
     }

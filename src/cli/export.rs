@@ -10,6 +10,7 @@ use crate::inspect::{Measure, Phase, Switches};
 use crate::lesson::{Page, focused_head};
 use crate::run::{Branch, History, Opened, Run, Setup, atomic};
 use crate::scenario::{Axis, Chart, PanelName, Picture, ViewName, Zoom};
+use crate::tokens::Template;
 use crate::train::foremost_head;
 use crate::ui::UiState;
 
@@ -36,6 +37,7 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     let branch = run.named(Some(&name))?[0];
     let mut ui = ui_state(own, &mut run.branches[branch])?;
     let setup = run.branches[branch].setup();
+    let on_its_own = generates(own, setup);
     let input = own.moment.input(setup)?;
     if let Some(text) = setup.input(&input, step)?.notice
         && own.moment.input.is_some()
@@ -52,7 +54,7 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
         branch,
         steering: ui.views.generate.steering(&input, branch),
         input,
-        on_its_own: generates(own),
+        on_its_own,
         needs: ui.needs(&controller.snapshot()),
         ..Request::default()
     });
@@ -62,7 +64,9 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
         check_query(own.query, head.queries.nrows())?;
     }
     let size = own.size.map(|(width, height)| (width.into(), height.into()));
-    let said = export::write(&mut controller, &ui, &own.out, Framing { screen: own.screen, panel: own.panel, size })?;
+    let framing =
+        Framing { screen: own.screen, panel: own.panel, size, site: own.moment.site, layer: own.moment.layer };
+    let said = export::write(&mut controller, &ui, &own.out, framing)?;
     drop(waiting);
     if let Some(Reply::Failed(problem)) = controller.take_replies().pop() {
         return Err(Error::failure(problem));
@@ -71,8 +75,10 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     Ok(status)
 }
 
-fn generates(own: &Export) -> bool {
-    (own.moment.input.is_some() && own.moment.target.is_none()) || view(own) == ViewName::Generate
+/// A pretrained decoder's text is only read.
+fn generates(own: &Export, setup: &Setup) -> bool {
+    let is_answered = setup.tokenizer.template != Template::Continuation;
+    (own.moment.input.is_some() && own.moment.target.is_none() && is_answered) || view(own) == ViewName::Generate
 }
 
 fn picks_a_position(own: &Export) -> bool {
@@ -133,7 +139,7 @@ fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
         return Ok(());
     }
     let site = foremost_head(&heads, &own.moment.selector())?.attention.site;
-    check_query(own.query, setup.grid_size(&input, site, generates(own)).0)
+    check_query(own.query, setup.grid_size(&input, site, generates(own, setup)).0)
 }
 
 /// Brings the chosen branch's other seeds, or with `all` every branch, to its step, and drops the rest.
@@ -165,6 +171,7 @@ fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
             Some(PanelName::Overview) => Zoom::Overview,
             Some(PanelName::Heads) => Zoom::Tiles,
             _ if own.moment.head.is_some() => Zoom::Grid,
+            _ if own.moment.layer.is_some() => Zoom::Tiles,
             _ => Zoom::Heads,
         },
         sort: own.sort,

@@ -10,6 +10,7 @@ mod explain;
 mod explore;
 mod export;
 mod generate;
+mod inputs;
 mod inspect;
 mod list;
 mod opening;

@@ -9,14 +9,17 @@ use crate::error::{Error, Result};
 use crate::pretrained::hub::PREFIX;
 use crate::run::{self, Branch, History, Opened, Progress, Run, Setup};
 use crate::scenario::built_in;
+use crate::terminal;
 
 impl Common {
     /// Opens `what` and prints its notices.
     pub fn open(&self, what: &Path, history: History) -> Result<Opened> {
-        let opened = self.open_downloading(what, history)?;
+        let hidden = hidden_by_a_lesson(what).inspect(|text| notice(text));
+        let mut opened = self.open_downloading(what, history)?;
         for text in &opened.notices {
             notice(text);
         }
+        opened.notices.extend(hidden);
         opened.run.named(self.variant.as_deref())?;
         Ok(opened)
     }
@@ -30,7 +33,9 @@ impl Common {
         };
         loop {
             let waiting = spinner(&format!("reading {typed}"));
-            let opened = run::open_for(what, &self.settings, self.variant.as_deref(), history);
+            let open = || run::open_for(what, &self.settings, self.variant.as_deref(), history);
+            let opened =
+                if self.opens_a_screen { terminal::unless_quit(open, || waiting.finish_and_clear()) } else { open() };
             drop(waiting);
             match opened.as_ref().err().and_then(Error::download) {
                 Some(model) if is_named(model) || download::is_allowed(model) => download::fetch(model)?,
@@ -74,6 +79,12 @@ impl Common {
         }
         Ok((opened, index))
     }
+}
+
+fn hidden_by_a_lesson(what: &Path) -> Option<String> {
+    let name = what.to_str().filter(|name| built_in::source(name).is_some() && what.exists())?;
+    let kind = if what.is_dir() { "folder" } else { "file" };
+    Some(format!("`{name}` is a built-in lesson; for the {kind} of that name, type ./{name}"))
 }
 
 /// Looking at a saved run trains it no further.

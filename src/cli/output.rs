@@ -91,7 +91,9 @@ pub fn notice(text: &str) {
 }
 
 pub fn report(error: &Error) {
-    let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let colour = io::stderr().is_terminal() && !is_dumb && !is_unwanted;
     to_stderr(&error.report(colour));
 }
 

@@ -53,7 +53,9 @@ fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request, last: &In
     setup.check_patches(&request.interventions, &input)?;
     let known = last.map(|last| &last.answer);
     inspection.answer = answer(branch, &request.input, request.steering.clone(), &inspection.hooks, true, known)?;
-    let mode = match (request.on_its_own, needs.gradients) {
+    // Why walks along the answer, so a text that has none given goes on by itself.
+    let is_continued = needs.why.is_some() && inspection.answer.input.answers.is_empty();
+    let mode = match (request.on_its_own || is_continued, needs.gradients) {
         (true, _) => TraceMode::Generating,
         (false, false) => TraceMode::TeacherForcing,
         (false, true) => TraceMode::Gradients,
@@ -86,7 +88,7 @@ fn explain(
     why: &Why,
     last: Option<&Inspection>,
 ) -> Result<Arc<Explanation>> {
-    let subject = inspection.setup.subject_of(&inspection.trace, inspection.answer.input.padding, why)?;
+    let subject = inspection.setup.subject_of(&inspection.trace, &inspection.answer.input, why)?;
     match last.and_then(Inspection::explanation).filter(|known| known.subject == subject) {
         Some(known) => Ok(known.clone()),
         None => branch.checkpoint().explain(subject, &inspection.hooks).map(Arc::new),

@@ -120,11 +120,30 @@ impl Controller {
 
     /// Does one piece of work. Returns how long to wait before the next, or None if nothing is left to do.
     pub fn work(&mut self) -> Option<Duration> {
-        self.try_work().unwrap_or_else(|error| {
+        let outcome = self.try_work();
+        if let Err(error) = self.run.check_weights() {
+            return self.give_up_on_the_weights(&error.to_string());
+        }
+        outcome.unwrap_or_else(|error| {
             self.clock.stop();
             self.reply(Reply::Failed(error.to_string()));
             None
         })
+    }
+
+    /// Nothing that was worked out from a file that has changed can be shown. The run itself stays.
+    fn give_up_on_the_weights(&mut self, problem: &str) -> Option<Duration> {
+        let Inspection { branch, step, .. } = *self.shown;
+        self.clock.stop();
+        self.details = Details::default();
+        self.shown = Arc::new(Inspection {
+            branch,
+            step,
+            problem: Some(problem.into()),
+            ..Inspection::empty(self.shown.setup.clone())
+        });
+        self.reply(Reply::Failed(problem.into()));
+        None
     }
 
     fn try_work(&mut self) -> Result<Option<Duration>> {

@@ -32,8 +32,8 @@ pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
             None => (0..=record.steps()).collect(),
         };
         for &step in steps.range(..=snapshot.step) {
-            let figure = |measure: Measure| match branch.setup.pretrained.as_ref().filter(|own| own.logs(measure)) {
-                Some(pretrained) => pretrained.logged(measure).find(|(at, _)| *at == step).map(|(_, y)| y.to_string()),
+            let figure = |measure: Measure| match branch.setup.pretrained.as_ref().and_then(|own| own.logged(measure)) {
+                Some(logged) => logged.get(&step).map(f64::to_string),
                 None if measure.is_of_steps() => record.metrics(step).map(|metrics| metrics.get(measure).to_string()),
                 None => Some(record.evaluation_at(step)?.get(measure)?.to_string()),
             };

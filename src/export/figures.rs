@@ -5,6 +5,7 @@ use super::{chart, grid, screen};
 use crate::controller::Snapshot;
 use crate::error::Result;
 use crate::inspect::HeadTrace;
+use crate::nn::Site;
 use crate::scenario::{Cells, PanelName, Picture, ViewName};
 use crate::text::{Width, counted, grouped};
 use crate::ui::curves::Plot;
@@ -29,6 +30,9 @@ pub struct Framing {
     pub panel: Option<PanelName>,
     /// In pixels.
     pub size: Option<(f64, f64)>,
+    /// Of all the heads, only those here.
+    pub site: Option<Site>,
+    pub layer: Option<usize>,
 }
 
 impl Framing {
@@ -86,7 +90,7 @@ fn view(snapshot: &Snapshot, ui: &UiState, framing: Framing) -> Drawing {
         _ if !shows_grids(ui) => screen::view_alone(snapshot, ui, framing),
         ViewName::Compare => comparison(screen),
         ViewName::Heads if ui.views.heads.shows_overview(snapshot) => screen::view_alone(snapshot, ui, framing),
-        ViewName::Heads if !ui.views.heads.shows_one_grid(snapshot) => all_heads(screen),
+        ViewName::Heads if !ui.views.heads.shows_one_grid(snapshot) => all_heads(screen, framing),
         ViewName::Train if snapshot.inspection.setup.has_timeline() => {
             page(snapshot, height, |svg| training(svg, screen, room))
         }
@@ -181,11 +185,16 @@ fn training(svg: &mut Svg, screen: Screen, height: f64) {
     }
 }
 
-fn all_heads(screen: Screen) -> Drawing {
+fn all_heads(screen: Screen, Framing { site, layer, .. }: Framing) -> Drawing {
     let heads = &screen.snapshot.inspection.trace.heads;
-    let tiles = Tiles { count: heads.len(), top: TOP };
+    let mut order = sorted_heads(screen.snapshot, screen.selection.sort);
+    order.retain(|&index| {
+        let own = heads[index].id.attention;
+        site.is_none_or(|site| site == own.site) && layer.is_none_or(|layer| layer == own.layer)
+    });
+    let tiles = Tiles { count: order.len(), top: TOP };
     page(screen.snapshot, tiles.bottom(), |svg| {
-        for (slot, index) in sorted_heads(screen.snapshot, screen.selection.sort).into_iter().enumerate() {
+        for (slot, index) in order.into_iter().enumerate() {
             let area = tiles.area(slot);
             head_grid(svg, Area { height: area.height - 18.0, ..area }, screen, &heads[index], Cells::Weights);
             let Caption { pattern, entropy, muted } = Caption::of(screen, index);
@@ -202,6 +211,9 @@ fn comparison(screen: Screen) -> Drawing {
     let snapshot = screen.snapshot;
     let selection = screen.selection;
     let table = compare::table(screen);
+    let widest =
+        |column: usize| table.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..table.first().map_or(0, Vec::len)).map(widest).collect();
     let tiles = Tiles { count: snapshot.inspection.compared.len(), top: TABLE_TOP + 10.0 + LINE * table.len() as f64 };
     page(snapshot, tiles.bottom(), |svg| {
         for (index, wanted) in
@@ -210,26 +222,32 @@ fn comparison(screen: Screen) -> Drawing {
             chart::draw(svg, column(index, 2, TOP, 380.0), &Plot::of_variants(snapshot, selection, wanted, DETAIL));
         }
         for (index, cells) in table.iter().enumerate() {
-            table_row(svg, TABLE_TOP + LINE * index as f64, cells, index == 0);
+            table_row(svg, TABLE_TOP + LINE * index as f64, cells, &widths, index == 0);
         }
         for (index, compared) in snapshot.inspection.compared.iter().enumerate() {
             let name = &snapshot.branches[compared.branch].name;
             match selection.head_in(&compared.trace) {
-                Some(head) => grid::draw(svg, tiles.area(index), name, &GridData::of(head, Cells::Weights)),
+                Some(head) => {
+                    let title = format!("{}: {}", clipped(name, 20), head.id.short_name());
+                    grid::draw(svg, tiles.area(index), &title, &GridData::of(head, Cells::Weights));
+                }
                 None => no_grid(svg, tiles.area(index), &format!("{name}:")),
             }
         }
     })
 }
 
-fn table_row(svg: &mut Svg, y: f64, cells: &[String], is_titles: bool) {
-    const PITCH: f64 = 86.0;
+/// `widths` are the columns', in letters.
+fn table_row(svg: &mut Svg, y: f64, cells: &[String], widths: &[usize], is_titles: bool) {
+    const LETTER: f64 = 8.4;
+    const GAP: f64 = 16.0;
+    const LONGEST_NAME: usize = 26;
     let [name, numbers @ .., description] = cells else { return };
     let colour = if is_titles { GREY } else { INK };
-    svg.text(MARGIN, y, &clipped(name, 26), Font::left(14.0, colour));
-    let mut x = 200.0;
-    for number in numbers {
-        x += PITCH;
+    svg.text(MARGIN, y, &clipped(name, LONGEST_NAME), Font::left(14.0, colour));
+    let mut x = MARGIN + LETTER * widths[0].min(LONGEST_NAME) as f64;
+    for (number, width) in numbers.iter().zip(&widths[1..]) {
+        x += GAP + LETTER * *width as f64;
         svg.text(x, y, number, Font::right(14.0, colour));
     }
     svg.text(x + 24.0, y, &clipped(description, ((WIDTH - x - 30.0) / 7.4) as usize), Font::left(14.0, colour));

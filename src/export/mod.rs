@@ -81,6 +81,7 @@ pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, framing: Fr
             while branch.measure_next_checkpoint() {}
         }
     }
+    controller.run.check_weights()?;
     let snapshot = controller.snapshot();
     if let Some(problem) = snapshot.inspection.problem.as_ref().filter(|_| format.shows_an_input()) {
         return Err(Error::new(problem));

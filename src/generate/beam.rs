@@ -57,7 +57,9 @@ impl Generation<'_> {
         let mut searches: Vec<Search> = wanted.iter().map(|one| Search { picked: one.picked, ..begin(one) }).collect();
         let mut decoder = self.decoder(pass, memory, batch, wanted, self.width());
         loop {
-            let sequences: Vec<Vec<usize>> = searches.iter().flat_map(Search::open_sequences).collect();
+            // One token past the block tells the decoder that its window has begun to slide.
+            let most = self.block.map_or(usize::MAX, |block| block + 1);
+            let sequences: Vec<Vec<usize>> = searches.iter().flat_map(|search| search.open_sequences(most)).collect();
             if sequences.is_empty() {
                 break;
             }
@@ -151,20 +153,29 @@ impl Search<'_> {
         candidates
     }
 
-    /// Those that lead to this place in the last round.
-    fn tokens(&self, mut place: usize) -> Vec<Id> {
-        let mut tokens = Vec::new();
-        for round in self.rounds.iter().rev() {
-            tokens.push(round[place].token);
-            place = round[place].parent;
-        }
+    /// Those that lead to this place in the last round, the last first.
+    fn tokens_back(&self, place: usize) -> impl Iterator<Item = Id> {
+        self.rounds.iter().rev().scan(place, |place, round| {
+            let Candidate { parent, token, .. } = round[*place];
+            *place = parent;
+            Some(token)
+        })
+    }
+
+    fn tokens(&self, place: usize) -> Vec<Id> {
+        let mut tokens: Vec<Id> = self.tokens_back(place).collect();
         tokens.reverse();
         tokens
     }
 
-    fn open_sequences(&self) -> impl Iterator<Item = Vec<usize>> {
-        let generated = |place| self.tokens(place).into_iter().map(|token| token as usize);
-        self.open.iter().map(move |&place| self.prompt.iter().copied().chain(generated(place)).collect())
+    /// The last `most` tokens of each open answer, with its prompt.
+    fn open_sequences(&self, most: usize) -> impl Iterator<Item = Vec<usize>> {
+        self.open.iter().map(move |&place| {
+            let generated = self.tokens_back(place).map(|token| token as usize);
+            let mut sequence: Vec<usize> = generated.chain(self.prompt.iter().rev().copied()).take(most).collect();
+            sequence.reverse();
+            sequence
+        })
     }
 
     /// A finished answer beats any that was cut.

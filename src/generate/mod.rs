@@ -54,7 +54,7 @@ pub struct Wanted<'a> {
 #[derive(Clone, Copy)]
 pub struct Generation<'a> {
     pub model: &'a Model,
-    pub markers: Markers,
+    pub markers: &'a Markers,
     pub decoding: Decoding,
     /// The most tokens in one answer, its `<eos>` included.
     pub max_tokens: usize,

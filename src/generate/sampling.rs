@@ -8,7 +8,7 @@ use crate::tensor::random::Generator;
 use crate::tokens::{Id, Markers};
 
 /// The `count` tokens with the highest logits, the highest first. The lower id wins a tie.
-pub fn likeliest(logits: &[f32], count: usize, markers: Markers) -> Vec<Id> {
+pub fn likeliest(logits: &[f32], count: usize, markers: &Markers) -> Vec<Id> {
     let allowed = (0..logits.len() as Id).filter(|&id| markers.can_be_generated(id));
     let by_logit = |a: &Id, b: &Id| logits[*b as usize].total_cmp(&logits[*a as usize]).then(a.cmp(b));
     allowed.k_smallest_relaxed_by(count.min(logits.len()), by_logit).collect()
@@ -36,7 +36,7 @@ fn normalised(mut shares: Vec<(Id, f64)>) -> Vec<(Id, f64)> {
 
 impl Decoding {
     /// Each token that can be chosen, and its chance: the temperature first, then top-k, then top-p.
-    pub fn chances(&self, logits: &[f32], markers: Markers) -> Vec<(Id, f64)> {
+    pub fn chances(&self, logits: &[f32], markers: &Markers) -> Vec<(Id, f64)> {
         let tokens = match (self.top_k, self.top_p) {
             _ if !self.is_sampling() => return vec![(likeliest(logits, 1, markers)[0], 1.0)],
             (None, None) => (0..logits.len() as Id).filter(|&id| markers.can_be_generated(id)).collect(),

@@ -4,8 +4,8 @@ use super::*;
 use crate::nn::{Cell, ModelConfig, Positions, RnnConfig, TransformerConfig, Wiring};
 use crate::tensor::{Buffers, Span};
 
-const MARKERS: Markers =
-    Markers { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(3), unused: None, other_ends: [None; 3] };
+static MARKERS: Markers =
+    Markers { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(3), unused: None, other_ends: Vec::new() };
 const VOCABULARY: usize = 6;
 const SOURCES: [&[usize]; 3] = [&[4, 5, 2], &[3, 2], &[5, 5, 4, 2]];
 
@@ -57,7 +57,7 @@ impl Case {
     }
 
     fn generation(&self, decoding: Decoding, max_tokens: usize) -> Generation<'_> {
-        Generation { model: &self.model, markers: MARKERS, decoding, max_tokens, block: None, is_shown: false }
+        Generation { model: &self.model, markers: &MARKERS, decoding, max_tokens, block: None, is_shown: false }
     }
 
     fn run(
@@ -82,7 +82,7 @@ impl Case {
         let batch = self.batch(&[source], ids);
         let mut buffers = Buffers::default();
         let mut pass = self.model.pass(&self.weights, &[], &mut buffers);
-        let logits = self.model.forward(&mut pass, &batch).logits;
+        let logits = self.model.forward(&mut pass, &batch);
         let (losses, _) = pass.tape.cross_entropy(logits, batch.labels, 0.0);
         -pass.tape.value(losses).data().iter().copied().map(f64::from).sum::<f64>()
     }
@@ -146,7 +146,7 @@ fn the_temperature_comes_first_then_top_k_then_top_p() {
     let logits = [9.0, 9.0, 0.1_f32.ln(), 0.4_f32.ln(), 0.2_f32.ln(), 0.3_f32.ln()];
     let percents = |temperature, top_k, top_p| {
         let decoding = Decoding { temperature: Some(temperature), top_k, top_p, ..Decoding::default() };
-        let chances = decoding.chances(&logits, MARKERS).into_iter();
+        let chances = decoding.chances(&logits, &MARKERS).into_iter();
         chances.map(|(id, chance)| (id, (100.0 * chance).round() as usize)).collect::<Vec<_>>()
     };
     assert_eq!(percents(1.0, None, None), [(2, 10), (3, 40), (4, 20), (5, 30)]);
@@ -180,7 +180,7 @@ fn past_its_block_the_model_reads_the_latest_tokens() {
     let config =
         TransformerConfig { encoder_layers: 0, positions: Positions::Learned, max_positions: 5, ..transformer() };
     let case = case(&ModelConfig::Transformer(config), 3);
-    let markers = Markers { end: None, unused: Some(2), ..MARKERS };
+    let markers = &Markers { end: None, unused: Some(2), ..MARKERS.clone() };
     let decoding = Decoding { temperature: Some(2.0), ..Decoding::default() };
     let generation = Generation { markers, block: Some(5), is_shown: true, ..case.generation(decoding, 12) };
     let answer = case.answers(&[&[4]], generation).remove(0);
@@ -191,7 +191,7 @@ fn past_its_block_the_model_reads_the_latest_tokens() {
         batch.prefix.push(text[end.saturating_sub(5)..end].iter().copied());
         let mut buffers = Buffers::default();
         let mut pass = case.model.pass(&case.weights, &[], &mut buffers);
-        let wanted = case.model.forward(&mut pass, &batch).logits;
+        let wanted = case.model.forward(&mut pass, &batch);
         assert!(logits.iter().zip(pass.tape.value(wanted).data()).all(|(a, b)| (a - b).abs() < 1e-4));
     }
 }

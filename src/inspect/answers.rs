@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Checkpoint, Input};
 use crate::error::{Error, Result};
-use crate::generate::{Decoding, Generated, Generation, Wanted};
+use crate::generate::{Candidate, Decoding, Generated, Generation, Wanted};
 use crate::limits::{self, MIB};
 use crate::nn::{Hook, Lengths, Padding, Side};
 use crate::tensor::{Buffers, workers};
@@ -41,7 +41,7 @@ impl Checkpoint {
     pub fn generation(&self) -> Generation<'_> {
         Generation {
             model: &self.model,
-            markers: self.tokenizer.markers,
+            markers: &self.tokenizer.markers,
             decoding: self.decoding,
             max_tokens: self.decoding.max_tokens.unwrap_or(self.max_tokens),
             block: self.tokenizer.block(),
@@ -74,7 +74,8 @@ impl Checkpoint {
         let known =
             input.steering.picked.iter().take_while(|&&id| (id as usize) < self.tokenizer.sizes()[Side::Target]);
         let wanted = [Wanted { picked: &known.copied().collect::<Vec<_>>(), ..Wanted::default() }];
-        Ok(self.answer_batch(generation, &[input.source_alone()], input.padding, &wanted, hooks).remove(0))
+        let answer = self.answer_batch(generation, &[input.source_alone()], input.padding, &wanted, hooks).remove(0);
+        self.check_weights().map(|()| answer)
     }
 
     /// In the order they were asked for.
@@ -97,6 +98,7 @@ impl Checkpoint {
         let rounds = sorted.chunks(size * at_once.min(1024));
         let answers = rounds.flat_map(|round| workers::map(round.chunks(size), one_batch)).flatten();
         let answers = places.into_iter().zip(answers).sorted_by_key(|(place, _)| *place);
+        self.check_weights()?;
         answers
             .map(|(_, answer)| if answer.log_probability.is_nan() { Err(self.not_finite()) } else { Ok(answer) })
             .collect()
@@ -124,10 +126,12 @@ impl Checkpoint {
         let rows = generation.width() as f64;
         let may_slide = generation.block.is_some_and(|block| source + generation.max_tokens > block + 1);
         let each = if may_slide { self.model.bytes_per_example(longest) } else { self.model.bytes_per_answer(longest) };
-        let bytes = self.model.bytes_per_prompt(read) + rows * each;
+        // A beam remembers the candidates of every round.
+        let rounds = (size_of::<Candidate>() * generation.room(read.prefix)) as f64;
+        let bytes = self.model.bytes_per_prompt(read) + rows * (each + rounds);
         // The usual greedy answer is allowed for when a run is planned.
         let is_usual = generation.width() == 1 && generation.decoding.max_tokens.is_none();
-        if bytes > limits::MEMORY_BYTES as f64 && !is_usual {
+        if self.model.weight_bytes() + bytes > limits::MEMORY_BYTES as f64 && !is_usual {
             let error = Error::new("generating so would take this model past the memory limit");
             return Err(error.help("use a narrower beam, or a smaller max_tokens"));
         }

@@ -44,6 +44,8 @@ pub struct Checkpoint {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     pub example: Example,
+    /// The source as it was typed, if it was.
+    pub typed: Option<String>,
     /// The targets that count as right. The example's own is one of them, unless there are none.
     pub answers: Vec<Vec<Id>>,
     /// The target was given with the input, and not worked out.
@@ -60,6 +62,11 @@ impl Checkpoint {
         let mut pass = self.model.pass(self.weights.data(), hooks, buffers);
         pass.tape.stored = self.stored.as_deref();
         pass
+    }
+
+    /// Refuses weights whose file has changed: what was computed from them may come from two models, or from none.
+    pub fn check_weights(&self) -> Result<()> {
+        self.stored.as_deref().map_or(Ok(()), StoredWeights::check_unchanged)
     }
 
     fn not_finite(&self) -> Error {
@@ -98,7 +105,8 @@ pub fn check_fits(model: &Model, tokenizer: &Tokenizer, example: &Example, paddi
     }
     let gaps = tokenizer.label_count(example);
     if tokenizer.fills_gaps() && ![0, gaps].contains(&example.target.len()) {
-        let [tokens, gaps] = [counted(example.target.len(), "token"), counted(gaps, "[MASK]")];
+        let mask = tokenizer.mask_token().ok_or_else(|| tokenizer.no_gap())?;
+        let [tokens, gaps] = [counted(example.target.len(), "token"), counted(gaps, mask)];
         return Err(
             Error::new(format!("the target has {tokens}, but the input has {gaps}")).help("give one token for each")
         );
@@ -108,7 +116,7 @@ pub fn check_fits(model: &Model, tokenizer: &Tokenizer, example: &Example, paddi
 
 /// Refuses an input if so many times its training memory would be too much.
 pub fn check_memory(model: &Model, lengths: Lengths, times: f64) -> Result<()> {
-    if times * model.bytes_per_example(lengths) > limits::MEMORY_BYTES as f64 {
+    if model.weight_bytes() + times * model.bytes_per_example(lengths) > limits::MEMORY_BYTES as f64 {
         let tokens = lengths.longer();
         let error = Error::new(format!("an input of {tokens} tokens would take this model past the memory limit"));
         return Err(error.help("use a shorter one"));

@@ -81,7 +81,7 @@ pub struct Patterns {
 
 impl Patterns {
     /// For the batch's example at `index`.
-    pub fn new(site: Site, batch: &Batch, index: usize, example: &Example, markers: Markers) -> Self {
+    pub fn new(site: Site, batch: &Batch, index: usize, example: &Example, markers: &Markers) -> Self {
         let prefix = &batch.prefix.of(index)[..batch.prefix.real[index]];
         let source = batch.source.real.get(index).map(|&real| &batch.source.of(index)[..real]);
         let (queries, keys) = match (site, source) {
@@ -103,7 +103,7 @@ impl Patterns {
         patterns
     }
 
-    fn of_tokens(queries: &[usize], keys: &[usize], site: Site, markers: Markers) -> Self {
+    fn of_tokens(queries: &[usize], keys: &[usize], site: Site, markers: &Markers) -> Self {
         let mut by_query = Vec::new();
         for (query, token) in queries.iter().enumerate() {
             let mut named = Vec::with_capacity(8);

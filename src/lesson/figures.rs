@@ -50,7 +50,9 @@ pub fn figure(run: &mut Run, page: &Page, claim: &Claim) -> Result<f64> {
         Some(INTACT) => mean(own, true)?,
         other => mean(other, false)?,
     };
-    Ok(mean(own, false)? - subtracted)
+    let figure = mean(own, false);
+    run.check_weights()?;
+    Ok(figure? - subtracted)
 }
 
 fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: Vec<Hook>) -> Result<Option<f64>> {

@@ -16,7 +16,7 @@ pub(super) fn figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: &[H
     let checkpoint = branch.checkpoint();
     let mode = if page.on_its_own { TraceMode::Generating } else { TraceMode::TeacherForcing };
     let trace = checkpoint.trace(&input, hooks, mode)?;
-    let subject = setup.subject_of(&trace, input.padding, &page.why())?;
+    let subject = setup.subject_of(&trace, &input, &page.why())?;
     if claim.measure == Measure::Probability {
         return Ok(Some(trace.probabilities[(subject.position, subject.token)]));
     }
@@ -94,5 +94,5 @@ pub(super) fn check_question(page: &Page, setup: &Setup) -> Result<()> {
     let outputs = setup.tokenizer.batch([&input.example], input.padding).labels;
     let mut why = page.why();
     why.position = why.position.min(outputs.len().saturating_sub(1));
-    setup.subject(input.example, &outputs, input.padding, &why).map(drop)
+    setup.subject(input.example.clone(), &outputs, &input, &why).map(drop)
 }

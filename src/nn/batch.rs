@@ -79,6 +79,8 @@ pub struct Sequences {
     pub real: Vec<usize>,
     /// The padding is read as if it were text.
     pub padding_unmasked: bool,
+    /// For BERT: which text of a pair each token is in, 0 or 1.
+    pub segments: Vec<usize>,
 }
 
 impl Sequences {
@@ -94,6 +96,13 @@ impl Sequences {
         self.ids.resize(start + len, pad_id);
         self.spans.push(Span { start, len });
         self.real.push(real);
+    }
+
+    /// Gives the sequence that was pushed last its segments. The separator itself still belongs to the first.
+    pub fn mark_second_segment(&mut self, separator: Option<usize>) {
+        let ids = &self.ids[self.segments.len()..];
+        let last_of_first = ids.iter().position(|&id| Some(id) == separator).unwrap_or(ids.len());
+        self.segments.extend((0..ids.len()).map(|position| usize::from(position > last_of_first)));
     }
 
     pub fn len(&self) -> usize {

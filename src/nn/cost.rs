@@ -3,6 +3,12 @@
 use super::{Lengths, Model, ModelConfig, Positions, RnnConfig, Score, TransformerConfig, Weighting};
 
 impl Model {
+    pub fn weight_bytes(&self) -> f64 {
+        let stored =
+            if let ModelConfig::Transformer(config) = &self.config { config.extras.stored_bytes } else { None };
+        stored.unwrap_or(size_of::<f32>() * self.tensors.len) as f64
+    }
+
     /// About how many bytes one example takes in training, gradients included.
     pub fn bytes_per_example(&self, lengths: Lengths) -> f64 {
         let source = lengths.source as f64;

@@ -141,6 +141,11 @@ impl Pass<'_> {
         if self.hooks_at(at.point).next().is_some() {
             x = self.apply_hooks(at, x);
         }
+        if let (Some(observe), Point::Attention(attention, Stage::Weights), Some(layout)) =
+            (self.observer, at.point, at.layout)
+        {
+            observe(attention, self.tape.value(x), layout);
+        }
         let needed =
             if matches!(at.point, Point::Attention(..)) { Recording::Attention } else { Recording::Everything };
         if self.recording >= needed {

@@ -93,12 +93,6 @@ pub struct Memory {
     states: Var,
 }
 
-pub struct Forward {
-    /// [labels, vocabulary]
-    pub logits: Var,
-    pub memory: Option<Memory>,
-}
-
 impl Model {
     /// `vocabulary` is the number of source tokens and of target tokens.
     pub fn new(config: &ModelConfig, vocabulary: [usize; 2]) -> Self {
@@ -115,11 +109,10 @@ impl Model {
     /// One pass with teacher forcing: at each position the decoder reads the right tokens so far, and predicts the next.
     ///
     /// `batch.prefix.ids` is nanoGPT's `idx`, and `batch.labels` its `targets`. A decoder-only model has no memory.
-    pub fn forward(&self, pass: &mut Pass, batch: &Batch) -> Forward {
+    pub fn forward(&self, pass: &mut Pass, batch: &Batch) -> Var {
         let memory = self.encode(pass, batch);
         let features = self.labelled_features(pass, memory.as_ref(), batch); // [labels, width]
-        let logits = self.logits(pass, features); // [labels, vocabulary]
-        Forward { logits, memory }
+        self.logits(pass, features) // [labels, vocabulary]
     }
 
     pub fn labelled_features(&self, pass: &mut Pass, memory: Option<&Memory>, batch: &Batch) -> Var {

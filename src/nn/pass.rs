@@ -2,9 +2,11 @@
 
 use nalgebra::DMatrix;
 
-use super::{Hook, Model, Point, Recorded, Recording};
+use super::{AttentionId, Hook, Model, Point, Recorded, Recording};
 use crate::tensor::random::Generator;
-use crate::tensor::{Buffers, Matrix, Span, Tape, Var};
+use crate::tensor::{Buffers, Layout, Matrix, Span, Tape, Var};
+
+type Observer<'a> = &'a dyn Fn(AttentionId, &Matrix, &Layout);
 
 pub struct Pass<'a> {
     /// Holds the weights, and every value computed so far.
@@ -13,6 +15,8 @@ pub struct Pass<'a> {
     pub recorded: Vec<Recorded>,
     /// For each stack. The layers before it are skipped, so a hook must patch in what they would have made.
     pub first_layers: [usize; 2],
+    /// Sees each attention's weights as they pass, so that none need be kept.
+    pub observer: Option<Observer<'a>>,
     pub(super) recording: Recording,
     pub(super) hooks: &'a [Hook],
     pub(super) faults: &'a [Hook],
@@ -27,6 +31,7 @@ impl Model {
             tape: Tape::new(weights, buffers),
             recorded: Vec::new(),
             first_layers: [0, 0],
+            observer: None,
             recording: Recording::Nothing,
             hooks,
             faults: &self.faults,

@@ -92,7 +92,7 @@ fn stepping_with_rows_dropped_swapped_and_repeated_equals_reading_everything() {
             let stepped = model.logits(&mut pass, features);
             let whole = batch(&sources, &sequences);
             let mut other = model.pass(weights.data(), &[], &mut other_buffers);
-            let logits = model.forward(&mut other, &whole).logits;
+            let logits = model.forward(&mut other, &whole);
             let wanted = other.tape.gather(logits, whole.prefix.last_rows());
             assert!((pass.tape.value(stepped).to_nalgebra() - other.tape.value(wanted).to_nalgebra()).amax() < 1e-5);
 

@@ -3,28 +3,34 @@
 //! Only JSON and safetensors are read: no pickle, and no code.
 
 mod families;
-mod history;
 pub mod hub;
+mod names;
+mod saved;
 mod settings;
+mod tokenizer;
+mod trainer;
 mod weights;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+pub use names::{model_named, what_to_type};
 
 use crate::error::{Error, Result};
 use crate::inspect::Measure;
 use crate::limits::MIB;
 use crate::nn::{Model, ModelConfig};
-use crate::scenario::{Files, read_limited};
+use crate::scenario::Files;
 use crate::tensor::StoredWeights;
-use crate::tokens::{Id, Markers, PublishedTokenizer, Template, Tokenizer};
-use families::Blueprint;
-use history::Logged;
-use settings::Settings;
-use weights::WeightFiles;
+use crate::tokens::{Id, Tokenizer};
+use trainer::Curves;
 
 const CONFIG: &str = "config.json";
+const GENERATION_CONFIG: &str = "generation_config.json";
 const TOKENIZER: &str = "tokenizer.json";
+const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
+const ADAPTER: &str = "adapter_config.json";
 const JSON_BYTES: usize = 128 * MIB;
 
 pub struct Pretrained {
@@ -34,55 +40,86 @@ pub struct Pretrained {
     pub tokenizer: Arc<Tokenizer>,
     /// What stands in for an empty prompt.
     pub opening: Option<Id>,
+    /// The most tokens that it was made to read.
+    pub length: usize,
     /// Each checkpoint's step and weights, by rising step. A single model is step 0.
     pub steps: Vec<(usize, Arc<StoredWeights>)>,
-    log: Vec<Logged>,
+    curves: Curves,
+    /// A checksum of its config and its tokenizer.
+    settings_checksum: u32,
     pub notices: Vec<String>,
 }
 
-/// Whether this is `hf:OWNER/NAME`, or a folder that might hold a model.
-pub fn is_named(what: &Path) -> bool {
-    what.to_str().is_some_and(|name| name.starts_with(hub::PREFIX)) || what.is_dir()
+fn refuse_adapter(model: &str) -> Error {
+    Error::new(format!("{model} has an adapter ({ADAPTER}), which is not supported"))
+        .help("merge it into the weights with peft's `merge_and_unload()`, and save that model")
+}
+
+fn find_folder(from: &str, files: &mut Files) -> Result<PathBuf> {
+    if let Some(name) = from.strip_prefix(hub::PREFIX) {
+        return hub::cached(name);
+    }
+    let path = files.model_folder(from);
+    let folder = names::folder_of_its_file(&path).unwrap_or(&path);
+    let has_model = [CONFIG, ADAPTER].iter().any(|name| folder.join(name).is_file());
+    if has_model || !trainer::checkpoint_folders(folder).is_empty() {
+        return Ok(folder.into());
+    }
+    let usual = "a model is hf:OWNER/NAME, or a folder with config.json, tokenizer.json and safetensors weights";
+    Err(if folder.is_dir() {
+        Error::new(format!("{} has no {CONFIG}", folder.display())).help(usual)
+    } else {
+        Error::new(format!("{from} is not a folder")).help(what_to_type(from).unwrap_or(usual.into()))
+    })
 }
 
 impl Pretrained {
     /// Never touches the network: a model that is not in the cache gives an error that names its download.
     pub fn open(from: &str, files: &mut Files) -> Result<Self> {
-        let folder = match from.strip_prefix(hub::PREFIX) {
-            Some(name) => hub::cached(name)?,
-            None => files.model_folder(from),
-        };
-        let checkpoints = history::checkpoints(&folder);
-        let (_, last) = checkpoints.last().expect("a folder stands for itself");
-        if !last.join(CONFIG).is_file() {
-            let what = if folder.is_dir() { format!("has no {CONFIG}") } else { "is not a folder".into() };
-            let help = "a model is hf:OWNER/NAME, or a folder with config.json, tokenizer.json and safetensors weights";
-            return Err(Error::new(format!("{from} {what}")).help(help));
+        let root = find_folder(from, files)?;
+        let mut notices = Vec::new();
+        let (saved, curves) = saved::open_all(&root, &mut notices)?;
+        let last = &saved[saved.len() - 1];
+        let blueprint = &last.blueprint;
+        if !blueprint.predicts_tokens() {
+            notices.push("this model has no layer that predicts tokens, so only its attention is shown".into());
         }
-        let mut blueprint = families::read(&Settings::read(&last.join(CONFIG))?)?;
-        let mut notices = blueprint.fit_to(&WeightFiles::open(last)?);
-        let model = Model::new(&ModelConfig::Transformer(blueprint.config.clone()), [blueprint.vocabulary; 2]);
-        let load = |(step, folder): &(usize, PathBuf)| {
-            Ok((*step, Arc::new(WeightFiles::open(folder)?.arrange(&model.tensors, &blueprint)?)))
-        };
-        let steps = checkpoints.iter().map(load).collect::<Result<_>>()?;
         // transformers' Trainer saves the tokenizer only if it was given one, and often just once.
-        let places = checkpoints.iter().rev().map(|(_, folder)| folder.as_path()).chain([folder.as_path()]);
-        let places = places.chain(folder.parent().filter(|_| history::step_of(&folder).is_some()));
+        let places = saved.iter().rev().map(|model| model.folder.as_path()).chain([root.as_path()]);
+        let places = places.chain(root.parent().filter(|_| trainer::step_of(&root).is_some()));
         let missing = || {
             Error::new(format!("{from} has no {TOKENIZER}"))
                 .help("transformers writes one with `tokenizer.save_pretrained(FOLDER)`")
         };
         let path = places.map(|place| place.join(TOKENIZER)).find(|path| path.is_file()).ok_or_else(missing)?;
+        let mut config = blueprint.config.clone();
+        config.extras.stored_bytes = saved.iter().map(|model| model.weights.bytes()).max();
         Ok(Self {
             from: from.into(),
-            model: Arc::new(model),
-            tokenizer: Arc::new(tokenizer(&path, &blueprint)?),
+            length: config.max_positions,
+            model: Arc::new(Model::new(&ModelConfig::Transformer(config), [blueprint.vocabulary; 2])),
+            tokenizer: Arc::new(tokenizer::read(&path, blueprint, &last.folder, &mut notices)?),
             opening: blueprint.opening,
-            steps,
-            log: history::log(&folder, &checkpoints, &mut notices),
+            settings_checksum: checksum(&[&path, &last.folder.join(CONFIG), &last.folder.join(GENERATION_CONFIG)]),
+            steps: saved.into_iter().map(|model| (model.step, Arc::new(model.weights))).collect(),
+            curves,
             notices,
         })
+    }
+
+    /// Of its settings, its steps and its last weights, to tell whether it is still the same model.
+    pub fn fingerprint(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.settings_checksum);
+        let (_, weights) = &self.steps[self.steps.len() - 1];
+        for file in &weights.files {
+            hasher.update(file);
+        }
+        for step in self.saved_steps() {
+            hasher.update(&(step as u64).to_le_bytes());
+        }
+        // Weights that were written over are no longer those that this run showed.
+        hasher.update(&[weights.check_unchanged().is_ok().into()]);
+        hasher.finalize()
     }
 
     pub fn last_step(&self) -> usize {
@@ -93,17 +130,13 @@ impl Pretrained {
         self.steps.iter().map(|(step, _)| *step)
     }
 
-    /// (step, figure), from the Trainer's log.
-    pub fn logged(&self, measure: Measure) -> impl Iterator<Item = (usize, f64)> {
-        self.log.iter().filter_map(move |line| Some((line.step, line.get(measure)?)))
-    }
-
-    pub fn logs(&self, measure: Measure) -> bool {
-        self.logged(measure).next().is_some()
+    /// A measure's figures by step, if the Trainer's log has it.
+    pub fn logged(&self, measure: Measure) -> Option<&BTreeMap<usize, f64>> {
+        self.curves.get(&measure)
     }
 
     pub fn logged_steps(&self) -> impl Iterator<Item = usize> {
-        self.log.iter().map(|line| line.step)
+        self.curves.values().flat_map(BTreeMap::keys).copied()
     }
 
     /// The latest checkpoint at or before this step, or else the first.
@@ -112,19 +145,6 @@ impl Pretrained {
     }
 }
 
-fn tokenizer(path: &Path, blueprint: &Blueprint) -> Result<Tokenizer> {
-    let bytes = read_limited(path, JSON_BYTES)?;
-    let published = PublishedTokenizer::read(&path.display().to_string(), &bytes, blueprint.vocabulary)?;
-    let first_of = |tokens: [&str; 2]| tokens.into_iter().find_map(|token| published.id(token));
-    let template = match blueprint.template {
-        Template::Gaps { .. } if blueprint.config.extras.transforms_features => {
-            Template::Gaps { mask: first_of(["[MASK]", "<mask>"]) }
-        }
-        other => other,
-    };
-    let end = |place: usize| blueprint.ends.get(place).copied();
-    // With no `pad` or `start` here, every token can be generated, as it can in transformers.
-    let unknown = first_of(["[UNK]", "<unk>"]);
-    let markers = Markers { end: end(0), other_ends: [1, 2, 3].map(end), unknown, ..Markers::default() };
-    Ok(Tokenizer::of_published(published, blueprint.vocabulary, markers, template))
+fn checksum(paths: &[&Path]) -> u32 {
+    crc32fast::hash(&paths.iter().flat_map(|path| std::fs::read(path).unwrap_or_default()).collect::<Vec<u8>>())
 }

@@ -11,6 +11,7 @@ use crate::scenario::read_limited;
 use crate::text::{self, excerpt};
 use crate::tokens::Id;
 
+#[derive(Default)]
 pub struct Settings {
     file: String,
     values: Map<String, Value>,
@@ -27,6 +28,16 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 impl Settings {
     pub fn read(path: &Path) -> Result<Self> {
         Ok(Self { file: path.display().to_string(), values: read_json(path)? })
+    }
+
+    /// A file that is not there has no settings.
+    pub fn read_if_there(path: &Path) -> Result<Self> {
+        if path.is_file() { Self::read(path) } else { Ok(Self::default()) }
+    }
+
+    /// Under another name in messages.
+    pub fn called(self, file: &str) -> Self {
+        Self { file: file.into(), ..self }
     }
 
     pub fn refusal(&self, key: &str, why: &str) -> Error {
@@ -70,6 +81,11 @@ impl Settings {
         } else {
             Err(self.refusal(key, "which is not supported"))
         }
+    }
+
+    /// Refuses any value at all.
+    pub fn absent(&self, key: &str) -> Result<()> {
+        if self.get::<Value>(key)?.is_none() { Ok(()) } else { Err(self.refusal(key, "which is not supported")) }
     }
 
     /// One token id or a list of them. Those that the vocabulary lacks could never be generated, and are dropped.

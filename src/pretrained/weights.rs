@@ -1,11 +1,9 @@
 //! A folder's safetensors files, mapped, and each of their tensors put in its place in the model.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use memmap2::Mmap;
 use safetensors::tensor::TensorInfo;
 use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
@@ -15,7 +13,7 @@ use super::settings::read_json;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::nn::{Tensor, Tensors};
-use crate::tensor::{Precision, StoredMatrix, StoredWeights, map_file};
+use crate::tensor::{MappedFile, Precision, StoredMatrix, StoredWeights};
 use crate::text::bytes;
 
 pub const ONE_FILE: &str = "model.safetensors";
@@ -63,7 +61,7 @@ pub fn check_size(model: &str, size: u64) -> Result<()> {
 
 /// A tensor in a file.
 struct FileTensor {
-    file: Arc<Mmap>,
+    file: Arc<MappedFile>,
     /// Of the file's numbers.
     start: usize,
     info: TensorInfo,
@@ -73,15 +71,18 @@ pub struct WeightFiles {
     folder: String,
     /// By their names without any prefix.
     entries: HashMap<String, FileTensor>,
+    files: Vec<Arc<MappedFile>>,
 }
 
 impl WeightFiles {
     pub fn open(folder: &Path) -> Result<Self> {
         let mut entries = HashMap::new();
+        let mut files = Vec::new();
         let mut size = 0;
         for path in file_names(folder)?.iter().map(|name| folder.join(name)) {
             let unreadable = |cause| Error::new(format!("cannot read {}: {cause}", path.display()));
-            let file = File::open(&path).and_then(|file| map_file(&file)).map_err(unreadable)?;
+            let file = Arc::new(MappedFile::open(&path).map_err(unreadable)?);
+            files.push(file.clone());
             size += file.len() as u64;
             check_size(&folder.display().to_string(), size)?;
             let (header, listed) = SafeTensors::read_metadata(&file).map_err(|cause| {
@@ -99,11 +100,16 @@ impl WeightFiles {
                 );
             }
         }
-        Ok(Self { folder: folder.display().to_string(), entries })
+        Ok(Self { folder: folder.display().to_string(), entries, files })
     }
 
     pub fn has(&self, own_name: &str, blueprint: &Blueprint) -> bool {
         self.find(own_name, blueprint).is_ok()
+    }
+
+    /// A tensor of the file whose name starts with one of these.
+    pub fn any_of(&self, starts: &[&str]) -> Option<&String> {
+        self.entries.keys().filter(|name| starts.iter().any(|start| name.starts_with(start))).max()
     }
 
     /// The tensors that stack up to one of the model's, each with its name.
@@ -122,9 +128,12 @@ impl WeightFiles {
     }
 
     pub fn arrange(&self, tensors: &Tensors, blueprint: &Blueprint) -> Result<StoredWeights> {
-        let mut weights = StoredWeights::default();
+        let mut weights = StoredWeights { files: self.files.clone(), ..StoredWeights::default() };
         for tensor in &tensors.list {
-            let parts = self.find(&tensor.name, blueprint)?;
+            // Tied weights are saved once, under either name.
+            let is_tied = blueprint.config.tie_embeddings && tensor.name.ends_with("_embedding.weight");
+            let under_other_name = |error| self.find("output.weight", blueprint).ok().filter(|_| is_tied).ok_or(error);
+            let parts = self.find(&tensor.name, blueprint).or_else(under_other_name)?;
             let mut offset = tensor.param.offset;
             for (&(name, entry), rows) in parts.iter().zip(heights(tensor, parts.len(), blueprint)) {
                 let is_transposed =
@@ -142,7 +151,7 @@ impl WeightFiles {
         Ok(weights)
     }
 
-    /// A vector is a matrix of one line. It may be a table's first.
+    /// A vector is a matrix of one line.
     fn matrix(&self, name: &str, entry: &FileTensor, shape: &[usize], is_transposed: bool) -> Result<StoredMatrix> {
         let FileTensor { file, start, info } = entry;
         let refusal = |what: String| Error::new(format!("in {}, the tensor `{name}` is {what}", self.folder));
@@ -153,9 +162,7 @@ impl WeightFiles {
             other => return Err(refusal(format!("{other:?}")).help("only F32, F16 and BF16 are read")),
         };
         let wanted: Vec<usize> = if is_transposed { shape.iter().rev().copied().collect() } else { shape.into() };
-        let is_first_line =
-            name.contains("token_type") && matches!(info.shape[..], [lines, width] if lines > 0 && [width] == shape);
-        if info.shape != wanted && !is_first_line {
+        if info.shape != wanted {
             return Err(refusal(format!("{:?}, but config.json makes it {wanted:?}", info.shape)));
         }
         let [outputs, inputs] = if let [outputs, inputs] = *shape { [outputs, inputs] } else { [1, shape[0]] };

@@ -63,15 +63,16 @@ impl Setup {
     fn typed(&self, task: &Task, probe: &Probe) -> Result<Input> {
         let (example, notice) = task.read_probe(probe)?;
         let padding = self.model.padding_to(probe.pad_to.unwrap_or(0));
+        let typed = Some(probe.input.clone());
         if probe.target.is_some() {
-            return Ok(Input { notice, ..with_target(task, example, padding) });
+            return Ok(Input { typed, notice, ..with_target(task, example, padding) });
         }
         let mut solutions = task.solve(&example.source);
         // An answer that the model has no positions for is no reason to refuse the input.
         solutions.retain(|solved| check_fits(&self.model, &self.tokenizer, solved, padding).is_ok());
         let answers = solutions.iter().map(|solved| solved.target.clone()).collect();
         let example = solutions.into_iter().next().unwrap_or(example);
-        Ok(Input { example, answers, padding, notice, ..Input::default() })
+        Ok(Input { example, typed, answers, padding, notice, ..Input::default() })
     }
 
     fn batch_row(&self, task: &Task, row: usize, step: usize) -> Result<Input> {

@@ -1,18 +1,14 @@
 //! What a learner has added to a run.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use crate::scenario::Slide;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Journal {
     pub notes: Vec<Note>,
-    #[serde(deserialize_with = "answers_of_any_format")]
     pub answers: Vec<GivenAnswer>,
     /// The one on screen, past the first.
-    #[serde(default)]
     pub slide: Option<usize>,
 }
 
@@ -29,22 +25,6 @@ pub struct GivenAnswer {
     pub question: String,
     /// Empty where the answer was only revealed.
     pub given: String,
-}
-
-/// Format 1 kept them by the question's text alone.
-fn answers_of_any_format<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<GivenAnswer>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged)]
-    enum SavedAnswers {
-        BySlide(Vec<GivenAnswer>),
-        ByQuestion(BTreeMap<String, String>),
-    }
-    Ok(match SavedAnswers::deserialize(reader)? {
-        SavedAnswers::BySlide(answers) => answers,
-        SavedAnswers::ByQuestion(answers) => {
-            answers.into_iter().map(|(question, given)| GivenAnswer { slide: None, question, given }).collect()
-        }
-    })
 }
 
 impl Journal {
@@ -74,7 +54,7 @@ impl Journal {
         let mut taken = Vec::new();
         for answer in self.answers.iter_mut().filter(|answer| moved.contains(&answer.question)) {
             let mut free = (0..slides.len()).filter(|slide| asks(*slide, &answer.question) && !taken.contains(slide));
-            // Format 1 kept only the last answer to a wording.
+            // An answer with no slide is taken for the last one given to its wording.
             answer.slide = if answer.slide.is_some() { free.next() } else { free.next_back() };
             taken.extend(answer.slide);
         }

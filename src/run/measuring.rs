@@ -107,7 +107,7 @@ impl Branch {
         self.measure_until(hooks, padded, None)
     }
 
-    /// None for a worked example, or if the deadline came first. Asked the same again, it goes on where it stopped.
+    /// None for a worked example, for weights that have changed, or if the deadline came first. Asked the same again, it goes on where it stopped.
     pub fn measure_until(
         &mut self,
         hooks: Vec<Hook>,
@@ -132,6 +132,7 @@ impl Branch {
                 return None;
             }
         }
+        checkpoint.check_weights().ok()?;
         let (evaluation, outcomes) = evaluator.finish(asked.step);
         let measured = Arc::new(Measured { evaluation: Arc::new(evaluation), outcomes, conditions: asked });
         if setup.pretrained.is_some() && measured.conditions.hooks.is_empty() {
@@ -158,8 +159,10 @@ impl Branch {
         let Some(step) = next else { return false };
         let mut other = self.split_off(step);
         other.state().step = step;
-        self.record.insert_evaluation(other.intact());
-        true
+        other
+            .measure_with(Vec::new(), true)
+            .map(|measured| self.record.insert_evaluation(measured.evaluation.clone()))
+            .is_some()
     }
 
     /// About `count` states spread over what has been recorded, from the start.

@@ -113,6 +113,11 @@ impl Run {
         is_same_file(own, path) || self.plan.files.came_from(path, folder_of(own))
     }
 
+    /// Refuses to go on if a pretrained model's file has changed since it was opened.
+    pub fn check_weights(&self) -> Result<()> {
+        self.plan.pretrained().flat_map(|model| &model.steps).try_for_each(|(_, weights)| weights.check_unchanged())
+    }
+
     /// Takes over from a run whose scenario has been edited: its journal, and its place under recent.
     pub fn succeed(&mut self, earlier: Self) {
         self.journal = earlier.journal;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{History, Plan, Run, file};
 use crate::error::{Error, Result};
-use crate::scenario::{Document, Files, Scenario, Source, built_in, ending, read_limited};
+use crate::scenario::{Document, Files, Scenario, Source, built_in, ending, in_any_form, read_limited};
 use crate::task::{as_flags, scenario_for_data};
 use crate::{limits, pretrained};
 
@@ -40,22 +40,22 @@ pub fn open_for(what: &Path, settings: &[String], variant: Option<&str>, history
     let name = what.to_string_lossy();
     let files = Files::in_folder(what.parent().unwrap_or(Path::new("")));
     let mut scenario_path = None;
+    let what = &in_any_form(what);
+    if let Some(model) = pretrained::model_named(what).filter(|_| built_in::source(&name).is_none()) {
+        return open_model(&model.to_string_lossy(), settings, history);
+    }
     let source = match (built_in::source(&name), ending(what).as_str()) {
         (Some(source), _) => source,
-        _ if pretrained::is_named(what) => return open_model(&name, settings, history),
-        (_, "") if !what.exists() => {
-            return Err(Error::new(format!("`{name}` is neither a built-in scenario nor a file"))
-                .suggest(&name, built_in::names()));
+        (_, ending) if !what.exists() && (ending.is_empty() || pretrained::what_to_type(&name).is_some()) => {
+            let error = Error::new(format!("`{name}` is neither a built-in scenario nor a file"));
+            return Err(match pretrained::what_to_type(&name) {
+                Some(advice) => error.help(advice),
+                None => error.suggest(&name, built_in::names()),
+            });
         }
         _ if file::is_named_as_run(what) || file::looks_saved(what) => {
-            let run = file::load(what, history)?;
-            return Ok(Opened {
-                run,
-                scenario_path,
-                saved_path: Some(what.into()),
-                is_bare: false,
-                notices: Vec::new(),
-            });
+            let (run, notices) = file::load(what, history)?;
+            return Ok(Opened { run, scenario_path, saved_path: Some(what.into()), is_bare: false, notices });
         }
         _ if is_scenario_file(what) || reads_like_a_scenario(what) => {
             scenario_path = Some(what.into());

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::setup::row_labels;
 use super::{Setup, memory};
 use crate::error::{Error, Result};
 use crate::nn::Model;
+use crate::pretrained::Pretrained;
 use crate::scenario::{Document, Files, Scenario, Source};
 use crate::task::TaskBuilder;
 
@@ -63,6 +65,11 @@ impl Plan {
             left_out,
             notices: notices.into_iter().collect(),
         })
+    }
+
+    /// Each pretrained model that a variant runs.
+    pub fn pretrained(&self) -> impl Iterator<Item = &Pretrained> {
+        self.setups.iter().filter_map(|setup| setup.pretrained.as_deref()).unique_by(|model| &model.from)
     }
 
     /// The same scenario and data with more settings.

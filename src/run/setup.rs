@@ -52,7 +52,12 @@ impl Setup {
         let (model, tokenizer, task) = if let Some(pretrained) = &pretrained {
             notices.extend(pretrained.notices.iter().cloned());
             let room = pretrained.model.config.position_limit().unwrap_or(usize::MAX).min(limits::POSITIONS);
-            let reader = Reader { tokenizer: pretrained.tokenizer.clone(), opening: pretrained.opening, room };
+            let reader = Reader {
+                tokenizer: pretrained.tokenizer.clone(),
+                opening: pretrained.opening,
+                room,
+                length: pretrained.length.min(room),
+            };
             let task = reader.task(scenario.task.as_ref(), files).map_err(|error| error.under("task"))?;
             (pretrained.model.clone(), reader.tokenizer, Some(Arc::new(task)))
         } else {
@@ -166,7 +171,9 @@ impl Setup {
     pub fn check_has_answers(&self) -> Result<()> {
         match &self.task {
             None => Err(Error::new("a worked example has no validation examples")),
-            Some(task) if task.is_text => Err(Error::new("a text has no right answer, so there are no wrong ones")),
+            Some(task) if task.is_text && task.reader().is_none() => {
+                Err(Error::new("a text has no right answer, so there are no wrong ones"))
+            }
             Some(task) if task.validation.iter().all(|held| held.answers.is_empty()) => {
                 Err(Error::new("what this model is measured on has no right answers, so there are no wrong ones"))
             }

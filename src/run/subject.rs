@@ -5,20 +5,20 @@ use itertools::Itertools;
 use super::Setup;
 use crate::error::{Error, Result};
 use crate::inspect::{Input, Subject, Trace, Why};
-use crate::nn::{Padding, Side};
+use crate::nn::Side;
 use crate::scenario::Intervention;
 use crate::text::counted;
 use crate::tokens::{Example, Id};
 
 impl Setup {
     /// About one of a trace's output tokens. A position past the end is the last.
-    pub fn subject_of(&self, trace: &Trace, padding: Padding, why: &Why) -> Result<Subject> {
+    pub fn subject_of(&self, trace: &Trace, input: &Input, why: &Why) -> Result<Subject> {
         let position = why.position.min(trace.output_ids.len().saturating_sub(1));
-        self.subject(trace.example.clone(), &trace.output_ids, padding, &Why { position, ..why.clone() })
+        self.subject(trace.example.clone(), &trace.output_ids, input, &Why { position, ..why.clone() })
     }
 
     /// `outputs` is what the example's positions predict.
-    pub fn subject(&self, mut example: Example, outputs: &[usize], padding: Padding, why: &Why) -> Result<Subject> {
+    pub fn subject(&self, mut example: Example, outputs: &[usize], input: &Input, why: &Why) -> Result<Subject> {
         if self.is_worked() {
             return Err(Error::new("a worked example ends at its context, so it has no token to explain"));
         }
@@ -26,9 +26,10 @@ impl Setup {
         let Some(&token) = outputs.get(position) else {
             let tokens = outputs.iter().map(|&id| id as Id).collect::<Vec<_>>();
             return Err(match outputs.len() {
-                0 if self.tokenizer.fills_gaps() => {
-                    Error::new("the input has no [MASK], so there is no token to explain")
-                }
+                0 => match self.tokenizer.mask_token() {
+                    Some(mask) => Error::new(format!("the input has no {mask}, so there is no token to explain")),
+                    None => self.tokenizer.no_gap(),
+                },
                 count => Error::new(format!(
                     "there is no position {position}: the answer has {}, counted from 0: {}",
                     counted(count, "token"),
@@ -41,13 +42,14 @@ impl Setup {
         if self.pretrained.is_some() && !self.tokenizer.fills_gaps() {
             example.target.truncate(position + 1);
         }
-        let against = why.against.as_deref().map(|text| self.rival(text, position)).transpose();
+        let prompt = input.typed.clone().unwrap_or_else(|| self.tokenizer.source_text(&example));
+        let against = why.against.as_deref().map(|text| self.rival(&prompt, &example, text, position)).transpose();
         let other = why.patch_from.as_deref().map(|text| self.other_source(text, &example)).transpose();
         let other =
             other.map_err(|error| error.under("patch_from"))?.map(|source| Example { source, ..example.clone() });
         Ok(Subject {
             example,
-            padding,
+            padding: input.padding,
             position,
             token,
             against: against.map_err(|error| error.under("against"))?,
@@ -56,8 +58,12 @@ impl Setup {
     }
 
     /// The text's token at this position, or its only one.
-    fn rival(&self, text: &str, position: usize) -> Result<usize> {
-        let (mut ids, unknown) = self.tokenizer.read(Side::Target, text);
+    fn rival(&self, prompt: &str, example: &Example, text: &str, position: usize) -> Result<usize> {
+        let (mut source, _) = self.tokenizer.read(Side::Source, prompt)?;
+        let after_the_prompt = self.tokenizer.read_target(prompt, &mut source, text)?;
+        // It must follow the very tokens that the answer follows.
+        let (mut ids, unknown) =
+            if source == example.source { after_the_prompt } else { self.tokenizer.read(Side::Target, text)? };
         if let Some(token) = unknown.first() {
             return Err(Error::new(format!("\"{token}\" is not in the vocabulary, so it has no logit")));
         }
@@ -81,7 +87,8 @@ impl Setup {
             )));
         }
         if !other.iter().zip(&example.source).all(|(a, b)| self.tokenizer.is_gap(*a) == self.tokenizer.is_gap(*b)) {
-            return Err(Error::new(format!("patching needs each [MASK] in the same place: ({own}) and ({theirs})")));
+            let mask = self.tokenizer.mask_token().unwrap_or_default();
+            return Err(Error::new(format!("patching needs each {mask} in the same place: ({own}) and ({theirs})")));
         }
         Ok(other)
     }

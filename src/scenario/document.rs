@@ -21,7 +21,9 @@ pub struct Source {
 impl Source {
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         // YAML would end a line at the first three. The no-break space comes with text copied from a web page.
-        let text = text::decode(name, bytes)?.replace(['\u{85}', '\u{2028}', '\u{2029}', '\u{A0}'], " ");
+        // To YAML, any CR ends a line.
+        let text =
+            text::decode(name, bytes)?.replace('\r', "\n").replace(['\u{85}', '\u{2028}', '\u{2029}', '\u{A0}'], " ");
         Ok(Self { name: name.into(), text: with_whole_characters(text) })
     }
 }

@@ -5,9 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Guesses, Reading, ReadingKeys};
+use super::{ReadingKeys, Rows};
 use crate::error::{Error, Result};
 use crate::limits::MIB;
+use crate::text::composed;
 
 #[derive(Clone, Debug, Default)]
 pub struct Files {
@@ -15,9 +16,8 @@ pub struct Files {
     folder: Option<PathBuf>,
     /// By the name that the scenario gives.
     pub kept: BTreeMap<String, Arc<Vec<u8>>>,
-    /// How each data file has been read.
-    pub readings: Vec<(ReadingKeys, Reading)>,
-    pub guesses: Guesses,
+    /// Each data file as it was read.
+    pub rows: Vec<(ReadingKeys, Arc<Rows>)>,
     /// Where each folder of a pretrained model was found. Its files are never kept.
     pub models: BTreeMap<String, PathBuf>,
 }
@@ -36,13 +36,27 @@ impl Files {
     pub fn came_from(&self, path: &Path, beside: &Path) -> bool {
         let folders = self.folder.as_deref().map_or(vec![Path::new(""), beside], |folder| vec![folder]);
         self.kept.iter().any(|(name, bytes)| {
-            folders.iter().any(|folder| is_same_file(&folder.join(name), path)) || holds(path, bytes)
+            folders.iter().any(|folder| is_same_file(&in_any_form(&folder.join(name)), path)) || holds(path, bytes)
         })
     }
 
     pub fn model_folder(&mut self, name: &str) -> PathBuf {
-        let path = self.folder.clone().unwrap_or_default().join(name);
+        let path = in_any_form(&self.folder.clone().unwrap_or_default().join(name));
         self.models.entry(name.into()).or_insert_with(|| std::path::absolute(&path).unwrap_or(path)).clone()
+    }
+
+    /// Reads them only the first time.
+    pub fn rows(
+        &mut self,
+        keys: ReadingKeys,
+        read: impl FnOnce(&ReadingKeys, &mut Self) -> Result<Rows>,
+    ) -> Result<Arc<Rows>> {
+        if let Some((_, rows)) = self.rows.iter().find(|(known, _)| *known == keys) {
+            return Ok(rows.clone());
+        }
+        let rows = Arc::new(read(&keys, self)?);
+        self.rows.push((keys, rows.clone()));
+        Ok(rows)
     }
 
     pub fn read(&mut self, name: &str, limit: usize) -> Result<Arc<Vec<u8>>> {
@@ -54,6 +68,17 @@ impl Files {
         self.kept.insert(name.into(), bytes.clone());
         Ok(bytes)
     }
+}
+
+/// A name's accents may be composed or apart, as macOS writes them. Both look alike, so either finds the other.
+pub fn in_any_form(path: &Path) -> PathBuf {
+    let is_lost = !path.as_os_str().is_ascii() && path.symlink_metadata().is_err();
+    let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| is_lost) else { return path.into() };
+    let folder = in_any_form(folder);
+    let form = |name: &std::ffi::OsStr| composed(name.to_string_lossy().into_owned());
+    let entries = std::fs::read_dir(folder_of(&folder.join(name))).into_iter().flatten().flatten();
+    let found = entries.map(|entry| entry.file_name()).find(|other| form(other) == form(name));
+    folder.join(found.as_deref().unwrap_or(name))
 }
 
 /// A whole file, unless it is longer than `limit`.
@@ -69,7 +94,7 @@ pub fn read_limited(path: &Path, limit: usize) -> Result<Vec<u8>> {
             _ => error,
         }
     };
-    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let file = std::fs::File::open(in_any_form(path)).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len();
     if size > limit as u64 {
         return Err(too_long(format!("{:.1} MiB ({size} bytes)", size as f64 / MIB as f64)));

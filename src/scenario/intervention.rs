@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::ShortOr;
 use crate::error::{Result, require};
@@ -17,10 +18,35 @@ named! {
 
 /// A head by what it does, since its number changes with the seed.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, remote = "Self")]
+#[schemars(rename = "HeadRole")]
 pub struct HeadRole {
     pub most: Option<Measure>,
     pub least: Option<Measure>,
+}
+
+/// Left to itself, serde would read a list as the two fields in turn.
+impl<'de> Deserialize<'de> for HeadRole {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        struct OnlyABlock;
+        impl<'de> Visitor<'de> for OnlyABlock {
+            type Value = HeadRole;
+
+            fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                out.write_str("one head's number, or a role such as {most: previous_token}")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, _: A) -> Result<HeadRole, A::Error> {
+                let message = "is a list, but takes one number, or a role such as {most: previous_token}";
+                Err(de::Error::custom(format!("{message}; for several heads, give each its own entry")))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<HeadRole, A::Error> {
+                HeadRole::deserialize(de::value::MapAccessDeserializer::new(entries))
+            }
+        }
+        reader.deserialize_any(OnlyABlock)
+    }
 }
 
 /// Which heads are meant. A part left out means all.

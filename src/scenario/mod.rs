@@ -8,6 +8,7 @@ mod model;
 mod names;
 mod node;
 mod reading;
+mod rows;
 mod schema;
 mod shorthand;
 mod task;
@@ -25,12 +26,13 @@ use serde::de::IgnoredAny;
 
 pub use crate::ui::ViewName;
 pub use document::{Document, Source};
-pub use files::{Files, ending, folder_of, is_same_file, read_limited};
+pub use files::{Files, ending, folder_of, in_any_form, is_same_file, read_limited};
 pub use intervention::*;
 pub use lesson::*;
 pub use model::{ModelSpec, TypedNumber};
 pub use names::*;
-pub use reading::*;
+pub use reading::{ColumnNames, MOST_JOINED, ReadingKeys, Separator, SeparatorName};
+pub use rows::Rows;
 pub use schema::schema;
 pub use shorthand::{Numbers, ShortOr, WordOr, scalar};
 pub use task::*;
@@ -156,6 +158,7 @@ impl Scenario {
             });
         };
         task.check().map_err(|error| error.under("task"))?;
+        within("task.block", task.pairs().and_then(|spec| spec.block).unwrap_or(1), 1, limits::TOKENS)?;
         require(
             !matches!(task, TaskSpec::Text(_)) || self.model.config().is_some_and(|config| config.is_decoder_only()),
             "task.kind",

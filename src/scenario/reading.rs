@@ -1,4 +1,4 @@
-//! How a data file is read: what a scenario asks for, and what was settled. A saved run keeps both.
+//! How a scenario asks for a data file to be read.
 
 use serde::{Deserialize, Serialize};
 
@@ -55,71 +55,28 @@ impl From<Separator> for String {
     }
 }
 
-/// A file, and every key of a task that bears on how it is read. None is `auto`.
+/// A file, and all that bears on how it is read. None is `auto`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReadingKeys {
     pub file: String,
+    /// A second file, which has the target of each of the first one's lines.
+    pub targets: Option<String>,
     pub is_text: bool,
     /// For each side, positions or names.
     pub columns: Option<Vec<Vec<String>>>,
     pub separator: Separator,
     pub header: Option<bool>,
     pub quotes: Option<bool>,
+    /// For held-out data: the columns that the model trains on.
+    pub trained_on: ColumnNames,
 }
 
-/// All that was guessed about a file. With this, reading it takes no guess.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
-    pub format: Format,
-    /// The rows before this one are a title and a header.
-    pub first_row: usize,
-    /// Each column's, where they have any.
-    pub names: Vec<String>,
-    /// The source's and the target's. Text has no source.
-    pub columns: [Vec<usize>; 2],
-    /// A row with more fields is refused.
-    pub most_fields: Option<usize>,
-}
+/// The source's and the target's, as a header has them. Empty where there is none.
+pub type ColumnNames = [Vec<String>; 2];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Format {
-    Lines,
-    Separated(Dialect),
-    Json(JsonShape),
-}
-
-/// One way of cutting text into cells.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Dialect {
-    pub separator: Separator,
-    pub quoting: bool,
-    /// Those at the top that are blank, or speak of the file.
-    pub skipped_lines: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum JsonShape {
-    /// An array or an object on each line, or one long array of them.
-    Records,
-    /// Records that hold a conversation.
-    Chats,
-    /// `{source: target}`
-    Dictionary,
-    /// `{column: {row: cell}}`, as pandas writes it, or `{column: [cell]}`.
-    ByColumn,
-    /// `{row: {column: cell}}`
-    ByRow,
-    /// `[text]`
-    List,
-}
-
-/// Which guesses are made about a file whose reading is not known.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Guesses {
-    /// A run of format 1 stored no reading, so it gets the guesses that it was trained on.
-    OfFormat1,
-    #[default]
-    Current,
+impl ReadingKeys {
+    /// As messages call it.
+    pub fn name(&self) -> String {
+        self.targets.as_ref().map_or_else(|| self.file.clone(), |targets| format!("{} and {targets}", self.file))
+    }
 }

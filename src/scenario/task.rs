@@ -8,7 +8,9 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use super::typed::split_by_comma;
-use super::{IdleKey, MOST_JOINED, ReadingKeys, Separator, SeparatorName, ShortOr, WordOr, below_one, idle, within};
+use super::{
+    ColumnNames, IdleKey, MOST_JOINED, ReadingKeys, Separator, SeparatorName, ShortOr, WordOr, below_one, idle, within,
+};
 use crate::error::{Result, require};
 use crate::limits;
 use crate::tokens::Tokens;
@@ -258,9 +260,15 @@ impl PairsSpec {
         }
     }
 
-    pub fn reading_keys(&self, file: &str, is_text: bool) -> ReadingKeys {
+    pub fn reading_keys(&self, file: &DataFile, is_text: bool, trained_on: &ColumnNames) -> ReadingKeys {
+        let (file, targets) = match file.clone() {
+            ShortOr::Short(table) => (table, None),
+            ShortOr::Full(Sides { source, target }) => (source, Some(target)),
+        };
         ReadingKeys {
-            file: file.into(),
+            file,
+            targets,
+            trained_on: trained_on.clone(),
             is_text,
             columns: self.columns.as_ref().map(|sides| sides.iter().map(|side| side.listed().to_vec()).collect()),
             separator: self.separator.clone(),
@@ -275,7 +283,8 @@ impl PairsSpec {
             "give `file` or `examples`, not both".into()
         })?;
         within("max_length", self.max_length, 1, limits::TOKENS)?;
-        within("block", self.block.unwrap_or(1), 1, limits::TOKENS)?;
+        // The limit depends on the model.
+        within("block", self.block.unwrap_or(1), 1, usize::MAX)?;
         require(self.block.is_none() || sides == 1, "block", || "is for `kind: text`".into())?;
         within("vocabulary", self.vocabulary.value().unwrap_or(1), 1, limits::VOCABULARY)?;
         below_one("valid", self.valid)?;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::data;
-use super::gather::{Gatherer, Texts};
+use super::gather::Gatherer;
 use crate::error::{Error, Result};
 use crate::nn::Side;
-use crate::scenario::{DataFile, Files, PairsSpec};
+use crate::scenario::{Files, PairsSpec, Rows};
+use crate::text::tidy;
 use crate::tokens::{Example, Id, Splitter, Subwords, Template, Tokenizer, Tokens, Vocabulary};
 
 /// How many subwords are learned where `vocabulary` gives no number.
@@ -20,7 +21,9 @@ pub struct Corpus {
     ids: [Vec<Id>; 2],
     /// Where each pair ends in them.
     ends: Vec<[u32; 2]>,
-    as_read: Texts,
+    /// The training file, and which of its rows each pair is.
+    rows: Arc<Rows>,
+    places: Vec<u32>,
     /// The pairs from here on are held out: those of `valid_file`, or of a test set.
     pub own: usize,
     pub is_text: bool,
@@ -32,12 +35,13 @@ impl Corpus {
         let under =
             |key: &'static str| move |error: Error| if error.key().is_empty() { error.under(key) } else { error };
         let key = if spec.file.is_some() { "file" } else { "examples" };
-        let splitters = splitters(spec, is_text, joined, files).map_err(under(key))?;
-        let mut gatherer = Gatherer::new(spec, is_text, joined, splitters);
-        gatherer.gather(spec.file.as_ref(), 1, files).map_err(under(key))?;
+        let rows = data::own_rows(spec, is_text, files).map_err(under(key))?;
+        let mut gatherer = Gatherer::new(spec, is_text, joined, splitters(spec, is_text, joined, &rows));
+        gatherer.gather(&rows, 1).map_err(under(key))?;
         let own = gatherer.ends.len();
-        if spec.valid_file.is_some() {
-            gatherer.gather(spec.valid_file.as_ref(), 0, files).map_err(under("valid_file"))?;
+        if let Some(file) = &spec.valid_file {
+            let held_out = data::held_out_rows(spec, file, is_text, &rows.columns, files);
+            held_out.and_then(|held_out| gatherer.gather(&held_out, 0)).map_err(under("valid_file"))?;
         }
         let source = vocabulary(&mut gatherer, Side::Source, spec)?;
         let target = if joined { source.clone() } else { vocabulary(&mut gatherer, Side::Target, spec)? };
@@ -47,20 +51,26 @@ impl Corpus {
             (_, false, true) => Template::DecoderOnly,
             (_, false, false) => Template::EncoderDecoder,
         };
-        Ok(Self::of(gatherer, [source, target], template, own))
+        Ok(Self::of(gatherer, rows, [source, target], template, own))
     }
 
-    /// A file that a model has not seen, all held out. Tokens that are new to the model become rare ones.
-    pub fn unseen(spec: &PairsSpec, file: &DataFile, tokenizer: &Tokenizer, files: &mut Files) -> Result<Self> {
+    /// Rows that a model has not seen, all held out. Tokens that are new to the model become rare ones.
+    pub fn unseen(spec: &PairsSpec, sets: &[Arc<Rows>], tokenizer: &Tokenizer) -> Result<Self> {
         let mut gatherer = Gatherer::new(spec, tokenizer.is_text(), false, tokenizer.splitters.clone());
-        gatherer.gather(Some(file), 0, files)?;
+        sets.iter().try_for_each(|rows| gatherer.gather(rows, 0))?;
         let seen = |side: Side| gatherer.seen[side].keys().map(|token| token.as_str());
         let vocabularies = Side::BOTH.map(|side| Arc::new(tokenizer.vocabularies[side].with_rare(seen(side))));
-        Ok(Self::of(gatherer, vocabularies, tokenizer.template, 0))
+        Ok(Self::of(gatherer, Arc::default(), vocabularies, tokenizer.template, 0))
     }
 
-    fn of(gatherer: Gatherer, vocabularies: [Arc<Vocabulary>; 2], template: Template, own: usize) -> Self {
-        let Gatherer { splitters, tables, seen, mut ids, ends, as_read, notices, .. } = gatherer;
+    fn of(
+        gatherer: Gatherer,
+        rows: Arc<Rows>,
+        vocabularies: [Arc<Vocabulary>; 2],
+        template: Template,
+        own: usize,
+    ) -> Self {
+        let Gatherer { splitters, tables, seen, mut ids, ends, places, notices, .. } = gatherer;
         for (side, ids) in Side::BOTH.into_iter().zip(&mut ids) {
             let final_ids: Vec<Id> = seen[tables[side]].keys().map(|token| vocabularies[side].id(token)).collect();
             for id in ids.iter_mut() {
@@ -68,15 +78,16 @@ impl Corpus {
             }
         }
         let tokenizer = Arc::new(Tokenizer::new(vocabularies, splitters, template));
-        Self { is_text: tokenizer.is_text(), tokenizer, ids, ends, as_read, own, notices }
+        Self { is_text: tokenizer.is_text(), tokenizer, ids, ends, rows, places, own, notices }
     }
 
     pub fn len(&self) -> usize {
         self.ends.len()
     }
 
+    /// A training pair, before tokens and lower case.
     pub fn as_read(&self, pair: usize) -> [String; 2] {
-        self.as_read.pair(pair)
+        self.rows.iter().nth(self.places[pair] as usize).map(|(_, sides)| sides.map(tidy)).unwrap_or_default()
     }
 
     pub fn side(&self, pair: usize, side: Side) -> &[Id] {
@@ -93,8 +104,8 @@ impl Corpus {
     }
 }
 
-/// Where a side is cut into subwords, the training file is read once more to learn them.
-fn splitters(spec: &PairsSpec, is_text: bool, joined: bool, files: &mut Files) -> Result<[Splitter; 2]> {
+/// Where a side is cut into subwords, they are learned from these rows.
+fn splitters(spec: &PairsSpec, is_text: bool, joined: bool, rows: &Rows) -> [Splitter; 2] {
     let keeps_lines = spec.block.is_some();
     let mut splitters =
         spec.tokens().map(|tokens| Splitter { lowercase: spec.lowercase, keeps_lines, ..Splitter::new(tokens) });
@@ -103,21 +114,17 @@ fn splitters(spec: &PairsSpec, is_text: bool, joined: bool, files: &mut Files) -
     }
     let learners = Vec::from_iter(Side::BOTH.into_iter().filter(|&side| splitters[side].tokens == Tokens::Subwords));
     if learners.is_empty() {
-        return Ok(splitters);
+        return splitters;
     }
     let table = |side| if joined { Side::Source } else { side };
     let mut words: [HashMap<String, u64>; 2] = Default::default();
-    // On a copy, so that the real reading is still the first, and gives its notices.
-    let mut copy = files.clone();
-    data::read(spec, spec.file.as_ref(), is_text, &mut copy, &mut Vec::new(), &mut |_, texts| {
+    for (_, texts) in rows.iter() {
         for &side in &learners {
             for word in splitters[side].split(&splitters[side].prepare(texts[side])) {
                 *words[table(side)].entry(word.into()).or_default() += 1;
             }
         }
-        Ok(())
-    })?;
-    files.kept = copy.kept;
+    }
     if keeps_lines {
         words[Side::Source].extend([("\n".into(), 1), (" ".into(), 1)]);
     }
@@ -126,7 +133,7 @@ fn splitters(spec: &PairsSpec, is_text: bool, joined: bool, files: &mut Files) -
     for side in learners {
         splitters[side].subwords = Some(learned[table(side)].clone());
     }
-    Ok(splitters)
+    splitters
 }
 
 fn vocabulary(gatherer: &mut Gatherer, table: Side, spec: &PairsSpec) -> Result<Arc<Vocabulary>> {

@@ -3,34 +3,13 @@
 use compact_str::CompactString;
 use indexmap::IndexMap;
 
-use super::data::{self, LeftOut};
+use super::data::LeftOut;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::nn::Side;
-use crate::scenario::{DataFile, Files, PairsSpec};
-use crate::text::{grouped, tidy};
+use crate::scenario::{PairsSpec, Rows};
+use crate::text::grouped;
 use crate::tokens::{Id, Splitter, too_many};
-
-/// Each pair's two sides, before tokens and lower case.
-#[derive(Default)]
-pub struct Texts {
-    all: String,
-    ends: Vec<usize>,
-}
-
-impl Texts {
-    fn push(&mut self, sides: [&str; 2]) {
-        for side in sides {
-            self.all += side;
-            self.ends.push(self.all.len());
-        }
-    }
-
-    pub fn pair(&self, pair: usize) -> [String; 2] {
-        let start = |index: usize| index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        [2 * pair, 2 * pair + 1].map(|index| tidy(&self.all[start(index)..self.ends[index]]))
-    }
-}
 
 /// Ids are in order of first sight. A running text is one pair, with no source.
 pub struct Gatherer<'a> {
@@ -45,7 +24,8 @@ pub struct Gatherer<'a> {
     pub ids: [Vec<Id>; 2],
     /// Where each pair ends in them.
     pub ends: Vec<[u32; 2]>,
-    pub as_read: Texts,
+    /// Which of its file's rows each pair is.
+    pub places: Vec<u32>,
     pub notices: Vec<String>,
 }
 
@@ -53,23 +33,19 @@ impl<'a> Gatherer<'a> {
     /// With `joined`, both sides are counted together.
     pub fn new(spec: &'a PairsSpec, is_text: bool, joined: bool, splitters: [Splitter; 2]) -> Self {
         let tables = [Side::Source, if joined { Side::Source } else { Side::Target }];
-        let (seen, ids, ends, as_read, notices) = Default::default();
-        Self { spec, is_text, splitters, tables, seen, ids, ends, as_read, notices }
+        let (seen, ids, ends, places, notices) = Default::default();
+        Self { spec, is_text, splitters, tables, seen, ids, ends, places, notices }
     }
 
     /// `weight` is what each token adds to its count: 0 for held-out data.
-    pub fn gather(&mut self, file: Option<&DataFile>, weight: u64, files: &mut Files) -> Result<()> {
-        if self.spec.block.is_some() { self.running_text(file, weight, files) } else { self.rows(file, weight, files) }
+    pub fn gather(&mut self, rows: &Rows, weight: u64) -> Result<()> {
+        self.notices.extend(rows.notices.iter().map(|notice| format!("{}: {notice}", rows.name)));
+        if self.spec.block.is_some() { self.running_text(rows, weight) } else { self.pairs(rows, weight) }
     }
 
-    fn running_text(&mut self, file: Option<&DataFile>, weight: u64, files: &mut Files) -> Result<()> {
-        let mut notices = Vec::new();
-        let (name, text) = data::read_whole(self.spec, file, files, &mut notices)?;
-        self.notices.extend(notices.into_iter().map(|notice| format!("{name}: {notice}")));
-        let mut first_lines = text.lines().filter(|line| !line.trim().is_empty());
-        for _ in 0..3 {
-            self.as_read.push(["", first_lines.next().unwrap_or_default()]);
-        }
+    fn running_text(&mut self, rows: &Rows, weight: u64) -> Result<()> {
+        let (name, text) = (&rows.name, rows.running_text());
+        self.places.extend(0..3);
         let splitter = self.splitters[Side::Target].clone();
         let before = self.ids[Side::Target].len();
         for line in text.split_inclusive('\n') {
@@ -82,30 +58,28 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    fn rows(&mut self, file: Option<&DataFile>, weight: u64, files: &mut Files) -> Result<()> {
+    fn pairs(&mut self, rows: &Rows, weight: u64) -> Result<()> {
         let spec = self.spec;
-        let is_text = self.is_text;
+        let name = &rows.name;
         let before = self.ends.len();
         let mut too_long = LeftOut::default();
         let mut one_sided = LeftOut::default();
-        let mut notices = Vec::new();
-        let name = data::read(spec, file, is_text, files, &mut notices, &mut |line, texts| {
+        for (place, (line, texts)) in (0..).zip(rows.iter()) {
             let prepared = Side::BOTH.map(|side| self.splitters[side].prepare(texts[side]));
             let tokens =
                 Side::BOTH.map(|side| self.splitters[side].split_at_most(&prepared[side], spec.max_length + 1));
             match tokens.each_ref().map(Vec::len) {
                 [0, 0] => {}
-                [source, target] if target == 0 || (source == 0 && !is_text) => one_sided.add(line),
+                [source, target] if target == 0 || (source == 0 && !self.is_text) => one_sided.add(line),
                 [source, target] if source.max(target) > spec.max_length => too_long.add(line),
                 _ => {
-                    self.as_read.push(texts);
+                    self.places.push(place);
                     self.count(tokens, weight)?;
                     self.end_pair();
                 }
             }
-            Ok(())
-        })?;
-        let unit = if file.is_some() { "line" } else { "example" };
+        }
+        let unit = if spec.file.is_none() && weight > 0 { "example" } else { "line" };
         let reasons = [
             one_sided.describe("with one side missing", unit),
             too_long.describe(&format!("longer than max_length, {} tokens", spec.max_length), unit),
@@ -120,7 +94,7 @@ impl<'a> Gatherer<'a> {
             let causes: String = reasons.iter().map(|reason| format!("; {reason}")).collect();
             return Err(Error::new(format!("{name} has nothing to learn from{causes}")).help(help));
         }
-        self.notices.extend(notices.into_iter().chain(reasons).map(|notice| format!("{name}: {notice}")));
+        self.notices.extend(reasons.iter().map(|notice| format!("{name}: {notice}")));
         Ok(())
     }
 

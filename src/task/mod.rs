@@ -16,9 +16,10 @@ mod test_set;
 use std::sync::Arc;
 
 pub use builder::TaskBuilder;
+pub use data::gunzipped;
 pub use published::Reader;
 pub use starter::{as_flags, scenario_for_data};
-pub use test_set::TestSet;
+pub use test_set::{Segment, TestSet};
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -217,7 +218,7 @@ impl Task {
 
     /// Typed text as ids, and the tokens that read as `<unk>`.
     pub fn read_input(&self, text: &str) -> Result<(Vec<Id>, Vec<String>)> {
-        let (mut source, unknown) = self.tokenizer.read(Side::Source, text);
+        let (mut source, unknown) = self.tokenizer.read(Side::Source, text)?;
         match &self.supply {
             Supply::Running(text) => source.extend(source.is_empty().then(|| text.opening())),
             Supply::Published(reader, _) if source.is_empty() => {
@@ -229,15 +230,17 @@ impl Task {
         Ok((source, unknown))
     }
 
-    /// Typed text as an example, with the answer key if its target is the right one, and a notice of any `<unk>`.
+    /// Typed text as an example, with the answer key if its target is the right one, and a notice of anything surprising.
     pub fn read_probe(&self, probe: &Probe) -> Result<(Example, Option<String>)> {
-        let (source, mut unknown) = self.read_input(&probe.input)?;
-        let (target, more) = self.tokenizer.read(Side::Target, probe.target.as_deref().unwrap_or_default());
+        let (mut source, mut unknown) = self.read_input(&probe.input)?;
+        let typed_target = probe.target.as_deref().unwrap_or_default();
+        let (target, more) = self.tokenizer.read_target(&probe.input, &mut source, typed_target)?;
         unknown.extend(more);
         self.check_length("the target has", target.len())?;
         self.check_length("pad_to is", probe.pad_to.unwrap_or(0))?;
         let links = self.solve(&source).into_iter().find(|right| right.target == target).unwrap_or_default().links;
-        Ok((Example { source, target, links }, unknown_notice(&unknown)))
+        let notice = unknown_notice(&unknown).or_else(|| self.tokenizer.glued(&probe.input, typed_target));
+        Ok((Example { source, target, links }, notice))
     }
 
     fn check_length(&self, what: &str, tokens: usize) -> Result<()> {

@@ -39,7 +39,7 @@ impl RunningText {
 }
 
 /// The model reads `block` tokens, and after each predicts the next.
-fn stretch(tokens: &[Id], block: usize) -> Example {
+pub(super) fn stretch(tokens: &[Id], block: usize) -> Example {
     Example { source: vec![tokens[0]], target: tokens[1..tokens.len().min(block + 1)].to_vec(), links: Vec::new() }
 }
 

@@ -1,51 +1,109 @@
 //! A file that a run has not seen, read with the run's own settings.
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::corpus::Corpus;
-use super::{Reader, Task, data, running, split};
+use super::data::{self, BareLayout};
+use super::published::Extent;
+use super::{Task, running, split};
 use crate::error::Result;
-use crate::scenario::{DataFile, Files, PairsSpec};
-use crate::tokens::Tokenizer;
+use crate::limits;
+use crate::scenario::{ColumnNames, DataFile, Files, PairsSpec, Rows, ShortOr, Sides, TaskSpec};
+use crate::text::composed;
 
 pub struct TestSet {
     /// Its validation examples are the file's.
     pub task: Task,
-    /// For pairs: each row's line, source and target as the file has them, however long.
-    pub rows: Vec<(usize, [String; 2])>,
+    /// Empty unless the model writes whole answers.
+    pub segments: Vec<Segment>,
+}
+
+/// One input and its right answers, as the files have them, however long.
+pub struct Segment {
+    pub line: usize,
+    pub source: String,
+    pub references: Vec<String>,
 }
 
 impl TestSet {
-    /// For a pretrained model, which has no settings of its own for data.
-    pub fn read_with(
-        reader: &Reader,
-        spec: &PairsSpec,
-        file: &DataFile,
-        is_text: bool,
-        files: &mut Files,
+    /// For the model of `own`, which `spec` describes and which read `own_files`. With `references`, `data` has the
+    /// inputs alone.
+    pub fn read(
+        own: &Task,
+        spec: Option<&TaskSpec>,
+        own_files: &Files,
+        data: &str,
+        references: &[String],
     ) -> Result<Self> {
+        let any_length = PairsSpec { max_length: limits::TOKENS, ..PairsSpec::default() };
+        let keys = spec.and_then(TaskSpec::pairs).unwrap_or(&any_length);
+        let files = &mut Files::in_folder(Path::new(""));
         let mut notices = Vec::new();
-        let mut rows = reader.rows(spec, Some(file), is_text, files, &mut notices)?;
-        let task = reader.of_rows(&rows, notices)?;
-        rows.retain(|_| reader.translates());
-        Ok(Self { task, rows })
-    }
-
-    pub fn read(spec: &PairsSpec, file: &DataFile, tokenizer: &Tokenizer, files: &mut Files) -> Result<Self> {
-        let corpus = Arc::new(Corpus::unseen(spec, file, tokenizer, files)?);
-        let task = match tokenizer.block() {
-            Some(block) => running::task(corpus, block, 0.0, 0)?,
-            None => split::task(corpus, 0.0, 0)?,
+        let is_text = match (own.reader(), spec) {
+            (None, _) => own.is_text,
+            (Some(reader), _) if reader.translates() || !references.is_empty() => false,
+            (Some(_), Some(spec)) => matches!(spec, TaskSpec::Text(_)),
+            (Some(_), None) => holds_text(data, files, &mut notices),
         };
-        let mut rows = Vec::new();
-        if !tokenizer.is_text() {
-            data::read(spec, Some(file), false, files, &mut Vec::new(), &mut |line, texts| {
-                if texts.iter().all(|text| !text.trim().is_empty()) {
-                    rows.push((line, texts.map(String::from)));
-                }
-                Ok(())
-            })?;
-        }
-        Ok(Self { task, rows })
+        let trained_on = match keys.file {
+            Some(_) => {
+                data::own_rows(keys, matches!(spec, Some(TaskSpec::Text(_))), &mut own_files.clone())?.columns.clone()
+            }
+            None => ColumnNames::default(),
+        };
+        let beside = |target: &String| ShortOr::Full(Sides { source: data.into(), target: target.clone() });
+        let named: Vec<DataFile> = if references.is_empty() {
+            vec![ShortOr::Short(data.into())]
+        } else {
+            references.iter().map(beside).collect()
+        };
+        let read = |file: &DataFile| data::held_out_rows(keys, file, is_text, &trained_on, files);
+        let sets = named.iter().map(read).collect::<Result<Vec<_>>>()?;
+
+        let mut task = match (own.reader(), own.tokenizer.block()) {
+            (Some(reader), _) => reader.task_of(
+                &sets,
+                is_text,
+                Extent { most_examples: usize::MAX, is_one_text: true, block: keys.block },
+            )?,
+            (None, Some(block)) => {
+                running::task(Arc::new(Corpus::unseen(keys, &sets, &own.tokenizer)?), block, 0.0, 0)?
+            }
+            (None, None) => split::task(Arc::new(Corpus::unseen(keys, &sets, &own.tokenizer)?), 0.0, 0)?,
+        };
+        task.notices.extend(notices);
+        let segments = if own.tokenizer.closes_targets() && !is_text { segments(&sets) } else { Vec::new() };
+        Ok(Self { task, segments })
     }
+}
+
+/// For a model that takes either, where nothing else says.
+fn holds_text(data: &str, files: &mut Files, notices: &mut Vec<String>) -> bool {
+    let layout = data::bare_layout(data, &PairsSpec::default(), files).ok();
+    match layout {
+        Some(BareLayout::Pairs) => {
+            notices.push(format!("{data} is read as prompts and targets; `kind: text` reads it as text"));
+        }
+        Some(BareLayout::LikelyPairs | BareLayout::NumberedPairs) => {
+            notices.push(format!("{data} is read as text; `kind: pairs` reads it as prompts and targets"));
+        }
+        _ => {}
+    }
+    layout != Some(BareLayout::Pairs)
+}
+
+/// Each row of one file is a segment. Several files of references share their lines.
+fn segments(sets: &[Arc<Rows>]) -> Vec<Segment> {
+    let mut segments = BTreeMap::new();
+    for rows in sets {
+        let whole = rows.iter().filter(|(_, sides)| sides.iter().all(|text| !text.trim().is_empty()));
+        for (place, (line, [source, target])) in whole.enumerate() {
+            let new = || Segment { line, source: composed(source.into()), references: Vec::new() };
+            let segment = segments.entry(if sets.len() > 1 { line } else { place }).or_insert_with(new);
+            segment.references.push(composed(target.into()));
+        }
+    }
+    segments.into_values().collect()
 }

@@ -4,6 +4,7 @@
 mod kernels;
 mod cancel;
 mod layout;
+mod mapped;
 mod matrix;
 mod ops;
 #[cfg(test)]
@@ -20,7 +21,8 @@ pub use kernels::lanes::kernel_name;
 pub use kernels::product::multiply_add_limit;
 pub use kernels::update::{AdamStep, SgdStep, drain_parts, sum_of_squares};
 pub use layout::{Grid, Layout, Mask, Span};
+pub use mapped::MappedFile;
 pub use matrix::{Matrix, Param};
 pub use ops::{Activation, NormRule, Recurrent, RowRule, Squash};
-pub use stored::{Precision, StoredMatrix, StoredWeights, map_file};
+pub use stored::{Precision, StoredMatrix, StoredWeights};
 pub use tape::{Buffers, Tape, Var};

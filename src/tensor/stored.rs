@@ -1,16 +1,14 @@
 //! Weights that stay in their files, mapped into memory, in the precision and the order that they were published in.
 //!
 //! A [`Param`] still names a place in one flat list. That list is never made: each stretch of it points into a file.
-#![allow(unsafe_code)]
 
-use std::fs::File;
 use std::sync::Arc;
 
-use memmap2::Mmap;
 use nalgebra::DMatrix;
 
-use super::Param;
 use super::kernels::widen::widen;
+use super::{MappedFile, Param};
+use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Precision {
@@ -25,16 +23,10 @@ impl Precision {
     }
 }
 
-pub fn map_file(file: &File) -> std::io::Result<Arc<Mmap>> {
-    // SAFETY: the bytes are only read, and any bytes are valid numbers. As with any mapped file, another program must
-    // not cut it short meanwhile.
-    unsafe { Mmap::map(file) }.map(Arc::new)
-}
-
 /// A matrix of [outputs, inputs] in a file.
 #[derive(Clone)]
 pub struct StoredMatrix {
-    pub file: Arc<Mmap>,
+    pub file: Arc<MappedFile>,
     /// Of its first byte, which need not be aligned.
     pub start: usize,
     pub precision: Precision,
@@ -89,9 +81,20 @@ pub struct StoredWeights {
     pub matrices: Vec<(usize, StoredMatrix)>,
     /// Biases and gains are few, and are copied.
     pub vectors: Vec<(usize, Vec<f32>)>,
+    pub files: Vec<Arc<MappedFile>>,
 }
 
 impl StoredWeights {
+    pub fn bytes(&self) -> usize {
+        self.matrices.iter().map(|(_, matrix)| matrix.outputs * matrix.inputs * matrix.precision.bytes()).sum()
+    }
+
+    pub fn check_unchanged(&self) -> Result<()> {
+        let Some(file) = self.files.iter().find(|file| file.has_changed()) else { return Ok(()) };
+        let error = Error::failure(format!("{} was changed or cut short while it was open", file.path.display()));
+        Err(error.help("open the model again once it has been written"))
+    }
+
     pub fn matrix(&self, param: Param) -> StoredMatrix {
         let (skipped, whole) = holder(&self.matrices, param);
         whole.with_outputs(skipped / param.stride, param.rows)

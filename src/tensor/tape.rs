@@ -11,6 +11,9 @@ use super::{Matrix, Param, StoredWeights, cancel};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Var(usize);
 
+/// Up to so many numbers, a matrix has room for a power of two. A larger one could waste too much.
+const ROUNDED_UP: usize = 1 << 22;
+
 /// Spare matrices by size. The one given back last is taken first, while it is still in cache.
 #[derive(Default)]
 pub struct Buffers {
@@ -24,7 +27,14 @@ impl Buffers {
 
     /// A matrix that holds leftovers.
     pub(super) fn take(&mut self, rows: usize, cols: usize) -> Matrix {
-        let capacity = (rows * cols).next_power_of_two();
+        let count = rows * cols;
+        if count > ROUNDED_UP {
+            let spares = self.by_size.iter_mut().skip(count.ilog2() as usize).take(2);
+            // One that is too small is dropped, or a growing input would leave a spare of every size.
+            let spare = spares.filter_map(Vec::pop).find(|spare| spare.capacity() >= count);
+            return spare.unwrap_or_else(|| Matrix::zeros(1, count)).reshaped(rows, cols);
+        }
+        let capacity = count.next_power_of_two();
         let spare = self.by_size.get_mut(capacity.ilog2() as usize).and_then(Vec::pop);
         spare.unwrap_or_else(|| Matrix::zeros(1, capacity)).reshaped(rows, cols)
     }

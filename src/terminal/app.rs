@@ -17,6 +17,7 @@ use super::{commands, keys};
 use crate::error::{Error, Result};
 use crate::lesson::{Page, progress};
 use crate::run::Opened;
+use crate::scenario::built_in;
 use crate::ui::overlay::{self, Message};
 use crate::ui::{self, Hits, Pen, Theme};
 
@@ -32,6 +33,8 @@ pub struct App {
     /// From the last frame.
     pub(super) hits: Hits,
     pub quitting: bool,
+    /// The open lesson began from all the progress that was kept of it.
+    is_resumed: bool,
     settings: Vec<String>,
     recent: Option<PathBuf>,
     events: Sender<Event>,
@@ -51,6 +54,7 @@ impl App {
             data: None,
             hits: Hits::default(),
             quitting: false,
+            is_resumed: false,
             settings: settings.to_vec(),
             recent,
             events,
@@ -59,8 +63,12 @@ impl App {
         }
     }
 
-    pub fn open(&mut self, opened: Opened, start: Start) -> Result<()> {
+    pub fn open(&mut self, opened: Opened, mut start: Start) -> Result<()> {
         let plan = &opened.run.plan;
+        self.is_resumed = !opened.is_saved();
+        if self.is_resumed {
+            start.progress = self.library.unfinished(built_in::name_of(&plan.document.source));
+        }
         let data = DataCard { examples: plan.setups[0].first_lines_of_file(), notices: opened.notices.clone() };
         // A lesson's author, and whoever saved a run, have seen the data already.
         let shows_data = !data.examples.is_empty() && !opened.is_saved() && plan.scenario.lesson.is_empty();
@@ -101,7 +109,7 @@ impl App {
 
     fn note_progress(&mut self) {
         if let Some(slides) = self.explorer.as_ref().map(|explorer| &explorer.slides) {
-            self.library.note(slides.built_in, slides.progress());
+            self.library.note(slides.built_in, slides.progress(), self.is_resumed);
         }
     }
 
@@ -149,6 +157,7 @@ impl App {
                     self.report(Ok(aftermath));
                 }
             }
+            (Event::Background(name), _) => self.theme = self.theme.renamed(name),
             (Event::Preview(what, preview), _) => self.library.fill(&what, preview),
             (Event::Downloading(model, progress), None) => {
                 self.message = Some(Message::said(ui::library::downloading(&model, progress)));

@@ -9,6 +9,7 @@ use super::start::Start;
 use crate::controller::{Reply, Snapshot};
 use crate::error::Result;
 use crate::run::Opened;
+use crate::ui::ThemeName;
 use crate::ui::library::Preview;
 
 pub enum Event {
@@ -16,6 +17,8 @@ pub enum Event {
     Keys(Vec<KeyEvent>),
     /// Anything else from the terminal.
     Terminal(crossterm::event::Event),
+    /// The theme that suits the terminal.
+    Background(ThemeName),
     /// From the controller with this number.
     Update(usize, Box<Update>),
     Preview(PathBuf, Result<Preview>),

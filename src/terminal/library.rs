@@ -50,16 +50,24 @@ impl Library {
     }
 
     /// A lesson that is only opened leaves what is known of it, and a tick stays once it is earned.
-    pub fn note(&mut self, lesson: Option<&str>, now: LessonProgress) {
+    /// One that was not resumed, such as a saved run's, counts only once it has come as far.
+    pub fn note(&mut self, lesson: Option<&str>, now: LessonProgress, is_resumed: bool) {
         let Some(name) = lesson.filter(|_| now.has_begun() && now != self.noted) else { return };
         self.noted = now.clone();
         let note = |all: &mut CourseProgress| {
-            if now.finished || !all.get(name).is_some_and(|before| before.finished) {
+            let before = all.get(name).cloned().unwrap_or_default();
+            let is_as_far = now.slide >= before.slide && now.answers.len() >= before.answers.len();
+            if (is_resumed || is_as_far) && (now.finished || !before.finished) {
                 all.insert(name.into(), now.clone());
             }
         };
         // Progress that cannot be kept must not get in the way of the lesson.
         _ = self.change_progress(note);
+    }
+
+    /// A lesson goes on from where it was left, unless it was finished.
+    pub fn unfinished(&self, lesson: Option<&str>) -> LessonProgress {
+        lesson.and_then(|name| self.progress.get(name)).filter(|before| !before.finished).cloned().unwrap_or_default()
     }
 
     pub fn reset_progress(&mut self) -> Result<()> {
@@ -128,17 +136,17 @@ impl Library {
             Action::Lesson(LessonAction::NextSlide(pages)) => self.selected.saturating_add_signed(10 * pages),
             Action::Time(TimeAction::GoTo(end @ (0 | usize::MAX))) => end,
             Action::Navigate(Navigation::Zoom(ZoomDirection::In)) | Action::Time(TimeAction::Play) => {
-                return Ok(self.open_selected(settings, events));
+                return Ok(self.open(Start::default(), settings, events));
             }
             Action::Lesson(LessonAction::Restart) => {
                 let name = self.entries[self.selected].name.clone();
                 self.change_progress(|all| _ = all.remove(&name))?;
-                return Ok(self.open_selected(settings, events));
+                return Ok(self.open(Start::default(), settings, events));
             }
             Action::Navigate(Navigation::Click(position)) => {
                 match hits.under(position).find_map(|target| target.downcast_ref()) {
                     Some(&Hit::Entry(index)) if index == self.selected => {
-                        return Ok(self.open_selected(settings, events));
+                        return Ok(self.open(Start::default(), settings, events));
                     }
                     Some(&Hit::Entry(index)) => index,
                     _ => self.selected,
@@ -152,13 +160,6 @@ impl Library {
         Ok(Aftermath::Nothing)
     }
 
-    /// A lesson goes on from where it was left, unless it was finished.
-    fn open_selected(&mut self, settings: &[String], events: &Sender<Event>) -> Aftermath {
-        let progress = self.entries[self.selected].progress(&self.progress).filter(|lesson| !lesson.finished);
-        self.open(Start { progress: progress.cloned().unwrap_or_default(), ..Start::default() }, settings, events)
-    }
-
-    /// From its first slide.
     pub fn open_lesson(
         &mut self,
         name: &str,

@@ -5,6 +5,7 @@
 
 mod action;
 mod app;
+mod background;
 mod commands;
 #[cfg(any(test, feature = "workbench"))]
 pub mod driver;
@@ -25,12 +26,12 @@ use std::time::Duration;
 
 use crate::error::{Error, Result};
 use crate::run::Opened;
-use crate::ui::Theme;
+use crate::ui::ThemeName;
 use event::Event;
 use session::Session;
 
 pub use app::App;
-pub use session::{is_available, theme};
+pub use session::{is_available, unless_quit};
 pub use start::Start;
 
 /// How often a closed terminal and a changed scenario file are looked for.
@@ -46,15 +47,16 @@ pub struct Farewell {
 }
 
 /// Runs the explorer, or the library if nothing is opened.
-pub fn run(opened: Option<(Opened, Start)>, theme: Theme, settings: &[String]) -> Result<Farewell> {
+pub fn run(opened: Option<(Opened, Start)>, theme: Option<ThemeName>, settings: &[String]) -> Result<Farewell> {
+    let (theme, is_a_guess) = background::first_theme(theme);
     let (sender, events) = mpsc::channel();
     let mut app = App::new(theme, settings, crate::run::recent::folder(), sender.clone());
     match opened {
         Some((opened, start)) => app.open(opened, start)?,
         None => app.show_library(),
     }
-    let mut session =
-        Session::start(sender).map_err(|cause| Error::failure(format!("cannot use the terminal: {cause}")))?;
+    let mut session = Session::start(sender, is_a_guess)
+        .map_err(|cause| Error::failure(format!("cannot use the terminal: {cause}")))?;
     let outcome = catch_unwind(AssertUnwindSafe(|| serve(&mut app, &mut session, &events)));
     drop(session);
     // Even after a panic the run is kept.
@@ -66,11 +68,8 @@ fn serve(app: &mut App, session: &mut Session, events: &Receiver<Event>) -> u8 {
     let mut changed = true;
     let mut ticked = std::time::Instant::now();
     loop {
-        if (changed && session.draw(|buffer| app.draw(buffer)).is_err()) || !is_available() {
-            return session::HUNG_UP;
-        }
-        changed = false;
-        for event in events.recv_timeout(TICK).into_iter().chain(events.try_iter().take(64)) {
+        let wait = if changed { Duration::ZERO } else { TICK };
+        for event in events.recv_timeout(wait).into_iter().chain(events.try_iter().take(64)) {
             match event {
                 Event::Leave(status) => return status,
                 Event::Suspend { whole_group } => _ = session.suspend(whole_group),
@@ -84,6 +83,9 @@ fn serve(app: &mut App, session: &mut Session, events: &Receiver<Event>) -> u8 {
         if ticked.elapsed() >= TICK {
             ticked = std::time::Instant::now();
             changed |= app.tick();
+        }
+        if (std::mem::take(&mut changed) && session.draw(|buffer| app.draw(buffer)).is_err()) || !is_available() {
+            return session::HUNG_UP;
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::io::{self, BufWriter, IsTerminal, Stdout};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossterm::event::{
     DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event as TerminalEvent,
@@ -19,19 +19,22 @@ use crossterm::{cursor, execute};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::{Buffer, Cell, CellDiffOption};
-use terminal_colorsaurus::{QueryOptions, ThemeMode};
 
+use super::background::{self, Listener};
 use super::event::Event;
-use super::keys::Keyboard;
+use super::keys::{self, Keyboard};
 use crate::panics;
 use crate::signals::{self, Signal};
-use crate::ui::{Theme, ThemeName};
 
 /// As a shell reports SIGHUP.
 pub const HUNG_UP: u8 = 128 + signals::HANG_UP;
 const PANICKED: u8 = 101;
 
+/// How long after the question about the background the program stays, so that the answer does not go to the shell.
+const ANSWER_TIME: Duration = Duration::from_millis(300);
+
 static TAKEN: AtomicBool = AtomicBool::new(false);
+static IS_ANSWER_DUE: AtomicBool = AtomicBool::new(false);
 
 pub fn is_available() -> bool {
     io::stdout().is_terminal()
@@ -71,10 +74,11 @@ pub struct Session {
     screen: ManuallyDrop<Backend>,
     /// For each row of the last frame.
     had_clusters: Vec<bool>,
+    started: Instant,
 }
 
 impl Session {
-    pub fn start(events: Sender<Event>) -> io::Result<Self> {
+    pub fn start(events: Sender<Event>, asks_for_background: bool) -> io::Result<Self> {
         let report = std::panic::take_hook();
         let leave = events.clone();
         std::panic::set_hook(Box::new(move |panic| {
@@ -94,13 +98,27 @@ impl Session {
                 Signal::Suspend => Event::Suspend { whole_group: false },
             });
         });
-        let session = Self { screen: take().inspect_err(|_| restore())?, had_clusters: Vec::new() };
+        let session =
+            Self { screen: take().inspect_err(|_| restore())?, had_clusters: Vec::new(), started: Instant::now() };
+        if asks_for_background {
+            IS_ANSWER_DUE.store(true, Ordering::SeqCst);
+            execute!(io::stdout(), crossterm::style::Print(background::QUESTION))?;
+        }
         // Nothing ever waits for this thread: on a closed terminal its read may never return.
         thread::Builder::new().name("input".into()).spawn(move || {
             _ = read_input(&events);
             _ = events.send(Event::Leave(HUNG_UP));
         })?;
+        // Most terminals answer at once, and then the first frame has the right colours.
+        session.wait_for_the_answer(ANSWER_TIME / 4);
         Ok(session)
+    }
+
+    /// Until so long after the start.
+    fn wait_for_the_answer(&self, time: Duration) {
+        while IS_ANSWER_DUE.load(Ordering::SeqCst) && self.started.elapsed() < time {
+            thread::sleep(Duration::from_millis(1));
+        }
     }
 
     /// `paint` returns where the cursor belongs, if it is to be seen.
@@ -134,6 +152,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.wait_for_the_answer(ANSWER_TIME);
         restore();
     }
 }
@@ -143,22 +162,69 @@ fn read_input(events: &Sender<Event>) -> io::Result<()> {
     /// The rest of a paste may be on its way.
     const BURST_GAP: Duration = Duration::from_millis(8);
     let mut keyboard = Keyboard::default();
+    let mut listener = Listener::default();
     let mut burst = Vec::new();
     loop {
-        let mut other = None;
-        match crossterm::event::read()? {
-            TerminalEvent::Key(key) => burst.extend(keyboard.press_for(key)),
-            TerminalEvent::Mouse(mouse) if mouse.kind == MouseEventKind::Moved => {}
-            event => other = Some(event),
-        }
-        let wait = if burst.len() > 1 { BURST_GAP } else { Duration::ZERO };
-        if !burst.is_empty() && (other.is_some() || !crossterm::event::poll(wait)?) {
-            _ = events.send(Event::Keys(std::mem::take(&mut burst)));
+        let other = match crossterm::event::read()? {
+            TerminalEvent::Key(key) => {
+                if let Some(theme) = keyboard.press_for(key).and_then(|key| listener.hear(key, &mut burst)) {
+                    _ = events.send(Event::Background(theme));
+                    IS_ANSWER_DUE.store(false, Ordering::SeqCst);
+                }
+                None
+            }
+            TerminalEvent::Mouse(mouse) if mouse.kind == MouseEventKind::Moved => None,
+            event => Some(Event::Terminal(event)),
+        };
+        let may_go_on = burst.len() > 1 || (listener.is_waiting() && IS_ANSWER_DUE.load(Ordering::SeqCst));
+        if other.is_some() || !crossterm::event::poll(if may_go_on { BURST_GAP } else { Duration::ZERO })? {
+            listener.give_up(&mut burst);
+            if !burst.is_empty() {
+                _ = events.send(Event::Keys(std::mem::take(&mut burst)));
+            }
         }
         if let Some(event) = other {
-            _ = events.send(Event::Terminal(event));
+            _ = events.send(event);
         }
     }
+}
+
+/// Does slow work before the screen opens. If `q` or Ctrl-C comes meanwhile, it tidies up and ends the program.
+pub fn unless_quit<T: Send>(work: impl FnOnce() -> T + Send, tidy_up: impl Fn()) -> T {
+    /// Keys that come during shorter work are left for the explorer.
+    const PATIENCE: Duration = Duration::from_millis(500);
+    thread::scope(|scope| {
+        let (sender, done) = mpsc::channel::<()>();
+        let worker = scope.spawn(move || (work(), drop(sender)).0);
+        let is_busy = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+        if is_busy(PATIENCE) && enable_raw_mode().is_ok() {
+            signals::handle(|signal| {
+                _ = disable_raw_mode();
+                signals::act_as_usual(signal);
+            });
+            while is_busy(PATIENCE / 25) {
+                if let Some(status) = quit_status() {
+                    _ = disable_raw_mode();
+                    tidy_up();
+                    std::process::exit(status.into());
+                }
+            }
+            _ = disable_raw_mode();
+        }
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// Reads the keys that are waiting.
+fn quit_status() -> Option<u8> {
+    while crossterm::event::poll(Duration::ZERO).ok()? {
+        match crossterm::event::read().ok()?.as_key_press_event().map(keys::name).as_deref() {
+            Some("q") => return Some(0),
+            Some("Ctrl-C") => return Some(128 + signals::INTERRUPT),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// Terminals disagree with ratatui about the width of a letter made of several characters, and would keep a piece of
@@ -174,18 +240,4 @@ fn repaint_rows_with_clusters(buffer: &mut Buffer, had_clusters: &[bool]) -> Vec
         row.iter().any(|cell| cell.symbol().chars().nth(1).is_some())
     };
     rows.enumerate().map(repaint).collect()
-}
-
-/// The one asked for, or else by `NO_COLOR` and the terminal's background.
-pub fn theme(asked: Option<ThemeName>) -> Theme {
-    let variable = |name| std::env::var(name).unwrap_or_default();
-    let by_background = || match terminal_colorsaurus::theme_mode(QueryOptions::default()) {
-        Ok(ThemeMode::Light) => ThemeName::Light,
-        Err(_) if matches!(variable("COLORFGBG").rsplit(';').next(), Some("7" | "15")) => ThemeName::Light,
-        _ => ThemeName::Dark,
-    };
-    let no_colour = (!variable("NO_COLOR").is_empty()).then_some(ThemeName::Shade);
-    let true_colour =
-        matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit") || !variable("WT_SESSION").is_empty();
-    Theme::new(asked.or(no_colour).unwrap_or_else(by_background), true_colour)
 }

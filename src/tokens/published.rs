@@ -5,17 +5,22 @@ use std::sync::OnceLock;
 use super::Id;
 use crate::error::{Error, Result};
 use crate::panics::contain;
+use crate::text::excerpt;
+
+/// A long text is cut into pieces of about this many bytes: `tokenizers` takes a hundred times a text's size.
+const PIECE: usize = 1 << 16;
+/// A plain word. Tokenizers treat the start of a text apart, so what is to follow other text is put after this.
+const ANCHOR: &str = "a";
 
 pub struct PublishedTokenizer {
     tokenizer: tokenizers::Tokenizer,
-    /// How many markers it puts before a text, and after.
-    pub framing: [usize; 2],
-    /// A plain word. Decoders treat a first token apart, so a token is spelled after this one.
+    /// The markers that it puts before a text, and after.
+    opening: Vec<Id>,
+    closing: Vec<Id>,
     anchor: Vec<Id>,
+    /// One for each id that the model has.
     labels: Vec<OnceLock<String>>,
     special: Vec<Id>,
-    /// The markers that it puts round a text.
-    frame: Vec<Id>,
 }
 
 impl PublishedTokenizer {
@@ -24,28 +29,72 @@ impl PublishedTokenizer {
         let damaged = |cause| Error::new(format!("{name} is not a whole tokenizer: {cause}"));
         let mut tokenizer = checked(|| tokenizers::Tokenizer::from_bytes(bytes)).map_err(damaged)?;
         tokenizer.with_padding(None).with_truncation(None).map_err(damaged)?;
-        let framed = checked(|| tokenizer.encode_fast("a", true)).map_err(damaged)?;
-        let anchor = checked(|| tokenizer.encode_fast("a", false)).map_err(damaged)?.get_ids().to_vec();
-        let ids = tokenizer.get_vocab(true).into_values().chain(framed.get_ids().iter().copied());
+        let framed = checked(|| tokenizer.encode_fast(ANCHOR, true)).map_err(damaged)?;
+        let anchor = checked(|| tokenizer.encode_fast(ANCHOR, false)).map_err(damaged)?.get_ids().to_vec();
+        // An added token, such as one for padding, may have no embedding. It does no harm until it is typed.
+        let ids = tokenizer.get_vocab(false).into_values().chain(framed.get_ids().iter().copied());
         if let Some(last) = ids.max().filter(|&last| last as usize >= size) {
             return Err(Error::new(format!("{name} has ids up to {last}, but the model's vocab_size is {size}")));
         }
-        let is_added = framed.get_special_tokens_mask();
-        let before = is_added.iter().take_while(|&&flag| flag == 1).count();
-        let framing = [before, is_added[before..].iter().filter(|&&flag| flag == 1).count()];
+        let flagged =
+            || framed.get_ids().iter().zip(framed.get_special_tokens_mask()).map(|(id, flag)| (*id, *flag == 1));
+        let opening: Vec<Id> = flagged().map_while(|(id, is_added)| is_added.then_some(id)).collect();
+        let closing = flagged().skip(opening.len()).filter_map(|(id, is_added)| is_added.then_some(id)).collect();
         let added = tokenizer.get_added_tokens_decoder().into_iter();
         let special = added.filter(|(_, token)| token.special).map(|(id, _)| id).collect();
-        let frame = framed.get_ids().iter().zip(is_added).filter(|(_, flag)| **flag == 1).map(|(id, _)| *id).collect();
-        Ok(Self { tokenizer, framing, frame, anchor, labels: vec![OnceLock::new(); size], special })
+        Ok(Self { tokenizer, opening, closing, anchor, labels: vec![OnceLock::new(); size], special })
     }
 
-    /// None for text that it has no tokens for, not even `<unk>`.
-    pub fn ids(&self, text: &str, with_markers: bool) -> Option<Vec<Id>> {
-        checked(|| self.tokenizer.encode_fast(text, with_markers)).ok().map(|encoding| encoding.get_ids().to_vec())
+    /// With no markers but those in the text.
+    pub fn ids(&self, text: &str) -> Result<Vec<Id>> {
+        let no_tokens = |_| Error::new(format!("the model's tokenizer has no tokens for \"{}\"", excerpt(text)));
+        let ids = checked(|| self.tokenizer.encode_fast(text, false)).map_err(no_tokens)?.get_ids().to_vec();
+        match ids.iter().find(|&&id| id as usize >= self.labels.len()) {
+            Some(&id) => {
+                let token = self.tokenizer.id_to_token(id).unwrap_or_default();
+                Err(Error::new(format!("`{token}` was added to the tokenizer, but the model has no embedding for it")))
+            }
+            None => Ok(ids),
+        }
+    }
+
+    /// The same, for a text of any length. Each piece starts at the space before a word, which no token crosses.
+    pub fn ids_of_long(&self, mut text: &str) -> Result<Vec<Id>> {
+        let mut ids = Vec::new();
+        while !text.is_empty() {
+            let (piece, rest) = text.split_at(piece_end(text));
+            let anchored = (!ids.is_empty()).then(|| self.ids(&format!("{ANCHOR}{piece}"))).transpose()?;
+            match anchored.as_ref().and_then(|anchored| anchored.strip_prefix(&self.anchor[..])) {
+                Some(following) => ids.extend(following),
+                None => ids.extend(self.ids(piece)?),
+            }
+            text = rest;
+        }
+        Ok(ids)
+    }
+
+    /// With the markers that go before a text, unless they were typed.
+    pub fn opened(&self, ids: &[Id]) -> Vec<Id> {
+        [&self.opening, ids.strip_prefix(&self.opening[..]).unwrap_or(ids)].concat()
+    }
+
+    /// With those that go after it too.
+    pub fn framed(&self, ids: &[Id]) -> Vec<Id> {
+        [&self.opening, self.unframed(ids), &self.closing].concat()
+    }
+
+    pub fn unframed<'a>(&self, ids: &'a [Id]) -> &'a [Id] {
+        let ids = ids.strip_prefix(&self.opening[..]).unwrap_or(ids);
+        ids.strip_suffix(&self.closing[..]).unwrap_or(ids)
+    }
+
+    /// The marker that ends a text, and so also the first text of a pair.
+    pub fn separator(&self) -> Option<Id> {
+        self.closing.last().copied().or_else(|| self.id("[SEP]"))
     }
 
     pub fn id(&self, token: &str) -> Option<Id> {
-        self.tokenizer.token_to_id(token)
+        self.tokenizer.token_to_id(token).filter(|&id| (id as usize) < self.labels.len())
     }
 
     pub fn is_special(&self, id: Id) -> bool {
@@ -66,11 +115,23 @@ impl PublishedTokenizer {
     pub fn label(&self, id: Id) -> &str {
         self.labels[id as usize].get_or_init(|| match (self.tokenizer.id_to_token(id), self.continuation(&[id])) {
             (None, _) => format!("<unused {id}>"),
-            (Some(raw), spelled) if self.frame.contains(&id) || spelled.is_empty() => raw,
+            (Some(raw), spelled) if self.opening.contains(&id) || self.closing.contains(&id) || spelled.is_empty() => {
+                raw
+            }
             (Some(raw), spelled) if spelled.contains('\u{FFFD}') => part_of_a_letter(&raw).unwrap_or(raw),
             (_, spelled) => spelled,
         })
     }
+}
+
+/// Text with no spaces is cut between any two letters.
+fn piece_end(text: &str) -> usize {
+    if text.len() <= 2 * PIECE {
+        return text.len();
+    }
+    let is_between_words = |three: &[u8]| matches!(three, [before, b' ', after] if *before > b' ' && *after > b' ');
+    let found = text.as_bytes()[PIECE..2 * PIECE].windows(3).position(is_between_words);
+    found.map_or(text.floor_char_boundary(PIECE), |at| PIECE + at + 1)
 }
 
 /// `tokenizers` trusts its file, and panics on some that are damaged.

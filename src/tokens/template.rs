@@ -19,8 +19,9 @@ pub enum Template {
     Continuation,
     /// T5: the source as it is, and `start target` for the decoder. It predicts `target <eos>`.
     Translation { start: Id },
-    /// BERT: the source alone. The target has a token for each `mask` in it.
-    Gaps { mask: Option<Id> },
+    /// BERT: the source alone. The target has a token for each `mask` in it; a model with none predicts nothing.
+    /// The tokens after the first `separator` are the second text of a pair.
+    Gaps { mask: Option<Id>, separator: Option<Id> },
 }
 
 /// The markers that a template adds.
@@ -46,6 +47,13 @@ impl Tokenizer {
         }
     }
 
+    /// A target without the markers that the template adds anyway, in case they were typed.
+    pub(super) fn without_added<'a>(&self, target: &'a [Id]) -> &'a [Id] {
+        let Added { before_prefix, after_target, .. } = self.added();
+        let target = target.strip_prefix(before_prefix.as_slice()).unwrap_or(target);
+        target.strip_suffix(after_target.as_slice()).unwrap_or(target)
+    }
+
     /// Whether an `<eos>` is predicted after every target.
     pub fn closes_targets(&self) -> bool {
         self.added().after_target.is_some()
@@ -60,7 +68,7 @@ impl Tokenizer {
     }
 
     pub fn is_gap(&self, id: Id) -> bool {
-        self.template == Template::Gaps { mask: Some(id) }
+        matches!(self.template, Template::Gaps { mask, .. } if mask == Some(id))
     }
 
     pub fn batch<'a>(&self, examples: impl IntoIterator<Item = &'a Example>, padding: Padding) -> Batch {
@@ -82,10 +90,11 @@ impl Tokenizer {
                     batch.source.push_padded(source, padding.to.source, pad);
                     batch.prefix.push_padded(start.into_iter().chain(target.clone()), padding.to.prefix, pad);
                 }
-                Template::Gaps { .. } => {
+                Template::Gaps { separator, .. } => {
                     let gaps = example.source.iter().zip(batch.source.ids.len()..).filter(|(id, _)| self.is_gap(**id));
                     batch.gaps.get_or_insert_default().extend(gaps.map(|(_, row)| row));
                     batch.source.push_padded(source.clone(), padding.to.source, pad);
+                    batch.source.mark_second_segment(separator.map(|id| id as usize));
                     batch.prefix.push_padded(source, padding.to.source, pad);
                 }
                 Template::DecoderOnly | Template::Text | Template::Running { .. } | Template::Continuation => {

@@ -8,7 +8,7 @@ use crate::limits;
 use crate::text::grouped;
 
 /// The ids that stand for no text. A tokenizer need not have them all.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Markers {
     pub pad: Option<Id>,
     pub start: Option<Id>,
@@ -17,24 +17,24 @@ pub struct Markers {
     /// A marker that the vocabulary has, and that is neither read nor generated.
     pub unused: Option<Id>,
     /// A chat model has several ways to end.
-    pub other_ends: [Option<Id>; 3],
+    pub other_ends: Vec<Id>,
 }
 
 impl Markers {
     /// Those of [`Vocabulary::new`].
     pub(super) const FIRST_FOUR: Self =
-        Self { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(UNK), unused: None, other_ends: [None; 3] };
+        Self { pad: Some(0), start: Some(1), end: Some(2), unknown: Some(UNK), unused: None, other_ends: Vec::new() };
 
     /// False for those that only frame a text.
-    pub fn is_text(self, id: Id) -> bool {
+    pub fn is_text(&self, id: Id) -> bool {
         ![self.pad, self.start, self.end].contains(&Some(id))
     }
 
-    pub fn is_end(self, id: Id) -> bool {
-        self.end == Some(id) || self.other_ends.contains(&Some(id))
+    pub fn is_end(&self, id: Id) -> bool {
+        self.end == Some(id) || self.other_ends.contains(&id)
     }
 
-    pub fn can_be_generated(self, id: Id) -> bool {
+    pub fn can_be_generated(&self, id: Id) -> bool {
         ![self.pad, self.start, self.unused].contains(&Some(id))
     }
 }

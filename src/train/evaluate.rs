@@ -1,16 +1,21 @@
 //! Runs the validation examples, and a sample of the training set: once with teacher forcing, and once generating.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::bleu::Bleu;
 use super::measures::{Evaluation, Group, sum};
+use super::tallies::Tallies;
 use super::{SHARD, with_buffers};
 use crate::generate::{Generated, Wanted};
-use crate::inspect::{Checkpoint, HeadTally, Measure, Patterns};
-use crate::nn::{Batch, Hook, Lengths, Model, Padding, Pass, Point, Recording, Site, Stage};
+use crate::inspect::{Checkpoint, HeadTally, Measure};
+use crate::nn::{Hook, Lengths, Model, Padding, Pass};
 use crate::task::{Held, Task};
-use crate::tensor::{Buffers, Span, Var, workers};
+use crate::tensor::{Buffers, Layout, Matrix, Span, Var, workers};
+use crate::tokens::Id;
 
+/// Held at once. A long text's would take gigabytes.
+const MOST_LOGITS: usize = 1 << 24;
 /// More threads measure at once only within this. One shard alone is allowed for when a run is planned.
 const MEASURING_BYTES: f64 = (512 << 20) as f64;
 
@@ -74,8 +79,7 @@ impl Evaluator {
         let shard_bytes = rows as f64 * checkpoint.model.bytes_per_example(task.longest_held_out());
         let count = count.min((MEASURING_BYTES / shard_bytes) as usize).max(1);
         let results = workers::map(shards(task, self.size).skip(self.shards_done).take(count), |shard| {
-            let measure =
-                |buffers: &mut Buffers| self.measure(checkpoint, task, checkpoint.pass(hooks, buffers), shard);
+            let measure = |buffers: &mut Buffers| self.measure(checkpoint, task, hooks, buffers, shard);
             // A large model's memory is given back at once.
             (shard, if checkpoint.stored.is_some() { measure(&mut Buffers::default()) } else { with_buffers(measure) })
         });
@@ -123,36 +127,61 @@ impl Evaluator {
         &self,
         checkpoint: &Checkpoint,
         task: &Task,
-        mut pass: Pass,
-        shard: Shard,
+        hooks: &[Hook],
+        buffers: &mut Buffers,
+        Shard { held, first, is_training }: Shard,
     ) -> (Vec<Group>, Vec<Outcome>) {
-        let Shard { held, first, .. } = shard;
         let batch = checkpoint.tokenizer.batch(held.iter().map(|held| &held.example), self.padding);
-        pass.record(if shard.is_training { Recording::Nothing } else { Recording::Attention });
-        let forward = checkpoint.model.forward(&mut pass, &batch);
-        let mut groups = teacher_forced(checkpoint, task, &mut pass, forward.logits, &batch, held);
+        let tallies = RefCell::new(Tallies::new(checkpoint, &batch, held));
+        let tally = |attention, weights: &Matrix, layout: &Layout| tallies.borrow_mut().add(attention, weights, layout);
+        let mut pass = checkpoint.pass(hooks, buffers);
+        pass.observer = if is_training { None } else { Some(&tally) };
+        let memory = checkpoint.model.encode(&mut pass, &batch);
+        let features = checkpoint.model.labelled_features(&mut pass, memory.as_ref(), &batch);
+        pass.observer = None;
+        let scored = score_labels(&checkpoint.model, &mut pass, features, &batch.labels);
+        let heads = std::mem::take(&mut tallies.borrow_mut().by_example);
+        let of_one =
+            |((held, span), heads): ((&Held, &Span), _)| teacher_forced(task, held, &scored[span.range()], heads);
+        let mut groups: Vec<Group> = held.iter().zip(&batch.label_spans).zip(heads).map(of_one).collect();
 
-        pass.record(Recording::Nothing);
         let distinct = (0..held.len()).filter(|&index| !held[index].answers.is_empty());
         let wanted: Vec<Wanted> =
             distinct.map(|example| Wanted { example, place: [first + example, 0], picked: &[] }).collect();
+        let mut generation = checkpoint.generation();
+        if task.is_text {
+            generation.max_tokens = held.iter().flat_map(|held| &held.answers).map(Vec::len).max().unwrap_or(1);
+        }
         let answers = match &self.answers {
             Some(known) => wanted.iter().map(|one| known[first + one.example].clone()).collect(),
             None if wanted.is_empty() => Vec::new(),
-            None => checkpoint.generation().answers(&mut pass, forward.memory.as_ref(), &batch, &wanted),
+            None => generation.answers(&mut pass, memory.as_ref(), &batch, &wanted),
         };
         let outcomes = wanted.iter().zip(answers).map(|(one, generated)| {
             let group = &mut groups[one.example];
-            let references = &held[one.example].answers;
-            let right = !generated.cut && references.contains(&generated.tokens);
-            group.sources = 1;
-            group.exact = right.into();
-            group.bleu = Bleu::of(&generated.tokens, references);
-            Outcome { index: first + one.example, generated, right, loss: group.loss as f32 / group.tokens as f32 }
+            let generated = judge(task, generated, &held[one.example].answers, group);
+            let loss = group.loss as f32 / group.tokens as f32;
+            Outcome { index: first + one.example, generated, right: group.exact == 1, loss }
         });
         let outcomes = outcomes.collect();
         (groups, outcomes)
     }
+}
+
+/// Puts an answer's marks in its group. A text goes on past its target, so only as much of it counts, and is returned.
+fn judge(task: &Task, mut generated: Generated, references: &[Vec<Id>], group: &mut Group) -> Generated {
+    if task.is_text {
+        let mut tokens = generated.ids();
+        tokens.truncate(references.iter().find(|right| tokens.starts_with(right)).unwrap_or(&references[0]).len());
+        generated = Generated { tokens, cut: false, closing: None, ..generated };
+    }
+    // `<unk>` stands for no text in particular, so it matches nothing.
+    let known = |&id: &Id| if Some(id) == task.tokenizer.markers.unknown { Id::MAX } else { id };
+    let written: Vec<Id> = generated.tokens.iter().map(known).collect();
+    group.sources = 1;
+    group.exact = (!generated.cut && references.contains(&written)).into();
+    group.bleu = Bleu::of(&written, references);
+    generated
 }
 
 /// Where there are random tokens, induction is measured on them, and all else on the other examples.
@@ -164,63 +193,35 @@ fn own_part(mut example: Group, index: usize, task: &Task) -> Group {
     if is_random { Group { length: example.length, heads: example.heads, ..Group::default() } } else { example }
 }
 
-fn teacher_forced(
-    checkpoint: &Checkpoint,
-    task: &Task,
-    pass: &mut Pass,
-    logits: Var,
-    batch: &Batch,
-    held: &[Held],
-) -> Vec<Group> {
-    let (losses, probabilities) = pass.tape.cross_entropy(logits, batch.labels.clone(), 0.0);
-    let losses = pass.tape.value(losses).data();
-    let probabilities = pass.tape.value(probabilities);
-    let is_right = |row: &usize| {
-        let given = probabilities.row(*row);
-        let label = batch.labels[*row];
-        given[..label].iter().all(|other| *other < given[label])
-            && given[label..].iter().all(|other| *other <= given[label])
-    };
-    let of_one = |((held, span), heads): ((&Held, &Span), _)| Group {
+/// For each label: its loss, and whether it was the likeliest token.
+fn score_labels(model: &Model, pass: &mut Pass, features: Var, labels: &[usize]) -> Vec<(f32, bool)> {
+    let at_once = (MOST_LOGITS / model.output_size()).max(1);
+    let mut scored = Vec::new();
+    for labels in labels.chunks(at_once) {
+        let start = pass.tape.mark();
+        let rows = pass.tape.gather(features, (scored.len()..scored.len() + labels.len()).collect());
+        let logits = model.logits(pass, rows);
+        let (losses, probabilities) = pass.tape.cross_entropy(logits, labels.to_vec(), 0.0);
+        for (row, &label) in labels.iter().enumerate() {
+            let given = pass.tape.value(probabilities).row(row);
+            let is_first_best = given[..label].iter().all(|other| *other < given[label])
+                && given[label..].iter().all(|other| *other <= given[label]);
+            scored.push((pass.tape.value(losses).data()[row], is_first_best));
+        }
+        pass.tape.rewind(start);
+    }
+    scored
+}
+
+fn teacher_forced(task: &Task, held: &Held, scored: &[(f32, bool)], heads: Vec<HeadTally>) -> Group {
+    Group {
         length: task.length_of(&held.example),
         unknown: task.has_unknown(&held.example),
         examples: 1,
-        loss: losses[span.range()].iter().copied().map(f64::from).sum(),
-        tokens: span.len as u32,
-        right_tokens: span.range().filter(is_right).count() as u32,
+        loss: scored.iter().map(|(loss, _)| f64::from(*loss)).sum(),
+        tokens: scored.len() as u32,
+        right_tokens: scored.iter().filter(|(_, is_right)| *is_right).count() as u32,
         heads,
         ..Group::default()
-    };
-    held.iter().zip(&batch.label_spans).zip(tally_heads(checkpoint, pass, batch, held)).map(of_one).collect()
-}
-
-/// For each example, each head's tally.
-fn tally_heads(checkpoint: &Checkpoint, pass: &Pass, batch: &Batch, held: &[Held]) -> Vec<Vec<HeadTally>> {
-    let heads = checkpoint.model.heads();
-    let markers = checkpoint.tokenizer.markers;
-    let mut tallies = vec![vec![HeadTally::default(); heads.len()]; held.len()];
-    let mut patterns_by_site = BTreeMap::new();
-    for recorded in &pass.recorded {
-        let (Point::Attention(attention, Stage::Weights), Some(layout)) = (recorded.point, &recorded.layout) else {
-            continue;
-        };
-        let site = attention.site;
-        let patterns: &Vec<Patterns> = patterns_by_site.entry(site).or_insert_with(|| {
-            let of_example = |(index, held): (usize, &Held)| Patterns::new(site, batch, index, &held.example, markers);
-            held.iter().enumerate().map(of_example).collect()
-        });
-        let weights = pass.tape.value(recorded.value).data();
-        let first_head = heads.iter().take_while(|head| head.attention != attention).count();
-        // An RNN attends for only some of the examples at a time; their keys tell which.
-        let keys = if site == Site::Decoder { &batch.prefix.spans } else { &batch.source.spans };
-        for (index, grid, head) in layout.each_head() {
-            let example = keys.partition_point(|span| span.start < grid.keys.start);
-            let tally = &mut tallies[example][first_head + head];
-            for query in 0..grid.queries.len {
-                let row = &weights[layout.row(index, head, query)];
-                patterns[example].tally(grid.first_query + query, layout.visible(grid, query).start, row, tally);
-            }
-        }
     }
-    tallies
 }

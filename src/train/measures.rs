@@ -95,13 +95,6 @@ impl Evaluation {
         self.total.get(measure, None)
     }
 
-    /// Format 1 gave text a score for whole answers and a BLEU, which meant nothing.
-    pub fn forget_answers(&mut self) {
-        for group in self.groups.iter_mut().chain([&mut self.total]) {
-            (group.sources, group.exact, group.bleu) = Default::default();
-        }
-    }
-
     pub fn filtered(&self, filter: Filter) -> Group {
         sum(self.groups.iter().filter(|group| filter.admits(group.length, group.unknown)))
     }

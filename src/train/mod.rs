@@ -8,6 +8,7 @@ mod micro_batches;
 mod optimizer;
 mod sacrebleu;
 mod step;
+mod tallies;
 
 use std::cell::RefCell;
 use std::sync::Mutex;
@@ -17,7 +18,7 @@ pub use interventions::{Witness, find_head, foremost_head, matching_heads, resol
 pub use measures::{Evaluation, Filter, Group};
 pub use micro_batches::{SHARD, micro_batch_count};
 pub use optimizer::{State, clip_factor};
-pub use sacrebleu::sacrebleu;
+pub use sacrebleu::{BleuTokenizer, sacrebleu};
 pub use step::{Recipe, StepMetrics, Trainer};
 
 use crate::limits::MIB;

@@ -88,7 +88,7 @@ impl Objective<'_> {
         let rows = first_row..first_row + examples.len();
         pass.train(rows.map(|row| stream(seed, Purpose::Dropout, &[self.step, row])).collect());
 
-        let logits = model.forward(&mut pass, &batch).logits; // [labels, vocabulary]
+        let logits = model.forward(&mut pass, &batch); // [labels, vocabulary]
         let (losses, _probabilities) = pass.tape.cross_entropy(logits, batch.labels, train.label_smoothing); // [labels, 1]
         let sum = pass.tape.value(losses).data().iter().copied().map(f64::from).sum();
         pass.tape.backward(losses, 1.0 / self.labels as f32, gradient); // loss.mean().backward()

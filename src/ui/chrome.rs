@@ -114,7 +114,7 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let counter = format!(" {sign} {:>1$}/{2} ", grouped(step), grouped(total).len(), grouped(total));
     let start = pen.text(0, 0, &counter, if snapshot.heading_to.is_some() { theme.accent } else { theme.strong });
 
-    let (status, style) = status(pen, snapshot, !screen.is_spare());
+    let (status, style) = status(pen, screen);
     // A fixed room for the figures keeps the bar still as they change.
     let room = if pen.width() >= 80 { 42 } else { 25 };
     let end = pen.width().saturating_sub(room.max(status.width() + 2));
@@ -138,8 +138,9 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
 }
 
 /// What stands after the timeline's bar.
-fn status(pen: &Pen, snapshot: &Snapshot, in_detail: bool) -> (String, Style) {
+fn status(pen: &Pen, screen: Screen) -> (String, Style) {
     let theme = pen.theme;
+    let snapshot = screen.snapshot;
     let branch = snapshot.branch();
     let step = snapshot.inspection.step;
     if branch.divergence.is_some() && step == branch.record.steps() {
@@ -150,9 +151,10 @@ fn status(pen: &Pen, snapshot: &Snapshot, in_detail: bool) -> (String, Style) {
     }
     if let Some(pretrained) = &branch.setup.pretrained {
         let number = pretrained.saved_steps().take_while(|&saved| saved <= step).count();
-        return (format!("checkpoint {number} of {}", pretrained.steps.len()), theme.dim);
+        let place = format!("checkpoint {number} of {}", pretrained.steps.len());
+        return if screen.is_busy { (place + "  working…", theme.accent) } else { (place, theme.dim) };
     }
-    if !in_detail {
+    if screen.is_spare() {
         return ("steps of training".into(), theme.dim);
     }
     let pace = if snapshot.pace == 0.0 {

@@ -1,9 +1,10 @@
 //! A chart's lines and axes, worked out once for the terminal and for SVG.
 
+use std::collections::BTreeMap;
+
 use super::Selection;
 use crate::controller::Snapshot;
 use crate::inspect::Measure;
-use crate::pretrained::Pretrained;
 use crate::run::Record;
 use crate::scenario::{Axis, Chart, Hidden};
 use crate::text::{brief, capitalized, grouped};
@@ -92,8 +93,8 @@ fn from_steps(
 fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, selection: &Selection) -> Vec<CurvePoint> {
     let record = &snapshot.branches[branch].record;
     let at = |x: usize, y: f64| CurvePoint { x: x as f64, y, low: y, high: y };
-    if let Some(pretrained) = logger(snapshot, branch, chart) {
-        let all: Vec<CurvePoint> = pretrained.logged(chart.measure).map(|(step, figure)| at(step, figure)).collect();
+    if let Some(logged) = logged(snapshot, branch, chart) {
+        let all: Vec<CurvePoint> = logged.iter().map(|(step, figure)| at(*step, *figure)).collect();
         return all.chunks(all.len().div_ceil(columns.max(1))).map(merged).collect();
     }
     if chart.measure.is_of_steps() {
@@ -114,13 +115,9 @@ fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, sele
     all.chunks(all.len().div_ceil(few.max(1)).max(1)).map(merged).collect()
 }
 
-/// A pretrained model whose own log has this curve.
-fn logger(snapshot: &Snapshot, branch: usize, chart: Chart) -> Option<&Pretrained> {
-    snapshot.branches[branch]
-        .setup
-        .pretrained
-        .as_deref()
-        .filter(|own| chart.by == Axis::Step && own.logs(chart.measure))
+/// This curve by step, where a pretrained model's own log has it.
+fn logged(snapshot: &Snapshot, branch: usize, chart: Chart) -> Option<&BTreeMap<usize, f64>> {
+    snapshot.branches[branch].setup.pretrained.as_ref()?.logged(chart.measure).filter(|_| chart.by == Axis::Step)
 }
 
 fn merged(points: &[CurvePoint]) -> CurvePoint {
@@ -152,9 +149,8 @@ impl Plot {
                 };
                 (name, snapshot.evaluation().and_then(|evaluation| evaluation.get(measure)))
             };
-            let now = logger(snapshot, snapshot.inspection.branch, Chart { measure, ..chart }).map_or(now, |own| {
-                own.logged(measure).take_while(|(step, _)| *step <= snapshot.inspection.step).last().map(|(_, y)| y)
-            });
+            let now = logged(snapshot, snapshot.inspection.branch, Chart { measure, ..chart })
+                .map_or(now, |own| own.range(..=snapshot.inspection.step).next_back().map(|(_, y)| *y));
             let points = points(snapshot, snapshot.inspection.branch, Chart { measure, ..chart }, columns, selection);
             Curve {
                 label: format!("{name} {}", measure.format_known(now)),

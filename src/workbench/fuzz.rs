@@ -71,7 +71,7 @@ fn open(source: Source, files: Files) -> Result<()> {
 fn saved(bytes: &[u8]) -> Result<()> {
     let mut copy = tempfile::NamedTempFile::new().expect("a temporary file");
     copy.write_all(bytes).expect("room for it");
-    exercise(file::load(copy.path(), History::Least)?)
+    exercise(file::load(copy.path(), History::Least)?.0)
 }
 
 /// An archive with one member replaced, since changed bytes alone seldom get past the zip's checksums.

@@ -4,19 +4,37 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
+use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, SHA256, digest};
+
 use crate::common::{Done, Folder, project};
+
+const COMMIT: &str = "c0ffee";
+const SNAPSHOT: &str = "hf/hub/models--a--b/snapshots/c0ffee";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Manner {
     Sound,
     Gated,
-    CutsTheWeights,
+    /// Each answer of its file server stops after a third of the file.
+    Drops,
+    /// The first one does, and the server then has nothing more.
+    GoesDown,
+    Damages,
+    /// It is busy or broken at first.
+    Stumbles,
+    /// The model has been renamed.
+    Redirects,
+    /// It serves `main` alone, which moves on after the config.
+    MovesOn,
+    HasAnAdapter,
     HugeWeights,
     Unsupported,
 }
 
 /// Each request's first line and headers, in lower case.
 type Heard = Arc<Mutex<Vec<String>>>;
+/// The status and the headers, and the body.
+type Answer = (String, Vec<u8>);
 
 /// Serves a tiny GPT-2 as `a/b`. Like the real hub, it sends those who want weights on to a file server.
 struct Hub {
@@ -25,60 +43,109 @@ struct Hub {
     heard_by_files: Heard,
 }
 
-fn serve(answer: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static) -> (String, Heard) {
+/// `answer` gets the request, and how many came before it.
+fn serve(answer: impl Fn(&str, usize) -> Answer + Send + 'static) -> (String, Heard) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (address, heard) = (format!("http://{}", listener.local_addr().unwrap()), Heard::default());
     let log = heard.clone();
-    let one = move |mut stream: TcpStream| {
-        let lines: Vec<String> =
-            BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-        log.lock().unwrap().push(lines.join("\n").to_lowercase());
-        let (head, body) = answer(lines[0].split(' ').nth(1).unwrap());
-        _ = write!(stream, "HTTP/1.1 {head}\r\nconnection: close\r\n\r\n");
-        _ = stream.write_all(if lines[0].starts_with("GET") { &body } else { &[] });
+    let one = move |(number, mut stream): (usize, TcpStream)| {
+        let lines = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+        let request = lines.collect::<Vec<_>>().join("\n").to_lowercase();
+        log.lock().unwrap().push(request.clone());
+        let (head, body) = answer(&request, number);
+        if !head.is_empty() {
+            let length = if head.contains("content-length") {
+                String::new()
+            } else {
+                format!("content-length: {}\r\n", body.len())
+            };
+            _ = write!(stream, "HTTP/1.1 {head}\r\n{length}connection: close\r\n\r\n");
+            _ = stream.write_all(if request.starts_with("get") { &body } else { &[] });
+        }
     };
-    std::thread::spawn(move || listener.incoming().flatten().for_each(one));
+    std::thread::spawn(move || listener.incoming().flatten().enumerate().for_each(one));
     (address, heard)
 }
 
 fn file(name: &str) -> Vec<u8> {
-    std::fs::read(project("tests/fixtures/models/gpt2").join(name)).unwrap()
+    std::fs::read(project("tests/fixtures/models/gpt2").join(name)).unwrap_or(b"{}".into())
+}
+
+fn hex(bytes: impl AsRef<[u8]>) -> String {
+    bytes.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn bare(head: impl Into<String>) -> Answer {
+    (head.into(), Vec::new())
+}
+
+fn weights(manner: Manner, request: &str, number: usize) -> Answer {
+    let mut whole = file("model.safetensors");
+    whole[9000] ^= u8::from(manner == Manner::Damages);
+    let size = whole.len();
+    let range = request.lines().find_map(|line| line.strip_prefix("range: bytes=")?.trim_end_matches('-').parse().ok());
+    let start: usize = range.unwrap_or(0);
+    let head =
+        range.map_or("200 OK".into(), |_| format!("206 Part\r\ncontent-range: bytes {start}-{}/{size}", size - 1));
+    let end = if matches!(manner, Manner::Drops | Manner::GoesDown) { size.min(start + size / 3) } else { size };
+    if manner == Manner::GoesDown && number > 0 {
+        return bare("503 Down\r\nretry-after: 0");
+    }
+    (format!("{head}\r\ncontent-length: {}", size - start), whole[start..end].to_vec())
+}
+
+fn resolve(manner: Manner, files: &str, request: &str, number: usize) -> Answer {
+    let path = request.split(' ').nth(1).unwrap();
+    let (revision, name) = path.rsplit_once("/resolve/").and_then(|(_, rest)| rest.split_once('/')).unwrap();
+    let commit = if manner == Manner::MovesOn && name != "config.json" { "beef" } else { COMMIT };
+    match (manner, name) {
+        (Manner::Gated, _) => bare("401 No\r\nx-error-code: GatedRepo\r\nx-error-message: Ask its owner first."),
+        (Manner::Stumbles, _) if number < 3 => bare(["429 Busy\r\nretry-after: 1", "502 Broken", ""][number]),
+        (Manner::Redirects, _) if path.starts_with("/a/b/") => {
+            bare(format!("307 Moved\r\nlocation: ../../../new/resolve/{revision}/{name}"))
+        }
+        (Manner::MovesOn, _) if revision != "main" => bare("404 Not Found"),
+        _ if !path.starts_with("/a/b/") && !path.starts_with("/a/new/") => bare("404 Not Found"),
+        (_, "model.safetensors") => {
+            let size = if manner == Manner::HugeWeights { 16 << 30 } else { file(name).len() as u64 };
+            let hash = hex(digest(&SHA256, &file(name)));
+            bare(format!(
+                "302 Found\r\nlocation: {files}/blob\r\nx-repo-commit: {commit}\r\nx-linked-size: {size}\r\nx-linked-etag: \"{hash}\""
+            ))
+        }
+        (_, "config.json" | "tokenizer.json" | "tokenizer_config.json")
+        | (Manner::HasAnAdapter, "adapter_config.json") => {
+            let family = if manner == Manner::Unsupported { "\"mamba\"" } else { "\"gpt2\"" };
+            let body = String::from_utf8(file(name)).unwrap().replace("\"gpt2\"", family);
+            let hash = hex(digest(&SHA1_FOR_LEGACY_USE_ONLY, format!("blob {}\0{body}", body.len()).as_bytes()));
+            (format!("200 OK\r\nx-repo-commit: {commit}\r\netag: W/\"{hash}\""), body.into())
+        }
+        _ => bare("404 Not Found"),
+    }
 }
 
 impl Hub {
     fn start(manner: Manner) -> Self {
-        let size = file("model.safetensors").len();
-        let (files, heard_by_files) = serve(move |_| {
-            let sent = if manner == Manner::CutsTheWeights { size / 2 } else { size };
-            (format!("200 OK\r\ncontent-length: {size}"), file("model.safetensors")[..sent].to_vec())
-        });
-        let (address, heard) = serve(move |path| match path.strip_prefix("/a/b/resolve/main/") {
-            _ if manner == Manner::Gated => {
-                ("401 No\r\nx-error-code: GatedRepo\r\ncontent-length: 0".into(), Vec::new())
-            }
-            Some("model.safetensors") => {
-                let size = if manner == Manner::HugeWeights { 16 << 30 } else { size as u64 };
-                let headers = format!("location: {files}/blob\r\nx-linked-size: {size}\r\nx-linked-etag: \"e1\"");
-                (format!("302 Found\r\n{headers}\r\ncontent-length: 0"), Vec::new())
-            }
-            Some(name @ ("config.json" | "tokenizer.json")) => {
-                let family = if manner == Manner::Unsupported { "\"mamba\"" } else { "\"gpt2\"" };
-                let body = String::from_utf8(file(name)).unwrap().replace("\"gpt2\"", family).into_bytes();
-                (format!("200 OK\r\nx-repo-commit: c0ffee\r\netag: \"{name}\"\r\ncontent-length: {}", body.len()), body)
-            }
-            _ => ("404 Not Found\r\ncontent-length: 0".into(), Vec::new()),
-        });
+        let (files, heard_by_files) = serve(move |request, number| weights(manner, request, number));
+        let (address, heard) = serve(move |request, number| resolve(manner, &files, request, number));
         Self { address, heard, heard_by_files }
     }
 
     fn run(&self, folder: &Folder, arguments: &str) -> Done {
-        let mut command = folder.command(arguments);
-        command.env("HF_ENDPOINT", &self.address).env("HF_TOKEN", "secret").env("HF_HUB_OFFLINE", "0");
-        Done::of(command.env("NO_PROXY", "127.0.0.1").env("no_proxy", "127.0.0.1"))
+        self.run_with(folder, arguments, &[])
     }
 
-    fn sent_weights(&self) -> bool {
-        self.heard_by_files.lock().unwrap().iter().any(|request| request.starts_with("get"))
+    fn run_with(&self, folder: &Folder, arguments: &str, variables: &[(&str, &str)]) -> Done {
+        let mut command = folder.command(arguments);
+        for proxy in ["http_proxy", "all_proxy", "no_proxy"] {
+            command.env_remove(proxy).env_remove(proxy.to_uppercase());
+        }
+        command.env("HF_ENDPOINT", &self.address).env("HF_TOKEN", "secret").env("HF_HUB_OFFLINE", "0");
+        Done::of(command.envs(variables.iter().copied()))
+    }
+
+    fn asked_for_weights(&self) -> Vec<String> {
+        self.heard_by_files.lock().unwrap().clone()
     }
 }
 
@@ -87,10 +154,14 @@ fn a_named_model_is_downloaded_once_into_the_shared_cache_and_the_token_stays_wi
     let (hub, folder) = (Hub::start(Manner::Sound), Folder::empty());
     folder.run("check hf:a/b").refused(&["HF_HUB_OFFLINE"]);
     hub.run(&folder, "check hf:a/b").ok().says(&["downloading hf:a/b", "KiB"]);
-    assert_eq!(folder.read("hf/hub/models--a--b/refs/main"), b"c0ffee");
-    assert_eq!(folder.read("hf/hub/models--a--b/snapshots/c0ffee/model.safetensors"), file("model.safetensors"));
-    assert!(hub.heard.lock().unwrap().drain(..).all(|request| request.contains("bearer secret")));
-    assert!(hub.sent_weights() && hub.heard_by_files.lock().unwrap().iter().all(|request| !request.contains("secret")));
+    assert_eq!(folder.read("hf/hub/models--a--b/refs/main"), COMMIT.as_bytes());
+    for name in ["model.safetensors", "tokenizer_config.json"] {
+        assert_eq!(folder.read(&format!("{SNAPSHOT}/{name}")), file(name));
+    }
+    let heard = std::mem::take(&mut *hub.heard.lock().unwrap());
+    assert!(heard.iter().all(|request| request.contains("bearer secret")));
+    assert!(heard[1..].iter().all(|request| request.contains("/resolve/c0ffee/")));
+    assert!(matches!(&hub.asked_for_weights()[..], [only] if only.starts_with("get") && !only.contains("secret")));
     hub.run(&folder, "generate hf:a/b --input the").ok();
     folder.run("check hf:a/b").ok();
     assert!(hub.heard.lock().unwrap().is_empty());
@@ -102,29 +173,76 @@ fn a_scenario_file_downloads_nothing_unasked() {
     hub.run(&folder, "check s.yaml").refused(&["has not been downloaded", "attnlab check hf:a/b"]);
     hub.run(&folder, "list").ok().prints(&["downloads 550 MB"]);
     hub.run(&folder, "show gpt2").ok();
+    hub.run_with(&folder, "check hf:a/b", &[("TRANSFORMERS_OFFLINE", "1")]).refused(&["TRANSFORMERS_OFFLINE"]);
     assert!(hub.heard.lock().unwrap().is_empty());
 }
 
 #[test]
-fn a_cut_download_never_passes_for_a_whole_one() {
+fn a_hub_that_stumbles_redirects_or_drops_its_connections_still_gives_the_model() {
+    for manner in [Manner::Stumbles, Manner::Redirects, Manner::Drops] {
+        let folder = Folder::empty();
+        Hub::start(manner).run(&folder, "check hf:a/b").ok();
+        assert_eq!(folder.read(&format!("{SNAPSHOT}/model.safetensors")), file("model.safetensors"));
+    }
+}
+
+#[test]
+fn a_cut_download_goes_on_where_it_stopped() {
     let folder = Folder::empty();
-    Hub::start(Manner::CutsTheWeights).run(&folder, "check hf:a/b").status(1).says(&["model.safetensors", "failed"]);
+    Hub::start(Manner::GoesDown).run(&folder, "check hf:a/b").refused(&["503", "model.safetensors"]);
     folder.run("check hf:a/b").refused(&["has not been downloaded"]);
-    Hub::start(Manner::Sound).run(&folder, "check hf:a/b").ok();
+    let hub = Hub::start(Manner::Sound);
+    hub.run(&folder, "check hf:a/b").ok();
+    assert!(hub.asked_for_weights()[0].contains(&format!("range: bytes={}-", file("model.safetensors").len() / 3)));
+}
+
+#[test]
+fn what_is_damaged_or_from_another_commit_never_gets_a_name() {
+    for (manner, cause) in [(Manner::Damages, "hash"), (Manner::MovesOn, "another commit")] {
+        let folder = Folder::empty();
+        Hub::start(manner).run(&folder, "check hf:a/b").status(1).says(&[cause]);
+        let blob = format!("hf/hub/models--a--b/blobs/{}", hex(digest(&SHA256, &file("model.safetensors"))));
+        assert!(!folder.path(&blob).exists() && !folder.path("hf/hub/models--a--b/refs").exists());
+    }
+}
+
+#[test]
+fn variables_mean_what_they_do_to_huggingface_hub() {
+    let (hub, folder) = (Hub::start(Manner::Sound), Folder::empty());
+    let (proxy, heard_by_proxy) = serve(|_, _| bare("403 No"));
+    let socks = proxy.replace("http", "socks5");
+    hub.run_with(&folder, "check hf:a/b", &[("ALL_PROXY", &socks)]).refused(&["ALL_PROXY", "SOCKS"]);
+    hub.run_with(&folder, "check hf:a/b", &[("HTTP_PROXY", &proxy)]).status(2);
+    assert!(hub.heard.lock().unwrap().is_empty() && !heard_by_proxy.lock().unwrap().is_empty());
+    let home = folder.path("me").display().to_string();
+    for (cache, place) in [("~/one", "me/one"), ("$HOME/two", "me/two")] {
+        let variables = [
+            ("HOME", home.as_str()),
+            ("USERPROFILE", &home),
+            ("HF_HUB_CACHE", cache),
+            ("ALL_PROXY", &socks),
+            ("NO_PROXY", "localhost, 127.0.0.1"),
+            ("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1"),
+        ];
+        hub.run_with(&folder, "check hf:a/b", &variables).ok();
+        assert!(folder.path(place).join("models--a--b").is_dir());
+    }
+    assert!(hub.heard.lock().unwrap().iter().all(|request| !request.contains("secret")));
 }
 
 #[test]
 fn each_refusal_names_its_cause_before_any_weight_is_sent() {
     for (manner, name, cause) in [
-        (Manner::Gated, "a/b", "is gated"),
+        (Manner::Gated, "a/b", "is gated (401 Unauthorized) (the hub says: Ask its owner first.)"),
         (Manner::HugeWeights, "a/b", "memory limit"),
         (Manner::Unsupported, "a/b", "mamba"),
+        (Manner::HasAnAdapter, "a/b", "adapter"),
         (Manner::Sound, "a/c", "was not found"),
         (Manner::Sound, "../b", "no name of a model"),
     ] {
         let hub = Hub::start(manner);
         hub.run(&Folder::empty(), &format!("check hf:{name}")).refused(&[cause]);
-        assert!(!hub.sent_weights());
+        assert!(hub.asked_for_weights().is_empty());
     }
     let closed = format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
     Hub { address: closed, ..Hub::start(Manner::Sound) }

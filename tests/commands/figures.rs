@@ -71,3 +71,16 @@ fn the_table_alone_runs_as_far_as_the_context() {
         assert!(["0.468", "context", "6.68"].iter().all(|part| text.contains(part)), "{flags}: {text}");
     }
 }
+
+#[test]
+fn a_layer_gives_the_grids_of_its_own_heads() {
+    let folder = Folder::with(
+        "task: {kind: copy}\nmodel: {kind: transformer, encoder_layers: 0, decoder_layers: 13}\ntrain: {steps: 0}",
+    );
+    folder.run("export s.yaml layer.svg --view heads --layer 5").ok();
+    let figure = String::from_utf8(folder.read("layer.svg")).unwrap();
+    assert_eq!([figure.matches("layer 5 · head").count(), figure.matches("· head").count()], [4, 4]);
+    folder
+        .run("check s.yaml --set 'interventions=[{do: mute, head: [0, 1]}]'")
+        .refused(&["is a list", "its own entry"]);
+}

@@ -131,7 +131,9 @@ fn evaluating_the_validation_file_gives_the_runs_own_measures() {
     let side =
         |at: usize| unseen.lines().map(|line| format!("{}\n", line.split('\t').nth(at).unwrap())).collect::<String>();
     folder.write("c.en", side(0)).write("c.de", side(1));
-    assert_eq!(folder.json("evaluate r.attn --data c.en --references c.de"), measured);
+    let mut from_two = folder.json("evaluate r.attn --data c.en --references c.de");
+    from_two["data"] = "c.tsv".into();
+    assert_eq!(from_two, measured);
     folder.run("evaluate r.attn --data nothing.tsv").refused(&["nothing.tsv"]);
 }
 

@@ -71,6 +71,7 @@ fn answers_kept_by_their_wording_find_their_slide() {
     folder.train("same-question-twice.yaml --save run.attn");
     let mut old = Unzipped::of(folder.read("run.attn"));
     old.edit_manifest(|manifest| {
+        manifest["format"] = 1.into();
         manifest["journal"]["answers"] = serde_json::json!({"Is this model broken?": "Sound"});
     });
     folder.write("old.attn", old.zipped()).run("export old.attn report.html").ok();

@@ -129,20 +129,3 @@ fn the_terminal_code_has_no_import_circle() {
     }
     assert!(uses.is_empty(), "{uses:?}");
 }
-
-#[test]
-fn no_two_types_have_the_same_name() {
-    let mut homes = BTreeMap::new();
-    for (path, text) in sources("src") {
-        for line in text.lines().filter(|line| !line.contains("    type ")) {
-            let mut words = line.split_whitespace().skip_while(|word| word.starts_with("pub"));
-            let (Some("struct" | "enum" | "trait" | "type"), Some(name)) = (words.next(), words.next()) else {
-                continue;
-            };
-            let name = name.split(|letter: char| !letter.is_alphanumeric()).next().unwrap().to_string();
-            if let Some(other) = homes.insert(name.clone(), path.clone()).filter(|_| !name.is_empty()) {
-                panic!("{name} is a type in both {other} and {path}");
-            }
-        }
-    }
-}

@@ -22,6 +22,7 @@ mod limits;
 #[cfg(unix)]
 mod manual;
 mod measures;
+mod misread;
 mod mutations;
 mod newer;
 mod pretrained;
@@ -30,12 +31,14 @@ mod process;
 mod published_data;
 mod pytorch;
 mod running_text;
+mod saved_models;
 mod saved_runs;
 mod scenario_files;
 mod schema;
 mod tasks;
 #[cfg(unix)]
 mod terminal;
+mod test_sets;
 mod training;
 mod usage;
 mod verify;

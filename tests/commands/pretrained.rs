@@ -8,13 +8,13 @@ pub fn model(name: &str) -> Folder {
     Folder::copy_of(&format!("tests/fixtures/models/{name}"))
 }
 
-fn edit_config(folder: &Folder, edit: impl FnOnce(&mut Value)) {
+pub fn edit_config(folder: &Folder, edit: impl FnOnce(&mut Value)) {
     let mut config = serde_json::from_slice(&folder.read("config.json")).unwrap();
     edit(&mut config);
     folder.write("config.json", config.to_string());
 }
 
-fn agrees(folder: &Folder, name: &str) {
+pub fn agrees(folder: &Folder, name: &str) {
     let wanted: Value = serde_json::from_slice(&folder.read("expected.json")).unwrap();
     let [input, target] = ["input", "target"].map(|key| typed::<String>(&wanted[key]));
     let found = folder.json(&format!("inspect . --input '{input}' --target '{target}' --top 2"));
@@ -57,6 +57,11 @@ fn rope_is_read_as_older_versions_wrote_it() {
         config["rope_scaling"] = scaling;
     });
     agrees(&folder, "llama-3");
+    edit_config(&folder, |config| {
+        config["original_max_position_embeddings"] =
+            std::mem::replace(&mut config["rope_scaling"]["original_max_position_embeddings"], 64.into());
+    });
+    agrees(&folder, "llama-3");
 }
 
 #[test]
@@ -79,6 +84,10 @@ fn a_setting_that_changes_the_arithmetic_is_refused_by_name() {
         ("llama", "rope_parameters", json!({"rope_type": "yarn", "factor": 2})),
         ("bert", "position_embedding_type", json!("relative_key")),
         ("bert", "is_decoder", json!(true)),
+        ("bert", "is_causal", json!(true)),
+        ("gpt2", "is_causal", json!(false)),
+        ("llama", "is_causal", json!(false)),
+        ("llama", "sliding_window", json!(4)),
     ] {
         let folder = model(name);
         edit_config(&folder, |config| config[key] = value);
@@ -142,7 +151,7 @@ fn what_needs_training_is_refused_and_the_rest_takes_it() {
 #[test]
 fn a_users_text_is_measured_as_inspect_measures_it() {
     let folder = model("gpt2");
-    folder.write("text.txt", "the cat sat on the mat\n");
+    folder.write("text.txt", "the cat sat on the mat");
     let alone = folder.json("inspect . --input the --target ' cat sat on the mat'");
     let measured = folder.json("evaluate . --data text.txt");
     assert!((number(&measured["loss"]) - number(&alone["loss"])).abs() < 1e-5);

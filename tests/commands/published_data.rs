@@ -166,23 +166,28 @@ fn packed_files_keep_to_the_limit_and_damage_is_named() {
 }
 
 #[test]
-fn a_run_of_format_1_keeps_the_reading_that_it_was_trained_on() {
-    let folder = Folder::copy_of("tests/fixtures/format-1/read-otherwise");
+fn a_run_of_an_older_format_keeps_the_rows_that_it_was_trained_on() {
+    for format in [1, 2] {
+        keeps_its_rows(&Folder::copy_of(&format!("tests/fixtures/format-{format}/read-otherwise")));
+    }
+}
+
+fn keeps_its_rows(folder: &Folder) {
     let trained_on: BTreeMap<String, Vec<(String, String)>> =
         serde_json::from_slice(&folder.read("pairs.json")).unwrap();
     for (run, pairs) in trained_on {
-        assert_eq!(validation_pairs(&folder, &run), pairs, "{run}");
+        assert_eq!(validation_pairs(folder, &run), pairs, "{run}");
         assert_eq!(folder.run(&format!("inspect {run} --step 2")).ok().stderr, "", "{run} drifts");
         folder.run(&format!("train {run} --set train.steps=4 --save new-{run}")).ok();
-        assert_eq!(validation_pairs(&folder, &format!("new-{run}")), pairs, "{run}, saved again");
+        assert_eq!(validation_pairs(folder, &format!("new-{run}")), pairs, "{run}, saved again");
     }
 }
 
 #[test]
-fn a_saved_run_follows_its_stored_reading_and_makes_no_guess() {
+fn a_saved_run_has_its_rows_and_never_reads_its_file_again() {
     let folder = holding("ab\tba\naab\tbba\n");
     folder.run("train data.txt --set train.steps=1 --save run.attn").ok();
     let mut run = Unzipped::of(folder.read("run.attn"));
-    run.edit_manifest(|manifest| manifest["readings"][0][1]["columns"] = json!([[1], [0]]));
-    assert_eq!(first_examples(folder.write("run.attn", run.zipped()), "run.attn")[0], json!(["ba", "ab"]));
+    run.rewrite("files/0", b"\xFF no reader takes this".to_vec());
+    assert_eq!(first_examples(folder.write("run.attn", run.zipped()), "run.attn")[0], json!(["ab", "ba"]));
 }

@@ -325,3 +325,35 @@ fn a_hangup_that_was_ignored_stays_ignored() {
     terminal.expect("Space: train").shell("kill -HUP PID");
     terminal.press(" ").expect("|grad|").press("q").ends_with(0);
 }
+
+#[test]
+fn q_quits_though_it_is_typed_before_the_screen_opens() {
+    let folder = Folder::with(SCENARIO);
+    let mut terminal = Terminal::start(&folder, &["s.yaml"]);
+    terminal.press("q").wait(|terminal| terminal.shell("ps -o stat= -p PID").starts_with('Z')).ends_with(0);
+    // A pipe that nobody writes to is read for ever.
+    folder.program("mkfifo").arg("slow.yaml").status().unwrap();
+    let mut terminal = Terminal::start(&folder, &["slow.yaml"]);
+    terminal
+        .expect("reading slow.yaml")
+        .press("q")
+        .wait(|terminal| terminal.shell("ps -o stat= -p PID").starts_with('Z'))
+        .ends_with(0);
+}
+
+#[test]
+fn a_late_answer_about_the_background_is_no_keys() {
+    let folder = Folder::with(SCENARIO);
+    let mut terminal = Terminal::start(&folder, &["s.yaml"]);
+    terminal.expect("Space: train").press("2").expect("[2 Heads]");
+    terminal.press("\x1b]11;rgb:1e1e/3f3f/4b4b\x1b\\").press(".").expect(" 1/100,000").expect("[2 Heads]");
+    terminal.press("q").ends_with(0);
+}
+
+#[test]
+fn a_dumb_terminal_gets_no_colour() {
+    let folder = Folder::empty();
+    let mut terminal = Terminal::of_script(&folder, "TERM=dumb \"$0\" check nothing");
+    terminal.expect("error: ");
+    assert_eq!(terminal.parser.screen().cell(0, 0).unwrap().fgcolor(), vt100::Color::Default);
+}

@@ -11,6 +11,8 @@ from sacrebleu.metrics import BLEU
 
 Sentence = list[int]
 CORPORA = 150
+CHINESE = ["他说“明天3.5点见”。", "我们在2024年用GPU训练了模型…", "这本书非常有意思、也很便宜。"]
+JAPANESE_AND_THAI = ["今日の午後は雨が降ります。", "この本はとても面白い", "พรุ่งนี้เราจะไปห้องสมุด"]
 TEXTS = [
     "The otter, it seems, paid $3,000.50 (in 1999-2000) for a well-known fence.",
     "L'œuf n'est pas « cuit » ; c'est l\u2019été… n'est-ce pas?",
@@ -52,14 +54,17 @@ def score(sentences: list[tuple[Sentence, list[Sentence]]]) -> float:
     return float(metric.corpus_score([text(answer) for answer, _ in sentences], columns).score)
 
 
-def plain_corpus(rng: random.Random) -> list[tuple[str, str]]:
-    """Answers that are their references with some letters dropped, replaced or doubled."""
+def plain_corpus(rng: random.Random, texts: list[str], tokenizer: str) -> object:
+    """Answers that are their first references with some letters dropped, replaced or doubled; and their score."""
     noise = rng.choice([0, 0.02, 0.1, 0.3])
-    pairs = []
-    for text in rng.sample(TEXTS, rng.randint(1, 3)):
+    count = rng.randint(1, 2)
+    answers, references = [], []
+    for text in rng.sample(texts, rng.randint(1, 3)):
         letters = spoil([ord(letter) for letter in text], range(32, 65), noise, rng)
-        pairs.append(("".join(map(chr, letters[: rng.choice([8, 999, 999])])), text))
-    return pairs
+        answers.append("".join(map(chr, letters[: rng.choice([8, 999, 999])])))
+        references.append([text, rng.choice(texts)][:count])
+    found = BLEU(tokenize=tokenizer).corpus_score(answers, list(zip(*references, strict=True)))
+    return [list(zip(answers, references, strict=True)), tokenizer, found.score]
 
 
 def write(name: str, rows: list[object]) -> None:
@@ -71,9 +76,8 @@ def main() -> None:
     rng = random.Random(0)
     corpora = [corpus(rng) for _ in range(CORPORA)]
     write("bleu.json", [{"sentences": each, "bleu": score(each)} for each in corpora])
-    plain = [plain_corpus(rng) for _ in range(40)]
-    scores = [BLEU().corpus_score([answer for answer, _ in each], [[right for _, right in each]]) for each in plain]
-    write("sacrebleu.json", [[each, found.score] for each, found in zip(plain, scores, strict=True)])
+    kinds = [(TEXTS, "13a")] * 30 + [(CHINESE, "zh"), (JAPANESE_AND_THAI, "char")] * 8
+    write("sacrebleu.json", [plain_corpus(rng, *kind) for kind in kinds])
 
 
 if __name__ == "__main__":

@@ -97,6 +97,17 @@ def expected(model: Any, tokenizer: Tokenizer) -> dict[str, Any]:
     }
 
 
+def write_pair() -> None:
+    """What the tiny BERT's first head makes of two texts."""
+    model = transformers.AutoModelForMaskedLM.from_pretrained(FOLDER / "bert", attn_implementation="eager").float()
+    tokenizer = byte_pairs("bert")
+    tokenizer.post_processor = processors.BertProcessing(("[END]", 1), ("[CLS]", 2))
+    pair = tokenizer.encode("the cat", " sat on[MASK]")
+    out = model(torch.tensor([pair.ids]), token_type_ids=torch.tensor([pair.type_ids]), output_attentions=True)
+    found = {"input": "the cat[END] sat on[MASK]", "first_row": out.attentions[0][0, 0, 0].tolist()}
+    Path(__file__).with_name("pair.json").write_text(json.dumps(found) + "\n")
+
+
 def write(name: str, seed: int) -> None:
     family, settings, precision = CASES[name]
     tokenizer = byte_pairs(family)
@@ -120,3 +131,4 @@ if __name__ == "__main__":
     with torch.no_grad():
         for number, case in enumerate(CASES):
             write(case, number)
+        write_pair()

@@ -126,11 +126,15 @@ pub fn phases(config: &ModelConfig, opened: Option<AttentionId>) -> Vec<PhaseInf
         "text → ids",
         "Text is cut into tokens, and each is replaced by its number in the vocabulary.",
     );
+    let output_formula = match config {
+        ModelConfig::Transformer(config) => transformer::output_formula(config),
+        _ => "p = softmax(W x + b)".into(),
+    };
     let rest = [
         PhaseInfo::new(
             Phase::Output,
             "output",
-            "p = softmax(W x + b)",
+            output_formula,
             "Each position gives every token of the vocabulary a probability.",
         ),
         PhaseInfo::new(

@@ -65,12 +65,29 @@ pub fn stages(config: &TransformerConfig, attention: AttentionId) -> Vec<PhaseIn
     stages
 }
 
-fn network_formula(config: &TransformerConfig) -> String {
-    let function = match config.function() {
+/// From the last layer's x.
+pub fn output_formula(config: &TransformerConfig) -> String {
+    let mut x = if config.norm == Norm::Pre { "norm(x)" } else { "x" }.to_string();
+    if config.extras.transforms_features {
+        x = format!("norm({}(Wt {x} + bt))", function_name(config));
+    }
+    if config.extras.shrinks_features {
+        x += " / √d_model";
+    }
+    let has_bias = config.extras.output_bias.unwrap_or(config.bias && !config.tie_embeddings);
+    format!("p = softmax(W {x}{})", if has_bias { " + b" } else { "" })
+}
+
+fn function_name(config: &TransformerConfig) -> &'static str {
+    match config.function() {
         Activation::Gelu | Activation::ExactGelu => "gelu",
         Activation::Silu => "silu",
         _ => "relu",
-    };
+    }
+}
+
+fn network_formula(config: &TransformerConfig) -> String {
+    let function = function_name(config);
     if config.activation.is_gated() { format!("({function}(x Wg) × x W1) W2") } else { format!("{function}(x W1) W2") }
 }
 
@@ -97,7 +114,7 @@ fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
     let says = format!("Each token looks up its row, and a {} row for its position is added.", config.positions);
     let sum = format!("{looked_up} + position");
     let formula =
-        if config.extras.normalises_embeddings { format!("x = norm({sum} + sentence)") } else { format!("x = {sum}") };
+        if config.extras.segments.is_some() { format!("x = norm({sum} + segment)") } else { format!("x = {sum}") };
     PhaseInfo::new(Phase::Embed, "embed + position", formula, says)
         .showing([embedded, ("position", Point::PositionEmbeddings(side), rows)])
 }

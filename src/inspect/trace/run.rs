@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::inspect::{Checkpoint, Input, Patterns, check_fits, check_memory};
 use crate::nn::{Batch, Hook, Pass, Recording, Side, Site};
 use crate::tensor::{Buffers, Tape, Var, sum_of_squares};
-use crate::tokens::{Example, Id};
+use crate::tokens::{Example, Id, Template};
 
 impl Checkpoint {
     pub fn trace(&self, input: &Input, hooks: &[Hook], mode: TraceMode) -> Result<Trace> {
@@ -35,7 +35,7 @@ impl Checkpoint {
         let mut example = input.example.clone();
         let mut last_of_cut_answer = None;
         if predicts && !teacher_forced {
-            example = self.as_generated(input, answer, &mut trace);
+            example = self.as_generated(input, answer, mode, &mut trace);
             last_of_cut_answer = example.target.pop_if(|_| trace.cut && self.tokenizer.closes_targets());
         }
         let unread = self.tokenizer.block().map_or(0, |block| example.source.len().saturating_sub(block));
@@ -50,7 +50,7 @@ impl Checkpoint {
         let mut buffers = Buffers::default();
         let mut pass = self.pass(hooks, &mut buffers);
         pass.record(Recording::Everything);
-        let logits = self.model.forward(&mut pass, &batch).logits;
+        let logits = self.model.forward(&mut pass, &batch);
         if teacher_forced {
             self.add_losses(&mut pass, logits, &batch, mode, &mut trace);
         }
@@ -59,6 +59,7 @@ impl Checkpoint {
         trace.heads = self.copy_heads(&finished, &batch, &example, &trace);
         trace.points = finished.points_outside_attention();
         trace.example = example;
+        self.check_weights()?;
         if !trace.is_finite() {
             return Err(self.not_finite());
         }
@@ -67,9 +68,9 @@ impl Checkpoint {
 
     /// The input with the answer as its target. The trace gets the probabilities that the tokens were chosen by, which
     /// a later pass would not repeat if the decoder can see ahead.
-    fn as_generated(&self, input: &Input, answer: &Generated, trace: &mut Trace) -> Example {
+    fn as_generated(&self, input: &Input, answer: &Generated, mode: TraceMode, trace: &mut Trace) -> Example {
         let Example { mut source, target: right, mut links } = input.example.clone();
-        let shown = self.traced_positions(input, answer);
+        let shown = self.traced_positions(input, answer, mode);
         source.extend(&answer.tokens[..shown.start]);
         trace.first_position = shown.start;
         trace.cut = answer.cut;
@@ -89,8 +90,12 @@ impl Checkpoint {
     }
 
     /// All of an answer, unless it is running text: then its first window, or a later position's own.
-    fn traced_positions(&self, input: &Input, answer: &Generated) -> Range<usize> {
+    fn traced_positions(&self, input: &Input, answer: &Generated, mode: TraceMode) -> Range<usize> {
         let count = answer.logits.len();
+        if self.tokenizer.template == Template::Continuation && mode != TraceMode::Generating {
+            // The text is only to be read. Its last token predicts the answer's first.
+            return 0..count.min(1);
+        }
         let Some(block) = self.tokenizer.block() else { return 0..count };
         let in_first_window = (block + 1).saturating_sub(input.example.source.len()).min(count);
         let position = input.steering.position.min(count - 1);
@@ -143,7 +148,7 @@ impl Checkpoint {
                 keys,
                 is_marker: key_ids.iter().map(|&id| self.tokenizer.is_marker(id as Id)).collect(),
                 gaps: batch.gaps.clone().unwrap_or_default(),
-                patterns: Patterns::new(site, batch, 0, example, self.tokenizer.markers),
+                patterns: Patterns::new(site, batch, 0, example, &self.tokenizer.markers),
                 first_output: (predicts && site != Site::Encoder).then(|| batch.first_labelled(0)),
             }
         };

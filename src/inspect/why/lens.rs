@@ -67,5 +67,5 @@ impl Checkpoint {
 }
 
 fn highest(logits: &[f32], count: usize) -> impl Iterator<Item = usize> + use<> {
-    likeliest(logits, count, Markers::default()).into_iter().map(|id| id as usize)
+    likeliest(logits, count, &Markers::default()).into_iter().map(|id| id as usize)
 }

@@ -81,12 +81,14 @@ pub struct Extras {
     pub shares_embeddings: bool,
     /// The last features are divided by √d_model before the output layer, as T5's are.
     pub shrinks_features: bool,
-    /// As in BERT: a vector for "first sentence" is added to the embeddings, and they are normalised.
-    pub normalises_embeddings: bool,
+    /// As in BERT: one of so many vectors says which text of a pair a token is in, and then the embeddings are normalised.
+    pub segments: Option<usize>,
     /// As in BERT: one more layer and a norm come before the output layer.
     pub transforms_features: bool,
     /// It is only run, and never trained.
     pub is_pretrained: bool,
+    /// What its weights take, where they are not 32-bit numbers in memory.
+    pub stored_bytes: Option<usize>,
 }
 
 impl Default for Extras {
@@ -101,9 +103,10 @@ impl Default for Extras {
             output_bias: None,
             shares_embeddings: false,
             shrinks_features: false,
-            normalises_embeddings: false,
+            segments: None,
             transforms_features: false,
             is_pretrained: false,
+            stored_bytes: None,
         }
     }
 }

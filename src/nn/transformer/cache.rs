@@ -21,6 +21,7 @@ impl Cache {
         for stored in self.0.iter().flat_map(|layer| [layer.keys, layer.values]) {
             let rows = tape.gather(stored, from.range().collect());
             tape.overwrite_rows(stored, to.range(), rows);
+            tape.rewind(rows);
         }
     }
 }

@@ -14,7 +14,7 @@ pub struct Embedding {
     /// [vocabulary, d_model]
     pub table: Param,
     is_scaled: bool,
-    /// BERT's vector for its first sentence, and its norm.
+    /// BERT's [segments, d_model], with a row for each text of a pair; and its norm.
     finish: Option<(Param, LayerNorm)>,
 }
 
@@ -25,18 +25,19 @@ impl Embedding {
         pass.hook(Point::TokenEmbeddings(self.side), x)
     }
 
-    pub fn normalised(&self, pass: &mut Pass, x: Var) -> Var {
-        let Some((sentence, norm)) = self.finish else { return x };
-        let x = pass.tape.add_bias(x, sentence);
+    pub fn normalised(&self, pass: &mut Pass, x: Var, segments: &[usize]) -> Var {
+        let Some((table, norm)) = self.finish else { return x };
+        let segments = pass.tape.look_up(table, segments.to_vec());
+        let x = pass.tape.add(x, segments);
         norm.forward(&mut pass.tape, x)
     }
 
     pub fn new(config: &TransformerConfig, side: Side, vocabulary: usize, tensors: &mut Tensors) -> Self {
         let name = ["source_embedding", "target_embedding"][side];
         let table = new_table(name, vocabulary, config.d_model, tensors);
-        let finish = config.extras.normalises_embeddings.then(|| {
-            let sentence = tensors.vector("first_sentence.weight", config.d_model, Init::Constant(0.0));
-            (sentence, LayerNorm::new(config, "embedding_norm", tensors))
+        let finish = config.extras.segments.map(|segments| {
+            let table = new_table("segments", segments, config.d_model, tensors);
+            (table, LayerNorm::new(config, "embedding_norm", tensors))
         });
         Self { side, table, is_scaled: config.scale_embeddings, finish }
     }

@@ -58,7 +58,7 @@ impl Transformer {
     fn run(&self, stack: &Stack, pass: &mut Pass, tokens: &Sequences, inputs: &AttentionInputs) -> Var {
         let x = stack.embedding.forward(pass, &tokens.ids); // √d_model × table[id]
         let x = self.positions.add_to(pass, x, stack.embedding.side, &inputs.own); // + a row for each position
-        let x = stack.embedding.normalised(pass, x); // only in BERT
+        let x = stack.embedding.normalised(pass, x, &tokens.segments); // only in BERT
         let mut x = pass.dropout(x, self.config.dropout, inputs.spans);
         let start = pass.tape.mark();
         for block in &stack.blocks[pass.first_layers[stack.embedding.side]..] {

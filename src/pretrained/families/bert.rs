@@ -8,7 +8,7 @@ use crate::tokens::Template;
 const NAMES: Names = &[
     ("source_embedding.", "embeddings.word_embeddings."),
     ("positions.", "embeddings.position_embeddings."),
-    ("first_sentence.", "embeddings.token_type_embeddings."),
+    ("segments.", "embeddings.token_type_embeddings."),
     ("embedding_norm.", "embeddings.LayerNorm."),
     (
         "encoder.layers.N.self_attn.in_proj_",
@@ -27,6 +27,7 @@ const NAMES: Names = &[
 pub fn read(settings: &Settings) -> Result<Blueprint> {
     settings.only("position_embedding_type", "absolute".to_string())?;
     settings.only("is_decoder", false)?;
+    settings.only("is_causal", false)?;
     let d_model = settings.size(&["hidden_size"], 768)?;
     let config = TransformerConfig {
         d_model,
@@ -39,13 +40,13 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
         max_positions: settings.size(&["max_position_embeddings"], 512)?,
         extras: Extras {
             output_bias: Some(true),
-            normalises_embeddings: true,
+            segments: Some(settings.size(&["type_vocab_size"], 2)?),
             transforms_features: true,
             ..extras(settings.positive("layer_norm_eps", 1e-12)?, function(settings, "hidden_act", "gelu")?)
         },
         ..base(settings, true)?
     };
     let vocabulary = settings.size(&["vocab_size"], 30_522)?;
-    let template = Template::Gaps { mask: None };
+    let template = Template::Gaps { mask: None, separator: None };
     Ok(Blueprint { config, vocabulary, template, ends: Vec::new(), opening: None, names: NAMES, is_transposed: false })
 }

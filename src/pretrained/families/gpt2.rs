@@ -1,6 +1,6 @@
 //! GPT-2 (Radford et al. 2019): decoder-only, with the norm first and learned positions.
 
-use super::{Blueprint, Names, Settings, base, extras, function, heads};
+use super::{Blueprint, Names, Settings, base, extras, function, heads, only_causal};
 use crate::error::Result;
 use crate::nn::{FeedActivation, Norm, Positions, TransformerConfig};
 use crate::tokens::Template;
@@ -20,6 +20,7 @@ const NAMES: Names = &[
 
 pub fn read(settings: &Settings) -> Result<Blueprint> {
     settings.only("scale_attn_by_inverse_layer_idx", false)?;
+    only_causal(settings)?;
     let d_model = settings.size(&["n_embd", "hidden_size"], 768)?;
     let config = TransformerConfig {
         d_model,

@@ -1,6 +1,6 @@
 //! Llama (Touvron et al. 2023): decoder-only, with RMS norm, rotary positions, gates and shared keys.
 
-use super::{Blueprint, Names, Settings, base, extras, function, heads};
+use super::{Blueprint, Names, Settings, base, extras, function, heads, only_causal};
 use crate::error::Result;
 use crate::nn::{Extras, FeedActivation, Norm, Normalization, Positions, RopeScaling, TransformerConfig};
 use crate::tokens::Template;
@@ -24,6 +24,7 @@ const NAMES: Names = &[
 pub fn read(settings: &Settings) -> Result<Blueprint> {
     settings.only("rope_interleaved", false)?;
     settings.only("partial_rotary_factor", 1.0)?;
+    only_causal(settings)?;
     let d_model = settings.size(&["hidden_size"], 4096)?;
     let query_heads = settings.size(&["num_attention_heads"], 32)?;
     let d_k = settings.size(&["head_dim"], d_model / query_heads)?;
@@ -43,6 +44,7 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
         normalization: Normalization::Rms,
         activation: FeedActivation::Swiglu,
         positions: Positions::Rope,
+        max_positions: settings.size(&["max_position_embeddings"], 2048)?,
         rope_base,
         bias: settings.or("attention_bias", false)?,
         extras: Extras {
@@ -66,9 +68,11 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
 
 /// transformers 4 writes `rope_theta` and `rope_scaling`, and 5 writes both in `rope_parameters`.
 fn rope(settings: &Settings) -> Result<(f64, RopeScaling)> {
+    const ORIGINAL: &str = "original_max_position_embeddings";
     let older = settings.block("rope_scaling")?;
     let rope = if older.is_empty() { settings.block("rope_parameters")? } else { older };
     rope.only("partial_rotary_factor", 1.0)?;
+    rope.absent("full_attention")?;
     let key = if rope.get::<String>("rope_type")?.is_some() { "rope_type" } else { "type" };
     let scaling = match rope.or(key, "default".to_string())?.as_str() {
         "default" => RopeScaling::None,
@@ -76,8 +80,9 @@ fn rope(settings: &Settings) -> Result<(f64, RopeScaling)> {
         "llama3" => RopeScaling::Llama3 {
             factor: rope.positive("factor", 0.0)?,
             turns: [rope.positive("low_freq_factor", 0.0)?, rope.positive("high_freq_factor", 0.0)?],
-            positions: rope
-                .positive("original_max_position_embeddings", settings.or("max_position_embeddings", 2048.0)?)?,
+            // transformers lets the one at the top overrule the one in this block.
+            positions: settings
+                .positive(ORIGINAL, rope.positive(ORIGINAL, settings.or("max_position_embeddings", 2048.0)?)?)?,
         },
         _ => return Err(rope.refusal(key, "which is not supported").list(["default", "linear", "llama3"])),
     };

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::settings::Settings;
 use super::weights::WeightFiles;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::nn::{Extras, TransformerConfig};
 use crate::tensor::Activation;
 use crate::tokens::{Id, Template};
@@ -45,20 +45,58 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
         settings.only(key, Map::<String, Value>::new())?;
     }
     settings.only("add_cross_attention", false)?;
+    settings.absent("transformers_weights")?;
     read(settings)
 }
 
+/// Every token of a decoder sees all those before it, and none after.
+fn only_causal(settings: &Settings) -> Result<()> {
+    settings.only("is_causal", true)?;
+    settings.absent("sliding_window")?;
+    settings.absent("attention_chunk_size")?;
+    let kinds: Vec<String> = settings.or("layer_types", Vec::new())?;
+    if kinds.iter().any(|kind| kind != "full_attention") {
+        return Err(settings.refusal("layer_types", "which is not supported"));
+    }
+    Ok(())
+}
+
 impl Blueprint {
-    /// Settles what the config leaves to the weights. Returns notices.
-    pub fn fit_to(&mut self, files: &WeightFiles) -> Vec<String> {
-        self.config.tie_embeddings &= !files.has("output.weight", self);
-        if !self.config.extras.transforms_features || files.has("transform.weight", self) {
-            return Vec::new();
+    /// Settles what the config leaves to the weights.
+    pub fn fit_to(&mut self, files: &WeightFiles, settings: &Settings) -> Result<()> {
+        let config = &self.config;
+        let head = files.any_of(&["score.", "classifier.", "classification_head.", "qa_outputs."]);
+        if let Some(head) = head.filter(|_| config.decoder_layers > 0) {
+            let class = settings.or("architectures", Vec::<String>::new())?.join(", ");
+            let message = format!("the model is a classifier (`architectures` is [{class}], with the head `{head}`)");
+            return Err(Error::new(message + ", which is not supported"));
         }
-        self.config.tie_embeddings = true;
-        self.config.extras.transforms_features = false;
-        self.config.extras.output_bias = Some(false);
-        vec!["this model has no layer that predicts tokens, so only its attention is shown".into()]
+        let embedding = if config.encoder_layers > 0 { "source_embedding.weight" } else { "target_embedding.weight" };
+        let has_output = files.has("output.weight", self);
+        let has_decoder = config.decoder_layers == 0 || files.has("decoder.norm.weight", self);
+        let has_transform = !config.extras.transforms_features || files.has("transform.weight", self);
+        let predicts = (config.tie_embeddings || has_output) && has_decoder && has_transform;
+        self.config.tie_embeddings &= !(has_output && files.has(embedding, self));
+        if !predicts {
+            self.keep_only_attention();
+        }
+        Ok(())
+    }
+
+    /// The input is then only read, by the encoder if there is one. The output layer is never run.
+    fn keep_only_attention(&mut self) {
+        let config = &mut self.config;
+        if config.encoder_layers > 0 {
+            config.decoder_layers = 0;
+        }
+        config.tie_embeddings = true;
+        config.extras.transforms_features = false;
+        config.extras.output_bias = Some(false);
+        self.template = Template::Gaps { mask: None, separator: None };
+    }
+
+    pub fn predicts_tokens(&self) -> bool {
+        self.config.extras.transforms_features || !matches!(self.template, Template::Gaps { .. })
     }
 }
 

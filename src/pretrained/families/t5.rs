@@ -1,6 +1,6 @@
 //! T5 (Raffel et al. 2020): an encoder and a decoder, with RMS norm first, relative positions, and no biases or scale.
 
-use super::{Blueprint, Names, Settings, base, extras, function_named};
+use super::{Blueprint, Names, Settings, base, extras, function_named, only_causal};
 use crate::error::Result;
 use crate::nn::{Extras, FeedActivation, Norm, Normalization, Positions, TransformerConfig};
 use crate::tensor::Activation;
@@ -48,6 +48,7 @@ const NAMES: Names = &[
 ];
 
 pub fn read(settings: &Settings) -> Result<Blueprint> {
+    only_causal(settings)?;
     let base = base(settings, true)?;
     let (function, is_gated) = feed_forward(settings)?;
     let d_k = settings.size(&["d_kv", "head_dim"], 64)?;
@@ -64,6 +65,7 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
         normalization: Normalization::Rms,
         activation: if is_gated { FeedActivation::Geglu } else { FeedActivation::Relu },
         positions: Positions::Relative,
+        max_positions: settings.size(&["n_positions"], 512)?,
         scale: false,
         bias: false,
         extras: Extras {

@@ -1,7 +1,10 @@
 //! Hugging Face's hub, and the cache that its own libraries share: `models--OWNER--NAME/{blobs,refs,snapshots}`.
 
+mod blob;
 mod download;
+mod environment;
 mod request;
+mod retry;
 
 use std::path::PathBuf;
 
@@ -10,42 +13,16 @@ pub use download::{Downloading, download};
 use super::weights::{file_names, is_plain_name};
 use super::{CONFIG, TOKENIZER};
 use crate::error::{Error, Result};
+use environment::{cache, offline_by};
 
 pub const PREFIX: &str = "hf:";
-
-/// An empty one counts as unset.
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
-}
-
-fn folder_from(name: &str) -> Option<PathBuf> {
-    let named = PathBuf::from(variable(name)?);
-    Some(named.strip_prefix("~").map_or(named.clone(), |rest| user_folder().join(rest)))
-}
-
-fn user_folder() -> PathBuf {
-    std::env::home_dir().unwrap_or_default()
-}
-
-fn home() -> PathBuf {
-    let caches = || folder_from("XDG_CACHE_HOME").unwrap_or_else(|| user_folder().join(".cache"));
-    folder_from("HF_HOME").unwrap_or_else(|| caches().join("huggingface"))
-}
-
-fn cache() -> PathBuf {
-    folder_from("HF_HUB_CACHE").or_else(|| folder_from("HUGGINGFACE_HUB_CACHE")).unwrap_or_else(|| home().join("hub"))
-}
-
-fn is_offline() -> bool {
-    variable("HF_HUB_OFFLINE").is_some_and(|value| ["1", "on", "yes", "true"].contains(&value.to_lowercase().as_str()))
-}
 
 /// Its folder's name in the cache.
 fn folder_name(model: &str) -> Result<String> {
     if model.split('/').count() > 2 || !model.split('/').all(is_plain_name) {
-        return Err(
-            Error::new(format!("`{PREFIX}{model}` is no name of a model")).help("write it as hf:openai-community/gpt2")
-        );
+        let advice =
+            super::what_to_type(&format!("{PREFIX}{model}")).unwrap_or("write it as hf:openai-community/gpt2".into());
+        return Err(Error::new(format!("`{PREFIX}{model}` is no name of a model")).help(advice));
     }
     Ok(format!("models--{}", model.replace('/', "--")))
 }
@@ -62,8 +39,8 @@ pub fn cached(model: &str) -> Result<PathBuf> {
         return Ok(snapshot);
     }
     let message = format!("{PREFIX}{model} has not been downloaded");
-    if is_offline() {
-        return Err(Error::new(format!("{message}, and HF_HUB_OFFLINE is set")));
+    if let Some(variable) = offline_by() {
+        return Err(Error::new(format!("{message}, and {variable} is set")));
     }
     Err(Error::new(message).help(format!("`attnlab check {PREFIX}{model}` downloads it")).mended_by_downloading(model))
 }

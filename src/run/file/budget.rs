@@ -42,6 +42,7 @@ fn state_bytes(branch: &Branch) -> usize {
 /// Refuses now a run that could not be saved once these branches are trained.
 pub fn check_room(run: &Run, to_train: &[usize]) -> Result<()> {
     let mut total: usize = run.plan.files.kept.values().map(|bytes| bytes.len()).sum();
+    total += run.plan.files.rows.iter().map(|(_, rows)| rows.json_bytes()).sum::<usize>();
     for (index, branch) in run.branches.iter().enumerate() {
         let steps = if to_train.contains(&index) { branch.planned_steps() } else { branch.last_step() };
         let record = record_bytes(branch, steps);

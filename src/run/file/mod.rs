@@ -1,7 +1,9 @@
 //! The `.attn` file: a zip of YAML, JSON and safetensors. `docs/saved-runs.md` describes it.
 
 mod budget;
+mod migrations;
 mod read;
+mod rows;
 mod write;
 
 use std::collections::BTreeMap;
@@ -16,10 +18,10 @@ pub use write::{fill, save};
 use super::{Journal, SettingChange};
 use crate::error::{Error, Result};
 use crate::limits::MIB;
-use crate::scenario::{Reading, ReadingKeys, ending};
+use crate::scenario::ending;
 
 /// The newest format that this release reads, and the one that it writes.
-const FORMAT: u64 = 2;
+const FORMAT: u64 = 3;
 const MANIFEST: &str = "manifest.json";
 const SCENARIO: &str = "scenario.yaml";
 /// The most that the reader takes, and so the most that the writer gives.
@@ -38,14 +40,14 @@ struct Manifest {
     settings: Vec<String>,
     /// The names that the scenario uses for `files/0`, `files/1`, …
     files: Vec<String>,
-    #[serde(default)]
-    readings: Vec<(ReadingKeys, Reading)>,
+    /// What `rows/0.jsonl`, `rows/1.jsonl`, … were read from.
+    data: Vec<rows::SavedRows>,
     /// Where the folders of pretrained models were. Their weights are never in the file.
-    #[serde(default)]
     models: BTreeMap<String, std::path::PathBuf>,
+    /// A checksum of each pretrained model, to tell whether it has changed.
+    fingerprints: BTreeMap<String, u32>,
     branches: Vec<SavedBranch>,
     /// The variant that it opens on.
-    #[serde(default)]
     picked: Option<String>,
     journal: Journal,
     /// The CRC-32 of every other entry. The zip's own would be renewed by whoever edits one.
@@ -66,7 +68,6 @@ struct SavedBranch {
     start: Option<usize>,
     keyframes: Vec<usize>,
     /// The keyframes have no moments.
-    #[serde(default)]
     weights_only: bool,
 }
 

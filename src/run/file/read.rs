@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use zip::ZipArchive;
 
+use super::migrations::Migration;
 use super::{
     EVALUATIONS_BYTES, FORMAT, MANIFEST, MANIFEST_BYTES, MOST_CHANGES, Manifest, PARTS, SCENARIO, SavedBranch, entry,
-    keyframe_entry,
+    keyframe_entry, rows,
 };
 use crate::error::{Error, Result};
 use crate::inspect::Measure;
@@ -20,7 +21,7 @@ use crate::named::Named;
 use crate::nn::Tensors;
 use crate::run::atomic::Stamp;
 use crate::run::{Branch, History, Journal, Plan, Record, Run, Setup, weights_file};
-use crate::scenario::{Files, Guesses, Source};
+use crate::scenario::{Files, Source, folder_of};
 use crate::tensor::Matrix;
 use crate::text::{counted, grouped};
 use crate::train::{Evaluation, Group, State, StepMetrics};
@@ -31,6 +32,7 @@ struct ArchiveReader {
     checksums: BTreeMap<String, u32>,
     /// How many more bytes may be unpacked.
     room: usize,
+    migration: Migration,
 }
 
 fn damaged(name: &str, cause: impl Display) -> Error {
@@ -56,21 +58,25 @@ pub fn journal(path: &Path) -> Result<Journal> {
     ArchiveReader::open(path).map(|(_, manifest)| manifest.journal)
 }
 
-pub fn load(path: &Path, history: History) -> Result<Run> {
+/// With notices of any pretrained model that has moved or changed.
+pub fn load(path: &Path, history: History) -> Result<(Run, Vec<String>)> {
     let home = Stamp::of(path);
     let (mut archive, manifest) = ArchiveReader::open(path)?;
-    let source = Source::from_bytes(&manifest.scenario_name, &archive.read(SCENARIO, 2 * limits::SCENARIO_BYTES)?)?;
-    let mut files = BTreeMap::new();
-    for (index, name) in manifest.files.iter().enumerate() {
-        files.insert(name.clone(), Arc::new(archive.read(&format!("files/{index}"), limits::WEIGHTS_BYTES)?));
-    }
+    let source = archive.read(SCENARIO, 2 * limits::SCENARIO_BYTES)?;
+    let source = Arc::new(Source::from_bytes(&manifest.scenario_name, &source)?);
+    let mut files = archive.files(&manifest)?;
+    archive.migration.add_rows(&source, &manifest.settings, &mut files);
+    let mut notices = find_moved_models(&mut files, folder_of(path))?;
     let variants: Vec<&str> = manifest.branches.iter().map(|saved| saved.variant.as_str()).collect();
-    let mut files = Files::bundled(files);
-    files.readings = manifest.readings;
-    files.models = manifest.models;
-    files.guesses = if manifest.format == 1 { Guesses::OfFormat1 } else { Guesses::Current };
-    let mut plan = Plan::new(Arc::new(source), &manifest.settings, files, &variants)?;
-    plan.files.guesses = Guesses::Current;
+    let plan = Plan::new(source, &manifest.settings, files, &variants)?;
+    for model in plan.pretrained() {
+        if manifest.fingerprints.get(&model.from).is_some_and(|saved| *saved != model.fingerprint()) {
+            notices.push(format!(
+                "{} has changed since this run was saved, so its numbers are not those of then",
+                model.from
+            ));
+        }
+    }
     archive.check((1..=limits::BRANCHES).contains(&manifest.branches.len()), "the number of branches is wrong")?;
     let mut branches: Vec<Branch> = Vec::new();
     for saved in &manifest.branches {
@@ -83,8 +89,25 @@ pub fn load(path: &Path, history: History) -> Result<Run> {
     let first_trained = run.branches.iter().find(|branch| branch.last_step() > 0).map(|branch| branch.name.clone());
     run.picked = manifest.picked.filter(|name| run.named(Some(name)).is_ok()).or(first_trained);
     run.home = home;
+    archive.migration.mend_measures(&mut run);
     run.mark_saved();
-    Ok(run)
+    Ok((run, notices))
+}
+
+/// A model's folder that is gone may have moved along with the run. Returns notices.
+fn find_moved_models(files: &mut Files, beside: &Path) -> Result<Vec<String>> {
+    let mut notices = Vec::new();
+    for (name, folder) in files.models.iter_mut().filter(|(_, folder)| !folder.exists()) {
+        let was = format!("the model {name} is no longer at {}", folder.display());
+        let places = [beside.join(name), beside.join(folder.file_name().unwrap_or_default())];
+        let Some(found) = places.iter().find(|place| place.exists()) else {
+            let error = Error::new(format!("{was}, nor at {}", places[1].display()));
+            return Err(error.help("put its folder back, or beside the saved run"));
+        };
+        notices.push(format!("{was}, so {} is read", found.display()));
+        *folder = std::path::absolute(found).unwrap_or(found.clone());
+    }
+    Ok(notices)
 }
 
 impl ArchiveReader {
@@ -100,7 +123,8 @@ impl ArchiveReader {
             )));
         }
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|cause| damaged(&name, cause))?;
-        let mut archive = Self { name, zip, checksums: BTreeMap::new(), room: limits::RUN_BYTES };
+        let mut archive =
+            Self { name, zip, checksums: BTreeMap::new(), room: limits::RUN_BYTES, migration: Migration::None };
         let bytes = archive.unpack(MANIFEST, MANIFEST_BYTES)?;
         #[derive(serde::Deserialize)]
         struct Versioned {
@@ -113,9 +137,23 @@ impl ArchiveReader {
                 archive.name
             )));
         }
-        let manifest: Manifest = serde_json::from_slice(&bytes).map_err(|cause| damaged(&archive.name, cause))?;
+        let manifest: Manifest;
+        (archive.migration, manifest) = Migration::of(format, &bytes).map_err(|cause| damaged(&archive.name, cause))?;
         archive.checksums = manifest.checksums.clone();
         Ok((archive, manifest))
+    }
+
+    fn files(&mut self, manifest: &Manifest) -> Result<Files> {
+        let mut files = Files::bundled(BTreeMap::new());
+        for (index, name) in manifest.files.iter().enumerate() {
+            files.kept.insert(name.clone(), Arc::new(self.read(&format!("files/{index}"), limits::WEIGHTS_BYTES)?));
+        }
+        for (index, saved) in manifest.data.iter().enumerate() {
+            let rows = saved.read(&self.read(&rows::entry(index), limits::RUN_BYTES)?);
+            files.rows.push((saved.keys.clone(), Arc::new(rows.map_err(|cause| damaged(&self.name, cause))?)));
+        }
+        files.models = manifest.models.clone();
+        Ok(files)
     }
 
     fn check(&self, holds: bool, cause: &str) -> Result<()> {
@@ -185,9 +223,6 @@ impl ArchiveReader {
         branch.parent = saved.parent.clone();
         branch.diverged = saved.diverged;
         branch.record = self.record(index, saved, setup.model.heads().len())?;
-        for evaluation in branch.record.evaluations.iter_mut().filter(|_| setup.tokenizer.is_text()) {
-            Arc::make_mut(evaluation).forget_answers();
-        }
         self.check(
             saved.keyframes.len() <= 256 && saved.keyframes.iter().all(|step| (1..=saved.steps).contains(step)),
             "a keyframe is past the end",

@@ -9,6 +9,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::budget::Budget;
+use super::rows::{self, SavedRows};
 use super::{
     EVALUATIONS_BYTES, FORMAT, MANIFEST, MANIFEST_BYTES, MOST_CHANGES, Manifest, PARTS, SCENARIO, SavedBranch, entry,
     keyframe_entry,
@@ -51,6 +52,9 @@ fn write_archive(run: &Run, file: &mut QuietFile, budget: &Budget) -> io::Result
     for (index, bytes) in plan.files.kept.values().enumerate() {
         archive.add(&format!("files/{index}"), bytes, usize::MAX)?;
     }
+    for (index, (_, rows)) in plan.files.rows.iter().enumerate() {
+        archive.add(&rows::entry(index), &rows::json_lines(rows)?, usize::MAX)?;
+    }
     let branches = (0..run.branches.len()).map(|index| archive.add_branch(&run.branches, index, budget));
     let manifest = Manifest {
         format: FORMAT,
@@ -59,8 +63,9 @@ fn write_archive(run: &Run, file: &mut QuietFile, budget: &Budget) -> io::Result
         scenario_name: Path::new(&plan.document.source.name).file_name().unwrap_or_default().to_string_lossy().into(),
         settings: plan.settings.clone(),
         files: plan.files.kept.keys().cloned().collect(),
-        readings: plan.files.readings.clone(),
+        data: plan.files.rows.iter().map(|(keys, rows)| SavedRows::of(keys, rows)).collect(),
         models: plan.files.models.clone(),
+        fingerprints: plan.pretrained().map(|model| (model.from.clone(), model.fingerprint())).collect(),
         branches: branches.collect::<io::Result<_>>()?,
         picked: run.picked.clone(),
         journal: run.journal.clone(),

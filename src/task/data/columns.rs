@@ -1,15 +1,15 @@
 //! Which columns hold the source and the target, and what is said of the others.
 
+use itertools::Itertools;
+
 use super::content::Content;
 use super::header::folded;
+use super::reading::Picked;
 use super::table::{Row, used_columns};
 use crate::error::{Error, Result};
 use crate::nn::Side;
-use crate::scenario::ReadingKeys;
+use crate::scenario::{ColumnNames, ReadingKeys};
 use crate::text::{excerpt, tidy};
-
-/// The source's and the target's.
-pub type Picked = [Vec<usize>; 2];
 
 pub fn are_named(keys: &ReadingKeys) -> bool {
     keys.columns.iter().flatten().flatten().any(|column| column.trim().parse::<usize>().is_err())
@@ -32,6 +32,18 @@ pub fn resolve(keys: &ReadingKeys, header: &[String]) -> Result<Picked> {
         }
     }
     Ok(picked)
+}
+
+/// Where the columns that a model trained on stand under this header. None unless it has them all.
+pub fn by_names(trained_on: &ColumnNames, header: &[String]) -> Option<Picked> {
+    let position = |wanted: &String| {
+        let exactly = header.iter().position(|name| name == wanted);
+        exactly.or_else(|| header.iter().position(|name| folded(name) == folded(wanted)))
+    };
+    let [source, target] = trained_on.each_ref().map(|names| names.iter().map(position).collect::<Option<Vec<_>>>());
+    let picked = [source?, target?];
+    // Names that are blank or alike tell no column from another.
+    (!picked[Side::Target].is_empty() && picked.iter().flatten().all_unique()).then_some(picked)
 }
 
 /// The first rows of data, under their names.
@@ -58,7 +70,7 @@ impl Columns<'_> {
             Content::Labels => "only a handful of labels",
             Content::Dictionaries => "dictionaries",
         };
-        let is_json = self.rows.iter().any(|row| !row.nested.is_empty());
+        let is_json = self.rows.iter().any(|row| !row.not_text.is_empty());
         if let Some(column) = holding(Content::Dictionaries).next().filter(|_| !is_json) {
             return Err(self.dictionary_error(column));
         }
@@ -76,6 +88,23 @@ impl Columns<'_> {
         let likeliest = if let [first, second, ..] = texts[..] { [first, second] } else { [source, texts[0]] };
         let setting = self.setting(&likeliest.map(|column| vec![column]));
         Err(Error::new(message).help(format!("name the source and the target, as in {setting}")))
+    }
+
+    /// For a held-out file whose header lacks a name that the model trained on. Returns a notice.
+    pub fn check_sides(&self, picked: &Picked, trained_on: &ColumnNames) -> Result<Option<String>> {
+        if self.names.is_empty() || trained_on[Side::Target].is_empty() {
+            return Ok(None);
+        }
+        let names = |side: Side| picked[side].iter().filter_map(|&column| self.names.get(column)).collect_vec();
+        let here = Side::BOTH.map(|side| names(side).iter().join(" + ")).join(" → ");
+        let trained = trained_on.each_ref().map(|names| names.join(" + ")).join(" → ");
+        let was = |side: Side, name: &String| trained_on[side].iter().any(|known| folded(known) == folded(name));
+        let has_moved = |from: Side, to: Side| names(to).iter().any(|name| was(from, name) && !was(to, name));
+        if has_moved(Side::Source, Side::Target) || has_moved(Side::Target, Side::Source) {
+            let error = Error::new(format!("{} would be read as {here}, but the run trains on {trained}", self.file));
+            return Err(error.help("give its columns the names that the training file has"));
+        }
+        Ok((folded(&here) != folded(&trained)).then(|| format!("it is read as {here}; the run trains on {trained}")))
     }
 
     pub fn dictionary_error(&self, column: usize) -> Error {

@@ -2,13 +2,12 @@
 
 use super::directives::Directives;
 use super::header::{TOP, usual_header};
+use super::reading::Dialect;
 use super::separated::{self, tight_quotes};
-use super::table::{Row, Table, usual_width};
+use super::table::{Row, SAMPLE, Table, usual_width};
 use crate::error::{Error, Result};
-use crate::scenario::{Dialect, Guesses, ReadingKeys, Separator};
-
-/// Rows that the guesses look at.
-pub const SAMPLE: usize = 200;
+use crate::scenario::{ReadingKeys, Separator};
+use crate::text::counted;
 
 pub const OTHER_SEPARATORS: &str =
     "if other text stands between source and target, name it, as in `separator: \"|||\"` or `separator: space`";
@@ -33,7 +32,7 @@ struct Fit {
 impl Sampled {
     fn new(table: &Table, skipped_lines: usize, separator: Separator, quotes: Option<bool>) -> Self {
         let body = separated::body(table, skipped_lines);
-        let byte = separator.byte().filter(|_| quotes != Some(false) || table.is_sheet);
+        let byte = separator.byte().filter(|_| quotes != Some(false));
         let must_be_sound = quotes == Some(true) || matches!(byte, Some(b',' | b';'));
         let (quoting, bad_quote) = match byte.map(|byte| tight_quotes(body, char::from(byte))) {
             Some(Ok(_)) => (true, None),
@@ -85,20 +84,50 @@ impl Sampled {
 }
 
 /// The keys decide, then the file's own word, and only then a guess.
-pub fn choose(table: &Table, keys: &ReadingKeys, directives: &Directives, guesses: Guesses) -> Result<Sampled> {
-    let asked = Some(&keys.separator).filter(|separator| **separator != Separator::Auto && !table.is_sheet);
+pub fn choose(
+    table: &Table,
+    keys: &ReadingKeys,
+    directives: &Directives,
+    notices: &mut Vec<String>,
+) -> Result<Sampled> {
+    let asked = Some(&keys.separator).filter(|separator| **separator != Separator::Auto);
     let known = asked.or(directives.separator.as_ref());
     let separators = ['\t', ',', ';', known.and_then(Separator::byte).map_or('\t', char::from)];
     table.text.split('\n').zip(1..).try_for_each(|(row, line)| table.check_width(line, row, &separators))?;
-    let first_lines = separated::body(table, directives.lines).lines();
-    // CMUdict opens with comments.
-    let comments = first_lines.take_while(|line| line.starts_with(";;;") && known == Some(&Separator::Space)).count();
-    let sampled = |separator| Sampled::new(table, directives.lines + comments, separator, keys.quotes);
-    match known {
-        Some(separator) => Ok(sampled(separator.clone())),
-        None if guesses == Guesses::Current && is_table_from_r(table) => Ok(sampled(Separator::of(" "))),
-        None => guess(table, |separator| sampled(Separator::of(separator))),
+    let first_lines = || separated::body(table, directives.lines).lines();
+    let sampled_after = |comments: usize| {
+        let sampled = |separator| Sampled::new(table, directives.lines + comments, separator, keys.quotes);
+        match known {
+            Some(separator) => Ok(sampled(separator.clone())),
+            None if is_table_from_r(table) => Ok(sampled(Separator::of(" "))),
+            None => guess(table, |separator| sampled(Separator::of(separator))),
+        }
+    };
+    if known == Some(&Separator::Space) && first_lines().next().is_some_and(|line| line.starts_with(";;;")) {
+        // CMUdict opens with comments.
+        return sampled_after(first_lines().take_while(|line| line.starts_with(";;;")).count());
     }
+    let marked = first_lines().take_while(|line| line.starts_with('#')).count();
+    let rest = sampled_after(marked)?;
+    if marked == 0 {
+        return Ok(rest);
+    }
+    // A line that starts with `#` is a comment, unless it has the fields of a row.
+    let width = usual_width(&rest.rows).0;
+    let is_comment = |line: &&str| separated::cut(line, 0, &rest.dialect.separator).cells.len() != width;
+    let comments = first_lines().take(marked).take_while(is_comment).count();
+    let comments = if rest.rows.is_empty() { 0 } else { comments };
+    let first = directives.lines + 1;
+    if comments > 0 {
+        notices.push(format!("skipped {} of comment, from line {first}", counted(comments, "line")));
+    }
+    if comments < marked && !rest.rows.is_empty() {
+        notices.push(format!(
+            "line {} starts with #, and is read as a row; remove it if it is a comment",
+            first + comments
+        ));
+    }
+    sampled_after(comments)
 }
 
 /// Left to itself, R's `write.table` puts a space between quoted fields.

@@ -1,13 +1,18 @@
 //! What a file says of itself in its first lines: Anki's `#key:value`, and Excel's `sep=;`.
 
 use super::table::Table;
-use crate::scenario::{Guesses, Separator};
+use crate::scenario::Separator;
 
-pub fn is_directive(line: &str) -> bool {
-    let key = line.strip_prefix('#').and_then(|rest| rest.split_once(':')).map(|(key, _)| key);
-    let is_word =
-        |key: &str| !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphabetic() || " _-".contains(letter));
-    key.is_some_and(is_word) || (line.starts_with("sep=") && line.len() <= 5)
+const ANKI_KEYS: [&str; 7] = ["separator", "html", "tags", "columns", "notetype", "deck", "if matches"];
+
+/// Any other line that starts with `#` may be a row, such as a hashtag and its translation.
+fn is_directive(line: &str) -> bool {
+    let Some((key, value)) = line.strip_prefix('#').and_then(|rest| rest.split_once(':')) else {
+        return line.starts_with("sep=") && line.len() <= 5;
+    };
+    let key = key.trim().to_lowercase();
+    let is_ankis = ANKI_KEYS.contains(&key.as_str()) || key.ends_with(" column");
+    is_ankis && (key == "columns" || !value.contains('\t'))
 }
 
 #[derive(Default)]
@@ -19,23 +24,18 @@ pub struct Directives {
     pub columns: Option<String>,
     /// The columns that hold a deck, tags, row names or the like.
     pub labels: Vec<usize>,
+    pub is_html: bool,
 }
 
 impl Directives {
-    pub fn of(table: &Table, guesses: Guesses) -> Self {
+    pub fn of(table: &Table) -> Self {
         let mut found = Self::default();
-        if table.is_sheet {
-            found.separator = Some(Separator::of("\t"));
-            return found;
-        }
         for line in table.text.split_terminator('\n') {
             if !line.trim().is_empty() && !is_directive(line.trim()) {
                 break;
             }
             found.lines += 1;
-            if guesses == Guesses::Current {
-                found.obey(line.trim_start());
-            }
+            found.obey(line.trim_start());
         }
         found
     }
@@ -48,6 +48,8 @@ impl Directives {
         let key = key.trim().to_lowercase();
         if key == "separator" {
             self.separator = anki_separator(value);
+        } else if key == "html" {
+            self.is_html = value.trim().eq_ignore_ascii_case("true");
         } else if key == "columns" {
             self.columns = Some(value.into());
         } else if key.ends_with(" column") {

@@ -1,27 +1,38 @@
-//! Reads a file by a settled reading. Nothing here guesses, so a saved run's data stays as it was.
+//! Reads a table by a settled reading. Nothing here guesses.
 
 use std::borrow::Cow;
 
 use super::columns::Columns;
-use super::dialect::{OTHER_SEPARATORS, SAMPLE};
-use super::table::{Row, RowStream, Table};
-use super::{LeftOut, Sink, json, separated};
+use super::dialect::OTHER_SEPARATORS;
+use super::reading::{Format, Reading};
+use super::table::{LeftOut, Row, RowStream, SAMPLE, Table};
+use super::{html, json, separated};
 use crate::error::Result;
 use crate::nn::Side;
-use crate::scenario::{Format, MOST_JOINED, Reading};
+use crate::scenario::{MOST_JOINED, Rows};
 
 /// The rows under the header.
 pub fn rows<'a>(table: &'a Table, reading: &'a Reading) -> impl Iterator<Item = Result<Row>> {
     let all: RowStream = match &reading.format {
-        Format::Lines => Box::new(table.text.split('\n').zip(1..).map(|(text, line)| Ok(Row::new(line, [text])))),
         Format::Separated(dialect) => Box::new(separated::rows(table, dialect).map(Ok)),
+        Format::Sheet => Box::new(table.sheet_rows().map(Ok)),
         Format::Json(shape) => json::rows(table, *shape),
     };
-    all.skip(reading.first_row)
+    let as_text = |mut row: Row| {
+        for cell in row.cells.iter_mut().filter(|_| reading.is_html) {
+            *cell = html::text_of(cell);
+        }
+        row
+    };
+    all.skip(reading.first_row).map(move |row| row.map(as_text))
 }
 
-pub fn read(table: &Table, reading: &Reading, notices: &mut Vec<String>, sink: Sink) -> Result<()> {
+pub fn read(table: &Table, reading: &Reading, mut notices: Vec<String>) -> Result<Rows> {
     let dialect = if let Format::Separated(dialect) = &reading.format { Some(dialect) } else { None };
+    let is_json = matches!(reading.format, Format::Json(_));
+    let names =
+        |columns: &Vec<usize>| columns.iter().filter_map(|&column| reading.names.get(column).cloned()).collect();
+    let mut read = Rows::table(table.name.into(), reading.columns.each_ref().map(names));
     let mut first_rows = Vec::new();
     let mut repeated = LeftOut::default();
     let mut spanning = None;
@@ -33,13 +44,16 @@ pub fn read(table: &Table, reading: &Reading, notices: &mut Vec<String>, sink: S
             spanning.get_or_insert(row.line);
         }
         let [source, target] = reading.columns.each_ref().map(|columns| joined(&row, columns));
-        if dialect.is_some() && repeats_header(reading, &row) {
+        if !is_json && repeats_header(reading, &row) {
             repeated.add(row.line);
-        } else if source.is_empty() && target.is_empty() && row.filled() > 0 {
+        } else if source.trim().is_empty() && target.trim().is_empty() && row.filled() > 0 {
             // Something stands in another column, so this is a row with its sides missing, not a blank one.
-            sink(row.line, ["?", ""])?;
+            read.push(row.line, ["?", ""])?;
+        } else if dialect.is_some() && target.starts_with(' ') {
+            // `a | b` has one space between its sides, and not two.
+            read.push(row.line, [source.trim_end_matches(' '), &target])?;
         } else {
-            sink(row.line, [&source, &target])?;
+            read.push(row.line, [&source, &target])?;
         }
         if first_rows.len() < SAMPLE {
             first_rows.push(row);
@@ -48,18 +62,27 @@ pub fn read(table: &Table, reading: &Reading, notices: &mut Vec<String>, sink: S
     let columns = Columns { file: table.name, names: &reading.names, rows: &first_rows };
     notices.extend(columns.left_out(&reading.columns));
     notices.extend(repeated.describe("repeating the header", "line"));
-    if matches!(reading.format, Format::Json(_)) {
+    if is_json {
         notices.extend(json::remarks(table).describe("with a comment or a code fence", "line"));
     }
     if let Some(line) = spanning {
         notices.push(format!("a quoted field runs on past line {line}; set `quotes: false` if the quotes are text"));
     }
-    Ok(())
+    let is_marked_up = |row: &&Row| row.cells.iter().any(|cell| html::has_markup(cell));
+    if let Some(row) = first_rows.iter().find(is_marked_up).filter(|_| dialect.is_some() && !reading.is_html) {
+        notices.push(format!(
+            "line {} holds HTML, which is read as text; a first line `#html:true` takes it out",
+            row.line
+        ));
+    }
+    read.notices = notices;
+    Ok(read)
 }
 
+/// One cell keeps the space round it, which a pretrained model reads.
 fn joined<'a>(row: &'a Row, columns: &[usize]) -> Cow<'a, str> {
     if let [only] = columns {
-        return row.cell(*only).into();
+        return row.cells.get(*only).map_or("", String::as_str).into();
     }
     let cells = columns.iter().take(MOST_JOINED).map(|&column| row.cell(column)).filter(|cell| !cell.is_empty());
     cells.collect::<Vec<_>>().join(" ").into()
@@ -87,14 +110,19 @@ fn check(table: &Table, reading: &Reading, row: &Row) -> Result<()> {
             "put quotes round text that holds `{separator}`; {OTHER_SEPARATORS}; for plain lines use `kind: text`"
         )));
     }
-    if picked.clone().any(|column| row.nested.contains(column)) {
+    let not_text = picked.clone().find(|column| row.not_text.contains(column));
+    if let Some(column) = not_text.filter(|_| table.sheet.is_some()) {
+        let error = table.error(row.line, format!("in {file}, column {column} has a formula with no stored value"));
+        return Err(error.help("open the workbook in a spreadsheet and save it, so that its formulas are worked out"));
+    }
+    if not_text.is_some() {
         let error = table.error(row.line, format!("in {file}, a source or a target must be text"));
         return Err(error.help("write one pair a line, or name two keys that hold text with `columns`"));
     }
     if row.has_other_keys && picked.all(|&column| row.cell(column).is_empty()) {
         let wanted = reading.columns[Side::Target].first().and_then(|&column| reading.names.get(column));
         let wanted = wanted.map_or("", String::as_str);
-        return Err(table.error(row.line, format!("this line of {file} has no `{wanted}`, as the first line has")));
+        return Err(table.error(row.line, format!("this line of {file} has no `{wanted}`, as the others have")));
     }
     Ok(())
 }

@@ -1,31 +1,38 @@
-//! Settles how a file is read: its format, its header and its columns.
+//! Settles how a table is read: its format, its header and its columns.
 
-use super::columns::{self, Columns, Picked};
-use super::content::{self, Content};
-use super::dialect::{self, OTHER_SEPARATORS, SAMPLE, Sampled};
+use super::columns::{self, Columns};
+use super::content::Content;
+use super::dialect::{self, OTHER_SEPARATORS, Sampled};
 use super::directives::Directives;
-use super::table::{Row, Table, used_columns, usual_width};
-use super::{follow, header, json, separated};
+use super::reading::{Format, JsonShape, Picked, Reading};
+use super::table::{Row, SAMPLE, Table, used_columns, usual_width};
+use super::{follow, header, json, prose, separated};
 use crate::error::Result;
-use crate::scenario::{Files, Format, Guesses, JsonShape, PairsSpec, Reading, ReadingKeys, Separator};
+use crate::scenario::{ReadingKeys, Separator};
 use crate::text::counted;
 
 /// A pick is judged on this many rows. A sorted file may open with few sources, each given many times.
 const JUDGED: usize = 2000;
 
-pub fn reading(table: &Table, keys: &ReadingKeys, guesses: Guesses, notices: &mut Vec<String>) -> Result<Reading> {
-    let is_current = guesses == Guesses::Current;
-    let reading = match json::shape(table, keys, guesses)? {
+pub fn reading(
+    table: &Table,
+    shape: Option<JsonShape>,
+    keys: &ReadingKeys,
+    notices: &mut Vec<String>,
+) -> Result<Reading> {
+    let mut reading = match shape {
         Some(shape) => of_json(table, keys, shape, notices)?,
-        None if keys.is_text && keys.columns.is_none() && !table.is_sheet => {
-            let columns = [vec![], vec![0]];
-            return Ok(Reading { format: Format::Lines, first_row: 0, names: Vec::new(), columns, most_fields: None });
-        }
-        None => of_separated(table, keys, guesses, notices)?,
+        None if table.sheet.is_some() => of_sheet(table, keys, notices)?,
+        None => of_separated(table, keys, notices)?,
     };
-    if keys.columns.is_none() && is_current {
-        let rows = follow::rows(table, &reading).take(JUDGED).collect::<Result<Vec<Row>>>()?;
-        let columns = Columns { file: table.name, names: &reading.names, rows: &rows };
+    if let Some(columns) = columns::by_names(&keys.trained_on, &reading.names) {
+        reading.columns = columns;
+        return Ok(reading);
+    }
+    let rows = follow::rows(table, &reading).take(JUDGED).collect::<Result<Vec<Row>>>()?;
+    let columns = Columns { file: table.name, names: &reading.names, rows: &rows };
+    notices.extend(columns.check_sides(&reading.columns, &keys.trained_on)?);
+    if keys.columns.is_none() {
         // Advice that names the columns also settles that the first row is a header.
         if reading.names.is_empty() && keys.header.is_none() && header::doubt(&rows).is_some() {
             Columns { names: &rows[0].cells, rows: &rows[1..], ..columns }.check_sense(&reading.columns)?;
@@ -53,43 +60,69 @@ fn of_json(table: &Table, keys: &ReadingKeys, shape: JsonShape, notices: &mut Ve
         None if keys.is_text => [vec![], vec![names.iter().position(|name| name == "text").unwrap_or(0)]],
         None => header::usual_header(&names).unwrap_or([0, 1]).map(|column| vec![column]),
     };
-    Ok(Reading { format: Format::Json(shape), first_row, names, columns, most_fields: None })
+    Ok(Reading { format: Format::Json(shape), first_row, names, columns, most_fields: None, is_html: false })
 }
 
-fn of_separated(table: &Table, keys: &ReadingKeys, guesses: Guesses, notices: &mut Vec<String>) -> Result<Reading> {
-    let mut directives = Directives::of(table, guesses);
-    let sampled = dialect::choose(table, keys, &directives, guesses)?;
+fn of_sheet(table: &Table, keys: &ReadingKeys, notices: &mut Vec<String>) -> Result<Reading> {
+    let rows: Vec<Row> = table.sheet_rows().take(SAMPLE).collect();
+    if !keys.is_text && used_columns(&rows).count() == 1 {
+        let error = table.error(rows[0].line, format!("{} has only one column", table.name));
+        return Err(error.help("for plain lines use `kind: text`"));
+    }
+    of_rows(table, keys, Format::Sheet, &rows, Directives::default(), notices)
+}
+
+fn of_separated(table: &Table, keys: &ReadingKeys, notices: &mut Vec<String>) -> Result<Reading> {
+    let directives = Directives::of(table);
+    let sampled = dialect::choose(table, keys, &directives, notices)?;
     check_for_dictionaries(table, keys, &sampled)?;
     sampled.check(table, keys)?;
-    let (first_row, names) = find_names(table, keys, &sampled, &mut directives, guesses, notices)?;
     let Sampled { dialect, rows, .. } = sampled;
+    let is_tab = dialect.separator.is_tab();
+    let separator = String::from(dialect.separator.clone());
+    let is_a_guess = keys.separator == Separator::Auto && directives.separator.is_none() && !is_tab && !keys.is_text;
+    let reading = of_rows(table, keys, Format::Separated(dialect), &rows, directives, notices)?;
+    if is_a_guess && rows[reading.first_row..].iter().any(|row| row.cells.len() == 1) {
+        notices.push(format!("it is cut at `{separator}`, which some lines lack; {OTHER_SEPARATORS}"));
+    }
+    if is_a_guess && prose::is_prose(table) {
+        notices
+            .push(format!("it looks like prose, but is cut into pairs at `{separator}`; for prose use `kind: text`"));
+    }
+    // An unquoted comma may have split a text. A tab is never part of one.
+    let is_strict = !is_tab && (keys.columns.is_none() || reading.first_row > 0);
+    let width = if reading.first_row > 0 { reading.names.len() } else { usual_width(&rows).0 };
+    Ok(Reading { most_fields: is_strict.then_some(width), ..reading })
+}
+
+/// From a table's first rows.
+pub fn of_rows(
+    table: &Table,
+    keys: &ReadingKeys,
+    format: Format,
+    rows: &[Row],
+    mut directives: Directives,
+    notices: &mut Vec<String>,
+) -> Result<Reading> {
+    let (first_row, names) = match (&directives.columns, &format) {
+        (Some(line), Format::Separated(dialect)) if keys.header != Some(true) => {
+            (0, separated::cut(line, 0, &dialect.separator).cells)
+        }
+        _ => find_names(table, keys, rows, &mut directives, notices)?,
+    };
     let data = &rows[first_row..];
     let columns = match keys.columns {
         Some(_) => columns::resolve(keys, &names)?,
         None => pick(keys, &names, data, &directives),
     };
-    if keys.columns.is_some() {
+    if keys.columns.is_some() && columns::by_names(&keys.trained_on, &names).is_none() {
         Columns { file: table.name, names: &names, rows: data }.check_exist(&columns)?;
     }
-    let was_guessed = keys.separator == Separator::Auto && directives.separator.is_none();
-    if was_guessed && !keys.is_text && !dialect.separator.is_tab() && data.iter().any(|row| row.cells.len() == 1) {
-        let separator = String::from(dialect.separator.clone());
-        notices.push(format!("it is cut at `{separator}`, which some lines lack; {OTHER_SEPARATORS}"));
-    }
-    // An unquoted comma may have split a text. A tab is never part of one.
-    let is_strict = !dialect.separator.is_tab() && (keys.columns.is_none() || first_row > 0);
-    let width = if first_row > 0 { names.len() } else { usual_width(&rows).0 };
-    Ok(Reading {
-        format: Format::Separated(dialect),
-        first_row,
-        names,
-        columns,
-        most_fields: is_strict.then_some(width),
-    })
+    Ok(Reading { format, first_row, names, columns, most_fields: None, is_html: directives.is_html })
 }
 
 /// A lone column of dictionaries would otherwise only be called a lone column.
-fn check_for_dictionaries(table: &Table, keys: &ReadingKeys, sampled: &Sampled) -> Result<()> {
+pub fn check_for_dictionaries(table: &Table, keys: &ReadingKeys, sampled: &Sampled) -> Result<()> {
     let columns = Columns { file: table.name, names: &[], rows: &sampled.rows };
     if !keys.is_text && sampled.has_one_column() && columns.content(0) == Content::Dictionaries {
         return Err(columns.dictionary_error(0));
@@ -101,16 +134,11 @@ fn check_for_dictionaries(table: &Table, keys: &ReadingKeys, sampled: &Sampled) 
 fn find_names(
     table: &Table,
     keys: &ReadingKeys,
-    Sampled { dialect, rows, .. }: &Sampled,
+    rows: &[Row],
     directives: &mut Directives,
-    guesses: Guesses,
     notices: &mut Vec<String>,
 ) -> Result<(usize, Vec<String>)> {
-    if let Some(line) = directives.columns.as_ref().filter(|_| keys.header != Some(true)) {
-        return Ok((0, separated::cut(line, 0, &dialect.separator).cells));
-    }
-    let is_quoted = table.text.starts_with('"') && !table.is_sheet;
-    if guesses == Guesses::Current && keys.header != Some(false) && header::is_one_short(rows, is_quoted) {
+    if keys.header != Some(false) && header::is_one_short(rows, table.text.starts_with('"')) {
         notices.push(header::taken_as_header(&rows[0]) + "; it is one field short, so column 0 holds row names");
         directives.labels.push(0);
         return Ok((1, [vec![String::new()], rows[0].cells.clone()].concat()));
@@ -134,40 +162,4 @@ fn pick(keys: &ReadingKeys, names: &[String], data: &[Row], directives: &Directi
     }
     let first_two = || Some([usable.next()?, usable.next()?]);
     header::usual_header(names).or_else(first_two).unwrap_or([0, 1]).map(|column| vec![column])
-}
-
-/// What must be known of a bare file before a scenario is written for it.
-#[derive(PartialEq)]
-pub enum BareLayout {
-    Pairs,
-    /// With no header, and row numbers in column 0.
-    NumberedPairs,
-    OneColumn,
-}
-
-pub fn bare_layout(name: &str, spec: &PairsSpec, files: &mut Files) -> Result<BareLayout> {
-    let table = Table::load(name, files)?;
-    let keys = spec.reading_keys(name, false);
-    if let Some(shape) = json::shape(&table, &keys, Guesses::Current)? {
-        let rows = json::rows(&table, shape).take(SAMPLE).collect::<Result<Vec<Row>>>()?;
-        let is_one_column = !rows.is_empty() && rows.iter().all(|row| row.cells.len() == 1 && row.nested.is_empty());
-        return Ok(if is_one_column { BareLayout::OneColumn } else { BareLayout::Pairs });
-    }
-    let mut directives = Directives::of(&table, Guesses::Current);
-    let sampled = dialect::choose(&table, &keys, &directives, Guesses::Current)?;
-    check_for_dictionaries(&table, &keys, &sampled)?;
-    let is_one_column =
-        if table.is_sheet { used_columns(&sampled.rows).count() == 1 } else { sampled.has_one_column() };
-    if is_one_column && keys.separator == Separator::Auto {
-        return Ok(BareLayout::OneColumn);
-    }
-    let (_, names) = find_names(&table, &keys, &sampled, &mut directives, Guesses::Current, &mut Vec::new())?;
-    let rows = &sampled.rows;
-    let is_numbered = names.is_empty() && usual_width(rows).0 > 2 && content::counts_up(rows, 0);
-    let has_pair = !is_numbered || usual_width(rows).0 == 3 || Content::of(rows, 1) == Content::Text;
-    Ok(if is_numbered && has_pair && directives.labels.is_empty() {
-        BareLayout::NumberedPairs
-    } else {
-        BareLayout::Pairs
-    })
 }

@@ -1,5 +1,7 @@
 //! Which row of a table is its header.
 
+use itertools::Itertools;
+
 use super::columns;
 use super::content::Content;
 use super::table::{Row, usual_width};
@@ -13,14 +15,32 @@ pub const TOP: usize = 10;
 /// These only ever lead to a notice.
 const COLUMN_WORDS: &str = "id index text sentence word label front back term definition meaning translation prompt \
     completion response lemma form src trg tgt source target input output question answer original name";
-const USUAL_HEADERS: [[&str; 2]; 5] =
-    [["source", "target"], ["input", "output"], ["question", "answer"], ["q", "a"], ["src", "tgt"]];
+const USUAL_HEADERS: [[&str; 2]; 6] = [
+    ["source", "target"],
+    ["input", "output"],
+    ["input", "target"],
+    ["question", "answer"],
+    ["q", "a"],
+    ["src", "tgt"],
+];
+/// "English phrases" names the same column as "English".
+const FILLERS: &str = "text texts sentence sentences phrase phrases word words term terms translation translations \
+    expression expressions vocabulary version";
 /// Most two-letter codes are also words, so only these count, and only beside English.
 const LANGUAGE_CODES: [&str; 14] =
     ["fr", "de", "es", "ko", "ja", "zh", "ru", "pt", "nl", "fra", "deu", "spa", "kor", "jpn"];
 
 pub fn folded(cell: &str) -> String {
     tidy(&cell[..cell.floor_char_boundary(256)]).to_lowercase()
+}
+
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|letter: char| letter.is_whitespace() || "_-()#:".contains(letter)).filter(|word| !word.is_empty())
+}
+
+/// Without the words that any column might have.
+fn core(cell: &str) -> String {
+    words(&folded(cell)).filter(|word| FILLERS.split_whitespace().all(|filler| filler != *word)).join(" ")
 }
 
 fn language(name: &str) -> Option<isolang::Language> {
@@ -37,7 +57,13 @@ fn language(name: &str) -> Option<isolang::Language> {
 
 /// The source and target columns, if this row is a usual header.
 pub fn usual_header<S: AsRef<str>>(row: &[S]) -> Option<[usize; 2]> {
-    let names: Vec<String> = row.iter().take(64).map(|cell| folded(cell.as_ref())).collect();
+    // `source_text` is only looked for where no column is called `source`.
+    let under =
+        |name: fn(&str) -> String| usual_names(&row.iter().take(64).map(|cell| name(cell.as_ref())).collect_vec());
+    under(folded).or_else(|| under(core))
+}
+
+fn usual_names(names: &[String]) -> Option<[usize; 2]> {
     let find = |wanted: &[&str]| names.iter().position(|name| wanted.contains(&name.as_str()));
     let in_file_order = |a: usize, b: usize| [a.min(b), a.max(b)];
     for (index, [source, target]) in USUAL_HEADERS.into_iter().enumerate() {
@@ -66,7 +92,8 @@ pub fn find(keys: &ReadingKeys, rows: &[Row], notices: &mut Vec<String>) -> Resu
         }
         return Ok(top.iter().position(|row| columns::resolve(keys, &row.cells).is_ok()).or(first_full));
     }
-    let usual = top.iter().position(|row| usual_header(&row.cells).is_some());
+    let is_as_trained = |row: &Row| columns::by_names(&keys.trained_on, &row.cells).is_some();
+    let usual = top.iter().position(|row| usual_header(&row.cells).is_some() || is_as_trained(row));
     // Rows above a later header are a title only if they are set apart from it: by a gap, or by being narrower.
     let set_apart = |index: usize| {
         let gap = index > 0 && top[index].line > top[index - 1].line + 1;
@@ -107,7 +134,7 @@ pub fn is_one_short(rows: &[Row], is_quoted: bool) -> bool {
 
 /// A notice, if a first row that is read as data is unlike those under it.
 pub fn doubt(rows: &[Row]) -> Option<String> {
-    let (first, rest) = rows.split_first().filter(|(_, rest)| rest.len() >= 2)?;
+    let (first, rest) = rows.split_first().filter(|(_, rest)| !rest.is_empty())?;
     let is_name = |cell: &str| cell.split_whitespace().count() <= 3 && !cell.ends_with(['.', '!', '?']);
     let is_column_word = |cell: &str| COLUMN_WORDS.split(' ').any(|word| word == folded(cell));
     let signs: [&dyn Fn(&str) -> bool; 6] = [
@@ -123,7 +150,10 @@ pub fn doubt(rows: &[Row]) -> Option<String> {
         signs.iter().any(|sign| sign(first.cell(column)) && 10 * others_with(sign) < rest.len())
     };
     let width = first.cells.len();
-    let is_unlike = 2 * (0..width).filter(|&column| stands_out(column)).count() > width;
+    let is_unlike = rest.len() >= 2 && 2 * (0..width).filter(|&column| stands_out(column)).count() > width;
+    let is_telling = |word: &str| is_column_word(word) || language(word).is_some();
+    let names_its_column = |cell: &&String| words(&folded(cell)).any(is_telling);
+    let is_unlike = is_unlike || (width > 1 && first.cells.iter().take(8).filter(names_its_column).count() >= 2);
     (is_unlike && first.cells.iter().all(|cell| is_name(cell.trim())))
         .then(|| format!("{} looks like a header, but is read as data; set `header: true` if it is one", quoted(first)))
 }

@@ -1,7 +1,8 @@
 //! Reading people's files as they come. Nothing is dropped or guessed in silence.
 //!
-//! A file is unpacked to text, `guess` settles a `Reading`, and `follow` reads the rows by it.
+//! A file is unpacked, `guess` settles a `Reading`, and `follow` reads the rows by it.
 
+mod bare;
 mod columns;
 mod content;
 mod dialect;
@@ -9,109 +10,89 @@ mod directives;
 mod follow;
 mod guess;
 mod header;
+mod html;
 mod json;
+mod prose;
+mod reading;
 mod separated;
 mod table;
 mod unpack;
 mod workbook;
 
-pub use guess::{BareLayout, bare_layout};
+use std::sync::Arc;
+
+pub use bare::{BareLayout, bare_layout};
+pub use table::LeftOut;
+pub use unpack::gunzipped;
 
 use crate::error::{Error, Result};
-use crate::scenario::{DataFile, Files, Format, PairsSpec, ShortOr, Sides};
-use crate::text::counted;
+use crate::limits;
+use crate::scenario::{ColumnNames, DataFile, Files, PairsSpec, ReadingKeys, Rows};
+use crate::text::{self, counted};
 use table::Table;
 
-/// Takes a line number, and that line's source and target.
-pub type Sink<'a> = &'a mut dyn FnMut(usize, [&str; 2]) -> Result<()>;
-
-/// Counts rows that share a fate.
-#[derive(Default)]
-pub struct LeftOut {
-    pub count: usize,
-    first: usize,
+/// What a task trains on: the rows of its `file`, or else its `examples`.
+pub fn own_rows(spec: &PairsSpec, is_text: bool, files: &mut Files) -> Result<Arc<Rows>> {
+    if let Some(file) = &spec.file {
+        return files.rows(spec.reading_keys(file, is_text, &ColumnNames::default()), read);
+    }
+    let mut rows = Rows::table("examples".into(), ColumnNames::default());
+    for (index, example) in spec.examples.iter().flatten().enumerate() {
+        let sides = example.listed();
+        rows.push(index, if is_text { ["", &sides[0]] } else { [&sides[0], &sides[1]] })?;
+    }
+    Ok(Arc::new(rows))
 }
 
-impl LeftOut {
-    pub fn add(&mut self, line: usize) {
-        self.first = if self.count == 0 { line } else { self.first };
-        self.count += 1;
-    }
-
-    pub fn describe(&self, why: &str, unit: &str) -> Option<String> {
-        (self.count > 0)
-            .then(|| format!("left out {} {why} (the first is {unit} {})", counted(self.count, "row"), self.first))
-    }
-}
-
-/// Sends every row of `file`, or else of the spec's `examples`, to `sink`. Returns the name that messages use for it.
-pub fn read(
+/// Another file, read by the same keys. Its columns may stand in another order than those that were trained on.
+pub fn held_out_rows(
     spec: &PairsSpec,
-    file: Option<&DataFile>,
+    file: &DataFile,
     is_text: bool,
+    trained_on: &ColumnNames,
     files: &mut Files,
-    notices: &mut Vec<String>,
-    sink: Sink,
-) -> Result<String> {
-    match file {
-        None => {
-            for (index, example) in spec.examples.iter().flatten().enumerate() {
-                let sides = example.listed();
-                sink(index, if is_text { ["", &sides[0]] } else { [&sides[0], &sides[1]] })?;
-            }
-            Ok("examples".into())
-        }
-        Some(ShortOr::Short(name)) => {
-            let table = Table::load(name, files)?;
-            let keys = spec.reading_keys(name, is_text);
-            let reading = match files.readings.iter().find(|(known, _)| *known == keys) {
-                Some((_, reading)) => reading.clone(),
-                None => {
-                    let reading = guess::reading(&table, &keys, files.guesses, notices)?;
-                    files.readings.push((keys, reading.clone()));
-                    reading
-                }
-            };
-            follow::read(&table, &reading, notices, sink)?;
-            Ok(name.clone())
-        }
-        Some(ShortOr::Full(_)) if is_text => Err(Error::new("`text` reads one file, not a source and a target")),
-        Some(ShortOr::Full(Sides { source, target })) => {
-            read_in_step(&Table::load(source, files)?, &Table::load(target, files)?, sink)?;
-            Ok(format!("{source} and {target}"))
-        }
-    }
+) -> Result<Arc<Rows>> {
+    files.rows(spec.reading_keys(file, is_text, trained_on), read)
 }
 
-/// As [`read`], as one running text: a plain file as it stands, and any other with a line for each row.
-pub fn read_whole(
-    spec: &PairsSpec,
-    file: Option<&DataFile>,
-    files: &mut Files,
-    notices: &mut Vec<String>,
-) -> Result<(String, String)> {
-    let mut text = String::new();
-    let name = read(spec, file, true, files, notices, &mut |_, [_, line]| {
-        text.extend([line, "\n"]);
-        Ok(())
-    })?;
-    let keys = spec.reading_keys(&name, true);
-    if files.readings.iter().any(|(known, reading)| *known == keys && reading.format == Format::Lines) {
-        text = Table::load(&name, files)?.text;
+fn read(keys: &ReadingKeys, files: &mut Files) -> Result<Rows> {
+    if let Some(targets) = &keys.targets {
+        if keys.is_text {
+            return Err(Error::new("`text` reads one file, not a source and a target"));
+        }
+        return in_step(keys.name(), [&keys.file, targets], files);
     }
-    Ok((name, text))
+    let table = Table::load(&keys.file, files)?;
+    let shape = json::shape(&table, keys)?;
+    if keys.is_text && keys.columns.is_none() && shape.is_none() && table.sheet.is_none() {
+        return Ok(Rows::plain(keys.name(), table.text));
+    }
+    let mut notices = table.notices.clone();
+    let reading = guess::reading(&table, shape, keys, &mut notices)?;
+    follow::read(&table, &reading, notices)
 }
 
 /// Two files that match line by line.
-fn read_in_step(sources: &Table, targets: &Table, sink: Sink) -> Result<()> {
-    let count = |table: &Table| [table.text.lines().count(), table.text.trim_end().lines().count()];
-    let [all_sources, source_lines] = count(sources);
-    let [all_targets, target_lines] = count(targets);
+fn in_step(name: String, names: [&String; 2], files: &mut Files) -> Result<Rows> {
+    let [sources, targets] = names.map(|name| lines_of(name, files));
+    let (sources, targets) = (sources?, targets?);
+    let count = |text: &str| [text.lines().count(), text.trim_end().lines().count()];
+    let [all_sources, source_lines] = count(&sources);
+    let [all_targets, target_lines] = count(&targets);
     if source_lines != target_lines && all_sources != all_targets {
         let lines = counted(source_lines, "line");
-        let error = Error::new(format!("{} has {lines}, but {} has {target_lines}", sources.name, targets.name));
+        let error = Error::new(format!("{} has {lines}, but {} has {target_lines}", names[0], names[1]));
         return Err(error.help("the two files must match line by line"));
     }
-    let pairs = sources.text.lines().zip(targets.text.lines());
-    pairs.zip(1..).try_for_each(|((source, target), line)| sink(line, [source, target]))
+    let mut rows = Rows::table(name, ColumnNames::default());
+    for (line, (source, target)) in (1..).zip(sources.lines().zip(targets.lines())) {
+        if !source.trim().is_empty() || !target.trim().is_empty() {
+            rows.push(line, [source, target])?;
+        }
+    }
+    Ok(rows)
+}
+
+fn lines_of(name: &str, files: &mut Files) -> Result<String> {
+    text::decode(name, &gunzipped(name, &files.read(name, limits::DATA_BYTES)?)?)
 }

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
+use super::reading::Dialect;
 use super::table::{Row, Table};
-use crate::scenario::{Dialect, Separator};
+use crate::scenario::Separator;
 
 /// The text after so many lines.
 pub fn body<'a>(table: &'a Table, skipped_lines: usize) -> &'a str {
@@ -25,7 +26,12 @@ pub fn rows<'a>(table: &'a Table, dialect: &'a Dialect) -> Box<dyn Iterator<Item
         _ => body.as_bytes().into(),
     };
     let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(separator).quoting(dialect.quoting).has_headers(false).flexible(true);
+    builder
+        .delimiter(separator)
+        .terminator(csv::Terminator::Any(b'\n'))
+        .quoting(dialect.quoting)
+        .has_headers(false)
+        .flexible(true);
     let mut reader = builder.from_reader(Cursor::new(bytes));
     let mut record = csv::StringRecord::new();
     let rows = std::iter::from_fn(move || {
@@ -42,7 +48,11 @@ pub fn rows<'a>(table: &'a Table, dialect: &'a Dialect) -> Box<dyn Iterator<Item
 pub fn cut(text: &str, line: usize, separator: &Separator) -> Row {
     match separator {
         Separator::Text(separator) => Row::new(line, text.split(separator.as_str())),
-        Separator::Space | Separator::Auto => Row::new(line, text.trim().splitn(2, char::is_whitespace)),
+        Separator::Space | Separator::Auto => {
+            let text = text.trim();
+            let (first, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+            Row::new(line, [first].into_iter().chain(Some(rest).filter(|rest| !rest.is_empty())))
+        }
     }
 }
 

@@ -1,31 +1,55 @@
-//! A file as text, and its rows.
+//! A file as text or as a sheet, and its rows.
 
-use super::unpack::{self, Unpacked};
+use super::unpack::{gunzipped, is_archive, refuse_parquet};
+use super::workbook::{self, Sheet};
 use crate::error::{Error, Location, Result};
 use crate::limits;
 use crate::scenario::Files;
-use crate::text::grouped;
+use crate::text::{self, counted, grouped};
 
 /// Later cells of a row are not looked at.
-pub const MOST_COLUMNS: usize = 4096;
+pub const MOST_COLUMNS: usize = workbook::MOST_COLUMNS;
+/// Rows that the guesses look at.
+pub const SAMPLE: usize = 200;
 
 pub struct Table<'a> {
     pub name: &'a str,
+    /// Empty for a workbook.
     pub text: String,
-    /// The text is a workbook's first sheet, with tabs and quotes.
-    pub is_sheet: bool,
+    pub sheet: Option<Sheet>,
+    pub notices: Vec<String>,
 }
 
 impl<'a> Table<'a> {
     pub fn load(name: &'a str, files: &mut Files) -> Result<Self> {
-        Ok(match unpack::unpack(name, &files.read(name, limits::DATA_BYTES)?)? {
-            Unpacked::Text(text) => Self { name, text, is_sheet: false },
-            Unpacked::Sheet(text) => Self { name, text, is_sheet: true },
+        let packed = files.read(name, limits::DATA_BYTES)?;
+        let bytes = gunzipped(name, &packed)?;
+        refuse_parquet(name, &bytes)?;
+        if is_archive(&bytes) {
+            let (sheet, notice) = workbook::data_sheet(name, &bytes)?;
+            return Ok(Self { name, text: String::new(), sheet: Some(sheet), notices: Vec::from_iter(notice) });
+        }
+        Ok(Self { name, text: text::decode(name, &bytes)?, sheet: None, notices: Vec::new() })
+    }
+
+    /// None unless it is a workbook.
+    pub fn sheet_rows(&self) -> impl Iterator<Item = Row> {
+        self.sheet.iter().flat_map(Sheet::rows).map(|(line, cells)| {
+            let mut row = Row { line, ..Row::default() };
+            for cell in cells {
+                row.cells.resize(row.cells.len().max(cell.column + 1), String::new());
+                row.cells[cell.column] = cell.text.into();
+                row.not_text.extend(cell.is_uncomputed.then_some(cell.column));
+            }
+            row
         })
     }
 
     pub fn error(&self, line: usize, message: String) -> Error {
-        Error::new(message).located(Some(Location::at_line(self.name, &self.text, line)))
+        match &self.sheet {
+            Some(sheet) => Error::new(message).remark(&format!("row {line} of the sheet `{}`", sheet.name)),
+            None => Error::new(message).located(Some(Location::at_line(self.name, &self.text, line))),
+        }
     }
 
     /// A field takes more memory than its text, so a row of millions is refused before it is cut up.
@@ -43,9 +67,9 @@ impl<'a> Table<'a> {
 pub struct Row {
     pub line: usize,
     pub cells: Vec<String>,
-    /// In JSON, the columns that hold a list or an object.
-    pub nested: Vec<usize>,
-    /// In JSON, its keys are not those of the first row.
+    /// The columns that hold a list or an object of JSON, or a formula that was never worked out.
+    pub not_text: Vec<usize>,
+    /// In JSON, its keys are not those of most rows.
     pub has_other_keys: bool,
 }
 
@@ -79,4 +103,23 @@ pub fn usual_width(rows: &[Row]) -> (usize, usize) {
 pub fn used_columns(rows: &[Row]) -> impl Iterator<Item = usize> {
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     (0..width).filter(|&column| rows.iter().any(|row| !row.cell(column).is_empty()))
+}
+
+/// Counts rows that share a fate.
+#[derive(Default)]
+pub struct LeftOut {
+    pub count: usize,
+    first: usize,
+}
+
+impl LeftOut {
+    pub fn add(&mut self, line: usize) {
+        self.first = if self.count == 0 { line } else { self.first };
+        self.count += 1;
+    }
+
+    pub fn describe(&self, why: &str, unit: &str) -> Option<String> {
+        (self.count > 0)
+            .then(|| format!("left out {} {why} (the first is {unit} {})", counted(self.count, "row"), self.first))
+    }
 }

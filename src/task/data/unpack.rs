@@ -1,39 +1,36 @@
-//! From a file's bytes to its text. Its first bytes tell what it is, not its name.
+//! What a file's first bytes say that it is, whatever its name.
 
+use std::borrow::Cow;
 use std::io::Read;
 
-use super::workbook;
 use crate::error::{Error, Result};
 use crate::limits::{DATA_BYTES, MIB};
-use crate::text;
 
 const GZIP: &[u8] = b"\x1F\x8B";
 const ZIP: &[u8] = b"PK\x03\x04";
 const PARQUET: &[u8] = b"PAR1";
 
-pub enum Unpacked {
-    Text(String),
-    Sheet(String),
+/// Bytes that are not in gzip stay as they are.
+pub fn gunzipped<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
+    if !bytes.starts_with(GZIP) {
+        return Ok(bytes.into());
+    }
+    let mut unpacked = Vec::new();
+    let read = flate2::read::MultiGzDecoder::new(bytes).take(DATA_BYTES as u64 + 1).read_to_end(&mut unpacked);
+    read.map_err(|cause| Error::new(format!("{name} is a damaged gzip file: {cause}")).help("fetch it again"))?;
+    if unpacked.len() > DATA_BYTES { Err(too_large(name)) } else { Ok(unpacked.into()) }
 }
 
-pub fn unpack(name: &str, bytes: &[u8]) -> Result<Unpacked> {
-    let gunzipped = bytes.starts_with(GZIP).then(|| gunzip(name, bytes)).transpose()?;
-    let bytes = gunzipped.as_deref().unwrap_or(bytes);
+pub fn is_archive(bytes: &[u8]) -> bool {
+    bytes.starts_with(ZIP)
+}
+
+pub fn refuse_parquet(name: &str, bytes: &[u8]) -> Result<()> {
     if bytes.starts_with(PARQUET) && bytes.ends_with(PARQUET) {
         let error = Error::new(format!("{name} is a Parquet file, which is not read"));
         return Err(error.help("export JSON Lines; in pandas, `to_json(path, orient=\"records\", lines=True)`"));
     }
-    if bytes.starts_with(ZIP) {
-        return workbook::first_sheet(name, bytes).map(Unpacked::Sheet);
-    }
-    text::decode(name, bytes).map(Unpacked::Text)
-}
-
-fn gunzip(name: &str, bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut unpacked = Vec::new();
-    let read = flate2::read::MultiGzDecoder::new(bytes).take(DATA_BYTES as u64 + 1).read_to_end(&mut unpacked);
-    read.map_err(|cause| Error::new(format!("{name} is a damaged gzip file: {cause}")).help("fetch it again"))?;
-    if unpacked.len() > DATA_BYTES { Err(too_large(name)) } else { Ok(unpacked) }
+    Ok(())
 }
 
 pub fn too_large(name: &str) -> Error {

@@ -186,7 +186,8 @@ pub fn task(spec: &TaskSpec, joined: bool, seed: u64, probes: &[Probe]) -> Resul
     let nothing_drawn = || Error::at("rules", "no sentence came out with both sides between 1 and 64 tokens long");
     endless.spare = find_spare(&endless).ok_or_else(nothing_drawn)?;
 
-    let probed: Vec<Vec<Id>> = probes.iter().map(|probe| tokenizer.read(Side::Source, &probe.input).0).collect();
+    let probed: Vec<Vec<Id>> =
+        probes.iter().flat_map(|probe| tokenizer.read(Side::Source, &probe.input)).map(|(ids, _)| ids).collect();
     let mut validation = match endless.maker.table(&tokenizer) {
         Some((table, share)) => endless.split_table(table, share, &probed),
         None => endless.hold_out(valid_size),

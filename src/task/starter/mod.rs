@@ -62,7 +62,8 @@ pub fn scenario_for_data(name: &str, settings: &[String], files: &mut Files) -> 
     let set = with_settings(String::new(), settings)?;
     let mut picks = Picks { keys: IndexMap::new(), said: Vec::new() };
     let has_one_column = set.json_at("task.columns").as_array().is_some_and(|columns| columns.len() == 1);
-    picks.pick(true, "kind", if has_one_column { "text" } else { "pairs" }, "");
+    let is_text = has_one_column || set.has("task.block");
+    picks.pick(true, "kind", if is_text { "text" } else { "pairs" }, "");
     picks.pick(true, "file", json!(name), "");
     if let Value::Object(keys) = set.json_at("task") {
         picks.keys.extend(keys.into_iter().map(|(key, value)| (key, value.to_string())));
@@ -100,6 +101,10 @@ fn pick_layout(picks: &mut Picks, name: &str, set: &Document, settings: &[String
     }
     let layout = data::bare_layout(name, &picks.spec(settings)?, files)?;
     picks.pick(layout == BareLayout::NumberedPairs, "columns", "[1, 2]", "the row numbers skipped");
+    if layout == BareLayout::Prose && !set.has("task.kind") {
+        picks.keys["kind"] = "text".into();
+        picks.said.push("prose, so each line is a text to continue (if it is a table, set `kind: pairs`)".into());
+    }
     if layout == BareLayout::OneColumn && !set.has("task.kind") {
         picks.keys["kind"] = "text".into();
         picks.said.push(
@@ -150,14 +155,13 @@ fn model_for(is_text: bool, rows: usize, has_many_tokens: bool) -> (String, usiz
 }
 
 /// Pairs taken evenly from the whole file, and how many it has.
-fn sample(spec: &PairsSpec, is_text: bool, files: &Files) -> Result<(Vec<[String; 2]>, usize)> {
+fn sample(spec: &PairsSpec, is_text: bool, files: &mut Files) -> Result<(Vec<[String; 2]>, usize)> {
     let mut sample = Vec::new();
     let mut rows = 0_usize;
     let mut stride = 1;
-    // On a copy of `files`, so that the run settles the reading itself, and gives its notices.
-    data::read(spec, spec.file.as_ref(), is_text, &mut files.clone(), &mut Vec::new(), &mut |_, texts| {
+    for (_, texts) in data::own_rows(spec, is_text, files)?.iter() {
         if texts[usize::from(is_text)..].iter().any(|text| text.trim().is_empty()) {
-            return Ok(());
+            continue;
         }
         if rows.is_multiple_of(stride) {
             sample.push(texts.map(|text| tidy(&text[..text.floor_char_boundary(8192)])));
@@ -168,8 +172,7 @@ fn sample(spec: &PairsSpec, is_text: bool, files: &Files) -> Result<(Vec<[String
             sample = std::mem::take(&mut sample).into_iter().step_by(2).collect();
             stride *= 2;
         }
-        Ok(())
-    })?;
+    }
     Ok((sample, rows))
 }
 

@@ -215,7 +215,7 @@ mod tests {
     use nalgebra::DMatrix;
 
     use super::*;
-    use crate::tensor::{Precision, map_file};
+    use crate::tensor::{MappedFile, Precision};
 
     #[test]
     fn agrees_with_nalgebra_in_every_precision_order_and_shape() {
@@ -223,7 +223,7 @@ mod tests {
         let number = |at: usize| (at * 7919 % 31) as f32 / 8.0 - 2.0;
         for precision in [Precision::F32, Precision::F16, Precision::Bf16] {
             for (outputs, inputs, is_transposed) in [(5, 3, false), (131, 301, false), (5, 3, true), (131, 301, true)] {
-                let mut file = tempfile::tempfile().unwrap();
+                let mut file = tempfile::NamedTempFile::new().unwrap();
                 let bytes = |number: f32| match precision {
                     Precision::F32 => number.to_le_bytes().to_vec(),
                     Precision::F16 => f16::from_f32(number).to_le_bytes().to_vec(),
@@ -235,7 +235,7 @@ mod tests {
                 .unwrap();
                 let stride = if is_transposed { outputs } else { inputs };
                 let weight = StoredMatrix {
-                    file: map_file(&file).unwrap(),
+                    file: MappedFile::open(file.path()).unwrap().into(),
                     start: 1,
                     precision,
                     outputs,

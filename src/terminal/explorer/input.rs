@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::run::InputChoice;
 use crate::scenario::Probe;
 use crate::terminal::action::{Aftermath, InputAction, PromptKind};
+use crate::tokens::Template;
 use crate::ui::{ViewName, wrapped};
 
 impl Explorer {
@@ -33,12 +34,17 @@ impl Explorer {
 
     pub(super) fn set_input(&mut self, choice: InputChoice) {
         // A wrong example was shown as the model generated it; the next input starts afresh.
-        self.on_its_own &= !matches!(self.input, InputChoice::Held(_));
+        self.on_its_own &= !matches!(self.input, InputChoice::Held(_)) && !self.only_reads_its_input();
         self.input = choice;
         self.ui.selection.key = None;
         // These were about the old input.
         self.ui.views.why.why = Default::default();
         self.interventions.retain(|intervention| intervention.from.is_none());
+    }
+
+    /// A pretrained decoder's grids show what it generates only when that is asked for.
+    fn only_reads_its_input(&self) -> bool {
+        self.snapshot.inspection.setup.tokenizer.template == Template::Continuation
     }
 
     /// Refuses here what the model could not take, so that the screen keeps its last good input.
@@ -77,7 +83,16 @@ impl Explorer {
     }
 
     fn toggle_teacher_forcing(&mut self) -> Aftermath {
-        if self.snapshot.inspection.answer.input.answers.is_empty() {
+        let is_unknown = self.snapshot.inspection.answer.input.answers.is_empty();
+        if is_unknown && self.only_reads_its_input() && self.ui.selection.view != ViewName::Generate {
+            self.on_its_own ^= true;
+            return Aftermath::say(if self.on_its_own {
+                "the grids show the text as the model goes on"
+            } else {
+                "the grids show your text alone"
+            });
+        }
+        if is_unknown {
             return Aftermath::say("no right answer is known for this input: give one with / and Tab");
         }
         if self.ui.selection.view == ViewName::Generate {

@@ -189,6 +189,9 @@ impl Explorer {
     }
 
     fn move_in_time(&mut self, action: TimeAction) -> Aftermath {
+        if !matches!(action, TimeAction::Faster | TimeAction::Slower | TimeAction::Pace(_)) {
+            self.let_go_of_the_step();
+        }
         match action {
             TimeAction::Play => self.link.ask(Controller::play_or_pause),
             TimeAction::Step(steps) => self.link.tell(move |controller| controller.step_by(steps)),

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::named::Named;
 use crate::run::{InputChoice, no_variant};
 use crate::scenario::PanelName;
-use crate::terminal::action::{Aftermath, Navigation, ProgramAction, ShowAction};
+use crate::terminal::action::{Aftermath, Navigation, ProgramAction, ShowAction, TimeAction};
 use crate::ui::curves::charts;
 use crate::ui::views::Hint;
 use crate::ui::{self, Hit, Hits, Pen, Screen, ViewName, next_of, wrapped};
@@ -15,7 +15,7 @@ use crate::ui::{self, Hit, Hits, Pen, Screen, ViewName, next_of, wrapped};
 impl Explorer {
     /// `typing` stands in place of the selected number.
     pub fn draw(&self, pen: &mut Pen, typing: Option<&str>) {
-        let pane = self.slides.pane(&self.snapshot);
+        let pane = self.slides.pane(&self.snapshot, self.away());
         let plain = Screen::plain(&self.snapshot, &self.ui);
         let hints = &self.hints(plain);
         ui::draw(
@@ -80,7 +80,7 @@ impl Explorer {
         let selection = &mut self.ui.selection;
         match hit {
             Hit::View(view) => self.ui.show(view),
-            Hit::Step(step) => self.link.tell(move |controller| controller.go_to(step)),
+            Hit::Step(step) => _ = self.move_in_time(TimeAction::GoTo(step)),
             Hit::Head(id) => selection.head = Some(id),
             Hit::Cell(query, key) => {
                 selection.query = query;

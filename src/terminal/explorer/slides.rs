@@ -11,7 +11,7 @@ use crate::lesson::{self, Lesson, Page, glossary};
 use crate::run::{GivenAnswer, Run};
 use crate::scenario::{Question, built_in};
 use crate::ui::Recap;
-use crate::ui::lesson_pane::LessonPane;
+use crate::ui::lesson_pane::{Away, LessonPane};
 
 pub struct Slides {
     pub(super) pages: Vec<Arc<Page>>,
@@ -20,6 +20,10 @@ pub struct Slides {
     pub(super) answers: HashMap<usize, String>,
     /// The page whose state is shown: the one before, while a prediction is being asked for.
     pub(super) applied: Option<Arc<Page>>,
+    /// The branch that it is about.
+    pub(super) branch: usize,
+    /// Its step, once the learner has taken the timeline in hand.
+    pub(super) left_from: Option<usize>,
     pub error: Option<String>,
     pub(super) scroll: usize,
     pub hidden: bool,
@@ -43,6 +47,8 @@ impl Slides {
             number: 0,
             answers: HashMap::new(),
             applied: None,
+            branch: 0,
+            left_from: None,
             error,
             scroll: 0,
             hidden: false,
@@ -157,8 +163,8 @@ impl Slides {
         let mut answers = std::mem::take(&mut self.answers);
         answers.retain(|&at, _| question(self, at) == question(&newer, at));
         let applied = self.applied.take().filter(|_| unchanged);
-        let Self { shows_claims, presenting, .. } = *self;
-        *self = Self { number, answers, applied, shows_claims, presenting, ..newer };
+        let Self { branch, left_from, shows_claims, presenting, .. } = *self;
+        *self = Self { number, answers, applied, branch, left_from, shows_claims, presenting, ..newer };
         !unchanged
     }
 
@@ -166,7 +172,7 @@ impl Slides {
         self.page()?.slide.ask.as_ref().filter(|_| !self.answers.contains_key(&self.number))
     }
 
-    pub fn pane<'a>(&'a self, snapshot: &'a Snapshot) -> Option<LessonPane<'a>> {
+    pub fn pane<'a>(&'a self, snapshot: &'a Snapshot, away: Option<Away>) -> Option<LessonPane<'a>> {
         let page = self.page();
         let error = self.error.as_deref();
         let answer = self.open_question().is_none().then(|| self.answers.get(&self.number).map_or("", String::as_str));
@@ -183,6 +189,7 @@ impl Slides {
             shows_claims: self.shows_claims,
             presenting: self.presenting,
             recap: self.recap.as_ref(),
+            away,
         })
     }
 }

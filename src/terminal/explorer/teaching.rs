@@ -5,10 +5,13 @@ use std::sync::Arc;
 use super::Explorer;
 use crate::error::{Error, Result};
 use crate::lesson::Page;
-use crate::scenario::{Hidden, Question, scalar};
+use crate::scenario::{Chart, Hidden, PanelName, Question, scalar};
 use crate::terminal::action::{Aftermath, LessonAction, ProgramAction, PromptKind};
 use crate::train::foremost_head;
-use crate::ui::{Hit, Hits, UiState};
+use crate::ui::lesson_pane::Away;
+use crate::ui::{Hit, Hits, UiState, ViewName};
+
+const WATCHED: [PanelName; 3] = [PanelName::Curves, PanelName::Attention, PanelName::Answers];
 
 /// `A` or `a` is the first.
 fn choice_of(name: &str) -> Option<usize> {
@@ -24,6 +27,7 @@ impl Explorer {
         slides.scroll = 0;
         slides.recap = None;
         slides.hidden = false;
+        slides.left_from = None;
         let is_open = slides.open_question().is_some();
         let before =
             number.checked_sub(1).map_or_else(|| Arc::new(Page::opening()), |before| slides.pages[before].clone());
@@ -36,6 +40,7 @@ impl Explorer {
         self.put_query_back();
         let branches = &self.snapshot.branches;
         let branch = branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
+        self.slides.branch = branch;
         self.input = page.input.clone();
         self.on_its_own = page.on_its_own;
         self.interventions = page.slide.interventions.clone();
@@ -53,6 +58,34 @@ impl Explorer {
             controller.restart_page();
             if watch { controller.travel_to(page.step) } else { controller.go_to(page.step) }
         });
+    }
+
+    /// The learner is about to move in time. Where a slide shows only a part of Train, the learning comes into view.
+    pub(super) fn let_go_of_the_step(&mut self) {
+        let Some(page) = self.slides.applied.as_ref().filter(|_| self.snapshot.inspection.setup.has_timeline()) else {
+            return;
+        };
+        self.slides.left_from.get_or_insert(page.step.min(self.snapshot.planned_steps()));
+        self.slides.recap = None;
+        let selection = &mut self.ui.selection;
+        selection.pointer = None;
+        if let Some(panels) = selection.panels.as_mut().filter(|_| selection.view == ViewName::Train) {
+            panels.extend(WATCHED.into_iter().filter(|panel| !panels.contains(panel)).collect::<Vec<_>>());
+        }
+    }
+
+    /// Some once the learner has changed what the slide's words are about. An open question may ask for a change.
+    pub(super) fn away(&self) -> Option<Away> {
+        let page = self.slides.applied.as_ref()?;
+        let selection = &self.ui.selection;
+        let has_moved = |step: usize| self.snapshot.step != step || self.snapshot.heading_to.is_some();
+        if self.slides.left_from.is_some_and(has_moved) {
+            let is_watching = selection.view == ViewName::Train && selection.chart == Chart::default();
+            return Some(if is_watching { Away::Watching } else { Away::Exploring });
+        }
+        let is_other_branch = selection.branch != self.slides.branch && selection.view != ViewName::Compare;
+        let has_changed = self.input != page.input || self.interventions != page.slide.interventions || is_other_branch;
+        (has_changed && self.slides.open_question().is_none()).then_some(Away::Exploring)
     }
 
     /// For the run to reopen at.
@@ -100,6 +133,7 @@ impl Explorer {
     }
 
     fn next_slide(&mut self, by: isize) -> Result<Aftermath> {
+        let is_away = self.away().is_some();
         let slides = &mut self.slides;
         let last = slides.last()?;
         let number = slides.number;
@@ -107,7 +141,7 @@ impl Explorer {
             Some(Some(next)) if by > 0 => return Ok(Aftermath::Then(ProgramAction::OpenLesson(next))),
             Some(None) if by > 0 => return Ok(Aftermath::say("Explore on your own, or press 0 for the library.")),
             Some(_) => self.show_slide(number, false),
-            None if slides.hidden => self.show_slide(number, true),
+            None if slides.hidden || (is_away && by > 0) => self.show_slide(number, true),
             None if by > 0 && slides.open_question().is_some() => self.answer(String::new()),
             None if by > 0 && number == last => slides.finish(),
             None => self.show_slide(number.saturating_add_signed(by), by > 0),
@@ -127,7 +161,7 @@ impl Explorer {
 
     pub fn question_in_sight(&self) -> Option<&Question> {
         let is_covered = self.ui.selection.maximized.is_some() && !self.slides.presenting;
-        self.slides.open_question().filter(|_| !self.slides.hidden && !is_covered)
+        self.slides.open_question().filter(|_| !self.slides.hidden && !is_covered && self.away().is_none())
     }
 
     /// Whether this would answer the question on screen, or begin to.

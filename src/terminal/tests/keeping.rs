@@ -27,11 +27,11 @@ fn a_run_saved_as_weights_alone_shows_its_last_step_and_goes_on_as_it_would_have
     file::fill(&mut run, &mut std::fs::File::create(&path).unwrap(), 0).unwrap();
     let parameters = run.branches[0].first().model.tensors.len as u64;
     assert!(path.metadata().unwrap().len() < 8 * parameters);
-    let mut lean = file::load(&path, History::Full).unwrap();
+    let mut lean = file::load(&path, History::Full).unwrap().0;
     lean.approach(0, 20).unwrap();
     assert_eq!(lean.branches[0].step(), 20, "it is loaded, not recomputed");
     assert_eq!(lean.preview(0).unwrap().unwrap().1.weights.data(), run.preview(0).unwrap().unwrap().1.weights.data());
-    for mut lean in [lean, file::load(&path, History::Full).unwrap()] {
+    for mut lean in [lean, file::load(&path, History::Full).unwrap().0] {
         for step in [20, 30, 7] {
             let [weights, wanted] = [&mut lean, &mut run].map(|run| {
                 run.seek(0, step).unwrap();

@@ -86,3 +86,62 @@ fn notes_are_kept_without_the_weights() {
     assert!(kept.metadata().unwrap().len() < 4000);
     assert_eq!(Driver::open(kept, &[], SMALL).explorer().snapshot.journal.notes[0].text, "head 1 looks back");
 }
+
+fn copy_of(name: &str, to: &std::path::Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for file in ["config.json", "tokenizer.json", "model.safetensors"] {
+        std::fs::write(to.join(file), std::fs::read(tiny_model(name).join(file)).unwrap()).unwrap();
+    }
+}
+
+#[test]
+fn a_text_is_only_read_until_the_model_is_asked_to_go_on() {
+    let mut driver = Driver::open(tiny_model("gpt2"), &[], SMALL);
+    let rows = |driver: &mut Driver| driver.explorer().snapshot.inspection.trace.heads[0].weights.nrows();
+    assert_eq!(rows(driver.run("input the cat sat")), 3);
+    assert!(rows(driver.press("t")) > 3);
+    assert_eq!(rows(driver.run("input the dog")), 2);
+}
+
+#[test]
+fn each_family_has_its_own_output_formula() {
+    for (name, formula) in
+        [("gpt2", "softmax(W norm(x))"), ("t5", "norm(x) / √d_model)"), ("bert", "W norm(gelu(Wt x + bt)) + b")]
+    {
+        let driver = &mut Driver::open(tiny_model(name), &[], SMALL);
+        let phases = crate::inspect::phases(&driver.explorer().snapshot.inspection.setup.model.config, None);
+        assert!(phases.iter().any(|phase| phase.formula.contains(formula)), "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn weights_that_are_cut_short_or_written_over_give_a_message_and_the_run_is_kept() {
+    for replacement in [Vec::new(), std::fs::read(tiny_model("gpt2-untied").join("model.safetensors")).unwrap()] {
+        let folder = tempfile::tempdir().unwrap();
+        copy_of("gpt2", folder.path());
+        let mut driver = Driver::open(folder.path(), &[], (100, 30));
+        driver.run("note before the copy");
+        std::fs::write(folder.path().join("model.safetensors"), replacement).unwrap();
+        driver.run("input the dog").shows("changed or cut short");
+        assert!(driver.explorer().snapshot.inspection.trace.heads.is_empty());
+        driver.press("1234567 0");
+        assert_eq!(crate::run::recent::list(&driver.home.path().join("recent")).len(), 1);
+    }
+}
+
+#[test]
+fn a_saved_run_says_that_its_model_has_changed_or_moved() {
+    let folder = tempfile::tempdir().unwrap();
+    let [model, saved, moved] = ["models/mine", "run.attn", "mine"].map(|name| folder.path().join(name));
+    copy_of("gpt2", &model);
+    Driver::open(&model, &[], SMALL).run(&format!("save {}", saved.display())).press("0");
+    let notices = || crate::run::open(&saved, &[], crate::run::History::Least).map(|opened| opened.notices.concat());
+    assert_eq!(notices().unwrap(), "");
+    copy_of("gpt2-later", &model);
+    assert!(notices().unwrap().contains("has changed since"));
+    std::fs::remove_dir_all(&model).unwrap();
+    assert!(notices().unwrap_err().to_string().contains(&format!("no longer at {}", model.display())));
+    copy_of("gpt2", &moved);
+    assert!(notices().is_ok_and(|said| said.contains("no longer at") && !said.contains("has changed")));
+}

@@ -34,7 +34,7 @@ proptest! {
             }
         }
         prop_assert_ne!(&truth[59], &truth[60]);
-        let mut loaded = file::load(&saved, History::Full).unwrap();
+        let mut loaded = file::load(&saved, History::Full).unwrap().0;
         for step in steps {
             for run in [&mut run, &mut loaded] {
                 prop_assert_eq!(run.seek(0, step).unwrap(), step);

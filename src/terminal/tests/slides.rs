@@ -193,3 +193,31 @@ fn a_slide_that_leaves_panels_out_leaves_the_tabs_out_too() {
     assert!(!driver.text().contains("[1"));
     driver.press("n").shows("[1 Train]");
 }
+
+#[test]
+fn space_on_the_first_screen_shows_the_model_learning_and_n_brings_the_slide_back() {
+    let mut driver =
+        Driver::open("dates", &["train.steps=20", "train.pace=0", "lesson.2.step=10", "lesson.3.ask.step=10"], SMALL);
+    assert_eq!(driver.shows("nonsense").panel(PanelName::Curves), None);
+    let text = driver.press(" ").shows("20/20").text();
+    assert!(!text.contains("nonsense") && !text.contains("knows nothing"), "{text}");
+    assert!(
+        [PanelName::Curves, PanelName::Attention, PanelName::Answers].iter().all(|name| driver.panel(*name).is_some())
+    );
+    assert_eq!(driver.press("n").shows("nonsense").shows(" 0/20").panel(PanelName::Curves), None);
+    for change in ["]", "m", "."] {
+        assert!(!driver.press(change).text().contains("nonsense"));
+        driver.press("n").shows("nonsense");
+    }
+}
+
+#[test]
+fn a_lesson_that_is_opened_by_name_goes_on_where_it_was_left() {
+    let mut driver = Driver::open("meaning", &[], SMALL);
+    driver.press("nnnnn");
+    let before = driver.explorer().slides.progress();
+    assert!(!before.answers.is_empty());
+    let opened = crate::run::open("meaning".as_ref(), &[], crate::run::History::Full).unwrap();
+    driver.press("0").app.open(opened, Default::default()).unwrap();
+    assert_eq!(driver.explorer().slides.progress(), before);
+}

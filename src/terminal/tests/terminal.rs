@@ -12,7 +12,7 @@ const INSIDE: &str = "ATTNLAB_TEST_IN_TERMINAL";
 fn a_panic_restores_the_terminal_before_its_message() {
     if std::env::var_os(INSIDE).is_some() {
         // Forgotten, so that only the panic hook can restore it.
-        std::mem::forget(Session::start(std::sync::mpsc::channel().0).unwrap());
+        std::mem::forget(Session::start(std::sync::mpsc::channel().0, false).unwrap());
         panic!("on purpose");
     }
     let pty = native_pty_system().openpty(PtySize::default()).unwrap();

@@ -28,6 +28,28 @@ pub struct LessonPane<'a> {
     pub presenting: bool,
     /// In place of the slide and its picture.
     pub recap: Option<&'a Recap>,
+    /// The screen no longer shows what the slide is about, so its words are put away.
+    pub away: Option<Away>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Away {
+    /// At another step, with the curve and the grid on screen.
+    Watching,
+    Exploring,
+}
+
+impl Away {
+    /// A title and a text that hold at any step.
+    fn words(self) -> [&'static str; 2] {
+        match self {
+            Self::Watching => [
+                "Training",
+                "The curve shows how wrong the model is, and the grid shows where it looks. Press n to go back to the slide.",
+            ],
+            Self::Exploring => ["On your own", "This is no longer what the slide describes. Press n to bring it back."],
+        }
+    }
 }
 
 impl LessonPane<'_> {
@@ -72,6 +94,7 @@ fn text_width(pane_width: usize) -> usize {
 pub fn draw(pen: &mut Pen, pane: &LessonPane) {
     let theme = pen.theme;
     let title = pane.page.map(|page| glossary::unmarked(&pane.fill(&page.slide.title))).unwrap_or_default();
+    let title = pane.away.map_or(title, |away| away.words()[0].into());
     let width = text_width(pen.width());
     let mut inside = pen.frame(if title.is_empty() { "Lesson" } else { &title });
     let mut inside = inside.part(1, 0, width, usize::MAX);
@@ -101,6 +124,7 @@ fn footer(footer: &mut Pen, pane: &LessonPane, scroll: usize, most: usize) {
     };
     let Some(page) = pane.page else { return };
     let next = match (&page.slide.ask, pane.answer) {
+        _ if pane.away.is_some() => "n: back to the slide".into(),
         (Some(ask), None) if ask.number.is_some() => "type a number · n: reveal".into(),
         (Some(ask), None) => format!("A–{}: answer · n: reveal", letter(ask.choices.len().saturating_sub(1))),
         _ if pane.number + 1 == pane.count => "n: recap".into(),
@@ -117,7 +141,7 @@ fn claims_mark(pane: &LessonPane, theme: &Theme) -> Option<(&'static str, Style)
     let claims = &pane.page?.slide.claims;
     let holds =
         |(claim, figure): (&Claim, &Result<f64, String>)| figure.as_ref().is_ok_and(|value| claim.holds(*value));
-    if claims.is_empty() || pane.answer.is_none() {
+    if claims.is_empty() || pane.answer.is_none() || pane.away.is_some() {
         None
     } else if !claims.iter().zip(pane.figures).all(holds) {
         Some((" ✗ a check failed ", theme.bad))

@@ -23,6 +23,10 @@ pub fn words(pane: &LessonPane, width: usize, theme: &Theme) -> Vec<PaneLine> {
     if let Some(error) = pane.error {
         lines = paragraph(&[("error: ".into(), theme.bad), (error.into(), theme.text)], width);
     }
+    if let Some(away) = pane.away {
+        lines.extend(paragraph(&[(away.words()[1].into(), theme.text)], width));
+        return lines;
+    }
     let Some(slide) = pane.page.map(|page| &page.slide) else { return lines };
     match (&slide.ask, pane.answer) {
         (Some(ask), None) => {
@@ -41,7 +45,11 @@ pub fn words(pane: &LessonPane, width: usize, theme: &Theme) -> Vec<PaneLine> {
 
 /// Those that fail, or all if they have been asked for.
 pub fn claims(pane: &LessonPane, width: usize, theme: &Theme) -> Vec<PaneLine> {
-    let claims = pane.page.filter(|_| pane.answer.is_some()).into_iter().flat_map(|page| &page.slide.claims);
+    let claims = pane
+        .page
+        .filter(|_| pane.answer.is_some() && pane.away.is_none())
+        .into_iter()
+        .flat_map(|page| &page.slide.claims);
     let mut lines = Vec::new();
     for (index, claim) in claims.enumerate() {
         let found = pane.figures.get(index);

@@ -138,5 +138,23 @@ fn figure_within(value: f32, width: usize) -> Option<String> {
         let may_touch = width == 3 || (*decimals < 2 && text.starts_with('-'));
         text.len() + usize::from(!may_touch) <= width
     };
-    [2, 1, 0].into_iter().find(fits).filter(|_| width >= 3).map(written)
+    let text = [2, 1, 0].into_iter().find(fits).filter(|_| width >= 3).map(written)?;
+    // Where a figure's digits do not fit, its sign is still true.
+    let is_zero = |text: &str| text.chars().all(|sign| "0.".contains(sign));
+    let sign = if value < 0.0 { "<0" } else { ">0" };
+    Some(if is_zero(&text) && !is_zero(&written(2)) { sign.into() } else { text })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_figure_keeps_its_sign_in_a_narrow_cell() {
+        let written = |value, width| figure_within(value, width).unwrap();
+        assert_eq!(
+            [written(-0.04, 3), written(-0.04, 4), written(-0.04, 5), written(-0.3, 3)],
+            ["<0", "<0", "-.04", "-.3"]
+        );
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::records;
+use super::{records, values};
 use crate::error::Result;
 use crate::scenario::ReadingKeys;
 use crate::task::data::columns;
@@ -74,15 +74,15 @@ impl Turn {
 }
 
 /// Not where the record's other keys are asked for, or are a usual pair.
-pub fn is_chat(record: &str, keys: &ReadingKeys) -> bool {
+pub fn is_chat(table: &Table, record: &str, keys: &ReadingKeys) -> bool {
     const LONGEST: usize = 16 << 20;
     let chat = Some(record)
-        .filter(|record| record.len() < LONGEST)
+        .filter(|record| record.len() < LONGEST && table.check_width(1, record, &[',']).is_ok())
         .and_then(|record| serde_json::from_str::<Chat>(record).ok());
     chat.is_some_and(|chat| {
         chat.messages().iter().any(|message| message.speaker().is_some() && message.content.is_some())
     }) && columns::resolve(keys, &NAMES.map(String::from)).is_ok()
-        && usual_header(&records::names(record)).is_none()
+        && usual_header(&values::keys(record)).is_none()
 }
 
 pub fn rows<'a>(table: &'a Table) -> RowStream<'a> {

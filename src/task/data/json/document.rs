@@ -2,95 +2,103 @@
 
 use serde_json::value::RawValue;
 
-use super::records::items;
-use super::{LineCounter, Object, is_json, row};
-use crate::scenario::{JsonShape, ReadingKeys};
+use super::values::{LineCounter, is_json, is_nested, items, keys, members, row, row_by_name, usual_keys};
+use crate::scenario::ReadingKeys;
 use crate::task::data::columns;
 use crate::task::data::header::usual_header;
-use crate::task::data::table::Row;
+use crate::task::data::reading::JsonShape;
+use crate::task::data::table::{MOST_COLUMNS, Row};
 
 /// A lone record has no more fields than this.
 const FEW: usize = 4;
 
-fn object(text: &str) -> Object<'_> {
-    serde_json::from_str(text).unwrap_or_default()
+fn values(object: &str) -> impl Iterator<Item = &RawValue> {
+    members(object).map(|(_, value)| value)
 }
 
-fn is_nested(value: &RawValue) -> bool {
-    value.get().starts_with(['[', '{'])
-}
-
-pub fn shape(text: &str, keys: &ReadingKeys) -> Option<JsonShape> {
-    if text.trim_start().starts_with('[') {
-        let is_flat = || is_json(text) && items(text).all(|item| !is_nested(item));
-        return (items(text).nth(2).is_some() && keys.columns.is_none() && is_flat()).then_some(JsonShape::List);
+pub fn shape(text: &str, asked: &ReadingKeys) -> Option<JsonShape> {
+    if !is_json(text) {
+        return None;
     }
-    let whole = object(text);
-    let names: Vec<String> = whole.keys().take(FEW + 1).cloned().collect();
-    let are_names = if keys.columns.is_some() {
-        columns::are_named(keys) && columns::resolve(keys, &whole.keys().cloned().collect::<Vec<_>>()).is_ok()
+    if text.trim_start().starts_with('[') {
+        let is_flat = || !items(text).any(is_nested);
+        return (items(text).nth(2).is_some() && asked.columns.is_none() && is_flat()).then_some(JsonShape::List);
+    }
+    let names = keys(text);
+    let has = |wanted: &str| names.iter().any(|name| name == wanted);
+    let are_names = if asked.columns.is_some() {
+        columns::are_named(asked) && columns::resolve(asked, &names).is_ok()
     } else {
-        names.len() <= FEW && (usual_header(&names).is_some() || (keys.is_text && whole.contains_key("text")))
+        names.len() <= FEW && (usual_header(&names).is_some() || (asked.is_text && has("text")))
     };
-    let all_start_with = |bracket: char| whole.values().all(|value| value.get().starts_with(bracket));
-    let first = whole.values().next()?.get();
-    let is_number = |key: &String| key.parse::<u64>().is_ok();
+    let all_start_with = |bracket: char| values(text).all(|value| value.get().starts_with(bracket));
+    let first = values(text).next()?.get();
+    let are_numbers = |keys: &[String]| keys.iter().all(|key| key.parse::<u64>().is_ok());
     if all_start_with('{') {
-        let is_by_row = whole.keys().all(is_number) && !object(first).keys().all(is_number);
-        let is_wrapper = whole.len() == 1 && whole.contains_key("translation");
+        let is_by_row = are_numbers(&names) && !are_numbers(&keys(first));
+        let is_wrapper = names.len() == 1 && has("translation");
         return (!is_wrapper).then_some(if is_by_row { JsonShape::ByRow } else { JsonShape::ByColumn });
     }
-    let holds_only_text = |value: &&RawValue| !value.get().starts_with('{') && !items(value.get()).any(is_nested);
-    if !whole.values().all(holds_only_text) {
+    let holds_only_text = |value: &RawValue| !value.get().starts_with('{') && !items(value.get()).any(is_nested);
+    if !values(text).all(holds_only_text) {
         return None;
     }
     let rows = items(first).count();
-    let is_even = all_start_with('[') && whole.values().all(|value| items(value.get()).count() == rows);
-    if is_even && (are_names || rows > whole.len()) {
+    let is_even = all_start_with('[') && values(text).all(|value| items(value.get()).count() == rows);
+    if is_even && (are_names || rows > values(text).count()) {
         return Some(JsonShape::ByColumn);
     }
     (!are_names).then_some(JsonShape::Dictionary)
 }
 
 pub fn names(text: &str, shape: JsonShape) -> Vec<String> {
-    let whole = object(text);
-    let named =
-        if shape == JsonShape::ByRow { whole.values().next().map(|first| object(first.get())) } else { Some(whole) };
-    named.unwrap_or_default().into_keys().collect()
+    if shape == JsonShape::ByRow {
+        usual_keys(values(text).map(RawValue::get)).into_iter().collect()
+    } else {
+        keys(text)
+    }
 }
 
 pub fn rows(text: &str, shape: JsonShape) -> Box<dyn Iterator<Item = Row> + '_> {
     let mut counter = LineCounter::new(text);
     match shape {
-        JsonShape::Dictionary => Box::new(object(text).into_iter().flat_map(move |(source, targets)| {
-            let line = counter.line_of(targets.get());
-            let targets = if is_nested(targets) { items(targets.get()).collect() } else { vec![targets] };
-            targets.into_iter().map(move |target| {
-                let mut pair = row(line, [None, Some(target)].into_iter());
-                pair.cells[0].clone_from(&source);
-                pair
-            })
+        JsonShape::Dictionary => Box::new(members(text).flat_map(move |(source, targets)| {
+            let line = counter.line_of(targets);
+            let only = Some(targets).filter(|target| !is_nested(target));
+            items(targets.get()).chain(only).map(move |target| row(line, [Some(source), Some(target)].into_iter()))
         })),
         JsonShape::ByRow => {
-            let names = names(text, shape);
-            Box::new(object(text).into_values().map(move |record| {
-                let cells = object(record.get());
-                row(counter.line_of(record.get()), names.iter().map(|name| cells.get(name).copied()))
+            let names = usual_keys(values(text).map(RawValue::get));
+            Box::new(values(text).map(move |record| row_by_name(counter.line_of(record), record.get(), &names)))
+        }
+        JsonShape::ByColumn if values(text).take(1).all(|first| first.get().starts_with('[')) => {
+            let mut columns: Vec<_> = values(text).take(MOST_COLUMNS).map(|column| items(column.get())).collect();
+            Box::new(std::iter::from_fn(move || {
+                let cells: Vec<Option<&RawValue>> = columns.iter_mut().map(Iterator::next).collect();
+                Some(row(counter.line_of(cells[0]?), cells.into_iter()))
             }))
         }
-        JsonShape::ByColumn => {
-            let columns: Vec<Object> = object(text).into_values().map(by_row_name).collect();
-            Box::new((0..columns.first().map_or(0, Object::len)).filter_map(move |index| {
-                let (name, first) = columns[0].get_index(index)?;
-                Some(row(counter.line_of(first.get()), columns.iter().map(|column| column.get(name).copied())))
-            }))
-        }
-        _ => Box::new(items(text).map(move |item| row(counter.line_of(item.get()), [Some(item)].into_iter()))),
+        JsonShape::ByColumn => Box::new(named_rows(text)),
+        _ => Box::new(items(text).map(move |item| row(counter.line_of(item), [Some(item)].into_iter()))),
     }
 }
 
-/// A list's rows are named by their places.
-fn by_row_name(column: &RawValue) -> Object<'_> {
-    let listed = items(column.get()).enumerate().map(|(index, cell)| (index.to_string(), cell));
-    listed.chain(object(column.get())).collect()
+/// Each column names its rows, and may lack some. The fullest says which there are.
+fn named_rows(text: &str) -> impl Iterator<Item = Row> {
+    let columns: Vec<&str> = values(text).take(MOST_COLUMNS).map(RawValue::get).collect();
+    let fullest = columns.iter().rev().max_by_key(|column| members(column).count()).copied().unwrap_or_default();
+    let sorted = |column| {
+        let mut cells: Vec<(&RawValue, &RawValue)> = members(column).collect();
+        cells.sort_unstable_by_key(|(name, _)| name.get());
+        cells
+    };
+    let columns: Vec<_> = columns.into_iter().map(sorted).collect();
+    let mut counter = LineCounter::new(text);
+    members(fullest).map(move |(name, cell)| {
+        let cells = columns.iter().map(|column| {
+            let found = column.binary_search_by_key(&name.get(), |(name, _)| name.get());
+            found.ok().map(|index| column[index].1)
+        });
+        row(counter.line_of(cell), cells)
+    })
 }

@@ -24,7 +24,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let chosen = generated.ids()[position];
     let decoding = inspection.decoding();
     let own = probabilities(&generated.logits[position]);
-    let after = decoding.is_sampling().then(|| decoding.chances(&generated.logits[position], tokenizer.markers));
+    let after = decoding.is_sampling().then(|| decoding.chances(&generated.logits[position], &tokenizer.markers));
 
     let label = |token| label_within(tokenizer.token(Side::Target, token as usize), WIDEST_TOKEN.min(pen.width() / 4));
     let labels: Vec<String> = tokens.iter().copied().map(label).collect();

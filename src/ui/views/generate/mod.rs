@@ -57,7 +57,7 @@ impl GenerateView {
 
     /// The likeliest tokens here, with the chosen one last if it is not among them, and the selected one's place.
     fn listed(&self, inspection: &Inspection) -> Option<(Vec<Id>, usize)> {
-        let markers = inspection.setup.tokenizer.markers;
+        let markers = &inspection.setup.tokenizer.markers;
         let generated = &inspection.answer.generated;
         let position = self.position_in(inspection);
         let mut tokens = likeliest(generated.logits.get(position)?, LISTED, markers);
@@ -113,9 +113,15 @@ impl View for GenerateView {
         let inspection = &screen.snapshot.inspection;
         if inspection.answer.generated.logits.is_empty() {
             let worked = "A worked example ends at its context vectors: it generates no tokens.";
+            let no_gap = match inspection.setup.tokenizer.mask_token() {
+                Some(mask) => {
+                    format!("This model continues no text: it fills gaps. Press /, and put {mask} in the input.")
+                }
+                None => "This model predicts no tokens, so only its attention can be shown.".into(),
+            };
             let why = match inspection.setup.model.predicts_tokens() {
                 true if inspection.trace.heads.is_empty() => GETTING_READY,
-                true => "This model continues no text: it fills gaps. Press /, and put [MASK] in the input.",
+                true => &no_gap,
                 false => worked,
             };
             return pen.empty_frame("Generate", inspection.problem.as_deref().unwrap_or(why));

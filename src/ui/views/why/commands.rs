@@ -46,10 +46,7 @@ pub const ALL: &[ViewCommand] = &[
 /// Refuses here what cannot be asked, so that the screen keeps its last good question.
 fn ask(views: &mut Views, context: &Context, why: Why) -> Result<String> {
     let inspection = &context.snapshot.inspection;
-    inspection
-        .setup
-        .subject_of(&inspection.trace, inspection.answer.input.padding, &why)
-        .map_err(Error::without_place)?;
+    inspection.setup.subject_of(&inspection.trace, &inspection.answer.input, &why).map_err(Error::without_place)?;
     views.why.why = why;
     Ok(String::new())
 }

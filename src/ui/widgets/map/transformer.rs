@@ -97,11 +97,15 @@ fn prediction(map: Map) -> String {
     let position = map.head().and_then(|head| head.output_position(map.screen.selection.cell(head).0));
     let position = position.filter(|position| *position < map.trace.probabilities.nrows());
     let Some((id, chance)) = position.map(|position| map.trace.likeliest(position, 1)[0]) else {
-        return if map.tokenizer.fills_gaps() { "a token for each [MASK]" } else { "next token" }.into();
+        return match map.tokenizer.mask_token() {
+            Some(mask) => format!("a token for each {mask}"),
+            None if map.tokenizer.fills_gaps() => "a vector for each token".into(),
+            None => "next token".into(),
+        };
     };
     format!(
         "{}: {} {chance:.2}",
-        if map.tokenizer.fills_gaps() { "[MASK]" } else { "next" },
+        map.tokenizer.mask_token().unwrap_or("next"),
         quoted(map.tokenizer.token(Side::Target, id))
     )
 }
