@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
+mod encoding;
 mod error;
 #[macro_use]
 mod named;

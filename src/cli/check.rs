@@ -36,9 +36,9 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
     let lesson = Lesson::of(&opened.run.plan);
     // The lesson may speak of a variant that was left out.
     if run.plan.left_out.is_empty() {
-        lesson::check(&lesson, run)?;
+        lesson::check(&lesson, run, crate::ui::check_phase)?;
     }
-    for setup in run.branches.iter().map(Branch::latest).filter(|setup| setup.is_worked()) {
+    for setup in run.branches.iter().map(Branch::latest).filter(|setup| setup.can.edit_numbers) {
         // All of a worked example is known already, and so whether its numbers overflow.
         let input = setup.input(&InputChoice::Probe(0), 0)?;
         setup.checkpoint(&State::start(setup.starting_weights())).trace(&input, &[], TraceMode::TeacherForcing)?;
@@ -52,8 +52,8 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
         let setup = run.branches[run.named(Some(name))?[0]].latest();
         let label = if run.names().len() > 1 { format!("{name}: ") } else { String::new() };
         let parameters = counted(setup.model.tensors.parameters(), "parameter");
-        let steps = match &setup.pretrained {
-            Some(pretrained) if setup.has_timeline() => counted(pretrained.steps.len(), "checkpoint"),
+        let steps = match setup.timeline.saved_steps() {
+            Some(steps) if setup.has_timeline() => counted(steps.len(), "checkpoint"),
             Some(_) => "pretrained".into(),
             None => counted(setup.steps(), "step"),
         };
@@ -97,7 +97,7 @@ fn describe(task: &Task, output: &mut Output) {
     let training = task.train_examples().map_or("endless".into(), grouped);
     let training = if task.reader().is_some() { String::new() } else { format!("{training} to train on, ") };
     output.say(&format!("    examples: {training}{} to measure on", grouped(task.validation.len())));
-    let [source, target] = task.tokenizer.vocabularies.each_ref().map(|side| grouped(side.size()));
+    let [source, target] = task.tokenizer.sizes().map(grouped);
     let longest = task.longest;
     output.say(&match task.reader() {
         Some(reader) => format!("    vocabulary: {source}; it reads up to {} tokens", grouped(reader.room)),

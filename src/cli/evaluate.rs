@@ -18,9 +18,9 @@ use crate::nn::{Hook, Side};
 use crate::pretrained::model_named;
 use crate::run::{History, Run, Setup, is_of_task};
 use crate::scenario::built_in;
-use crate::task::{Held, Segment, TestSet, as_flags};
+use crate::task::{Segment, TestSet, ValidationExample, as_flags};
 use crate::text::counted;
-use crate::tokens::{Id, Tokenizer};
+use crate::tokens::{Id, LearnedCodec, Tokenizer};
 use crate::train::{BleuTokenizer, Evaluation, Evaluator, sacrebleu};
 
 /// Between two moves of the progress bar.
@@ -97,7 +97,8 @@ fn read(own: &Evaluate, run: &Run, setup: &Setup) -> Result<TestSet> {
         notice(&as_flags(text));
     }
     let all = task.validation.len();
-    let fits = |held: &Held| check_fits(&setup.model, &setup.tokenizer, &held.example, setup.model.padding_to(0));
+    let fits =
+        |held: &ValidationExample| check_fits(&setup.model, &setup.tokenizer, &held.example, setup.model.padding_to(0));
     let why = task.validation.iter().find_map(|held| fits(held).err());
     task.validation.retain(|held| fits(held).is_ok());
     match why {
@@ -136,15 +137,16 @@ fn measure(
     let mut evaluator = Evaluator::new(&checkpoint.model, task, true);
     if !answers.is_empty() {
         let by_source: HashMap<_, _> = answers.iter().rev().map(|(source, answer)| (source, answer)).collect();
-        let answer = |held: &Held| by_source.get(&held.example.source).copied().cloned().unwrap_or_default();
+        let answer =
+            |held: &ValidationExample| by_source.get(&held.example.source).copied().cloned().unwrap_or_default();
         evaluator = evaluator.with_answers(task.validation.iter().map(answer).collect());
     }
     let bar = progress("measuring", task.validation.len());
     while !evaluator.advance(checkpoint, task, hooks, SHARDS) {
-        checkpoint.check_weights()?;
+        checkpoint.weights.check_unchanged()?;
         bar.set_position(evaluator.examples_done() as u64);
     }
-    checkpoint.check_weights().map(|()| evaluator.finish(step).0)
+    checkpoint.weights.check_unchanged().map(|()| evaluator.finish(step).0)
 }
 
 /// A run that reads lower case can never write a capital, so it gets a second score that overlooks them.
@@ -164,7 +166,7 @@ fn plain_text_scores(segments: &[Segment], answers: &Answers, tokenizer: &Tokeni
         json!(sacrebleu(texts.zip(references), words))
     };
     scores.insert("sacrebleu".into(), score(str::to_string));
-    if tokenizer.splitters[Side::Target].lowercase {
+    if tokenizer.codec_as::<LearnedCodec>().is_some_and(|codec| codec.splitters[Side::Target].lowercase) {
         scores.insert("sacrebleu_lowercase".into(), score(str::to_lowercase));
     }
     scores.insert("sacrebleu_tokenizer".into(), json!(words));

@@ -156,8 +156,9 @@ fn object(value: Value) -> Map<String, Value> {
 /// What is known before the first step.
 pub fn facts(setup: &Setup) -> Map<String, Value> {
     let task = setup.task.as_ref();
-    let own_tokens = task.filter(|_| setup.trains());
-    let [source, target] = Side::BOTH.map(|side| own_tokens.map(|task| task.tokenizer.vocabularies[side].tokens()));
+    let own_tokens = task.filter(|_| setup.can.train);
+    let [source, target] =
+        Side::BOTH.map(|side| own_tokens.map(|task| task.tokenizer.learned().vocabularies[side].tokens()));
     object(json!({
         "parameters": setup.model.tensors.parameters(),
         "steps": setup.steps(),

@@ -64,7 +64,7 @@ pub fn run(own: &Explain, common: &Common, output: &mut Output) -> Result<u8> {
     let count = if own.stream { layers * positions } else { 0 };
     let stream =
         sweep("patching the stream", count, |done| checkpoint.patch_next_positions(&explanation, done, &hooks));
-    checkpoint.check_weights()?;
+    checkpoint.weights.check_unchanged()?;
     let findings =
         Findings { checkpoint, explanation, lens, patches: heads.into_iter().zip(patches).collect(), stream };
     output.emit(&findings.json(branch.step()));
@@ -79,7 +79,7 @@ fn given_subject(own: &Explain, setup: &Setup, why: &Why) -> Result<(Input, Opti
     if own.target.is_some() && input.example.target.is_empty() && !setup.tokenizer.closes_targets() {
         return Err(Error::new("the target has no token"));
     }
-    if !input.target_given && !setup.is_worked() {
+    if !input.target_given && setup.can.take_input {
         return Ok((input, None));
     }
     let outputs = setup.tokenizer.batch([&input.example], input.padding).labels;

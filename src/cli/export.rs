@@ -8,9 +8,8 @@ use crate::error::{Error, Result};
 use crate::export::{self, ExportFormat, Framing};
 use crate::inspect::{Measure, Phase, Switches};
 use crate::lesson::{Page, focused_head};
-use crate::run::{Branch, History, Opened, Run, Setup, atomic};
+use crate::run::{Branch, Followed, History, Opened, Run, Setup, atomic};
 use crate::scenario::{Axis, Chart, PanelName, Picture, ViewName, Zoom};
-use crate::tokens::Template;
 use crate::train::foremost_head;
 use crate::ui::UiState;
 
@@ -37,7 +36,7 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     let branch = run.named(Some(&name))?[0];
     let mut ui = ui_state(own, &mut run.branches[branch])?;
     let setup = run.branches[branch].setup();
-    let on_its_own = generates(own, setup);
+    let free_running = generates(own, setup);
     let input = own.moment.input(setup)?;
     if let Some(text) = setup.input(&input, step)?.notice
         && own.moment.input.is_some()
@@ -52,9 +51,8 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     }
     controller.want(Request {
         branch,
-        steering: ui.views.generate.steering(&input, branch),
-        input,
-        on_its_own,
+        decoding_options: ui.views.generate.decoding_options(&input, branch),
+        followed: Followed { input, free_running, interventions: Vec::new() },
         needs: ui.needs(&controller.snapshot()),
         ..Request::default()
     });
@@ -77,7 +75,7 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
 
 /// A pretrained decoder's text is only read.
 fn generates(own: &Export, setup: &Setup) -> bool {
-    let is_answered = setup.tokenizer.template != Template::Continuation;
+    let is_answered = !setup.tokenizer.only_reads_input();
     (own.moment.input.is_some() && own.moment.target.is_none() && is_answered) || view(own) == ViewName::Generate
 }
 

@@ -25,8 +25,8 @@ pub fn run(own: &Generate, common: &Common, output: &mut Output) -> Result<u8> {
     let mut settings = own.decoding;
     let (mut opened, index) = common.open_at(&own.what, own.step, History::Least, |_, setup| {
         setup.task_for_input()?;
-        if setup.tokenizer.fills_gaps() && setup.tokenizer.mask_token().is_none() {
-            return Err(setup.tokenizer.no_gap());
+        if setup.tokenizer.predicts_masked() && setup.tokenizer.mask_token().is_none() {
+            return Err(setup.tokenizer.nothing_masked());
         }
         settings = decoding(own.decoding, setup)?;
         if file.is_none() {
@@ -69,8 +69,8 @@ fn the_one_input(setup: &Setup, input: &str) -> Result<Vec<Id>> {
     }
     let (source, unknown) = read_input(setup, input)?;
     unknown_notice(&unknown).inspect(|text| notice(text));
-    if setup.tokenizer.fills_gaps() && !source.iter().any(|&id| setup.tokenizer.is_gap(id)) {
-        return Err(setup.tokenizer.no_gap());
+    if setup.tokenizer.predicts_masked() && !source.iter().any(|&id| setup.tokenizer.is_mask_token(id)) {
+        return Err(setup.tokenizer.nothing_masked());
     }
     Ok(source)
 }

@@ -12,7 +12,6 @@ use crate::error::{Error, Result};
 use crate::limits::{DATA_BYTES, MIB};
 use crate::scenario::read_limited;
 use crate::task::gunzipped;
-use crate::text;
 
 pub struct Inputs {
     /// As messages call it.
@@ -39,7 +38,7 @@ impl Inputs {
         } else {
             (path.display().to_string(), read_limited(path, DATA_BYTES)?)
         };
-        let text = text::decode(&name, &gunzipped(&name, &bytes)?)?;
+        let text = crate::encoding::decode(&name, &gunzipped(&name, &bytes)?)?;
         if text.is_empty() {
             notice(&format!("{name} is empty, so there is nothing to answer"));
         }

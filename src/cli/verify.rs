@@ -33,7 +33,7 @@ pub fn run(own: &Verify, common: &Common, output: &mut Output) -> Result<u8> {
             run = Run::new(plan.with_settings(&[format!("seed={seed}")])?, History::ForSaving);
         }
         let lesson = Lesson::new(&slides, document.clone(), run.plan.setups[0].probes.first());
-        lesson::check(&lesson, &run)?;
+        lesson::check(&lesson, &run, crate::ui::check_phase)?;
         for (slide, index, value) in measure(&lesson, &mut run)? {
             let claim = &lesson.pages[slide].slide.claims[index];
             let holds = value.as_ref().is_ok_and(|value| claim.holds(*value));
@@ -46,7 +46,7 @@ pub fn run(own: &Verify, common: &Common, output: &mut Output) -> Result<u8> {
             output.say(&format!(
                 "{} seed {seed}, slide {slide}: {} = {shown}; claimed {bounds}",
                 if holds { "✓" } else { "✗" },
-                lesson::describe(claim)
+                claim.in_words()
             ));
             let written = document.json_at(&format!("lesson.{slide}.claims.{index}"));
             output.emit(&json!({"slide": slide, "seed": seed, "claim": written, "value": value.ok(), "holds": holds}));

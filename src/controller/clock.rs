@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Controller, Reply};
 use crate::error::Result;
 use crate::limits;
-use crate::run::{Branch, Progress};
+use crate::run::{Branch, Edit, Progress};
 
 /// The screen is renewed at most this often while playing.
 const FRAME: Duration = Duration::from_millis(25);
@@ -77,7 +77,7 @@ impl Controller {
     }
 
     pub fn go_to(&mut self, step: usize) {
-        let branch = &self.run.branches[self.request.branch];
+        let branch = self.branch();
         let step = if branch.skips_steps() { branch.reachable(step) } else { step.min(self.end()) };
         self.clock.goal = step;
         self.clock.playing = None;
@@ -86,7 +86,7 @@ impl Controller {
     /// From where it is heading, so that quick presses add up.
     pub fn step_by(&mut self, steps: isize) {
         let from = if self.clock.playing.is_some() { self.clock.step } else { self.clock.goal };
-        let branch = &self.run.branches[self.request.branch];
+        let branch = self.branch();
         let least = if branch.skips_steps() && steps > 0 { branch.next_reachable(branch.reachable(from)) } else { 0 };
         self.go_to(from.saturating_add_signed(steps).max(least));
     }
@@ -115,31 +115,29 @@ impl Controller {
     }
 
     /// At the end of the run, this doubles its steps and goes on.
-    pub fn play_or_pause(&mut self) -> Result<String> {
-        let selected = &self.run.branches[self.request.branch];
+    pub fn play_or_pause(&mut self) -> Result<Reply> {
         let end = self.end();
-        let mut said = String::new();
         if self.clock.is_moving() {
             self.pause();
-            return Ok(said);
-        } else if selected.setup().is_worked() {
-            return Ok("a worked example does not train; e edits its numbers".into());
-        } else if selected.pretrained().is_some() && self.clock.step >= end {
-            let hint = if end > 0 { "; Home goes back to its first checkpoint" } else { "" };
-            return Ok(format!("a pretrained model is not trained any further{hint}"));
-        } else if let Some(divergence) = selected.divergence().filter(|_| self.clock.step >= end) {
-            return Ok(format!("{divergence}: go back a few steps and fork with f"));
-        } else if self.clock.step >= end {
-            let steps = (2 * end).clamp(1, limits::STEPS);
-            for index in 0..self.run.branches.len() {
-                if self.run.branches[index].diverged.is_none() && self.run.branches[index].last_step() == end {
-                    self.run.change(index, &[format!("train.steps={steps}")])?;
-                }
-            }
-            said = format!("going on to step {steps}");
+            return Ok(Reply::Done);
         }
+        let reply = match self.branch().diverged {
+            _ if self.clock.step < end => Reply::Done,
+            Some(at) => return Ok(Reply::Diverged { branch: self.request.branch, at }),
+            None if !self.branch().setup().can.train => return Ok(Reply::CannotTrain),
+            None => {
+                let steps = (2 * end).clamp(1, limits::STEPS);
+                let at_the_end = |branch: &&mut Branch| branch.diverged.is_none() && branch.last_step() == end;
+                self.run
+                    .branches
+                    .iter_mut()
+                    .filter(at_the_end)
+                    .try_for_each(|branch| branch.edit(Edit::Steps(steps)))?;
+                Reply::GoingOn(steps)
+            }
+        };
         self.play_to(usize::MAX);
-        Ok(said)
+        Ok(reply)
     }
 
     pub fn set_pace(&mut self, pace: f64) {
@@ -174,9 +172,9 @@ impl Controller {
             let next = next.min(self.end());
             if next != self.clock.step {
                 self.clock.step = next;
-                let branch = &self.run.branches[self.request.branch];
+                let branch = self.branch();
                 // Between two checkpoints nothing changes, and looking at a large model takes a while.
-                if branch.pretrained().is_none() || branch.step() != self.shown.step || self.run.branches.len() > 1 {
+                if branch.saved_steps().is_none() || branch.step() != self.shown.step || self.run.branches.len() > 1 {
                     self.details.forget_measures();
                     self.forget_inspection();
                 }
@@ -215,12 +213,10 @@ impl Controller {
             }
             let branch = &self.run.branches[index];
             if branch.drifted && !had_drifted {
-                self.replies
-                    .push(Reply::Said("recomputed steps drift from the record, so this run moves by keyframes".into()));
+                self.replies.push(Reply::Drifted);
             }
-            if let Some(divergence) = branch.divergence().filter(|_| was_sound) {
-                let name = if self.run.branches.len() > 1 { format!("{}: ", branch.name) } else { String::new() };
-                self.replies.push(Reply::Failed(name + &divergence));
+            if let Some(at) = branch.diverged.filter(|_| was_sound) {
+                self.replies.push(Reply::Diverged { branch: index, at });
                 self.refresh();
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Answer, Compared, Inspection, Request};
 use crate::error::Result;
-use crate::inspect::{Explanation, Input, Steering, Trace, TraceMode, Why};
+use crate::inspect::{DecodingOptions, Explanation, Input, Trace, TraceMode, Why};
 use crate::nn::Hook;
 use crate::run::{Branch, InputChoice, Run, Setup};
 use crate::scenario::Probe;
@@ -15,7 +15,7 @@ const MOST_PROBES: usize = 24;
 
 /// The screen holds the last inspection while the next is made. In training, each may have gradients and a second trace.
 pub fn memory_factor(setup: &Setup) -> f64 {
-    if setup.pretrained.is_some() { 2.0 } else { 6.0 }
+    if setup.can.are_read_only() { 2.0 } else { 6.0 }
 }
 
 /// What still holds of the `last` one is not worked out again.
@@ -24,7 +24,7 @@ pub(super) fn inspect(run: &mut Run, request: &Request, last: &Inspection) -> In
     let mut inspection = Inspection {
         branch: request.branch,
         step: branch.step(),
-        input: request.input.clone(),
+        input: request.followed.input.clone(),
         ..Inspection::empty(branch.setup().clone())
     };
     inspection.problem = fill(&mut inspection, run, request, last).err().map(|error| error.to_string());
@@ -34,28 +34,30 @@ pub(super) fn inspect(run: &mut Run, request: &Request, last: &Inspection) -> In
 fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request, last: &Inspection) -> Result<()> {
     let branch = &mut run.branches[request.branch];
     let needs = &request.needs;
-    inspection.hooks = branch.hooks(&request.interventions)?;
+    inspection.hooks = branch.hooks(&request.followed.interventions)?;
     let is_same_model = Arc::ptr_eq(&last.setup, &inspection.setup)
         && (last.branch, last.step, &last.hooks) == (inspection.branch, inspection.step, &inspection.hooks);
     let last = Some(last).filter(|last| is_same_model && last.problem.is_none() && !last.trace.heads.is_empty());
     if needs.probes {
         for probe in 0..inspection.setup.probes.len().min(MOST_PROBES) {
             let choice = InputChoice::Probe(probe);
-            let picked = if choice == request.input { request.steering.picked.clone() } else { Vec::new() };
-            let steering = Steering { picked, ..request.steering.clone() };
+            let picked =
+                if choice == request.followed.input { request.decoding_options.picked.clone() } else { Vec::new() };
+            let decoding_options = DecodingOptions { picked, ..request.decoding_options.clone() };
             let known = last.and_then(|last| last.probes.get(probe));
-            inspection.probes.push(answer(branch, &choice, steering, &inspection.hooks, false, known)?);
+            inspection.probes.push(answer(branch, &choice, decoding_options, &inspection.hooks, false, known)?);
         }
     }
     let setup = &inspection.setup;
-    let input = setup.input(&request.input, branch.step())?;
+    let input = setup.input(&request.followed.input, branch.step())?;
     setup.check_memory(&input, memory_factor(setup))?;
-    setup.check_patches(&request.interventions, &input)?;
+    setup.check_patches(&request.followed.interventions, &input)?;
     let known = last.map(|last| &last.answer);
-    inspection.answer = answer(branch, &request.input, request.steering.clone(), &inspection.hooks, true, known)?;
+    inspection.answer =
+        answer(branch, &request.followed.input, request.decoding_options.clone(), &inspection.hooks, true, known)?;
     // Why walks along the answer, so a text that has none given goes on by itself.
     let is_continued = needs.why.is_some() && inspection.answer.input.answers.is_empty();
-    let mode = match (request.on_its_own || is_continued, needs.gradients) {
+    let mode = match (request.followed.free_running || is_continued, needs.gradients) {
         (true, _) => TraceMode::Generating,
         (false, false) => TraceMode::TeacherForcing,
         (false, true) => TraceMode::Gradients,
@@ -104,14 +106,15 @@ fn compare(other: &mut Branch, inspection: &Inspection, request: &Request) -> Re
         let pad_to = Some(inspection.answer.input.padding.to.source).filter(|length| *length > 0);
         InputChoice::Typed(Probe { input: probe.input, target, pad_to })
     });
-    let hooks = other.hooks(&request.interventions)?;
+    let hooks = other.hooks(&request.followed.interventions)?;
     setup.check_memory(
         &setup.input(&input, other.step())?,
         memory_factor(&setup) * request.needs.compared.len() as f64,
     )?;
-    let steering = Steering { decoding: request.steering.decoding, ..Steering::default() };
-    let answer = answer(other, &input, steering, &hooks, true, None)?;
-    let mode = if request.on_its_own { TraceMode::Generating } else { TraceMode::TeacherForcing };
+    let decoding_options =
+        DecodingOptions { decoding: request.decoding_options.decoding, ..DecodingOptions::default() };
+    let answer = answer(other, &input, decoding_options, &hooks, true, None)?;
+    let mode = if request.followed.free_running { TraceMode::Generating } else { TraceMode::TeacherForcing };
     let trace = other.checkpoint().trace_with_answer(&answer.input, &answer.generated, &hooks, mode)?;
     Ok(Compared { answer, trace, ..Compared::default() })
 }
@@ -119,16 +122,17 @@ fn compare(other: &mut Branch, inspection: &Inspection, request: &Request) -> Re
 fn answer(
     branch: &mut Branch,
     choice: &InputChoice,
-    steering: Steering,
+    decoding_options: DecodingOptions,
     hooks: &[Hook],
     is_shown: bool,
     known: Option<&Answer>,
 ) -> Result<Answer> {
-    let input = Input { steering, ..branch.setup().input(choice, branch.step())? };
+    let input = Input { decoding_options, ..branch.setup().input(choice, branch.step())? };
     // Which position is looked at changes no answer.
     let is_the_same = |known: &&Answer| {
-        let steering = Steering { position: input.steering.position, ..known.input.steering.clone() };
-        input == Input { steering, ..known.input.clone() }
+        let decoding_options =
+            DecodingOptions { position: input.decoding_options.position, ..known.input.decoding_options.clone() };
+        input == Input { decoding_options, ..known.input.clone() }
     };
     let generated = match known.filter(is_the_same) {
         Some(known) => known.generated.clone(),

@@ -1,12 +1,11 @@
 //! The work behind the screen. A controller owns a run, moves it in small pieces, and hands out snapshots to draw.
 
 mod clock;
-mod details;
 mod inspection;
+mod jobs;
 mod snapshot;
 mod sweeps;
 
-use crate::pretrained::Pretrained;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,9 +15,8 @@ pub use snapshot::{Answer, BranchSnapshot, Compared, Inspection, Needs, Reply, R
 pub use sweeps::{Sweep, Sweeps, WhyNeeds};
 
 use crate::error::Result;
-use crate::nn::ModelConfig;
 use crate::run::atomic::{self, Stamp};
-use crate::run::{InputChoice, Run, file, recent};
+use crate::run::{Branch, Edit, InputChoice, Run, file, recent};
 use crate::scenario::{TypedNumber, is_same_file};
 use clock::Clock;
 use snapshot::Details;
@@ -28,7 +26,24 @@ const SLICE: Duration = Duration::from_millis(25);
 /// Slow details wait this long for another key, so that stepping stays quick.
 const SETTLE: Duration = Duration::from_millis(40);
 
-const LIVE_HEADS: usize = 32;
+/// Something slow that a snapshot may need.
+trait Job {
+    /// None if it is not wanted, or is done.
+    fn urgency(&self, controller: &Controller) -> Option<Urgency>;
+
+    fn do_slice(&self, controller: &mut Controller) -> Result<()>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Urgency {
+    /// Also while the run plays.
+    AtOnce,
+    /// All of it for each frame while the run plays, and otherwise as `WhenSettled`.
+    EveryFrame,
+    WhenPaused,
+    /// Once no key has come for a moment.
+    WhenSettled,
+}
 
 pub struct Controller {
     pub run: Run,
@@ -40,6 +55,7 @@ pub struct Controller {
     shown: Arc<Inspection>,
     details: Details,
     changed_at: Instant,
+    is_ready_to_go_back: bool,
     frozen: bool,
     /// Variants that a saved run left untrained. Each stays so until it is shown.
     dormant: Vec<usize>,
@@ -49,8 +65,8 @@ pub struct Controller {
 impl Controller {
     pub fn new(run: Run) -> Self {
         // A checkpoint a second.
-        let of_checkpoints = |pretrained: &Pretrained| pretrained.last_step() as f64 / pretrained.steps.len() as f64;
-        let clock = Clock::new(run.branches[0].pretrained().map_or(run.plan.scenario.train.pace(), of_checkpoints));
+        let of_checkpoints = |steps: &[usize]| steps[steps.len() - 1] as f64 / steps.len() as f64;
+        let clock = Clock::new(run.branches[0].saved_steps().map_or(run.plan.scenario.train.pace(), of_checkpoints));
         let shown = Arc::new(Inspection::empty(run.branches[0].first().clone()));
         let is_begun = run.branches.iter().any(|branch| branch.record.steps() > 0);
         let is_dormant = |index: &usize| run.branches[*index].last_step() == 0 && is_begun;
@@ -63,6 +79,7 @@ impl Controller {
             shown,
             details: Details::default(),
             changed_at: Instant::now(),
+            is_ready_to_go_back: false,
             frozen: false,
             replies: Vec::new(),
         }
@@ -87,7 +104,7 @@ impl Controller {
         let old = &self.request;
         let branch = request.branch.min(self.run.branches.len() - 1);
         let new_page = old.page != request.page;
-        if (old.branch, &old.interventions) != (branch, &request.interventions) {
+        if (old.branch, &old.followed.interventions) != (branch, &request.followed.interventions) {
             self.details.forget_measures();
         }
         if new_page {
@@ -101,6 +118,7 @@ impl Controller {
     fn forget_inspection(&mut self) {
         self.inspection = None;
         self.details.history = None;
+        self.is_ready_to_go_back = false;
         self.changed_at = Instant::now();
     }
 
@@ -150,42 +168,42 @@ impl Controller {
         if !self.travel(Instant::now() + SLICE)? {
             return Ok(Some(Duration::ZERO));
         }
-        let fresh = self.inspection.is_none();
-        if fresh {
+        if self.inspection.is_none() {
             let inspection = inspection::inspect(&mut self.run, &self.request, &self.shown);
             if inspection.explanation().map(Arc::as_ptr) != self.shown.explanation().map(Arc::as_ptr) {
                 self.details.sweeps = Sweeps::default();
             }
             self.shown = self.inspection.insert(Arc::new(inspection)).clone();
-        }
-        // A new look goes to the screen first, unless another is about to follow anyway.
-        if (!fresh || self.clock.is_moving()) && self.next_page_detail()? {
-            return Ok(Some(Duration::ZERO));
-        }
-        if self.clock.is_moving() {
-            // A small model's sweeps keep up with its training.
-            while self.shown.setup.trains() && self.shown.setup.model.heads().len() <= LIVE_HEADS && self.sweep() {}
-            // Recorded measures know nothing of an intervention made just now.
-            if !self.request.interventions.is_empty() && self.details.measured.is_none() {
-                self.details.measured =
-                    self.run.branches[self.request.branch].measure(&self.request.interventions).ok().flatten();
+            // A new look goes to the screen first, unless another is about to follow anyway.
+            if !self.clock.is_moving() {
+                return Ok(Some(Duration::ZERO));
             }
-            return Ok(Some(self.clock.wait()));
         }
-        if fresh || self.prepare_going_back() {
-            return Ok(Some(Duration::ZERO));
+        for job in jobs::JOBS {
+            let unsettled = SETTLE.checked_sub(self.changed_at.elapsed());
+            match (job.urgency(self), self.clock.is_moving()) {
+                (None, _) | (Some(Urgency::WhenPaused | Urgency::WhenSettled), true) => {}
+                (Some(Urgency::EveryFrame), true) => {
+                    while job.urgency(self).is_some() {
+                        job.do_slice(self)?;
+                    }
+                }
+                (Some(Urgency::EveryFrame | Urgency::WhenSettled), false) if unsettled.is_some() => {
+                    return Ok(unsettled);
+                }
+                _ => return job.do_slice(self).map(|()| Some(Duration::ZERO)),
+            }
         }
-        match SETTLE.checked_sub(self.changed_at.elapsed()) {
-            Some(left) => Ok(Some(left)),
-            None => Ok(self.next_detail()?.then_some(Duration::ZERO)),
-        }
+        Ok(self.clock.is_moving().then(|| self.clock.wait()))
     }
 
-    fn prepare_going_back(&mut self) -> bool {
-        let request = &self.request;
-        let count = self.run.branches.len();
-        let shown = std::iter::once(&request.branch).chain(&request.needs.compared);
-        !self.frozen && shown.filter(|&&branch| branch < count).any(|&branch| self.run.prepare_going_back(branch))
+    /// The one that is selected.
+    fn branch(&self) -> &Branch {
+        &self.run.branches[self.request.branch]
+    }
+
+    fn branch_mut(&mut self) -> &mut Branch {
+        &mut self.run.branches[self.request.branch]
     }
 
     /// Works until nothing is left.
@@ -211,56 +229,47 @@ impl Controller {
 
     /// To `path`, or where it was last saved, or under a new name in this folder. Over any file but its own as it left
     /// it, it asks first unless `confirmed`.
-    pub fn save(&mut self, path: Option<PathBuf>, confirmed: bool) -> Result<String> {
+    pub fn save(&mut self, path: Option<PathBuf>, confirmed: bool) -> Result<Reply> {
         let home = self.run.home.clone();
         let fresh = || atomic::unused_name(Path::new(""), &recent::file_stem(&self.run.plan), "attn");
         let path = path.or_else(|| Some(home.as_ref()?.path.clone())).unwrap_or_else(fresh);
         file::check_name(&path)?;
         let own = home.filter(|home| is_same_file(&home.path, &path));
         if path.is_file() && !confirmed && !own.as_ref().is_some_and(Stamp::is_current) {
-            let why =
-                if own.is_some() { "has changed since this run was opened or saved" } else { "holds another run" };
-            self.reply(Reply::Overwrite { question: format!("{} {why}. Replace it?", path.display()), path });
-            return Ok(String::new());
+            return Ok(Reply::InTheWay { path, was_its_own: own.is_some() });
         }
-        file::save(&mut self.run, &path)?;
-        Ok(format!("saved {}", path.display()))
+        file::save(&mut self.run, &path).map(|()| Reply::Saved(path))
     }
 
     /// Forks the selected variant here, and selects the fork.
-    pub fn fork(&mut self, settings: &[String]) -> Result<String> {
-        let branch = &self.run.branches[self.request.branch];
-        let name = branch.name.clone();
-        let step = branch.reachable(self.clock.step);
-        let fork = self.run.fork(Some(&name), step, settings)?;
+    pub fn fork(&mut self, settings: &[String]) -> Result<Reply> {
+        let parent = self.branch().name.clone();
+        let step = self.branch().reachable(self.clock.step);
+        let name = self.run.fork(Some(&parent), step, settings)?;
         self.go_to(step);
-        self.reply(Reply::Forked(self.run.named(Some(&fork))?[0]));
-        Ok(format!("{fork} leaves {name} at step {step}. Space trains it, and 5 compares them"))
+        Ok(Reply::Forked { branch: self.run.named(Some(&name))?[0], name, parent, step })
     }
 
     /// Changes one number of a worked example.
-    pub fn edit(&mut self, branch: usize, at: TypedNumber, change: impl FnOnce(f32) -> f32) -> Result<()> {
-        let ModelConfig::Worked(config) = &self.run.branches[branch].latest().model.config else {
-            return Ok(());
-        };
-        if let Some(setting) = config.setting(at, change) {
-            self.run.change(branch, &[setting])?;
+    pub fn edit(&mut self, branch: usize, at: TypedNumber, change: impl FnOnce(f32) -> f32) -> Result<Reply> {
+        if let Some(number) = self.run.branches[branch].latest().typed_numbers().and_then(|config| config.get(at)) {
+            self.run.branches[branch].edit(Edit::Number(at, change(number)))?;
             self.refresh();
         }
-        Ok(())
+        Ok(Reply::Done)
     }
 
     /// Selects the wrong example after the present one, the worst first.
-    pub fn next_mistake(&mut self) -> Result<String> {
+    pub fn next_mistake(&mut self) -> Result<Reply> {
         self.pause();
         self.run.seek(self.request.branch, self.clock.step)?;
-        let measured = self.run.branches[self.request.branch].measure_for_mistakes(&self.request.interventions)?;
+        let followed = &self.request.followed;
+        let measured = self.run.branches[self.request.branch].measure_for_mistakes(&followed.interventions)?;
         let wrong = measured.wrong();
-        let present = wrong.iter().position(|outcome| self.request.input == InputChoice::Held(outcome.index));
-        let Some((rank, outcome)) = wrong.iter().enumerate().cycle().nth(present.map_or(0, |rank| rank + 1)) else {
-            return Ok(format!("it gets all {} validation inputs right at this step", measured.outcomes.len()));
-        };
-        self.reply(Reply::Mistake(outcome.index));
-        Ok(format!("wrong answer {} of {}, the worst first", rank + 1, wrong.len()))
+        let present = wrong.iter().position(|outcome| followed.input == InputChoice::Validation(outcome.index));
+        Ok(match wrong.iter().enumerate().cycle().nth(present.map_or(0, |rank| rank + 1)) {
+            Some((rank, outcome)) => Reply::Mistake { index: outcome.index, rank, of: wrong.len() },
+            None => Reply::NoMistakes(measured.outcomes.len()),
+        })
     }
 }

@@ -8,40 +8,22 @@ use nalgebra::DMatrix;
 
 use super::{Sweeps, WhyNeeds};
 use crate::generate::{Decoding, Generated};
-use crate::inspect::{Explanation, Input, Steering, Trace};
+use crate::inspect::{DecodingOptions, Explanation, Input, Trace};
 use crate::lesson::Page;
 use crate::nn::{HeadId, Hook};
-use crate::run::{Branch, InputChoice, Journal, Measured, Plan, Record, SettingChange, Setup};
-use crate::scenario::{Intervention, Probe};
+use crate::run::{Branch, Followed, InputChoice, Journal, Measured, Plan, Record, SettingChange, Setup};
+use crate::scenario::Probe;
 use crate::task::Task;
 use crate::train::{Evaluation, StepMetrics};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub branch: usize,
-    pub input: InputChoice,
-    /// The grids show the model writing on its own, even where the right answer is known.
-    pub on_its_own: bool,
-    pub steering: Steering,
-    /// Besides the scenario's.
-    pub interventions: Vec<Intervention>,
+    pub followed: Followed,
+    pub decoding_options: DecodingOptions,
     pub needs: Needs,
     /// The slide whose figures and focus are wanted.
     pub page: Option<Arc<Page>>,
-}
-
-impl Default for Request {
-    fn default() -> Self {
-        Self {
-            branch: 0,
-            input: InputChoice::Probe(0),
-            on_its_own: false,
-            steering: Steering::default(),
-            interventions: Vec::new(),
-            needs: Needs::default(),
-            page: None,
-        }
-    }
 }
 
 /// What only some views show.
@@ -59,19 +41,40 @@ pub struct Needs {
     pub compared: Vec<usize>,
 }
 
-/// Something that the screen should act on once.
+/// Something that happened, for the screen to act on or to word, once.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reply {
+    Done,
+    /// The words of a job that the screen wrote itself.
     Said(String),
     Failed(String),
-    /// Select this validation example.
-    Mistake(usize),
-    /// Select this branch.
-    Forked(usize),
-    /// Ask before saving here.
-    Overwrite {
-        question: String,
+    /// To this many steps.
+    GoingOn(usize),
+    CannotTrain,
+    Drifted,
+    Diverged {
+        branch: usize,
+        at: usize,
+    },
+    /// A validation example, and its place among the wrong ones.
+    Mistake {
+        index: usize,
+        rank: usize,
+        of: usize,
+    },
+    /// Among so many inputs.
+    NoMistakes(usize),
+    Forked {
+        branch: usize,
+        name: String,
+        parent: String,
+        step: usize,
+    },
+    Saved(PathBuf),
+    /// Saving would replace another run, or a later version of this one.
+    InTheWay {
         path: PathBuf,
+        was_its_own: bool,
     },
     /// The head that has the slide's role.
     Focus(HeadId),
@@ -194,7 +197,7 @@ pub struct BranchSnapshot {
     pub planned_steps: usize,
     pub parent: Option<(String, usize)>,
     pub changes: Vec<SettingChange>,
-    pub divergence: Option<String>,
+    pub has_diverged: bool,
     pub drifted: bool,
 }
 
@@ -207,7 +210,7 @@ impl BranchSnapshot {
             planned_steps: branch.planned_steps(),
             parent: branch.parent.clone(),
             changes: branch.changes.clone(),
-            divergence: branch.divergence(),
+            has_diverged: branch.diverged.is_some(),
             drifted: branch.drifted,
         }
     }
@@ -248,8 +251,8 @@ impl Snapshot {
         let compared =
             self.details.compared.iter().find(|(index, _)| *index == branch).map(|(_, evaluation)| evaluation);
         let BranchSnapshot { setup, record, .. } = &self.branches[branch];
-        let recorded = match &setup.pretrained {
-            Some(pretrained) => record.evaluation_at(pretrained.at(self.step).0),
+        let recorded = match setup.timeline.saved_at(self.step) {
+            Some(saved) => record.evaluation_at(saved),
             None => record.evaluation_by(self.step),
         };
         selected.or(compared).or(recorded).map(|evaluation| &**evaluation)

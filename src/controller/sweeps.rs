@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Controller;
+use super::{Controller, Job, Urgency};
 use crate::error::Result;
 use crate::inspect::{Guess, Pushes, Subject, Why};
 use crate::nn::Part;
 
 /// Points in a contribution's history.
 const HISTORY: usize = 32;
+/// With no more heads than this, a sweep keeps up with training.
+const LIVE_HEADS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sweep {
@@ -38,53 +40,50 @@ pub struct Sweeps {
     /// (step, each contribution)
     pub history: Vec<(usize, Arc<[f32]>)>,
     pub pushes: Option<(Part, Pushes)>,
+    /// The last one that had nothing left to do.
+    finished: Option<Sweep>,
 }
 
-impl Controller {
-    /// Does a little of the sweep that is wanted. False if none was left.
-    pub(super) fn sweep(&mut self) -> bool {
-        let (Some(needs), Some(explanation)) = (&self.request.needs.why, self.shown.explanation()) else {
-            return false;
-        };
-        let checkpoint = self.run.branches[self.request.branch].checkpoint();
-        let hooks = &self.shown.hooks;
-        let done = &mut self.details.sweeps;
-        let extend = |all: &mut Vec<f32>, more: Vec<f32>| {
-            all.extend(&more);
-            !more.is_empty()
-        };
-        needs.sweep.is_some_and(|sweep| match sweep {
-            Sweep::Lens if done.lens.len() < checkpoint.lens_depth() => {
-                done.lens.push(checkpoint.lens(explanation, done.lens.len(), 0..explanation.positions).into());
-                true
-            }
-            Sweep::Heads => {
-                let more = checkpoint.patch_next_heads(explanation, done.heads.len(), hooks);
-                extend(&mut done.heads, more)
-            }
-            Sweep::Stream => {
-                let more = checkpoint.patch_next_positions(explanation, done.stream.len(), hooks);
-                extend(&mut done.stream, more)
-            }
-            Sweep::Pushes(part) if done.pushes.as_ref().is_none_or(|(known, _)| *known != part) => {
-                done.pushes = explanation.contribution(part).and_then(|own| Some((part, checkpoint.pushes(own)?)));
-                done.pushes.is_some()
-            }
-            Sweep::Lens | Sweep::History | Sweep::Pushes(_) => false,
-        })
+pub struct SweepJob;
+
+impl Job for SweepJob {
+    fn urgency(&self, Controller { request, shown, details, .. }: &Controller) -> Option<Urgency> {
+        let sweep = request.needs.why.as_ref()?.sweep.filter(|sweep| details.sweeps.finished != Some(*sweep))?;
+        let keeps_up =
+            sweep != Sweep::History && shown.setup.can.train && shown.setup.model.heads().len() <= LIVE_HEADS;
+        shown.explanation().map(|_| if keeps_up { Urgency::EveryFrame } else { Urgency::WhenSettled })
     }
 
-    /// Adds one step to the contributions' history. False if none was missing.
-    pub(super) fn follow_over_training(&mut self) -> Result<bool> {
-        let is_wanted = self.request.needs.why.as_ref().is_some_and(|needs| needs.sweep == Some(Sweep::History));
-        let Some(explanation) = self.shown.explanation().filter(|_| is_wanted) else { return Ok(false) };
-        let history = &mut self.details.sweeps.history;
-        let landmarks = self.run.branches[self.request.branch].landmarks(HISTORY);
-        let is_new = |step: usize| history.last().is_none_or(|(last, _)| step > *last);
-        let Some(state) = landmarks.iter().find(|state| is_new(state.step)) else { return Ok(false) };
-        let subject = Subject { other: None, ..explanation.subject.clone() };
-        let then = self.shown.setup.checkpoint(state).explain(subject, &self.shown.hooks)?;
-        history.push((state.step, then.contributions.iter().map(|contribution| contribution.value).collect()));
-        Ok(true)
+    fn do_slice(&self, Controller { request, shown, details, run, .. }: &mut Controller) -> Result<()> {
+        let sweep = request.needs.why.as_ref().and_then(|needs| needs.sweep);
+        let Some((sweep, explanation)) = sweep.zip(shown.explanation()) else { return Ok(()) };
+        let branch = &mut run.branches[request.branch];
+        let checkpoint = branch.checkpoint();
+        let done = &mut details.sweeps;
+        let count = |done: &Sweeps| done.lens.len() + done.heads.len() + done.stream.len() + done.history.len();
+        let before = count(done);
+        match sweep {
+            Sweep::Lens if done.lens.len() == checkpoint.lens_depth() => {}
+            Sweep::Lens => {
+                done.lens.push(checkpoint.lens(explanation, done.lens.len(), 0..explanation.positions).into());
+            }
+            Sweep::Heads => done.heads.extend(checkpoint.patch_next_heads(explanation, done.heads.len(), &shown.hooks)),
+            Sweep::Stream => {
+                done.stream.extend(checkpoint.patch_next_positions(explanation, done.stream.len(), &shown.hooks));
+            }
+            Sweep::Pushes(part) => {
+                done.pushes = explanation.contribution(part).and_then(|own| Some((part, checkpoint.pushes(own)?)));
+            }
+            Sweep::History => {
+                let last = done.history.last().map(|(step, _)| *step);
+                if let Some(state) = branch.landmarks(HISTORY).iter().find(|state| Some(state.step) > last) {
+                    let subject = Subject { other: None, ..explanation.subject.clone() };
+                    let then = shown.setup.checkpoint(state).explain(subject, &shown.hooks)?;
+                    done.history.push((state.step, then.contributions.iter().map(|part| part.value).collect()));
+                }
+            }
+        }
+        done.finished = (count(done) == before).then_some(sweep);
+        Ok(())
     }
 }

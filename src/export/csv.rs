@@ -27,12 +27,12 @@ pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
     for branch in &snapshot.branches {
         let record = &branch.record;
         let name = inert(&branch.name);
-        let steps: BTreeSet<usize> = match &branch.setup.pretrained {
-            Some(pretrained) => pretrained.saved_steps().chain(pretrained.logged_steps()).collect(),
-            None => (0..=record.steps()).collect(),
-        };
+        let timeline = &branch.setup.timeline;
+        let logged = timeline.curves().into_iter().flatten().flat_map(|(_, curve)| curve.keys());
+        let saved = timeline.saved_steps().map_or_else(|| (0..=record.steps()).collect(), <[usize]>::to_vec);
+        let steps: BTreeSet<usize> = saved.into_iter().chain(logged.copied()).collect();
         for &step in steps.range(..=snapshot.step) {
-            let figure = |measure: Measure| match branch.setup.pretrained.as_ref().and_then(|own| own.logged(measure)) {
+            let figure = |measure: Measure| match timeline.curve(measure) {
                 Some(logged) => logged.get(&step).map(f64::to_string),
                 None if measure.is_of_steps() => record.metrics(step).map(|metrics| metrics.get(measure).to_string()),
                 None => Some(record.evaluation_at(step)?.get(measure)?.to_string()),

@@ -1,11 +1,10 @@
 //! A view as a page of labelled figures, fit for a slide.
 
 use super::svg::{Area, Drawing, Font, GREY, INK, Svg, WHITE};
-use super::{chart, grid, screen};
+use super::{Framing, chart, grid, screen};
 use crate::controller::Snapshot;
 use crate::error::Result;
 use crate::inspect::HeadTrace;
-use crate::nn::Site;
 use crate::scenario::{Cells, PanelName, Picture, ViewName};
 use crate::text::{Width, counted, grouped};
 use crate::ui::curves::Plot;
@@ -20,27 +19,6 @@ const TOP: f64 = 90.0;
 /// Points across a chart.
 pub const DETAIL: usize = 600;
 pub const FONTS: &str = "Helvetica, Arial, sans-serif";
-
-/// How much of a view a figure holds, and how large it is.
-#[derive(Clone, Copy, Default)]
-pub struct Framing {
-    /// The terminal screen itself, at so many columns and rows.
-    pub screen: Option<(u16, u16)>,
-    /// This alone, with no titles.
-    pub panel: Option<PanelName>,
-    /// In pixels.
-    pub size: Option<(f64, f64)>,
-    /// Of all the heads, only those here.
-    pub site: Option<Site>,
-    pub layer: Option<usize>,
-}
-
-impl Framing {
-    /// The height that gives a page of this width the shape that is asked for.
-    pub fn height_for(self, width: f64) -> Option<f64> {
-        self.size.map(|size| (width * size.1 / size.0).clamp(width / 3.5, 2.0 * width))
-    }
-}
 
 /// One figure on white paper.
 pub fn sheet(title: &str, (width, height): (f64, f64), draw: impl FnOnce(&mut Svg, Area)) -> Drawing {
@@ -124,7 +102,7 @@ pub fn subtitle(snapshot: &Snapshot) -> String {
         parts.push(snapshot.branch().name.clone());
     }
     parts.push(inspection.setup.model.config.summary());
-    if !inspection.setup.is_worked() {
+    if inspection.setup.can.take_input {
         let how = if inspection.trace.teacher_forced { "teacher forcing" } else { "generated on its own" };
         parts.extend(inspection.setup.has_timeline().then(|| format!("step {}", grouped(inspection.step))));
         parts.push(format!(

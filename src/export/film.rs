@@ -1,7 +1,8 @@
 //! A view over training: a frame for each of some steps, with that step marked on the loss curve.
 
+use super::Framing;
 use super::chart;
-use super::figures::{self, Framing};
+use super::figures::{self};
 use super::svg::{Area, Drawing, Svg};
 use crate::controller::{Controller, Snapshot};
 use crate::error::{Error, Result};
@@ -30,10 +31,8 @@ pub fn frames<'a>(
         (if ui.selection.log_steps { (end as f64 + 1.0).powf(share) - 1.0 } else { end as f64 * share }).round()
             as usize
     };
-    let mut steps: Vec<usize> = (0..=FRAMES).map(step).collect();
-    if let Some(pretrained) = &last.inspection.setup.pretrained {
-        steps = steps.into_iter().map(|step| pretrained.at(step).0).collect();
-    }
+    let saved_at = |step| last.inspection.setup.timeline.saved_at(step).unwrap_or(step);
+    let mut steps: Vec<usize> = (0..=FRAMES).map(step).map(saved_at).collect();
     steps.dedup();
     Ok(steps.into_iter().map(move |step| {
         controller.go_to(step);

@@ -12,7 +12,6 @@ use crate::lesson::{self, Lesson};
 use crate::run::{GivenAnswer, Mistake, Run};
 use crate::scenario::{Cells, Chart};
 use crate::text::{brief, counted, grouped, tidy};
-use crate::train::State;
 use crate::ui::curves::Plot;
 use crate::ui::views::compare;
 use crate::ui::{GridData, Screen, UiState};
@@ -31,7 +30,7 @@ pub fn report(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String
     let sections = [
         (
             "Measures",
-            if !setup.is_worked() { table(compare::table(Screen::plain(snapshot, ui))) } else { String::new() },
+            if setup.can.take_input { table(compare::table(Screen::plain(snapshot, ui))) } else { String::new() },
         ),
         ("Curves", if setup.has_timeline() { curves(snapshot, ui) } else { String::new() }),
         ("Attention", frames(run, snapshot, ui)?),
@@ -115,7 +114,7 @@ fn frames(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String> {
     let branch = &mut run.branches[snapshot.inspection.branch];
     let mut states = branch.landmarks(FRAMES);
     states.retain(|state| state.step < inspection.step);
-    states.push(Arc::new(State { step: inspection.step, weights: branch.checkpoint().weights, moments: None }));
+    states.push(Arc::new(branch.current()));
     let mode = if inspection.trace.teacher_forced { TraceMode::TeacherForcing } else { TraceMode::Generating };
     let mut frames = String::new();
     for state in &states {

@@ -4,6 +4,7 @@ mod chart;
 mod csv;
 mod figures;
 mod film;
+mod framing;
 mod grid;
 mod html;
 mod raster;
@@ -14,7 +15,7 @@ use crate::text::excerpt;
 use std::io::Write;
 use std::path::Path;
 
-pub use figures::Framing;
+pub use framing::Framing;
 
 use crate::controller::Controller;
 use crate::error::{Error, Result};
@@ -63,7 +64,7 @@ pub fn check(run: &Run, setup: &Setup, path: &Path) -> Result<()> {
             .help("export to another name"));
     }
     match ExportFormat::of(path)? {
-        ExportFormat::Weights if setup.pretrained.is_some() => setup.check_trains("its weights stay in its own files"),
+        ExportFormat::Weights if setup.can.are_read_only() => setup.check_trains("its weights stay in its own files"),
         ExportFormat::Csv | ExportFormat::Weights | ExportFormat::Gif if !setup.has_timeline() => {
             setup.check_trains("it has no curves, film or weights")
         }
@@ -99,7 +100,7 @@ pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, framing: Fr
         ExportFormat::Csv => return atomic::write(path, |file| csv::curves(&snapshot, file)).map(|()| said),
         ExportFormat::Weights => weights_file::write(
             &snapshot.inspection.setup.model.tensors,
-            &controller.run.branches[snapshot.inspection.branch].checkpoint().weights,
+            controller.run.branches[snapshot.inspection.branch].checkpoint().weights.view().flat(),
         )?,
     };
     if !painter.missing.is_empty() {

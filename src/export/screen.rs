@@ -5,7 +5,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Color, Modifier};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::figures::Framing;
+use super::Framing;
 use super::svg::{Area, Drawing, INK, Svg, WHITE, escape, hex};
 use crate::controller::Snapshot;
 use crate::error::{Error, Result};

@@ -2,7 +2,7 @@
 
 mod beam;
 mod decoding;
-mod gaps;
+mod masked;
 mod sampling;
 #[cfg(test)]
 mod tests;
@@ -72,8 +72,8 @@ impl Generation<'_> {
         batch: &Batch,
         wanted: &[Wanted],
     ) -> Vec<Generated> {
-        if batch.gaps.is_some() {
-            self.fill_gaps(pass, memory, batch, wanted)
+        if batch.masked_positions.is_some() {
+            self.predict_masked(pass, memory, batch, wanted)
         } else if self.decoding.beam() > 1 {
             self.beam_search(pass, memory, batch, wanted)
         } else {
@@ -140,7 +140,9 @@ impl Generation<'_> {
 
     /// Each prompt has its own, or the samples for several probes would all turn the same way at the same place.
     fn random_numbers(&self, batch: &Batch, wanted: &Wanted) -> Generator {
-        let place = [&wanted.place[..], if batch.gaps.is_some() { &[] } else { batch.prompt(wanted.example) }].concat();
+        let place =
+            [&wanted.place[..], if batch.masked_positions.is_some() { &[] } else { batch.prompt(wanted.example) }]
+                .concat();
         stream(self.decoding.seed.unwrap_or(0), Purpose::Sampling, &place)
     }
 

@@ -67,7 +67,7 @@ impl Case {
     ) -> Vec<Generated> {
         let batch = self.batch(sources, &[2]);
         let mut buffers = Buffers::default();
-        let mut pass = self.model.pass(&self.weights, &[], &mut buffers);
+        let mut pass = self.model.pass(&self.weights[..], &[], &mut buffers);
         let memory = self.model.encode(&mut pass, &batch);
         let wanted: Vec<_> =
             (0..sources.len()).map(|example| Wanted { example, place: [0, example], picked: &[] }).collect();
@@ -81,7 +81,7 @@ impl Case {
     fn log_probability(&self, source: &[usize], ids: &[Id]) -> f64 {
         let batch = self.batch(&[source], ids);
         let mut buffers = Buffers::default();
-        let mut pass = self.model.pass(&self.weights, &[], &mut buffers);
+        let mut pass = self.model.pass(&self.weights[..], &[], &mut buffers);
         let logits = self.model.forward(&mut pass, &batch);
         let (losses, _) = pass.tape.cross_entropy(logits, batch.labels, 0.0);
         -pass.tape.value(losses).data().iter().copied().map(f64::from).sum::<f64>()
@@ -190,7 +190,7 @@ fn past_its_block_the_model_reads_the_latest_tokens() {
         let mut batch = Batch { labels: vec![0], label_spans: Span::packed([1]), ..Batch::default() };
         batch.prefix.push(text[end.saturating_sub(5)..end].iter().copied());
         let mut buffers = Buffers::default();
-        let mut pass = case.model.pass(&case.weights, &[], &mut buffers);
+        let mut pass = case.model.pass(&case.weights[..], &[], &mut buffers);
         let wanted = case.model.forward(&mut pass, &batch);
         assert!(logits.iter().zip(pass.tape.value(wanted).data()).all(|(a, b)| (a - b).abs() < 1e-4));
     }

@@ -20,7 +20,7 @@ const ALL_BATCHES_BYTES: f64 = (1024 * MIB) as f64;
 
 /// What someone has changed of how one input is answered.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Steering {
+pub struct DecodingOptions {
     /// Over the scenario's.
     pub decoding: Decoding,
     /// The answer's first tokens.
@@ -51,7 +51,7 @@ impl Checkpoint {
 
     /// For an input on screen. Unless asked otherwise, running text is sampled, and goes on until its block is full.
     pub fn generation_for(&self, input: &Input) -> Generation<'_> {
-        let mut decoding = input.steering.decoding.over(self.decoding);
+        let mut decoding = input.decoding_options.decoding.over(self.decoding);
         let mut max_tokens = self.max_tokens;
         if self.tokenizer.template == Template::Continuation {
             max_tokens = SHOWN_OF_PRETRAINED;
@@ -71,11 +71,14 @@ impl Checkpoint {
         }
         let generation = Generation { is_shown, ..self.generation_for(input) };
         self.bytes_to_answer(generation, input.example.source.len())?;
-        let known =
-            input.steering.picked.iter().take_while(|&&id| (id as usize) < self.tokenizer.sizes()[Side::Target]);
+        let known = input
+            .decoding_options
+            .picked
+            .iter()
+            .take_while(|&&id| (id as usize) < self.tokenizer.sizes()[Side::Target]);
         let wanted = [Wanted { picked: &known.copied().collect::<Vec<_>>(), ..Wanted::default() }];
         let answer = self.answer_batch(generation, &[input.source_alone()], input.padding, &wanted, hooks).remove(0);
-        self.check_weights().map(|()| answer)
+        self.weights.check_unchanged().map(|()| answer)
     }
 
     /// In the order they were asked for.
@@ -98,7 +101,7 @@ impl Checkpoint {
         let rounds = sorted.chunks(size * at_once.min(1024));
         let answers = rounds.flat_map(|round| workers::map(round.chunks(size), one_batch)).flatten();
         let answers = places.into_iter().zip(answers).sorted_by_key(|(place, _)| *place);
-        self.check_weights()?;
+        self.weights.check_unchanged()?;
         answers
             .map(|(_, answer)| if answer.log_probability.is_nan() { Err(self.not_finite()) } else { Ok(answer) })
             .collect()

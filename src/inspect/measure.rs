@@ -81,40 +81,6 @@ impl Measure {
         ) || Self::PATTERNS.contains(&self)
     }
 
-    /// In plain words.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Loss => "loss",
-            Self::TokenAccuracy => "tokens right",
-            Self::Exact => "whole answers",
-            Self::Bleu => "BLEU",
-            Self::Alignment => "right place",
-            Self::PreviousToken => "previous token",
-            Self::SamePosition => "same position",
-            Self::Mirror => "mirror",
-            Self::FirstToken => "first token",
-            Self::Induction => "induction",
-            Self::Entropy => "entropy",
-            Self::TopWeight => "top weight",
-            Self::TrainLoss => "training loss",
-            Self::LearningRate => "learning rate",
-            Self::GradNorm => "gradient norm",
-            Self::Parameters => "parameters",
-            Self::Weight => "weight",
-            Self::Perplexity => "perplexity",
-            Self::TrainExact => "whole answers in training",
-            Self::TrainTokenAccuracy => "tokens right in training",
-            Self::AnswerProbability => "the answer's probability",
-            Self::TopProbability => "the likeliest token's chance",
-            Self::LogitDifference => "logit difference",
-            Self::Probability => "the token's probability",
-            Self::Contribution => "contribution",
-            Self::Lens => "logit difference in the lens",
-            Self::Patched => "logit difference when patched",
-            Self::PatchedStream => "logit difference with the stream patched",
-        }
-    }
-
     pub fn format(self, value: f64) -> String {
         match self {
             _ if self.is_share() => percent(value),

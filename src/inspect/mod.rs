@@ -4,36 +4,33 @@
 
 mod answers;
 mod measure;
-mod names;
 mod patterns;
-mod phases;
+mod phase;
 mod trace;
 mod why;
 
 use crate::text::counted;
 use std::sync::Arc;
 
-pub use answers::{Asked, Steering};
+pub use answers::{Asked, DecodingOptions};
 pub use measure::Measure;
 pub use patterns::{HeadTally, Patterns};
-pub use phases::{Loop, Phase, PhaseInfo, Rows, Shows, phases};
-pub use trace::{Adjustment, HeadTrace, Rotation, ScoreRule, Switches, Trace, TraceMode};
+pub use phase::{Phase, Rows};
+pub use trace::{Adjustment, HeadTrace, ProjectionInput, Rotation, ScoreRule, Switches, Trace, TraceMode};
 pub use why::{Activations, Explanation, Guess, Pushes, Subject, Why};
 
 use crate::error::{Error, Result};
 use crate::generate::Decoding;
 use crate::limits;
 use crate::nn::{Hook, Lengths, Model, Padding, Pass};
-use crate::tensor::{Buffers, Matrix, StoredWeights};
+use crate::tensor::{Buffers, Weights};
 use crate::tokens::{Example, Id, Tokenizer};
 
 /// All that it takes to run a model. A copy shares the weights.
 #[derive(Clone)]
 pub struct Checkpoint {
     pub model: Arc<Model>,
-    pub weights: Arc<Matrix>,
-    /// A pretrained model's, in place of those.
-    pub stored: Option<Arc<StoredWeights>>,
+    pub weights: Weights,
     pub tokenizer: Arc<Tokenizer>,
     pub decoding: Decoding,
     /// The most tokens in one answer, unless `decoding` says.
@@ -54,23 +51,16 @@ pub struct Input {
     pub notice: Option<String>,
     /// It is text to continue, so no answer counts as wrong.
     pub is_open_ended: bool,
-    pub steering: Steering,
+    pub decoding_options: DecodingOptions,
 }
 
 impl Checkpoint {
     pub fn pass<'a>(&'a self, hooks: &'a [Hook], buffers: &'a mut Buffers) -> Pass<'a> {
-        let mut pass = self.model.pass(self.weights.data(), hooks, buffers);
-        pass.tape.stored = self.stored.as_deref();
-        pass
-    }
-
-    /// Refuses weights whose file has changed: what was computed from them may come from two models, or from none.
-    pub fn check_weights(&self) -> Result<()> {
-        self.stored.as_deref().map_or(Ok(()), StoredWeights::check_unchanged)
+        self.model.pass(self.weights.view(), hooks, buffers)
     }
 
     fn not_finite(&self) -> Error {
-        if self.stored.is_some() {
+        if self.weights.view().are_frozen() {
             return Error::new("the model gives numbers that are not finite").help("its weights may be damaged");
         }
         let error = Error::new("a number overflowed: it is too large for 32 bits, so the weights cannot be computed");
@@ -100,16 +90,15 @@ pub fn check_fits(model: &Model, tokenizer: &Tokenizer, example: &Example, paddi
     if let Some(limit) = model.config.position_limit().filter(|limit| longest > *limit) {
         return Err(Error::new(format!(
             "this input takes {longest} positions with its markers, but {} {limit}",
-            if model.config.is_pretrained() { "the model has only" } else { "model.max_positions is" }
+            if model.config.is_frozen() { "the model has only" } else { "model.max_positions is" }
         )));
     }
-    let gaps = tokenizer.label_count(example);
-    if tokenizer.fills_gaps() && ![0, gaps].contains(&example.target.len()) {
-        let mask = tokenizer.mask_token().ok_or_else(|| tokenizer.no_gap())?;
-        let [tokens, gaps] = [counted(example.target.len(), "token"), counted(gaps, mask)];
-        return Err(
-            Error::new(format!("the target has {tokens}, but the input has {gaps}")).help("give one token for each")
-        );
+    let masked_positions = tokenizer.label_count(example);
+    if tokenizer.predicts_masked() && ![0, masked_positions].contains(&example.target.len()) {
+        let mask = tokenizer.mask_token().ok_or_else(|| tokenizer.nothing_masked())?;
+        let [tokens, masked_positions] = [counted(example.target.len(), "token"), counted(masked_positions, mask)];
+        return Err(Error::new(format!("the target has {tokens}, but the input has {masked_positions}"))
+            .help("give one token for each"));
     }
     check_memory(model, lengths, model.bytes_per_prompt(lengths) / model.bytes_per_example(lengths).max(1.0))
 }

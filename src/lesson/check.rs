@@ -1,20 +1,22 @@
 //! Finds, without training, whatever a slide names that does not exist.
 
-use indexmap::IndexSet;
-
 use super::figures::{variant_of, weight_selector};
 use super::{END, INTACT, Lesson, Page, placeholders, why};
 use crate::error::{Error, Result, require};
-use crate::inspect::{Measure, Phase, phases};
+use crate::inspect::Measure;
 use crate::named::Named;
 use crate::nn::Site;
-use crate::run::{InputChoice, Run, Setup};
-use crate::scenario::{Claim, Intervention, Numbers, Pointer, Question, Selector, ViewName, WordOr};
-use crate::train::{Filter, foremost_head, matching_heads};
+use crate::run::{Followed, InputChoice, Run, Setup};
+use crate::scenario::{Claim, Intervention, Numbers, Pointer, Question, Selector, WordOr};
+use crate::train::{Filter, matching_heads};
 
-pub fn check(lesson: &Lesson, run: &Run) -> Result<()> {
+/// Whether a view can show what a slide asks of it.
+type ViewCheck = fn(&Page, &Setup) -> Result<()>;
+
+pub fn check(lesson: &Lesson, run: &Run, check_view: ViewCheck) -> Result<()> {
     let each = |(index, page)| {
-        check_page(page, run).map_err(|error| lesson.document.locate(error.under(&format!("lesson.{index}"))))
+        check_page(page, run, check_view)
+            .map_err(|error| lesson.document.locate(error.under(&format!("lesson.{index}"))))
     };
     lesson.pages.iter().enumerate().try_for_each(each)
 }
@@ -24,7 +26,7 @@ fn setup<'a>(run: &'a Run, name: Option<&str>, key: &str) -> Result<&'a Setup> {
     Ok(run.branches[branches[0]].latest())
 }
 
-fn check_page(page: &Page, run: &Run) -> Result<()> {
+fn check_page(page: &Page, run: &Run, check_view: ViewCheck) -> Result<()> {
     let slide = &page.slide;
     let own = setup(run, page.variant.as_deref(), "variant")?;
     for name in slide.variants.iter().flatten() {
@@ -36,13 +38,11 @@ fn check_page(page: &Page, run: &Run) -> Result<()> {
     })?;
     check_input(page, own).map_err(|error| if error.key().is_empty() { error.under("input") } else { error })?;
     if slide.focus.is_some() {
-        let site = check_heads(own, &page.focus.selector()).map_err(|error| error.under("focus"))?;
+        let site = check_heads(own, &page.head).map_err(|error| error.under("focus"))?;
         let [query, key] = [page.focus.query, page.focus.fixed_key()].map(|position| position.map(Numbers::One));
         check_positions(own, page, site, [("focus.query", &query), ("focus.key", &key)])?;
     }
-    if slide.phase.is_some() && page.view == ViewName::Flow {
-        check_phase(page, own)?;
-    }
+    check_view(page, own)?;
     if let Some(pointer) = &slide.point {
         check_pointer(pointer, page, own).map_err(|error| error.under("point"))?;
     }
@@ -66,19 +66,12 @@ fn check_input(page: &Page, setup: &Setup) -> Result<()> {
     if typed || from_batch {
         setup.task_for_input()?;
     }
-    setup.input(&page.input, 0).map(drop)
-}
-
-fn check_phase(page: &Page, setup: &Setup) -> Result<()> {
-    let place = foremost_head(&setup.model.heads(), &page.focus.selector()).ok().map(|head| head.attention);
-    let own: IndexSet<Phase> = phases(&setup.model.config, place).into_iter().map(|stage| stage.phase).collect();
-    require(own.contains(&page.phase), "phase", || format!("this model has no `{}` phase", page.phase))
-        .map_err(|error| error.list(own.iter().map(|phase| phase.name())))
+    setup.input(&page.followed.input, 0).map(drop)
 }
 
 fn check_pointer(pointer: &Pointer, page: &Page, setup: &Setup) -> Result<()> {
     for (index, heads) in pointer.heads.iter().enumerate() {
-        let is_focus = heads.role().is_none() || *heads == page.focus.selector();
+        let is_focus = heads.role().is_none() || *heads == page.head;
         check_heads(setup, heads)
             .and_then(|_| require(is_focus, "head", || "a head that is named by its role must be the `focus`".into()))
             .map_err(|error| error.under(&format!("heads.{index}")))?;
@@ -86,7 +79,7 @@ fn check_pointer(pointer: &Pointer, page: &Page, setup: &Setup) -> Result<()> {
     if pointer.rows.is_none() && pointer.columns.is_none() && pointer.cells.is_empty() {
         return Ok(());
     }
-    let site = check_heads(setup, &page.focus.selector())?;
+    let site = check_heads(setup, &page.head)?;
     check_positions(setup, page, site, [("rows", &pointer.rows), ("columns", &pointer.columns)])?;
     pointer.cells.iter().try_for_each(|cell| {
         let [row, column] = cell.map(|position| Some(Numbers::One(position)));
@@ -98,7 +91,7 @@ fn check_intervention(intervention: &Intervention, page: &Page, setup: &Setup) -
     intervention.check()?;
     require(!intervention.training, "training", || "a slide cannot change training; use a variant".into())?;
     setup
-        .check_patches(std::slice::from_ref(intervention), &setup.input(&page.input, 0)?)
+        .check_patches(std::slice::from_ref(intervention), &setup.input(&page.followed.input, 0)?)
         .map_err(|error| error.under("from"))?;
     let site = check_heads(setup, &intervention.selector())?;
     let [query, key] = [intervention.query, intervention.key].map(|position| position.map(Numbers::One));
@@ -141,7 +134,7 @@ fn check_has_figure(setup: &Setup, measure: Measure, mut sites: impl Iterator<It
         Measure::Induction => site != Site::Cross,
         _ => true,
     };
-    if !setup.is_worked() && sites.any(has_it) {
+    if setup.can.take_input && sites.any(has_it) {
         Ok(())
     } else {
         Err(Error::new(format!("these heads have no `{measure}` figure on this task")))
@@ -150,11 +143,12 @@ fn check_has_figure(setup: &Setup, measure: Measure, mut sites: impl Iterator<It
 
 /// `wanted` is the queries, then the keys.
 fn check_positions(setup: &Setup, page: &Page, site: Site, wanted: [(&str, &Option<Numbers>); 2]) -> Result<()> {
-    let input = setup.input(&page.input, if page.step == END { setup.steps() } else { page.step })?;
-    let sizes = <[usize; 2]>::from(setup.grid_size(&input, site, page.on_its_own));
+    let input = setup.input(&page.followed.input, if page.step == END { setup.steps() } else { page.step })?;
+    let sizes = <[usize; 2]>::from(setup.grid_size(&input, site, page.followed.free_running));
     for ((key, positions), size) in wanted.into_iter().zip(sizes) {
         let Some(positions) = positions else { continue };
-        let varies = if matches!(page.input, InputChoice::Typed(_)) || !setup.trains() { "" } else { " on this seed" };
+        let varies =
+            if matches!(page.followed.input, InputChoice::Typed(_)) || !setup.can.train { "" } else { " on this seed" };
         require(positions.largest().is_some_and(|last| last < size), key, || {
             format!("is {positions}, but positions run from 0 to {}{varies}", size - 1)
         })?;
@@ -215,7 +209,7 @@ fn check_claim(claim: &Claim, page: &Page, run: &Run) -> Result<()> {
 /// Whether this variant has the heads, positions and examples that the claim is about.
 fn check_can_measure(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
     let heads = setup.model.heads();
-    for intervention in &page.slide.interventions {
+    for intervention in &page.followed.interventions {
         matching_heads(&heads, &intervention.selector())?;
     }
     if Measure::OF_WHY.contains(&claim.measure) {
@@ -223,7 +217,8 @@ fn check_can_measure(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
     }
     if claim.measure == Measure::Weight {
         let site = check_heads(setup, &weight_selector(claim, page))?;
-        let teacher_forced = Page { on_its_own: false, ..page.clone() };
+        let teacher_forced =
+            Page { followed: Followed { free_running: false, ..page.followed.clone() }, ..page.clone() };
         return check_positions(setup, &teacher_forced, site, [("queries", &claim.queries), ("keys", &claim.keys)]);
     }
     let Some(task) = &setup.task else {

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::{INTACT, Page};
 use crate::error::{Error, Result};
 use crate::generate::{Generation, probabilities};
-use crate::inspect::{Input, Measure, Steering, TraceMode};
+use crate::inspect::{DecodingOptions, Input, Measure, TraceMode};
 use crate::nn::{HeadId, Hook};
 use crate::run::{Branch, Run};
 use crate::scenario::{Claim, Numbers, Selector};
@@ -39,9 +39,9 @@ pub fn figure(run: &mut Run, page: &Page, claim: &Claim) -> Result<f64> {
             if reached != page.step.min(branch.planned_steps()) && !branch.skips_steps() {
                 return Err(branch.unreachable(page.step.min(branch.planned_steps())));
             }
-            let hooks = if intact { Vec::new() } else { branch.hooks(&page.slide.interventions)? };
+            let hooks = if intact { Vec::new() } else { branch.hooks(&page.followed.interventions)? };
             total += one_figure(branch, page, claim, hooks)?
-                .ok_or_else(|| Error::new(format!("there is no figure for {}", describe(claim))))?;
+                .ok_or_else(|| Error::new(format!("there is no figure for `{}` here", claim.measure)))?;
         }
         Ok(total / branches.len() as f64)
     };
@@ -83,8 +83,8 @@ fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: Vec<Hook>)
 
 /// For the slide's input, generated as the slide says.
 fn of_answer(branch: &mut Branch, page: &Page, measure: Measure, hooks: &[Hook]) -> Result<Option<f64>> {
-    let steering = Steering { decoding: page.generate, ..Steering::default() };
-    let input = Input { steering, ..branch.setup().input(&page.input, branch.step())? };
+    let decoding_options = DecodingOptions { decoding: page.generate, ..DecodingOptions::default() };
+    let input = Input { decoding_options, ..branch.setup().input(&page.followed.input, branch.step())? };
     let checkpoint = branch.checkpoint();
     let answer = checkpoint.answer(&input, hooks, true)?;
     if measure == Measure::AnswerProbability {
@@ -100,7 +100,7 @@ fn of_answer(branch: &mut Branch, page: &Page, measure: Measure, hooks: &[Hook])
 fn weight(branch: &mut Branch, page: &Page, claim: &Claim, hooks: &[Hook]) -> Result<Option<f64>> {
     let setup = branch.setup().clone();
     let heads = setup.model.heads();
-    let input = setup.input(&page.input, branch.step())?;
+    let input = setup.input(&page.followed.input, branch.step())?;
     let mut chosen = find_head(&heads, &weight_selector(claim, page), || branch.intact())?;
     // Positions mean different things at different sites, so only the last one named counts.
     let site = chosen.last().map(|&index| heads[index].attention.site);
@@ -125,7 +125,7 @@ fn weight(branch: &mut Branch, page: &Page, claim: &Claim, hooks: &[Hook]) -> Re
 
 /// A `weight` claim that names no head means the slide's.
 pub(super) fn weight_selector(claim: &Claim, page: &Page) -> Selector {
-    if claim.selector().is_all() { page.focus.selector() } else { claim.selector() }
+    if claim.selector().is_all() { page.head.clone() } else { claim.selector() }
 }
 
 /// The one head to show for a selector, with its role decided at the branch's present step.
@@ -135,23 +135,4 @@ pub fn focused_head(branch: &mut Branch, selector: &Selector) -> Result<HeadId> 
         return foremost_head(&heads, selector);
     }
     Ok(heads[find_head(&heads, selector, || branch.intact())?[0]])
-}
-
-/// What is measured, in a few words.
-pub fn describe(claim: &Claim) -> String {
-    let mut words =
-        claim.variant.as_ref().map_or(String::new(), |variant| format!("{variant}: ")) + claim.measure.label();
-    let selector = claim.selector();
-    let parts = [
-        claim.part.map(|part| format!(" of {part}")),
-        claim.queries.as_ref().map(|queries| format!(" of row {queries}")),
-        claim.keys.as_ref().map(|keys| format!(" on column {keys}")),
-        (!selector.is_all()).then(|| format!(", {selector}")),
-        claim.length.as_ref().map(|length| format!(", length {length}")),
-        claim.subset.map(|subset| format!(", {subset} words")),
-        claim.unpadded.then(|| ", one at a time".into()),
-        claim.minus.as_ref().map(|other| format!(", minus {other}")),
-    ];
-    words.extend(parts.into_iter().flatten());
-    words
 }

@@ -10,15 +10,15 @@ use crate::generate::Decoding;
 use std::sync::Arc;
 
 pub use check::check;
-pub use figures::{branches_needed, describe, figure, focused_head};
+pub use figures::{branches_needed, figure, focused_head};
 
 use crate::error::{Error, Result};
 use crate::inspect::{Measure, Phase, Switches, Why};
 use crate::named::Named;
-use crate::run::InputChoice;
+use crate::run::{Followed, InputChoice};
 use crate::scenario::{
-    Cells, Chart, Claim, Document, Focus, Hidden, PanelName, Picture, Probe, Question, Slide, ViewName, When, Zoom,
-    scalar,
+    Cells, Chart, Claim, Document, Focus, Hidden, PanelName, Picture, Probe, Question, Selector, Slide, ViewName, When,
+    Zoom, scalar,
 };
 
 /// Past every step, so that asking for it leads to the last.
@@ -38,8 +38,7 @@ pub struct Page {
     pub panels: Option<Vec<PanelName>>,
     pub variant: Option<String>,
     pub variants: Option<Vec<String>>,
-    pub input: InputChoice,
-    pub on_its_own: bool,
+    pub followed: Followed,
     pub generate: Decoding,
     /// A number, or [`END`].
     pub position: usize,
@@ -47,6 +46,8 @@ pub struct Page {
     pub patch_from: Option<String>,
     pub sort: Option<Measure>,
     pub switches: Switches,
+    /// Which head the focus is on.
+    pub head: Selector,
     pub focus: Focus,
     pub zoom: Zoom,
     pub cells: Cells,
@@ -77,8 +78,7 @@ impl Page {
             panels: None,
             variant: None,
             variants: None,
-            input: InputChoice::Probe(0),
-            on_its_own: false,
+            followed: Followed::default(),
             generate: Decoding::default(),
             position: 0,
             against: None,
@@ -88,6 +88,7 @@ impl Page {
             log_steps: false,
             log_axis: true,
             value_axes: None,
+            head: Selector::default(),
             focus: Focus::default(),
             zoom: Zoom::Heads,
             cells: Cells::Weights,
@@ -98,7 +99,7 @@ impl Page {
     }
 
     fn followed_by(&self, slide: &Slide, earlier_claims: &[Claim], first_probe: &Probe) -> Self {
-        let typed = match &self.input {
+        let typed = match &self.followed.input {
             InputChoice::Typed(probe) => probe,
             _ => first_probe,
         };
@@ -107,7 +108,7 @@ impl Page {
         } else if slide.types_an_input() {
             InputChoice::Typed(typed.changed(slide.input.as_deref(), slide.target.as_deref(), slide.pad_to))
         } else {
-            self.input.clone()
+            self.followed.input.clone()
         };
         let mut figures = slide.claims.clone();
         for name in placeholders(slide) {
@@ -129,8 +130,11 @@ impl Page {
             panels: slide.panels.clone().or(self.panels.clone().filter(|_| slide.view.is_none())),
             variant: slide.variant.clone().or(self.variant.clone()),
             variants: slide.variants.clone().or(self.variants.clone()),
-            input,
-            on_its_own: slide.on_its_own.unwrap_or(self.on_its_own),
+            followed: Followed {
+                input,
+                free_running: slide.on_its_own.unwrap_or(self.followed.free_running),
+                interventions: slide.interventions.clone(),
+            },
             generate: slide.generate.unwrap_or(self.generate),
             position: slide.position.map_or(self.position, |position| position.value().unwrap_or(END)),
             against: slide
@@ -144,6 +148,7 @@ impl Page {
             log_steps: slide.log_steps.unwrap_or(self.log_steps),
             log_axis: slide.log_axis.unwrap_or(self.log_axis),
             value_axes: slide.value_axes.clone().or(self.value_axes.clone()),
+            head: slide.focus.as_ref().map_or(self.head.clone(), Focus::selector),
             focus: slide.focus.clone().unwrap_or(self.focus.clone()),
             zoom: slide.zoom.unwrap_or(self.zoom),
             cells: slide.cells.unwrap_or(self.cells),
@@ -166,7 +171,7 @@ impl Page {
         match self.slide.ask.as_ref().map(|ask| (ask.step, ask.when)) {
             Some((Some(step), _)) => Self {
                 step: step.value().unwrap_or(END),
-                slide: Slide { interventions: Vec::new(), ..self.slide.clone() },
+                followed: Followed { interventions: Vec::new(), ..self.followed.clone() },
                 figures: Vec::new(),
                 ..self.clone()
             },

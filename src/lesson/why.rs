@@ -2,7 +2,7 @@
 
 use super::Page;
 use crate::error::{Error, Result, require};
-use crate::inspect::{Input, Measure, Steering, TraceMode};
+use crate::inspect::{DecodingOptions, Input, Measure, TraceMode};
 use crate::nn::{HeadId, Hook, Part};
 use crate::run::{Branch, Setup};
 use crate::scenario::{Claim, PartName, Selector};
@@ -11,10 +11,10 @@ use crate::train::{find_head, matching_heads};
 /// Of several heads: what they add together, or what patching them together does.
 pub(super) fn figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: &[Hook]) -> Result<Option<f32>> {
     let setup = branch.setup().clone();
-    let steering = Steering { decoding: page.generate, ..Steering::default() };
-    let input = Input { steering, ..setup.input(&page.input, branch.step())? };
+    let decoding_options = DecodingOptions { decoding: page.generate, ..DecodingOptions::default() };
+    let input = Input { decoding_options, ..setup.input(&page.followed.input, branch.step())? };
     let checkpoint = branch.checkpoint();
-    let mode = if page.on_its_own { TraceMode::Generating } else { TraceMode::TeacherForcing };
+    let mode = if page.followed.free_running { TraceMode::Generating } else { TraceMode::TeacherForcing };
     let trace = checkpoint.trace(&input, hooks, mode)?;
     let subject = setup.subject_of(&trace, &input, &page.why())?;
     if claim.measure == Measure::Probability {
@@ -56,7 +56,7 @@ fn names_heads(claim: &Claim) -> bool {
 /// Whether the model has what the claim is about.
 pub(super) fn check(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
     let measure = claim.measure;
-    require(!setup.is_worked(), "measure", || "a worked example has only the measure `weight`".into())?;
+    require(setup.can.take_input, "measure", || "a worked example has only the measure `weight`".into())?;
     let patches = matches!(measure, Measure::Patched | Measure::PatchedStream);
     require(!patches || page.patch_from.is_some(), "measure", || {
         format!("`{measure}` needs the slide's `patch_from`")
@@ -86,8 +86,10 @@ pub(super) fn check(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
 
 /// The slide's `against` and `patch_from`, where its answer is known before training.
 pub(super) fn check_question(page: &Page, setup: &Setup) -> Result<()> {
-    let input = setup.input(&page.input, 0)?;
-    if (page.slide.against.is_none() && page.slide.patch_from.is_none()) || input.answers.is_empty() || page.on_its_own
+    let input = setup.input(&page.followed.input, 0)?;
+    if (page.slide.against.is_none() && page.slide.patch_from.is_none())
+        || input.answers.is_empty()
+        || page.followed.free_running
     {
         return Ok(());
     }

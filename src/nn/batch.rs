@@ -40,7 +40,7 @@ pub struct Batch {
     pub labels: Vec<usize>,
     pub label_spans: Vec<Span>,
     /// For a model that fills gaps, and does not continue: the row of `prefix` that each label belongs to.
-    pub gaps: Option<Vec<usize>>,
+    pub masked_positions: Option<Vec<usize>>,
 }
 
 impl Batch {
@@ -51,8 +51,8 @@ impl Batch {
 
     /// The rows that predict a label: not padding, nor the part of a decoder-only model's sequence that is its input.
     pub(super) fn labelled_rows(&self, tape: &mut Tape, features: Var) -> Var {
-        if let Some(gaps) = &self.gaps {
-            return tape.gather(features, gaps.clone());
+        if let Some(masked_positions) = &self.masked_positions {
+            return tape.gather(features, masked_positions.clone());
         }
         if self.labels.len() == self.prefix.ids.len() {
             return features;

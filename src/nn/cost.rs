@@ -1,6 +1,8 @@
 //! What a pass costs, worked out from the config before any weight exists.
 
-use super::{Lengths, Model, ModelConfig, Positions, RnnConfig, Score, TransformerConfig, Weighting};
+use super::{
+    Lengths, Model, ModelConfig, Positions, RnnConfig, Score, Side, Site, SublayerPlan, TransformerConfig, Weighting,
+};
 
 impl Model {
     pub fn weight_bytes(&self) -> f64 {
@@ -25,7 +27,7 @@ impl Model {
     /// The same for reading a prompt. A pretrained model frees each layer's values as it goes.
     pub fn bytes_per_prompt(&self, lengths: Lengths) -> f64 {
         match &self.config {
-            ModelConfig::Transformer(config) if config.extras.is_pretrained => {
+            ModelConfig::Transformer(config) if self.config.is_frozen() => {
                 let all_layers = transformer_activations(config, lengths.source as f64, lengths.prefix as f64);
                 let kept = self.cache_bytes(lengths).unwrap_or(0) as f64;
                 kept + 6.0 * all_layers / config.encoder_layers.max(config.decoder_layers) as f64
@@ -55,12 +57,14 @@ impl Model {
         let per_token = config.d_k() + config.d_v();
         // Σ φ(k) vᵀ and Σ φ(k)
         let sums = (config.attention == Weighting::Linear).then_some(config.d_k() * (config.d_v() + 1));
-        let own = match config.window {
-            Some(window) => per_token * lengths.prefix.min(window),
-            None => sums.unwrap_or(per_token * lengths.prefix),
+        let kept = |plan: SublayerPlan| match (plan.site(), plan.window()) {
+            (None, _) => 0,
+            (Some(Site::Cross), _) => sums.unwrap_or(per_token * lengths.source),
+            (_, Some(window)) => per_token * lengths.prefix.min(window),
+            (_, None) => sums.unwrap_or(per_token * lengths.prefix),
         };
-        let source = if config.encoder_layers > 0 { sums.unwrap_or(per_token * lengths.source) } else { 0 };
-        config.can_cache().then_some(size_of::<f32>() * config.decoder_layers * config.kv_heads() * (own + source))
+        let numbers = config.kv_heads() * config.all_sublayers(Side::Target).map(kept).sum::<usize>();
+        config.can_cache().then_some(size_of::<f32>() * numbers)
     }
 
     /// How many layers or time steps must run one after another in training.
@@ -88,7 +92,11 @@ fn transformer_activations(config: &TransformerConfig, source: f64, prefix: f64)
     let grids = if matches!(config.positions, Positions::Alibi | Positions::Relative) { 3.0 } else { 2.0 };
     // Scores and weights, in rows padded to a whole vector.
     let grid_row = |keys: f64| grids * config.heads as f64 * keys.max(16.0);
-    let layer = |tokens: f64| tokens * (attention + feed_forward + grid_row(tokens));
-    let cross = if source > 0.0 { (source + prefix) * attention + prefix * grid_row(source) } else { 0.0 };
-    config.encoder_layers as f64 * layer(source) + config.decoder_layers as f64 * (layer(prefix) + cross)
+    let sublayer = |plan: SublayerPlan, tokens: f64| match plan.site() {
+        None => tokens * feed_forward,
+        Some(Site::Cross) => (source + tokens) * attention + tokens * grid_row(source),
+        Some(_) => tokens * (attention + grid_row(tokens)),
+    };
+    let stack = |side: Side| config.all_sublayers(side).map(|plan| sublayer(plan, [source, prefix][side])).sum::<f64>();
+    stack(Side::Source) + stack(Side::Target)
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
-use super::{AttentionId, Fault, HeadId, Pass, Side, Stage};
-use crate::tensor::{Layout, RowRule, Var};
+use super::{AttentionId, Fault, HeadId, Side, Stage};
+use crate::tensor::{Layout, Matrix, RowRule, Tape, Var};
 
 /// A value of the forward pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,7 +81,7 @@ impl Patch {
     }
 
     /// Each (row of the value, row of the patch).
-    fn rows_in(&self, layout: &Layout) -> Vec<(usize, usize)> {
+    pub(super) fn rows_in(&self, layout: &Layout) -> Vec<(usize, usize)> {
         let grids =
             layout.grids.iter().enumerate().filter(|(example, _)| self.example.is_none_or(|own| own == *example));
         let tokens = grids.flat_map(|(_, grid)| grid.queries.range().zip(grid.first_query..));
@@ -134,70 +134,11 @@ impl From<Point> for At<'_> {
     }
 }
 
-impl Pass<'_> {
-    /// Returns x as the hooks at this point leave it, and records that if asked to.
-    pub(super) fn hook<'l>(&mut self, at: impl Into<At<'l>>, mut x: Var) -> Var {
-        let at = at.into();
-        if self.hooks_at(at.point).next().is_some() {
-            x = self.apply_hooks(at, x);
-        }
-        if let (Some(observe), Point::Attention(attention, Stage::Weights), Some(layout)) =
-            (self.observer, at.point, at.layout)
-        {
-            observe(attention, self.tape.value(x), layout);
-        }
-        let needed =
-            if matches!(at.point, Point::Attention(..)) { Recording::Attention } else { Recording::Everything };
-        if self.recording >= needed {
-            self.recorded.push(Recorded { point: at.point, value: x, layout: at.layout.cloned() });
-        }
-        x
-    }
-
-    /// Whether anyone would notice a short cut past this point.
-    pub(super) fn is_watched(&self, point: Point) -> bool {
-        self.recording == Recording::Everything || self.hooks_at(point).next().is_some()
-    }
-
-    fn hooks_at(&self, point: Point) -> impl Iterator<Item = &Hook> {
-        self.faults.iter().chain(self.hooks).filter(move |hook| hook.point == point)
-    }
-
-    /// All heads' changes of one kind are made together, on one copy of the value.
-    fn apply_hooks(&mut self, At { point, layout }: At, mut x: Var) -> Var {
-        let heads = layout.map_or(1, |layout| layout.heads);
-        let mut factors = vec![1.0; heads];
-        let mut row_rules = Vec::new();
-        let mut patched = Vec::new();
-        let (faults, hooks) = (self.faults, self.hooks);
-        for hook in faults.iter().chain(hooks).filter(|hook| hook.point == point) {
-            let chosen = hook.head.map_or(0..heads, |head| head..head + 1);
-            match hook.effect {
-                Effect::Divide(divisor) => chosen.for_each(|head| factors[head] /= divisor),
-                Effect::Zero => factors[chosen].fill(0.0),
-                Effect::ReplaceRows(rule) => row_rules.extend(chosen.map(|head| (head, rule))),
-                Effect::Miscompute(fault) => x = self.miscompute(fault, At { point, layout }, x),
-                Effect::Patch(ref patch) => {
-                    let width = patch.rows.ncols();
-                    let columns = chosen.start * width / heads..chosen.end * width / heads;
-                    for (row, from) in patch.rows_in(layout.expect("a patched point has its layout")) {
-                        patched
-                            .extend(columns.clone().map(|column| (row * width + column, patch.rows[(from, column)])));
-                    }
-                }
-            }
-        }
-        if !patched.is_empty() {
-            x = self.tape.replace_numbers(x, patched);
-        }
-        let grids = layout.filter(|_| matches!(point, Point::Attention(_, Stage::Scores | Stage::Weights)));
-        if let Some(layout) = grids.filter(|_| !row_rules.is_empty()) {
-            x = self.tape.replace_weights(x, &row_rules, layout);
-        }
-        match grids {
-            _ if factors.iter().all(|&factor| factor == 1.0) => x,
-            Some(layout) => self.tape.scale_grids(x, factors, layout),
-            None => self.tape.scale_columns(x, factors),
-        }
+impl Recorded {
+    /// The rows of several values, one under another.
+    pub fn stacked<'a>(records: impl Iterator<Item = &'a Self>, tape: &Tape) -> DMatrix<f32> {
+        let parts: Vec<&Matrix> = records.map(|recorded| tape.value(recorded.value)).collect();
+        let numbers = parts.iter().flat_map(|part| part.data()).copied();
+        DMatrix::from_row_iterator(parts.iter().map(|part| part.rows()).sum(), parts[0].cols(), numbers)
     }
 }

@@ -2,9 +2,10 @@
 
 use nalgebra::DMatrix;
 
-use super::{AttentionId, Hook, Model, Point, Recorded, Recording};
+use super::hooks::At;
+use super::{AttentionId, Effect, Hook, Model, Point, Recorded, Recording, Stage};
 use crate::tensor::random::Generator;
-use crate::tensor::{Buffers, Layout, Matrix, Span, Tape, Var};
+use crate::tensor::{Buffers, Layout, Matrix, Span, Tape, Var, WeightsView};
 
 type Observer<'a> = &'a dyn Fn(AttentionId, &Matrix, &Layout);
 
@@ -26,7 +27,12 @@ pub struct Pass<'a> {
 
 impl Model {
     /// `buffers` is spare memory, which the tape borrows and gives back.
-    pub fn pass<'a>(&'a self, weights: &'a [f32], hooks: &'a [Hook], buffers: &'a mut Buffers) -> Pass<'a> {
+    pub fn pass<'a>(
+        &'a self,
+        weights: impl Into<WeightsView<'a>>,
+        hooks: &'a [Hook],
+        buffers: &'a mut Buffers,
+    ) -> Pass<'a> {
         let mut pass = Pass {
             tape: Tape::new(weights, buffers),
             recorded: Vec::new(),
@@ -51,10 +57,7 @@ impl Pass<'_> {
 
     /// What was recorded at a point, with the rows of each time that it was passed one under another.
     pub fn rows_at(&self, point: Point) -> DMatrix<f32> {
-        let records = self.recorded.iter().filter(|recorded| recorded.point == point);
-        let parts: Vec<&Matrix> = records.map(|recorded| self.tape.value(recorded.value)).collect();
-        let numbers = parts.iter().flat_map(|part| part.data()).copied();
-        DMatrix::from_row_iterator(parts.iter().map(|part| part.rows()).sum(), parts[0].cols(), numbers)
+        Recorded::stacked(self.recorded.iter().filter(|recorded| recorded.point == point), &self.tape)
     }
 
     /// Turns dropout on.
@@ -72,7 +75,7 @@ impl Pass<'_> {
 
     /// Where no gradient can be asked for and nothing is recorded, frees all that came after the mark, but for x.
     pub(super) fn keep_only(&mut self, mut x: Var, mark: Var) -> Var {
-        if self.tape.stored.is_some() && self.recording == Recording::Nothing {
+        if self.tape.weights.are_frozen() && self.recording == Recording::Nothing {
             self.tape.rewind_keeping(mark, std::iter::once(&mut x));
         }
         x
@@ -82,6 +85,74 @@ impl Pass<'_> {
     pub(super) fn free(&mut self, var: Var) {
         if self.recording != Recording::Everything {
             self.tape.discard(var);
+        }
+    }
+}
+
+impl Pass<'_> {
+    /// Returns x as the hooks at this point leave it, and records that if asked to.
+    pub(super) fn hook<'l>(&mut self, at: impl Into<At<'l>>, mut x: Var) -> Var {
+        let at = at.into();
+        if self.hooks_at(at.point).next().is_some() {
+            x = self.apply_hooks(at, x);
+        }
+        if let (Some(observe), Point::Attention(attention, Stage::Weights), Some(layout)) =
+            (self.observer, at.point, at.layout)
+        {
+            observe(attention, self.tape.value(x), layout);
+        }
+        let needed =
+            if matches!(at.point, Point::Attention(..)) { Recording::Attention } else { Recording::Everything };
+        if self.recording >= needed {
+            self.recorded.push(Recorded { point: at.point, value: x, layout: at.layout.cloned() });
+        }
+        x
+    }
+
+    /// Whether anyone would notice a short cut past this point.
+    pub(super) fn is_watched(&self, point: Point) -> bool {
+        self.recording == Recording::Everything || self.hooks_at(point).next().is_some()
+    }
+
+    fn hooks_at(&self, point: Point) -> impl Iterator<Item = &Hook> {
+        self.faults.iter().chain(self.hooks).filter(move |hook| hook.point == point)
+    }
+
+    /// All heads' changes of one kind are made together, on one copy of the value.
+    fn apply_hooks(&mut self, At { point, layout }: At, mut x: Var) -> Var {
+        let heads = layout.map_or(1, |layout| layout.heads);
+        let mut factors = vec![1.0; heads];
+        let mut row_rules = Vec::new();
+        let mut patched = Vec::new();
+        let (faults, hooks) = (self.faults, self.hooks);
+        for hook in faults.iter().chain(hooks).filter(|hook| hook.point == point) {
+            let chosen = hook.head.map_or(0..heads, |head| head..head + 1);
+            match hook.effect {
+                Effect::Divide(divisor) => chosen.for_each(|head| factors[head] /= divisor),
+                Effect::Zero => factors[chosen].fill(0.0),
+                Effect::ReplaceRows(rule) => row_rules.extend(chosen.map(|head| (head, rule))),
+                Effect::Miscompute(fault) => x = self.miscompute(fault, At { point, layout }, x),
+                Effect::Patch(ref patch) => {
+                    let width = patch.rows.ncols();
+                    let columns = chosen.start * width / heads..chosen.end * width / heads;
+                    for (row, from) in patch.rows_in(layout.expect("a patched point has its layout")) {
+                        patched
+                            .extend(columns.clone().map(|column| (row * width + column, patch.rows[(from, column)])));
+                    }
+                }
+            }
+        }
+        if !patched.is_empty() {
+            x = self.tape.replace_numbers(x, patched);
+        }
+        let grids = layout.filter(|_| matches!(point, Point::Attention(_, Stage::Scores | Stage::Weights)));
+        if let Some(layout) = grids.filter(|_| !row_rules.is_empty()) {
+            x = self.tape.replace_weights(x, &row_rules, layout);
+        }
+        match grids {
+            _ if factors.iter().all(|&factor| factor == 1.0) => x,
+            Some(layout) => self.tape.scale_grids(x, factors, layout),
+            None => self.tape.scale_columns(x, factors),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Only JSON and safetensors are read: no pickle, and no code.
 
+mod blueprint;
 mod families;
 pub mod hub;
 mod names;
@@ -11,14 +12,12 @@ mod tokenizer;
 mod trainer;
 mod weights;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use names::{model_named, what_to_type};
 
 use crate::error::{Error, Result};
-use crate::inspect::Measure;
 use crate::limits::MIB;
 use crate::nn::{Model, ModelConfig};
 use crate::scenario::Files;
@@ -43,8 +42,9 @@ pub struct Pretrained {
     /// The most tokens that it was made to read.
     pub length: usize,
     /// Each checkpoint's step and weights, by rising step. A single model is step 0.
-    pub steps: Vec<(usize, Arc<StoredWeights>)>,
-    curves: Curves,
+    pub steps: Vec<usize>,
+    pub weights: Vec<Arc<StoredWeights>>,
+    pub curves: Curves,
     /// A checksum of its config and its tokenizer.
     settings_checksum: u32,
     pub notices: Vec<String>,
@@ -101,47 +101,26 @@ impl Pretrained {
             tokenizer: Arc::new(tokenizer::read(&path, blueprint, &last.folder, &mut notices)?),
             opening: blueprint.opening,
             settings_checksum: checksum(&[&path, &last.folder.join(CONFIG), &last.folder.join(GENERATION_CONFIG)]),
-            steps: saved.into_iter().map(|model| (model.step, Arc::new(model.weights))).collect(),
+            steps: saved.iter().map(|model| model.step).collect(),
+            weights: saved.into_iter().map(|model| Arc::new(model.weights)).collect(),
             curves,
             notices,
         })
     }
 
     /// Of its settings, its steps and its last weights, to tell whether it is still the same model.
-    pub fn fingerprint(&self) -> u32 {
+    pub fn checksum(&self) -> u32 {
         let mut hasher = crc32fast::Hasher::new_with_initial(self.settings_checksum);
-        let (_, weights) = &self.steps[self.steps.len() - 1];
+        let weights = &self.weights[self.weights.len() - 1];
         for file in &weights.files {
             hasher.update(file);
         }
-        for step in self.saved_steps() {
+        for &step in &self.steps {
             hasher.update(&(step as u64).to_le_bytes());
         }
         // Weights that were written over are no longer those that this run showed.
         hasher.update(&[weights.check_unchanged().is_ok().into()]);
         hasher.finalize()
-    }
-
-    pub fn last_step(&self) -> usize {
-        self.steps[self.steps.len() - 1].0
-    }
-
-    pub fn saved_steps(&self) -> impl Iterator<Item = usize> {
-        self.steps.iter().map(|(step, _)| *step)
-    }
-
-    /// A measure's figures by step, if the Trainer's log has it.
-    pub fn logged(&self, measure: Measure) -> Option<&BTreeMap<usize, f64>> {
-        self.curves.get(&measure)
-    }
-
-    pub fn logged_steps(&self) -> impl Iterator<Item = usize> {
-        self.curves.values().flat_map(BTreeMap::keys).copied()
-    }
-
-    /// The latest checkpoint at or before this step, or else the first.
-    pub fn at(&self, step: usize) -> &(usize, Arc<StoredWeights>) {
-        &self.steps[self.steps.partition_point(|(saved, _)| *saved <= step).saturating_sub(1)]
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::families::{self, Blueprint};
+use super::blueprint::Blueprint;
+use super::families;
 use super::settings::Settings;
 use super::trainer::{self, Curves, TrainerState};
 use super::weights::{WeightFiles, file_names};

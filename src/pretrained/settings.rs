@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::JSON_BYTES;
 use crate::error::{Error, Result};
 use crate::scenario::read_limited;
-use crate::text::{self, excerpt};
+use crate::text::excerpt;
 use crate::tokens::Id;
 
 #[derive(Default)]
@@ -17,12 +17,11 @@ pub struct Settings {
     values: Map<String, Value>,
 }
 
-/// Python writes numbers that JSON does not have, and they are read as null.
+/// Python writes `NaN` and `Infinity`, which JSON lacks and JSON5 has.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let name = path.display().to_string();
-    let text = text::decode(&name, &read_limited(path, JSON_BYTES)?)?;
-    let text = [": NaN", ": Infinity", ": -Infinity"].iter().fold(text, |text, number| text.replace(number, ": null"));
-    serde_json::from_str(&text).map_err(|cause| Error::new(format!("{name} is damaged: {cause}")))
+    let text = crate::encoding::decode(&name, &read_limited(path, JSON_BYTES)?)?;
+    json5::from_str(&text).map_err(|cause| Error::new(format!("{name} is damaged: {cause}")))
 }
 
 impl Settings {

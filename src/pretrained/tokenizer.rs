@@ -1,10 +1,11 @@
 //! A model's tokenizer, with what its other files say of the markers.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::families::Blueprint;
+use super::blueprint::Blueprint;
 use super::settings::Settings;
 use super::{GENERATION_CONFIG, JSON_BYTES, TOKENIZER_CONFIG};
 use crate::error::Result;
@@ -23,7 +24,7 @@ pub fn read(path: &Path, blueprint: &Blueprint, model_folder: &Path, notices: &m
         own.as_str().or(own["content"].as_str()).into_iter().chain(usual).find_map(|token| published.id(token))
     };
     let template = match blueprint.template {
-        Template::Gaps { .. } => Template::Gaps {
+        Template::MaskedLm { .. } => Template::MaskedLm {
             mask: special("mask_token", ["[MASK]", "<mask>"]).filter(|_| blueprint.predicts_tokens()),
             separator: published.separator().filter(|_| blueprint.config.extras.segments > Some(1)),
         },
@@ -40,7 +41,7 @@ pub fn read(path: &Path, blueprint: &Blueprint, model_folder: &Path, notices: &m
     let end = if matches!(template, Template::Translation { .. }) { blueprint.ends.first() } else { ends.first() };
     // With no `pad` or `start` here, every token can be generated, as it can in transformers.
     let markers = Markers { end: end.copied(), other_ends: ends, unknown, ..Markers::default() };
-    Ok(Tokenizer::of_published(published, size, markers, template))
+    Ok(Tokenizer { codec: Arc::new(published), markers, template })
 }
 
 /// How tokens are chosen is the user's to say. The notice names what the model's authors would have had.

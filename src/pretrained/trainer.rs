@@ -51,7 +51,10 @@ impl TrainerState {
                 (Measure::LearningRate, line.learning_rate),
                 (Measure::GradNorm, line.grad_norm),
             ];
-            for (measure, figure) in figures.into_iter().filter_map(|(measure, figure)| Some((measure, figure?))) {
+            for (measure, figure) in figures
+                .into_iter()
+                .filter_map(|(measure, figure)| Some((measure, figure.filter(|figure| figure.is_finite())?)))
+            {
                 curves.entry(measure).or_default().entry(line.step).or_insert(figure);
             }
         }

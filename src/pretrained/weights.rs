@@ -8,7 +8,7 @@ use safetensors::tensor::TensorInfo;
 use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
 
-use super::families::Blueprint;
+use super::blueprint::Blueprint;
 use super::settings::read_json;
 use crate::error::{Error, Result};
 use crate::limits;

@@ -1,11 +1,10 @@
 //! One line of training: what was recorded, and a cursor that can move to any step of it.
 
-use crate::pretrained::Pretrained;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::keyframes::{History, Keyframes};
-use super::measuring::Measurements;
+use super::measured::Measurements;
 use super::segments::{Segment, SettingChange};
 use super::{Record, Setup};
 use crate::error::{Error, Result};
@@ -73,17 +72,17 @@ impl Branch {
     }
 
     pub fn last_step(&self) -> usize {
-        self.pretrained().map_or(self.record.steps(), Pretrained::last_step)
+        self.first().timeline.saved_at(usize::MAX).unwrap_or(self.record.steps())
     }
 
-    /// Its steps are then those of its checkpoints.
-    pub fn pretrained(&self) -> Option<&Pretrained> {
-        self.first().pretrained.as_deref()
+    /// None where any step can be computed.
+    pub fn saved_steps(&self) -> Option<&[usize]> {
+        self.first().timeline.saved_steps()
     }
 
     /// Whether there are steps that cannot be visited.
     pub fn skips_steps(&self) -> bool {
-        self.drifted || self.pretrained().is_some()
+        self.drifted || self.saved_steps().is_some()
     }
 
     pub fn planned_steps(&self) -> usize {
@@ -92,8 +91,8 @@ impl Branch {
 
     /// The step that asking for `step` leads to.
     pub fn reachable(&self, step: usize) -> usize {
-        if let Some(pretrained) = self.pretrained() {
-            return pretrained.at(step).0;
+        if let Some(saved) = self.first().timeline.saved_at(step) {
+            return saved;
         }
         let step = step.min(if self.diverged.is_some() { self.last_step() } else { self.planned_steps() });
         let kept = self.keyframes.at_or_before(step).map_or(0, |state| state.step);
@@ -104,15 +103,14 @@ impl Branch {
     /// The nearest step after `step` that can be visited.
     pub fn next_reachable(&self, step: usize) -> usize {
         let next_keyframe = self.keyframes.steps().find(|&kept| kept > step).filter(|_| self.drifted);
-        let next_checkpoint =
-            self.pretrained().and_then(|pretrained| pretrained.saved_steps().find(|&saved| saved > step));
+        let next_checkpoint = self.saved_steps().and_then(|steps| steps.iter().copied().find(|&saved| saved > step));
         self.reachable(next_keyframe.or(next_checkpoint).unwrap_or(step + 1))
     }
 
     /// Why a step cannot be visited.
     pub fn unreachable(&self, step: usize) -> Error {
-        if let Some(pretrained) = self.pretrained() {
-            let steps = pretrained.saved_steps().map(|saved| saved.to_string());
+        if let Some(steps) = self.saved_steps() {
+            let steps = steps.iter().map(usize::to_string);
             return Error::new(format!("there is no checkpoint at step {step}")).list(steps);
         }
         match self.diverged {
@@ -153,7 +151,7 @@ impl Branch {
     }
 
     pub(super) fn approach(&mut self, step: usize, trainer: &mut Trainer) -> Result<Progress> {
-        if self.pretrained().is_some() {
+        if self.saved_steps().is_some() {
             self.state().step = self.reachable(step);
             return Ok(Progress::Arrived);
         }
@@ -194,7 +192,7 @@ impl Branch {
     }
 
     pub(super) fn preview(&mut self, trainer: &mut Trainer) -> Result<Option<(StepMetrics, State)>> {
-        if self.pretrained().is_some() {
+        if self.saved_steps().is_some() {
             return Ok(None);
         }
         self.find_training_heads(trainer)?;
@@ -212,7 +210,7 @@ impl Branch {
     /// Repeats one of the steps behind the cursor, so that going back finds it ready. False if none is left to do.
     pub(super) fn prepare_going_back(&mut self, trainer: &mut Trainer) -> bool {
         let cursor = self.step();
-        let Some(start) = self.keyframes.start_for_gap(cursor).filter(|_| self.pretrained().is_none()) else {
+        let Some(start) = self.keyframes.start_for_gap(cursor).filter(|_| self.saved_steps().is_none()) else {
             return false;
         };
         let seconds = (cursor - start) as f64 * self.record.seconds / self.last_step() as f64;

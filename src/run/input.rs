@@ -5,7 +5,7 @@ use crate::error::{Result, require};
 use crate::inspect::{Input, check_fits, check_memory};
 use crate::limits;
 use crate::nn::{Lengths, Padding, Site};
-use crate::scenario::Probe;
+use crate::scenario::{Intervention, Probe};
 use crate::task::Task;
 use crate::tokens::{Example, Id};
 
@@ -17,7 +17,23 @@ pub enum InputChoice {
     /// A row of the batch that the next step trains on.
     Example(usize),
     /// One of the validation examples.
-    Held(usize),
+    Validation(usize),
+}
+
+/// One input, and how the model is run on it. A slide, the explorer and a request each hold one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Followed {
+    pub input: InputChoice,
+    /// The decoder reads its own tokens, even where the right answer is known.
+    pub free_running: bool,
+    /// Besides the scenario's.
+    pub interventions: Vec<Intervention>,
+}
+
+impl Default for Followed {
+    fn default() -> Self {
+        Self { input: InputChoice::Probe(0), free_running: false, interventions: Vec::new() }
+    }
 }
 
 impl Setup {
@@ -31,7 +47,7 @@ impl Setup {
             InputChoice::Probe(index) => self.typed(task, &self.probes[index % self.probes.len()])?,
             InputChoice::Typed(probe) => self.typed(task, probe)?,
             InputChoice::Example(row) => self.batch_row(task, *row, step)?,
-            InputChoice::Held(index) => {
+            InputChoice::Validation(index) => {
                 let example = &task.validation[index % task.validation.len()].example;
                 with_target(task, example.clone(), self.model.padding(task.longest_held_out()))
             }

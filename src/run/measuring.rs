@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Branch;
+use super::measured::{Conditions, Measured, Measurements};
 use crate::error::{Error, Result};
 use crate::inspect::Checkpoint;
 use crate::nn::{Hook, Side};
@@ -15,27 +16,6 @@ use crate::train::{self, Evaluation, Evaluator, Outcome, State};
 const REMEMBERED: usize = 8;
 /// Shards whose results are held at once.
 const MOST_SHARDS: usize = 64;
-
-pub struct Measured {
-    pub evaluation: Arc<Evaluation>,
-    pub outcomes: Vec<Outcome>,
-    conditions: Conditions,
-}
-
-#[derive(PartialEq)]
-struct Conditions {
-    step: usize,
-    hooks: Vec<Hook>,
-    padded: bool,
-}
-
-/// A branch's latest few measurements.
-#[derive(Default)]
-pub(super) struct Measurements {
-    done: Vec<Arc<Measured>>,
-    unfinished: Option<(Conditions, Evaluator)>,
-    pub sources: super::sources::Sources,
-}
 
 /// A validation example that the model gets wrong.
 pub struct Mistake {
@@ -67,19 +47,16 @@ impl Mistake {
     }
 }
 
-impl Measured {
-    /// The wrong answers, the worst first.
-    pub fn wrong(&self) -> Vec<&Outcome> {
-        let mut wrong: Vec<&Outcome> = self.outcomes.iter().filter(|outcome| !outcome.right).collect();
-        wrong.sort_by(|a, b| b.loss.total_cmp(&a.loss));
-        wrong
-    }
-}
-
 impl Branch {
     /// The model at the cursor.
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.setup().clone().checkpoint(self.state())
+    }
+
+    /// The cursor's weights, without what only training needs.
+    pub fn current(&mut self) -> State {
+        let state = self.state();
+        State { step: state.step, weights: state.weights.clone(), moments: None }
     }
 
     /// The scenario's interventions and then `extra`, as edits to heads.
@@ -132,10 +109,10 @@ impl Branch {
                 return None;
             }
         }
-        checkpoint.check_weights().ok()?;
+        checkpoint.weights.check_unchanged().ok()?;
         let (evaluation, outcomes) = evaluator.finish(asked.step);
         let measured = Arc::new(Measured { evaluation: Arc::new(evaluation), outcomes, conditions: asked });
-        if setup.pretrained.is_some() && measured.conditions.hooks.is_empty() {
+        if setup.timeline.saved_steps().is_some() && measured.conditions.hooks.is_empty() {
             self.record.insert_evaluation(measured.evaluation.clone());
         }
         // The first is usually the intact one, which roles and comparisons ask for again and again.
@@ -146,17 +123,21 @@ impl Branch {
 
     /// The measures with no intervention at all.
     pub fn intact(&mut self) -> Arc<Evaluation> {
-        if let Some(known) = self.record.evaluation_at(self.step()).filter(|_| self.pretrained().is_some()) {
+        if let Some(known) = self.record.evaluation_at(self.step()).filter(|_| self.saved_steps().is_some()) {
             return known.clone();
         }
         self.measure_with(Vec::new(), true).map(|measured| measured.evaluation.clone()).unwrap_or_default()
     }
 
-    /// Measures one more of a pretrained model's checkpoints, for the curves. False if none was left.
+    /// A saved step that the curves have no measures of yet.
+    pub fn unmeasured_checkpoint(&self) -> Option<usize> {
+        let steps = self.saved_steps().filter(|_| self.first().can.take_input)?;
+        steps.iter().copied().find(|step| self.record.evaluation_at(*step).is_none())
+    }
+
+    /// False if none was left.
     pub fn measure_next_checkpoint(&mut self) -> bool {
-        let is_new = |step: &usize| self.record.evaluation_at(*step).is_none();
-        let next = self.pretrained().and_then(|pretrained| pretrained.saved_steps().find(is_new));
-        let Some(step) = next else { return false };
+        let Some(step) = self.unmeasured_checkpoint() else { return false };
         let mut other = self.split_off(step);
         other.state().step = step;
         other
@@ -167,8 +148,8 @@ impl Branch {
 
     /// About `count` states spread over what has been recorded, from the start.
     pub fn landmarks(&self, count: usize) -> Vec<Arc<State>> {
-        if let Some(pretrained) = self.pretrained() {
-            let steps = pretrained.saved_steps().step_by(pretrained.steps.len().div_ceil(count.max(1)));
+        if let Some(steps) = self.saved_steps() {
+            let steps = steps.iter().copied().step_by(steps.len().div_ceil(count.max(1)));
             return steps.map(|step| Arc::new(State { step, ..State::start(Arc::default()) })).collect();
         }
         let start = Arc::new(State::start(self.first().starting_weights()));

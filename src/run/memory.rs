@@ -14,7 +14,7 @@ pub(super) fn check<'a>(setups: impl Iterator<Item = &'a Setup>) -> Result<()> {
     let mut working = 0.0_f64;
     let mut largest_batch = 0;
     for setup in setups {
-        let Some(task) = setup.task.as_ref().filter(|_| setup.trains()) else { continue };
+        let Some(task) = setup.task.as_ref().filter(|_| setup.can.train) else { continue };
         let model = &setup.model;
         let batch = setup.scenario.train.batch;
         // Measuring works on a whole shard at a time, however small the batch.

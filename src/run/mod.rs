@@ -2,13 +2,16 @@
 
 pub mod atomic;
 mod branch;
+mod changes;
 pub mod file;
 mod input;
 mod journal;
 mod keyframes;
+mod measured;
 mod measuring;
 mod memory;
 mod open;
+mod origin;
 mod plan;
 pub mod recent;
 mod record;
@@ -22,10 +25,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use branch::{Branch, Progress};
-pub use input::InputChoice;
+pub use changes::Edit;
+pub use input::{Followed, InputChoice};
 pub use journal::{GivenAnswer, Journal, Note};
 pub use keyframes::History;
-pub use measuring::{Measured, Mistake};
+pub use measured::Measured;
+pub use measuring::Mistake;
 pub use open::{Opened, is_of_task, is_scenario_file, open, open_for, scenario_as_written};
 pub use plan::Plan;
 pub use record::Record;
@@ -115,7 +120,7 @@ impl Run {
 
     /// Refuses to go on if a pretrained model's file has changed since it was opened.
     pub fn check_weights(&self) -> Result<()> {
-        self.plan.pretrained().flat_map(|model| &model.steps).try_for_each(|(_, weights)| weights.check_unchanged())
+        self.plan.setups.iter().try_for_each(|setup| setup.timeline.check_unchanged())
     }
 
     /// Takes over from a run whose scenario has been edited: its journal, and its place under recent.

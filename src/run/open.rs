@@ -70,9 +70,13 @@ pub fn open_for(what: &Path, settings: &[String], variant: Option<&str>, history
 
 /// A lesson's or a scenario file's keys, with no data or model read. None if they are not sound by themselves.
 pub fn scenario_as_written(what: &Path) -> Option<Scenario> {
+    document_at(what)?.scenario().ok()
+}
+
+fn document_at(what: &Path) -> Option<Document> {
     let name = what.to_string_lossy();
     let from_file = || Source::from_bytes(&name, &read_limited(what, limits::SCENARIO_BYTES).ok()?).ok();
-    Document::parse(Arc::new(built_in::source(&name).or_else(from_file)?)).and_then(|document| document.scenario()).ok()
+    Document::parse(Arc::new(built_in::source(&name).or_else(from_file)?)).ok()
 }
 
 fn open_model(name: &str, settings: &[String], history: History) -> Result<Opened> {
@@ -107,18 +111,7 @@ pub fn is_of_task(setting: &str) -> bool {
 /// For a scenario with another ending: JSON, or what Notepad saved as `.yaml.txt`.
 /// A pipe can be read only once, and is taken for one.
 fn reads_like_a_scenario(path: &Path) -> bool {
-    use std::io::Read;
-    if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-        return true;
-    }
-    let mut start = Vec::new();
-    let read =
-        std::fs::File::open(path).and_then(|file| file.take(limits::SCENARIO_BYTES as u64).read_to_end(&mut start));
-    let text = encoding_rs::UTF_8.decode(&start).0;
-    let is_json_scenario = || {
-        serde_json::from_str::<serde_json::Value>(&text)
-            .is_ok_and(|json| json["model"].is_object() || json["task"].is_object())
-    };
-    let names_a_model = text.lines().any(|line| line.starts_with("model:") && !line.contains('\t'));
-    read.is_ok() && ((names_a_model && text.contains("kind:")) || is_json_scenario())
+    let is_a_pipe = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    let has_a_model = || document_at(path).is_some_and(|document| document.json_at("model").is_object());
+    is_a_pipe || path.file_stem().is_some_and(|stem| is_scenario_file(Path::new(stem))) || has_a_model()
 }

@@ -1,15 +1,15 @@
 //! A scenario made ready to run: its data read, and its sizes checked before any weight exists.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::setup::row_labels;
+use super::setup::tokenizer_of;
 use super::{Setup, memory};
 use crate::error::{Error, Result};
 use crate::nn::Model;
-use crate::pretrained::Pretrained;
 use crate::scenario::{Document, Files, Scenario, Source};
 use crate::task::TaskBuilder;
 
@@ -67,9 +67,10 @@ impl Plan {
         })
     }
 
-    /// Each pretrained model that a variant runs.
-    pub fn pretrained(&self) -> impl Iterator<Item = &Pretrained> {
-        self.setups.iter().filter_map(|setup| setup.pretrained.as_deref()).unique_by(|model| &model.from)
+    /// Of each model that a saved run only names.
+    pub fn fingerprints(&self) -> BTreeMap<String, u32> {
+        let models = self.setups.iter().unique_by(|setup| setup.scenario.model.pretrained_from());
+        models.filter_map(|setup| setup.timeline.fingerprint()).collect()
     }
 
     /// The same scenario and data with more settings.
@@ -80,12 +81,20 @@ impl Plan {
     /// `setup` with settings that leave its data and the shapes of its weights alone.
     pub(super) fn changed(&self, setup: &Setup, settings: &[String]) -> Result<Arc<Setup>> {
         let document = self.document.variant(&setup.variant).with_settings(settings)?;
-        let scenario = Arc::new(document.scenario()?);
-        let Some(config) = scenario.model.config().filter(|_| setup.pretrained.is_none()) else {
-            let error = Error::new("a run of a pretrained model cannot be forked or changed");
+        let names_a_variant = settings.iter().any(|setting| setting.trim_start().starts_with("variants"));
+        let changed = setup.changed_to(document.scenario()?, names_a_variant);
+        changed.map_err(|error| document.locate(error))
+    }
+}
+
+impl Setup {
+    pub(super) fn changed_to(&self, scenario: Scenario, changes_variants: bool) -> Result<Arc<Self>> {
+        let (setup, scenario) = (self, Arc::new(scenario));
+        let Some(config) = scenario.model.config().filter(|_| !setup.can.are_read_only()) else {
+            let error = Error::new(format!("{}, so its run cannot be forked or changed", setup.timeline.limitation()));
             return Err(error.help("give --set with the model's own name, or with its scenario"));
         };
-        let tokenizer = if setup.trains() { setup.tokenizer.clone() } else { Arc::new(row_labels(&config)) };
+        let tokenizer = tokenizer_of(&config, setup.task.as_deref());
         let model = Arc::new(Model::new(&config, tokenizer.sizes()));
         let old = &setup.scenario;
         let shapes = |model: &Model| {
@@ -98,7 +107,7 @@ impl Plan {
             ("seed", scenario.seed == old.seed),
             ("repeats", scenario.repeats == old.repeats),
             ("weights", scenario.weights == old.weights),
-            ("variants", !settings.iter().any(|setting| setting.trim_start().starts_with("variants"))),
+            ("variants", !changes_variants),
             ("model", same_shapes),
         ];
         if let Some((key, _)) = fixed.into_iter().find(|(_, same)| !same) {
@@ -108,7 +117,7 @@ impl Plan {
             ));
         }
         let mut changed = Setup { scenario, model, tokenizer, ..setup.clone() };
-        changed.check(&mut IndexSet::new()).map_err(|error| document.locate(error))?;
+        changed.check(&mut IndexSet::new())?;
         Ok(Arc::new(changed))
     }
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::origin::{Abilities, Timeline, Training, WorkedExample};
 use super::weights_file;
 use crate::error::{Error, Result, require};
 use crate::inspect::{Checkpoint, Measure, check_fits};
 use crate::limits;
-use crate::nn::{Lengths, Model, ModelConfig};
+use crate::nn::{Lengths, Model, ModelConfig, WorkedConfig};
 use crate::pretrained::Pretrained;
-use crate::scenario::{Files, Intervention, InterventionKind, Probe, Scenario, TaskSpec};
+use crate::scenario::{Files, Intervention, InterventionKind, ModelSpec, Probe, Scenario, TaskSpec};
 use crate::task::{Longest, Reader, Task, TaskBuilder};
 use crate::tensor::Matrix;
 use crate::text::grouped;
@@ -29,7 +30,8 @@ pub struct Setup {
     pub scenario: Arc<Scenario>,
     pub model: Arc<Model>,
     pub tokenizer: Arc<Tokenizer>,
-    pub pretrained: Option<Arc<Pretrained>>,
+    pub timeline: Arc<dyn Timeline>,
+    pub can: Abilities,
     /// What it trains on, or is only measured on. None for a worked example.
     pub task: Option<Arc<Task>>,
     pub probes: Vec<Probe>,
@@ -47,29 +49,27 @@ impl Setup {
         notices: &mut IndexSet<String>,
     ) -> Result<Self> {
         let probes: Vec<Probe> = scenario.probes().collect();
-        let open = |from| Pretrained::open(from, files).map(Arc::new).map_err(|error| error.under("model.from"));
-        let pretrained = scenario.model.pretrained_from().map(open).transpose()?;
-        let (model, tokenizer, task) = if let Some(pretrained) = &pretrained {
-            notices.extend(pretrained.notices.iter().cloned());
-            let room = pretrained.model.config.position_limit().unwrap_or(usize::MAX).min(limits::POSITIONS);
-            let reader = Reader {
-                tokenizer: pretrained.tokenizer.clone(),
-                opening: pretrained.opening,
-                room,
-                length: pretrained.length.min(room),
-            };
-            let task = reader.task(scenario.task.as_ref(), files).map_err(|error| error.under("task"))?;
-            (pretrained.model.clone(), reader.tokenizer, Some(Arc::new(task)))
-        } else {
-            let config = scenario.model.config().expect("any other model has one");
-            let spec = scenario.task.as_ref().filter(|_| !config.is_worked());
-            let task =
-                spec.map(|spec| tasks.build(spec, config.is_decoder_only(), seed, &probes, files)).transpose()?;
-            let tokenizer = task.as_ref().map_or_else(|| Arc::new(row_labels(&config)), |task| task.tokenizer.clone());
-            (Arc::new(Model::new(&config, tokenizer.sizes())), tokenizer, task)
+        let (timeline, model, task): (Arc<dyn Timeline>, _, _) = match (&scenario.model, &scenario.task) {
+            (ModelSpec::Pretrained(spec), task) => {
+                let pretrained = Pretrained::open(&spec.from, files).map_err(|error| error.under("model.from"))?;
+                notices.extend(pretrained.notices.iter().cloned());
+                let task = Reader::of(&pretrained).task(task.as_ref(), files).map_err(|error| error.under("task"))?;
+                let model = pretrained.model.clone();
+                (Arc::new(pretrained), model, Some(Arc::new(task)))
+            }
+            (ModelSpec::Worked(config), _) => {
+                let model = Model::new(&ModelConfig::Worked(config.clone()), row_labels(config).sizes());
+                (Arc::new(WorkedExample), Arc::new(model), None)
+            }
+            (own, task) => {
+                let (config, spec) = own.config().zip(task.as_ref()).expect("a model that trains has both");
+                let task = tasks.build(spec, config.is_decoder_only(), seed, &probes, files)?;
+                (Arc::new(Training), Arc::new(Model::new(&config, task.tokenizer.sizes())), Some(task))
+            }
         };
-        let variant = variant.into();
-        let mut setup = Self { variant, seed, scenario, model, tokenizer, pretrained, task, probes, start: None };
+        let tokenizer = tokenizer_of(&model.config, task.as_deref());
+        let (variant, can) = (variant.into(), timeline.abilities());
+        let mut setup = Self { variant, seed, scenario, model, tokenizer, timeline, can, task, probes, start: None };
         setup.check(notices)?;
         Ok(setup)
     }
@@ -78,7 +78,7 @@ impl Setup {
     pub(super) fn check(&mut self, notices: &mut IndexSet<String>) -> Result<()> {
         let model = &self.model;
         let parameters = self.model.tensors.parameters();
-        require(parameters <= limits::PARAMETERS || self.pretrained.is_some(), "model", || {
+        require(parameters <= limits::PARAMETERS || self.can.are_read_only(), "model", || {
             format!("has {} parameters, and the limit is {}", grouped(parameters), grouped(limits::PARAMETERS))
         })?;
         for (index, intervention) in self.scenario.interventions.iter().enumerate() {
@@ -135,24 +135,24 @@ impl Setup {
         Ok(notice)
     }
 
-    /// False for a worked example and for a pretrained model.
-    pub fn trains(&self) -> bool {
-        self.task.is_some() && self.pretrained.is_none()
-    }
-
-    pub fn is_worked(&self) -> bool {
-        self.task.is_none()
+    /// Some where they can be edited.
+    pub fn typed_numbers(&self) -> Option<&WorkedConfig> {
+        if let ModelConfig::Worked(config) = &self.model.config { Some(config) } else { None }
     }
 
     /// Whether it has more than one step to show: it trains, or is a folder of checkpoints.
     pub fn has_timeline(&self) -> bool {
-        self.trains() || self.steps() > 0
+        self.can.train || self.steps() > 0
     }
 
     /// Refuses what only a model that is trained here has or can do.
     pub fn check_trains(&self, so: &str) -> Result<()> {
-        let what = if self.is_worked() { "a worked example does not train" } else { "a pretrained model is only run" };
-        if self.trains() { Ok(()) } else { Err(Error::new(format!("{what}, so {so}"))) }
+        self.require(self.can.train, so)
+    }
+
+    /// Refuses what needs an ability that it lacks.
+    pub fn require(&self, ability: bool, so: &str) -> Result<()> {
+        if ability { Ok(()) } else { Err(Error::new(format!("{}, so {so}", self.timeline.limitation()))) }
     }
 
     /// The first examples of its data file, as they were read. None where it reads no file.
@@ -164,7 +164,7 @@ impl Setup {
 
     /// The one measure that says best how well it does.
     pub fn headline(&self) -> Measure {
-        if self.tokenizer.is_text() || self.pretrained.is_some() { Measure::TokenAccuracy } else { Measure::Exact }
+        if self.tokenizer.is_text() || !self.can.train { Measure::TokenAccuracy } else { Measure::Exact }
     }
 
     /// For whatever lists wrong answers.
@@ -187,7 +187,7 @@ impl Setup {
     }
 
     pub(super) fn read_weights(&mut self, files: &mut Files) -> Result<()> {
-        if let Some(name) = self.scenario.weights.as_ref().filter(|_| self.trains()) {
+        if let Some(name) = self.scenario.weights.as_ref().filter(|_| self.can.train) {
             let bytes = files.read(name, limits::WEIGHTS_BYTES)?;
             self.start = Some(Arc::new(weights_file::read(name, &bytes, &self.model.tensors)?));
         }
@@ -200,7 +200,7 @@ impl Setup {
     }
 
     pub fn starting_weights(&self) -> Arc<Matrix> {
-        if self.pretrained.is_some() {
+        if self.can.are_read_only() {
             return Arc::default();
         }
         self.start.clone().unwrap_or_else(|| Arc::new(self.model.tensors.draw(self.seed)))
@@ -214,8 +214,7 @@ impl Setup {
     pub fn checkpoint(&self, state: &State) -> Checkpoint {
         Checkpoint {
             model: self.model.clone(),
-            weights: state.weights.clone(),
-            stored: self.pretrained.as_ref().map(|pretrained| pretrained.at(state.step).1.clone()),
+            weights: self.timeline.weights(state),
             tokenizer: self.tokenizer.clone(),
             decoding: self.scenario.generate,
             max_tokens: self.max_tokens(),
@@ -226,7 +225,7 @@ impl Setup {
     pub fn max_tokens(&self) -> usize {
         match &self.task {
             None => 0,
-            Some(task) if self.trains() => 2 * task.longest.target + 10,
+            Some(task) if self.can.train => 2 * task.longest.target + 10,
             Some(task) if task.is_text => CONTINUATION,
             Some(_) => TRANSLATION,
         }
@@ -251,17 +250,21 @@ impl Setup {
 
     /// A worked example has none, and a pretrained model those up to its last checkpoint.
     pub fn steps(&self) -> usize {
-        if self.trains() {
-            self.scenario.train.steps
-        } else {
-            self.pretrained.as_deref().map_or(0, Pretrained::last_step)
+        if self.can.train { self.scenario.train.steps } else { self.timeline.saved_at(usize::MAX).unwrap_or(0) }
+    }
+}
+
+pub(super) fn tokenizer_of(config: &ModelConfig, task: Option<&Task>) -> Arc<Tokenizer> {
+    match (config, task) {
+        (ModelConfig::Worked(config), _) => Arc::new(row_labels(config)),
+        (_, task) => {
+            task.map_or_else(|| Arc::new(Tokenizer::of_rows(Default::default())), |task| task.tokenizer.clone())
         }
     }
 }
 
 /// The tokens of a worked example: its own labels, or else numbered rows.
-pub(super) fn row_labels(config: &ModelConfig) -> Tokenizer {
-    let ModelConfig::Worked(config) = config else { return Tokenizer::of_rows(Default::default()) };
+fn row_labels(config: &WorkedConfig) -> Tokenizer {
     let numbered = |letter: char, rows: &[Vec<f32>]| (0..rows.len()).map(|row| format!("{letter}{row}")).collect();
     let queries: Vec<String> = config.tokens.clone().unwrap_or_else(|| numbered('x', &config.inputs));
     let unnamed = || config.memory.as_ref().map_or_else(|| queries.clone(), |memory| numbered('m', memory));

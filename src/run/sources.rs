@@ -8,17 +8,13 @@ use super::{Branch, InputChoice};
 use crate::error::Result;
 use crate::inspect::Activations;
 use crate::scenario::Probe;
-use crate::train::{Evaluation, Witness};
+use crate::train::{Baseline, Evaluation};
 
 /// The validation examples that a mean is taken over.
 const MEAN_OF: usize = 32;
 const REMEMBERED: usize = 4;
 
-/// The latest few, by step and text. No text is the mean.
-#[derive(Default)]
-pub(super) struct Sources(Vec<(usize, Option<String>, Arc<Activations>)>);
-
-impl Witness for Branch {
+impl Baseline for Branch {
     fn evaluation(&mut self) -> Arc<Evaluation> {
         self.intact()
     }
@@ -26,15 +22,15 @@ impl Witness for Branch {
     fn activations(&mut self, text: Option<&str>) -> Result<Arc<Activations>> {
         let step = self.step();
         let is_it = |(at, own, _): &&(usize, Option<String>, _)| (*at, own.as_deref()) == (step, text);
-        if let Some((.., known)) = self.measured.sources.0.iter().find(is_it) {
+        if let Some((.., known)) = self.measured.sources.iter().find(is_it) {
             return Ok(known.clone());
         }
         let found = Arc::new(match text {
             Some(text) => self.activations_on(text)?,
             None => self.mean_activations()?,
         });
-        self.measured.sources.0.insert(0, (step, text.map(String::from), found.clone()));
-        self.measured.sources.0.truncate(REMEMBERED);
+        self.measured.sources.insert(0, (step, text.map(String::from), found.clone()));
+        self.measured.sources.truncate(REMEMBERED);
         Ok(found)
     }
 }

@@ -19,7 +19,7 @@ impl Setup {
 
     /// `outputs` is what the example's positions predict.
     pub fn subject(&self, mut example: Example, outputs: &[usize], input: &Input, why: &Why) -> Result<Subject> {
-        if self.is_worked() {
+        if !self.can.take_input {
             return Err(Error::new("a worked example ends at its context, so it has no token to explain"));
         }
         let position = why.position;
@@ -28,7 +28,7 @@ impl Setup {
             return Err(match outputs.len() {
                 0 => match self.tokenizer.mask_token() {
                     Some(mask) => Error::new(format!("the input has no {mask}, so there is no token to explain")),
-                    None => self.tokenizer.no_gap(),
+                    None => self.tokenizer.nothing_masked(),
                 },
                 count => Error::new(format!(
                     "there is no position {position}: the answer has {}, counted from 0: {}",
@@ -39,7 +39,7 @@ impl Setup {
         };
         example.links.clear();
         // Under a causal mask, later tokens change nothing.
-        if self.pretrained.is_some() && !self.tokenizer.fills_gaps() {
+        if self.model.config.is_frozen() && !self.tokenizer.predicts_masked() {
             example.target.truncate(position + 1);
         }
         let prompt = input.typed.clone().unwrap_or_else(|| self.tokenizer.source_text(&example));
@@ -86,7 +86,11 @@ impl Setup {
                 "patching needs texts of equal length, but the input has {own_count} ({own}) and the other has {count} ({theirs})"
             )));
         }
-        if !other.iter().zip(&example.source).all(|(a, b)| self.tokenizer.is_gap(*a) == self.tokenizer.is_gap(*b)) {
+        if !other
+            .iter()
+            .zip(&example.source)
+            .all(|(a, b)| self.tokenizer.is_mask_token(*a) == self.tokenizer.is_mask_token(*b))
+        {
             let mask = self.tokenizer.mask_token().unwrap_or_default();
             return Err(Error::new(format!("patching needs each {mask} in the same place: ({own}) and ({theirs})")));
         }

@@ -13,11 +13,9 @@ use crate::tensor::Matrix;
 /// What PyTorch's wrappers for several devices and for compiling put in front of every name.
 const WRAPPERS: [&str; 2] = ["module.", "_orig_mod."];
 
-pub fn write(tensors: &Tensors, weights: &Matrix) -> Result<Vec<u8>> {
-    let named = tensors
-        .list
-        .iter()
-        .map(|tensor| (tensor.name.as_str(), tensor.shape.clone(), &weights.data()[tensor.param.range()]));
+pub fn write(tensors: &Tensors, weights: &[f32]) -> Result<Vec<u8>> {
+    let named =
+        tensors.list.iter().map(|tensor| (tensor.name.as_str(), tensor.shape.clone(), &weights[tensor.param.range()]));
     write_arrays(named)
 }
 

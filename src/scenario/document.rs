@@ -22,8 +22,9 @@ impl Source {
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         // YAML would end a line at the first three. The no-break space comes with text copied from a web page.
         // To YAML, any CR ends a line.
-        let text =
-            text::decode(name, bytes)?.replace('\r', "\n").replace(['\u{85}', '\u{2028}', '\u{2029}', '\u{A0}'], " ");
+        let text = crate::encoding::decode(name, bytes)?
+            .replace('\r', "\n")
+            .replace(['\u{85}', '\u{2028}', '\u{2029}', '\u{A0}'], " ");
         Ok(Self { name: name.into(), text: with_whole_characters(text) })
     }
 }
@@ -33,17 +34,12 @@ fn with_whole_characters(text: String) -> String {
     if !text.contains("\\u") || serde_json::from_str::<IgnoredAny>(&text).is_err() {
         return text;
     }
-    let mut whole = String::new();
-    let mut rest = text.as_str();
-    while let Some(start) = rest.find('\\') {
-        whole += &rest[..start];
-        let pair = rest.get(start..start + 12).and_then(|pair| serde_json::from_str(&format!("\"{pair}\"")).ok());
-        let character = pair.filter(|character: &char| character.len_utf16() == 2);
-        let taken = if character.is_some() { 12 } else { 2 };
-        whole += &character.map_or_else(|| rest[start..start + taken].into(), String::from);
-        rest = &rest[start + taken..];
-    }
-    whole + rest
+    let unescape = |found: &regex::Captures| match serde_json::from_str::<char>(&format!("\"{}\"", &found[0])) {
+        Ok(character) if character.len_utf16() == 2 => character.to_string(),
+        _ => found[0].to_string(),
+    };
+    let escapes = regex::Regex::new(r"(?i)\\ud[89ab]..\\u....|\\.").expect("a fixed pattern");
+    escapes.replace_all(&text, unescape).into_owned()
 }
 
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use super::ShortOr;
 use crate::error::{Result, require};
 use crate::inspect::Measure;
-use crate::nn::Site;
+use crate::nn::{HeadId, Site};
 
 named! {
     InterventionKind {
@@ -58,6 +58,12 @@ pub struct Selector {
     pub head: Option<ShortOr<usize, HeadRole>>,
 }
 
+impl From<HeadId> for Selector {
+    fn from(HeadId { attention, head }: HeadId) -> Self {
+        Self { site: Some(attention.site), layer: Some(attention.layer), head: Some(ShortOr::Short(head)) }
+    }
+}
+
 impl Selector {
     /// Whether it leaves every part out.
     pub fn is_all(&self) -> bool {
@@ -74,7 +80,8 @@ impl Selector {
         role.most.or(role.least).map(|measure| (measure, role.most.is_some()))
     }
 
-    fn role_in_words(&self) -> Option<(&'static str, Measure)> {
+    /// With its key, `most` or `least`.
+    pub fn role_in_words(&self) -> Option<(&'static str, Measure)> {
         self.role().map(|(measure, most)| (if most { "most" } else { "least" }, measure))
     }
 
@@ -82,16 +89,6 @@ impl Selector {
         let Some(ShortOr::Full(role)) = &self.head else { return Ok(()) };
         require(role.most.is_some() != role.least.is_some(), "head", || "a role has either `most` or `least`".into())?;
         self.role().map_or(Ok(()), |(measure, _)| measure.require_of_heads().map_err(|error| error.under("head")))
-    }
-}
-
-impl std::fmt::Display for Selector {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let role = self.role_in_words().map(|(end, measure)| format!("{end} {}", measure.label()));
-        let head = self.number().map(|head| format!("H{head}")).or(role);
-        let parts = [self.site.map(|site| site.to_string()), self.layer.map(|layer| format!("L{layer}")), head];
-        let parts: Vec<String> = parts.into_iter().flatten().collect();
-        if parts.is_empty() { out.write_str("all attention") } else { out.write_str(&parts.join(" ")) }
     }
 }
 
@@ -168,18 +165,5 @@ impl Intervention {
         let given: Vec<String> =
             keys.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", value?))).collect();
         format!("{{{}}}", given.join(", "))
-    }
-}
-
-impl std::fmt::Display for Intervention {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}", self.kind)?;
-        if let Some(value) = self.value {
-            write!(out, " {value}")?;
-        }
-        if let (Some(query), Some(key)) = (self.query, self.key) {
-            write!(out, " {query}→{key}")?;
-        }
-        write!(out, " {}", self.selector())
     }
 }

@@ -227,7 +227,7 @@ pub struct PairsSpec {
     pub vocabulary: WordOr<All, usize>,
     /// The share of distinct sources held out; with `block`, the share at the end.
     pub valid: f64,
-    /// Held-out pairs, in place of `valid`.
+    /// ValidationExample-out pairs, in place of `valid`.
     pub valid_file: Option<DataFile>,
 }
 

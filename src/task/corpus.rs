@@ -56,10 +56,11 @@ impl Corpus {
 
     /// Rows that a model has not seen, all held out. Tokens that are new to the model become rare ones.
     pub fn unseen(spec: &PairsSpec, sets: &[Arc<Rows>], tokenizer: &Tokenizer) -> Result<Self> {
-        let mut gatherer = Gatherer::new(spec, tokenizer.is_text(), false, tokenizer.splitters.clone());
+        let mut gatherer = Gatherer::new(spec, tokenizer.is_text(), false, tokenizer.learned().splitters.clone());
         sets.iter().try_for_each(|rows| gatherer.gather(rows, 0))?;
         let seen = |side: Side| gatherer.seen[side].keys().map(|token| token.as_str());
-        let vocabularies = Side::BOTH.map(|side| Arc::new(tokenizer.vocabularies[side].with_rare(seen(side))));
+        let vocabularies =
+            Side::BOTH.map(|side| Arc::new(tokenizer.learned().vocabularies[side].with_rare(seen(side))));
         Ok(Self::of(gatherer, Arc::default(), vocabularies, tokenizer.template, 0))
     }
 

@@ -37,7 +37,7 @@ const TRAINING_SAMPLE: usize = 256;
 const PROBES: usize = 5;
 
 #[derive(Clone, Debug)]
-pub struct Held {
+pub struct ValidationExample {
     pub example: Example,
     /// Every target given for this source. Empty where an earlier example has the same source, and for text.
     pub answers: Vec<Vec<Id>>,
@@ -68,11 +68,11 @@ enum Supply {
 
 pub struct Task {
     pub tokenizer: Arc<Tokenizer>,
-    pub validation: Vec<Held>,
+    pub validation: Vec<ValidationExample>,
     /// Those of them that are repeated random tokens. They alone measure induction, and they measure nothing else.
     pub random: std::ops::Range<usize>,
     /// Spread over the training set. Empty where that is endless, and so never seen twice.
-    pub training_sample: Vec<Held>,
+    pub training_sample: Vec<ValidationExample>,
     /// Nothing is held out, so the measures use training examples.
     pub measures_on_training: bool,
     /// Text to continue, with no source.

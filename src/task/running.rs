@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::corpus::Corpus;
-use super::{Held, Longest, Supply, TRAINING_SAMPLE, Task};
+use super::{Longest, Supply, TRAINING_SAMPLE, Task, ValidationExample};
 use crate::error::{Error, Result};
 use crate::nn::Side;
 use crate::tensor::random::{Purpose, below, stream};
@@ -31,7 +31,7 @@ impl RunningText {
 
     /// What stands in for an empty prompt: a line end, or else the text's first token.
     pub fn opening(&self) -> Id {
-        let vocabulary = &self.corpus.tokenizer.vocabularies[Side::Source];
+        let vocabulary = &self.corpus.tokenizer.learned().vocabularies[Side::Source];
         Some(vocabulary.id("\n"))
             .filter(|&id| !vocabulary.reads_as_unknown(id))
             .unwrap_or(self.corpus.side(0, Side::Target)[0])
@@ -44,9 +44,9 @@ pub(super) fn stretch(tokens: &[Id], block: usize) -> Example {
 }
 
 /// End to end, so that each token but the first is predicted once.
-fn stretches(tokens: &[Id], block: usize, every: usize) -> Vec<Held> {
+fn stretches(tokens: &[Id], block: usize, every: usize) -> Vec<ValidationExample> {
     let starts = (0..tokens.len().saturating_sub(1)).step_by(block * every);
-    starts.map(|start| Held { example: stretch(&tokens[start..], block), answers: Vec::new() }).collect()
+    starts.map(|start| ValidationExample { example: stretch(&tokens[start..], block), answers: Vec::new() }).collect()
 }
 
 pub fn task(corpus: Arc<Corpus>, block: usize, valid_share: f64, seed: u64) -> Result<Task> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::corpus::Corpus;
-use super::{Held, Longest, Supply, TRAINING_SAMPLE, Task};
+use super::{Longest, Supply, TRAINING_SAMPLE, Task, ValidationExample};
 use crate::error::{Result, require};
 use crate::nn::Side;
 use crate::tensor::random::{Purpose, shuffle, stream};
@@ -90,9 +90,9 @@ impl Corpus {
     }
 
     /// The first of `pairs` with each source gets all the targets that it has `among` those.
-    fn with_answers(&self, pairs: &[usize], among: &[usize]) -> Vec<Held> {
-        let mut held: Vec<Held> =
-            pairs.iter().map(|&pair| Held { example: self.example(pair), answers: Vec::new() }).collect();
+    fn with_answers(&self, pairs: &[usize], among: &[usize]) -> Vec<ValidationExample> {
+        let mut held: Vec<ValidationExample> =
+            pairs.iter().map(|&pair| ValidationExample { example: self.example(pair), answers: Vec::new() }).collect();
         let places = pairs.iter().enumerate().rev().filter(|_| !self.is_text);
         let first: HashMap<&[Id], usize> =
             places.map(|(place, &pair)| (self.side(pair, Side::Source), place)).collect();

@@ -3,6 +3,7 @@
 //! A batch holds its examples' tokens one after another, so padding costs nothing unless it is asked for.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::kernels::rows::padded;
 
@@ -76,6 +77,14 @@ impl Layout {
     pub fn new(grids: Vec<Grid>, heads: usize, mask: Mask) -> Self {
         let offsets = Span::packed(grids.iter().map(|grid| heads * grid.queries.len * grid.stride()));
         Self { grids, heads, group: 1, mask, offsets }
+    }
+
+    /// The same grids, for a layer whose mask may be another.
+    pub fn with_mask(self: &Rc<Self>, mask: Mask) -> Rc<Self> {
+        if mask == self.mask {
+            return self.clone();
+        }
+        Rc::new(Self::new(self.grids.clone(), self.heads, mask).with_kv_heads(self.heads / self.group))
     }
 
     pub fn with_kv_heads(self, kv_heads: usize) -> Self {

@@ -13,16 +13,20 @@ mod plain;
 pub mod random;
 mod stored;
 mod tape;
+mod weights;
 pub mod workers;
 
 pub use cancel::Canceller;
 pub use kernels::lanes::kernel_name;
+pub use kernels::layer_norm::NormRule;
 #[cfg(feature = "workbench")]
 pub use kernels::product::multiply_add_limit;
 pub use kernels::update::{AdamStep, SgdStep, drain_parts, sum_of_squares};
+pub use kernels::widen::Precision;
 pub use layout::{Grid, Layout, Mask, Span};
 pub use mapped::MappedFile;
 pub use matrix::{Matrix, Param};
-pub use ops::{Activation, NormRule, Recurrent, RowRule, Squash};
-pub use stored::{Precision, StoredMatrix, StoredWeights};
+pub use ops::{Activation, Recurrent, RowRule, Squash};
+pub use stored::{StoredMatrix, StoredWeights};
 pub use tape::{Buffers, Tape, Var};
+pub use weights::{Weights, WeightsView};

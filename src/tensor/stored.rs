@@ -6,22 +6,9 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
-use super::kernels::widen::widen;
+use super::kernels::widen::{Precision, widen};
 use super::{MappedFile, Param};
 use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Precision {
-    F32,
-    F16,
-    Bf16,
-}
-
-impl Precision {
-    pub fn bytes(self) -> usize {
-        if self == Self::F32 { 4 } else { 2 }
-    }
-}
 
 /// A matrix of [outputs, inputs] in a file.
 #[derive(Clone)]

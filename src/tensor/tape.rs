@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 
 use super::kernels::product::Onto;
 use super::kernels::rows;
-use super::{Matrix, Param, StoredWeights, cancel};
+use super::{Matrix, Param, WeightsView, cancel};
 
 /// A matrix on the tape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,9 +50,7 @@ impl Buffers {
 type BackwardFn = Box<dyn FnOnce(&mut Backward, &Matrix)>;
 
 pub struct Tape<'a> {
-    pub weights: &'a [f32],
-    /// A pretrained model's, in place of those. No gradient can then be found.
-    pub stored: Option<&'a StoredWeights>,
+    pub weights: WeightsView<'a>,
     values: Vec<Matrix>,
     backward_fns: Vec<Option<BackwardFn>>,
     grads: Vec<Option<Matrix>>,
@@ -60,8 +58,8 @@ pub struct Tape<'a> {
 }
 
 impl<'a> Tape<'a> {
-    pub fn new(weights: &'a [f32], buffers: &'a mut Buffers) -> Self {
-        Self { weights, stored: None, values: Vec::new(), backward_fns: Vec::new(), grads: Vec::new(), buffers }
+    pub fn new(weights: impl Into<WeightsView<'a>>, buffers: &'a mut Buffers) -> Self {
+        Self { weights: weights.into(), values: Vec::new(), backward_fns: Vec::new(), grads: Vec::new(), buffers }
     }
 
     pub fn value(&self, var: Var) -> &Matrix {
@@ -70,7 +68,7 @@ impl<'a> Tape<'a> {
 
     /// A bias or a gain.
     pub fn vector(&self, param: Param) -> &'a [f32] {
-        self.stored.map_or_else(|| &self.weights[param.range()], |stored| stored.vector(param))
+        self.weights.vector(param)
     }
 
     /// d loss / d value, after [`Self::backward_keeping`]. None where the loss does not depend on it.
@@ -151,7 +149,7 @@ impl<'a> Tape<'a> {
             cancel::check();
             let mut grad = self.grads[index].take();
             if let (Some(backward_fn), Some(dy)) = (self.backward_fns[index].take(), &grad) {
-                let weights = self.weights;
+                let weights = self.weights.flat();
                 let values = Values(&self.values);
                 let grads = Grads { values, grads: &mut self.grads, buffers: self.buffers };
                 let mut back =

@@ -172,20 +172,20 @@ pub enum KeepAction {
 }
 
 /// What an action leaves for the app to do.
-pub enum Aftermath {
+pub enum Outcome {
     Nothing,
     Say(String),
     Complain(String),
     Then(ProgramAction),
 }
 
-impl From<String> for Aftermath {
+impl From<String> for Outcome {
     fn from(text: String) -> Self {
         if text.is_empty() { Self::Nothing } else { Self::Say(text) }
     }
 }
 
-impl Aftermath {
+impl Outcome {
     pub fn say(text: &str) -> Self {
         Self::Say(text.into())
     }

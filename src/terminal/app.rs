@@ -7,7 +7,7 @@ use crossterm::event::{Event as TerminalEvent, KeyEvent, MouseButton, MouseEvent
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
-use super::action::{Action, Aftermath, ProgramAction};
+use super::action::{Action, Outcome, ProgramAction};
 use super::event::Event;
 use super::explorer::{Explorer, Reload};
 use super::layers::{self, Beneath, Chooser, ConfirmLayer, DataCard, Gesture, HelpLayer, Layer, Prompt, Response};
@@ -84,13 +84,13 @@ impl App {
     }
 
     /// For a scenario file that now trains differently.
-    fn reopen(&mut self, mut opened: Opened, start: Start) -> Result<Aftermath> {
+    fn reopen(&mut self, mut opened: Opened, start: Start) -> Result<Outcome> {
         self.keep_run().map_err(|error| error.remark("so the changed scenario is not opened: save this run first"))?;
         if let Some(earlier) = self.explorer.take().and_then(|explorer| explorer.link.finish()) {
             opened.run.succeed(earlier);
         }
         self.open(opened, start).inspect_err(|_| self.show_library())?;
-        Ok(Aftermath::say("the scenario changed, so this is a new run"))
+        Ok(Outcome::say("the scenario changed, so this is a new run"))
     }
 
     fn keep_run(&mut self) -> Result<()> {
@@ -153,8 +153,8 @@ impl App {
             (Event::Terminal(TerminalEvent::Mouse(mouse)), _) => self.mouse(mouse),
             (Event::Terminal(TerminalEvent::Paste(text)), _) => self.offer(Gesture::Paste(&text)),
             (Event::Update(number, update), Some(explorer)) if Some(number) == controller => {
-                for aftermath in explorer.update(*update) {
-                    self.report(Ok(aftermath));
+                for outcomes in explorer.update(*update) {
+                    self.report(Ok(outcomes));
                 }
             }
             (Event::Background(name), _) => self.theme = self.theme.renamed(name),
@@ -171,13 +171,13 @@ impl App {
             (Event::Opened(opened, start), None) => {
                 self.message = None;
                 let outcome = opened.and_then(|opened| self.open(*opened, start));
-                self.report(outcome.map(|()| Aftermath::Nothing));
+                self.report(outcome.map(|()| Outcome::Nothing));
             }
             (Event::Reloaded(number, opened), Some(explorer)) if Some(number) == controller => {
                 let outcome = match explorer.reload(opened) {
-                    Reload::LessonOnly => Ok(Aftermath::say("reloaded the lesson")),
+                    Reload::LessonOnly => Ok(Outcome::say("reloaded the lesson")),
                     Reload::NewRun(opened, start) => self.reopen(*opened, start),
-                    Reload::Refused => Ok(Aftermath::Nothing),
+                    Reload::Refused => Ok(Outcome::Nothing),
                 };
                 self.report(outcome);
             }
@@ -254,19 +254,19 @@ impl App {
 
     pub(super) fn perform(&mut self, action: Result<Action>) {
         let outcome = action.and_then(|action| match (action, &mut self.explorer) {
-            (Action::Program(action), _) => Ok(Aftermath::Then(action)),
+            (Action::Program(action), _) => Ok(Outcome::Then(action)),
             (action, Some(explorer)) => explorer.act(action, &self.hits),
             (action, None) => self.library.act(&action, &self.hits, &self.settings, &self.events),
         });
         self.report(outcome);
     }
 
-    fn report(&mut self, outcome: Result<Aftermath>) {
+    fn report(&mut self, outcome: Result<Outcome>) {
         match outcome {
-            Ok(Aftermath::Nothing) => {}
-            Ok(Aftermath::Say(text)) => self.message = Some(Message::said(text)),
-            Ok(Aftermath::Complain(text)) => self.message = Some(Message::error(text)),
-            Ok(Aftermath::Then(action)) => self.act_on_program(action),
+            Ok(Outcome::Nothing) => {}
+            Ok(Outcome::Say(text)) => self.message = Some(Message::said(text)),
+            Ok(Outcome::Complain(text)) => self.message = Some(Message::error(text)),
+            Ok(Outcome::Then(action)) => self.act_on_program(action),
             Err(error) => self.message = Some(Message::error(error.to_string())),
         }
     }
@@ -276,7 +276,7 @@ impl App {
         match action {
             ProgramAction::Quit => self.quitting = self.can_leave_run(action),
             ProgramAction::Suspend => _ = self.events.send(Event::Suspend { whole_group: true }),
-            ProgramAction::Help => self.layers.push(Box::<HelpLayer>::default()),
+            ProgramAction::Help => self.show_help(),
             ProgramAction::Glossary(term) => {
                 let page = self.explorer.as_ref().and_then(|explorer| explorer.slides.page());
                 let first = term.into_iter().chain(page.into_iter().flat_map(Page::terms));
@@ -300,7 +300,7 @@ impl App {
             }
             ProgramAction::ResetProgress => {
                 let outcome = self.library.reset_progress();
-                self.report(outcome.map(|()| Aftermath::say("every lesson's place and score is forgotten")));
+                self.report(outcome.map(|()| Outcome::say("every lesson's place and score is forgotten")));
             }
             ProgramAction::Download(model) => {
                 let opening = self.library.download(model, &self.settings, &self.events);
@@ -323,11 +323,17 @@ impl App {
         }
     }
 
-    fn list_slides(&mut self) -> Result<Aftermath> {
+    fn show_help(&mut self) {
+        let in_library = || ("Library", vec![("↑↓", "choose"), ("Enter", "open it"), ("R", "start the lesson afresh")]);
+        let (heading, own) = self.explorer.as_ref().map_or_else(in_library, Explorer::keys_of_the_view);
+        self.layers.push(Box::new(HelpLayer { first_page: Some(commands::first_help(heading, &own)), scroll: 0 }));
+    }
+
+    fn list_slides(&mut self) -> Result<Outcome> {
         let slides = &self.explorer.as_ref().ok_or_else(|| Error::new("open a scenario first"))?.slides;
         slides.last()?;
         self.layers.push(Box::new(Chooser::slides(slides.titles(), slides.number)));
-        Ok(Aftermath::Nothing)
+        Ok(Outcome::Nothing)
     }
 
     /// Returns where the cursor belongs, if anything is being typed.

@@ -37,7 +37,7 @@ pub enum Event {
 pub struct Update {
     pub snapshot: Snapshot,
     pub replies: Vec<Reply>,
-    /// How many errands have been done.
+    /// How many jobs have been done.
     pub done: usize,
     /// Nothing is left to work out.
     pub idle: bool,

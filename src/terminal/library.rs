@@ -4,7 +4,7 @@ use crate::pretrained::hub;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
-use super::action::{Action, Aftermath, LessonAction, Navigation, TimeAction};
+use super::action::{Action, LessonAction, Navigation, Outcome, TimeAction};
 use super::event::Event;
 use super::start::Start;
 use crate::error::{Error, Result};
@@ -12,7 +12,7 @@ use crate::lesson::glossary;
 use crate::lesson::progress::{self, CourseProgress, LessonProgress};
 use crate::run::{self, History, file, recent};
 use crate::scenario::{Scenario, built_in};
-use crate::text::{counted, tidy};
+use crate::text::tidy;
 use crate::ui::library::{self, LibraryEntry, Preview};
 use crate::ui::views::ZoomDirection;
 use crate::ui::{Hit, Hits, Pen};
@@ -130,7 +130,7 @@ impl Library {
         hits: &Hits,
         settings: &[String],
         events: &Sender<Event>,
-    ) -> Result<Aftermath> {
+    ) -> Result<Outcome> {
         let wanted = match *action {
             Action::Navigate(Navigation::Move { down, .. }) => self.selected.saturating_add_signed(down),
             Action::Lesson(LessonAction::NextSlide(pages)) => self.selected.saturating_add_signed(10 * pages),
@@ -157,7 +157,7 @@ impl Library {
         };
         self.selected = wanted.min(self.entries.len() - 1);
         self.ask_for_preview(events);
-        Ok(Aftermath::Nothing)
+        Ok(Outcome::Nothing)
     }
 
     pub fn open_lesson(
@@ -166,7 +166,7 @@ impl Library {
         presenting: bool,
         settings: &[String],
         events: &Sender<Event>,
-    ) -> Aftermath {
+    ) -> Outcome {
         self.selected = built_in::names().position(|other| other == name).unwrap_or(0);
         self.ask_for_preview(events);
         self.open(Start { presenting, ..Start::default() }, settings, events)
@@ -179,8 +179,8 @@ impl Library {
     }
 
     /// Then opens what was waiting for it.
-    pub fn download(&mut self, model: String, settings: &[String], events: &Sender<Event>) -> Aftermath {
-        let Some((what, start)) = self.opening.clone() else { return Aftermath::Nothing };
+    pub fn download(&mut self, model: String, settings: &[String], events: &Sender<Event>) -> Outcome {
+        let Some((what, start)) = self.opening.clone() else { return Outcome::Nothing };
         let (settings, events) = (settings.to_vec(), events.clone());
         let said = format!("looking for {}{model}…", hub::PREFIX);
         std::thread::spawn(move || {
@@ -194,10 +194,10 @@ impl Library {
             let opened = downloaded.and_then(|()| run::open(&what, &settings, History::Full));
             _ = events.send(Event::Opened(opened.map(Box::new), start));
         });
-        Aftermath::Say(said)
+        Outcome::Say(said)
     }
 
-    fn open(&mut self, start: Start, settings: &[String], events: &Sender<Event>) -> Aftermath {
+    fn open(&mut self, start: Start, settings: &[String], events: &Sender<Event>) -> Outcome {
         let entry = &self.entries[self.selected];
         let what = entry.what.clone();
         self.opening = Some((what.clone(), start.clone()));
@@ -206,7 +206,7 @@ impl Library {
         std::thread::spawn(move || {
             _ = events.send(Event::Opened(run::open(&what, &settings, History::Full).map(Box::new), start));
         });
-        Aftermath::Say(format!("opening {}…", entry.name))
+        Outcome::Say(format!("opening {}…", entry.name))
     }
 
     pub fn draw(&self, pen: &mut Pen) {
@@ -236,9 +236,8 @@ fn preview(what: &Path) -> Result<Preview> {
     let run = run::open(what, &[], History::Least)?.run;
     let setup = &run.plan.setups[0];
     let names = run.names();
-    let size =
-        format!("{}, {}", counted(setup.model.tensors.parameters(), "parameter"), counted(setup.steps(), "step"));
-    let model = std::iter::once(setup.model.config.summary()).chain(setup.trains().then_some(size));
+    let [size, _] = setup.in_words();
+    let model = std::iter::once(setup.model.config.summary()).chain(setup.can.train.then_some(size));
     let examples = setup.task.iter().flat_map(|task| task.first_lines());
     let variants = (names.len() > 1).then(|| format!("Variants: {}", names.join(", ")));
     Ok(described(&run.plan.scenario, model.chain(variants).collect(), examples.collect()))

@@ -1,4 +1,4 @@
-//! A controller on a thread of its own: errands go in, snapshots come out.
+//! A controller on a thread of its own: jobs go in, snapshots come out.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,15 +12,14 @@ use crate::error::Result;
 use crate::run::Run;
 use crate::tensor::Canceller;
 
-/// Returns something to tell the user, or nothing.
-type Errand = Box<dyn FnOnce(&mut Controller) -> Result<String> + Send>;
+type Job = Box<dyn FnOnce(&mut Controller) -> Result<Reply> + Send>;
 
 pub struct Link {
     /// Tells this controller's events from an earlier one's.
     pub number: usize,
     pub sent: usize,
-    errands: Sender<Errand>,
-    /// For errands, and for the work between them.
+    jobs: Sender<Job>,
+    /// For jobs, and for the work between them.
     cancellers: [Canceller; 2],
     thread: JoinHandle<Run>,
 }
@@ -28,7 +27,7 @@ pub struct Link {
 impl Link {
     pub fn start(mut controller: Controller, events: Sender<Event>) -> Self {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
-        let (errands, inbox) = mpsc::channel();
+        let (jobs, inbox) = mpsc::channel();
         let number = STARTED.fetch_add(1, Ordering::Relaxed);
         let cancellers = <[Canceller; 2]>::default();
         let own = cancellers.clone();
@@ -39,21 +38,21 @@ impl Link {
             }));
             controller.run
         });
-        Self { number, sent: 0, errands, cancellers, thread }
+        Self { number, sent: 0, jobs, cancellers, thread }
     }
 
-    pub fn ask(&mut self, errand: impl FnOnce(&mut Controller) -> Result<String> + Send + 'static) {
-        self.sent += usize::from(self.errands.send(Box::new(errand)).is_ok());
+    pub fn ask(&mut self, job: impl FnOnce(&mut Controller) -> Result<Reply> + Send + 'static) {
+        self.sent += usize::from(self.jobs.send(Box::new(job)).is_ok());
     }
 
-    pub fn tell(&mut self, errand: impl FnOnce(&mut Controller) + Send + 'static) {
+    pub fn tell(&mut self, job: impl FnOnce(&mut Controller) + Send + 'static) {
         self.ask(|controller| {
-            errand(controller);
-            Ok(String::new())
+            job(controller);
+            Ok(Reply::Done)
         });
     }
 
-    /// Cuts short what is being worked out for the screen. Errands are still done.
+    /// Cuts short what is being worked out for the screen. Jobs are still done.
     pub fn cancel_work(&self) {
         self.cancellers[1].cancel();
     }
@@ -62,17 +61,17 @@ impl Link {
         self.cancellers.iter().for_each(Canceller::cancel);
     }
 
-    /// Waits for this errand, and cuts short whatever would hold it up. None if the controller has panicked.
+    /// Waits for this job, and cuts short whatever would hold it up. None if the controller has panicked.
     pub fn interrupt_with<T: Send + 'static>(
         &mut self,
-        errand: impl FnOnce(&mut Controller) -> T + Send + 'static,
+        job: impl FnOnce(&mut Controller) -> T + Send + 'static,
     ) -> Option<T> {
         /// Long enough for a quick export that was asked for just before.
         const GRACE: Duration = Duration::from_millis(250);
         let (done, result) = mpsc::channel();
         self.tell(move |controller| {
             controller.pause();
-            _ = done.send(Canceller::default().run(|| errand(controller)));
+            _ = done.send(Canceller::default().run(|| job(controller)));
         });
         let outcome = result.recv_timeout(GRACE).or_else(|_| {
             self.cancel_all();
@@ -86,14 +85,14 @@ impl Link {
     pub fn finish(mut self) -> Option<Run> {
         self.interrupt_with(|_| ());
         self.cancel_all();
-        drop(self.errands);
+        drop(self.jobs);
         self.thread.join().ok()
     }
 }
 
 fn serve(
     controller: &mut Controller,
-    inbox: &Receiver<Errand>,
+    inbox: &Receiver<Job>,
     [canceller, of_work]: &[Canceller; 2],
     publish: impl Fn(Update),
 ) {
@@ -105,12 +104,9 @@ fn serve(
             received => received.ok(),
         };
         of_work.reset();
-        for errand in first.into_iter().chain(inbox.try_iter()) {
-            match canceller.run(|| errand(controller)).unwrap_or(Ok(String::new())) {
-                Ok(said) if said.is_empty() => {}
-                Ok(said) => controller.reply(Reply::Said(said)),
-                Err(error) => controller.reply(Reply::Failed(error.to_string())),
-            }
+        for job in first.into_iter().chain(inbox.try_iter()) {
+            let reply = canceller.run(|| job(controller)).unwrap_or(Ok(Reply::Done));
+            controller.reply(reply.unwrap_or_else(|error| Reply::Failed(error.to_string())));
             done += 1;
         }
         wait = of_work.run(|| controller.work()).unwrap_or(Some(Duration::ZERO));

@@ -1,5 +1,7 @@
 //! Text to token ids and back, which ids are markers, and where the markers go.
 
+mod batching;
+mod codec;
 mod published;
 mod splitter;
 mod subwords;
@@ -7,6 +9,7 @@ mod template;
 mod tokenizer;
 mod vocabulary;
 
+pub use codec::{Codec, LearnedCodec};
 pub use published::PublishedTokenizer;
 pub use splitter::{Splitter, Tokens};
 pub use subwords::Subwords;

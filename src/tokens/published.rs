@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::Id;
+use super::{Codec, Id};
 use crate::error::{Error, Result};
+use crate::nn::Side;
 use crate::panics::contain;
 use crate::text::excerpt;
 
@@ -41,7 +42,7 @@ impl PublishedTokenizer {
         let opening: Vec<Id> = flagged().map_while(|(id, is_added)| is_added.then_some(id)).collect();
         let closing = flagged().skip(opening.len()).filter_map(|(id, is_added)| is_added.then_some(id)).collect();
         let added = tokenizer.get_added_tokens_decoder().into_iter();
-        let special = added.filter(|(_, token)| token.special).map(|(id, _)| id).collect();
+        let special = added.filter(|(_, token)| token.special || token.content == "<unk>").map(|(id, _)| id).collect();
         Ok(Self { tokenizer, opening, closing, anchor, labels: vec![OnceLock::new(); size], special })
     }
 
@@ -73,17 +74,12 @@ impl PublishedTokenizer {
         Ok(ids)
     }
 
-    /// With the markers that go before a text, unless they were typed.
-    pub fn opened(&self, ids: &[Id]) -> Vec<Id> {
-        [&self.opening, ids.strip_prefix(&self.opening[..]).unwrap_or(ids)].concat()
-    }
-
-    /// With those that go after it too.
+    /// With the markers that go round a text, unless they were typed.
     pub fn framed(&self, ids: &[Id]) -> Vec<Id> {
         [&self.opening, self.unframed(ids), &self.closing].concat()
     }
 
-    pub fn unframed<'a>(&self, ids: &'a [Id]) -> &'a [Id] {
+    fn unframed<'a>(&self, ids: &'a [Id]) -> &'a [Id] {
         let ids = ids.strip_prefix(&self.opening[..]).unwrap_or(ids);
         ids.strip_suffix(&self.closing[..]).unwrap_or(ids)
     }
@@ -97,22 +93,45 @@ impl PublishedTokenizer {
         self.tokenizer.token_to_id(token).filter(|&id| (id as usize) < self.labels.len())
     }
 
-    pub fn is_special(&self, id: Id) -> bool {
-        self.special.contains(&id)
-    }
-
-    pub fn text(&self, ids: &[Id]) -> String {
+    fn text(&self, ids: &[Id]) -> String {
         checked(|| self.tokenizer.decode(ids, false)).unwrap_or_default()
     }
 
     /// As it reads after other text, with any space before it.
-    pub fn continuation(&self, ids: &[Id]) -> String {
+    fn continuation(&self, ids: &[Id]) -> String {
         let whole = self.text(&[&self.anchor, ids].concat());
         whole.strip_prefix(&self.text(&self.anchor)).map_or_else(|| self.text(ids), String::from)
     }
+}
 
-    /// A token as people read it: ` the`, and not `Ġthe`.
-    pub fn label(&self, id: Id) -> &str {
+impl Codec for PublishedTokenizer {
+    fn size(&self, _: Side) -> usize {
+        self.labels.len()
+    }
+
+    fn encode(&self, side: Side, text: &str) -> Result<(Vec<Id>, Vec<String>)> {
+        let ids = self.ids(text)?;
+        Ok((if side == Side::Source { self.framed(&ids) } else { ids }, Vec::new()))
+    }
+
+    fn encode_joined(&self, text: &str) -> Option<Result<Vec<Id>>> {
+        Some(self.ids(text).map(|ids| [&self.opening, ids.strip_prefix(&self.opening[..]).unwrap_or(&ids)].concat()))
+    }
+
+    fn decode(&self, side: Side, ids: &[Id], follows: bool) -> String {
+        match side {
+            Side::Source => self.text(self.unframed(ids)),
+            Side::Target if follows => self.continuation(ids),
+            Side::Target => self.text(ids),
+        }
+    }
+
+    fn is_special(&self, id: Id) -> bool {
+        self.special.contains(&id)
+    }
+
+    /// As people read it: ` the`, and not `Ġthe`.
+    fn token(&self, _: Side, id: Id) -> &str {
         self.labels[id as usize].get_or_init(|| match (self.tokenizer.id_to_token(id), self.continuation(&[id])) {
             (None, _) => format!("<unused {id}>"),
             (Some(raw), spelled) if self.opening.contains(&id) || self.closing.contains(&id) || spelled.is_empty() => {

@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 
-use super::{Example, Id, Markers, PublishedTokenizer, Splitter, Template, Tokens, Vocabulary};
+use super::{Codec, Example, Id, LearnedCodec, Markers, Splitter, Template, Tokens, Vocabulary};
 use crate::error::{Error, Result};
 use crate::limits::INPUT_BYTES;
 use crate::nn::Side;
 use crate::text::{bytes, excerpt, is_written_without_spaces};
 
-/// How each side's text becomes ids and back.
+/// A codec, and what the model makes of its markers.
 #[derive(Clone)]
 pub struct Tokenizer {
-    pub vocabularies: [Arc<Vocabulary>; 2],
+    pub codec: Arc<dyn Codec>,
     pub markers: Markers,
     pub template: Template,
-    pub splitters: [Splitter; 2],
-    /// A pretrained model's, which then does the work of the vocabularies and the splitters.
-    pub published: Option<Arc<PublishedTokenizer>>,
 }
 
 impl Tokenizer {
@@ -26,23 +23,26 @@ impl Tokenizer {
         if matches!(template, Template::Running { .. }) {
             markers.unused = markers.end.take();
         }
-        Self { vocabularies, markers, template, splitters, published: None }
+        Self { codec: Arc::new(LearnedCodec { vocabularies, splitters }), markers, template }
     }
 
-    pub fn of_published(published: PublishedTokenizer, size: usize, markers: Markers, template: Template) -> Self {
-        let unnamed = Self::of_rows([(); 2].map(|()| vec![String::new(); size]));
-        let splitters = [Tokens::Subwords; 2].map(Splitter::new);
-        Self { markers, template, splitters, published: Some(Arc::new(published)), ..unnamed }
+    /// For the tasks that made it, which know its kind.
+    pub fn codec_as<Kind: Codec>(&self) -> Option<&Kind> {
+        (&*self.codec as &dyn std::any::Any).downcast_ref()
+    }
+
+    pub fn learned(&self) -> &LearnedCodec {
+        self.codec_as().expect("a model that trains here has learned its tokens")
     }
 
     pub fn reads_as_unknown(&self, side: Side, id: Id) -> bool {
-        Some(self.vocabularies[side].as_read(id)) == self.markers.unknown
+        Some(self.codec.as_read(side, id)) == self.markers.unknown
     }
 
     /// Whether it only frames a text. A gap to fill is part of the text.
     pub fn is_marker(&self, id: Id) -> bool {
-        let Some(published) = &self.published else { return !self.markers.is_text(id) };
-        published.is_special(id) && !self.is_gap(id) && Some(id) != self.markers.unknown
+        let is_marked = self.codec.is_special(id) || !self.markers.is_text(id);
+        is_marked && !self.is_mask_token(id) && Some(id) != self.markers.unknown
     }
 
     /// For running text: the most tokens that the model reads at once.
@@ -55,49 +55,36 @@ impl Tokenizer {
         matches!(self.template, Template::Text | Template::Running { .. } | Template::Continuation)
     }
 
+    /// Whether a text is looked at by itself, unless an answer to it is asked for.
+    pub fn only_reads_input(&self) -> bool {
+        self.template == Template::Continuation
+    }
+
     /// For a worked example, whose tokens are the labels of its rows.
     pub fn of_rows(labels: [Vec<String>; 2]) -> Self {
-        Self {
-            vocabularies: labels.map(|labels| Arc::new(Vocabulary::of_rows(labels))),
-            markers: Markers::default(),
-            template: Template::EncoderDecoder,
-            splitters: [Tokens::Spaces; 2].map(Splitter::new),
-            published: None,
-        }
+        let vocabularies = labels.map(|labels| Arc::new(Vocabulary::of_rows(labels)));
+        let spaced = Self::new(vocabularies, [Tokens::Spaces; 2].map(Splitter::new), Template::EncoderDecoder);
+        Self { markers: Markers::default(), ..spaced }
     }
 
     /// How many ids the model has on each side.
     pub fn sizes(&self) -> [usize; 2] {
-        self.vocabularies.each_ref().map(|vocabulary| vocabulary.size())
+        Side::BOTH.map(|side| self.codec.size(side))
     }
 
     /// The ids, and the tokens that read as `<unk>`.
     pub fn read(&self, side: Side, text: &str) -> Result<(Vec<Id>, Vec<String>)> {
         check_size(text)?;
-        if let Some(published) = &self.published {
-            let ids = published.ids(text)?;
-            let ids = if side == Side::Source { published.framed(&ids) } else { self.without_added(&ids).into() };
-            return Ok((ids, Vec::new()));
-        }
-        let prepared = self.splitters[side].prepare(text);
-        let mut unknown = Vec::new();
-        let vocabulary = &self.vocabularies[side];
-        let id = |token: &str| {
-            let id = vocabulary.id(token);
-            if vocabulary.reads_as_unknown(id) && !unknown.iter().any(|seen| seen == token) {
-                unknown.push(token.to_string());
-            }
-            id
-        };
-        Ok((self.splitters[side].split(&prepared).into_iter().map(id).collect(), unknown))
+        let (ids, unknown) = self.codec.encode(side, text)?;
+        Ok((if side == Side::Target { self.without_added(&ids).into() } else { ids }, unknown))
     }
 
     /// As [`Self::read`], for the target of a prompt whose ids are `source`. A pretrained decoder reads the two as one
     /// text. A token that spans both belongs to the target, so `source` may lose its end.
     pub fn read_target(&self, prompt: &str, source: &mut Vec<Id>, text: &str) -> Result<(Vec<Id>, Vec<String>)> {
         check_size(text)?;
-        if let Some(published) = self.published.as_ref().filter(|_| self.is_text() && !text.is_empty()) {
-            let mut whole = published.opened(&published.ids(&format!("{prompt}{text}"))?);
+        let joined = (self.is_text() && !text.is_empty()).then(|| self.codec.encode_joined(&format!("{prompt}{text}")));
+        if let Some(mut whole) = joined.flatten().transpose()? {
             let shared = source.iter().zip(&whole).take_while(|(own, joint)| own == joint).count();
             if shared > 0 && !prompt.is_empty() {
                 source.truncate(shared);
@@ -126,18 +113,12 @@ impl Tokenizer {
     /// The text that the ids spell: a source as it would be typed, and a target up to any `<eos>`.
     pub fn text(&self, side: Side, ids: &[Id]) -> String {
         let before_end = &ids[..ids.iter().take_while(|&&id| !self.markers.is_end(id)).count()];
-        match (&self.published, side) {
-            (None, _) => self.splitters[side].join(before_end.iter().map(|&id| self.vocabularies[side].token(id))),
-            (Some(published), Side::Source) => published.text(published.unframed(ids)),
-            (Some(published), Side::Target) if self.is_text() => published.continuation(before_end),
-            (Some(published), Side::Target) => published.text(before_end),
-        }
+        self.codec.decode(side, if side == Side::Source { ids } else { before_end }, self.is_text())
     }
 
     /// An answer to score as text: without a pretrained model's special tokens, such as `<unk>`.
     pub fn plain_text(&self, ids: &[Id]) -> String {
-        let is_special =
-            |id: Id| self.published.as_ref().is_some_and(|own| own.is_special(id) || Some(id) == self.markers.unknown);
+        let is_special = |id: Id| self.codec.is_special(id);
         self.text(Side::Target, &ids.iter().copied().filter(|&id| !is_special(id)).collect::<Vec<_>>())
     }
 
@@ -150,8 +131,7 @@ impl Tokenizer {
     }
 
     pub fn token(&self, side: Side, id: usize) -> &str {
-        let id = id as Id;
-        self.published.as_ref().map_or_else(|| self.vocabularies[side].token(id), |published| published.label(id))
+        self.codec.token(side, id as Id)
     }
 
     /// What someone means who types a word to follow a prompt: GPT-2 has the space before a word in its token. Text in
@@ -170,12 +150,12 @@ impl Tokenizer {
 
     /// The token that stands for a gap to fill, as it is typed.
     pub fn mask_token(&self) -> Option<&str> {
-        let Template::Gaps { mask: Some(mask), .. } = self.template else { return None };
+        let Template::MaskedLm { mask: Some(mask), .. } = self.template else { return None };
         Some(self.token(Side::Source, mask as usize).trim())
     }
 
     /// Why a model that continues no text has no answer to an input.
-    pub fn no_gap(&self) -> Error {
+    pub fn nothing_masked(&self) -> Error {
         match self.mask_token() {
             Some(mask) => {
                 Error::new("this model continues no text: it fills gaps").help(format!("put {mask} in the input"))
@@ -186,7 +166,7 @@ impl Tokenizer {
 
     /// What goes between two tokens in text.
     pub fn gap(&self, side: Side) -> &'static str {
-        self.splitters[side].gap()
+        self.codec.gap(side)
     }
 }
 

@@ -10,11 +10,11 @@ use super::{SHARD, with_buffers};
 use crate::generate::{Generated, Wanted};
 use crate::inspect::{Checkpoint, HeadTally, Measure};
 use crate::nn::{Hook, Lengths, Model, Padding, Pass};
-use crate::task::{Held, Task};
+use crate::task::{Task, ValidationExample};
 use crate::tensor::{Buffers, Layout, Matrix, Span, Var, workers};
 use crate::tokens::Id;
 
-/// Held at once. A long text's would take gigabytes.
+/// ValidationExample at once. A long text's would take gigabytes.
 const MOST_LOGITS: usize = 1 << 24;
 /// More threads measure at once only within this. One shard alone is allowed for when a run is planned.
 const MEASURING_BYTES: f64 = (512 << 20) as f64;
@@ -47,7 +47,7 @@ pub struct Evaluator {
 /// Some examples, and the place of the first.
 #[derive(Clone, Copy)]
 struct Shard<'a> {
-    held: &'a [Held],
+    held: &'a [ValidationExample],
     first: usize,
     is_training: bool,
 }
@@ -65,7 +65,7 @@ impl Evaluator {
         let padding = model.padding(if padded { task.longest_held_out() } else { Lengths::default() });
         let (shards_done, groups, by_target_length, training, outcomes, answers) = Default::default();
         let fitting = (MEASURING_BYTES / model.bytes_per_example(task.longest_held_out())) as usize;
-        let size = if model.config.is_pretrained() { fitting.clamp(1, SHARD) } else { SHARD };
+        let size = if model.config.is_frozen() { fitting.clamp(1, SHARD) } else { SHARD };
         Self { padding, size, shards_done, groups, by_target_length, training, outcomes, answers }
     }
 
@@ -81,7 +81,14 @@ impl Evaluator {
         let results = workers::map(shards(task, self.size).skip(self.shards_done).take(count), |shard| {
             let measure = |buffers: &mut Buffers| self.measure(checkpoint, task, hooks, buffers, shard);
             // A large model's memory is given back at once.
-            (shard, if checkpoint.stored.is_some() { measure(&mut Buffers::default()) } else { with_buffers(measure) })
+            (
+                shard,
+                if checkpoint.weights.view().are_frozen() {
+                    measure(&mut Buffers::default())
+                } else {
+                    with_buffers(measure)
+                },
+            )
         });
         for (shard, (examples, outcomes)) in results {
             for ((held, example), index) in shard.held.iter().zip(examples).zip(shard.first..) {
@@ -141,8 +148,9 @@ impl Evaluator {
         pass.observer = None;
         let scored = score_labels(&checkpoint.model, &mut pass, features, &batch.labels);
         let heads = std::mem::take(&mut tallies.borrow_mut().by_example);
-        let of_one =
-            |((held, span), heads): ((&Held, &Span), _)| teacher_forced(task, held, &scored[span.range()], heads);
+        let of_one = |((held, span), heads): ((&ValidationExample, &Span), _)| {
+            teacher_forced(task, held, &scored[span.range()], heads)
+        };
         let mut groups: Vec<Group> = held.iter().zip(&batch.label_spans).zip(heads).map(of_one).collect();
 
         let distinct = (0..held.len()).filter(|&index| !held[index].answers.is_empty());
@@ -213,7 +221,7 @@ fn score_labels(model: &Model, pass: &mut Pass, features: Var, labels: &[usize])
     scored
 }
 
-fn teacher_forced(task: &Task, held: &Held, scored: &[(f32, bool)], heads: Vec<HeadTally>) -> Group {
+fn teacher_forced(task: &Task, held: &ValidationExample, scored: &[(f32, bool)], heads: Vec<HeadTally>) -> Group {
     Group {
         length: task.length_of(&held.example),
         unknown: task.has_unknown(&held.example),

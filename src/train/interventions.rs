@@ -64,7 +64,7 @@ pub fn find_head(
 }
 
 /// The model with no intervention, for those that must ask it something.
-pub trait Witness {
+pub trait Baseline {
     fn evaluation(&mut self) -> Arc<Evaluation>;
 
     /// On this text, or else their mean.
@@ -74,19 +74,19 @@ pub trait Witness {
 pub fn resolve<'a>(
     heads: &[HeadId],
     interventions: impl IntoIterator<Item = &'a Intervention>,
-    witness: &mut impl Witness,
+    baseline: &mut impl Baseline,
 ) -> Result<Vec<Hook>> {
     let mut hooks = Vec::new();
     for (index, intervention) in interventions.into_iter().enumerate() {
         let under = |error: Error| error.under(&format!("interventions.{index}"));
-        for chosen in find_head(heads, &intervention.selector(), || witness.evaluation()).map_err(under)? {
-            hooks.push(hook(intervention, heads[chosen], witness).map_err(under)?);
+        for chosen in find_head(heads, &intervention.selector(), || baseline.evaluation()).map_err(under)? {
+            hooks.push(hook(intervention, heads[chosen], baseline).map_err(under)?);
         }
     }
     Ok(hooks)
 }
 
-fn hook(intervention: &Intervention, head: HeadId, witness: &mut impl Witness) -> Result<Hook> {
+fn hook(intervention: &Intervention, head: HeadId, baseline: &mut impl Baseline) -> Result<Hook> {
     let (stage, effect) = match intervention.kind {
         InterventionKind::Mute => (Stage::Context, Effect::Zero),
         InterventionKind::Uniform => (Stage::Weights, Effect::ReplaceRows(RowRule::Uniform)),
@@ -98,7 +98,7 @@ fn hook(intervention: &Intervention, head: HeadId, witness: &mut impl Witness) -
         }
         InterventionKind::Patch | InterventionKind::Mean => {
             let contexts =
-                &witness.activations(intervention.from.as_deref())?[&Point::Attention(head.attention, Stage::Context)];
+                &baseline.activations(intervention.from.as_deref())?[&Point::Attention(head.attention, Stage::Context)];
             (Stage::Context, Effect::Patch(Patch { is_mean: intervention.from.is_none(), ..Patch::from(contexts) }))
         }
     };

@@ -14,7 +14,7 @@ use std::cell::RefCell;
 use std::sync::Mutex;
 
 pub use evaluate::{Evaluator, Outcome};
-pub use interventions::{Witness, find_head, foremost_head, matching_heads, resolve};
+pub use interventions::{Baseline, find_head, foremost_head, matching_heads, resolve};
 pub use measures::{Evaluation, Filter, Group};
 pub use micro_batches::{SHARD, micro_batch_count};
 pub use optimizer::{State, clip_factor};

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use indexmap::IndexSet;
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::bleu::Bleu;
 use crate::text::{is_chinese, is_written_without_spaces};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::inspect::{Checkpoint, HeadTally, Patterns};
 use crate::nn::{AttentionId, Batch, HeadId, Site};
-use crate::task::Held;
+use crate::task::ValidationExample;
 use crate::tensor::{Layout, Matrix};
 use crate::tokens::Markers;
 
@@ -14,13 +14,13 @@ pub struct Tallies<'a> {
     heads: Vec<HeadId>,
     markers: &'a Markers,
     batch: &'a Batch,
-    held: &'a [Held],
+    held: &'a [ValidationExample],
     /// For each example.
     patterns: BTreeMap<Site, Vec<Patterns>>,
 }
 
 impl<'a> Tallies<'a> {
-    pub fn new(checkpoint: &'a Checkpoint, batch: &'a Batch, held: &'a [Held]) -> Self {
+    pub fn new(checkpoint: &'a Checkpoint, batch: &'a Batch, held: &'a [ValidationExample]) -> Self {
         let heads = checkpoint.model.heads();
         let by_example = vec![vec![HeadTally::default(); heads.len()]; held.len()];
         Self { by_example, heads, markers: &checkpoint.tokenizer.markers, batch, held, patterns: BTreeMap::new() }
@@ -29,7 +29,8 @@ impl<'a> Tallies<'a> {
     pub fn add(&mut self, attention: AttentionId, weights: &Matrix, layout: &Layout) {
         let Self { batch, markers, .. } = *self;
         let site = attention.site;
-        let of_example = |(index, held): (usize, &Held)| Patterns::new(site, batch, index, &held.example, markers);
+        let of_example =
+            |(index, held): (usize, &ValidationExample)| Patterns::new(site, batch, index, &held.example, markers);
         let patterns =
             self.patterns.entry(site).or_insert_with(|| self.held.iter().enumerate().map(of_example).collect());
         let first_head = self.heads.iter().take_while(|head| head.attention != attention).count();

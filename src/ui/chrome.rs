@@ -5,7 +5,7 @@ use ratatui::style::{Modifier, Style};
 use super::{Hit, Pen, Screen, ViewName};
 use crate::controller::Snapshot;
 use crate::named::Named;
-use crate::text::{Width, brief, capitalized, counted, grouped};
+use crate::text::{Width, brief, capitalized, grouped};
 
 /// The columns that the tabs take with every name written out, and so many spaces between two.
 fn tabs_width(gap: usize) -> usize {
@@ -20,7 +20,7 @@ pub fn title(pen: &mut Pen, screen: Screen) {
     let fits = |gap: &usize| pen.width() >= tabs_width(*gap) + (warning.width() + variant.width() + 3).max(17);
     let gap = [2, 1].into_iter().find(fits);
     // A view's name may be a word that the lesson has yet to explain.
-    let tabs_start = if screen.is_spare() { pen.width() } else { tabs(pen, screen, gap) };
+    let tabs_start = if screen.is_minimal() { pen.width() } else { tabs(pen, screen, gap) };
 
     let mut pen = pen.part(0, 0, tabs_start.saturating_sub(gap.map_or(0, |gap| 2 - gap)), 1);
     let title = &snapshot.plan.scenario.title;
@@ -96,20 +96,18 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let snapshot = screen.snapshot;
     let branch = screen.snapshot.branch();
     let setup = &snapshot.inspection.setup;
-    if setup.is_worked() {
+    if setup.can.edit_numbers {
         pen.text(1, 0, "The numbers of this example were chosen by its author.", theme.dim);
         return;
     }
-    if let Some(pretrained) = setup.pretrained.as_ref().filter(|_| !setup.has_timeline()) {
-        let size = counted(setup.model.tensors.parameters(), "parameter");
+    if !setup.has_timeline() {
         let end = if screen.is_busy { pen.right(pen.width() - 1, 0, " working…", theme.accent) } else { pen.width() };
-        let choices = [format!("{}: pretrained, {size}", pretrained.from), format!("Pretrained, {size}")];
-        pen.part(1, 0, end.saturating_sub(1), 1).first_that_fits(0, 0, &choices, theme.dim);
+        pen.part(1, 0, end.saturating_sub(1), 1).first_that_fits(0, 0, &setup.in_words(), theme.dim);
         return;
     }
     let step = snapshot.inspection.step;
     let total = snapshot.planned_steps();
-    let paused = if screen.is_spare() { " " } else { "‖" };
+    let paused = if screen.is_minimal() { " " } else { "‖" };
     let sign = snapshot.heading_to.map_or(paused, |goal| if goal < snapshot.step { "◀" } else { "▶" });
     let counter = format!(" {sign} {:>1$}/{2} ", grouped(step), grouped(total).len(), grouped(total));
     let start = pen.text(0, 0, &counter, if snapshot.heading_to.is_some() { theme.accent } else { theme.strong });
@@ -125,7 +123,7 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
         let (letter, style) = match cell {
             _ if cell == cell_of(step) => ("●", theme.accent),
             _ if branch.parent.as_ref().is_some_and(|(_, at)| cell == cell_of(*at)) => ("┳", theme.strong),
-            _ if setup.pretrained.iter().flat_map(|own| own.saved_steps()).any(|at| cell == cell_of(at)) => {
+            _ if setup.timeline.saved_steps().unwrap_or_default().iter().any(|&at| cell == cell_of(at)) => {
                 ("┿", theme.strong)
             }
             _ if cell < cell_of(step) => ("━", theme.accent),
@@ -143,18 +141,18 @@ fn status(pen: &Pen, screen: Screen) -> (String, Style) {
     let snapshot = screen.snapshot;
     let branch = snapshot.branch();
     let step = snapshot.inspection.step;
-    if branch.divergence.is_some() && step == branch.record.steps() {
+    if branch.has_diverged && step == branch.record.steps() {
         return ("diverged: this is the last good step".into(), theme.bad);
     }
     if branch.drifted {
         return ("drifted: replaying from saved weights".into(), theme.bad);
     }
-    if let Some(pretrained) = &branch.setup.pretrained {
-        let number = pretrained.saved_steps().take_while(|&saved| saved <= step).count();
-        let place = format!("checkpoint {number} of {}", pretrained.steps.len());
+    if let Some(steps) = branch.setup.timeline.saved_steps() {
+        let number = steps.partition_point(|&saved| saved <= step);
+        let place = format!("checkpoint {number} of {}", steps.len());
         return if screen.is_busy { (place + "  working…", theme.accent) } else { (place, theme.dim) };
     }
-    if screen.is_spare() {
+    if screen.is_minimal() {
         return ("steps of training".into(), theme.dim);
     }
     let pace = if snapshot.pace == 0.0 {

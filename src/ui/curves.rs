@@ -38,7 +38,7 @@ pub struct Plot {
     pub log_steps: bool,
     /// The step on screen.
     pub cursor: Option<f64>,
-    /// Beside a plain line on a spare slide, a line between marks would show only as specks.
+    /// Beside a plain line on a minimal slide, a line between marks would show only as specks.
     pub joins_marks: bool,
 }
 
@@ -117,7 +117,7 @@ fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, sele
 
 /// This curve by step, where a pretrained model's own log has it.
 fn logged(snapshot: &Snapshot, branch: usize, chart: Chart) -> Option<&BTreeMap<usize, f64>> {
-    snapshot.branches[branch].setup.pretrained.as_ref()?.logged(chart.measure).filter(|_| chart.by == Axis::Step)
+    snapshot.branches[branch].setup.timeline.curve(chart.measure).filter(|_| chart.by == Axis::Step)
 }
 
 fn merged(points: &[CurvePoint]) -> CurvePoint {

@@ -18,6 +18,7 @@ mod state;
 mod theme;
 pub mod views;
 pub mod widgets;
+pub mod words;
 
 use ratatui::layout::{Layout, Rect};
 
@@ -28,7 +29,7 @@ pub use labels::{clipped, label_within, token_label};
 pub use layout::{clamped, next_of, wrapped};
 pub use pen::Pen;
 pub use recap::Recap;
-pub use screen::Screen;
+pub use screen::{Hint, Screen};
 pub use selection::{Selection, Sort};
 pub use state::UiState;
 pub use theme::{Rgb, Scale, Theme, ThemeName};
@@ -36,6 +37,7 @@ pub use views::ViewName;
 pub use widgets::braille::dots_of;
 pub use widgets::caption::{Caption, sorted as sorted_heads};
 pub use widgets::grid_data::GridData;
+pub use words::phases::check_phase;
 
 use layout::{panels, rows_or_rest, share, split_bottom, split_left, window};
 use lesson_pane::LessonPane;

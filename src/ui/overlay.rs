@@ -3,6 +3,7 @@
 use super::{Pen, window};
 use crate::text::{Width, wrap};
 
+#[derive(Clone)]
 pub struct HelpLine {
     /// Empty for a heading.
     pub keys: &'static str,
@@ -11,10 +12,10 @@ pub struct HelpLine {
 }
 
 /// With what each key does if that all fits, or else with its command's name. Returns how far it can scroll.
-pub fn help(pen: &mut Pen, lines: &[HelpLine], scroll: usize) -> usize {
+pub fn help(pen: &mut Pen, lines: &[HelpLine], scroll: usize, has_more: bool) -> usize {
     let theme = pen.theme;
     let room = pen.height().saturating_sub(2);
-    let in_full = (pen.width().saturating_sub(3) / 56) * room >= lines.len();
+    let in_full = has_more || (pen.width().saturating_sub(3) / 56) * room >= lines.len();
     let column_width = if in_full { 56 } else { 25 };
     let columns = lines.len().div_ceil(room.max(1)).min(pen.width().saturating_sub(3) / column_width).max(1);
     let rows = lines.len().div_ceil(columns);
@@ -38,7 +39,13 @@ pub fn help(pen: &mut Pen, lines: &[HelpLine], scroll: usize) -> usize {
     let advice = format!(
         "{}{} Esc closes ",
         if most > 0 { " ↑↓ scroll ·" } else { "" },
-        if in_full { "" } else { " : describes each command ·" }
+        if has_more {
+            " ? shows every key ·"
+        } else if in_full {
+            ""
+        } else {
+            " : describes each command ·"
+        }
     );
     popup.footer().text(0, 0, &advice, theme.accent);
     most

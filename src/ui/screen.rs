@@ -1,12 +1,15 @@
 //! Everything that a frame is drawn from.
 
 use super::lesson_pane::LessonPane;
-use super::views::{Hint, Views};
-use super::{GridData, Scale, Selection, UiState};
+use super::views::Views;
+use super::{Selection, UiState};
 use crate::controller::Snapshot;
-use crate::inspect::{HeadTrace, Switches};
+use crate::inspect::HeadTrace;
 use crate::nn::Side;
 use crate::scenario::{Cells, Hidden, Intervention, PanelName};
+
+/// (key, what it does)
+pub type Hint = (&'static str, &'static str);
 
 pub const HIDDEN: &str = "Hidden until the question is answered.";
 pub const GETTING_READY: &str = "Getting ready…";
@@ -44,13 +47,13 @@ impl<'a> Screen<'a> {
     }
 
     /// A slide that picks its panels wants no word that it has not explained, so titles and hints say less.
-    pub fn is_spare(&self) -> bool {
+    pub fn is_minimal(&self) -> bool {
         self.selection.panels.is_some()
     }
 
-    /// A spare slide is about a whole row of weights, until a key is picked.
+    /// A minimal slide is about a whole row of weights, until a key is picked.
     pub fn singles_out_a_key(&self) -> bool {
-        !self.is_spare() || self.selection.key.is_some()
+        !self.is_minimal() || self.selection.key.is_some()
     }
 
     pub fn hides(&self, part: Hidden) -> bool {
@@ -59,20 +62,6 @@ impl<'a> Screen<'a> {
 
     pub fn hides_scores(&self) -> bool {
         self.selection.hidden.contains(&Hidden::Weights)
-    }
-
-    /// A head's numbers, without what the slide hides.
-    pub fn grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
-        GridData::of(head, cells).on_slide(*self)
-    }
-
-    /// The same, with the switches applied to weights. Where the arithmetic is shown, they never are.
-    pub fn switched_grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
-        let grid = self.grid(head, cells);
-        if grid.scale != Scale::Share || self.selection.switches == Switches::default() {
-            return grid;
-        }
-        GridData { values: head.reweighted(self.selection.switches), name: "share", ..grid }
     }
 
     pub fn switched_title(&self, title: &str, cells: Cells) -> String {

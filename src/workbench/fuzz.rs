@@ -97,7 +97,7 @@ fn with_member(archive: &Path, member: &str, content: &[u8]) -> Vec<u8> {
 
 /// A model that is small enough also takes a step and is looked at.
 fn exercise(mut run: Run) -> Result<()> {
-    lesson::check(&Lesson::of(&run.plan), &run)?;
+    lesson::check(&Lesson::of(&run.plan), &run, crate::ui::check_phase)?;
     let setup = run.branches[0].first().clone();
     let examples = setup.scenario.train.batch + setup.task.as_ref().map_or(0, |task| task.validation.len());
     if setup.model.tensors.len < 8000 && examples as f64 * setup.model.bytes_per_example(setup.longest()) < 3e6 {

@@ -21,28 +21,32 @@ fn list_and_show_give_every_file_of_the_course() {
     }
 }
 
-/// This trains the whole course, so it is the slowest test by far.
+/// This trains the whole course, a lesson on each core.
 #[test]
 fn every_lesson_has_its_shape_and_its_claims_hold() {
-    let (folder, mut failures) = (Folder::empty(), Vec::new());
-    for name in listed().iter().map(|scenario| typed::<String>(&scenario["name"])) {
-        let scenario: Value = serde_yaml::from_str(&folder.run(&format!("show {name}")).ok().stdout).unwrap();
-        let slides = scenario["lesson"].as_array().map_or(&[][..], Vec::as_slice);
-        let has = |key: &str| slides.iter().any(|slide| slide[key].is_object() || slide[key][0].is_object());
-        if !((5..=12).contains(&slides.len()) && has("ask") && has("claims")) {
-            failures.push(format!("{name} needs 5 to 12 slides, a question and a claim"));
-            continue;
-        }
-        // `.ci/run` verifies those that need a download.
-        if scenario["model"]["kind"] == "pretrained" {
-            continue;
-        }
-        let verified = folder.run(&format!("verify {name}"));
-        if verified.status != Some(0) {
-            failures.push(format!("{name}:\n{}{}", verified.stdout, verified.stderr));
-        }
+    let waiting = std::sync::Mutex::new(listed().into_iter());
+    let next = || waiting.lock().unwrap().next();
+    let take_lessons = || std::iter::from_fn(next).filter_map(|lesson| fault_of(lesson["name"].as_str()?)).collect();
+    let failures: Vec<Vec<String>> = std::thread::scope(|scope| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(8);
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(take_lessons)).collect();
+        workers.into_iter().map(|worker| worker.join().unwrap()).collect()
+    });
+    assert!(failures.concat().is_empty(), "{}", failures.concat().join("\n"));
+}
+
+fn fault_of(name: &str) -> Option<String> {
+    let folder = Folder::empty();
+    let scenario: Value = serde_yaml::from_str(&folder.run(&format!("show {name}")).ok().stdout).unwrap();
+    let slides = scenario["lesson"].as_array().map_or(&[][..], Vec::as_slice);
+    let has = |key: &str| slides.iter().any(|slide| slide[key].is_object() || slide[key][0].is_object());
+    if !((5..=12).contains(&slides.len()) && has("ask") && has("claims")) {
+        return Some(format!("{name} needs 5 to 12 slides, a question and a claim"));
     }
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    // `.ci/run` verifies those that need a download.
+    let verified =
+        (scenario["model"]["kind"] != "pretrained").then(|| folder.run(&format!("verify {name} --threads 1")))?;
+    (verified.status != Some(0)).then(|| format!("{name}:\n{}{}", verified.stdout, verified.stderr))
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The shape of the source: what may import what, and one meaning for a name.
+//! The shape of the source: what may import what.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -128,4 +128,43 @@ fn the_terminal_code_has_no_import_circle() {
         uses.remove(&leaf);
     }
     assert!(uses.is_empty(), "{uses:?}");
+}
+
+#[test]
+fn no_two_files_import_each_other() {
+    let files: Vec<_> = sources("src").into_iter().filter(|(path, _)| !path.contains("tests")).collect();
+    let imported = |(path, text): &(String, String)| (module_of(path).join("::"), imports(path, text));
+    let all: BTreeMap<String, Vec<String>> = files.iter().map(imported).collect();
+    // A folder's `mod.rs` passes on names from its files.
+    let home = |import: &String| {
+        let (folder, name) = import.rsplit_once("::")?;
+        let passed_on = |(path, text): &(String, String)| {
+            let line =
+                text.split("pub use ").skip(1).filter_map(|rest| rest.split_once(';')).map(|(line, _)| line).find(
+                    |line| {
+                        line.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                            .skip(1)
+                            .any(|word| word == name)
+                    },
+                );
+            line.filter(|_| module_of(path).join("::") == folder)
+                .map(|line| format!("{folder}::{}", &line[..line.rfind("::").unwrap()]))
+        };
+        Some(import.clone())
+            .filter(|own| all.contains_key(own))
+            .or_else(|| files.iter().find_map(passed_on))
+            .or(Some(folder.into()))
+    };
+    let is_a_folder = |module: &str| all.keys().any(|other| other.starts_with(&format!("{module}::")));
+    let edges: BTreeSet<(String, String)> = all
+        .iter()
+        .flat_map(|(own, imports)| imports.iter().filter_map(home).map(move |other| (own.clone(), other)))
+        .filter(|(own, other)| own != other && !is_a_folder(own) && !is_a_folder(other))
+        .collect();
+    assert!(
+        edges.contains(&("nn::pass".into(), "nn::hooks".into()))
+            && edges.contains(&("run::changes".into(), "run::branch".into()))
+    );
+    let circles: Vec<_> = edges.iter().filter(|(own, other)| edges.contains(&(other.clone(), own.clone()))).collect();
+    assert!(circles.is_empty(), "{circles:?}");
 }

@@ -24,7 +24,6 @@ mod manual;
 mod measures;
 mod misread;
 mod mutations;
-mod newer;
 mod pretrained;
 #[cfg(unix)]
 mod process;
@@ -41,6 +40,7 @@ mod terminal;
 mod test_sets;
 mod training;
 mod usage;
+mod variants_and_toy_tasks;
 mod verify;
 mod weights;
 mod writing;

@@ -56,7 +56,7 @@ fn check(case: &str, kernels: &str) {
     agree(&trained.events("eval")[0], &wanted["first_eval"], &at("first eval"), 2e-4);
     agree(&json!(trained.events("step")), &wanted["steps"], &at("steps"), 2e-3);
     agree(&trained.last("eval"), &wanted["last_eval"], &at("last eval"), 2e-3);
-    assert!(kernels != "portable" || trained.last("start")["kernels"] == "portable");
+    assert!(kernels.is_empty() || trained.last("start")["kernels"] == kernels, "{kernels} did not run");
 }
 
 fn check_all(kernels: &str) {
@@ -72,8 +72,10 @@ fn on_the_widest_kernels() {
     check_all("");
 }
 
+#[cfg(target_arch = "x86_64")]
 #[test]
 fn on_avx2_kernels() {
+    assert!(is_x86_feature_detected!("avx2"), "this processor cannot test them");
     check_all("avx2");
 }
 

@@ -1,6 +1,6 @@
 //! `schema` knows the keys and words of scenario files. tests/reference/check_schema.py uses a full validator.
 
-use regex_lite::Regex;
+use regex::Regex;
 use serde_json::Value;
 
 use crate::common::{Folder, names_in, project};

@@ -39,7 +39,7 @@ fn check(own: &Inspect, setup: &Setup) -> Result<()> {
     }
     let input = setup.input(&own.moment.input(setup)?, 0)?;
     setup.check_patches(&[], &input)?;
-    if own.gradients && setup.pretrained.is_some() {
+    if own.gradients && setup.can.are_read_only() {
         return setup.check_trains("it has no gradients");
     }
     let first_probe_known = own.moment.input.is_none() && !input.answers.is_empty();

@@ -15,14 +15,14 @@ pub fn print(trace: &Trace, setup: &Setup, step: usize, top: Option<usize>, outp
     if setup.has_timeline() {
         output.say(&format!("step    {step}"));
     }
-    if !setup.is_worked() {
+    if setup.can.take_input {
         print_answer(trace, setup, output);
     }
     if let Some(count) = top.filter(|_| !trace.output.is_empty()) {
         print_likeliest(trace, setup, count, output);
     }
     for head in &trace.heads {
-        print_head(head, setup.is_worked(), output);
+        print_head(head, !setup.can.take_input, output);
     }
     if trace.gradients.is_some() {
         output.say("");

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
-use super::head::Projection;
+use super::head::{Projection, ProjectionInput};
 use super::{Adjustment, Captured, HeadTrace, Rotation, ScoreRule};
 use crate::inspect::{Checkpoint, HeadTally, Patterns};
 use crate::nn::{
@@ -20,7 +20,7 @@ pub struct SiteLabels<'a> {
     pub keys: &'a [String],
     pub patterns: Patterns,
     pub first_output: Option<usize>,
-    pub gaps: Vec<usize>,
+    pub masked_positions: Vec<usize>,
     pub is_marker: Vec<bool>,
 }
 
@@ -79,11 +79,8 @@ impl<'a> FinishedPass<'a> {
         attention.head_ids().map(|id| all_heads.head(id)).collect()
     }
 
-    /// The rows of several values, one under another.
     fn stacked(&self, records: &[&Recorded]) -> DMatrix<f32> {
-        let parts: Vec<&Matrix> = records.iter().map(|recorded| self.tape.value(recorded.value)).collect();
-        let numbers = parts.iter().flat_map(|part| part.data()).copied();
-        DMatrix::from_row_iterator(parts.iter().map(|part| part.rows()).sum(), parts[0].cols(), numbers)
+        Recorded::stacked(records.iter().copied(), self.tape)
     }
 }
 
@@ -164,7 +161,7 @@ impl AllHeads<'_> {
             answer_key: self.labels.patterns.answer_key(),
             tally,
             first_output: self.labels.first_output,
-            gaps: self.labels.gaps.clone(),
+            masked_positions: self.labels.masked_positions.clone(),
             is_marker: self.labels.is_marker.clone(),
         }
     }
@@ -226,7 +223,7 @@ impl AllHeads<'_> {
         let v = self.pass.by_point[&self.attention.point(Stage::ScoreVector)][0].value;
         ScoreRule::Additive {
             v: tape.value(v).data().to_vec(),
-            bias: bias.map(|bias| tape.weights[bias.range()].to_vec()),
+            bias: bias.map(|bias| tape.weights.flat()[bias.range()].to_vec()),
             tanh: !self.pass.checkpoint.model.config.has_fault(Fault::NoTanh),
         }
     }
@@ -236,7 +233,7 @@ impl AllHeads<'_> {
         if let Scoring::Dot { scaled, gain } = self.attention.scoring {
             let d_k = self.vectors.query.ncols() / self.attention.heads;
             adjustments.extend(scaled.then_some(Adjustment::Scale(d_k)));
-            adjustments.extend(gain.map(|gain| Adjustment::Gain(self.pass.tape.weights[gain.offset])));
+            adjustments.extend(gain.map(|gain| Adjustment::Gain(self.pass.tape.weights.flat()[gain.offset])));
         }
         adjustments.extend(self.recorded(Stage::DistanceBias).map(|_| Adjustment::Bias));
         let divisor = |effect: &Effect| if let Effect::Divide(divisor) = effect { *divisor } else { 1.0 };
@@ -250,16 +247,15 @@ impl AllHeads<'_> {
         let (start, width) = self.share(self.vectors[role].ncols(), role, head);
         let from_memory = role != Role::Query && self.attention.id.site == Site::Cross;
         let [own, memory] = match checkpoint.model.config {
-            ModelConfig::Rnn(_) => ["decoder state s", "encoder state h"],
-            ModelConfig::Transformer(_) => ["layer input x", "encoder output"],
-            ModelConfig::Worked(_) => ["inputs", "memory"],
+            ModelConfig::Rnn(_) => [ProjectionInput::DecoderState, ProjectionInput::EncoderState],
+            ModelConfig::Transformer(_) => [ProjectionInput::LayerInput, ProjectionInput::EncoderOutput],
+            ModelConfig::Worked(_) => [ProjectionInput::TypedInputs, ProjectionInput::TypedMemory],
         };
         Projection {
-            input_name: if from_memory { memory } else { own },
+            reads: if from_memory { memory } else { own },
             input: self.inputs[role].clone(),
-            layer: self.attention.projections[role].map(|layer| layer.outputs(start, width)),
-            weights: checkpoint.weights.clone(),
-            stored: checkpoint.stored.clone(),
+            layer: self.attention.projections[role]
+                .map(|layer| (layer.outputs(start, width), checkpoint.weights.clone())),
         }
     }
 }

@@ -8,12 +8,13 @@ use nalgebra::DMatrix;
 
 use crate::inspect::HeadTally;
 use crate::nn::{Effect, HeadId, Linear, Qkv, Role, Site};
-use crate::tensor::{Matrix, StoredWeights};
+use crate::tensor::Weights;
 
 /// How a query and a key make the terms that are summed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum ScoreRule {
     /// q · k
+    #[default]
     Dot,
     /// v · tanh(q + k + bias)
     Additive { v: Vec<f32>, bias: Option<Vec<f32>>, tanh: bool },
@@ -32,29 +33,36 @@ pub enum Adjustment {
     Temperature(f32),
 }
 
+/// What a projection reads.
+#[derive(Clone, Copy, Default)]
+pub enum ProjectionInput {
+    DecoderState,
+    EncoderState,
+    #[default]
+    LayerInput,
+    EncoderOutput,
+    TypedInputs,
+    TypedMemory,
+}
+
 /// Where a head's queries, keys or values came from.
+#[derive(Default)]
 pub struct Projection {
-    pub input_name: &'static str,
+    pub reads: ProjectionInput,
     /// [tokens, inputs]
     pub input: Arc<DMatrix<f32>>,
-    /// This head's part. None where the input is used as it is.
-    pub(super) layer: Option<Linear>,
-    /// The checkpoint's own.
-    pub(super) weights: Arc<Matrix>,
-    pub(super) stored: Option<Arc<StoredWeights>>,
+    /// This head's part, which is only copied when it is looked at. None where the input is used as it is.
+    pub(super) layer: Option<(Linear, Weights)>,
 }
 
 impl Projection {
     /// [inputs, outputs]
     pub fn weight(&self) -> Option<DMatrix<f32>> {
-        let weight = self.layer?.weight;
-        let trained = || weight.transposed(self.weights.data()).clone_owned();
-        Some(self.stored.as_ref().map_or_else(trained, |stored| stored.matrix(weight).transposed()))
+        self.layer.as_ref().map(|(layer, weights)| weights.view().transposed(layer.weight))
     }
 
     pub fn bias(&self) -> Option<&[f32]> {
-        let bias = self.layer?.bias?;
-        Some(self.stored.as_ref().map_or_else(|| &self.weights.data()[bias.range()], |stored| stored.vector(bias)))
+        self.layer.as_ref().and_then(|(layer, weights)| Some(weights.view().vector(layer.bias?)))
     }
 }
 
@@ -67,18 +75,6 @@ pub struct Switches {
     pub by_value: bool,
 }
 
-impl Switches {
-    /// To follow a title.
-    pub fn note(self) -> &'static str {
-        match (self.without_markers, self.by_value) {
-            (false, false) => "",
-            (true, false) => ", no first token or markers",
-            (false, true) => " × value's length",
-            (true, true) => " × value's length, no first token or markers",
-        }
-    }
-}
-
 /// What rotary positions did to a head.
 pub struct Rotation {
     /// For each pair of dimensions: radians a position.
@@ -88,6 +84,8 @@ pub struct Rotation {
     pub keys: DMatrix<f32>,
 }
 
+/// Plain data. Only the tokens, the weights and `visible` must be there: any other matrix may be empty.
+#[derive(Default)]
 pub struct HeadTrace {
     pub id: HeadId,
     pub query_tokens: Vec<String>,
@@ -124,7 +122,7 @@ pub struct HeadTrace {
     /// The query that predicts the first output token, where queries predict at all.
     pub first_output: Option<usize>,
     /// In a model that fills gaps, the queries that predict.
-    pub gaps: Vec<usize>,
+    pub masked_positions: Vec<usize>,
     /// For each key.
     pub is_marker: Vec<bool>,
 }
@@ -161,12 +159,6 @@ impl HeadTrace {
         }
     }
 
-    /// Why a masked cell is.
-    pub fn mask_word(&self, query: usize, key: usize) -> &'static str {
-        let is_later = key > query && self.visible[query].end == query + 1 && self.window != Some(1);
-        if !is_later && self.window.is_some_and(|window| query.abs_diff(key) >= window) { "too far" } else { "masked" }
-    }
-
     /// The width of the keys or of the values, whichever is more.
     pub fn dimensions(&self) -> usize {
         self.keys.ncols().max(self.values.ncols())
@@ -178,12 +170,12 @@ impl HeadTrace {
 
     /// Which output token this query predicts.
     pub fn output_position(&self, query: usize) -> Option<usize> {
-        self.gaps.iter().position(|gap| *gap == query).or_else(|| query.checked_sub(self.first_output?))
+        self.masked_positions.iter().position(|gap| *gap == query).or_else(|| query.checked_sub(self.first_output?))
     }
 
     /// The query that predicts this output token.
     pub fn query_for(&self, position: usize) -> Option<usize> {
-        self.gaps.get(position).copied().or_else(|| Some(self.first_output? + position))
+        self.masked_positions.get(position).copied().or_else(|| Some(self.first_output? + position))
     }
 
     /// The weights, with each row adding up to 1 again after the switches. A row that is left with nothing is all 0.
@@ -210,44 +202,8 @@ impl HeadTrace {
         self.interventions.contains(&Effect::Zero)
     }
 
-    /// Where the context is not the weighted sum: what was done to it.
-    pub fn context_change(&self) -> Option<&'static str> {
-        let patched = |effect: &Effect| match effect {
-            Effect::Patch(patch) => Some(if patch.is_mean { "set to its mean" } else { "patched" }),
-            _ => None,
-        };
-        self.is_muted().then_some("muted").or_else(|| self.interventions.iter().rev().find_map(patched))
-    }
-
     /// Whether a row stands for a token that is about to be written, and not for one that is there to ask.
     pub fn is_writing(&self) -> bool {
         self.id.attention.site == Site::Cross && self.first_output.is_some()
-    }
-
-    /// What a row's token is doing.
-    pub fn row_verb(&self) -> &'static str {
-        if self.is_writing() { "writing" } else { "asking" }
-    }
-
-    pub fn formula(&self) -> String {
-        let sum = match &self.rule {
-            ScoreRule::Dot => "q·k".into(),
-            ScoreRule::Linear { .. } => "φ(q)·φ(k)".into(),
-            ScoreRule::Additive { bias, tanh, .. } => {
-                format!("v·{}(q + k{})", if *tanh { "tanh" } else { "" }, if bias.is_some() { " + b" } else { "" })
-            }
-        };
-        let adjusted = |so_far, adjustment: &Adjustment| match adjustment {
-            Adjustment::Scale(d_k) => format!("{so_far} / √{d_k}"),
-            Adjustment::Gain(_) => format!("g × {so_far}"),
-            Adjustment::Bias => format!("{so_far} + bias"),
-            Adjustment::Temperature(temperature) if self.biases.is_some() => format!("({so_far}) / {temperature}"),
-            Adjustment::Temperature(temperature) => format!("{so_far} / {temperature}"),
-        };
-        let mut formula = format!("score = {}", self.adjustments.iter().fold(sum, adjusted));
-        formula.extend(self.rotation.as_ref().map(|_| ", both turned"));
-        formula.extend(self.is_linear().then_some(", φ = elu + 1"));
-        formula.extend(self.window.map(|window| format!(", window {window}")));
-        formula
     }
 }

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use nalgebra::DMatrix;
 
-pub use head::{Adjustment, HeadTrace, Rotation, ScoreRule, Switches};
+pub use head::{Adjustment, HeadTrace, ProjectionInput, Rotation, ScoreRule, Switches};
 
 use super::Rows;
 use crate::nn::{HeadId, Point};

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::inspect::{Checkpoint, Input, Patterns, check_fits, check_memory};
 use crate::nn::{Batch, Hook, Pass, Recording, Side, Site};
 use crate::tensor::{Buffers, Tape, Var, sum_of_squares};
-use crate::tokens::{Example, Id, Template};
+use crate::tokens::{Example, Id};
 
 impl Checkpoint {
     pub fn trace(&self, input: &Input, hooks: &[Hook], mode: TraceMode) -> Result<Trace> {
@@ -59,7 +59,7 @@ impl Checkpoint {
         trace.heads = self.copy_heads(&finished, &batch, &example, &trace);
         trace.points = finished.points_outside_attention();
         trace.example = example;
-        self.check_weights()?;
+        self.weights.check_unchanged()?;
         if !trace.is_finite() {
             return Err(self.not_finite());
         }
@@ -76,7 +76,7 @@ impl Checkpoint {
         trace.cut = answer.cut;
 
         let mut buffers = Buffers::default();
-        let mut tape = Tape::new(&[], &mut buffers);
+        let mut tape = Tape::new(self.weights.view(), &mut buffers);
         let rows = answer.logits[shown.clone()].iter().map(Vec::as_slice);
         let logits = tape.constant_rows(rows, self.model.output_size());
         let (_, probabilities) = tape.cross_entropy(logits, vec![0; shown.len()], 0.0);
@@ -92,13 +92,13 @@ impl Checkpoint {
     /// All of an answer, unless it is running text: then its first window, or a later position's own.
     fn traced_positions(&self, input: &Input, answer: &Generated, mode: TraceMode) -> Range<usize> {
         let count = answer.logits.len();
-        if self.tokenizer.template == Template::Continuation && mode != TraceMode::Generating {
+        if self.tokenizer.only_reads_input() && mode != TraceMode::Generating {
             // The text is only to be read. Its last token predicts the answer's first.
             return 0..count.min(1);
         }
         let Some(block) = self.tokenizer.block() else { return 0..count };
         let in_first_window = (block + 1).saturating_sub(input.example.source.len()).min(count);
-        let position = input.steering.position.min(count - 1);
+        let position = input.decoding_options.position.min(count - 1);
         if position < in_first_window { 0..in_first_window } else { position..position + 1 }
     }
 
@@ -106,7 +106,7 @@ impl Checkpoint {
         let (losses, probabilities) = pass.tape.cross_entropy(logits, batch.labels.clone(), 0.0);
         trace.probabilities = pass.tape.value(probabilities).to_nalgebra();
         trace.losses = pass.tape.value(losses).data().to_vec();
-        if mode == TraceMode::Gradients && self.stored.is_none() {
+        if mode == TraceMode::Gradients && !self.weights.view().are_frozen() {
             let tensors = &self.model.tensors;
             let gradients = trace.gradients.insert(vec![0.0; tensors.len]);
             pass.tape.backward_keeping(losses, 1.0 / batch.labels.len() as f32, gradients);
@@ -147,7 +147,7 @@ impl Checkpoint {
                 queries,
                 keys,
                 is_marker: key_ids.iter().map(|&id| self.tokenizer.is_marker(id as Id)).collect(),
-                gaps: batch.gaps.clone().unwrap_or_default(),
+                masked_positions: batch.masked_positions.clone().unwrap_or_default(),
                 patterns: Patterns::new(site, batch, 0, example, &self.tokenizer.markers),
                 first_output: (predicts && site != Site::Encoder).then(|| batch.first_labelled(0)),
             }

@@ -56,7 +56,7 @@ pub struct Contribution {
 pub type Activations = HashMap<Point, Arc<DMatrix<f32>>>;
 
 /// What one pass left to patch from.
-pub struct Recollection {
+pub struct ActivationCache {
     pub logit_difference: f32,
     activations: Activations,
 }
@@ -67,8 +67,8 @@ pub struct Explanation {
     pub row: usize,
     /// How many of that stack's positions bear on it.
     pub positions: usize,
-    pub own: Recollection,
-    pub other: Option<Recollection>,
+    pub own: ActivationCache,
+    pub other: Option<ActivationCache>,
     /// In the order they run. None without a residual stream.
     pub contributions: Vec<Contribution>,
 }
@@ -89,10 +89,10 @@ impl Checkpoint {
         check_memory(&self.model, self.tokenizer.longest([&subject.example]).max(subject.padding.to), 1.0)?;
         let mut buffers = Buffers::default();
         let batch = self.tokenizer.batch([&subject.example], subject.padding);
-        let row = batch
-            .gaps
-            .as_ref()
-            .map_or_else(|| batch.first_labelled(0) + subject.position, |gaps| gaps[subject.position]);
+        let row = batch.masked_positions.as_ref().map_or_else(
+            || batch.first_labelled(0) + subject.position,
+            |masked_positions| masked_positions[subject.position],
+        );
         let mut pass = self.pass(hooks, &mut buffers);
         let own = self.recollect(&mut pass, &batch, &subject);
         let contributions = match self.model.as_transformer() {
@@ -110,7 +110,7 @@ impl Checkpoint {
         if !std::iter::once(&own).chain(&other).all(|one| one.logit_difference.is_finite()) {
             return Err(self.not_finite());
         }
-        let positions = if batch.gaps.is_some() { batch.prefix.real[0] } else { row + 1 };
+        let positions = if batch.masked_positions.is_some() { batch.prefix.real[0] } else { row + 1 };
         Ok(Explanation { subject, row, positions, own, other, contributions })
     }
 
@@ -125,10 +125,10 @@ impl Checkpoint {
         self.recorded_activations(&pass)
     }
 
-    fn recollect(&self, pass: &mut Pass, batch: &Batch, subject: &Subject) -> Recollection {
+    fn recollect(&self, pass: &mut Pass, batch: &Batch, subject: &Subject) -> ActivationCache {
         pass.record(Recording::Everything);
         let logit_difference = self.logit_differences(pass, batch, subject)[0];
-        Recollection { logit_difference, activations: self.recorded_activations(pass) }
+        ActivationCache { logit_difference, activations: self.recorded_activations(pass) }
     }
 
     /// For each example of the batch. Only the rows that are asked about go through the output layer.

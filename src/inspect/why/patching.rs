@@ -2,7 +2,7 @@
 //!
 //! Each trial is one example of a batch, and the layers below the patch are not run again.
 
-use super::{Explanation, Recollection};
+use super::{ActivationCache, Explanation};
 use crate::inspect::Checkpoint;
 use crate::limits::MIB;
 use crate::nn::{Effect, HeadId, Hook, Patch, Point, Side, Site, Stage};
@@ -108,7 +108,7 @@ impl Checkpoint {
 }
 
 impl PatchPlace {
-    fn taken_from(&self, pass: &Recollection, example: Option<usize>) -> Hook {
+    fn taken_from(&self, pass: &ActivationCache, example: Option<usize>) -> Hook {
         let patch = Patch { example, position: self.position, ..Patch::from(&pass.activations[&self.point]) };
         Hook { point: self.point, head: self.head, effect: Effect::Patch(patch) }
     }

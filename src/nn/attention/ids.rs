@@ -4,17 +4,18 @@ use std::ops::Index;
 
 named! {
     /// Where attention happens.
-    Site { Encoder = "encoder", Decoder = "decoder", Cross = "cross" }
+    #[derive(Default)]
+    Site { #[default] Encoder = "encoder", Decoder = "decoder", Cross = "cross" }
 }
 
 /// One attention in a model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AttentionId {
     pub site: Site,
     pub layer: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct HeadId {
     pub attention: AttentionId,
     pub head: usize,
@@ -62,7 +63,7 @@ named! {
 }
 
 /// Something for each of the three.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Qkv<T> {
     pub query: T,
     pub key: T,

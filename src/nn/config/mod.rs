@@ -1,9 +1,11 @@
 //! What a model is, before it has any weights.
 
+mod layer;
 mod rnn;
 mod transformer;
 mod worked;
 
+pub use layer::SublayerPlan;
 pub use rnn::{Cell, RnnConfig, Wiring};
 pub use transformer::{
     Extras, FeedActivation, Norm, Normalization, Positions, RopeScaling, TransformerConfig, Weighting,
@@ -27,10 +29,6 @@ named! {
 }
 
 impl ModelConfig {
-    pub fn is_worked(&self) -> bool {
-        matches!(self, Self::Worked(_))
-    }
-
     pub fn is_decoder_only(&self) -> bool {
         matches!(self, Self::Transformer(config) if config.encoder_layers == 0)
     }
@@ -39,8 +37,9 @@ impl ModelConfig {
         matches!(self, Self::Transformer(config) if config.decoder_layers == 0)
     }
 
-    pub fn is_pretrained(&self) -> bool {
-        matches!(self, Self::Transformer(config) if config.extras.is_pretrained)
+    /// Its weights are only read, so a pass keeps nothing for a gradient.
+    pub fn is_frozen(&self) -> bool {
+        matches!(self, Self::Transformer(config) if config.extras.stored_bytes.is_some())
     }
 
     pub fn faults(&self) -> &[Fault] {

@@ -4,8 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Fault;
-use crate::nn::Side;
-use crate::tensor::{Activation, Mask};
+use crate::tensor::Activation;
 
 named! { Norm { Post = "post", Pre = "pre" } }
 named! { FeedActivation { Relu = "relu", Gelu = "gelu", Swiglu = "swiglu", Geglu = "geglu" } }
@@ -80,14 +79,12 @@ pub struct Extras {
     /// The encoder and the decoder have one table of embeddings.
     pub shares_embeddings: bool,
     /// The last features are divided by √d_model before the output layer, as T5's are.
-    pub shrinks_features: bool,
+    pub scales_output: bool,
     /// As in BERT: one of so many vectors says which text of a pair a token is in, and then the embeddings are normalised.
     pub segments: Option<usize>,
     /// As in BERT: one more layer and a norm come before the output layer.
     pub transforms_features: bool,
-    /// It is only run, and never trained.
-    pub is_pretrained: bool,
-    /// What its weights take, where they are not 32-bit numbers in memory.
+    /// What its weights take, where they are frozen in files.
     pub stored_bytes: Option<usize>,
 }
 
@@ -102,10 +99,9 @@ impl Default for Extras {
             feed_forward_bias: None,
             output_bias: None,
             shares_embeddings: false,
-            shrinks_features: false,
+            scales_output: false,
             segments: None,
             transforms_features: false,
-            is_pretrained: false,
             stored_bytes: None,
         }
     }
@@ -187,12 +183,6 @@ impl TransformerConfig {
 
     pub fn kv_heads(&self) -> usize {
         self.kv_heads.unwrap_or(self.heads)
-    }
-
-    /// Of self-attention.
-    pub fn mask(&self, side: Side) -> Mask {
-        let reach = self.window.map(|window| window - 1);
-        Mask { before: reach, after: if side == Side::Target && self.causal_mask { Some(0) } else { reach } }
     }
 
     pub fn d_k(&self) -> usize {

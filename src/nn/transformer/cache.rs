@@ -1,7 +1,7 @@
 //! The key and value cache. Under a causal mask a new token changes nothing before it, so only it is computed.
 
 use super::{AttentionInputs, Stack, Transformer};
-use crate::nn::{IncrementalDecoder, KeysAndValues, Memory, Pass, Sequences, Side};
+use crate::nn::{IncrementalDecoder, KeysAndValues, Memory, Pass, Sequences};
 use crate::tensor::{Grid, Layout, Span, Tape, Var};
 
 /// Each layer's keys and values. Every sequence has a slot of `room` rows in them.
@@ -82,7 +82,7 @@ impl IncrementalDecoder for CachedDecoder<'_> {
             let keys = self.cached_rows(self.rows[index]);
             grids.push(Grid { queries: new.spans[index], keys, unmasked: keys.len, first_query });
         }
-        let own = self.model.layout(grids, self.model.config.mask(Side::Target));
+        let own = self.model.layout(grids, self.stack.mask);
         let examples: Vec<usize> = self.rows.iter().map(|row| row.example).collect();
         let encoded = memory.map(|memory| (memory, self.model.cross_layout(&own, memory, &examples)));
         let inputs = AttentionInputs { spans: &new.spans, own, encoded, cache: Some(&self.cache) };

@@ -8,11 +8,10 @@
 
 use nalgebra::{DMatrix, RowDVector};
 
-use super::block::Residual;
 use super::sublayers::{MultiHeadAttention, Sublayer};
 use super::{Stack, Transformer};
 use crate::nn::layers::LayerNorm;
-use crate::nn::{HeadId, Linear, Norm, Pass, Point, Side, Stage};
+use crate::nn::{HeadId, Linear, Pass, Point, Side, Stage};
 use crate::tensor::{Param, Tape, Var};
 
 /// Something that writes to the residual stream.
@@ -42,14 +41,18 @@ impl Transformer {
         let embedding = recorded(pass, self.stream_before(stack.embedding.side, 0), row);
         let mut terms = Terms { bias: Vector::zeros(embedding.len()), parts: vec![(Part::Embedding, embedding)] };
         for (layer, block) in stack.blocks.iter().enumerate() {
-            for attention in std::iter::once(&block.self_attention).chain(&block.cross_attention) {
-                terms.add_heads(pass, &attention.sublayer, row);
-                terms.after(&pass.tape, attention);
-            }
-            if let Some(feed_forward) = &block.feed_forward {
-                let output = recorded(pass, Point::SublayerOutput(feed_forward.sublayer.id()), row);
-                terms.parts.push((Part::FeedForward(layer), output));
-                terms.after(&pass.tape, feed_forward);
+            for residual in &block.residuals {
+                match &residual.sublayer {
+                    Sublayer::Attention(attention) => terms.add_heads(pass, attention, row),
+                    Sublayer::FeedForward(_) => {
+                        terms
+                            .parts
+                            .push((Part::FeedForward(layer), recorded(pass, Point::SublayerOutput(residual.id), row)));
+                    }
+                }
+                if let Some(norm) = residual.sum_norm {
+                    terms.normalise(&pass.tape, norm);
+                }
             }
         }
         if let Some(norm) = stack.final_norm {
@@ -113,20 +116,18 @@ impl Transformer {
     }
 
     pub fn depth(&self, side: Side) -> usize {
-        [self.config.encoder_layers, self.config.decoder_layers][side]
+        self.config.depth(side)
     }
 
     pub fn stream_before(&self, side: Side, layer: usize) -> Point {
         let stack = [&self.encoder, &self.decoder][side].as_ref().expect("a stack with layers");
-        Point::ResidualBefore(stack.blocks[layer].self_attention.sublayer.id())
+        Point::ResidualBefore(stack.blocks[layer].residuals[0].id)
     }
 
     /// In the last stack.
     pub fn stream_after(&self, layer: usize) -> Point {
-        let block = &self.last_stack().blocks[layer];
-        let attention = block.cross_attention.as_ref().unwrap_or(&block.self_attention).sublayer.id();
-        let last = block.feed_forward.as_ref().map_or(attention, |residual| residual.sublayer.id());
-        Point::ResidualAfter(last)
+        let residuals = &self.last_stack().blocks[layer].residuals;
+        Point::ResidualAfter(residuals[residuals.len() - 1].id)
     }
 
     fn last_stack(&self) -> &Stack {
@@ -145,13 +146,6 @@ impl Terms {
             times(&mut pass.tape, &DMatrix::from_fn(attention.heads, joined.len(), own_columns), sublayer.output);
         self.parts.extend(attention.head_ids().map(|id| (Part::Head(id), outputs.row(id.head).into_owned())));
         self.add_constant(&pass.tape, sublayer.output.bias);
-    }
-
-    /// With the norm last, the whole stream goes through it after each sublayer.
-    fn after<S>(&mut self, tape: &Tape, residual: &Residual<S>) {
-        if residual.placement == Norm::Post {
-            self.normalise(tape, residual.norm);
-        }
     }
 
     fn normalise(&mut self, tape: &Tape, norm: LayerNorm) {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use super::layers::LayerNorm;
 use super::{
-    Attention, IncrementalDecoder, Linear, Memory, Network, Norm, Pass, Point, RelativePositions, Sequences, Side,
+    Attention, IncrementalDecoder, Linear, Memory, Network, Pass, Point, RelativePositions, Sequences, Side, Site,
     Tensors, TransformerConfig,
 };
 use crate::tensor::{Grid, Layout, Mask, Span, Var};
@@ -37,6 +37,8 @@ pub struct Transformer {
 struct Stack {
     embedding: Embedding,
     blocks: Vec<Block>,
+    /// Of its first self-attention. Later ones share that layout if they can.
+    mask: Mask,
     /// With the norm first in each block, the last block's output has not been normalised yet.
     final_norm: Option<LayerNorm>,
 }
@@ -70,9 +72,9 @@ impl Transformer {
 
     /// This stands in for `tril`. A grid is one example's queries × keys, here both its own tokens from position 0 on.
     /// Under a causal mask, query i sees keys 0..=i.
-    fn self_layout(&self, tokens: &Sequences, side: Side) -> Rc<Layout> {
+    fn self_layout(&self, tokens: &Sequences, stack: &Stack) -> Rc<Layout> {
         let grids = (0..tokens.len()).map(|example| tokens.seen_by(example, tokens.spans[example], 0));
-        self.layout(grids.collect(), self.config.mask(side))
+        self.layout(grids.collect(), stack.mask)
     }
 
     /// The same queries as `own`, with their examples' sources as keys.
@@ -90,18 +92,18 @@ impl Transformer {
 impl Network for Transformer {
     fn encode(&self, pass: &mut Pass, source: &Sequences) -> Option<Memory> {
         let encoder = self.encoder.as_ref()?;
-        let own = self.self_layout(source, Side::Source);
+        let own = self.self_layout(source, encoder);
         let inputs = AttentionInputs { spans: &source.spans, own, encoded: None, cache: None };
         let states = self.run(encoder, pass, source, &inputs);
         let states = pass.hook(Point::Memory, states);
-        let cross_attentions = self.decoder.iter().flat_map(|stack| &stack.blocks).filter_map(Block::cross_attention);
+        let cross_attentions = self.attentions().into_iter().filter(|attention| attention.id.site == Site::Cross);
         let keys_and_values = cross_attentions.map(|attention| attention.keys_and_values(pass, states)).collect();
         Some(Memory { source: source.clone(), keys_and_values, summary: None, states })
     }
 
     fn decode(&self, pass: &mut Pass, memory: Option<&Memory>, prefix: &Sequences, examples: &[usize]) -> Var {
         let Some(decoder) = &self.decoder else { return memory.expect("one stack or the other").states };
-        let own = self.self_layout(prefix, Side::Target);
+        let own = self.self_layout(prefix, decoder);
         let encoded = memory.map(|memory| (memory, self.cross_layout(&own, memory, examples)));
         let inputs = AttentionInputs { spans: &prefix.spans, own, encoded, cache: None };
         self.run(decoder, pass, prefix, &inputs)
@@ -157,12 +159,12 @@ impl Stack {
     fn new(config: &TransformerConfig, embedding: Embedding, tensors: &mut Tensors) -> Self {
         let side = embedding.side;
         let name = STACK_NAMES[side];
-        let depth = [config.encoder_layers, config.decoder_layers][side];
         let positions = RelativePositions::new(config, side, name, tensors);
         Self {
             embedding,
-            blocks: (0..depth).map(|layer| Block::new(config, side, layer, &positions, tensors)).collect(),
-            final_norm: (config.norm == Norm::Pre).then(|| LayerNorm::new(config, &format!("{name}.norm"), tensors)),
+            blocks: (0..config.depth(side)).map(|layer| Block::new(config, side, layer, &positions, tensors)).collect(),
+            mask: config.sublayers(side, 0)[0].mask,
+            final_norm: config.has_final_norm().then(|| LayerNorm::new(config, &format!("{name}.norm"), tensors)),
         }
     }
 }

@@ -39,6 +39,6 @@ impl OutputLayer {
             let linear = Linear::new(tensors, "transform", d_model, d_model);
             (linear, config.function(), LayerNorm::new(config, "transform_norm", tensors))
         });
-        Self { layer, scale: extras.shrinks_features.then(|| (d_model as f32).sqrt().recip()), transform }
+        Self { layer, scale: extras.scales_output.then(|| (d_model as f32).sqrt().recip()), transform }
     }
 }

@@ -3,46 +3,55 @@
 use super::AttentionInputs;
 use crate::nn::tensors::Init;
 use crate::nn::{
-    Attention, AttentionId, Linear, Pass, Point, Qkv, Role, Scoring, Side, Site, SublayerId, Tensors,
+    Attention, AttentionId, Linear, Pass, Point, Qkv, RelativePositions, Role, Scoring, Site, SublayerId, Tensors,
     TransformerConfig, Weighting,
 };
-use crate::tensor::{Activation, Var};
+use crate::tensor::{Activation, Mask, Var};
 
-pub trait Sublayer {
+#[expect(clippy::large_enum_variant, reason = "a model has only a few")]
+pub enum Sublayer {
+    Attention(MultiHeadAttention),
+    FeedForward(FeedForward),
+}
+
+impl Sublayer {
     /// [tokens, d_model] → [tokens, d_model]
-    fn forward(&self, pass: &mut Pass, x: Var, inputs: &AttentionInputs) -> Var;
-    fn id(&self) -> SublayerId;
+    pub fn forward(&self, pass: &mut Pass, x: Var, inputs: &AttentionInputs) -> Var {
+        match self {
+            Self::Attention(attention) => attention.forward(pass, x, inputs),
+            Self::FeedForward(network) => network.forward(pass, x),
+        }
+    }
 }
 
 pub struct MultiHeadAttention {
     pub attention: Attention,
+    mask: Mask,
     /// W_O
     pub output: Linear,
 }
 
-impl Sublayer for MultiHeadAttention {
+impl MultiHeadAttention {
     /// Vaswani et al. 2017, section 3.2.2: Concat(head₁, …, head_h) W_O.
     fn forward(&self, pass: &mut Pass, x: Var, inputs: &AttentionInputs) -> Var {
         let AttentionId { site, layer } = self.attention.id;
+        let own;
         let (keys_and_values, layout) = match &inputs.encoded {
             // Cross attention: they come from the encoder's output, and were projected when it ran.
             Some((memory, layout)) if site == Site::Cross => (memory.keys_and_values[layer], layout),
             // Self-attention: they come from x itself.
             _ => {
+                own = inputs.own.with_mask(self.mask);
                 let mut new = self.attention.keys_and_values(pass, x);
-                new.keys = self.attention.rotate(pass, Role::Key, new.keys, &inputs.own);
-                let all = inputs.cache.map_or(new, |cache| cache.extend(&mut pass.tape, layer, new, &inputs.own));
-                (all, &inputs.own)
+                new.keys = self.attention.rotate(pass, Role::Key, new.keys, &own);
+                let all = inputs.cache.map_or(new, |cache| cache.extend(&mut pass.tape, layer, new, &own));
+                (all, &own)
             }
         };
         let queries = self.attention.queries(pass, x); // [tokens, heads × d_k]
         let queries = self.attention.rotate(pass, Role::Query, queries, layout);
         let heads = self.attention.attend(pass, queries, keys_and_values, layout); // [tokens, heads × d_v]
         self.output.forward(&mut pass.tape, heads) // [tokens, d_model]
-    }
-
-    fn id(&self) -> SublayerId {
-        SublayerId::Attention(self.attention.id)
     }
 }
 
@@ -54,30 +63,43 @@ pub struct FeedForward {
     down: Linear,
 }
 
-impl Sublayer for FeedForward {
+impl FeedForward {
     /// Equation 2: max(0, x W₁ + b₁) W₂ + b₂, or the same with GELU.
     /// Gated, as in Shazeer 2020: (activation(x W_gate) × x W₁) W₂.
-    fn forward(&self, pass: &mut Pass, x: Var, _: &AttentionInputs) -> Var {
-        let wide = self.gate.unwrap_or(self.up).forward(&mut pass.tape, x); // [tokens, d_ff]
-        let mut hidden = pass.tape.activate(wide, self.activation);
-        if self.gate.is_some() {
-            let gated = self.up.forward(&mut pass.tape, x);
-            hidden = pass.tape.times(hidden, gated);
-        }
+    fn forward(&self, pass: &mut Pass, x: Var) -> Var {
+        // [tokens, d_ff]
+        let hidden = match self.gate {
+            None => self.activated(pass, self.up, x),
+            Some(gate) => {
+                let gate = self.activated(pass, gate, x);
+                let up = self.up.forward(&mut pass.tape, x);
+                pass.tape.times(gate, up)
+            }
+        };
         let hidden = pass.hook(Point::FeedForwardHidden(self.id), hidden);
-        if !self.activation.gradient_needs_input() {
-            pass.free(wide);
-        }
         self.down.forward(&mut pass.tape, hidden) // [tokens, d_model]
     }
 
-    fn id(&self) -> SublayerId {
-        self.id
+    fn activated(&self, pass: &mut Pass, layer: Linear, x: Var) -> Var {
+        let wide = layer.forward(&mut pass.tape, x);
+        let activated = pass.tape.activate(wide, self.activation);
+        if !self.activation.gradient_needs_input() {
+            pass.free(wide);
+        }
+        activated
     }
 }
 
 impl MultiHeadAttention {
-    pub fn new(config: &TransformerConfig, id: AttentionId, name: &str, tensors: &mut Tensors) -> Self {
+    pub fn new(
+        config: &TransformerConfig,
+        id: AttentionId,
+        mask: Mask,
+        positions: RelativePositions,
+        layer_name: &str,
+        tensors: &mut Tensors,
+    ) -> Self {
+        let name = format!("{layer_name}.{}", if id.site == Site::Cross { "multihead_attn" } else { "self_attn" });
         let query_width = config.heads * config.d_k();
         let key_width = config.kv_heads() * config.d_k();
         let value_width = config.kv_heads() * config.d_v();
@@ -101,21 +123,18 @@ impl MultiHeadAttention {
             Weighting::Softmax => Scoring::Dot { scaled: config.scale, gain: None },
             Weighting::Linear => Scoring::Linear,
         };
-        Self {
-            attention: Attention { id, heads: config.heads, projections, scoring, positions: Default::default() },
-            output,
-        }
+        Self { attention: Attention { id, heads: config.heads, projections, scoring, positions }, mask, output }
     }
 }
 
 impl FeedForward {
-    pub fn new(config: &TransformerConfig, side: Side, layer: usize, name: &str, tensors: &mut Tensors) -> Self {
+    pub fn new(config: &TransformerConfig, id: SublayerId, name: &str, tensors: &mut Tensors) -> Self {
         let bias = config.extras.feed_forward_bias.unwrap_or(config.bias);
         let mut linear = |part: &str, inputs, outputs| {
             Linear::with_bias_if(bias, tensors, &format!("{name}.{part}"), inputs, outputs)
         };
         Self {
-            id: SublayerId::FeedForward { side, layer },
+            id,
             up: linear("linear1", config.d_model, config.d_ff),
             gate: config.activation.is_gated().then(|| linear("gate", config.d_model, config.d_ff)),
             activation: config.function(),

@@ -47,6 +47,6 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
         ..base(settings, true)?
     };
     let vocabulary = settings.size(&["vocab_size"], 30_522)?;
-    let template = Template::Gaps { mask: None, separator: None };
+    let template = Template::MaskedLm { mask: None, separator: None };
     Ok(Blueprint { config, vocabulary, template, ends: Vec::new(), opening: None, names: NAMES, is_transposed: false })
 }

@@ -9,27 +9,13 @@ mod t5;
 
 use serde_json::{Map, Value};
 
+use super::blueprint::{Blueprint, Names};
 use super::settings::Settings;
 use super::weights::WeightFiles;
 use crate::error::{Error, Result};
 use crate::nn::{Extras, TransformerConfig};
 use crate::tensor::Activation;
-use crate::tokens::{Id, Template};
-
-/// The start of a tensor's name here, and in the file. `N` is a layer's number. In the file's, `+` joins tensors that
-/// are stacked, and `|` parts names to try in turn.
-type Names = &'static [(&'static str, &'static str)];
-
-pub struct Blueprint {
-    pub config: TransformerConfig,
-    pub vocabulary: usize,
-    pub template: Template,
-    pub ends: Vec<Id>,
-    pub opening: Option<Id>,
-    pub names: Names,
-    /// Its blocks' matrices are [inputs, outputs].
-    pub is_transposed: bool,
-}
+use crate::tokens::Template;
 
 pub fn read(settings: &Settings) -> Result<Blueprint> {
     let read = match settings.or("model_type", String::new())?.as_str() {
@@ -92,11 +78,11 @@ impl Blueprint {
         config.tie_embeddings = true;
         config.extras.transforms_features = false;
         config.extras.output_bias = Some(false);
-        self.template = Template::Gaps { mask: None, separator: None };
+        self.template = Template::MaskedLm { mask: None, separator: None };
     }
 
     pub fn predicts_tokens(&self) -> bool {
-        self.config.extras.transforms_features || !matches!(self.template, Template::Gaps { .. })
+        self.config.extras.transforms_features || !matches!(self.template, Template::MaskedLm { .. })
     }
 }
 
@@ -111,13 +97,7 @@ fn base(settings: &Settings, is_tied: bool) -> Result<TransformerConfig> {
 }
 
 fn extras(epsilon: f64, function: Activation) -> Extras {
-    Extras {
-        epsilon: epsilon as f32,
-        function: Some(function),
-        output_bias: Some(false),
-        is_pretrained: true,
-        ..Extras::default()
-    }
+    Extras { epsilon: epsilon as f32, function: Some(function), output_bias: Some(false), ..Extras::default() }
 }
 
 fn function(settings: &Settings, key: &str, default: &str) -> Result<Activation> {

@@ -73,7 +73,7 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
             last_bucket_from: settings.size(&["relative_attention_max_distance"], 128)?,
             shares_embeddings: true,
             // Before transformers 5, tying also meant this.
-            shrinks_features: settings.or("scale_decoder_outputs", base.tie_embeddings)?,
+            scales_output: settings.or("scale_decoder_outputs", base.tie_embeddings)?,
             ..extras(settings.positive("layer_norm_epsilon", 1e-6)?, function)
         },
         ..base

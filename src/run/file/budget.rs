@@ -16,7 +16,7 @@ pub struct Budget {
 }
 
 fn weight_bytes(branch: &Branch) -> usize {
-    if branch.pretrained().is_some() { 0 } else { size_of::<f32>() * branch.first().model.tensors.len }
+    if branch.saved_steps().is_some() { 0 } else { size_of::<f32>() * branch.first().model.tensors.len }
 }
 
 impl Budget {

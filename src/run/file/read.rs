@@ -69,12 +69,9 @@ pub fn load(path: &Path, history: History) -> Result<(Run, Vec<String>)> {
     let mut notices = find_moved_models(&mut files, folder_of(path))?;
     let variants: Vec<&str> = manifest.branches.iter().map(|saved| saved.variant.as_str()).collect();
     let plan = Plan::new(source, &manifest.settings, files, &variants)?;
-    for model in plan.pretrained() {
-        if manifest.fingerprints.get(&model.from).is_some_and(|saved| *saved != model.fingerprint()) {
-            notices.push(format!(
-                "{} has changed since this run was saved, so its numbers are not those of then",
-                model.from
-            ));
+    for (name, now) in plan.fingerprints() {
+        if manifest.fingerprints.get(&name).is_some_and(|saved| *saved != now) {
+            notices.push(format!("{name} has changed since this run was saved, so its numbers are not those of then"));
         }
     }
     archive.check((1..=limits::BRANCHES).contains(&manifest.branches.len()), "the number of branches is wrong")?;
@@ -207,8 +204,11 @@ impl ArchiveReader {
                 .filter(|owner| is_its_own(owner.first()))
                 .and_then(|owner| owner.first().start.clone()),
         };
-        let is_sound =
-            if setup.trains() { start.is_some() == saved.start.is_some() } else { start.is_none() && saved.steps == 0 };
+        let is_sound = if setup.can.train {
+            start.is_some() == saved.start.is_some()
+        } else {
+            start.is_none() && saved.steps == 0
+        };
         self.check(is_sound, "a branch has no starting weights")?;
         let start = start.or(setup.start.clone());
         let mut branch = Branch::new(saved.name.clone(), Arc::new(Setup { start, ..Setup::clone(setup) }));

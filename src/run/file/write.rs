@@ -65,7 +65,7 @@ fn write_archive(run: &Run, file: &mut QuietFile, budget: &Budget) -> io::Result
         files: plan.files.kept.keys().cloned().collect(),
         data: plan.files.rows.iter().map(|(keys, rows)| SavedRows::of(keys, rows)).collect(),
         models: plan.files.models.clone(),
-        fingerprints: plan.pretrained().map(|model| (model.from.clone(), model.fingerprint())).collect(),
+        fingerprints: plan.fingerprints(),
         branches: branches.collect::<io::Result<_>>()?,
         picked: run.picked.clone(),
         journal: run.journal.clone(),
@@ -140,10 +140,10 @@ impl<W: Write + Seek> ArchiveWriter<W> {
             return Err(io::Error::other(format!("a branch has more than {MOST_CHANGES} changes of settings")));
         }
         let same_start = |other: &Branch| (&other.first().variant, other.first().seed) == (&setup.variant, setup.seed);
-        let needs_start = setup.trains() && (!budget.is_lean || !setup.starts_from_seed());
+        let needs_start = setup.can.train && (!budget.is_lean || !setup.starts_from_seed());
         let start = branches.iter().position(same_start).filter(|_| needs_start);
         if start == Some(index) {
-            let weights = weights_file::write(&setup.model.tensors, &setup.starting_weights());
+            let weights = weights_file::write(&setup.model.tensors, setup.starting_weights().data());
             self.add_tensors(&entry(index, "start.safetensors"), weights)?;
         }
         self.add_record(branch, index)?;
@@ -170,7 +170,7 @@ impl<W: Write + Seek> ArchiveWriter<W> {
         let columns = columns.iter().map(|(name, values)| (*name, vec![values.len()], values.as_slice()));
         self.add_tensors(&entry(index, "figures.safetensors"), weights_file::write_arrays(columns))?;
         // A pretrained model is measured afresh: its files may have changed by then.
-        let evaluations = if branch.pretrained().is_some() { &[] } else { &record.evaluations[..] };
+        let evaluations = if branch.saved_steps().is_some() { &[] } else { &record.evaluations[..] };
         self.add(&entry(index, "evaluations.json"), &serde_json::to_vec(evaluations)?, EVALUATIONS_BYTES)
     }
 
@@ -190,7 +190,7 @@ impl<W: Write + Seek> ArchiveWriter<W> {
         for state in earlier.chain(branch.tip()) {
             let moments = state.moments.iter().flatten().filter(|_| !weights_only);
             for (part, numbers) in PARTS.into_iter().zip(std::iter::once(&*state.weights).chain(moments)) {
-                let bytes = weights_file::write(&branch.first().model.tensors, numbers);
+                let bytes = weights_file::write(&branch.first().model.tensors, numbers.data());
                 self.add_tensors(&keyframe_entry(index, state.step, part), bytes)?;
             }
             steps.push(state.step);

@@ -30,17 +30,23 @@ impl WorkedConfig {
         all
     }
 
-    /// The setting that changes one number of [`Self::matrices`].
-    /// It names only that number where it can, since a saved run keeps every one.
-    pub fn setting(
-        &self,
-        TypedNumber { matrix, row, column }: TypedNumber,
-        change: impl FnOnce(f32) -> f32,
-    ) -> Option<String> {
+    pub fn get(&self, TypedNumber { matrix, row, column }: TypedNumber) -> Option<f32> {
+        self.matrices().get(matrix)?.1.get(row)?.get(column).copied()
+    }
+
+    /// Returns the setting that does the same. It names only that number where it can, since a saved run keeps every one.
+    pub fn set(&mut self, TypedNumber { matrix, row, column }: TypedNumber, value: f32) -> Option<String> {
         let (key, mut rows) = self.matrices().into_iter().nth(matrix)?;
-        let value = change(*rows.get(row)?.get(column)?);
-        rows[row][column] = value;
+        *rows.get_mut(row)?.get_mut(column)? = value;
         let left_out = self.projections().contains(&(key, None));
+        match key {
+            "inputs" => self.inputs.clone_from(&rows),
+            "v" => self.v = rows.first().cloned(),
+            "memory" => self.memory = Some(rows.clone()),
+            "w_query" => self.w_query = Some(rows.clone()),
+            "w_key" => self.w_key = Some(rows.clone()),
+            _ => self.w_value = Some(rows.clone()),
+        }
         Some(match key {
             "v" => format!("model.v.{column}={value}"),
             _ if left_out => format!("model.{key}={rows:?}"),

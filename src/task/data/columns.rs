@@ -3,9 +3,8 @@
 use itertools::Itertools;
 
 use super::content::Content;
-use super::header::folded;
 use super::reading::Picked;
-use super::table::{Row, used_columns};
+use super::table::{Row, folded, used_columns};
 use crate::error::{Error, Result};
 use crate::nn::Side;
 use crate::scenario::{ColumnNames, ReadingKeys};

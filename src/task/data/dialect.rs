@@ -3,7 +3,7 @@
 use super::directives::Directives;
 use super::header::{TOP, usual_header};
 use super::reading::Dialect;
-use super::separated::{self, tight_quotes};
+use super::separated;
 use super::table::{Row, SAMPLE, Table, usual_width};
 use crate::error::{Error, Result};
 use crate::scenario::{ReadingKeys, Separator};
@@ -34,11 +34,9 @@ impl Sampled {
         let body = separated::body(table, skipped_lines);
         let byte = separator.byte().filter(|_| quotes != Some(false));
         let must_be_sound = quotes == Some(true) || matches!(byte, Some(b',' | b';'));
-        let (quoting, bad_quote) = match byte.map(|byte| tight_quotes(body, char::from(byte))) {
-            Some(Ok(_)) => (true, None),
-            Some(Err(offset)) if must_be_sound => {
-                (true, Some(skipped_lines + body[..offset].matches('\n').count() + 1))
-            }
+        let (quoting, bad_quote) = match byte.map(|byte| separated::bad_quote(body, byte)) {
+            Some(None) => (true, None),
+            Some(Some(line)) if must_be_sound => (true, Some(skipped_lines + line)),
             _ => (false, None),
         };
         let dialect = Dialect { separator, quoting, skipped_lines };

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::columns;
 use super::content::Content;
-use super::table::{Row, usual_width};
+use super::table::{Row, folded, usual_width};
 use crate::error::{Error, Result};
 use crate::scenario::ReadingKeys;
-use crate::text::{excerpt, tidy};
+use crate::text::excerpt;
 
 /// A header is looked for among this many rows.
 pub const TOP: usize = 10;
@@ -29,10 +29,6 @@ const FILLERS: &str = "text texts sentence sentences phrase phrases word words t
 /// Most two-letter codes are also words, so only these count, and only beside English.
 const LANGUAGE_CODES: [&str; 14] =
     ["fr", "de", "es", "ko", "ja", "zh", "ru", "pt", "nl", "fra", "deu", "spa", "kor", "jpn"];
-
-pub fn folded(cell: &str) -> String {
-    tidy(&cell[..cell.floor_char_boundary(256)]).to_lowercase()
-}
 
 fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(|letter: char| letter.is_whitespace() || "_-()#:".contains(letter)).filter(|word| !word.is_empty())

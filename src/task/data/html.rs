@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a fixed pattern")

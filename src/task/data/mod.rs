@@ -28,7 +28,7 @@ pub use unpack::gunzipped;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scenario::{ColumnNames, DataFile, Files, PairsSpec, ReadingKeys, Rows};
-use crate::text::{self, counted};
+use crate::text::counted;
 use table::Table;
 
 /// What a task trains on: the rows of its `file`, or else its `examples`.
@@ -94,5 +94,5 @@ fn in_step(name: String, names: [&String; 2], files: &mut Files) -> Result<Rows>
 }
 
 fn lines_of(name: &str, files: &mut Files) -> Result<String> {
-    text::decode(name, &gunzipped(name, &files.read(name, limits::DATA_BYTES)?)?)
+    crate::encoding::decode(name, &gunzipped(name, &files.read(name, limits::DATA_BYTES)?)?)
 }

@@ -1,7 +1,9 @@
 //! Cuts separated text into rows of cells.
 
 use std::borrow::Cow;
-use std::io::Cursor;
+use std::io::{Cursor, Read};
+
+use regex::Regex;
 
 use super::reading::Dialect;
 use super::table::{Row, Table};
@@ -20,25 +22,14 @@ pub fn rows<'a>(table: &'a Table, dialect: &'a Dialect) -> Box<dyn Iterator<Item
         let lines = body.split('\n').zip(dialect.skipped_lines.saturating_add(1)..);
         return Box::new(lines.map(|(text, line)| cut(text, line, &dialect.separator)).filter(|row| row.filled() > 0));
     };
-    let tight = dialect.quoting.then(|| tight_quotes(body, char::from(separator)).ok()).flatten();
-    let bytes: Cow<[u8]> = match tight {
-        Some(Cow::Owned(tight)) => tight.into_bytes().into(),
-        _ => body.as_bytes().into(),
-    };
-    let mut builder = csv::ReaderBuilder::new();
-    builder
-        .delimiter(separator)
-        .terminator(csv::Terminator::Any(b'\n'))
-        .quoting(dialect.quoting)
-        .has_headers(false)
-        .flexible(true);
-    let mut reader = builder.from_reader(Cursor::new(bytes));
+    let text = if dialect.quoting { without_padding(body, separator) } else { body.into() };
+    let mut reader = reader(Cursor::new(Text(text)), separator, dialect.quoting);
     let mut record = csv::StringRecord::new();
     let rows = std::iter::from_fn(move || {
         reader.read_record(&mut record).ok()?.then_some(())?;
         // A record's position is where the reader stood before it passed any empty lines.
         let (line, byte) = record.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
-        let empty_lines = reader.get_ref().get_ref()[byte..].iter().take_while(|byte| **byte == b'\n').count();
+        let empty_lines = reader.get_ref().get_ref().as_ref()[byte..].iter().take_while(|byte| **byte == b'\n').count();
         Some(Row::new(dialect.skipped_lines + line + empty_lines, &record))
     });
     Box::new(rows.filter(|row| row.filled() > 0))
@@ -56,36 +47,42 @@ pub fn cut(text: &str, line: usize, separator: &Separator) -> Row {
     }
 }
 
-/// Checks that each field that opens with a quote is well formed, and removes spaces before such a quote.
-/// The error is the offset of the first that is not. The csv crate would read on in silence.
-pub fn tight_quotes(text: &str, separator: char) -> Result<Cow<'_, str>, usize> {
-    let is_padding = |letter: char| letter == ' ' && separator != ' ';
-    let mut at = 0;
-    let mut copied = 0;
-    let mut tight = String::new();
-    while at < text.len()
-        && let Some(next) = text[at..].find('"')
-    {
-        let open = at + next;
-        let field_start = text[..open].trim_end_matches(is_padding).len();
-        at = open + 1;
-        if field_start > 0 && !text[..field_start].ends_with([separator, '\n']) {
-            continue;
-        }
-        loop {
-            at += text[at..].find('"').ok_or(open)? + 1;
-            if !text[at..].starts_with('"') {
-                break;
-            }
-            at += 1;
-        }
-        if text[at..].trim_start_matches(is_padding).starts_with(|after| after != separator && after != '\n') {
-            return Err(open);
-        }
-        if field_start < open {
-            tight.push_str(&text[copied..field_start]);
-            copied = open;
-        }
+struct Text<'a>(Cow<'a, str>);
+
+impl AsRef<[u8]> for Text<'_> {
+    fn as_ref(&self) -> &[u8] {
+        self.0.as_bytes()
     }
-    Ok(if copied == 0 { text.into() } else { (tight + &text[copied..]).into() })
+}
+
+fn reader<R: Read>(bytes: R, separator: u8, quoting: bool) -> csv::Reader<R> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).terminator(csv::Terminator::Any(b'\n')).quoting(quoting);
+    builder.has_headers(false).flexible(true).from_reader(bytes)
+}
+
+/// People type `a, "b, c"`, and the csv crate takes a quote for text unless it opens its field.
+fn without_padding(text: &str, separator: u8) -> Cow<'_, str> {
+    if separator == b' ' || !(text.contains(" \"") || text.contains("\" ")) {
+        return text.into();
+    }
+    let padded = Regex::new(&format!(r#"(^|[\n\x{separator:02X}]) *("(?:[^"]|"")*") *"#)).expect("a fixed pattern");
+    padded.replace_all(text, "$1$2")
+}
+
+/// The line of the first row that is not spelled as its fields would be written. The csv crate reads on past a quote
+/// that does not close as it should, in silence.
+pub fn bad_quote(text: &str, separator: u8) -> Option<usize> {
+    let text = without_padding(Some(text).filter(|text| text.contains('"'))?, separator);
+    let mut records = reader(text.as_bytes(), separator, true).into_records().flatten();
+    records.find_map(|record| {
+        let row = text[record.position()?.byte() as usize..].trim_start_matches('\n');
+        let after = |rest: &'_ str, field: &str| {
+            let written =
+                if rest.starts_with('"') { format!("\"{}\"", field.replace('"', "\"\"")) } else { field.into() };
+            rest.starts_with(&written).then(|| (written.len() + 1).min(rest.len()))
+        };
+        let end = record.iter().try_fold(0, |at, field| Some(at + after(&row[at..], field)?));
+        end.is_none().then(|| text[..text.len() - row.len()].matches('\n').count() + 1)
+    })
 }

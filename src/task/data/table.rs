@@ -5,7 +5,7 @@ use super::workbook::{self, Sheet};
 use crate::error::{Error, Location, Result};
 use crate::limits;
 use crate::scenario::Files;
-use crate::text::{self, counted, grouped};
+use crate::text::{counted, grouped, tidy};
 
 /// Later cells of a row are not looked at.
 pub const MOST_COLUMNS: usize = workbook::MOST_COLUMNS;
@@ -29,7 +29,7 @@ impl<'a> Table<'a> {
             let (sheet, notice) = workbook::data_sheet(name, &bytes)?;
             return Ok(Self { name, text: String::new(), sheet: Some(sheet), notices: Vec::from_iter(notice) });
         }
-        Ok(Self { name, text: text::decode(name, &bytes)?, sheet: None, notices: Vec::new() })
+        Ok(Self { name, text: crate::encoding::decode(name, &bytes)?, sheet: None, notices: Vec::new() })
     }
 
     /// None unless it is a workbook.
@@ -122,4 +122,9 @@ impl LeftOut {
         (self.count > 0)
             .then(|| format!("left out {} {why} (the first is {unit} {})", counted(self.count, "row"), self.first))
     }
+}
+
+/// As names are compared.
+pub fn folded(cell: &str) -> String {
+    tidy(&cell[..cell.floor_char_boundary(256)]).to_lowercase()
 }

@@ -118,7 +118,7 @@ impl Dates {
         let mut example =
             Example { source: Vec::with_capacity(32), target: Vec::with_capacity(10), links: Vec::with_capacity(64) };
         let mut fields = Vec::with_capacity(32);
-        let [source, target] = &tokenizer.vocabularies;
+        let [source, target] = &tokenizer.learned().vocabularies;
         spell(format, date, |token, field| {
             example.source.push(source.id(token));
             fields.push(field);

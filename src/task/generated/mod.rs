@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Held, Longest, Supply, TRAINING_SAMPLE, Task};
+use super::{Longest, Supply, TRAINING_SAMPLE, Task, ValidationExample};
 use crate::error::{Error, Result};
 use crate::nn::Side;
 use crate::scenario::{Probe, TaskSpec};
@@ -88,7 +88,7 @@ impl Endless {
     }
 
     /// At most a fifth of the distinct sources, and of those of each length, so that training keeps the rest.
-    fn hold_out(&self, wanted: usize) -> Vec<Held> {
+    fn hold_out(&self, wanted: usize) -> Vec<ValidationExample> {
         let mut generator = stream(self.seed, Purpose::Validation, &[]);
         let mut found = Distinct::default();
         let mut since_new = 0;
@@ -103,7 +103,7 @@ impl Endless {
             *of_length.entry(source.len()).or_default() += 1;
         }
         let mut tried: HashMap<usize, usize> = HashMap::new();
-        let has_room = |held: &Held| {
+        let has_room = |held: &ValidationExample| {
             let length = held.example.source.len();
             let count = tried.entry(length).or_default();
             *count += 1;
@@ -114,17 +114,17 @@ impl Endless {
     }
 
     /// Keeps the training set, and returns the rest. That holds the probes.
-    fn split_table(&mut self, mut table: Vec<Example>, share: f64, probes: &[Vec<Id>]) -> Vec<Held> {
+    fn split_table(&mut self, mut table: Vec<Example>, share: f64, probes: &[Vec<Id>]) -> Vec<ValidationExample> {
         shuffle(&mut stream(self.seed, Purpose::Validation, &[]), &mut table);
         table.sort_by_key(|example| !probes.contains(&example.source));
         let probed = table.partition_point(|example| probes.contains(&example.source));
         let count = ((share * table.len() as f64).round() as usize).max(if share > 0.0 { probed.max(1) } else { 0 });
         self.listed = table.split_off(count.min(table.len() - 1));
         self.fixed_size = Some(self.listed.len());
-        table.into_iter().map(|example| Held { answers: vec![example.target.clone()], example }).collect()
+        table.into_iter().map(|example| ValidationExample { answers: vec![example.target.clone()], example }).collect()
     }
 
-    fn training_sample(&self) -> Vec<Held> {
+    fn training_sample(&self) -> Vec<ValidationExample> {
         let mut found = Distinct::default();
         for place in 0..self.fixed_size.unwrap_or(0).min(TRAINING_SAMPLE) {
             found.add(self.fixed_example(place));
@@ -132,7 +132,7 @@ impl Endless {
         self.with_every_answer(found.0.into_values().collect())
     }
 
-    fn with_every_answer(&self, mut held: Vec<Held>) -> Vec<Held> {
+    fn with_every_answer(&self, mut held: Vec<ValidationExample>) -> Vec<ValidationExample> {
         for held in held.iter_mut().filter(|_| self.maker.is_ambiguous()) {
             for right in self.solve(&held.example.source) {
                 if !held.answers.contains(&right.target) {
@@ -146,14 +146,14 @@ impl Endless {
 
 /// Examples by source, each with every target seen for it.
 #[derive(Default)]
-struct Distinct(IndexMap<Vec<Id>, Held>);
+struct Distinct(IndexMap<Vec<Id>, ValidationExample>);
 
 impl Distinct {
     /// Whether its source is new.
     fn add(&mut self, example: Example) -> bool {
         let before = self.0.len();
         let target = example.target.clone();
-        let held = self.0.entry(example.source.clone()).or_insert(Held { example, answers: Vec::new() });
+        let held = self.0.entry(example.source.clone()).or_insert(ValidationExample { example, answers: Vec::new() });
         if held.answers.len() < 64 && !held.answers.contains(&target) {
             held.answers.push(target);
         }

@@ -15,9 +15,9 @@ pub struct Modular(pub ModularSpec);
 
 impl Modular {
     fn sum(&self, a: usize, b: usize, tokenizer: &Tokenizer) -> Example {
-        let source =
-            [a.to_string(), "+".into(), b.to_string()].map(|token| tokenizer.vocabularies[Side::Source].id(&token));
-        let target = tokenizer.vocabularies[Side::Target].id(&((a + b) % self.0.modulus).to_string());
+        let source = [a.to_string(), "+".into(), b.to_string()]
+            .map(|token| tokenizer.learned().vocabularies[Side::Source].id(&token));
+        let target = tokenizer.learned().vocabularies[Side::Target].id(&((a + b) % self.0.modulus).to_string());
         Example { source: source.into(), target: vec![target], links: vec![(0, 0), (0, 2)] }
     }
 }

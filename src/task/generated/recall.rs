@@ -52,7 +52,8 @@ impl Maker for Recall {
         // No name is asked twice until all have been.
         shuffle(generator, &mut names);
         tokens.extend(names.iter().cycle().take(self.0.questions).map(|name| format!("{name}?")));
-        let source: Vec<Id> = tokens.iter().map(|token| tokenizer.vocabularies[Side::Source].id(token)).collect();
+        let source: Vec<Id> =
+            tokens.iter().map(|token| tokenizer.learned().vocabularies[Side::Source].id(token)).collect();
         self.solve(&source, tokenizer).pop()
     }
 
@@ -67,7 +68,7 @@ impl Maker for Recall {
                 return Vec::new();
             };
             example.links.push((example.target.len() as u16, at as u16));
-            example.target.push(tokenizer.vocabularies[Side::Target].id(&value));
+            example.target.push(tokenizer.learned().vocabularies[Side::Target].id(&value));
         }
         if example.target.is_empty() { Vec::new() } else { vec![example] }
     }

@@ -69,7 +69,7 @@ impl Maker for Symbols {
         let symbol = |_| {
             let place = below(generator, pool.len());
             let index = if self.spec.distinct { pool.swap_remove(place) } else { place };
-            tokenizer.vocabularies[Side::Source].id(&ALPHABET[index..=index])
+            tokenizer.learned().vocabularies[Side::Source].id(&ALPHABET[index..=index])
         };
         Some(self.answer((0..len).map(symbol).collect()))
     }

@@ -6,9 +6,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::data::{self, LeftOut};
-use super::{Held, Longest, Supply, Task};
+use super::{Longest, Supply, Task, ValidationExample};
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::nn::Side;
+use crate::pretrained::Pretrained;
 use crate::scenario::{Files, Probe, Rows, TaskSpec};
 use crate::text::composed;
 use crate::tokens::{Example, Id, PublishedTokenizer, Template, Tokenizer};
@@ -16,7 +18,7 @@ use crate::tokens::{Example, Id, PublishedTokenizer, Template, Tokenizer};
 /// Of a scenario's file. A large model would keep the screen waiting for more.
 const MOST_MEASURED: usize = 100;
 /// BERT fills in one token of so many.
-const GAP_EVERY: usize = 12;
+const MASK_EVERY: usize = 12;
 const PROBES: usize = 4;
 
 /// What reading needs to know of a pretrained model.
@@ -50,6 +52,11 @@ struct Troubles {
 }
 
 impl Reader {
+    pub fn of(model: &Pretrained) -> Self {
+        let room = model.model.config.position_limit().unwrap_or(usize::MAX).min(limits::POSITIONS);
+        Self { tokenizer: model.tokenizer.clone(), opening: model.opening, room, length: model.length.min(room) }
+    }
+
     pub fn task(&self, spec: Option<&TaskSpec>, files: &mut Files) -> Result<Task> {
         let Some((spec, pairs)) = spec.zip(spec.and_then(TaskSpec::pairs)) else { return Ok(self.built_in()) };
         let is_text = matches!(spec, TaskSpec::Text(_));
@@ -63,7 +70,7 @@ impl Reader {
     }
 
     fn codec(&self) -> &PublishedTokenizer {
-        self.tokenizer.published.as_ref().expect("a pretrained model has its own tokenizer")
+        self.tokenizer.codec_as().expect("a pretrained model has its own tokenizer")
     }
 
     pub fn task_of(&self, sets: &[Arc<Rows>], is_text: bool, extent: Extent) -> Result<Task> {
@@ -127,7 +134,7 @@ impl Reader {
         Ok([empty.describe("with an empty side", "line"), unfit, glued, cut].into_iter().flatten().collect())
     }
 
-    fn with(&self, validation: Vec<Held>, first_rows: Vec<[String; 2]>) -> Task {
+    fn with(&self, validation: Vec<ValidationExample>, first_rows: Vec<[String; 2]>) -> Task {
         let lengths = validation.iter().map(|held| [held.example.source.len(), held.example.target.len()]);
         Task {
             longest: lengths.fold(Longest::default(), Longest::including),
@@ -153,8 +160,8 @@ impl Reader {
         if length > self.room {
             return Err(Error::new(format!("it has {length} tokens, and the limit is {}", self.room)));
         }
-        if self.tokenizer.fills_gaps() && self.tokenizer.label_count(&example) != example.target.len() {
-            let mask = self.tokenizer.mask_token().ok_or_else(|| self.tokenizer.no_gap())?;
+        if self.tokenizer.predicts_masked() && self.tokenizer.label_count(&example) != example.target.len() {
+            let mask = self.tokenizer.mask_token().ok_or_else(|| self.tokenizer.nothing_masked())?;
             return Err(Error::new(format!("its target does not have one token for each {mask}")));
         }
         if example.source.is_empty() || example.target.is_empty() {
@@ -166,9 +173,9 @@ impl Reader {
     /// They lie end to end. A decoder predicts every token but the text's first, once; BERT reads each window between
     /// its markers.
     fn windows(&self, ids: &[Id], window: usize) -> Vec<Example> {
-        if self.tokenizer.fills_gaps() {
+        if self.tokenizer.predicts_masked() {
             let size = window.saturating_sub(self.framed(&[]).len()).max(1);
-            return ids.chunks(size).map(|stretch| self.with_gaps(self.framed(stretch))).collect();
+            return ids.chunks(size).map(|stretch| self.with_masks(self.framed(stretch))).collect();
         }
         let ids = self.framed(ids);
         let starts = (0..ids.len().saturating_sub(1)).step_by(window);
@@ -179,11 +186,11 @@ impl Reader {
         self.codec().framed(ids)
     }
 
-    fn with_gaps(&self, mut source: Vec<Id>) -> Example {
+    fn with_masks(&self, mut source: Vec<Id>) -> Example {
         let mut target = Vec::new();
-        if let Template::Gaps { mask: Some(mask), .. } = self.tokenizer.template {
+        if let Template::MaskedLm { mask: Some(mask), .. } = self.tokenizer.template {
             let words = source.iter_mut().rev().filter(|id| !self.tokenizer.is_marker(**id) || **id == mask);
-            for (_, id) in words.enumerate().filter(|(from_end, id)| from_end % GAP_EVERY == 1 || **id == mask) {
+            for (_, id) in words.enumerate().filter(|(from_end, id)| from_end % MASK_EVERY == 1 || **id == mask) {
                 target.insert(0, std::mem::replace(id, mask));
             }
         }
@@ -191,8 +198,8 @@ impl Reader {
     }
 
     /// A decoder's stop before their last word, and leave it room to go on.
-    pub(super) fn probes(&self, validation: &[Held]) -> Vec<Probe> {
-        let text = |Held { example, .. }: &Held| {
+    pub(super) fn probes(&self, validation: &[ValidationExample]) -> Vec<Probe> {
+        let text = |ValidationExample { example, .. }: &ValidationExample| {
             let Example { source, target, .. } = example;
             if self.tokenizer.template != Template::Continuation || source.len() > 1 {
                 return self.tokenizer.source_text(example);
@@ -205,8 +212,9 @@ impl Reader {
 }
 
 /// The first pair with each source gets all that source's targets as its right answers.
-fn with_answers(examples: Vec<Example>, is_text: bool) -> Vec<Held> {
-    let mut held: Vec<Held> = examples.into_iter().map(|example| Held { example, answers: Vec::new() }).collect();
+fn with_answers(examples: Vec<Example>, is_text: bool) -> Vec<ValidationExample> {
+    let mut held: Vec<ValidationExample> =
+        examples.into_iter().map(|example| ValidationExample { example, answers: Vec::new() }).collect();
     let mut first = HashMap::new();
     for index in (0..held.len()).filter(|_| !is_text) {
         let Example { source, target, .. } = held[index].example.clone();

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::nn::Side;
-use crate::task::{Held, Task};
+use crate::task::{Task, ValidationExample};
 use crate::tensor::random::{Purpose, below, stream};
 use crate::tokens::{Example, Id, Template};
 
@@ -53,7 +53,7 @@ impl Reader {
         let sentences: Vec<Example> = rows.iter().flat_map(examples).collect();
         let random = sentences.len()..sentences.len() + RANDOM_EXAMPLES;
         let all = sentences.into_iter().chain((0..RANDOM_EXAMPLES).map(|number| self.repeated_random(number)));
-        let validation = all.map(|example| Held { example, answers: Vec::new() }).collect();
+        let validation = all.map(|example| ValidationExample { example, answers: Vec::new() }).collect();
         Task { random, ..self.with(validation, rows[..3].to_vec()) }
     }
 
@@ -61,14 +61,14 @@ impl Reader {
     fn repeated_random(&self, number: usize) -> Example {
         let mut generator = stream(0, Purpose::Validation, &[number]);
         let size = self.tokenizer.sizes()[Side::Source];
-        let is_plain = |id: &Id| !self.tokenizer.is_marker(*id) && !self.tokenizer.is_gap(*id);
+        let is_plain = |id: &Id| !self.tokenizer.is_marker(*id) && !self.tokenizer.is_mask_token(*id);
         let drawn = (0..20 * RANDOM_TOKENS).map(|_| below(&mut generator, size) as Id).filter(is_plain);
         let count = RANDOM_TOKENS.min(self.room.saturating_sub(self.framed(&[]).len()) / 2);
         let twice = drawn.take(count).collect::<Vec<_>>().repeat(2);
         let mut source = self.framed(&twice);
         source.resize(source.len().max(1), 0);
         let target = match self.tokenizer.template {
-            Template::Gaps { .. } => Vec::new(),
+            Template::MaskedLm { .. } => Vec::new(),
             Template::Translation { .. } => twice,
             _ => source.split_off(1),
         };

@@ -2,7 +2,7 @@
 
 use super::lanes::splat;
 use super::rows::sum;
-use crate::tensor::{Matrix, NormRule};
+use crate::tensor::Matrix;
 
 pub fn forward(x: &Matrix, rule: NormRule, gain: &[f32], bias: Option<&[f32]>, moments: &mut Matrix, y: &mut Matrix) {
     let cols = x.cols();
@@ -62,4 +62,11 @@ pub fn backward(
             at.store(dx, (at.load(dy) * at.load(gain) - plain - (at.load(x) - mean) * along) * inverse);
         });
     });
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NormRule {
+    /// Subtracts the mean.
+    pub centres: bool,
+    pub epsilon: f32,
 }

@@ -3,7 +3,19 @@
 use pulp::Simd;
 
 use super::lanes::{Lanes, WIDEST, Window, width};
-use crate::tensor::Precision;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Precision {
+    F32,
+    F16,
+    Bf16,
+}
+
+impl Precision {
+    pub fn bytes(self) -> usize {
+        if self == Self::F32 { 4 } else { 2 }
+    }
+}
 
 /// One way of storing a number.
 pub trait Encoding: Copy {

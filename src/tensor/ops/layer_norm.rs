@@ -1,16 +1,9 @@
 //! Ba et al. 2016: y = g x̂ + b, where x̂ = (x − mean) / √(variance + ε) within each row.
 //! Zhang and Sennrich 2019, RMS norm: the same, with the mean taken as 0.
 
-use crate::tensor::kernels::layer_norm::{backward, forward};
+use crate::tensor::kernels::layer_norm::{NormRule, backward, forward};
 use crate::tensor::kernels::rows::add_column_sums;
 use crate::tensor::{Param, Tape, Var};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct NormRule {
-    /// Subtracts the mean.
-    pub centres: bool,
-    pub epsilon: f32,
-}
 
 impl Tape<'_> {
     pub fn layer_norm(&mut self, x: Var, rule: NormRule, gain: Param, bias: Option<Param>) -> Var {

@@ -26,5 +26,4 @@ mod weighted_sum;
 pub use activation::Activation;
 pub use additive_scores::Squash;
 pub use intervene::RowRule;
-pub use layer_norm::NormRule;
 pub use linear::Recurrent;

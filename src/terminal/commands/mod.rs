@@ -6,11 +6,13 @@ mod table;
 pub use arguments::ARROW;
 pub use table::TABLE;
 
+use itertools::Itertools;
+
 use super::action::Action;
 use crate::error::{Error, Result};
-use crate::ui::ViewName;
 use crate::ui::overlay::HelpLine;
 use crate::ui::views::{ViewAction, ViewCommand};
+use crate::ui::{Hint, ViewName};
 
 /// Gets the argument as it was typed.
 type MakeAction = Box<dyn Fn(&str) -> Result<Action> + Send + Sync>;
@@ -103,4 +105,30 @@ pub fn help() -> Vec<HelpLine> {
         }));
     }
     lines
+}
+
+/// The keys of what is on screen, and the few that work everywhere. It fits 80×24.
+pub fn first_help(heading: &'static str, own: &[Hint]) -> Vec<HelpLine> {
+    const MOST_OWN: usize = 10;
+    const EVERYWHERE: [Hint; 10] = [
+        ("Space", "play or pause"),
+        (", .", "one step back, or on"),
+        ("n p", "the next slide, or the one before"),
+        ("1–7", "the views"),
+        ("d", "the same, drawn another way"),
+        ("/", "an input of your own"),
+        ("i", "what a word means"),
+        (":", "any command, by its name"),
+        ("0", "the library"),
+        ("q", "quit"),
+    ];
+    let own =
+        own.iter().filter(|(keys, _)| EVERYWHERE.iter().all(|(common, _)| common != keys)).unique_by(|(keys, _)| keys);
+    let line = |&(keys, does): &Hint| HelpLine { keys, name: does, does };
+    let title = |name| [HelpLine { keys: "", name, does: "" }].into_iter();
+    title(heading)
+        .chain(own.take(MOST_OWN).map(line))
+        .chain(title("Everywhere"))
+        .chain(EVERYWHERE.iter().map(line))
+        .collect()
 }

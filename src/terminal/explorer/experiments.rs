@@ -4,28 +4,19 @@ use std::sync::Arc;
 
 use super::Explorer;
 use crate::error::{Error, Result};
-use crate::inspect::HeadTrace;
-use crate::scenario::{Document, Intervention, InterventionKind, Selector, ShortOr, Source, TypedNumber};
-use crate::terminal::action::{Aftermath, Experiment, PromptKind};
+use crate::scenario::{Document, Intervention, InterventionKind, Selector, Source, TypedNumber};
+use crate::terminal::action::{Experiment, Outcome, PromptKind};
 use crate::train::matching_heads;
 use crate::ui::views::scores::Depth;
 
-fn selector_of(head: &HeadTrace) -> Selector {
-    Selector {
-        site: Some(head.id.attention.site),
-        layer: Some(head.id.attention.layer),
-        head: Some(ShortOr::Short(head.id.head)),
-    }
-}
-
 impl Explorer {
-    pub(super) fn experiment(&mut self, experiment: Experiment) -> Result<Aftermath> {
+    pub(super) fn experiment(&mut self, experiment: Experiment) -> Result<Outcome> {
         match experiment {
-            Experiment::Intervene(kind, value) => return self.intervene(kind, value).map(Aftermath::from),
-            Experiment::Patch(text) => return self.patch(text).map(Aftermath::from),
-            Experiment::InterveneAsWritten(text) => return self.intervene_as_written(&text).map(Aftermath::from),
-            Experiment::Restore => self.interventions.clear(),
-            Experiment::AskFork => return Ok(Aftermath::prompt(PromptKind::Fork, &self.suggested_fork()?)),
+            Experiment::Intervene(kind, value) => return self.intervene(kind, value).map(Outcome::from),
+            Experiment::Patch(text) => return self.patch(text).map(Outcome::from),
+            Experiment::InterveneAsWritten(text) => return self.intervene_as_written(&text).map(Outcome::from),
+            Experiment::Restore => self.followed.interventions.clear(),
+            Experiment::AskFork => return Ok(Outcome::prompt(PromptKind::Fork, &self.suggested_fork()?)),
             Experiment::Fork(settings) => self.link.ask(move |controller| controller.fork(&settings)),
             Experiment::SetNumber(number) => self.edit_number(self.ui.views.scores.number, move |_| number),
             Experiment::AddToNumber(amount) => self.edit_number(self.ui.views.scores.number, move |now| now + amount),
@@ -36,7 +27,7 @@ impl Explorer {
                 self.edit_number(number, move |now| now + amount);
             }
         }
-        Ok(Aftermath::Nothing)
+        Ok(Outcome::Nothing)
     }
 
     /// Whether one of a worked example's numbers is selected.
@@ -51,46 +42,45 @@ impl Explorer {
     /// The controller applies it to the number as it is by then, so that quick presses add up.
     fn edit_number(&mut self, at: TypedNumber, change: impl FnOnce(f32) -> f32 + Send + 'static) {
         let branch = self.ui.selection.branch;
-        self.link.ask(move |controller| controller.edit(branch, at, change).map(|()| String::new()));
+        self.link.ask(move |controller| controller.edit(branch, at, change));
     }
 
     /// A slide's text is about the query where the file has it.
     pub(super) fn put_query_back(&mut self) {
         for (branch, at, amount) in std::mem::take(&mut self.moves) {
-            self.link.ask(move |controller| controller.edit(branch, at, |now| now - amount).map(|()| String::new()));
+            self.link.ask(move |controller| controller.edit(branch, at, |now| now - amount));
         }
     }
 
     /// To train with the interventions made here, or else with another learning rate.
     fn suggested_fork(&self) -> Result<String> {
         let setup = &self.snapshot.inspection.setup;
-        if setup.is_worked() {
+        if setup.can.edit_numbers {
             return Err(Error::new("a worked example has only its own numbers: e edits them"));
         }
         setup.check_trains("it cannot be forked")?;
-        if self.interventions.is_empty() {
+        if self.followed.interventions.is_empty() {
             return Ok(format!("train.learning_rate={}", setup.scenario.train.learning_rate));
         }
-        let trained = self.interventions.iter().map(|one| Intervention { training: true, ..one.clone() });
+        let trained = self.followed.interventions.iter().map(|one| Intervention { training: true, ..one.clone() });
         let all: Vec<String> =
             setup.scenario.interventions.iter().cloned().chain(trained).map(|one| one.to_yaml()).collect();
         Ok(format!("interventions=[{}]", all.join(", ")))
     }
 
+    fn selected_head(&self) -> Result<&crate::inspect::HeadTrace> {
+        self.ui.selection.head_in(&self.snapshot.inspection.trace).ok_or_else(|| Error::new("there is no head here"))
+    }
+
     /// On the selected head; `force` takes the selected cell. Returns something to say.
     fn intervene(&mut self, kind: InterventionKind, value: Option<f32>) -> Result<String> {
-        let head = self
-            .ui
-            .selection
-            .head_in(&self.snapshot.inspection.trace)
-            .ok_or_else(|| Error::new("there is no head here"))?;
+        let head = self.selected_head()?;
         let (query, key) = (kind == InterventionKind::Force).then(|| self.ui.selection.cell(head)).unzip();
-        self.toggle(Intervention { value, query, key, ..Intervention::new(kind, selector_of(head)) })
+        self.toggle(Intervention { value, query, key, ..Intervention::new(kind, head.id.into()) })
     }
 
     fn patch(&mut self, text: String) -> Result<String> {
-        let head = self.ui.selection.head_in(&self.snapshot.inspection.trace);
-        let selector = selector_of(head.ok_or_else(|| Error::new("there is no head here"))?);
+        let selector = self.selected_head()?.id.into();
         let from = Some(text).filter(|text| !text.is_empty()).or(self.ui.views.why.why.patch_from.clone());
         self.toggle(Intervention { from, ..Intervention::new(InterventionKind::Patch, selector) })
     }
@@ -106,19 +96,23 @@ impl Explorer {
     /// Adds an intervention, or takes it away if it is there. One of the same kind on the same heads makes way.
     fn toggle(&mut self, new: Intervention) -> Result<String> {
         new.check()?;
+        let setup = &self.snapshot.inspection.setup;
+        setup.require(setup.can.intervene, "nothing in it can be changed")?;
         matching_heads(&self.snapshot.inspection.setup.model.heads(), &new.selector())?;
         let inspection = &self.snapshot.inspection;
         if matches!(new.kind, InterventionKind::Patch | InterventionKind::Mean) {
             inspection.setup.task_for_input()?;
             inspection.setup.check_patches(std::slice::from_ref(&new), &inspection.answer.input)?;
         }
-        let was_there = self.interventions.contains(&new);
+        let was_there = self.followed.interventions.contains(&new);
         if !was_there && new.kind == InterventionKind::Mute && self.shows_muted(&new.selector()) {
             return self.unmute_all();
         }
-        self.interventions.retain(|old| (old.kind, old.selector(), old.query) != (new.kind, new.selector(), new.query));
+        self.followed
+            .interventions
+            .retain(|old| (old.kind, old.selector(), old.query) != (new.kind, new.selector(), new.query));
         if !was_there {
-            self.interventions.push(new);
+            self.followed.interventions.push(new);
         }
         Ok(String::new())
     }
@@ -126,15 +120,15 @@ impl Explorer {
     /// Whether this is the selected head, and muted. A snapshot that is not yet settled may be out of date.
     fn shows_muted(&self, selector: &Selector) -> bool {
         let selected = self.ui.selection.head_in(&self.snapshot.inspection.trace);
-        self.settled && selected.is_some_and(|head| head.is_muted() && selector_of(head) == *selector)
+        self.settled && selected.is_some_and(|head| head.is_muted() && Selector::from(head.id) == *selector)
     }
 
     /// For a head that was muted by its role, or along with others.
     fn unmute_all(&mut self) -> Result<String> {
-        if self.interventions.iter().all(|old| old.kind != InterventionKind::Mute) {
+        if self.followed.interventions.iter().all(|old| old.kind != InterventionKind::Mute) {
             return Err(Error::new("the scenario mutes this head; fork with `interventions=[]` to undo that"));
         }
-        self.interventions.retain(|old| old.kind != InterventionKind::Mute);
+        self.followed.interventions.retain(|old| old.kind != InterventionKind::Mute);
         Ok("unmuted".into())
     }
 }

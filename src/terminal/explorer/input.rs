@@ -5,18 +5,17 @@ use crate::controller::{Controller, memory_factor};
 use crate::error::Result;
 use crate::run::InputChoice;
 use crate::scenario::Probe;
-use crate::terminal::action::{Aftermath, InputAction, PromptKind};
-use crate::tokens::Template;
+use crate::terminal::action::{InputAction, Outcome, PromptKind};
 use crate::ui::{ViewName, wrapped};
 
 impl Explorer {
-    pub(super) fn change_input(&mut self, action: InputAction) -> Result<Aftermath> {
+    pub(super) fn change_input(&mut self, action: InputAction) -> Result<Outcome> {
         self.snapshot.inspection.setup.task_for_input().map_err(|error| error.help("e edits them"))?;
         match action {
-            InputAction::Ask => return Ok(Aftermath::prompt(PromptKind::Input, "")),
+            InputAction::Ask => return Ok(Outcome::prompt(PromptKind::Input, "")),
             InputAction::AskOther => {
                 let other = self.ui.views.why.why.patch_from.clone().unwrap_or(self.snapshot.inspection.input_text());
-                return Ok(Aftermath::prompt(PromptKind::Command, &format!("patch-from {other}")));
+                return Ok(Outcome::prompt(PromptKind::Command, &format!("patch-from {other}")));
             }
             InputAction::Follow(InputChoice::Typed(probe)) => {
                 let target = probe.target.map(|text| self.snapshot.inspection.setup.tokenizer.as_next_word(&text));
@@ -29,22 +28,23 @@ impl Explorer {
             InputAction::Pad(length) => self.pad(length)?,
             InputAction::TeacherForcing => return Ok(self.toggle_teacher_forcing()),
         }
-        Ok(Aftermath::Nothing)
+        Ok(Outcome::Nothing)
     }
 
     pub(super) fn set_input(&mut self, choice: InputChoice) {
         // A wrong example was shown as the model generated it; the next input starts afresh.
-        self.on_its_own &= !matches!(self.input, InputChoice::Held(_)) && !self.only_reads_its_input();
-        self.input = choice;
+        self.followed.free_running &=
+            !matches!(self.followed.input, InputChoice::Validation(_)) && !self.only_reads_its_input();
+        self.followed.input = choice;
         self.ui.selection.key = None;
         // These were about the old input.
         self.ui.views.why.why = Default::default();
-        self.interventions.retain(|intervention| intervention.from.is_none());
+        self.followed.interventions.retain(|intervention| intervention.from.is_none());
     }
 
     /// A pretrained decoder's grids show what it generates only when that is asked for.
     fn only_reads_its_input(&self) -> bool {
-        self.snapshot.inspection.setup.tokenizer.template == Template::Continuation
+        self.snapshot.inspection.setup.tokenizer.only_reads_input()
     }
 
     /// Refuses here what the model could not take, so that the screen keeps its last good input.
@@ -56,7 +56,7 @@ impl Explorer {
     }
 
     fn pad(&mut self, length: usize) -> Result<()> {
-        let probe = if let InputChoice::Typed(typed) = &self.input {
+        let probe = if let InputChoice::Typed(typed) = &self.followed.input {
             typed.clone()
         } else {
             self.snapshot.inspection.as_probe().unwrap_or_default()
@@ -66,7 +66,7 @@ impl Explorer {
 
     fn next_probe(&mut self, by: isize) {
         let inspection = &self.snapshot.inspection;
-        let at = if let InputChoice::Probe(index) = self.input {
+        let at = if let InputChoice::Probe(index) = self.followed.input {
             Some(index)
         } else {
             inspection.probes.iter().position(|probe| probe.input.example == inspection.answer.input.example)
@@ -74,32 +74,32 @@ impl Explorer {
         self.set_input(InputChoice::Probe(at.map_or(0, |at| wrapped(at, by, inspection.setup.probes.len()))));
     }
 
-    fn next_batch_row(&mut self) -> Result<Aftermath> {
+    fn next_batch_row(&mut self) -> Result<Outcome> {
         self.snapshot.inspection.setup.check_trains("it has no batches")?;
         let rows = self.snapshot.inspection.setup.scenario.train.batch;
-        let row = if let InputChoice::Example(row) = self.input { wrapped(row, 1, rows) } else { 0 };
+        let row = if let InputChoice::Example(row) = self.followed.input { wrapped(row, 1, rows) } else { 0 };
         self.set_input(InputChoice::Example(row));
-        Ok(Aftermath::Say(format!("following row {row} of the next step's batch; [ and ] go back to the probes")))
+        Ok(Outcome::Say(format!("following row {row} of the next step's batch; [ and ] go back to the probes")))
     }
 
-    fn toggle_teacher_forcing(&mut self) -> Aftermath {
+    fn toggle_teacher_forcing(&mut self) -> Outcome {
         let is_unknown = self.snapshot.inspection.answer.input.answers.is_empty();
         if is_unknown && self.only_reads_its_input() && self.ui.selection.view != ViewName::Generate {
-            self.on_its_own ^= true;
-            return Aftermath::say(if self.on_its_own {
+            self.followed.free_running ^= true;
+            return Outcome::say(if self.followed.free_running {
                 "the grids show the text as the model goes on"
             } else {
                 "the grids show your text alone"
             });
         }
         if is_unknown {
-            return Aftermath::say("no right answer is known for this input: give one with / and Tab");
+            return Outcome::say("no right answer is known for this input: give one with / and Tab");
         }
         if self.ui.selection.view == ViewName::Generate {
-            return Aftermath::say("here the model always generates on its own; 2 shows teacher forcing too");
+            return Outcome::say("here the model always generates on its own; 2 shows teacher forcing too");
         }
-        self.on_its_own ^= true;
-        Aftermath::say(if self.on_its_own {
+        self.followed.free_running ^= true;
+        Outcome::say(if self.followed.free_running {
             "the grids show the model generating on its own"
         } else {
             "the grids show teacher forcing: the model is fed the right answer so far"

@@ -3,25 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use super::Explorer;
+use crate::controller::Reply;
 use crate::error::{Error, Result};
 use crate::export;
 use crate::run::{Note, atomic, recent};
-use crate::terminal::action::{Aftermath, KeepAction, PromptKind};
+use crate::terminal::action::{KeepAction, Outcome, PromptKind};
 
 impl Explorer {
-    pub(super) fn keep(&mut self, action: KeepAction) -> Result<Aftermath> {
+    pub(super) fn keep(&mut self, action: KeepAction) -> Result<Outcome> {
         match action {
             KeepAction::Save(path) => self.link.ask(move |controller| controller.save(path, false)),
             KeepAction::SaveOver(path) => self.link.ask(move |controller| controller.save(Some(path), true)),
             KeepAction::AskExport => {
                 let stem = format!("{}-{}", recent::file_stem(&self.snapshot.plan), self.ui.selection.view);
                 let name = atomic::unused_name(Path::new(""), &stem, "svg");
-                return Ok(Aftermath::prompt(PromptKind::Command, &format!("export {}", name.display())));
+                return Ok(Outcome::prompt(PromptKind::Command, &format!("export {}", name.display())));
             }
             KeepAction::Export(path) => self.export(path)?,
-            KeepAction::Note(text) => return self.note(&text).map(Aftermath::from),
+            KeepAction::Note(text) => return self.note(&text).map(Outcome::from),
         }
-        Ok(Aftermath::Nothing)
+        Ok(Outcome::Nothing)
     }
 
     fn export(&mut self, path: PathBuf) -> Result<()> {
@@ -29,7 +30,7 @@ impl Explorer {
         let ui = self.ui.clone();
         self.link.ask(move |controller| {
             controller.pause();
-            export::write(controller, &ui, &path, export::Framing::default())
+            export::write(controller, &ui, &path, export::Framing::default()).map(Reply::Said)
         });
         Ok(())
     }

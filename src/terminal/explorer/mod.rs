@@ -5,6 +5,7 @@ mod experiments;
 mod input;
 mod keeping;
 mod reload;
+mod replies;
 mod showing;
 mod slides;
 mod teaching;
@@ -14,14 +15,14 @@ use std::sync::mpsc::Sender;
 
 pub use reload::Reload;
 
-use super::action::{Action, Aftermath, KeepAction, ProgramAction, TimeAction};
+use super::action::{Action, Outcome, TimeAction};
 use super::event::{Event, Update};
 use super::link::Link;
 use super::start::Start;
-use crate::controller::{Controller, Reply, Request, Snapshot};
+use crate::controller::{Controller, Request, Snapshot};
 use crate::error::Result;
-use crate::run::{InputChoice, Opened, Run, Setup, recent};
-use crate::scenario::{Intervention, TypedNumber, folder_of, is_same_file};
+use crate::run::{Followed, Opened, Run, Setup, recent};
+use crate::scenario::{TypedNumber, folder_of, is_same_file};
 use crate::ui::{Hits, UiState, ViewName};
 use reload::Watched;
 use slides::Slides;
@@ -30,16 +31,13 @@ pub struct Explorer {
     pub link: Link,
     pub snapshot: Snapshot,
     pub ui: UiState,
-    input: InputChoice,
-    on_its_own: bool,
-    /// The slide's and the user's.
-    interventions: Vec<Intervention>,
+    followed: Followed,
     /// Of a worked example's query, since the slide was shown: (branch, number, by how much).
     moves: Vec<(usize, TypedNumber, f32)>,
     pub slides: Slides,
     /// The controller has done all that it was asked.
     pub settled: bool,
-    errands_done: usize,
+    jobs_done: usize,
     asked: Option<Request>,
     watched: Option<Watched>,
 }
@@ -66,13 +64,11 @@ impl Explorer {
             snapshot: controller.snapshot(),
             link: Link::start(controller, events),
             ui,
-            input: InputChoice::Probe(0),
-            on_its_own: false,
-            interventions: Vec::new(),
+            followed: Followed::default(),
             moves: Vec::new(),
             slides,
             settled: false,
-            errands_done: 0,
+            jobs_done: 0,
             asked: None,
             watched: scenario_path.map(Watched::new),
         };
@@ -114,13 +110,11 @@ impl Explorer {
     /// Tells the controller what the screen needs now, if that has changed.
     pub fn sync(&mut self) {
         // From here on, every view follows the answer that was generated.
-        self.on_its_own |= self.ui.selection.view == ViewName::Generate;
+        self.followed.free_running |= self.ui.selection.view == ViewName::Generate;
         let request = Request {
             branch: self.ui.selection.branch,
-            input: self.input.clone(),
-            on_its_own: self.on_its_own,
-            steering: self.ui.views.generate.steering(&self.input, self.ui.selection.branch),
-            interventions: self.interventions.clone(),
+            followed: self.followed.clone(),
+            decoding_options: self.ui.views.generate.decoding_options(&self.followed.input, self.ui.selection.branch),
             needs: self.ui.needs(&self.snapshot),
             page: self.slides.wanted_page(),
         };
@@ -128,47 +122,28 @@ impl Explorer {
             self.asked = Some(request.clone());
             self.link.tell(|controller| controller.want(request));
             // A large model would keep the new request waiting.
-            if self.snapshot.inspection.setup.pretrained.is_some() {
+            if self.snapshot.inspection.setup.can.are_read_only() {
                 self.link.cancel_work();
             }
         }
-        self.settled &= self.errands_done == self.link.sent;
+        self.settled &= self.jobs_done == self.link.sent;
     }
 
-    pub fn update(&mut self, update: Update) -> Vec<Aftermath> {
+    pub fn update(&mut self, update: Update) -> Vec<Outcome> {
         let known_notice = self.snapshot.inspection.answer.input.notice.clone();
         self.snapshot = update.snapshot;
         self.settled = update.idle;
-        self.errands_done = update.done;
+        self.jobs_done = update.done;
         let notice = &self.snapshot.inspection.answer.input.notice;
         // A slide that shows an unknown token says so in its own words.
-        let is_the_slides = self.slides.page().is_some_and(|page| page.input == self.input);
-        let mut aftermath =
-            Vec::from_iter(notice.clone().filter(|_| *notice != known_notice && !is_the_slides).map(Aftermath::Say));
-        for reply in update.replies {
-            match reply {
-                Reply::Said(text) => aftermath.push(Aftermath::Say(text)),
-                Reply::Failed(text) => aftermath.push(Aftermath::Complain(text)),
-                Reply::Overwrite { question, path } => {
-                    let replace = Box::new(KeepAction::SaveOver(path).into());
-                    aftermath.push(Aftermath::Then(ProgramAction::Confirm(question, replace)));
-                }
-                Reply::Mistake(index) => {
-                    self.input = InputChoice::Held(index);
-                    self.on_its_own = true;
-                }
-                Reply::Forked(branch) => {
-                    self.ui.selection.branch = branch;
-                    self.ui.selection.variants = None;
-                    self.interventions.clear();
-                }
-                Reply::Focus(head) => self.ui.selection.head = Some(head),
-            }
-        }
-        aftermath
+        let is_the_slides = self.slides.page().is_some_and(|page| page.followed.input == self.followed.input);
+        let mut outcomes =
+            Vec::from_iter(notice.clone().filter(|_| *notice != known_notice && !is_the_slides).map(Outcome::Say));
+        outcomes.extend(update.replies.into_iter().map(|reply| self.answer_reply(reply)));
+        outcomes
     }
 
-    pub fn act(&mut self, action: Action, hits: &Hits) -> Result<Aftermath> {
+    pub fn act(&mut self, action: Action, hits: &Hits) -> Result<Outcome> {
         self.sync();
         // What a slide points at stays lit until the learner looks at something else.
         if matches!(action, Action::Navigate(_) | Action::Show(_) | Action::InView(_) | Action::Input(_)) {
@@ -176,11 +151,11 @@ impl Explorer {
             self.slides.recap = None;
         }
         match action {
-            Action::Program(action) => Ok(Aftermath::Then(action)),
+            Action::Program(action) => Ok(Outcome::Then(action)),
             Action::Navigate(navigation) => Ok(self.navigate(navigation, hits)),
             Action::Time(action) => Ok(self.move_in_time(action)),
             Action::Show(action) => self.show(action),
-            Action::InView(action) => self.ui.run(&action, &self.snapshot, hits).map(Aftermath::from),
+            Action::InView(action) => self.ui.run(&action, &self.snapshot, hits).map(Outcome::from),
             Action::Input(action) => self.change_input(action),
             Action::Experiment(experiment) => self.experiment(experiment),
             Action::Lesson(action) => self.act_on_lesson(action, hits),
@@ -188,7 +163,7 @@ impl Explorer {
         }
     }
 
-    fn move_in_time(&mut self, action: TimeAction) -> Aftermath {
+    fn move_in_time(&mut self, action: TimeAction) -> Outcome {
         if !matches!(action, TimeAction::Faster | TimeAction::Slower | TimeAction::Pace(_)) {
             self.let_go_of_the_step();
         }
@@ -201,12 +176,12 @@ impl Explorer {
             TimeAction::Slower => self.link.tell(Controller::play_slower),
             TimeAction::Pace(pace) => self.link.tell(move |controller| controller.set_pace(pace)),
         }
-        Aftermath::Nothing
+        Outcome::Nothing
     }
 }
 
 fn first_view(setup: &Setup) -> ViewName {
-    match (setup.is_worked(), setup.has_timeline()) {
+    match (setup.can.edit_numbers, setup.has_timeline()) {
         (true, _) => ViewName::Scores,
         (_, true) => ViewName::Train,
         (_, false) => ViewName::Heads,

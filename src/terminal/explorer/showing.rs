@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::named::Named;
 use crate::run::{InputChoice, no_variant};
 use crate::scenario::PanelName;
-use crate::terminal::action::{Aftermath, Navigation, ProgramAction, ShowAction, TimeAction};
+use crate::terminal::action::{Navigation, Outcome, ProgramAction, ShowAction, TimeAction};
 use crate::ui::curves::charts;
 use crate::ui::views::Hint;
 use crate::ui::{self, Hit, Hits, Pen, Screen, ViewName, next_of, wrapped};
@@ -21,7 +21,7 @@ impl Explorer {
         ui::draw(
             pen,
             Screen {
-                interventions: &self.interventions,
+                interventions: &self.followed.interventions,
                 lesson: pane.as_ref(),
                 hints,
                 typing,
@@ -31,11 +31,21 @@ impl Explorer {
         );
     }
 
+    /// With what the view is about.
+    pub fn keys_of_the_view(&self) -> (&'static str, Vec<Hint>) {
+        let view = self.ui.view();
+        let commands = view.commands().iter().filter(|command| !command.keys.is_empty());
+        let commands: Vec<Hint> = commands.map(|command| (command.keys, command.does)).collect();
+        let mut keys = view.hints(Screen::plain(&self.snapshot, &self.ui));
+        keys.retain(|(key, _)| commands.iter().all(|(own, _)| own != key));
+        (view.about(), [keys, commands].concat())
+    }
+
     /// The few keys that matter now, the most useful first.
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let mut hints = Vec::new();
         if self.snapshot.inspection.setup.has_timeline() {
-            let play = if screen.is_spare() { "run the training" } else { "play" };
+            let play = if screen.is_minimal() { "run the training" } else { "play" };
             hints.push(("Space", if self.snapshot.heading_to.is_some() { "pause" } else { play }));
         }
         if self.slides.hidden && self.slides.count() > 0 {
@@ -49,29 +59,29 @@ impl Explorer {
         hints.extend(first);
         let has_picture = self.ui.selection.view != ViewName::Train || screen.shows(PanelName::Attention);
         let next_picture = self.ui.next_picture(&self.snapshot).filter(|_| has_picture);
-        hints.extend(next_picture.map(|next| ("d", if screen.is_spare() { "another picture" } else { next.name() })));
+        hints.extend(next_picture.map(|next| ("d", if screen.is_minimal() { "another picture" } else { next.name() })));
         if self.slides.count() > 0 && !self.slides.hidden {
             hints.push(("i", "glossary"));
         }
-        hints.extend(rest.iter().filter(|_| !screen.is_spare()));
+        hints.extend(rest.iter().filter(|_| !screen.is_minimal()));
         hints.retain(|(key, _)| !self.answers_with(key) && self.slides.recap.is_none());
         hints.extend([("q", "quit"), ("?", "help")]);
         hints
     }
 
-    pub(super) fn navigate(&mut self, navigation: Navigation, hits: &Hits) -> Aftermath {
+    pub(super) fn navigate(&mut self, navigation: Navigation, hits: &Hits) -> Outcome {
         match navigation {
             Navigation::Move { across, down } => self.ui.arrow(across, down, &self.snapshot, hits),
             Navigation::Zoom(direction) => self.ui.zoom(direction, &self.snapshot),
             Navigation::Click(position) => {
-                let Some(target) = hits.under(position).next() else { return Aftermath::Nothing };
+                let Some(target) = hits.under(position).next() else { return Outcome::Nothing };
                 if let Some(&Hit::Term(term)) = target.downcast_ref() {
-                    return Aftermath::Then(ProgramAction::Glossary(Some(term)));
+                    return Outcome::Then(ProgramAction::Glossary(Some(term)));
                 }
                 self.click(target, hits);
             }
         }
-        Aftermath::Nothing
+        Outcome::Nothing
     }
 
     fn click(&mut self, target: &dyn Any, hits: &Hits) {
@@ -97,7 +107,7 @@ impl Explorer {
         }
     }
 
-    pub(super) fn show(&mut self, action: ShowAction) -> Result<Aftermath> {
+    pub(super) fn show(&mut self, action: ShowAction) -> Result<Outcome> {
         let branches = &self.snapshot.branches;
         let selection = &mut self.ui.selection;
         match action {
@@ -105,13 +115,13 @@ impl Explorer {
             ShowAction::NextView(by) => self.ui.show(next_of(ViewName::ALL, self.ui.selection.view, by)),
             ShowAction::NextPicture => match self.ui.next_picture(&self.snapshot) {
                 Some(picture) => self.ui.show_picture(picture, &self.snapshot)?,
-                None => return Ok(Aftermath::say("this view has only the one picture")),
+                None => return Ok(Outcome::say("this view has only the one picture")),
             },
             ShowAction::Picture(picture) => self.ui.show_picture(picture, &self.snapshot)?,
             ShowAction::Maximize => self.ui.maximize(),
             ShowAction::NextHead(by) => selection.move_head(&self.snapshot, |at, count| wrapped(at, by, count)),
             ShowAction::NextVariant(_) if branches.len() == 1 => {
-                return Ok(Aftermath::say("there is only one variant; f forks it"));
+                return Ok(Outcome::say("there is only one variant; f forks it"));
             }
             ShowAction::NextVariant(by) => selection.branch = wrapped(selection.branch, by, branches.len()),
             ShowAction::Variant(wanted) => {
@@ -130,13 +140,13 @@ impl Explorer {
             ShowAction::LogSteps => selection.log_steps ^= true,
             ShowAction::Smooth => {
                 selection.smooth ^= true;
-                return Ok(Aftermath::say(if selection.smooth {
+                return Ok(Outcome::say(if selection.smooth {
                     "smoothed, with the raw range behind it"
                 } else {
                     "raw"
                 }));
             }
         }
-        Ok(Aftermath::Nothing)
+        Ok(Outcome::Nothing)
     }
 }

@@ -40,7 +40,7 @@ impl Slides {
     /// A lesson that does not fit the run is left out, and its error stands in the pane.
     pub fn new(run: &Run) -> Self {
         let lesson = Lesson::of(&run.plan);
-        let error = lesson::check(&lesson, run).err().map(|error| error.to_string());
+        let error = lesson::check(&lesson, run, crate::ui::check_phase).err().map(|error| error.to_string());
         let pages = lesson.pages.into_iter().filter(|_| error.is_none()).map(Arc::new).collect();
         Self {
             pages,

@@ -6,7 +6,7 @@ use super::Explorer;
 use crate::error::{Error, Result};
 use crate::lesson::Page;
 use crate::scenario::{Chart, Hidden, PanelName, Question, scalar};
-use crate::terminal::action::{Aftermath, LessonAction, ProgramAction, PromptKind};
+use crate::terminal::action::{LessonAction, Outcome, ProgramAction, PromptKind};
 use crate::train::foremost_head;
 use crate::ui::lesson_pane::Away;
 use crate::ui::{Hit, Hits, UiState, ViewName};
@@ -41,12 +41,10 @@ impl Explorer {
         let branches = &self.snapshot.branches;
         let branch = branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
         self.slides.branch = branch;
-        self.input = page.input.clone();
-        self.on_its_own = page.on_its_own;
-        self.interventions = page.slide.interventions.clone();
+        self.followed = page.followed.clone();
         self.ui = UiState::of(&page);
         self.ui.selection.branch = branch;
-        self.ui.selection.head = foremost_head(&branches[branch].setup.model.heads(), &page.focus.selector()).ok();
+        self.ui.selection.head = foremost_head(&branches[branch].setup.model.heads(), &page.head).ok();
         self.ui.selection.hidden = hidden;
         // Pointing would give the answer away, unless the question is about what can be seen.
         let shows_evidence =
@@ -84,7 +82,9 @@ impl Explorer {
             return Some(if is_watching { Away::Watching } else { Away::Exploring });
         }
         let is_other_branch = selection.branch != self.slides.branch && selection.view != ViewName::Compare;
-        let has_changed = self.input != page.input || self.interventions != page.slide.interventions || is_other_branch;
+        let has_changed = self.followed.input != page.followed.input
+            || self.followed.interventions != page.followed.interventions
+            || is_other_branch;
         (has_changed && self.slides.open_question().is_none()).then_some(Away::Exploring)
     }
 
@@ -94,7 +94,7 @@ impl Explorer {
         self.link.tell(move |controller| controller.run.journal.slide = slide);
     }
 
-    pub(super) fn act_on_lesson(&mut self, action: LessonAction, hits: &Hits) -> Result<Aftermath> {
+    pub(super) fn act_on_lesson(&mut self, action: LessonAction, hits: &Hits) -> Result<Outcome> {
         let slides = &mut self.slides;
         // An error in the pane can be scrolled and hidden, even where there is no lesson.
         if slides.error.is_none() {
@@ -126,27 +126,27 @@ impl Explorer {
             LessonAction::AskAnswer if slides.open_question().is_none() => {
                 return Err(Error::new("no question is open"));
             }
-            LessonAction::AskAnswer => return Ok(Aftermath::prompt(PromptKind::Answer, "")),
+            LessonAction::AskAnswer => return Ok(Outcome::prompt(PromptKind::Answer, "")),
             LessonAction::Answer(typed) => self.answer_as_typed(typed)?,
         }
-        Ok(Aftermath::Nothing)
+        Ok(Outcome::Nothing)
     }
 
-    fn next_slide(&mut self, by: isize) -> Result<Aftermath> {
+    fn next_slide(&mut self, by: isize) -> Result<Outcome> {
         let is_away = self.away().is_some();
         let slides = &mut self.slides;
         let last = slides.last()?;
         let number = slides.number;
         match slides.recap.take().filter(|_| !slides.hidden).map(|recap| recap.next) {
-            Some(Some(next)) if by > 0 => return Ok(Aftermath::Then(ProgramAction::OpenLesson(next))),
-            Some(None) if by > 0 => return Ok(Aftermath::say("Explore on your own, or press 0 for the library.")),
+            Some(Some(next)) if by > 0 => return Ok(Outcome::Then(ProgramAction::OpenLesson(next))),
+            Some(None) if by > 0 => return Ok(Outcome::say("Explore on your own, or press 0 for the library.")),
             Some(_) => self.show_slide(number, false),
             None if slides.hidden || (is_away && by > 0) => self.show_slide(number, true),
             None if by > 0 && slides.open_question().is_some() => self.answer(String::new()),
             None if by > 0 && number == last => slides.finish(),
             None => self.show_slide(number.saturating_add_signed(by), by > 0),
         }
-        Ok(Aftermath::Nothing)
+        Ok(Outcome::Nothing)
     }
 
     fn answer_as_typed(&mut self, typed: String) -> Result<()> {

@@ -1,13 +1,15 @@
-//! The list of all keys. It scrolls, and any other key closes it.
+//! The keys that matter here, and after another `?` all of them. It scrolls, and any other key closes it.
 
 use super::{Beneath, Gesture, Layer, Response};
 use crate::terminal::action::{Action, LessonAction, Navigation, ProgramAction};
 use crate::terminal::commands;
-use crate::ui::{Pen, overlay};
+use crate::ui::Pen;
+use crate::ui::overlay::{self, HelpLine};
 
-#[derive(Default)]
 pub struct HelpLayer {
-    scroll: usize,
+    /// None once all are asked for.
+    pub first_page: Option<Vec<HelpLine>>,
+    pub scroll: usize,
 }
 
 impl Layer for HelpLayer {
@@ -20,6 +22,7 @@ impl Layer for HelpLayer {
                 Some(palette @ Action::Program(ProgramAction::Prompt(..))) => {
                     return Response::Close(Some(Ok(palette)));
                 }
+                Some(Action::Program(ProgramAction::Help)) if self.first_page.take().is_some() => isize::MIN,
                 _ => return Response::Close(None),
             },
             Gesture::Click(_) => return Response::Close(None),
@@ -31,7 +34,8 @@ impl Layer for HelpLayer {
     }
 
     fn draw(&mut self, pen: &mut Pen, _: usize) -> Option<(u16, u16)> {
-        self.scroll = self.scroll.min(overlay::help(pen, &commands::help(), self.scroll));
+        let lines = self.first_page.clone().unwrap_or_else(commands::help);
+        self.scroll = self.scroll.min(overlay::help(pen, &lines, self.scroll, self.first_page.is_some()));
         None
     }
 }

@@ -111,7 +111,7 @@ fn check_figures(driver: &mut Driver, page: &Page, values: &[Option<f64>], name:
         if let (Some(Numbers::One(query)), Some(Numbers::One(key))) = (&figure.queries, &figure.keys)
             && *variant == selected
             && figure.selector().is_all()
-            && !page.on_its_own
+            && !page.followed.free_running
             && page.switches == Default::default()
             && explorer.snapshot.inspection.setup.scenario.repeats() == 1
             && (page.focus.head.is_some() || explorer.snapshot.inspection.trace.heads.len() == 1)

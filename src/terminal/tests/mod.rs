@@ -1,12 +1,12 @@
 //! The explorer as a user drives it, with no terminal.
 
 mod arithmetic;
+mod attention_variants;
 mod course;
 mod curves;
 mod generating;
 mod keeping;
 mod lessons;
-mod newer;
 mod pictures;
 mod pretrained;
 mod random;

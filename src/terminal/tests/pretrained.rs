@@ -109,7 +109,7 @@ fn each_family_has_its_own_output_formula() {
         [("gpt2", "softmax(W norm(x))"), ("t5", "norm(x) / √d_model)"), ("bert", "W norm(gelu(Wt x + bt)) + b")]
     {
         let driver = &mut Driver::open(tiny_model(name), &[], SMALL);
-        let phases = crate::inspect::phases(&driver.explorer().snapshot.inspection.setup.model.config, None);
+        let phases = crate::ui::words::phases::phases(&driver.explorer().snapshot.inspection.setup, None);
         assert!(phases.iter().any(|phase| phase.formula.contains(formula)), "{name}");
     }
 }

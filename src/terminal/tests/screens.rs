@@ -25,6 +25,7 @@ fn snapshots_of_each_view() {
     }
     let (mut driver, _folder) = open(WORKED, &[], SMALL);
     insta::assert_snapshot!("help", driver.press("?").text());
+    driver.press("?").shows("step back").shows("restart lesson");
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn claim_lines(claim: &Claim, found: Option<&Result<f64, String>>, width: usize,
         Some(Err(problem)) => (("✗ ", theme.bad), problem.clone()),
         None => (("· ", theme.dim), "…".into()),
     };
-    let text = format!("{} = {shown} ({})", lesson::describe(claim), bounds(claim));
+    let text = format!("{} = {shown} ({})", claim.in_words(), bounds(claim));
     paragraph(&[(sign.0.into(), sign.1), (text, theme.dim)], width)
 }
 

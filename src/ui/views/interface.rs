@@ -7,7 +7,7 @@ use crate::controller::{Needs, Snapshot};
 use crate::error::Result;
 use crate::lesson::Page;
 use crate::scenario::Picture;
-use crate::ui::{Hits, Pen, Screen, Selection};
+use crate::ui::{Hint, Hits, Pen, Screen, Selection};
 
 /// A view's value is its own state.
 pub trait View {
@@ -92,9 +92,6 @@ pub struct ViewAction {
     pub run: RunInView,
     pub argument: String,
 }
-
-/// (key, what it does)
-pub type Hint = (&'static str, &'static str);
 
 /// Hints that several views give.
 pub mod hint {

@@ -10,7 +10,8 @@ pub mod scores;
 pub mod train;
 pub mod why;
 
-pub use interface::{Context, Hint, View, ViewAction, ViewCommand, ZoomDirection, hint};
+pub use super::Hint;
+pub use interface::{Context, View, ViewAction, ViewCommand, ZoomDirection, hint};
 
 use crate::lesson::Page;
 

@@ -31,7 +31,7 @@ impl Caption {
             Some(share) => percent(*share),
             None => "…".into(),
         };
-        let muted = screen.snapshot.inspection.setup.trains().then_some(muted);
+        let muted = screen.snapshot.inspection.setup.can.train.then_some(muted);
         Self { pattern, entropy: Measure::Entropy.format(tally.mean(Measure::Entropy).unwrap_or(0.0)), muted }
     }
 

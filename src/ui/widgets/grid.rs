@@ -56,7 +56,7 @@ impl GridLayout {
 
 /// It shares a line with the columns' names, so a newcomer needs the arrow.
 fn rows_heading(data: &GridData) -> String {
-    format!("{}{}", data.head.row_verb(), if data.is_spare { " ↓" } else { "" })
+    format!("{}{}", data.head.row_verb(), if data.is_minimal { " ↓" } else { "" })
 }
 
 /// A framed grid. The bottom border has the selected cell's number and the legend.
@@ -107,7 +107,7 @@ pub fn footer(pen: &mut Pen, data: &GridData, selected: Option<(usize, usize)>, 
 fn readout(pen: &mut Pen, data: &GridData, (query, key): (usize, usize)) -> usize {
     let theme = pen.theme;
     let head = data.head;
-    let link = if data.is_spare && pen.width() >= 60 { " looks at " } else { "→" };
+    let link = if data.is_minimal && pen.width() >= 60 { " looks at " } else { "→" };
     let cell = format!(" {}{link}{} ", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]));
     let name =
         if pen.width() >= 60 && data.get(query, key).is_some() { format!("{} ", data.name) } else { String::new() };

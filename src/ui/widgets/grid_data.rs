@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use std::borrow::Cow;
 
-use crate::inspect::HeadTrace;
+use crate::inspect::{HeadTrace, Switches};
 use crate::scenario::{Cells, Hidden};
 use crate::text::brief;
 use crate::ui::labels::{decimals_for, fixed, short_weight};
@@ -21,7 +21,7 @@ pub struct GridData<'a> {
     pub answer_key: &'a [(usize, usize)],
     /// The cells that a slide names, as [query, key].
     pub pointed: Vec<[usize; 2]>,
-    pub is_spare: bool,
+    pub is_minimal: bool,
 }
 
 impl<'a> GridData<'a> {
@@ -48,7 +48,7 @@ impl<'a> GridData<'a> {
             hidden: false,
             answer_key: &head.answer_key,
             pointed: Vec::new(),
-            is_spare: false,
+            is_minimal: false,
         }
     }
 
@@ -56,12 +56,12 @@ impl<'a> GridData<'a> {
     pub fn on_slide(self, screen: Screen) -> Self {
         let answer_key = if screen.hides(Hidden::AnswerKey) { &[] } else { self.answer_key };
         let pointed = screen.selection.pointer.as_ref().map(|pointer| pointer.cells.clone()).unwrap_or_default();
-        Self { hidden: screen.hides(Hidden::Weights), answer_key, pointed, is_spare: screen.is_spare(), ..self }
+        Self { hidden: screen.hides(Hidden::Weights), answer_key, pointed, is_minimal: screen.is_minimal(), ..self }
     }
 
-    /// Beside the cells that a spare slide names, a cursor would be one mark too many.
+    /// Beside the cells that a minimal slide names, a cursor would be one mark too many.
     pub fn shows_cursor(&self) -> bool {
-        !self.is_spare || self.pointed.is_empty()
+        !self.is_minimal || self.pointed.is_empty()
     }
 
     /// None where it is masked.
@@ -99,5 +99,21 @@ impl<'a> GridData<'a> {
         };
         let widest = write(-most).len().max(write(most).len());
         (write, widest)
+    }
+}
+
+impl<'a> Screen<'a> {
+    /// A head's numbers, without what the slide hides.
+    pub fn grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
+        GridData::of(head, cells).on_slide(*self)
+    }
+
+    /// The same, with the switches applied to weights. Where the arithmetic is shown, they never are.
+    pub fn switched_grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
+        let grid = self.grid(head, cells);
+        if grid.scale != Scale::Share || self.selection.switches == Switches::default() {
+            return grid;
+        }
+        GridData { values: head.reweighted(self.selection.switches), name: "share", ..grid }
     }
 }

@@ -152,7 +152,7 @@ impl<'a> Derivation<'a> {
         let pairs = target.iter().zip(0..).flat_map(|to| source.iter().zip(0..).map(move |from| (to, from)));
         let links = pairs.filter(|(to, from)| linked(to.0, from.0)).map(|(to, from)| (to.1, from.1)).collect();
         let ids = |side: Side, tokens: &[Token]| {
-            tokens.iter().map(|token| tokenizer.vocabularies[side].id(&token.text)).collect()
+            tokens.iter().map(|token| tokenizer.learned().vocabularies[side].id(&token.text)).collect()
         };
         Some(Example { source: ids(Side::Source, &source), target: ids(Side::Target, &target), links })
     }

@@ -61,7 +61,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
     let [top, table_area] = share(area, split_bottom(area, table_rows), [chart || grids, table]);
     let halves = if roomy { split_bottom(top, usize::from(top.height) / 2) } else { split_left(top, pen.width() / 2) };
     let [mut chart_area, grid_area] = share(top, halves, [chart, grids]);
-    if roomy && chart && screen.selection.maximized.is_none() && !screen.is_spare() {
+    if roomy && chart && screen.selection.maximized.is_none() && !screen.is_minimal() {
         let second;
         [chart_area, second] = split_left(chart_area, pen.width() / 2);
         curves_of(

@@ -57,7 +57,7 @@ fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
     if seeds.len() > 1 {
         name += &format!(" ×{}", seeds.len());
     }
-    if seeds.iter().any(|&branch| snapshot.branches[branch].divergence.is_some()) {
+    if seeds.iter().any(|&branch| snapshot.branches[branch].has_diverged) {
         name += " (diverged)";
     }
     let of_text = [Measure::Loss, Measure::TokenAccuracy, Measure::Perplexity, Measure::TrainTokenAccuracy];

@@ -12,7 +12,7 @@ use crate::ui::{GridData, HIDDEN, Pen, Screen, split_bottom, split_left};
 pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
-    let waiting = if screen.snapshot.branch().divergence.is_some() {
+    let waiting = if screen.snapshot.branch().has_diverged {
         "The next step gives a number that is not finite."
     } else {
         "Working it out…"

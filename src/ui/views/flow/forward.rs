@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::tensors::{self, LabelledMatrix};
 use super::{formula, heads, projections, waves};
-use crate::inspect::{HeadTrace, Phase, PhaseInfo, Rows, Shows, Trace};
+use crate::inspect::{HeadTrace, Phase, Rows, Trace};
 use crate::nn::{Point, Side};
 use crate::scenario::Cells;
 use crate::text::Width;
 use crate::ui::labels::{fixed, label_within, token_label, widest_label};
 use crate::ui::widgets::{grid, strip};
+use crate::ui::words::phases::{PhaseInfo, Shows};
 use crate::ui::{Pen, Screen, split_bottom, window};
 
 pub fn draw(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
@@ -65,7 +66,7 @@ fn attention(pen: &mut Pen, screen: Screen, phase: Phase, head: &HeadTrace) {
     let by_query = |name, values| LabelledMatrix { name, values, labels: &head.query_tokens, selected: query };
     let by_key = |name, values| LabelledMatrix { name, values, labels: &head.key_tokens, selected: key };
     match phase {
-        Phase::Query if screen.snapshot.inspection.setup.model.config.is_worked() => {
+        Phase::Query if screen.snapshot.inspection.setup.can.edit_numbers => {
             projections::draw(&mut pen.padded(), screen, head);
         }
         Phase::Query => {
@@ -76,7 +77,7 @@ fn attention(pen: &mut Pen, screen: Screen, phase: Phase, head: &HeadTrace) {
         }
         Phase::Mask if !head.masks_anything() => {
             let advice =
-                if screen.snapshot.inspection.setup.trains() { " Press b for a padded row of the batch." } else { "" };
+                if screen.snapshot.inspection.setup.can.train { " Press b for a padded row of the batch." } else { "" };
             let style = pen.theme.dim;
             let y = pen.padded().paragraph(0, &format!("Nothing is masked here.{advice}"), style);
             grid::unframed(&mut pen.below(y), &screen.grid(head, Cells::Scores), cell);

@@ -17,11 +17,12 @@ pub use state::{FlowView, PhaseBox};
 
 use super::View;
 use crate::controller::Inspection;
-use crate::inspect::{Phase, PhaseInfo, phases};
+use crate::inspect::Phase;
 use crate::run::InputChoice;
 use crate::scenario::{Hidden, PanelName, Picture};
 use crate::text::{Width, wrap};
 use crate::ui::widgets::map::{Map, MapPart};
+use crate::ui::words::phases::{PhaseInfo, phases};
 use crate::ui::{GETTING_READY, HIDDEN, Landmark, Pen, Screen, split_bottom, split_left};
 
 fn draw(pen: &mut Pen, screen: Screen) {
@@ -55,7 +56,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
                 explain(&mut pen.at(phase_area), screen, stage);
             }
             let lowest = if phase_area.is_empty() { map_area } else { phase_area };
-            if !screen.is_spare() {
+            if !screen.is_minimal() {
                 trail(&mut pen.at(lowest).footer(), &stages, selected);
             }
         }
@@ -82,7 +83,7 @@ fn map_panel(pen: &mut Pen, map: Map, caption: Option<&PhaseInfo>) {
     let theme = pen.theme;
     let screen = map.screen;
     pen.mark(Landmark::Panel(PanelName::Map));
-    let mut inside = pen.frame(&if screen.is_spare() { "The whole model".into() } else { map.config.summary() });
+    let mut inside = pen.frame(&if screen.is_minimal() { "The whole model".into() } else { map.config.summary() });
     // As many rows for every phase, so that the map keeps still.
     let caption = caption.filter(|_| screen.shows(PanelName::Phase));
     let rows = if caption.is_some() { inside.height().saturating_sub(12).min(3) } else { 0 };
@@ -113,7 +114,7 @@ fn wirings(pen: &mut Pen, screen: Screen, phase: Phase) {
         let branch = &screen.snapshot.branches[compared[index].branch];
         let config = &branch.setup.model.config;
         let trace = &compared[index].trace;
-        let stages = phases(config, screen.selection.head_in(trace).map(|head| head.id.attention));
+        let stages = phases(&branch.setup, screen.selection.head_in(trace).map(|head| head.id.attention));
         let lit = stages.iter().find(|stage| stage.phase == phase).and_then(MapPart::of);
         let mut pen = pen.part(slot % abreast * width, slot / abreast * height, width, height);
         pen.mark(Landmark::Panel(PanelName::Map));
@@ -144,8 +145,9 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     let theme = pen.theme;
     pen.mark(Landmark::Panel(PanelName::Phase));
     let role = screen.selection.vector;
-    let is_one_product =
-        projections::shows_one(screen) && screen.snapshot.inspection.setup.is_worked() && stage.phase == Phase::Query;
+    let is_one_product = projections::shows_one(screen)
+        && screen.snapshot.inspection.setup.can.edit_numbers
+        && stage.phase == Phase::Query;
     let (title, formula) = if is_one_product && projections::shows_inputs(screen) {
         ("The inputs".into(), String::new())
     } else if is_one_product && !screen.hides(Hidden::Formula) {
@@ -157,7 +159,7 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     let mut y = inside.padded().paragraph(0, &formula, theme.accent);
     // A slide says it in its own words, and needs the room.
     let has_room = inside.height() > 20 + wrap(&stage.says, inside.width()).len();
-    if screen.lesson.is_none() || (has_room && !screen.is_spare()) {
+    if screen.lesson.is_none() || (has_room && !screen.is_minimal()) {
         y = inside.padded().paragraph(y, &stage.says, theme.text);
     }
     let gap = usize::from(inside.height() > y + 14);
@@ -171,7 +173,7 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
 
 fn title(inspection: &Inspection, stage: &PhaseInfo) -> String {
     match inspection.input {
-        _ if inspection.setup.is_worked() => stage.title.clone(),
+        _ if inspection.setup.can.edit_numbers => stage.title.clone(),
         InputChoice::Example(row) => {
             format!("{} · row {row} of this batch of {}", stage.title, inspection.setup.scenario.train.batch)
         }

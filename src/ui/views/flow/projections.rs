@@ -10,9 +10,9 @@ use crate::scenario::{BoxName, Hidden};
 use crate::ui::labels::{decimals_for, fixed, quoted};
 use crate::ui::{Landmark, Pen, Screen, window};
 
-/// A spare slide has only the product that it is about.
+/// A minimal slide has only the product that it is about.
 pub fn shows_one(screen: Screen) -> bool {
-    screen.is_spare() && screen.lesson.is_some()
+    screen.is_minimal() && screen.lesson.is_some()
 }
 
 /// One that points at the inputs has only them.
@@ -39,7 +39,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     });
 
     let operand = |name, values| Operand { is_plain: is_alone, ..Operand::new(name, values) };
-    let inputs = operand(input.input_name, &input.input).rows(tokens, Some(row));
+    let inputs = operand(input.reads.name(), &input.input).rows(tokens, Some(row));
     if shows_inputs(screen) {
         let (height, width) = input.input.shape();
         return draw_inputs(&mut pen.middle((8 * width + 8).max(30), 2 + height), &inputs);

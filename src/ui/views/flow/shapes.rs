@@ -5,11 +5,12 @@ use std::cmp::Ordering;
 use ratatui::style::Style;
 
 use super::PhaseBox;
-use crate::inspect::{HeadTrace, Loop, Phase, PhaseInfo, Shows};
+use crate::inspect::{HeadTrace, Phase};
 use crate::nn::Point;
 use crate::scenario::Hidden;
 use crate::text::{brief, grouped};
 use crate::ui::labels::clipped;
+use crate::ui::words::phases::{Loop, PhaseInfo, Shows};
 use crate::ui::{Pen, Screen, window};
 
 /// The lines that a stage takes with a border round it.
@@ -19,9 +20,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, stages: &[PhaseInfo], selected: usize
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
     let going_back = stages[selected].phase == Phase::Backward;
-    let title = if inspection.setup.trains() {
+    let title = if inspection.setup.can.train {
         format!("Step {} → {}", inspection.step, inspection.step + 1)
-    } else if inspection.setup.pretrained.is_some() {
+    } else if inspection.setup.can.are_read_only() {
         "One pass".into()
     } else {
         "One head".into()

@@ -3,13 +3,14 @@
 use std::any::Any;
 
 use crate::controller::{Inspection, Needs, Snapshot};
-use crate::inspect::{HeadTrace, Phase, PhaseInfo, phases};
+use crate::inspect::{HeadTrace, Phase};
 use crate::lesson::Page;
 use crate::named::Named;
 use crate::nn::{AttentionId, HeadId, Role, Site, SublayerId};
 use crate::scenario::Picture;
 use crate::ui::views::{Context, Hint, View, ViewName, ZoomDirection, hint};
 use crate::ui::widgets::map::MapPart;
+use crate::ui::words::phases::{PhaseInfo, phases};
 use crate::ui::{Pen, Screen, Selection, clamped};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +72,7 @@ impl FlowView {
 
 /// The model's phases, with the selected head's attention opened up.
 pub fn stages(selection: &Selection, inspection: &Inspection) -> Vec<PhaseInfo> {
-    phases(&inspection.setup.model.config, selection.head_in(&inspection.trace).map(|head| head.id.attention))
+    phases(&inspection.setup, selection.head_in(&inspection.trace).map(|head| head.id.attention))
 }
 
 impl View for FlowView {
@@ -84,10 +85,10 @@ impl View for FlowView {
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
-        let phase = ("↑↓", if screen.is_spare() { "another part" } else { "phase" });
-        if screen.snapshot.inspection.setup.trains() {
+        let phase = ("↑↓", if screen.is_minimal() { "another part" } else { "phase" });
+        if screen.snapshot.inspection.setup.can.train {
             vec![phase, ("←→", "token"), ("b", "a row of the batch"), (".", "take the step"), hint::HEAD]
-        } else if screen.snapshot.inspection.setup.pretrained.is_some() {
+        } else if screen.snapshot.inspection.setup.can.are_read_only() {
             vec![phase, ("←→", "token"), hint::HEAD, ("3", "arithmetic")]
         } else {
             vec![phase, ("←→", "token"), hint::EDIT, ("3", "arithmetic")]
@@ -111,7 +112,7 @@ impl View for FlowView {
         self.select(&stages, clamped(self.stage(&stages), down, stages.len()));
         if let Some(head) = selection
             .head_in(trace)
-            .filter(|_| self.phase == Phase::Query && snapshot.inspection.setup.model.config.is_worked())
+            .filter(|_| self.phase == Phase::Query && snapshot.inspection.setup.can.edit_numbers)
         {
             return move_among_products(selection, head, across);
         }

@@ -66,7 +66,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
     let now = screen.views.generate.position_in(inspection);
-    let picked = inspection.answer.input.steering.picked.len();
+    let picked = inspection.answer.input.decoding_options.picked.len();
     let decoding = inspection.decoding();
     let seed = decoding.seed.filter(|_| decoding.is_sampling()).map_or(String::new(), |seed| format!(", seed {seed}"));
     let mut inside = pen.frame(&format!("Answer: {}{seed}", decoding.summary()));

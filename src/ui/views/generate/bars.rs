@@ -16,7 +16,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
     let view = &screen.views.generate;
-    let mut pen = pen.frame(if inspection.setup.tokenizer.fills_gaps() { "In the gap" } else { "Next token" });
+    let mut pen = pen.frame(if inspection.setup.tokenizer.predicts_masked() { "In the gap" } else { "Next token" });
     let Some((tokens, selected)) = view.listed(inspection) else { return };
     let tokenizer = &inspection.setup.tokenizer;
     let generated = &inspection.answer.generated;

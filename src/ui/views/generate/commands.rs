@@ -87,10 +87,10 @@ fn change(views: &mut Views, context: &mut Context, to: impl FnOnce(Decoding) ->
     inspection.setup.task_for_input()?;
     let checkpoint = inspection.setup.unweighted();
     let mut input = inspection.answer.input.clone();
-    input.steering.decoding = views.generate.decoding;
-    input.steering.decoding = to(checkpoint.generation_for(&input).decoding);
+    input.decoding_options.decoding = views.generate.decoding;
+    input.decoding_options.decoding = to(checkpoint.generation_for(&input).decoding);
     checkpoint.bytes_to_answer(checkpoint.generation_for(&input), input.example.source.len())?;
-    views.generate.decoding = input.steering.decoding;
+    views.generate.decoding = input.decoding_options.decoding;
     Ok(String::new())
 }
 

@@ -13,7 +13,7 @@ use ratatui::layout::Rect;
 use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
 use crate::controller::{Inspection, Needs, Snapshot};
 use crate::generate::{Decoding, likeliest};
-use crate::inspect::{HeadTrace, Steering};
+use crate::inspect::{DecodingOptions, HeadTrace};
 use crate::lesson::Page;
 use crate::nn::HeadId;
 use crate::run::InputChoice;
@@ -44,11 +44,11 @@ struct Position(usize);
 struct Rank(usize);
 
 impl GenerateView {
-    pub fn steering(&self, input: &InputChoice, branch: usize) -> Steering {
+    pub fn decoding_options(&self, input: &InputChoice, branch: usize) -> DecodingOptions {
         let picked =
             self.picked.as_ref().filter(|(_, own_input, own_branch)| own_input == input && *own_branch == branch);
         let picked = picked.map(|(tokens, ..)| tokens.clone()).unwrap_or_default();
-        Steering { decoding: self.decoding, picked, position: self.position }
+        DecodingOptions { decoding: self.decoding, picked, position: self.position }
     }
 
     fn position_in(&self, inspection: &Inspection) -> usize {
@@ -113,7 +113,7 @@ impl View for GenerateView {
         let inspection = &screen.snapshot.inspection;
         if inspection.answer.generated.logits.is_empty() {
             let worked = "A worked example ends at its context vectors: it generates no tokens.";
-            let no_gap = match inspection.setup.tokenizer.mask_token() {
+            let nothing_masked = match inspection.setup.tokenizer.mask_token() {
                 Some(mask) => {
                     format!("This model continues no text: it fills gaps. Press /, and put {mask} in the input.")
                 }
@@ -121,7 +121,7 @@ impl View for GenerateView {
             };
             let why = match inspection.setup.model.predicts_tokens() {
                 true if inspection.trace.heads.is_empty() => GETTING_READY,
-                true => &no_gap,
+                true => &nothing_masked,
                 false => worked,
             };
             return pen.empty_frame("Generate", inspection.problem.as_deref().unwrap_or(why));
@@ -130,7 +130,7 @@ impl View for GenerateView {
             [PanelName::Answer, PanelName::NextToken, PanelName::Attention].map(|name| screen.shows(name));
         let looks = looks && !inspection.trace.heads.is_empty();
         let tree = screen.shows(PanelName::Beam) && !inspection.answer.generated.rounds.is_empty();
-        let has_room = screen.is_spare() || pen.height() >= if tree { 30 } else { 20 };
+        let has_room = screen.is_minimal() || pen.height() >= if tree { 30 } else { 20 };
         let cache = screen.shows(PanelName::Cache) && cache::config(inspection).is_some() && has_room;
         let [area, cache_area] = match (cache, bars || looks || tree) {
             (false, _) => [pen.area(), Rect::ZERO],
@@ -158,7 +158,7 @@ impl View for GenerateView {
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let mut hints = vec![("←→", "token"), ("↑↓ Enter", "pick")];
-        if !screen.snapshot.inspection.answer.input.steering.picked.is_empty() {
+        if !screen.snapshot.inspection.answer.input.decoding_options.picked.is_empty() {
             hints.insert(1, ("Esc", "undo picks"));
         }
         hints.extend([

@@ -52,7 +52,7 @@ const COMMANDS: &[ViewCommand] = &[
         run: |views, context, _| {
             let mut all: Vec<Sort> =
                 [Sort::Model, Sort::Muted].into_iter().chain(Measure::OF_HEADS.map(Sort::By)).collect();
-            if !context.snapshot.inspection.setup.trains() {
+            if !context.snapshot.inspection.setup.can.train {
                 all.retain(|sort| ![Sort::Muted, Sort::By(Measure::Alignment)].contains(sort));
             } else if views.heads.shows_overview(context.snapshot) {
                 all.retain(|sort| *sort != Sort::Muted);
@@ -133,13 +133,13 @@ impl View for HeadsView {
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let out = ("Esc", "out");
-        let is_pretrained = screen.snapshot.inspection.setup.pretrained.is_some();
+        let is_read_only = screen.snapshot.inspection.setup.can.are_read_only();
         if self.shows_one_grid(screen.snapshot) {
             let mut hints = vec![hint::cell(screen.selection), ("Enter", "arithmetic")];
-            if is_pretrained {
+            if is_read_only {
                 hints.extend([("F", "no first token"), ("U", "× value"), ("/", "your input")]);
             }
-            let contents = ("g", if is_pretrained { "weights/scores" } else { "weights/scores/gradients" });
+            let contents = ("g", if is_read_only { "weights/scores" } else { "weights/scores/gradients" });
             hints.extend([contents, hint::MUTE, out, hint::HEAD, hint::PROBE]);
             hints
         } else if self.shows_overview(screen.snapshot) {

@@ -13,7 +13,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let inspection = &screen.snapshot.inspection;
     let cell = screen.selection.cell(head);
     let lines_below = match pen.height() {
-        _ if inspection.setup.is_worked() || !screen.shows(PanelName::Measures) => 0,
+        _ if !inspection.setup.can.take_input || !screen.shows(PanelName::Measures) => 0,
         _ if !inspection.setup.has_timeline() => 1,
         ..16 => 1,
         _ => 2,
@@ -22,7 +22,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let shown = match screen.views.heads.cells {
         Cells::Weights => "weights",
         Cells::Scores => "scores",
-        Cells::Gradients if inspection.setup.pretrained.is_some() => "weights (gradients need training)",
+        Cells::Gradients if inspection.setup.can.are_read_only() => "weights (gradients need training)",
         Cells::Gradients if head.score_gradients.is_none() => "weights (gradients need teacher forcing)",
         Cells::Gradients => "d loss / d score",
     };

@@ -113,7 +113,7 @@ fn legend(pen: &mut Pen, screen: Screen) {
         meaning += &format!("· measured on {} examples at step {} ", grouped(all.total.examples as usize), all.step);
     }
     let x = strip::legend(pen, 0, 0, Scale::Share);
-    if screen.shows(PanelName::Measures) && screen.snapshot.inspection.setup.trains() {
+    if screen.shows(PanelName::Measures) && screen.snapshot.inspection.setup.can.train {
         pen.text(x, 0, &meaning, pen.theme.dim);
     }
 }

@@ -67,7 +67,7 @@ impl Attending<'_> {
 
     /// While the scores are hidden, only a key that a slide names is lit: the top one would give them away.
     fn is_singled_out(&self, key: usize) -> bool {
-        let is_named = self.screen.is_spare() && self.screen.selection.key == Some(key);
+        let is_named = self.screen.is_minimal() && self.screen.selection.key == Some(key);
         (is_named || self.score(key).is_some()) && !self.is_about_context()
     }
 
@@ -101,8 +101,8 @@ impl Attending<'_> {
         let mut scatter = Scatter::fitting(&field, &bounds_of_keys(&points, tip, is_flat), is_flat);
         axes(&mut field, &scatter, is_flat);
         let mut canvas = Canvas::new(field.width(), field.height());
-        // Where each key's score is written beside it, a spare slide needs no more.
-        let has_projection = !(is_flat && self.screen.is_spare())
+        // Where each key's score is written beside it, a minimal slide needs no more.
+        let has_projection = !(is_flat && self.screen.is_minimal())
             && self.weight(self.selected).is_some()
             && !head.is_masked(self.query, self.selected);
         if let Some(&point) = points.first().filter(|_| has_projection) {
@@ -220,7 +220,7 @@ impl Attending<'_> {
         }
         let numbers = if is_flat { format!(" {}", pair(context)) } else { String::new() };
         let whose = format!("context of {}{numbers}", quoted(&self.head.query_tokens[self.query]));
-        let whose = Some(whose).filter(|_| self.screen.is_spare() && pen.width() >= WIDE);
+        let whose = Some(whose).filter(|_| self.screen.is_minimal() && pen.width() >= WIDE);
         let mut names = whose.into_iter().chain([format!("context{numbers}"), "context".to_owned()]);
         names.find_map(|name| scatter.label(pen, context, &name, style));
         scatter.reserve_round(context);

@@ -83,13 +83,13 @@ pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) 
     let no_scores = screen.hides_scores();
     let no_weights = screen.hides(Hidden::Weights);
     let mut columns = vec![Column::vectors("key k", keys.clone().map(|key| row_of(&head.keys, key)))];
-    // A spare slide leaves out the working of what it hides.
-    if !(screen.hides(Hidden::Formula) || no_scores && screen.is_spare()) {
+    // A minimal slide leaves out the working of what it hides.
+    if !(screen.hides(Hidden::Formula) || no_scores && screen.is_minimal()) {
         // φ(q) is the same for every key.
         for (index, (title, _)) in working::stages(head, query, 0).into_iter().enumerate().skip(head.is_linear().into())
         {
             let stage = keys.clone().map(|key| working::stages(head, query, key).swap_remove(index).1);
-            let title = if screen.is_spare() && title == working::PRODUCTS { "products" } else { title };
+            let title = if screen.is_minimal() && title == working::PRODUCTS { "products" } else { title };
             columns.push(if no_scores { Column::unknown(title, keys.len()) } else { Column::vectors(title, stage) });
         }
     }
@@ -102,7 +102,7 @@ pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) 
         return columns;
     }
     columns.push(Column::vectors(VALUE, keys.clone().map(|key| row_of(&head.values, key))));
-    let title = if screen.is_spare() { "weight×value" } else { "w×value" };
+    let title = if screen.is_minimal() { "weight×value" } else { "w×value" };
     if no_weights || screen.hides(Hidden::Context) {
         columns.push(Column::unknown(title, keys.len() + 1));
     } else {
@@ -146,9 +146,9 @@ fn scores(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) -> 
 fn softmax(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) -> Vec<Column> {
     let hidden = screen.hides_scores() || screen.hides(Hidden::Softmax);
     let mut columns = Vec::new();
-    if !(head.is_linear() || hidden && screen.is_spare()) {
+    if !(head.is_linear() || hidden && screen.is_minimal()) {
         let (exps, shift) = working::exponentials(head, query);
-        let title = match (shift == 0.0 || hidden, screen.is_spare()) {
+        let title = match (shift == 0.0 || hidden, screen.is_minimal()) {
             (true, true) => "e^score".into(),
             (true, false) => "exp".into(),
             (false, _) => format!("exp(s{:+})", -shift),

@@ -40,7 +40,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let projection = &head.projections[which];
     let made = row_of(head.projected(which), token);
     let label = quoted(&tokens[token]);
-    let input = projection.input_name;
+    let input = projection.reads.name();
     let dim = screen.selection.dimension.min(made.len() - 1);
     let Some(weight) = &projection.weight().filter(|_| !head.scrambled) else {
         let why = if head.scrambled {

@@ -15,7 +15,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let name = super::head_name(screen, head, pen.width());
     let token = quoted(&head.query_tokens[query]);
     let asker = if head.is_writing() { format!("writing {token}") } else { format!("{token} asks") };
-    let row = if screen.is_spare() { String::new() } else { format!(" (row {query})") };
+    let row = if screen.is_minimal() { String::new() } else { format!(" (row {query})") };
     let title = format!("{name}{asker}{row} ─ {}", super::formula(screen, head));
     pen.mark(Landmark::Panel(PanelName::Table));
     let mut inside = pen.frame(&title);
@@ -34,7 +34,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     if term_lines > 0 && rule + 1 < pen.height() {
         terms(&mut pen.part(0, rule, usize::MAX, below_table), screen, head);
     }
-    if !screen.is_spare() {
+    if !screen.is_minimal() {
         next_token(&mut pen.footer(), screen, head, query);
     }
 }

@@ -50,7 +50,7 @@ const COMMANDS: &[ViewCommand] = &[ViewCommand {
     usage: "edit",
     does: "edit a worked example's numbers",
     run: |views, context, _| {
-        if !context.snapshot.inspection.setup.model.config.is_worked() {
+        if !context.snapshot.inspection.setup.can.edit_numbers {
             return Err(Error::new("only a worked example's numbers can be edited: try `attnlab by-hand`"));
         }
         views.scores.depth = if views.scores.depth == Depth::Numbers { Depth::Row } else { Depth::Numbers };
@@ -69,14 +69,14 @@ impl View for ScoresView {
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let back = ("Esc", "back");
-        let [keys, queries] = [("↑↓", if screen.is_spare() { "another line" } else { "key" }), ("←→", "query")];
+        let [keys, queries] = [("↑↓", if screen.is_minimal() { "another line" } else { "key" }), ("←→", "query")];
         let [deeper, out] = [("Enter", "each dimension"), ("Esc", "grid")];
         let moves_query = self.moves_query(screen.selection, screen.snapshot);
         match self.depth {
             Depth::Row if moves_query && screen.shows(PanelName::Keys) => vec![("←↑↓→", "move the query"), hint::EDIT],
             Depth::Row if moves_query => Vec::new(),
-            Depth::Row if screen.is_spare() && screen.shows(PanelName::Numbers) => vec![hint::EDIT],
-            Depth::Row if screen.snapshot.inspection.setup.model.config.is_worked() => {
+            Depth::Row if screen.is_minimal() && screen.shows(PanelName::Numbers) => vec![hint::EDIT],
+            Depth::Row if screen.snapshot.inspection.setup.can.edit_numbers => {
                 vec![keys, queries, hint::EDIT, deeper, out]
             }
             Depth::Row => vec![keys, queries, deeper, out, hint::HEAD, hint::PROBE],

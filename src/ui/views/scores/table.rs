@@ -45,7 +45,7 @@ impl Lines {
 /// `keys` are those in sight. A table that has a slide to itself is spread out, where there is room.
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>) {
     let spread = Lines { pitch: 2, keys: keys.len() };
-    let is_alone = screen.is_spare() && !screen.shows(PanelName::Terms);
+    let is_alone = screen.is_minimal() && !screen.shows(PanelName::Terms);
     if is_alone && spread.totals() < pen.height() {
         let width = pen.width() - 2 * margin(pen, spread);
         draw_on(&mut pen.middle(width, spread.totals() + 1), screen, head, keys, spread);
@@ -66,7 +66,7 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
     let is_factor = |column: &Column| [columns::WEIGHT, columns::VALUE].contains(&column.title.as_str());
     let left = key_labels(pen, screen, head, keys, lines) + 2 * margin(pen, lines);
     let all = columns::all(screen, head, query, keys);
-    let (columns, gap) = columns::fit(all, pen.width().saturating_sub(left), head.dimensions(), screen.is_spare());
+    let (columns, gap) = columns::fit(all, pen.width().saturating_sub(left), head.dimensions(), screen.is_minimal());
 
     let mut x = left;
     let mut values = None;
@@ -127,7 +127,7 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
 fn is_about_context(screen: Screen) -> bool {
     let asks = screen.hides(Hidden::Context) && !screen.hides(Hidden::Weights);
     let points = screen.selection.pointer.as_ref().is_some_and(|pointer| pointer.panel == Some(PanelName::Values));
-    screen.is_spare() && screen.selection.key.is_none() && screen.shows(PanelName::Values) && (asks || points)
+    screen.is_minimal() && screen.selection.key.is_none() && screen.shows(PanelName::Values) && (asks || points)
 }
 
 /// Such a question is about one number of the context: that of the selected dimension.
@@ -159,7 +159,7 @@ fn key_labels(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usiz
         pen.text(2, y, &label_within(&head.key_tokens[key], width - 2), theme.label(is_lit));
         pen.hit(0, y, usize::MAX, 1, Hit::Cell(query, key));
     }
-    let totals = if screen.is_spare() && keys.len() == count { "total".into() } else { format!("Σ of {count}") };
+    let totals = if screen.is_minimal() && keys.len() == count { "total".into() } else { format!("Σ of {count}") };
     pen.text(0, lines.totals(), &totals, theme.dim);
     pen.scroll_marks(width - 1, [lines.entry(0), lines.totals() - lines.pitch], keys, count);
     width + 1

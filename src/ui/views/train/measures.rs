@@ -38,11 +38,11 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let inspection = &screen.snapshot.inspection;
     let evaluation = screen.snapshot.evaluation();
     let Some(task) = &inspection.setup.task else { return };
-    let kind = match task.reader() {
-        Some(_) if task.random.is_empty() => "example",
-        Some(_) => "sentence",
-        None if task.measures_on_training => "training example",
-        None => "unseen example",
+    let kind = match (inspection.setup.can.train, task.measures_on_training) {
+        (true, true) => "training example",
+        (true, false) => "unseen example",
+        _ if task.random.is_empty() => "example",
+        _ => "sentence",
     };
     let examples = counted(task.validation.len() - task.random.len(), kind);
     let title = match evaluation.filter(|evaluation| evaluation.step != inspection.step) {

@@ -28,7 +28,7 @@ impl View for TrainView {
         if !screen.shows(PanelName::Attention) {
             return vec![if screen.shows(PanelName::Answers) { ("/", "your input") } else { (".", "one more step") }];
         }
-        if screen.snapshot.inspection.setup.pretrained.is_some() {
+        if screen.snapshot.inspection.setup.can.are_read_only() {
             return vec![hint::cell(screen.selection), ("Enter", "zoom in"), hint::PROBE, ("/", "your input")];
         }
         vec![
@@ -68,10 +68,10 @@ impl View for TrainView {
 
 fn draw(pen: &mut Pen, screen: Screen) {
     let setup = &screen.snapshot.inspection.setup;
-    if setup.is_worked() {
+    if setup.can.edit_numbers {
         return alignment(pen, screen);
     }
-    let tall = pen.height() >= 26 || screen.is_spare();
+    let tall = pen.height() >= 26 || screen.is_minimal();
     let probe_rows = if tall {
         probes::answers(screen).len().min((pen.height() / 5).saturating_sub(usize::from(pen.height() < 26)).max(2)) + 2
     } else {
@@ -87,7 +87,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
     let [left, grid_area] = share(top, split_left(top, left_width), [chart || figures, grid]);
     let [mut chart_area, measure_area] =
         share(left, split_bottom(left, if top.height >= 17 { 6 } else { 4 }), [chart, figures]);
-    if chart_area.height >= 24 && screen.selection.maximized.is_none() && !screen.is_spare() {
+    if chart_area.height >= 24 && screen.selection.maximized.is_none() && !screen.is_minimal() {
         let second;
         [chart_area, second] = split_bottom(chart_area, usize::from(chart_area.height) * 2 / 5);
         let headline = screen.snapshot.inspection.setup.headline();
@@ -108,7 +108,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
 
 fn curves(pen: &mut Pen, screen: Screen) {
     if !screen.snapshot.inspection.setup.has_timeline() {
-        return pen.empty_frame("Curves", "A pretrained model is only run, so it has no curves.");
+        return pen.empty_frame("Curves", "There is only this one step, so there are no curves.");
     }
     curves_of(pen, screen, screen.selection.chart);
 }
@@ -116,7 +116,7 @@ fn curves(pen: &mut Pen, screen: Screen) {
 fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
     chart::panel(pen, &Plot::of_branch(screen.snapshot, screen.selection, chart, 2 * pen.width()), true);
     let branch = screen.snapshot.branch();
-    if branch.divergence.is_some() {
+    if branch.has_diverged {
         let message = format!("diverged after step {}", grouped(branch.record.steps()));
         pen.right(pen.width().saturating_sub(2), 1, &message, pen.theme.bad);
     }
@@ -126,7 +126,7 @@ fn alignment(pen: &mut Pen, screen: Screen) {
     let Some(head) = screen.head() else { return pen.empty_frame("Attention", screen.no_head()) };
     let inspection = &screen.snapshot.inspection;
     let name = if inspection.trace.heads.len() > 1 { head.id.short_name() } else { "Attention".into() };
-    let title = match (!inspection.setup.is_worked() && !screen.is_spare(), inspection.trace.teacher_forced) {
+    let title = match (inspection.setup.can.take_input && !screen.is_minimal(), inspection.trace.teacher_forced) {
         (false, _) => name,
         (_, true) => format!("{name}, teacher forcing"),
         (_, false) => format!("{name}, on its own"),

@@ -35,11 +35,11 @@ fn likely_width(answer: &Answer, tokenizer: &Tokenizer) -> usize {
     tokenizer.source_text(example).width() + 2 * tokenizer.target_text(example).width() + "▸  →  ✗ ()".width() + 1
 }
 
-/// On a spare slide, its foot says what the colours mean.
+/// On a minimal slide, its foot says what the colours mean.
 fn frame<'a>(pen: &'a mut Pen, screen: Screen) -> Pen<'a> {
     let theme = pen.theme;
     pen.frame("What it writes on its own");
-    if screen.is_spare() && theme.has_colour() {
+    if screen.is_minimal() && theme.has_colour() {
         pen.footer().spans(0, 0, &[(" ■ right ", theme.good), (" ■ wrong ", theme.bad)]);
     }
     pen.inside()

@@ -37,7 +37,7 @@ pub fn lens(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
         scale: Scale::Share,
         selected: (layer, column),
         widths: [
-            if inspection.setup.tokenizer.gap(Side::Target).is_empty() && inspection.setup.trains() { 4 } else { 8 },
+            if inspection.setup.tokenizer.gap(Side::Target).is_empty() && inspection.setup.can.train { 4 } else { 8 },
             12,
         ],
         cell: &cell,
@@ -83,7 +83,7 @@ pub fn stream(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
         rows: (0..layers).map(|layer| format!("L{layer}")).collect(),
         scale: Scale::around_zero(known.iter().map(|after| after - before)),
         selected: (layer, column),
-        widths: [if inspection.setup.trains() { 4 } else { 6 }, 10],
+        widths: [if inspection.setup.can.train { 4 } else { 6 }, 10],
         cell: &cell,
         mark: &mark,
     };

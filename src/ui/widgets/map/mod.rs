@@ -9,10 +9,11 @@ mod worked;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use crate::inspect::{HeadTrace, Phase, PhaseInfo, Shows, Trace};
+use crate::inspect::{HeadTrace, Phase, Trace};
 use crate::nn::{AttentionId, ModelConfig, Point, SublayerId};
 use crate::scenario::{Hidden, PanelName};
 use crate::tokens::Tokenizer;
+use crate::ui::words::phases::{PhaseInfo, Shows};
 use crate::ui::{Landmark, Pen, Screen, Theme, split_bottom, split_left};
 
 /// What can be lit, and clicked.

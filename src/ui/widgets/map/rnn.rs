@@ -224,7 +224,7 @@ impl Unrolled<'_> {
     fn name_the_bar(&self, pen: &mut Pen, weights: &[f32]) {
         let steps =
             [("score", Phase::Scores), ("mask", Phase::Mask), ("softmax", Phase::Softmax), ("sum", Phase::Context)];
-        let names_all = pen.width() >= 100 && !self.map.screen.is_spare();
+        let names_all = pen.width() >= 100 && !self.map.screen.is_minimal();
         let is_shown = |phase| phase != Phase::Mask || self.map.is_lit(MapPart::Within(phase)) || names_all;
         let steps: Vec<_> = steps.into_iter().filter(|(_, phase)| is_shown(*phase)).collect();
         let width: usize = steps.iter().map(|(name, _)| name.len() + 3).sum::<usize>() - 1;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::wires::{arrow, wire};
 use super::{Map, MapPart};
-use crate::nn::{AttentionId, HeadId, Norm, Side, Site, SublayerId, TransformerConfig, Weighting};
+use crate::nn::{AttentionId, HeadId, Side, Site, SublayerId, SublayerPlan, TransformerConfig, Weighting};
 use crate::scenario::BoxName;
 use crate::text::Width;
 use crate::ui::{Hit, Landmark, Pen};
@@ -28,20 +28,13 @@ pub struct Tower<'a> {
 }
 
 impl Tower<'_> {
-    fn depth(&self) -> usize {
-        [self.config.encoder_layers, self.config.decoder_layers][self.side]
-    }
-
     /// From the top.
-    fn sublayers(&self, layer: usize) -> Vec<SublayerId> {
-        let attention = |site| SublayerId::Attention(AttentionId { site, layer });
-        let feed_forward = (self.config.d_ff > 0).then_some(SublayerId::FeedForward { side: self.side, layer });
-        let cross = (self.side == Side::Target && self.config.encoder_layers > 0).then(|| attention(Site::Cross));
-        feed_forward.into_iter().chain(cross).chain([attention([Site::Encoder, Site::Decoder][self.side])]).collect()
+    fn sublayers(&self, layer: usize) -> Vec<SublayerPlan> {
+        self.config.sublayers(self.side, layer).into_iter().rev().collect()
     }
 
     fn storeys(&self) -> Vec<Storey> {
-        let depth = self.depth();
+        let depth = self.config.depth(self.side);
         if !self.folded {
             return (0..depth).rev().map(Storey::Open).collect();
         }
@@ -97,9 +90,9 @@ impl Tower<'_> {
         for y in 0..=bottom {
             pen.put(stream, y, "┃", theme.series(2));
         }
-        for (id, top) in rows {
-            let name_row = self.sublayer(&mut pen.part(0, top, usize::MAX, self.pitch), id);
-            if matches!(id, SublayerId::Attention(AttentionId { site: Site::Cross, .. })) {
+        for (plan, top) in rows {
+            let name_row = self.sublayer(&mut pen.part(0, top, usize::MAX, self.pitch), plan);
+            if plan.site() == Some(Site::Cross) {
                 reads_memory.push(top + name_row);
             }
         }
@@ -111,8 +104,8 @@ impl Tower<'_> {
         let is_above = self.map.opened().is_some_and(|opened| opened.layer < layers.start);
         let nearest = if is_above { layers.start } else { layers.end - 1 };
         let mut has_cross = false;
-        for id in layers.flat_map(|layer| self.sublayers(layer)) {
-            let SublayerId::Attention(attention) = id else { continue };
+        for plan in layers.flat_map(|layer| self.sublayers(layer)) {
+            let SublayerId::Attention(attention) = plan.id else { continue };
             has_cross |= attention.site == Site::Cross;
             pen.hit(0, y, usize::MAX, 1, Landmark::Attention(attention));
             if attention.layer == nearest {
@@ -123,7 +116,8 @@ impl Tower<'_> {
     }
 
     /// Returns the row of its name.
-    fn sublayer(&self, pen: &mut Pen, id: SublayerId) -> usize {
+    fn sublayer(&self, pen: &mut Pen, plan: SublayerPlan) -> usize {
+        let id = plan.id;
         let theme = pen.theme;
         let stream = Self::stream(pen.width());
         let is_opened = self.map.opened().is_some_and(|opened| id == SublayerId::Attention(opened));
@@ -131,7 +125,7 @@ impl Tower<'_> {
             self.map.is_lit(MapPart::Sublayer(id)) || (is_opened && matches!(self.map.lit, Some(MapPart::Within(_))));
         let wires = if is_lit { theme.accent } else { theme.dim };
         let row = usize::from(self.pitch > 1);
-        let end = self.label(pen, id, row, is_lit);
+        let end = self.label(pen, plan, row, is_lit);
         let turn = stream.saturating_sub(if stream > end + 6 { 4 } else { 2 }).max(end);
         match self.pitch {
             1 => arrow(pen, &[(end.min(stream.saturating_sub(2)), 0), (stream.saturating_sub(1), 0)], wires),
@@ -152,15 +146,13 @@ impl Tower<'_> {
         }
         let addition = MapPart::Addition(id);
         pen.put(stream, 0, "⊕", if self.map.is_lit(addition) { theme.selected } else { theme.strong });
-        if let SublayerId::Attention(attention) = id
-            && self.pitch > 1
-        {
-            let notes = self.notes(attention.site).into_iter().map(|note| format!(" {note} ")).join("─");
+        if plan.site().is_some() && self.pitch > 1 {
+            let notes = self.notes(plan).into_iter().map(|note| format!(" {note} ")).join("─");
             pen.part(0, 0, stream.saturating_sub(2), 1).text(5, 0, &notes, theme.series(1));
         }
-        if self.config.norm == Norm::Post && stream + 7 < pen.width() {
+        if plan.norms_sum && stream + 7 < pen.width() {
             pen.text(stream + 2, 0, "norm", self.map.wire_style(addition, theme));
-        } else if self.config.norm == Norm::Pre && self.pitch > 2 {
+        } else if plan.norms_input && self.pitch > 2 {
             pen.right(stream.saturating_sub(2), 2, " norm ", wires);
         }
         pen.hit(stream.saturating_sub(1), 0, 3, 1, addition);
@@ -168,40 +160,35 @@ impl Tower<'_> {
     }
 
     /// How an attention differs from the 2017 paper's.
-    fn notes(&self, site: Site) -> Vec<String> {
+    fn notes(&self, plan: SublayerPlan) -> Vec<String> {
         let config = self.config;
-        let is_self = site != Site::Cross;
         let notes = [
             (config.kv_heads() < config.heads).then(|| format!("{} heads share k,v", config.heads / config.kv_heads())),
-            (is_self && config.positions.are_relative()).then(|| config.positions.to_string()),
-            config.window.filter(|_| is_self).map(|window| format!("window {window}")),
+            plan.positions.map(|positions| positions.to_string()),
+            plan.window().map(|window| format!("window {window}")),
             (config.attention == Weighting::Linear).then(|| "linear".into()),
         ];
         notes.into_iter().flatten().collect()
     }
 
     /// Its name, and a square for each head. Returns the column after them.
-    fn label(&self, pen: &mut Pen, id: SublayerId, row: usize, is_lit: bool) -> usize {
+    fn label(&self, pen: &mut Pen, plan: SublayerPlan, row: usize, is_lit: bool) -> usize {
         let stream = Self::stream(pen.width());
-        let (names, box_name): (&[&str], _) = match id {
-            SublayerId::FeedForward { .. } => (&["feed-forward"], BoxName::FeedForward),
-            SublayerId::Attention(AttentionId { site: Site::Cross, .. }) => {
-                (&["cross attention", "cross"], BoxName::CrossAttention)
-            }
-            SublayerId::Attention(AttentionId { site: Site::Decoder, .. }) if self.config.causal_mask => {
-                (&["masked self-attention", "masked self", "masked"], BoxName::SelfAttention)
-            }
-            SublayerId::Attention(_) => (&["self-attention", "self"], BoxName::SelfAttention),
+        let (names, box_name): (&[&str], _) = match plan.site() {
+            None => (&["feed-forward"], BoxName::FeedForward),
+            Some(Site::Cross) => (&["cross attention", "cross"], BoxName::CrossAttention),
+            _ if plan.is_causal() => (&["masked self-attention", "masked self", "masked"], BoxName::SelfAttention),
+            _ => (&["self-attention", "self"], BoxName::SelfAttention),
         };
         pen.hit(1, 0, stream, usize::MAX, Landmark::Box(box_name));
-        pen.hit(1, 0, stream.saturating_sub(2), usize::MAX, MapPart::Sublayer(id));
+        pen.hit(1, 0, stream.saturating_sub(2), usize::MAX, MapPart::Sublayer(plan.id));
         let room = stream.saturating_sub(5);
         let name = names
             .iter()
             .find(|name| name.len() + 1 + self.config.heads.min(8) <= room)
             .unwrap_or(&names[names.len() - 1]);
         let x = pen.text(2, row, name, pen.theme.label(is_lit)) + 1;
-        let SublayerId::Attention(attention) = id else { return x };
+        let SublayerId::Attention(attention) = plan.id else { return x };
         pen.hit(1, 0, stream, usize::MAX, Landmark::Attention(attention));
         pen.hit(1, 0, stream, usize::MAX, Landmark::Box(BoxName::Attention));
         self.heads(pen, attention, x..room + 2, row) + 1

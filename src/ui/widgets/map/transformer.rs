@@ -99,7 +99,7 @@ fn prediction(map: Map) -> String {
     let Some((id, chance)) = position.map(|position| map.trace.likeliest(position, 1)[0]) else {
         return match map.tokenizer.mask_token() {
             Some(mask) => format!("a token for each {mask}"),
-            None if map.tokenizer.fills_gaps() => "a vector for each token".into(),
+            None if map.tokenizer.predicts_masked() => "a vector for each token".into(),
             None => "next token".into(),
         };
     };

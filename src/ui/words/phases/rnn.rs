@@ -1,7 +1,7 @@
 //! The RNN's boxes in the Flow view, in the order that its wiring runs them.
 
-use super::attention_stages;
-use crate::inspect::{Loop, Phase, PhaseInfo, Rows};
+use super::{Loop, PhaseInfo, attention_stages};
+use crate::inspect::{Phase, Rows};
 use crate::nn::{Point, RnnConfig, Score, Side, Wiring};
 
 pub fn stages(config: &RnnConfig) -> Vec<PhaseInfo> {

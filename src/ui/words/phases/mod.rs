@@ -3,29 +3,14 @@
 mod rnn;
 mod transformer;
 
+use crate::error::{Result, require};
+use crate::inspect::{Phase, Rows};
+use crate::lesson::Page;
+use crate::named::Named;
 use crate::nn::{AttentionId, ModelConfig, Point, Site};
-
-named! {
-    /// The parts of one training step.
-    Phase {
-        Tokens = "tokens", Embed = "embed", Encode = "encode", Cell = "cell", Query = "query", Scores = "scores",
-        Mask = "mask", Softmax = "softmax", Context = "context", Mix = "mix", Residual = "residual",
-        FeedForward = "feed_forward", Output = "output", Loss = "loss", Backward = "backward", Clip = "clip",
-        Update = "update",
-    }
-}
-
-/// Which tokens a tensor has a row for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Rows {
-    Source,
-    /// What the decoder reads.
-    Prefix,
-    /// What it writes.
-    Output,
-    /// One row for the whole input.
-    Whole,
-}
+use crate::run::Setup;
+use crate::scenario::ViewName;
+use crate::train::foremost_head;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shows {
@@ -105,7 +90,8 @@ fn attention_stages(query_formula: &str, query_says: &str, causal: bool) -> Vec<
 }
 
 /// One training step, with one attention opened up.
-pub fn phases(config: &ModelConfig, opened: Option<AttentionId>) -> Vec<PhaseInfo> {
+pub fn phases(setup: &Setup, opened: Option<AttentionId>) -> Vec<PhaseInfo> {
+    let config = &setup.model.config;
     let own = match config {
         ModelConfig::Rnn(config) => rnn::stages(config),
         ModelConfig::Transformer(config) => transformer::stages(
@@ -162,6 +148,17 @@ pub fn phases(config: &ModelConfig, opened: Option<AttentionId>) -> Vec<PhaseInf
             "The whole batch moves the parameters, so a cell need not move as this one example asked.",
         ),
     ];
-    let reached = rest.into_iter().filter(|stage| stage.phase <= Phase::Loss || !config.is_pretrained());
+    let reached = rest.into_iter().filter(|stage| stage.phase <= Phase::Loss || setup.can.find_gradients);
     [vec![tokens], own, reached.collect()].concat()
+}
+
+/// Refuses a slide that names a phase which this model lacks.
+pub fn check_phase(page: &Page, setup: &Setup) -> Result<()> {
+    if page.slide.phase.is_none() || page.view != ViewName::Flow {
+        return Ok(());
+    }
+    let place = foremost_head(&setup.model.heads(), &page.head).ok().map(|head| head.attention);
+    let own: indexmap::IndexSet<Phase> = phases(setup, place).into_iter().map(|stage| stage.phase).collect();
+    require(own.contains(&page.phase), "phase", || format!("this model has no `{}` phase", page.phase))
+        .map_err(|error| error.list(own.iter().map(|phase| phase.name())))
 }

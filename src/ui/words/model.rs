@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::nn::{HeadId, ModelConfig, Part, RnnConfig, Score, TransformerConfig, Weighting, Wiring};
+use crate::run::Setup;
 use crate::text::counted;
 
 impl HeadId {
@@ -70,5 +71,16 @@ impl TransformerConfig {
         ];
         let newer: String = newer.into_iter().flatten().collect();
         format!("{depth}, {}, d_model {}{newer}", counted(self.heads, "head"), self.d_model)
+    }
+}
+
+impl Setup {
+    /// Where it comes from, and its size: at length, and in short.
+    pub fn in_words(&self) -> [String; 2] {
+        let size = counted(self.model.tensors.parameters(), "parameter");
+        match self.scenario.model.pretrained_from() {
+            Some(from) => [format!("{from}: pretrained, {size}"), format!("Pretrained, {size}")],
+            None => [format!("{size}, {}", counted(self.steps(), "step")), size],
+        }
     }
 }

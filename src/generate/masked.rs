@@ -4,7 +4,7 @@ use super::{Generated, Generation, Wanted};
 use crate::nn::{Batch, Memory, Pass};
 
 impl Generation<'_> {
-    pub(super) fn fill_gaps(
+    pub(super) fn predict_masked(
         &self,
         pass: &mut Pass,
         memory: Option<&Memory>,

@@ -1,23 +1,14 @@
 //! The Transformer's boxes in the Flow view. One attention is opened up; the others are a box each.
 
-use super::attention_stages;
-use crate::inspect::{Loop, Phase, PhaseInfo, Rows};
-use crate::nn::{AttentionId, Norm, Point, Positions, Side, Site, SublayerId, TransformerConfig, Weighting};
+use super::{Loop, PhaseInfo, attention_stages};
+use crate::inspect::{Phase, Rows};
+use crate::nn::{AttentionId, Point, Positions, Side, Site, SublayerId, SublayerPlan, TransformerConfig, Weighting};
 use crate::tensor::Activation;
 use crate::text::counted;
 
 pub fn stages(config: &TransformerConfig, attention: AttentionId) -> Vec<PhaseInfo> {
     let in_encoder = attention.site == Site::Encoder;
     let (side, rows) = if in_encoder { (Side::Source, Rows::Source) } else { (Side::Target, Rows::Prefix) };
-    let feed_forward = SublayerId::FeedForward { side, layer: attention.layer };
-    let other_attention = |title: &str, site, says: &str| {
-        let result = (
-            "after its residual",
-            Point::ResidualAfter(SublayerId::Attention(AttentionId { site, ..attention })),
-            Rows::Prefix,
-        );
-        PhaseInfo::new(Phase::Residual, title, residual_formula(config, "attention"), says).showing([result])
-    };
     let encoder = (config.encoder_layers > 0).then(|| {
         let title = if in_encoder {
             "encoder output".into()
@@ -35,43 +26,52 @@ pub fn stages(config: &TransformerConfig, attention: AttentionId) -> Vec<PhaseIn
 
     let mut stages = vec![embeddings(config, side, rows)];
     stages.extend(encoder.clone().filter(|_| !in_encoder));
-    if attention.site == Site::Cross {
-        let says = "First the decoder's tokens look at each other. Select a decoder head to open this box.";
-        stages.push(PhaseInfo { phase: Phase::Encode, ..other_attention("self-attention", Site::Decoder, says) });
-    }
-    stages.extend(opened(config, attention, rows).into_iter().map(|stage| stage.within(Loop::Skip)));
-    if attention.site == Site::Decoder && config.encoder_layers > 0 {
-        stages.push(other_attention(
-            "cross attention",
-            Site::Cross,
-            "Then they look at the encoder's output. Select a cross head to open this box.",
-        ));
-    }
-    if config.d_ff > 0 {
-        let network = network_formula(config);
-        let formula = format!("{},  f(x) = {network}", residual_formula(config, "f"));
-        let feed = PhaseInfo::new(
-            Phase::FeedForward,
-            "feed-forward",
-            formula,
-            "The same small network works on each token alone. Only attention moves anything between tokens.",
-        );
-        stages.push(feed.showing([
-            ("hidden", Point::FeedForwardHidden(feed_forward), rows),
-            ("the layer's output", Point::ResidualAfter(feed_forward), rows),
-        ]));
+    for plan in config.sublayers(side, attention.layer) {
+        match plan.id {
+            SublayerId::Attention(own) if own == attention => {
+                stages.extend(opened(config, plan, attention, rows).into_iter().map(|stage| stage.within(Loop::Skip)));
+            }
+            SublayerId::Attention(_) => stages.push(closed_attention(plan)),
+            SublayerId::FeedForward { .. } => stages.push(feed_forward(config, plan, rows)),
+        }
     }
     stages.extend(encoder.filter(|_| in_encoder));
     stages
 }
 
+fn closed_attention(plan: SublayerPlan) -> PhaseInfo {
+    let (phase, title, says) = if plan.site() == Some(Site::Cross) {
+        (
+            Phase::Residual,
+            "cross attention",
+            "Then they look at the encoder's output. Select a cross head to open this box.",
+        )
+    } else {
+        (
+            Phase::Encode,
+            "self-attention",
+            "First the decoder's tokens look at each other. Select a decoder head to open this box.",
+        )
+    };
+    let result = ("after its residual", Point::ResidualAfter(plan.id), Rows::Prefix);
+    PhaseInfo::new(phase, title, residual_formula(plan, "attention"), says).showing([result])
+}
+
+fn feed_forward(config: &TransformerConfig, plan: SublayerPlan, rows: Rows) -> PhaseInfo {
+    let formula = format!("{},  f(x) = {}", residual_formula(plan, "f"), network_formula(config));
+    let says = "The same small network works on each token alone. Only attention moves anything between tokens.";
+    let hidden = ("hidden", Point::FeedForwardHidden(plan.id), rows);
+    let result = ("the layer's output", Point::ResidualAfter(plan.id), rows);
+    PhaseInfo::new(Phase::FeedForward, "feed-forward", formula, says).showing([hidden, result])
+}
+
 /// From the last layer's x.
 pub fn output_formula(config: &TransformerConfig) -> String {
-    let mut x = if config.norm == Norm::Pre { "norm(x)" } else { "x" }.to_string();
+    let mut x = if config.has_final_norm() { "norm(x)" } else { "x" }.to_string();
     if config.extras.transforms_features {
         x = format!("norm({}(Wt {x} + bt))", function_name(config));
     }
-    if config.extras.shrinks_features {
+    if config.extras.scales_output {
         x += " / √d_model";
     }
     let has_bias = config.extras.output_bias.unwrap_or(config.bias && !config.tie_embeddings);
@@ -91,12 +91,9 @@ fn network_formula(config: &TransformerConfig) -> String {
     if config.activation.is_gated() { format!("({function}(x Wg) × x W1) W2") } else { format!("{function}(x W1) W2") }
 }
 
-fn residual_formula(config: &TransformerConfig, sublayer: &str) -> String {
-    if config.norm == Norm::Pre {
-        format!("x ← x + {sublayer}(norm(x))")
-    } else {
-        format!("x ← norm(x + {sublayer}(x))")
-    }
+fn residual_formula(plan: SublayerPlan, sublayer: &str) -> String {
+    let normed = |is_normed: bool, x: &str| if is_normed { format!("norm({x})") } else { x.into() };
+    format!("x ← {}", normed(plan.norms_sum, &format!("x + {sublayer}({})", normed(plan.norms_input, "x"))))
 }
 
 fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
@@ -120,11 +117,10 @@ fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
 }
 
 /// What the keys that came after 2017 change in an attention's phases.
-fn amend(config: &TransformerConfig, site: Site, stage: &mut PhaseInfo) {
-    let window = config.window.filter(|_| site != Site::Cross);
+fn amend(config: &TransformerConfig, plan: SublayerPlan, stage: &mut PhaseInfo) {
     match stage.phase {
         Phase::Query => {
-            if config.positions == Positions::Rope && site != Site::Cross {
+            if plan.positions == Some(Positions::Rope) {
                 stage.formula = "q = turn(x Wq),  k = turn(x Wk),  v = x Wv".into();
                 stage.says += " Then q and k are turned by their position.";
             }
@@ -132,7 +128,7 @@ fn amend(config: &TransformerConfig, site: Site, stage: &mut PhaseInfo) {
                 stage.says += &format!(" Each {} heads share their k and v.", config.heads / config.kv_heads());
             }
         }
-        Phase::Mask => stage.formula.extend(window.map(|window| format!(", and keys {window} or more away"))),
+        Phase::Mask => stage.formula.extend(plan.window().map(|window| format!(", and keys {window} or more away"))),
         Phase::Softmax if config.attention == Weighting::Linear => {
             stage.title = "shares".into();
             stage.formula = "weight = score / Σ score".into();
@@ -146,7 +142,7 @@ fn amend(config: &TransformerConfig, site: Site, stage: &mut PhaseInfo) {
     }
 }
 
-fn opened(config: &TransformerConfig, attention: AttentionId, rows: Rows) -> Vec<PhaseInfo> {
+fn opened(config: &TransformerConfig, plan: SublayerPlan, attention: AttentionId, rows: Rows) -> Vec<PhaseInfo> {
     let (formula, says) = match attention.site {
         Site::Cross => (
             "q = x Wq,  k = memory Wk,  v = memory Wv",
@@ -154,9 +150,9 @@ fn opened(config: &TransformerConfig, attention: AttentionId, rows: Rows) -> Vec
         ),
         _ => ("q = x Wq,  k = x Wk,  v = x Wv", "Each head projects the whole of every token three ways."),
     };
-    let mut stages = attention_stages(formula, says, attention.site == Site::Decoder && config.causal_mask);
+    let mut stages = attention_stages(formula, says, plan.is_causal());
     for stage in &mut stages {
-        amend(config, attention.site, stage);
+        amend(config, plan, stage);
     }
     stages[0].title = format!("{} L{} q k v", attention.site, attention.layer);
     let join = PhaseInfo::new(
@@ -165,11 +161,11 @@ fn opened(config: &TransformerConfig, attention: AttentionId, rows: Rows) -> Vec
         "[context 0; context 1; …] Wo",
         "The heads' contexts stand side by side, and one matrix mixes them.",
     );
-    let title = if config.norm == Norm::Pre { "residual" } else { "residual + norm" };
+    let title = if plan.norms_sum { "residual + norm" } else { "residual" };
     let residual = PhaseInfo::new(
         Phase::Residual,
         title,
-        residual_formula(config, "attention"),
+        residual_formula(plan, "attention"),
         "What attention found is added to what the token already held.",
     );
     let sublayer = SublayerId::Attention(attention);

@@ -1,0 +1,73 @@
+//! What is said of one head's numbers.
+
+use crate::inspect::{Adjustment, HeadTrace, ProjectionInput, ScoreRule, Switches};
+use crate::nn::Effect;
+
+impl Switches {
+    /// To follow a title.
+    pub fn note(self) -> &'static str {
+        match (self.without_markers, self.by_value) {
+            (false, false) => "",
+            (true, false) => ", no first token or markers",
+            (false, true) => " × value's length",
+            (true, true) => " × value's length, no first token or markers",
+        }
+    }
+}
+
+impl ProjectionInput {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DecoderState => "decoder state s",
+            Self::EncoderState => "encoder state h",
+            Self::LayerInput => "layer input x",
+            Self::EncoderOutput => "encoder output",
+            Self::TypedInputs => "inputs",
+            Self::TypedMemory => "memory",
+        }
+    }
+}
+
+impl HeadTrace {
+    /// Why a masked cell is.
+    pub fn mask_word(&self, query: usize, key: usize) -> &'static str {
+        let is_later = key > query && self.visible[query].end == query + 1 && self.window != Some(1);
+        if !is_later && self.window.is_some_and(|window| query.abs_diff(key) >= window) { "too far" } else { "masked" }
+    }
+
+    /// Where the context is not the weighted sum: what was done to it.
+    pub fn context_change(&self) -> Option<&'static str> {
+        let patched = |effect: &Effect| match effect {
+            Effect::Patch(patch) => Some(if patch.is_mean { "set to its mean" } else { "patched" }),
+            _ => None,
+        };
+        self.is_muted().then_some("muted").or_else(|| self.interventions.iter().rev().find_map(patched))
+    }
+
+    /// What a row's token is doing.
+    pub fn row_verb(&self) -> &'static str {
+        if self.is_writing() { "writing" } else { "asking" }
+    }
+
+    pub fn formula(&self) -> String {
+        let sum = match &self.rule {
+            ScoreRule::Dot => "q·k".into(),
+            ScoreRule::Linear { .. } => "φ(q)·φ(k)".into(),
+            ScoreRule::Additive { bias, tanh, .. } => {
+                format!("v·{}(q + k{})", if *tanh { "tanh" } else { "" }, if bias.is_some() { " + b" } else { "" })
+            }
+        };
+        let adjusted = |so_far, adjustment: &Adjustment| match adjustment {
+            Adjustment::Scale(d_k) => format!("{so_far} / √{d_k}"),
+            Adjustment::Gain(_) => format!("g × {so_far}"),
+            Adjustment::Bias => format!("{so_far} + bias"),
+            Adjustment::Temperature(temperature) if self.biases.is_some() => format!("({so_far}) / {temperature}"),
+            Adjustment::Temperature(temperature) => format!("{so_far} / {temperature}"),
+        };
+        let mut formula = format!("score = {}", self.adjustments.iter().fold(sum, adjusted));
+        formula.extend(self.rotation.as_ref().map(|_| ", both turned"));
+        formula.extend(self.is_linear().then_some(", φ = elu + 1"));
+        formula.extend(self.window.map(|window| format!(", window {window}")));
+        formula
+    }
+}
