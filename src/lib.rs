@@ -28,6 +28,8 @@ mod scenario;
 
 mod pretrained;
 
+mod recording;
+
 mod task;
 
 mod train;
@@ -35,6 +37,8 @@ mod train;
 mod run;
 
 mod lesson;
+
+mod exercise;
 
 mod controller;
 

@@ -25,3 +25,9 @@ pub const BRANCHES: usize = 64;
 pub const STEPS: usize = 10_000_000;
 /// All of a saved run, unpacked.
 pub const RUN_BYTES: usize = 2047 * MIB;
+/// In one array of a recording. One step may have twice as many.
+pub const RECORDED_NUMBERS: usize = 1 << 26;
+/// One file of a recording: room for the most numbers as F64.
+pub const RECORDED_BYTES: usize = 513 * MIB;
+pub const RECORDED_HEADS: usize = 4096;
+pub const RECORDED_STEPS: usize = 1_000_000_000;

@@ -4,6 +4,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use system::act_as_usual;
+#[cfg(unix)]
 pub use system::suspend_the_others;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +37,6 @@ fn deliver(signal: Signal) {
     }
 }
 
-#[cfg(unix)]
 #[cfg(unix)]
 mod system {
     use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGXFSZ, c_int, sigaction};

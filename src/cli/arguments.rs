@@ -20,8 +20,8 @@ use crate::ui::ThemeName;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<CliCommand>,
-    /// A built-in scenario, a scenario file, a saved run, a file of pairs, hf:OWNER/NAME or a model's folder. Default: the library
-    pub what: Option<PathBuf>,
+    /// A built-in scenario, a scenario file, a saved run, a file of pairs, hf:OWNER/NAME, a model's folder, or recordings. Default: the library
+    pub what: Vec<PathBuf>,
     #[command(flatten)]
     pub explorer: ExplorerFlags,
     #[command(flatten)]
@@ -88,10 +88,29 @@ pub enum CliCommand {
     Export(Export),
     /// Checks every claim of a lesson
     Verify(Verify),
+    /// Lists the exercises, or checks attention that you write in Python and names your mistake
+    Exercise(ExerciseFlags),
     /// Prints a JSON Schema of scenario files, for editors
     Schema,
     /// Prints shell completions
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct ExerciseFlags {
+    pub name: Option<String>,
+    /// Checks this file with no screen. The status is 0 if it passes, and 1 if not
+    #[arg(long, value_name = "FILE", requires = "name")]
+    pub check: Option<PathBuf>,
+    /// A new starter file uses PyTorch, and not NumPy
+    #[arg(long, requires = "name")]
+    pub torch: bool,
+    /// The interpreter. Default: the first on the path that has what the file needs
+    #[arg(long, value_name = "PATH")]
+    pub python: Option<PathBuf>,
+    /// Default: shade with NO_COLOR, else by the terminal's background
+    #[arg(long, value_parser = named::<ThemeName>())]
+    pub theme: Option<ThemeName>,
 }
 
 #[derive(Args)]
@@ -229,6 +248,9 @@ pub struct Export {
     /// Which row of the grid is selected; in the Generate and Why views, which position
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub query: usize,
+    /// Which of a recording's curves is charted
+    #[arg(long, value_name = "NAME")]
+    pub curve: Option<String>,
     /// Orders or colours the heads by this measure
     #[arg(long, value_name = "MEASURE", value_parser = named::<Measure>())]
     pub sort: Option<Measure>,
@@ -306,7 +328,9 @@ pub fn first_probe_with(
     if input.is_none() && target.is_none() && pad_to.is_none() {
         return Ok(InputChoice::Probe(0));
     }
-    setup.task_for_input()?;
+    if setup.can.run {
+        setup.task_for_input()?;
+    }
     Ok(InputChoice::Typed(setup.probes[0].changed(input, target, pad_to)))
 }
 

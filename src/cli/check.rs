@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::arguments::Common;
-use super::output::report;
+use super::output::{notice, report};
 use super::{Output, SUCCESS, events};
 use crate::error::Result;
 use crate::inspect::TraceMode;
 use crate::lesson::{self, Lesson};
-use crate::run::{Branch, History, InputChoice};
+use crate::run::{Branch, History, InputChoice, Setup};
 use crate::task::Task;
 use crate::text::{counted, grouped};
 
@@ -31,7 +31,7 @@ pub fn run(files: &[PathBuf], common: &Common, output: &mut Output) -> Result<u8
 }
 
 fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
-    let opened = common.open(file, History::Least)?;
+    let mut opened = common.open(file, History::Least)?;
     let run = &opened.run;
     let lesson = Lesson::of(&opened.run.plan);
     // The lesson may speak of a variant that was left out.
@@ -43,6 +43,11 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
         let input = setup.input(&InputChoice::Probe(0), 0)?;
         setup.checkpoint(&State::start(setup.starting_weights())).trace(&input, &[], TraceMode::TeacherForcing)?;
     }
+    for branch in &run.branches {
+        let label = if run.branches.len() > 1 { format!("{}: ", branch.name) } else { String::new() };
+        let findings = branch.first().timeline.diagnose()?;
+        opened.notices.extend(findings.iter().map(|finding| format!("{label}{finding}")).inspect(|text| notice(text)));
+    }
     let title = &run.plan.scenario.title;
     let claims = lesson.pages.iter().map(|page| page.slide.claims.len()).sum();
     output.say(&format!("{}: ok. {title}", file.display()));
@@ -51,13 +56,7 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
     for name in run.names().iter().filter(|name| common.variant.as_ref().is_none_or(|only| only == *name)) {
         let setup = run.branches[run.named(Some(name))?[0]].latest();
         let label = if run.names().len() > 1 { format!("{name}: ") } else { String::new() };
-        let parameters = counted(setup.model.tensors.parameters(), "parameter");
-        let steps = match setup.timeline.saved_steps() {
-            Some(steps) if setup.has_timeline() => counted(steps.len(), "checkpoint"),
-            Some(_) => "pretrained".into(),
-            None => counted(setup.steps(), "step"),
-        };
-        output.say(&format!("  {label}{}; {parameters}; {steps}", setup.model.config.summary()));
+        output.say(&format!("  {label}{}; {}", setup.model.config.summary(), size(setup)));
         let mut facts = events::facts(setup);
         facts.insert("variant".into(), name.as_str().into());
         facts.insert("first_examples".into(), setup.task.as_deref().map_or(json!([]), first_examples));
@@ -80,6 +79,21 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
         "slides": slides, "claims": claims, "notices": opened.notices,
     }));
     Ok(())
+}
+
+fn size(setup: &Setup) -> String {
+    let parameters = counted(setup.model.tensors.parameters(), "parameter");
+    match setup.timeline.saved_steps() {
+        Some(steps) if !setup.can.run => {
+            let curves = setup.timeline.named_curves().map_or(0, |curves| curves.len());
+            [(steps.len(), "step"), (setup.probes.len(), "input"), (curves, "curve")]
+                .map(|(count, noun)| counted(count, noun))
+                .join("; ")
+        }
+        Some(steps) if setup.has_timeline() => format!("{parameters}; {}", counted(steps.len(), "checkpoint")),
+        Some(_) => format!("{parameters}; pretrained"),
+        None => format!("{parameters}; {}", counted(setup.steps(), "step")),
+    }
 }
 
 fn first_examples(task: &Task) -> Value {

@@ -1,16 +1,32 @@
 //! `attnlab`, `attnlab WHAT` and `replay`: the explorer.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::arguments::{Common, ExplorerFlags};
 use super::output::notice;
 use crate::error::{Error, Result};
-use crate::run::History;
+use crate::recording::is_recording;
+use crate::run::{History, open_recordings};
 use crate::terminal::{self, Start};
 
-pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bool) -> Result<u8> {
+pub fn run(all: &[PathBuf], own: &ExplorerFlags, common: &Common, replay: bool) -> Result<u8> {
     let common = &Common { opens_a_screen: terminal::is_available(), ..common.clone() };
-    let mut opened = what.map(|what| common.open(what, History::Full)).transpose()?;
+    let what = all.first();
+    let mut opened = match all {
+        [] => None,
+        [only] => Some(common.open(only, History::Full)?),
+        several if several.iter().all(|path| is_recording(path)) => {
+            Some(open_recordings(several, &common.settings, History::Full)?)
+        }
+        [first, second, ..] => {
+            let error = Error::new(format!(
+                "only recordings open side by side, so `{}` cannot follow `{}`",
+                second.display(),
+                first.display()
+            ));
+            return Err(error.help("`attnlab --help` lists the commands"));
+        }
+    };
     if let (Some(what), Some(opened)) = (what, &mut opened) {
         if replay && !opened.is_saved() {
             let error = Error::new(format!("{} is not a saved run", what.display()));
@@ -28,7 +44,7 @@ pub fn run(what: Option<&Path>, own: &ExplorerFlags, common: &Common, replay: bo
         return Err(Error::new(why).help(format!("`attnlab train {what}` trains with no screen")));
     }
     let start = Start { slide: own.slide.clone(), variant: common.variant.clone(), replay, ..Start::default() };
-    let farewell = terminal::run(opened.map(|opened| (opened, start)), own.theme, &common.settings)?;
+    let farewell = terminal::run(opened.map(|opened| (opened, start)), own.theme, &common.settings, drop)?;
     for path in &farewell.kept {
         notice(&format!("the run is kept under recent: {}", path.display()));
     }

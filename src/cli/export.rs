@@ -1,5 +1,7 @@
 //! `export`: a figure, a report, the curves or the weights.
 
+use itertools::Itertools;
+
 use super::arguments::{Common, Export};
 use super::opening::{exit_status, last_step, reach};
 use super::output::{notice, spinner};
@@ -132,6 +134,10 @@ fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
     if ExportFormat::of(&own.out)?.shows_an_input() {
         setup.check_memory(&input, memory_factor(setup))?;
     }
+    let curves = || setup.timeline.named_curves().into_iter().flat_map(|curves| curves.keys());
+    if let Some(name) = own.curve.as_ref().filter(|name| !curves().contains(name)) {
+        return Err(Error::new(format!("no curve `{name}` was recorded")).suggest(name, curves()));
+    }
     let heads = setup.model.heads();
     if (heads.is_empty() || picks_a_position(own)) && own.moment.selector().is_all() {
         return Ok(());
@@ -182,6 +188,7 @@ fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
     });
     let selector = own.moment.selector();
     ui.selection.query = own.query;
+    ui.selection.curve = own.curve.clone();
     ui.selection.head = if selector.is_all() { None } else { Some(focused_head(branch, &selector)?) };
     Ok(ui)
 }

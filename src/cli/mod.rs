@@ -6,6 +6,7 @@ mod check;
 mod download;
 mod evaluate;
 mod events;
+mod exercise;
 mod explain;
 mod explore;
 mod export;
@@ -59,8 +60,8 @@ fn act_on_signal_at_once(signal: Signal) {
 }
 
 fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &mut Output) -> Result<u8> {
-    let Some(command) = command else { return explore::run(what.as_deref(), &explorer, &common, false) };
-    if let Some(what) = what {
+    let Some(command) = command else { return explore::run(&what, &explorer, &common, false) };
+    if let Some(what) = what.first() {
         return Err(Error::new(format!("the command comes first, and then `{}`", what.display())));
     }
     match command {
@@ -72,9 +73,10 @@ fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &m
         CliCommand::Generate(own) => generate::run(&own, &common, output),
         CliCommand::Evaluate(own) => evaluate::run(&own, &common, output),
         CliCommand::Explain(own) => explain::run(&own, &common, output),
-        CliCommand::Replay { run, explorer } => explore::run(Some(&run), &explorer, &common, true),
+        CliCommand::Replay { run, explorer } => explore::run(&[run], &explorer, &common, true),
         CliCommand::Export(own) => export::run(&own, &common),
         CliCommand::Verify(own) => verify::run(&own, &common, output),
+        CliCommand::Exercise(own) => exercise::run(&own, output),
         CliCommand::Schema => {
             output.raw(&format!("{:#}\n", crate::scenario::schema()));
             Ok(SUCCESS)

@@ -106,6 +106,8 @@ fn compare(other: &mut Branch, inspection: &Inspection, request: &Request) -> Re
         let pad_to = Some(inspection.answer.input.padding.to.source).filter(|length| *length > 0);
         InputChoice::Typed(Probe { input: probe.input, target, pad_to })
     });
+    // A recording of one input has nothing else to show.
+    let input = if !setup.can.run && setup.probes == [Probe::default()] { InputChoice::Probe(0) } else { input };
     let hooks = other.hooks(&request.followed.interventions)?;
     setup.check_memory(
         &setup.input(&input, other.step())?,

@@ -116,11 +116,16 @@ impl Job for CellHistory {
 
     fn do_slice(&self, controller: &mut Controller) -> Result<()> {
         let shown = &controller.shown;
-        let grids = |trace: &Trace| trace.heads.iter().map(|head| head.weights.clone()).collect();
+        let weights = |trace: &Trace, id| trace.head(id).map(|head| head.weights.clone()).unwrap_or_default();
+        let grids = |trace: &Trace| shown.trace.heads.iter().map(|head| weights(trace, head.id)).collect();
         let cells: usize = shown.trace.heads.iter().map(|head| head.weights.len()).sum();
         let mut past = Past::new();
         for state in controller.branch().landmarks(HISTORY.min(HISTORY_CELLS / cells.max(1))) {
-            past.push((state.step, grids(&trace_with(&state, shown)?)));
+            match trace_with(&state, shown) {
+                // An input need not have been recorded from the start.
+                Err(_) if !shown.setup.can.run => {}
+                trace => past.push((state.step, grids(&trace?))),
+            }
         }
         if past.last().is_some_and(|(step, _)| *step < shown.step) {
             past.push((shown.step, grids(&shown.trace)));

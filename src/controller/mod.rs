@@ -64,8 +64,8 @@ pub struct Controller {
 
 impl Controller {
     pub fn new(run: Run) -> Self {
-        // A checkpoint a second.
-        let of_checkpoints = |steps: &[usize]| steps[steps.len() - 1] as f64 / steps.len() as f64;
+        // A checkpoint a second, or all of many in twenty.
+        let of_checkpoints = |steps: &[usize]| steps[steps.len() - 1] as f64 / steps.len().min(20) as f64;
         let clock = Clock::new(run.branches[0].saved_steps().map_or(run.plan.scenario.train.pace(), of_checkpoints));
         let shown = Arc::new(Inspection::empty(run.branches[0].first().clone()));
         let is_begun = run.branches.iter().any(|branch| branch.record.steps() > 0);
@@ -126,6 +126,18 @@ impl Controller {
     pub fn refresh(&mut self) {
         self.details = Details::default();
         self.forget_inspection();
+    }
+
+    /// Takes in what has been added to its recordings. From the end of the run, it moves on to the new end.
+    pub fn follow(&mut self) -> Result<Reply> {
+        let was_at_the_end = self.clock.goal >= self.branch().last_step();
+        self.run.follow()?;
+        self.clock.step = self.clock.step.min(self.end());
+        if was_at_the_end {
+            self.go_to(usize::MAX);
+        }
+        self.refresh();
+        Ok(Reply::Done)
     }
 
     pub fn reply(&mut self, reply: Reply) {

@@ -123,10 +123,10 @@ pub struct Compared {
 }
 
 impl Inspection {
-    /// Empty for a worked example.
+    /// Empty for a worked example, and a recorded input's name.
     pub fn input_text(&self) -> String {
         let text = |task: &Arc<Task>| task.tokenizer.source_text(&self.answer.input.example);
-        self.setup.task.as_ref().map(text).unwrap_or_default()
+        self.setup.task.as_ref().map(text).or(self.answer.input.typed.clone()).unwrap_or_default()
     }
 
     pub fn explanation(&self) -> Option<&Arc<Explanation>> {
@@ -141,7 +141,10 @@ impl Inspection {
     /// The shown input as if it had been typed, with its target where that is known.
     pub fn as_probe(&self) -> Option<Probe> {
         let input = &self.answer.input;
-        let probe = self.setup.task.as_ref()?.as_probe(&input.example);
+        let Some(task) = &self.setup.task else {
+            return Some(Probe { input: input.typed.clone().filter(|name| !name.is_empty())?, ..Probe::default() });
+        };
+        let probe = task.as_probe(&input.example);
         Some(Probe { target: probe.target.filter(|_| !input.answers.is_empty()), ..probe })
     }
 

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use itertools::Itertools;
+
 use crate::controller::Snapshot;
 use crate::inspect::Measure;
 use crate::named::Named;
@@ -17,10 +19,21 @@ fn inert(text: &str) -> String {
 /// Measures are empty on the steps where they were not taken.
 pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
     // Without the mark, Excel reads a CSV in the system's old encoding. ASCII is the same in all of those.
-    if !snapshot.branches.iter().all(|branch| inert(&branch.name).is_ascii()) {
+    let named = snapshot.branches.iter().filter_map(|branch| branch.setup.timeline.named_curves());
+    let names: Vec<&String> = named.flat_map(|curves| curves.keys()).unique().collect();
+    if !snapshot
+        .branches
+        .iter()
+        .map(|branch| &branch.name)
+        .chain(names.iter().copied())
+        .all(|name| inert(name).is_ascii())
+    {
         out.write_all("\u{FEFF}".as_bytes())?;
     }
     let mut table = csv::Writer::from_writer(out);
+    if !snapshot.inspection.setup.can.run {
+        return named_curves(snapshot, &names, table);
+    }
     let now_and_then = || Measure::evaluated().chain(Measure::ON_TRAINING);
     let measures = Measure::OF_STEPS.into_iter().chain(now_and_then());
     table.write_record(["variant", "seed", "step"].into_iter().chain(measures.map(Named::name)))?;
@@ -41,6 +54,24 @@ pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
                 Measure::OF_STEPS.into_iter().chain(now_and_then()).map(figure).map(Option::unwrap_or_default);
             table.write_record(
                 [name.clone(), branch.setup.seed.to_string(), step.to_string()].into_iter().chain(numbers),
+            )?;
+        }
+    }
+    table.flush()
+}
+
+fn named_curves(snapshot: &Snapshot, names: &[&String], mut table: csv::Writer<impl Write>) -> io::Result<()> {
+    table.write_record(["variant", "step"].into_iter().chain(names.iter().map(|name| name.as_str())).map(inert))?;
+    for branch in &snapshot.branches {
+        let Some(curves) = branch.setup.timeline.named_curves() else { continue };
+        // Curves may run on past the last attention.
+        let last = if snapshot.step >= branch.planned_steps { usize::MAX } else { snapshot.step };
+        let steps: BTreeSet<usize> = curves.values().flat_map(|curve| curve.keys().copied()).collect();
+        for step in steps.range(..=last) {
+            let figures =
+                names.iter().map(|name| curves.get(*name).and_then(|curve| curve.get(step)).map(f64::to_string));
+            table.write_record(
+                [inert(&branch.name), step.to_string()].into_iter().chain(figures.map(Option::unwrap_or_default)),
             )?;
         }
     }

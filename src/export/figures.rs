@@ -111,6 +111,10 @@ pub fn subtitle(snapshot: &Snapshot) -> String {
             clipped(&inspection.trace.text, 40)
         ));
     }
+    if let Some(step) = inspection.trace.recorded_at {
+        parts.extend(inspection.setup.has_timeline().then(|| format!("step {}", grouped(step))));
+        parts.extend(Some(clipped(&inspection.input_text(), 50)).filter(|name| !name.is_empty()));
+    }
     if !inspection.hooks.is_empty() {
         parts.push(format!("{} changed by interventions", counted(inspection.hooks.len(), "head")));
     }
@@ -147,7 +151,7 @@ impl Tiles {
 }
 
 fn head_grid(svg: &mut Svg, area: Area, screen: Screen, head: &HeadTrace, cells: Cells) {
-    grid::draw(svg, area, &screen.switched_title(&head.id.to_string(), cells), &screen.switched_grid(head, cells));
+    grid::draw(svg, area, &screen.switched_title(&head.full_name(), cells), &screen.switched_grid(head, cells));
 }
 
 fn no_grid(svg: &mut Svg, area: Area, lead: &str) {

@@ -12,9 +12,10 @@ use crate::lesson::{self, Lesson};
 use crate::run::{GivenAnswer, Mistake, Run};
 use crate::scenario::{Cells, Chart};
 use crate::text::{brief, counted, grouped, tidy};
+use crate::train::State;
 use crate::ui::curves::Plot;
 use crate::ui::views::compare;
-use crate::ui::{GridData, Screen, UiState};
+use crate::ui::{GridData, Screen, Selection, UiState, logged};
 
 const FRAMES: usize = 20;
 const MISTAKES: usize = 30;
@@ -34,6 +35,10 @@ pub fn report(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String
         ),
         ("Curves", if setup.has_timeline() { curves(snapshot, ui) } else { String::new() }),
         ("Attention", frames(run, snapshot, ui)?),
+        (
+            "Diagnosis",
+            table_of(["what looks wrong"], snapshot.inspection.trace.findings.iter().map(|one| [one.to_string()])),
+        ),
         ("Wrong examples", mistakes(snapshot)),
         ("Answers", answers(snapshot)),
         (
@@ -103,9 +108,18 @@ fn curves(snapshot: &Snapshot, ui: &UiState) -> String {
         Chart::by_length(snapshot.inspection.setup.headline()),
         Chart::by_step(Measure::GradNorm),
     ];
-    let plots = charts.map(|chart| plot(snapshot, &ui.selection, chart, 400));
-    let figures = plots.map(|plot| sheet(&plot.title, (560.0, 380.0), |svg, area| chart::draw(svg, area, &plot)).svg());
-    format!("<div class=\"pair\">{}</div>", figures.concat())
+    let named = |name: &str| {
+        let selection = Selection { curve: Some(name.into()), ..ui.selection.clone() };
+        plot(snapshot, &selection, selection.chart, 400)
+    };
+    let plots: Vec<Plot> = if snapshot.inspection.setup.can.run {
+        charts.map(|chart| plot(snapshot, &ui.selection, chart, 400)).into()
+    } else {
+        logged::charts(snapshot).into_iter().map(named).collect()
+    };
+    let figures =
+        plots.iter().map(|plot| sheet(&plot.title, (560.0, 380.0), |svg, area| chart::draw(svg, area, plot)).svg());
+    format!("<div class=\"pair\">{}</div>", figures.collect::<String>())
 }
 
 /// The selected head's grid at steps over the run, under a slider.
@@ -114,6 +128,12 @@ fn frames(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String> {
     let branch = &mut run.branches[snapshot.inspection.branch];
     let mut states = branch.landmarks(FRAMES);
     states.retain(|state| state.step < inspection.step);
+    // An input need not have been recorded at every step.
+    let trace_at =
+        |state: &State| inspection.setup.checkpoint(state).trace(&inspection.answer.input, &[], TraceMode::Generating);
+    states.retain(|state| {
+        inspection.setup.can.run || trace_at(state).is_ok_and(|trace| trace.recorded_at == Some(state.step))
+    });
     states.push(Arc::new(branch.current()));
     let mode = if inspection.trace.teacher_forced { TraceMode::TeacherForcing } else { TraceMode::Generating };
     let mut frames = String::new();

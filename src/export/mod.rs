@@ -64,6 +64,7 @@ pub fn check(run: &Run, setup: &Setup, path: &Path) -> Result<()> {
             .help("export to another name"));
     }
     match ExportFormat::of(path)? {
+        ExportFormat::Weights if !setup.can.run => setup.require(false, "it has no parameters to export"),
         ExportFormat::Weights if setup.can.are_read_only() => setup.check_trains("its weights stay in its own files"),
         ExportFormat::Csv | ExportFormat::Weights | ExportFormat::Gif if !setup.has_timeline() => {
             setup.check_trains("it has no curves, film or weights")
@@ -90,6 +91,8 @@ pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, framing: Fr
     if let Some(Err(problem)) = snapshot.inspection.why.as_ref().filter(|_| format.is_figure()) {
         return Err(Error::new(problem));
     }
+    let can_show = !format.is_figure() || ui.views.can_show(ui.selection.view, &snapshot);
+    snapshot.inspection.setup.require(can_show, "this view has no model to run")?;
     let mut said = format!("wrote {}", path.display());
     let mut painter = raster::Painter::new();
     let bytes = match format {

@@ -3,6 +3,7 @@
 //! A worked example and a step of a run are both checkpoints, so nothing that looks at a model needs to know which.
 
 mod answers;
+mod finding;
 mod measure;
 mod patterns;
 mod phase;
@@ -13,6 +14,7 @@ use crate::text::counted;
 use std::sync::Arc;
 
 pub use answers::{Asked, DecodingOptions};
+pub use finding::{Finding, Symptom};
 pub use measure::Measure;
 pub use patterns::{HeadTally, Patterns};
 pub use phase::{Phase, Rows};
@@ -35,6 +37,14 @@ pub struct Checkpoint {
     pub decoding: Decoding,
     /// The most tokens in one answer, unless `decoding` says.
     pub max_tokens: usize,
+    /// With its step, where the model ran elsewhere.
+    pub recorded: Option<(Arc<dyn TraceSource>, usize)>,
+}
+
+/// Traces that are read, and not computed.
+pub trait TraceSource: Send + Sync {
+    /// For the input of this name.
+    fn trace(&self, step: usize, input: &str) -> Result<Trace>;
 }
 
 /// An input as tokens, with what is known of its answer.

@@ -90,7 +90,7 @@ impl Patterns {
             (Site::Cross, Some(source)) => (&batch.labels[batch.label_spans[index].range()], source),
             _ => (prefix, prefix),
         };
-        let mut patterns = Self::of_tokens(queries, keys, site, markers);
+        let mut patterns = Self::of_tokens(queries, keys, site, |id| markers.is_text(id));
         // A decoder-only model finds its source in its own sequence, after <sos>.
         if site == Site::Cross || source.is_none() {
             let first_query = batch.first_labelled(index);
@@ -103,7 +103,15 @@ impl Patterns {
         patterns
     }
 
-    fn of_tokens(queries: &[usize], keys: &[usize], site: Site, markers: &Markers) -> Self {
+    /// For tokens that are known only as text.
+    pub fn of_words(queries: &[String], keys: &[String], site: Site) -> Self {
+        let mut vocabulary = indexmap::IndexSet::new();
+        let [queries, keys] =
+            [queries, keys].map(|words| words.iter().map(|word| vocabulary.insert_full(word).0).collect::<Vec<_>>());
+        Self::of_tokens(&queries, &keys, if queries == keys { site } else { Site::Cross }, |_| true)
+    }
+
+    fn of_tokens(queries: &[usize], keys: &[usize], site: Site, is_text: impl Fn(Id) -> bool) -> Self {
         let mut by_query = Vec::new();
         for (query, token) in queries.iter().enumerate() {
             let mut named = Vec::with_capacity(8);
@@ -116,7 +124,7 @@ impl Patterns {
             named.retain(|&(_, key)| key < keys.len());
             by_query.push(named);
         }
-        let text = |ids: &[usize]| (0..ids.len()).filter(|&at| markers.is_text(ids[at] as Id)).collect::<Vec<_>>();
+        let text = |ids: &[usize]| (0..ids.len()).filter(|&at| is_text(ids[at] as Id)).collect::<Vec<_>>();
         for (query, key) in text(queries).into_iter().zip(text(keys).into_iter().rev()) {
             by_query[query].push((Measure::Mirror, key));
         }

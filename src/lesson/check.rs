@@ -63,7 +63,7 @@ fn check_input(page: &Page, setup: &Setup) -> Result<()> {
     let typed = page.slide.types_an_input();
     let from_batch = page.slide.example.is_some();
     require(!(typed && from_batch), "example", || "give a typed input or an `example`, not both".into())?;
-    if typed || from_batch {
+    if (typed && setup.can.run) || from_batch {
         setup.task_for_input()?;
     }
     setup.input(&page.followed.input, 0).map(drop)
@@ -89,6 +89,7 @@ fn check_pointer(pointer: &Pointer, page: &Page, setup: &Setup) -> Result<()> {
 
 fn check_intervention(intervention: &Intervention, page: &Page, setup: &Setup) -> Result<()> {
     intervention.check()?;
+    setup.require(setup.can.intervene, "nothing in it can be changed")?;
     require(!intervention.training, "training", || "a slide cannot change training; use a variant".into())?;
     setup
         .check_patches(std::slice::from_ref(intervention), &setup.input(&page.followed.input, 0)?)
@@ -222,7 +223,7 @@ fn check_can_measure(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
         return check_positions(setup, &teacher_forced, site, [("queries", &claim.queries), ("keys", &claim.keys)]);
     }
     let Some(task) = &setup.task else {
-        return Err(Error::at("measure", "a worked example has only the measure `weight`"));
+        return Err(Error::at("measure", "with no task, the only measure is `weight`"));
     };
     if claim.measure.is_of_heads() {
         check_heads(setup, &claim.selector())?;

@@ -111,7 +111,7 @@ fn weight(branch: &mut Branch, page: &Page, claim: &Claim, hooks: &[Hook]) -> Re
         (0..count).filter(|at| wanted.as_ref().is_none_or(|wanted| wanted.contains(*at))).collect::<Vec<_>>()
     };
     let shares = chosen.into_iter().filter_map(|index| {
-        let grid = trace.heads[index].reweighted(page.switches);
+        let grid = trace.head(heads[index])?.reweighted(page.switches);
         let queries = among(&claim.queries, grid.nrows());
         let keys = among(&claim.keys, grid.ncols());
         let cells = queries

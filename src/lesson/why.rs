@@ -56,7 +56,7 @@ fn names_heads(claim: &Claim) -> bool {
 /// Whether the model has what the claim is about.
 pub(super) fn check(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
     let measure = claim.measure;
-    require(setup.can.take_input, "measure", || "a worked example has only the measure `weight`".into())?;
+    require(setup.can.take_input, "measure", || "with no task, the only measure is `weight`".into())?;
     let patches = matches!(measure, Measure::Patched | Measure::PatchedStream);
     require(!patches || page.patch_from.is_some(), "measure", || {
         format!("`{measure}` needs the slide's `patch_from`")

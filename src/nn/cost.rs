@@ -18,7 +18,7 @@ impl Model {
         let activations = match &self.config {
             ModelConfig::Rnn(config) => rnn_activations(config, source, prefix),
             ModelConfig::Transformer(config) => transformer_activations(config, source, prefix),
-            ModelConfig::Worked(_) => source * prefix,
+            ModelConfig::Worked(_) | ModelConfig::Recorded(_) => source * prefix,
         };
         let logits = 3.0 * prefix * self.output_size as f64;
         6.0 * (activations + logits)
@@ -72,7 +72,7 @@ impl Model {
         match &self.config {
             ModelConfig::Rnn(_) => lengths.source + lengths.prefix,
             ModelConfig::Transformer(config) => config.encoder_layers + config.decoder_layers,
-            ModelConfig::Worked(_) => 1,
+            ModelConfig::Worked(_) | ModelConfig::Recorded(_) => 1,
         }
     }
 }

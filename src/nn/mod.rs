@@ -18,6 +18,7 @@ mod hooks;
 mod incremental;
 mod layers;
 mod pass;
+mod recorded;
 mod rnn;
 mod tensors;
 #[cfg(test)]
@@ -75,11 +76,13 @@ trait Network: Send + Sync {
     /// No sequence will be longer than `room`.
     fn incremental(
         &self,
-        pass: &mut Pass,
-        memory: Option<&Memory>,
-        examples: &[usize],
-        room: usize,
-    ) -> Option<Box<dyn IncrementalDecoder + '_>>;
+        _: &mut Pass,
+        _memory: Option<&Memory>,
+        _examples: &[usize],
+        _room: usize,
+    ) -> Option<Box<dyn IncrementalDecoder + '_>> {
+        None
+    }
 }
 
 /// What the encoder leaves for the decoder.
@@ -101,6 +104,7 @@ impl Model {
             ModelConfig::Rnn(config) => Box::new(rnn::Rnn::new(config, vocabulary, &mut tensors)),
             ModelConfig::Transformer(config) => Box::new(Transformer::new(config, vocabulary, &mut tensors)),
             ModelConfig::Worked(config) => Box::new(worked::Worked::new(config, &mut tensors)),
+            ModelConfig::Recorded(config) => Box::new(recorded::Outline::new(config)),
         };
         let faults = faults::as_hooks(config.faults(), &network.attentions());
         Self { config: config.clone(), tensors, network, output_size: vocabulary[Side::Target], faults }

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::tensors::Init;
 use super::{
-    Attention, AttentionId, IncrementalDecoder, Linear, Memory, Network, Pass, Qkv, Score, Scoring, Sequences, Site,
-    Tensors, WorkedConfig,
+    Attention, AttentionId, Linear, Memory, Network, Pass, Qkv, Score, Scoring, Sequences, Site, Tensors, WorkedConfig,
 };
 use crate::tensor::{Layout, Mask, Tape, Var};
 
@@ -36,16 +35,6 @@ impl Network for Worked {
 
     fn attentions(&self) -> Vec<&Attention> {
         vec![&self.attention]
-    }
-
-    fn incremental(
-        &self,
-        _: &mut Pass,
-        _: Option<&Memory>,
-        _: &[usize],
-        _: usize,
-    ) -> Option<Box<dyn IncrementalDecoder + '_>> {
-        None
     }
 }
 

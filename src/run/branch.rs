@@ -110,6 +110,12 @@ impl Branch {
     /// Why a step cannot be visited.
     pub fn unreachable(&self, step: usize) -> Error {
         if let Some(steps) = self.saved_steps() {
+            if !self.first().can.run {
+                return Error::new(format!(
+                    "no attention was recorded at step {step}; the nearest is step {}",
+                    self.reachable(step)
+                ));
+            }
             let steps = steps.iter().map(usize::to_string);
             return Error::new(format!("there is no checkpoint at step {step}")).list(steps);
         }

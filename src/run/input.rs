@@ -1,7 +1,7 @@
 //! The input that is followed: from a choice of one to its tokens.
 
 use super::Setup;
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require};
 use crate::inspect::{Input, check_fits, check_memory};
 use crate::limits;
 use crate::nn::{Lengths, Padding, Site};
@@ -39,6 +39,9 @@ impl Default for Followed {
 impl Setup {
     /// Refuses an input that the model has no room for. With no task, the only input is every row in turn.
     pub fn input(&self, choice: &InputChoice, step: usize) -> Result<Input> {
+        if !self.can.run {
+            return self.recorded_input(choice);
+        }
         let Some(task) = &self.task else {
             let [source, target] = self.tokenizer.sizes().map(|rows| (0..rows as Id).collect());
             return Ok(Input { example: Example { source, target, links: Vec::new() }, ..Input::default() });
@@ -56,8 +59,26 @@ impl Setup {
         Ok(Input { is_open_ended: task.is_text, ..input })
     }
 
+    /// It is known only by its name.
+    fn recorded_input(&self, choice: &InputChoice) -> Result<Input> {
+        let probe = match choice {
+            InputChoice::Probe(index) => &self.probes[index % self.probes.len()],
+            InputChoice::Typed(probe) if self.probes.contains(probe) => probe,
+            _ => {
+                let names = self.probes.iter().map(|probe| &probe.input).filter(|name| !name.is_empty());
+                return Err(Error::new(format!("{}, and not this input", self.timeline.limitation())).list(names));
+            }
+        };
+        Ok(Input { typed: Some(probe.input.clone()), ..Input::default() })
+    }
+
     /// The most rows and columns that a grid at this site can have. A generated answer may be shorter.
     pub fn grid_size(&self, input: &Input, site: Site, generating: bool) -> (usize, usize) {
+        if let Some(traces) = self.timeline.clone().traces() {
+            let heads = traces.trace(usize::MAX, input.typed.as_deref().unwrap_or_default()).unwrap_or_default().heads;
+            let shapes = heads.iter().filter(|head| head.id.attention.site == site).map(|head| head.weights.shape());
+            return shapes.max().unwrap_or((limits::POSITIONS, limits::POSITIONS));
+        }
         let generates = self.model.predicts_tokens() && (generating || input.answers.is_empty());
         let most = self.scenario.generate.max_tokens.unwrap_or(self.max_tokens()).min(limits::POSITIONS);
         let target = if generates { most.saturating_sub(1) } else { input.example.target.len() };

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use itertools::Itertools;
+
 use super::Branch;
 use super::measured::{Conditions, Measured, Measurements};
 use crate::error::{Error, Result};
@@ -149,7 +151,8 @@ impl Branch {
     /// About `count` states spread over what has been recorded, from the start.
     pub fn landmarks(&self, count: usize) -> Vec<Arc<State>> {
         if let Some(steps) = self.saved_steps() {
-            let steps = steps.iter().copied().step_by(steps.len().div_ceil(count.max(1)));
+            let steps =
+                steps.iter().copied().step_by(steps.len().div_ceil(count.max(1))).chain(steps.last().copied()).dedup();
             return steps.map(|step| Arc::new(State { step, ..State::start(Arc::default()) })).collect();
         }
         let start = Arc::new(State::start(self.first().starting_weights()));

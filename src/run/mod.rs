@@ -31,7 +31,7 @@ pub use journal::{GivenAnswer, Journal, Note};
 pub use keyframes::History;
 pub use measured::Measured;
 pub use measuring::Mistake;
-pub use open::{Opened, is_of_task, is_scenario_file, open, open_for, scenario_as_written};
+pub use open::{Opened, is_of_task, is_scenario_file, open, open_for, open_recordings, scenario_as_written};
 pub use plan::Plan;
 pub use record::Record;
 pub use segments::SettingChange;
@@ -123,6 +123,17 @@ impl Run {
         self.plan.setups.iter().try_for_each(|setup| setup.timeline.check_unchanged())
     }
 
+    /// Takes in what has been added to its recordings.
+    pub fn follow(&mut self) -> Result<()> {
+        for branch in &mut self.branches {
+            let setup = &mut branch.segments[0].setup;
+            if let Some(grown) = setup.timeline.grown()? {
+                *setup = Arc::new(Setup::of_recording(&setup.variant, setup.scenario.clone(), grown));
+            }
+        }
+        Ok(())
+    }
+
     /// Takes over from a run whose scenario has been edited: its journal, and its place under recent.
     pub fn succeed(&mut self, earlier: Self) {
         self.journal = earlier.journal;
@@ -202,7 +213,7 @@ impl Run {
     }
 
     fn work_done(&self) -> Achieved {
-        let each = self.branches.iter().map(|branch| (branch.last_step(), branch.changes.len()));
+        let each = self.branches.iter().map(|branch| (branch.record.steps(), branch.changes.len()));
         // Turning slides is no work, but a run that is kept already should reopen at the right one.
         let slide = self.journal.slide.filter(|_| self.recent.is_some());
         (each.collect(), Journal { slide, ..self.journal.clone() })

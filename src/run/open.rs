@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
+use serde_json::json;
+
 use super::{History, Plan, Run, file};
 use crate::error::{Error, Result};
 use crate::scenario::{Document, Files, Scenario, Source, built_in, ending, in_any_form, read_limited};
 use crate::task::{as_flags, scenario_for_data};
-use crate::{limits, pretrained};
+use crate::{limits, pretrained, recording};
 
 pub struct Opened {
     pub run: Run,
@@ -30,7 +33,7 @@ pub fn is_scenario_file(path: &Path) -> bool {
     matches!(ending(path).as_str(), "yaml" | "yml")
 }
 
-/// `what` is a built-in scenario's name, a scenario file, a saved run, a file of pairs, or a pretrained model.
+/// `what` is a built-in scenario's name, a scenario file, a saved run, a file of pairs, a pretrained model, or recordings.
 pub fn open(what: &Path, settings: &[String], history: History) -> Result<Opened> {
     open_for(what, settings, None, history)
 }
@@ -41,6 +44,10 @@ pub fn open_for(what: &Path, settings: &[String], variant: Option<&str>, history
     let files = Files::in_folder(what.parent().unwrap_or(Path::new("")));
     let mut scenario_path = None;
     let what = &in_any_form(what);
+    let recordings = if recording::is_recording(what) { vec![what.clone()] } else { recording::recordings_in(what) };
+    if !recordings.is_empty() && built_in::source(&name).is_none() {
+        return open_recordings(&recordings, settings, history);
+    }
     if let Some(model) = pretrained::model_named(what).filter(|_| built_in::source(&name).is_none()) {
         return open_model(&model.to_string_lossy(), settings, history);
     }
@@ -83,6 +90,27 @@ fn open_model(name: &str, settings: &[String], history: History) -> Result<Opene
     let title = Path::new(name).file_name().map_or(name.into(), |last| last.to_string_lossy());
     let [title, from] = [&title, name].map(serde_json::Value::from);
     let text = format!("title: {title}\nmodel: {{kind: pretrained, from: {from}}}\n");
+    open_written(name, text, settings, history)
+}
+
+/// Several are variants of one run.
+pub fn open_recordings(paths: &[PathBuf], settings: &[String], history: History) -> Result<Opened> {
+    let last_part = |path: &PathBuf| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+    let whole = |path: &PathBuf| path.to_string_lossy().into_owned();
+    let names: Vec<String> =
+        paths.iter().map(if paths.iter().map(last_part).all_unique() { last_part } else { whole }).collect();
+    let model = |path: &PathBuf| json!({"kind": "recording", "from": path.to_string_lossy()});
+    let mut text = format!("title: {}\nmodel: {}\n", json!(names.join(", ")), model(&paths[0]));
+    if paths.len() > 1 {
+        // A dot would split the name, as it does any key's.
+        let variant =
+            |(name, path): (&String, _)| format!("  {}: {{model: {}}}\n", json!(name.replace('.', "_")), model(path));
+        text += &format!("variants:\n{}", names.iter().zip(paths).map(variant).join(""));
+    }
+    open_written(&whole(&paths[0]), text, settings, history)
+}
+
+fn open_written(name: &str, text: String, settings: &[String], history: History) -> Result<Opened> {
     let source = Source { name: format!("the scenario for {name}"), text };
     // Nobody wrote this scenario, so an error in the model has no line to point at.
     let plainly = |error: Error| if error.key() == ["model", "from"] { error.without_place() } else { error };

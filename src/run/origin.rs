@@ -1,16 +1,20 @@
 //! Where a model comes from. It is decided once, when a setup is made; everything else asks what is possible.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::error::Result;
-use crate::inspect::Measure;
+use crate::inspect::{Finding, Measure, TraceSource};
 use crate::pretrained::Pretrained;
+use crate::recording::{Curves, Recording};
 use crate::tensor::Weights;
 use crate::train::State;
 
 /// What can be done with a model.
 #[derive(Clone, Copy, Default)]
 pub struct Abilities {
+    /// The model itself is here, and not only what it computed.
+    pub run: bool,
     /// And so also fork, follow a row of a batch, and export its weights.
     pub train: bool,
     pub find_gradients: bool,
@@ -42,6 +46,30 @@ pub trait Timeline: Send + Sync {
     /// Each measure that came with its own figures, by step.
     fn curves(&self) -> Option<&BTreeMap<Measure, BTreeMap<usize, f64>>> {
         None
+    }
+
+    /// Those that its own training loop logged, in place of any measure.
+    fn named_curves(&self) -> Option<&Curves> {
+        None
+    }
+
+    /// Some where its traces are read, and not computed.
+    fn traces(self: Arc<Self>) -> Option<Arc<dyn TraceSource>> {
+        None
+    }
+
+    /// What looks wrong at any step.
+    fn diagnose(&self) -> Result<Vec<Finding>> {
+        Ok(Vec::new())
+    }
+
+    fn has_grown(&self) -> bool {
+        false
+    }
+
+    /// With the steps that have been added since it was opened, if there are any.
+    fn grown(&self) -> Result<Option<Recording>> {
+        Ok(None)
     }
 
     fn weights(&self, state: &State) -> Weights {
@@ -79,7 +107,14 @@ pub struct Training;
 
 impl Timeline for Training {
     fn abilities(&self) -> Abilities {
-        Abilities { train: true, find_gradients: true, take_input: true, intervene: true, edit_numbers: false }
+        Abilities {
+            run: true,
+            train: true,
+            find_gradients: true,
+            take_input: true,
+            intervene: true,
+            edit_numbers: false,
+        }
     }
 
     fn limitation(&self) -> &'static str {
@@ -91,7 +126,7 @@ pub struct WorkedExample;
 
 impl Timeline for WorkedExample {
     fn abilities(&self) -> Abilities {
-        Abilities { intervene: true, edit_numbers: true, ..Abilities::default() }
+        Abilities { run: true, intervene: true, edit_numbers: true, ..Abilities::default() }
     }
 
     fn limitation(&self) -> &'static str {
@@ -101,7 +136,7 @@ impl Timeline for WorkedExample {
 
 impl Timeline for Pretrained {
     fn abilities(&self) -> Abilities {
-        Abilities { take_input: true, intervene: true, ..Abilities::default() }
+        Abilities { run: true, take_input: true, intervene: true, ..Abilities::default() }
     }
 
     fn limitation(&self) -> &'static str {
@@ -126,5 +161,39 @@ impl Timeline for Pretrained {
 
     fn check_unchanged(&self) -> Result<()> {
         self.weights.iter().try_for_each(|weights| weights.check_unchanged())
+    }
+}
+
+impl Timeline for Recording {
+    fn abilities(&self) -> Abilities {
+        Abilities::default()
+    }
+
+    fn limitation(&self) -> &'static str {
+        "a recording holds only what was recorded"
+    }
+
+    fn saved_steps(&self) -> Option<&[usize]> {
+        Some(&self.steps)
+    }
+
+    fn named_curves(&self) -> Option<&Curves> {
+        (!self.is_bare()).then(|| self.curves())
+    }
+
+    fn traces(self: Arc<Self>) -> Option<Arc<dyn TraceSource>> {
+        Some(self)
+    }
+
+    fn diagnose(&self) -> Result<Vec<Finding>> {
+        self.diagnose()
+    }
+
+    fn has_grown(&self) -> bool {
+        self.has_grown()
+    }
+
+    fn grown(&self) -> Result<Option<Recording>> {
+        self.has_grown().then(|| self.grown()).transpose()
     }
 }

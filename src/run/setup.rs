@@ -12,6 +12,7 @@ use crate::inspect::{Checkpoint, Measure, check_fits};
 use crate::limits;
 use crate::nn::{Lengths, Model, ModelConfig, WorkedConfig};
 use crate::pretrained::Pretrained;
+use crate::recording::Recording;
 use crate::scenario::{Files, Intervention, InterventionKind, ModelSpec, Probe, Scenario, TaskSpec};
 use crate::task::{Longest, Reader, Task, TaskBuilder};
 use crate::tensor::Matrix;
@@ -57,6 +58,11 @@ impl Setup {
                 let model = pretrained.model.clone();
                 (Arc::new(pretrained), model, Some(Arc::new(task)))
             }
+            (ModelSpec::Recording(spec), _) => {
+                let recording = Recording::open(&spec.from, files).map_err(|error| error.under("model.from"))?;
+                notices.extend(recording.notice());
+                return Ok(Self::of_recording(variant, scenario.clone(), recording));
+            }
             (ModelSpec::Worked(config), _) => {
                 let model = Model::new(&ModelConfig::Worked(config.clone()), row_labels(config).sizes());
                 (Arc::new(WorkedExample), Arc::new(model), None)
@@ -72,6 +78,23 @@ impl Setup {
         let mut setup = Self { variant, seed, scenario, model, tokenizer, timeline, can, task, probes, start: None };
         setup.check(notices)?;
         Ok(setup)
+    }
+
+    /// Its probes are the names of its inputs.
+    pub(super) fn of_recording(variant: &str, scenario: Arc<Scenario>, recording: Recording) -> Self {
+        let config = ModelConfig::Recorded(recording.config());
+        Self {
+            variant: variant.into(),
+            seed: scenario.seed,
+            scenario,
+            model: Arc::new(Model::new(&config, [0, 0])),
+            tokenizer: tokenizer_of(&config, None),
+            can: recording.abilities(),
+            task: None,
+            probes: recording.inputs().into_iter().map(|input| Probe { input, ..Probe::default() }).collect(),
+            start: None,
+            timeline: Arc::new(recording),
+        }
     }
 
     /// Also settles the probes.
@@ -140,9 +163,9 @@ impl Setup {
         if let ModelConfig::Worked(config) = &self.model.config { Some(config) } else { None }
     }
 
-    /// Whether it has more than one step to show: it trains, or is a folder of checkpoints.
+    /// Whether it has more than one step to show: it trains, or is a folder of checkpoints, or a log.
     pub fn has_timeline(&self) -> bool {
-        self.can.train || self.steps() > 0
+        self.can.train || self.steps() > 0 || self.timeline.named_curves().is_some_and(|curves| !curves.is_empty())
     }
 
     /// Refuses what only a model that is trained here has or can do.
@@ -169,6 +192,7 @@ impl Setup {
 
     /// For whatever lists wrong answers.
     pub fn check_has_answers(&self) -> Result<()> {
+        self.require(self.can.run, "it has no answers")?;
         match &self.task {
             None => Err(Error::new("a worked example has no validation examples")),
             Some(task) if task.is_text && task.reader().is_none() => {
@@ -183,6 +207,7 @@ impl Setup {
 
     /// The task, for whatever would choose an input.
     pub fn task_for_input(&self) -> Result<&Task> {
+        self.require(self.can.run, "it takes no other input")?;
         self.task.as_deref().ok_or_else(|| Error::new("a worked example has no input but its own numbers"))
     }
 
@@ -218,6 +243,7 @@ impl Setup {
             tokenizer: self.tokenizer.clone(),
             decoding: self.scenario.generate,
             max_tokens: self.max_tokens(),
+            recorded: self.timeline.clone().traces().map(|traces| (traces, state.step)),
         }
     }
 

@@ -19,6 +19,7 @@ impl Setup {
 
     /// `outputs` is what the example's positions predict.
     pub fn subject(&self, mut example: Example, outputs: &[usize], input: &Input, why: &Why) -> Result<Subject> {
+        self.require(self.can.run, "it has no token to explain")?;
         if !self.can.take_input {
             return Err(Error::new("a worked example ends at its context, so it has no token to explain"));
         }

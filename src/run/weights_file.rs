@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use half::{bf16, f16};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
 use crate::error::{Error, Result};
 use crate::nn::Tensors;
-use crate::tensor::Matrix;
+use crate::tensor::{Matrix, floats_of};
 
 /// What PyTorch's wrappers for several devices and for compiling put in front of every name.
 const WRAPPERS: [&str; 2] = ["module.", "_orig_mod."];
@@ -33,20 +32,6 @@ pub fn open<'a>(file: &str, bytes: &'a [u8]) -> Result<SafeTensors<'a>> {
     SafeTensors::deserialize(bytes).map_err(|cause| {
         Error::new(format!("{file} is not a whole safetensors file: {cause}"))
             .help("in Python: safetensors.torch.save_file(model.state_dict(), path)")
-    })
-}
-
-/// None for a type that holds no real numbers.
-pub fn numbers(view: &TensorView) -> Option<Vec<f32>> {
-    fn each<const N: usize>(bytes: &[u8], read: impl Fn([u8; N]) -> f32) -> Vec<f32> {
-        bytes.as_chunks().0.iter().map(|chunk| read(*chunk)).collect()
-    }
-    Some(match view.dtype() {
-        Dtype::F16 => each(view.data(), |bytes| f16::from_le_bytes(bytes).to_f32()),
-        Dtype::BF16 => each(view.data(), |bytes| bf16::from_le_bytes(bytes).to_f32()),
-        Dtype::F32 => each(view.data(), f32::from_le_bytes),
-        Dtype::F64 => each(view.data(), |bytes| f64::from_le_bytes(bytes) as f32),
-        _ => return None,
     })
 }
 
@@ -83,7 +68,7 @@ pub fn read_where(file: &str, bytes: &[u8], tensors: &Tensors, allowed: fn(f32) 
                 tensor.shape
             )));
         }
-        let values = numbers(&view).ok_or_else(|| {
+        let values = floats_of(&view).ok_or_else(|| {
             Error::new(format!("in {file}, `{name}` is {:?}", view.dtype())).help("save it as F16, BF16, F32 or F64")
         })?;
         if !values.iter().all(|value| allowed(*value)) {

@@ -10,7 +10,34 @@ use crate::error::{Error, Result};
 use crate::limits::MIB;
 use crate::text::composed;
 
-#[derive(Clone, Debug, Default)]
+/// When a file was last written, and its length.
+pub type FileStamp = (std::time::SystemTime, u64);
+
+/// Files that are too many to keep in memory: in a folder, or in a saved run.
+pub trait Shelf: Send + Sync {
+    fn read(&self, name: &str, limit: usize) -> Result<Vec<u8>>;
+
+    /// None for a file that cannot change.
+    fn stamp(&self, _name: &str) -> Option<FileStamp> {
+        None
+    }
+}
+
+/// A recording's files.
+#[derive(Clone)]
+pub struct Shelved {
+    pub shelf: Arc<dyn Shelf>,
+    /// The one to read first.
+    pub main: String,
+}
+
+impl Shelved {
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        self.shelf.read(name, crate::limits::RECORDED_BYTES)
+    }
+}
+
+#[derive(Clone, Default)]
 pub struct Files {
     /// Where paths start. None for a saved run, which reads nothing from disk.
     folder: Option<PathBuf>,
@@ -20,6 +47,7 @@ pub struct Files {
     pub rows: Vec<(ReadingKeys, Arc<Rows>)>,
     /// Where each folder of a pretrained model was found. Its files are never kept.
     pub models: BTreeMap<String, PathBuf>,
+    pub recordings: BTreeMap<String, Shelved>,
 }
 
 impl Files {
@@ -45,6 +73,19 @@ impl Files {
         self.models.entry(name.into()).or_insert_with(|| std::path::absolute(&path).unwrap_or(path)).clone()
     }
 
+    pub fn recording(&mut self, name: &str, find: impl FnOnce(&Path) -> Result<Shelved>) -> Result<Shelved> {
+        if !self.recordings.contains_key(name) {
+            let found = find(&in_any_form(&self.path_of(name)?))?;
+            self.recordings.insert(name.into(), found);
+        }
+        Ok(self.recordings[name].clone())
+    }
+
+    fn path_of(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.folder.as_ref().ok_or_else(|| Error::new(format!("the saved run does not hold {name}")))?;
+        Ok(folder.join(name))
+    }
+
     /// Reads them only the first time.
     pub fn rows(
         &mut self,
@@ -63,8 +104,7 @@ impl Files {
         if let Some(bytes) = self.kept.get(name) {
             return Ok(bytes.clone());
         }
-        let folder = self.folder.as_ref().ok_or_else(|| Error::new(format!("the saved run does not hold {name}")))?;
-        let bytes = Arc::new(read_limited(&folder.join(name), limit)?);
+        let bytes = Arc::new(read_limited(&self.path_of(name)?, limit)?);
         self.kept.insert(name.into(), bytes.clone());
         Ok(bytes)
     }

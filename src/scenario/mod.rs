@@ -26,7 +26,7 @@ use serde::de::IgnoredAny;
 
 pub use crate::ui::ViewName;
 pub use document::{Document, Source};
-pub use files::{Files, ending, folder_of, in_any_form, is_same_file, read_limited};
+pub use files::{FileStamp, Files, Shelf, Shelved, ending, folder_of, in_any_form, is_same_file, read_limited};
 pub use intervention::*;
 pub use lesson::*;
 pub use model::{ModelSpec, TypedNumber};
@@ -145,6 +145,11 @@ impl Scenario {
         for (index, intervention) in self.interventions.iter().enumerate() {
             intervention.check().map_err(|error| error.under(&format!("interventions.{index}")))?;
         }
+        if matches!(self.model, ModelSpec::Recording(_)) {
+            return require(self.interventions.is_empty(), "interventions", || {
+                "a recording holds no model to change".into()
+            });
+        }
         if self.model.pretrained_from().is_some() {
             let Some(task) = &self.task else { return Ok(()) };
             require(task.pairs().is_some(), "task.kind", || {
@@ -171,6 +176,9 @@ impl Scenario {
             let keys =
                 ["task", "train", "generate", "probes", "weights"].map(|key| (key, "a worked example does not train"));
             return [keys.to_vec(), self.model.idle_keys()].concat();
+        }
+        if matches!(self.model, ModelSpec::Recording(_)) {
+            return self.model.idle_keys();
         }
         [self.task.iter().flat_map(TaskSpec::idle_keys).collect(), self.model.idle_keys(), self.train.idle_keys()]
             .concat()

@@ -3,6 +3,7 @@
 #[macro_use]
 mod kernels;
 mod cancel;
+mod floats;
 mod layout;
 mod mapped;
 mod matrix;
@@ -17,6 +18,7 @@ mod weights;
 pub mod workers;
 
 pub use cancel::Canceller;
+pub use floats::floats_of;
 pub use kernels::lanes::kernel_name;
 pub use kernels::layer_norm::NormRule;
 #[cfg(feature = "workbench")]

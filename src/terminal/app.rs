@@ -93,6 +93,17 @@ impl App {
         Ok(Outcome::say("the scenario changed, so this is a new run"))
     }
 
+    /// Unless the learner has gone on to something else.
+    fn renew(&mut self, opened: Opened) -> Result<Outcome> {
+        let is_open =
+            |explorer: &Explorer| explorer.snapshot.plan.document.source.name == opened.run.plan.document.source.name;
+        if !self.explorer.as_ref().is_some_and(is_open) {
+            return Ok(Outcome::Nothing);
+        }
+        self.reopen(opened, Start::default())?;
+        Ok(Outcome::Say(format!("checked at {}", chrono::Local::now().format("%H:%M:%S"))))
+    }
+
     fn keep_run(&mut self) -> Result<()> {
         let Some(explorer) = &mut self.explorer else { return Ok(()) };
         self.kept.extend(explorer.keep_as_recent(self.recent.clone())?);
@@ -172,6 +183,10 @@ impl App {
                 self.message = None;
                 let outcome = opened.and_then(|opened| self.open(*opened, start));
                 self.report(outcome.map(|()| Outcome::Nothing));
+            }
+            (Event::Renewed(opened), Some(_)) => {
+                let outcome = opened.and_then(|opened| self.renew(*opened));
+                self.report(outcome);
             }
             (Event::Reloaded(number, opened), Some(explorer)) if Some(number) == controller => {
                 let outcome = match explorer.reload(opened) {

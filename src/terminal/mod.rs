@@ -46,8 +46,16 @@ pub struct Farewell {
     pub lost: Option<Error>,
 }
 
-/// Runs the explorer, or the library if nothing is opened.
-pub fn run(opened: Option<(Opened, Start)>, theme: Option<ThemeName>, settings: &[String]) -> Result<Farewell> {
+/// Takes a newer version of the run that is open, or why there is none.
+pub type Renewer = Box<dyn Fn(Result<Opened>) + Send>;
+
+/// Runs the explorer, or the library if nothing is opened. `with_renewer` is handed a way to replace what is open.
+pub fn run(
+    opened: Option<(Opened, Start)>,
+    theme: Option<ThemeName>,
+    settings: &[String],
+    with_renewer: impl FnOnce(Renewer),
+) -> Result<Farewell> {
     let (theme, is_a_guess) = background::first_theme(theme);
     let (sender, events) = mpsc::channel();
     let mut app = App::new(theme, settings, crate::run::recent::folder(), sender.clone());
@@ -55,6 +63,8 @@ pub fn run(opened: Option<(Opened, Start)>, theme: Option<ThemeName>, settings: 
         Some((opened, start)) => app.open(opened, start)?,
         None => app.show_library(),
     }
+    let renewals = sender.clone();
+    with_renewer(Box::new(move |opened| _ = renewals.send(Event::Renewed(opened.map(Box::new)))));
     let mut session = Session::start(sender, is_a_guess)
         .map_err(|cause| Error::failure(format!("cannot use the terminal: {cause}")))?;
     let outcome = catch_unwind(AssertUnwindSafe(|| serve(&mut app, &mut session, &events)));

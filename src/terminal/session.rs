@@ -100,7 +100,8 @@ impl Session {
         });
         let session =
             Self { screen: take().inspect_err(|_| restore())?, had_clusters: Vec::new(), started: Instant::now() };
-        if asks_for_background {
+        // A Windows console hands the answer over as keys, with nothing to tell it by.
+        if asks_for_background && cfg!(unix) {
             IS_ANSWER_DUE.store(true, Ordering::SeqCst);
             execute!(io::stdout(), crossterm::style::Print(background::QUESTION))?;
         }

@@ -36,6 +36,9 @@ fn interventions_label(screen: Screen) -> String {
     let active: Vec<_> =
         screen.snapshot.inspection.setup.scenario.interventions.iter().chain(screen.interventions).collect();
     match &active[..] {
+        [] if !screen.snapshot.inspection.trace.findings.is_empty() && screen.selection.view != ViewName::Train => {
+            " looks wrong: see 1 ".into()
+        }
         [] => String::new(),
         [only] => match only.value.filter(|_| only.query.is_none() && only.selector().is_all()) {
             Some(value) => format!(" {} {value} ", only.kind),
@@ -119,13 +122,12 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     pen.text(end + 1, 0, &status, style);
     let cells = end.saturating_sub(start).max(2);
     let cell_of = |step: usize| (step * (cells - 1) + total / 2) / total.max(1);
+    let saved = setup.timeline.saved_steps().filter(|steps| 2 * steps.len() < cells).unwrap_or_default();
     for cell in 0..cells {
         let (letter, style) = match cell {
             _ if cell == cell_of(step) => ("●", theme.accent),
             _ if branch.parent.as_ref().is_some_and(|(_, at)| cell == cell_of(*at)) => ("┳", theme.strong),
-            _ if setup.timeline.saved_steps().unwrap_or_default().iter().any(|&at| cell == cell_of(at)) => {
-                ("┿", theme.strong)
-            }
+            _ if saved.iter().any(|&at| cell == cell_of(at)) => ("┿", theme.strong),
             _ if cell < cell_of(step) => ("━", theme.accent),
             _ if cell <= cell_of(branch.record.steps()) => ("━", theme.dim),
             _ => ("─", theme.border),
@@ -149,7 +151,10 @@ fn status(pen: &Pen, screen: Screen) -> (String, Style) {
     }
     if let Some(steps) = branch.setup.timeline.saved_steps() {
         let number = steps.partition_point(|&saved| saved <= step);
-        let place = format!("checkpoint {number} of {}", steps.len());
+        let place = match snapshot.inspection.trace.recorded_at {
+            Some(earlier) if earlier != step => format!("grids of step {}", grouped(earlier)),
+            _ => format!("{} {number} of {}", if branch.setup.can.run { "checkpoint" } else { "record" }, steps.len()),
+        };
         return if screen.is_busy { (place + "  working…", theme.accent) } else { (place, theme.dim) };
     }
     if screen.is_minimal() {

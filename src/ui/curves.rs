@@ -94,8 +94,7 @@ fn points(snapshot: &Snapshot, branch: usize, chart: Chart, columns: usize, sele
     let record = &snapshot.branches[branch].record;
     let at = |x: usize, y: f64| CurvePoint { x: x as f64, y, low: y, high: y };
     if let Some(logged) = logged(snapshot, branch, chart) {
-        let all: Vec<CurvePoint> = logged.iter().map(|(step, figure)| at(*step, *figure)).collect();
-        return all.chunks(all.len().div_ceil(columns.max(1))).map(merged).collect();
+        return thinned(logged, columns);
     }
     if chart.measure.is_of_steps() {
         return from_steps(record, chart.measure, snapshot.planned_steps(), columns, selection);
@@ -120,6 +119,12 @@ fn logged(snapshot: &Snapshot, branch: usize, chart: Chart) -> Option<&BTreeMap<
     snapshot.branches[branch].setup.timeline.curve(chart.measure).filter(|_| chart.by == Axis::Step)
 }
 
+pub fn thinned(by_step: &BTreeMap<usize, f64>, columns: usize) -> Vec<CurvePoint> {
+    let all: Vec<CurvePoint> =
+        by_step.iter().map(|(&step, &y)| CurvePoint { x: step as f64, y, low: y, high: y }).collect();
+    all.chunks(all.len().div_ceil(columns.max(1)).max(1)).map(merged).collect()
+}
+
 fn merged(points: &[CurvePoint]) -> CurvePoint {
     let mean = |of: fn(&CurvePoint) -> f64| points.iter().map(of).sum::<f64>() / points.len() as f64;
     let (low, high) = points
@@ -130,7 +135,7 @@ fn merged(points: &[CurvePoint]) -> CurvePoint {
 
 impl Plot {
     /// The selected branch: training and validation together, where there are both.
-    pub fn of_branch(snapshot: &Snapshot, selection: &Selection, chart: Chart, columns: usize) -> Self {
+    pub(super) fn measured(snapshot: &Snapshot, selection: &Selection, chart: Chart, columns: usize) -> Self {
         let line = |series: usize, measure: Measure| {
             let (name, now) = if measure.is_of_steps() {
                 (
@@ -170,7 +175,12 @@ impl Plot {
     }
 
     /// A line for each variant: the mean over its seeds, with their range.
-    pub fn of_variants(snapshot: &Snapshot, selection: &Selection, chart: Chart, columns: usize) -> Self {
+    pub(super) fn measured_in_variants(
+        snapshot: &Snapshot,
+        selection: &Selection,
+        chart: Chart,
+        columns: usize,
+    ) -> Self {
         let line = |seeds: Vec<usize>| {
             let mut all: Vec<CurvePoint> =
                 seeds.iter().flat_map(|&branch| points(snapshot, branch, chart, columns, selection)).collect();
@@ -196,7 +206,12 @@ impl Plot {
         plot
     }
 
-    fn new(snapshot: &Snapshot, selection: &Selection, Chart { measure, by }: Chart, mut lines: Vec<Curve>) -> Self {
+    pub(super) fn new(
+        snapshot: &Snapshot,
+        selection: &Selection,
+        Chart { measure, by }: Chart,
+        mut lines: Vec<Curve>,
+    ) -> Self {
         if by == Axis::Step && selection.hides(Hidden::LaterSteps) {
             for line in &mut lines {
                 line.points.retain(|point| point.x <= snapshot.step as f64);

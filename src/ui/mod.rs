@@ -8,12 +8,14 @@ mod labels;
 mod layout;
 pub mod lesson_pane;
 pub mod library;
+pub mod logged;
 pub mod overlay;
 mod pen;
 pub mod pointing;
 mod recap;
 mod screen;
 mod selection;
+mod sort;
 mod state;
 mod theme;
 pub mod views;
@@ -30,12 +32,13 @@ pub use layout::{clamped, next_of, wrapped};
 pub use pen::Pen;
 pub use recap::Recap;
 pub use screen::{Hint, Screen};
-pub use selection::{Selection, Sort};
+pub use selection::Selection;
+pub use sort::{Sort, sorted as sorted_heads};
 pub use state::UiState;
 pub use theme::{Rgb, Scale, Theme, ThemeName};
 pub use views::ViewName;
 pub use widgets::braille::dots_of;
-pub use widgets::caption::{Caption, sorted as sorted_heads};
+pub use widgets::caption::Caption;
 pub use widgets::grid_data::GridData;
 pub use words::phases::check_phase;
 
@@ -97,7 +100,7 @@ fn with_pane(pen: &mut Pen, pane: &LessonPane) -> Rect {
 
 fn picture(pen: &mut Pen, screen: Screen) {
     if !pen.area().is_empty() {
-        screen.views.get(screen.selection.view).draw(pen, screen);
+        screen.views.usable(screen.selection.view, screen.snapshot).draw(pen, screen);
         pointing::dim_the_rest(pen, screen);
     }
 }

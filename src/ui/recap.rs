@@ -9,13 +9,16 @@ pub struct Recap {
     pub questions: usize,
     /// The course's next lesson.
     pub next: Option<&'static str>,
+    pub exercise: Option<&'static str>,
 }
 
 pub fn draw(pen: &mut Pen, recap: &Recap) {
     let theme = pen.theme;
     let mut inside = pen.frame("What you have seen");
     let width = inside.width().saturating_sub(4).min(90);
-    let points: Vec<Vec<String>> = recap.lines.iter().map(|line| wrap(line, width.saturating_sub(2))).collect();
+    let exercise = recap.exercise.map(|name| format!("Write it yourself: attnlab exercise {name}"));
+    let points: Vec<Vec<String>> =
+        recap.lines.iter().chain(&exercise).map(|line| wrap(line, width.saturating_sub(2))).collect();
     let text_rows: usize = points.iter().map(Vec::len).sum();
     let gap = usize::from(text_rows + points.len() + 3 <= inside.height());
     let mut card = inside.middle(width, text_rows + gap * points.len() + 3);

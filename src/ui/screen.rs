@@ -86,7 +86,7 @@ impl<'a> Screen<'a> {
     pub fn no_head(&self) -> &'a str {
         match (&self.snapshot.inspection.problem, self.snapshot.inspection.setup.model.heads().is_empty()) {
             (Some(problem), _) => problem,
-            (_, true) => {
+            (_, true) if self.snapshot.inspection.setup.can.run => {
                 "This model has no attention, so there is no grid. \
                  The decoder gets one fixed vector for the whole input: see 4 Flow."
             }

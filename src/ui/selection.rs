@@ -1,19 +1,10 @@
 //! The selection that every view shares. What only one view needs is in that view's folder.
 
-use super::{ViewName, clamped, sorted_heads};
+use super::{Sort, ViewName, clamped, sorted_heads};
 use crate::controller::Snapshot;
-use crate::inspect::{HeadTrace, Measure, Switches, Trace};
+use crate::inspect::{HeadTrace, Switches, Trace};
 use crate::nn::{HeadId, Role};
 use crate::scenario::{Chart, Hidden, PanelName, Picture, Pointer};
-
-/// The order of the heads.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sort {
-    Model,
-    By(Measure),
-    /// The one most missed first.
-    Muted,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
@@ -31,6 +22,8 @@ pub struct Selection {
     pub sort: Sort,
     pub switches: Switches,
     pub chart: Chart,
+    /// In place of the chart, among those that a recording names.
+    pub curve: Option<String>,
     pub log_axis: bool,
     pub log_steps: bool,
     pub smooth: bool,
@@ -60,6 +53,7 @@ impl Default for Selection {
             sort: Sort::Model,
             switches: Switches::default(),
             chart: Chart::default(),
+            curve: None,
             log_axis: true,
             log_steps: false,
             smooth: true,
@@ -127,10 +121,10 @@ impl Selection {
         let Some(HeadId { attention, head }) = self.head_in(&snapshot.inspection.trace).map(|head| head.id) else {
             return;
         };
-        let attentions = snapshot.inspection.setup.model.attentions();
-        let row = attentions.iter().position(|other| other.id == attention).unwrap_or(0);
-        let next = attentions[clamped(row, down, attentions.len())];
-        self.head = Some(HeadId { attention: next.id, head: clamped(head, across, next.heads) });
+        let attentions = snapshot.inspection.trace.attentions();
+        let row = attentions.iter().position(|(id, _)| *id == attention).unwrap_or(0);
+        let (attention, heads) = attentions[clamped(row, down, attentions.len())];
+        self.head = Some(HeadId { attention, head: clamped(head, across, heads) });
     }
 
     /// `to` gives the new place in the heads' shown order, from the old place and their count.

@@ -41,12 +41,12 @@ impl UiState {
         Self { selection, views: Views::of(page) }
     }
 
-    pub fn view(&self) -> &dyn View {
-        self.views.get(self.selection.view)
+    pub fn view(&self, snapshot: &Snapshot) -> &dyn View {
+        self.views.usable(self.selection.view, snapshot)
     }
 
     pub fn needs(&self, snapshot: &Snapshot) -> Needs {
-        self.view().needs(&self.selection, snapshot)
+        self.view(snapshot).needs(&self.selection, snapshot)
     }
 
     pub fn show(&mut self, view: ViewName) {
@@ -58,12 +58,12 @@ impl UiState {
 
     /// The one that `d` would show. None if the view has no other.
     pub fn next_picture(&self, snapshot: &Snapshot) -> Option<Picture> {
-        let own = self.view().pictures(snapshot);
+        let own = self.view(snapshot).pictures(snapshot);
         (own.len() > 1).then(|| next_of(own, self.selection.picture_among(own), 1))
     }
 
     pub fn show_picture(&mut self, picture: Picture, snapshot: &Snapshot) -> Result<()> {
-        let has_it = |view: &ViewName| self.views.get(*view).pictures(snapshot).contains(&picture);
+        let has_it = |view: &ViewName| self.views.usable(*view, snapshot).pictures(snapshot).contains(&picture);
         let view = [self.selection.view].into_iter().chain(ViewName::ALL.iter().copied()).find(has_it);
         let view = view.ok_or_else(|| Error::new(format!("no view can draw this run as `{picture}`")))?;
         if view != self.selection.view {
@@ -79,10 +79,13 @@ impl UiState {
     /// The next panel, and after the last, none.
     pub fn maximize(&mut self) {
         let next = self.selection.maximized.map_or(0, |panel| panel + 1);
-        self.selection.maximized = (next < self.view().panels()).then_some(next);
+        self.selection.maximized = (next < self.views.get(self.selection.view).panels()).then_some(next);
     }
 
     pub fn arrow(&mut self, across: isize, down: isize, snapshot: &Snapshot, hits: &Hits) {
+        if !self.views.can_show(self.selection.view, snapshot) {
+            return;
+        }
         let view = self.views.get_mut(self.selection.view);
         view.arrow(across, down, &mut Context { selection: &mut self.selection, snapshot, hits });
     }
@@ -90,6 +93,9 @@ impl UiState {
     pub fn zoom(&mut self, direction: ZoomDirection, snapshot: &Snapshot) {
         if direction == ZoomDirection::Out && self.selection.maximized.take().is_some() {
             return;
+        }
+        if !self.views.can_show(self.selection.view, snapshot) {
+            return self.show(ViewName::Heads);
         }
         if let Some(next) = self.views.get_mut(self.selection.view).zoom(direction, snapshot) {
             self.views.get(self.selection.view).hand_over(&mut self.selection, snapshot);
@@ -105,6 +111,7 @@ impl UiState {
 
     /// Runs one of a view's own commands and, if that works, shows the view. Returns something to say.
     pub fn run(&mut self, action: &ViewAction, snapshot: &Snapshot, hits: &Hits) -> Result<String> {
+        snapshot.inspection.setup.require(self.views.can_show(action.view, snapshot), "there is no model to run")?;
         let context = &mut Context { selection: &mut self.selection, snapshot, hits };
         let said = (action.run)(&mut self.views, context, &action.argument)?;
         if action.view != self.selection.view {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::common::{names_in, project};
 
 /// A folder uses only those before it.
-const ORDER: [&str; 17] = [
+const ORDER: [&str; 19] = [
     "tensor",
     "nn",
     "tokens",
@@ -13,10 +13,12 @@ const ORDER: [&str; 17] = [
     "inspect",
     "scenario",
     "pretrained",
+    "recording",
     "task",
     "train",
     "run",
     "lesson",
+    "exercise",
     "controller",
     "ui",
     "export",

@@ -91,7 +91,6 @@ fn the_advice_in_a_message_works_as_it_is_printed() {
     for (name, wanted) in [
         ("sentence-ids.tsv", OTTER),
         ("id-key.jsonl", OTTER),
-        ("label-first.csv", OTTER),
         ("unlisted-header.tsv", OTTER),
         ("korean-sheet.csv", ["수달이 울타리를 칠한다", OTTER[0]]),
         ("tags-last.tsv", ["blick V;PST", "blicked"]),

@@ -48,6 +48,8 @@ pub fn of_tokens<'a>(tokens: &[(usize, f32)], tokenizer: &'a Tokenizer) -> Vec<T
 
 #[derive(Serialize)]
 struct HeadJson<'a> {
+    #[serde(skip_serializing_if = "str::is_empty")]
+    name: &'a str,
     site: Site,
     layer: usize,
     head: usize,
@@ -81,6 +83,10 @@ impl Serialize for RowsJson<'_> {
             Some(self.matrix[(row, column)]).filter(|_| !self.masked_by.is_some_and(|head| head.is_masked(row, column)))
         };
         let row = |row| (0..self.matrix.ncols()).map(|column| cell(row, column)).collect::<Vec<_>>();
+        // What was not recorded.
+        if self.matrix.ncols() == 0 && self.matrix.nrows() > 0 {
+            return serializer.serialize_none();
+        }
         serializer.collect_seq((0..self.matrix.nrows()).map(row))
     }
 }
@@ -92,7 +98,7 @@ pub fn of_trace<'a>(trace: &'a Trace, branch: &'a Branch, top: Option<usize>) ->
     let likeliest =
         |count| (0..trace.output.len()).map(move |row| of_tokens(&trace.likeliest(row, count), &setup.tokenizer));
     TraceJson {
-        step: branch.step(),
+        step: trace.recorded_at.unwrap_or(branch.step()),
         variant: &branch.name,
         seed: setup.seed,
         source: &trace.source,
@@ -111,6 +117,7 @@ pub fn of_trace<'a>(trace: &'a Trace, branch: &'a Branch, top: Option<usize>) ->
 
 fn of_head(head: &HeadTrace) -> HeadJson<'_> {
     HeadJson {
+        name: &head.name,
         site: head.id.attention.site,
         layer: head.id.attention.layer,
         head: head.id.head,

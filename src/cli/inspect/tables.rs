@@ -13,7 +13,7 @@ use crate::ui::token_label;
 
 pub fn print(trace: &Trace, setup: &Setup, step: usize, top: Option<usize>, output: &mut Output) {
     if setup.has_timeline() {
-        output.say(&format!("step    {step}"));
+        output.say(&format!("step    {}", trace.recorded_at.unwrap_or(step)));
     }
     if setup.can.take_input {
         print_answer(trace, setup, output);
@@ -22,7 +22,7 @@ pub fn print(trace: &Trace, setup: &Setup, step: usize, top: Option<usize>, outp
         print_likeliest(trace, setup, count, output);
     }
     for head in &trace.heads {
-        print_head(head, !setup.can.take_input, output);
+        print_head(head, setup.can.edit_numbers, output);
     }
     if trace.gradients.is_some() {
         output.say("");
@@ -74,7 +74,7 @@ fn print_head(head: &HeadTrace, in_full: bool, output: &mut Output) {
     }
     tables.extend(head.score_gradients.as_ref().map(|gradients| grid("d loss / d score", head, gradients, 4)));
     output.say("");
-    output.say(&format!("{}: {}. Rows: {}. Columns: looking at.", head.id, head.formula(), head.row_verb()));
+    output.say(&format!("{}: {}. Rows: {}. Columns: looking at.", head.full_name(), head.formula(), head.row_verb()));
     for table in tables {
         print_table(table, output);
     }

@@ -163,6 +163,7 @@ impl AllHeads<'_> {
             first_output: self.labels.first_output,
             masked_positions: self.labels.masked_positions.clone(),
             is_marker: self.labels.is_marker.clone(),
+            ..HeadTrace::default()
         }
     }
 
@@ -249,7 +250,9 @@ impl AllHeads<'_> {
         let [own, memory] = match checkpoint.model.config {
             ModelConfig::Rnn(_) => [ProjectionInput::DecoderState, ProjectionInput::EncoderState],
             ModelConfig::Transformer(_) => [ProjectionInput::LayerInput, ProjectionInput::EncoderOutput],
-            ModelConfig::Worked(_) => [ProjectionInput::TypedInputs, ProjectionInput::TypedMemory],
+            ModelConfig::Worked(_) | ModelConfig::Recorded(_) => {
+                [ProjectionInput::TypedInputs, ProjectionInput::TypedMemory]
+            }
         };
         Projection {
             reads: if from_memory { memory } else { own },

@@ -88,6 +88,8 @@ pub struct Rotation {
 #[derive(Default)]
 pub struct HeadTrace {
     pub id: HeadId,
+    /// What its recorder called it.
+    pub name: String,
     pub query_tokens: Vec<String>,
     pub key_tokens: Vec<String>,
     /// A row for each token: after the projections and any rotation, before any scale, gain or bias of the score.
@@ -97,6 +99,8 @@ pub struct HeadTrace {
     /// [queries, keys], as they enter the softmax. Only the keys in `visible[query]` count.
     pub scores: DMatrix<f32>,
     pub visible: Vec<Range<usize>>,
+    /// Where a mask is more than one range a row: true for each hidden cell.
+    pub hidden: Option<DMatrix<bool>>,
     pub weights: DMatrix<f32>,
     pub context: DMatrix<f32>,
     pub score_gradients: Option<DMatrix<f32>>,
@@ -115,6 +119,7 @@ pub struct HeadTrace {
     /// Faults that change how these numbers follow from each other.
     pub sums_columns: bool,
     pub scrambled: bool,
+    pub departs_from_scores: bool,
     /// (query, key) where attention is expected to look.
     pub answer_key: Vec<(usize, usize)>,
     /// Its measures on this one input.
@@ -165,7 +170,7 @@ impl HeadTrace {
     }
 
     pub fn masks_anything(&self) -> bool {
-        self.visible.iter().any(|seen| seen.len() < self.key_tokens.len())
+        self.hidden.is_some() || self.visible.iter().any(|seen| seen.len() < self.key_tokens.len())
     }
 
     /// Which output token this query predicts.
@@ -185,7 +190,7 @@ impl HeadTrace {
         }
         let mut weights = self.weights.clone();
         for (key, mut column) in weights.column_iter_mut().enumerate() {
-            column *= if switches.by_value { self.values.row(key).norm() } else { 1.0 };
+            column *= if switches.by_value && self.has_values() { self.values.row(key).norm() } else { 1.0 };
             column *= f32::from(!(switches.without_markers && (key == 0 || self.is_marker[key])));
         }
         for mut row in weights.row_iter_mut() {
@@ -195,7 +200,26 @@ impl HeadTrace {
     }
 
     pub fn is_masked(&self, query: usize, key: usize) -> bool {
-        !self.visible[query].contains(&key)
+        !self.visible[query].contains(&key) || self.hidden.as_ref().is_some_and(|hidden| hidden[(query, key)])
+    }
+
+    pub fn mask(&mut self, hidden: DMatrix<bool>) {
+        let span = |query: usize| {
+            let mut seen = (0..hidden.ncols()).filter(|&key| !hidden[(query, key)]);
+            seen.next().map_or(0..0, |first| first..seen.next_back().unwrap_or(first) + 1)
+        };
+        self.visible = (0..hidden.nrows()).map(span).collect();
+        let has_holes =
+            self.visible.iter().enumerate().any(|(query, seen)| seen.clone().any(|key| hidden[(query, key)]));
+        self.hidden = has_holes.then_some(hidden);
+    }
+
+    pub fn has_scores(&self) -> bool {
+        !self.scores.is_empty()
+    }
+
+    pub fn has_values(&self) -> bool {
+        !self.values.is_empty()
     }
 
     pub fn is_muted(&self) -> bool {

@@ -11,8 +11,8 @@ use nalgebra::DMatrix;
 
 pub use head::{Adjustment, HeadTrace, ProjectionInput, Rotation, ScoreRule, Switches};
 
-use super::Rows;
-use crate::nn::{HeadId, Point};
+use super::{Finding, Rows};
+use crate::nn::{AttentionId, HeadId, Point};
 
 /// What the decoder reads. Where no right answer is known, it can only generate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +62,9 @@ pub struct Trace {
     pub gradients: Option<Vec<f32>>,
     /// The length of each tensor's part of that.
     pub gradient_norms: Vec<f64>,
+    /// An input may have been recorded last at an earlier step than the one that was asked for.
+    pub recorded_at: Option<usize>,
+    pub findings: Vec<Finding>,
 }
 
 pub struct Captured {
@@ -83,6 +86,12 @@ impl Trace {
 
     pub fn head(&self, id: HeadId) -> Option<&HeadTrace> {
         self.heads.iter().find(|head| head.id == id)
+    }
+
+    /// Each with its number of heads.
+    pub fn attentions(&self) -> Vec<(AttentionId, usize)> {
+        let runs = self.heads.chunk_by(|a, b| a.id.attention == b.id.attention);
+        runs.map(|heads| (heads[0].id.attention, heads.len())).collect()
     }
 
     pub fn labels(&self, rows: Rows) -> &[String] {

@@ -14,7 +14,7 @@ use crate::tokens::{Example, Id};
 impl Checkpoint {
     pub fn trace(&self, input: &Input, hooks: &[Hook], mode: TraceMode) -> Result<Trace> {
         let mut answer = Generated::default();
-        if !input.is_teacher_forced(mode) {
+        if !input.is_teacher_forced(mode) && self.recorded.is_none() {
             check_fits(&self.model, &self.tokenizer, &input.source_alone(), input.padding)?;
             answer = self.answer(input, hooks, true)?;
         }
@@ -29,6 +29,9 @@ impl Checkpoint {
         hooks: &[Hook],
         mode: TraceMode,
     ) -> Result<Trace> {
+        if let Some((source, step)) = &self.recorded {
+            return source.trace(*step, input.typed.as_deref().unwrap_or_default());
+        }
         let predicts = self.model.predicts_tokens();
         let teacher_forced = input.is_teacher_forced(mode);
         let mut trace = Trace { teacher_forced, ..Trace::default() };

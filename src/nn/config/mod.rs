@@ -1,11 +1,13 @@
 //! What a model is, before it has any weights.
 
 mod layer;
+mod recorded;
 mod rnn;
 mod transformer;
 mod worked;
 
 pub use layer::SublayerPlan;
+pub use recorded::RecordedConfig;
 pub use rnn::{Cell, RnnConfig, Wiring};
 pub use transformer::{
     Extras, FeedActivation, Norm, Normalization, Positions, RopeScaling, TransformerConfig, Weighting,
@@ -17,6 +19,7 @@ pub enum ModelConfig {
     Rnn(RnnConfig),
     Transformer(TransformerConfig),
     Worked(WorkedConfig),
+    Recorded(RecordedConfig),
 }
 
 named! { Score { None = "none", Dot = "dot", ScaledDot = "scaled_dot", General = "general", Additive = "additive" } }
@@ -45,7 +48,7 @@ impl ModelConfig {
     pub fn faults(&self) -> &[Fault] {
         match self {
             Self::Rnn(RnnConfig { faults, .. }) | Self::Transformer(TransformerConfig { faults, .. }) => faults,
-            Self::Worked(_) => &[],
+            Self::Worked(_) | Self::Recorded(_) => &[],
         }
     }
 

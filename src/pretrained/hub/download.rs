@@ -122,9 +122,12 @@ impl Fetcher {
     }
 }
 
-/// Windows lets few users make symbolic links, so there the link is a hard one.
+/// Windows lets few users make symbolic links, so there the link is a hard one. A disk with neither gets the blob itself.
 fn link(blob: &Path, name: &Path) -> io::Result<()> {
-    if crate::scenario::is_same_file(blob, name) {
+    // A commit's files never change, and Windows would not remove one that another run has mapped.
+    if name.metadata().is_ok_and(|linked| cfg!(windows) && blob.metadata().is_ok_and(|own| own.len() == linked.len()))
+        || crate::scenario::is_same_file(blob, name)
+    {
         return Ok(());
     }
     _ = fs::remove_file(name);
@@ -132,5 +135,5 @@ fn link(blob: &Path, name: &Path) -> io::Result<()> {
     if std::os::unix::fs::symlink(Path::new("../../blobs").join(blob.file_name().unwrap_or_default()), name).is_ok() {
         return Ok(());
     }
-    fs::hard_link(blob, name)
+    fs::hard_link(blob, name).or_else(|_| fs::rename(blob, name))
 }

@@ -1,9 +1,11 @@
 //! The `.attn` file: a zip of YAML, JSON and safetensors. `docs/saved-runs.md` describes it.
 
+mod archive;
 mod budget;
 mod migrations;
 mod read;
 mod rows;
+mod shelf;
 mod write;
 
 use std::collections::BTreeMap;
@@ -46,6 +48,8 @@ struct Manifest {
     models: BTreeMap<String, std::path::PathBuf>,
     /// A checksum of each pretrained model, to tell whether it has changed.
     fingerprints: BTreeMap<String, u32>,
+    /// The names that the scenario uses for `recordings/0/`, `recordings/1/`, …, each with the file to read first.
+    recordings: Vec<(String, String)>,
     branches: Vec<SavedBranch>,
     /// The variant that it opens on.
     picked: Option<String>,

@@ -1,44 +1,23 @@
-//! Opening a saved run. Nothing in it is trusted: every size is bounded and every entry checked.
+//! Opening a saved run.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::fs::File;
-use std::io::{BufReader, Read};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use zip::ZipArchive;
-
-use super::migrations::Migration;
-use super::{
-    EVALUATIONS_BYTES, FORMAT, MANIFEST, MANIFEST_BYTES, MOST_CHANGES, Manifest, PARTS, SCENARIO, SavedBranch, entry,
-    keyframe_entry, rows,
-};
+use super::archive::{ArchiveReader, damaged};
+use super::shelf::Packed;
+use super::{EVALUATIONS_BYTES, MOST_CHANGES, Manifest, PARTS, SCENARIO, SavedBranch, entry, keyframe_entry, rows};
 use crate::error::{Error, Result};
 use crate::inspect::Measure;
-use crate::limits::{self, MIB};
+use crate::limits;
 use crate::named::Named;
 use crate::nn::Tensors;
 use crate::run::atomic::Stamp;
 use crate::run::{Branch, History, Journal, Plan, Record, Run, Setup, weights_file};
-use crate::scenario::{Files, Source, folder_of};
-use crate::tensor::Matrix;
+use crate::scenario::{Files, Shelved, Source, folder_of};
+use crate::tensor::{Matrix, floats_of};
 use crate::text::{counted, grouped};
 use crate::train::{Evaluation, Group, State, StepMetrics};
-
-struct ArchiveReader {
-    name: String,
-    zip: ZipArchive<BufReader<File>>,
-    checksums: BTreeMap<String, u32>,
-    /// How many more bytes may be unpacked.
-    room: usize,
-    migration: Migration,
-}
-
-fn damaged(name: &str, cause: impl Display) -> Error {
-    Error::new(format!("{name} is not a whole saved run: {cause}"))
-        .help("it may have been cut short or altered; copy or save it again")
-}
 
 /// For a saved run that has lost its ending.
 pub fn looks_saved(path: &Path) -> bool {
@@ -65,6 +44,13 @@ pub fn load(path: &Path, history: History) -> Result<(Run, Vec<String>)> {
     let source = archive.read(SCENARIO, 2 * limits::SCENARIO_BYTES)?;
     let source = Arc::new(Source::from_bytes(&manifest.scenario_name, &source)?);
     let mut files = archive.files(&manifest)?;
+    if !manifest.recordings.is_empty() {
+        let archive = Arc::new(Mutex::new(ArchiveReader::open_to_keep(path)?));
+        for (recording, (name, main)) in manifest.recordings.iter().enumerate() {
+            let shelf = Arc::new(Packed { archive: archive.clone(), recording });
+            files.recordings.insert(name.clone(), Shelved { shelf, main: main.clone() });
+        }
+    }
     archive.migration.add_rows(&source, &manifest.settings, &mut files);
     let mut notices = find_moved_models(&mut files, folder_of(path))?;
     let variants: Vec<&str> = manifest.branches.iter().map(|saved| saved.variant.as_str()).collect();
@@ -108,38 +94,6 @@ fn find_moved_models(files: &mut Files, beside: &Path) -> Result<Vec<String>> {
 }
 
 impl ArchiveReader {
-    fn open(path: &Path) -> Result<(Self, Manifest)> {
-        let name = path.display().to_string();
-        let file = File::open(path).map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
-        let size = file.metadata().map_or(0, |found| found.len());
-        if size > limits::RUN_BYTES as u64 {
-            return Err(Error::new(format!(
-                "{name} is {} MiB, and the limit for a saved run is {} MiB",
-                size / MIB as u64,
-                limits::RUN_BYTES / MIB
-            )));
-        }
-        let zip = ZipArchive::new(BufReader::new(file)).map_err(|cause| damaged(&name, cause))?;
-        let mut archive =
-            Self { name, zip, checksums: BTreeMap::new(), room: limits::RUN_BYTES, migration: Migration::None };
-        let bytes = archive.unpack(MANIFEST, MANIFEST_BYTES)?;
-        #[derive(serde::Deserialize)]
-        struct Versioned {
-            format: u64,
-        }
-        let Versioned { format } = serde_json::from_slice(&bytes).map_err(|cause| damaged(&archive.name, cause))?;
-        if format > FORMAT {
-            return Err(Error::new(format!(
-                "{} has format {format} and needs a newer attnlab; this one reads up to format {FORMAT}",
-                archive.name
-            )));
-        }
-        let manifest: Manifest;
-        (archive.migration, manifest) = Migration::of(format, &bytes).map_err(|cause| damaged(&archive.name, cause))?;
-        archive.checksums = manifest.checksums.clone();
-        Ok((archive, manifest))
-    }
-
     fn files(&mut self, manifest: &Manifest) -> Result<Files> {
         let mut files = Files::bundled(BTreeMap::new());
         for (index, name) in manifest.files.iter().enumerate() {
@@ -151,34 +105,6 @@ impl ArchiveReader {
         }
         files.models = manifest.models.clone();
         Ok(files)
-    }
-
-    fn check(&self, holds: bool, cause: &str) -> Result<()> {
-        if holds { Ok(()) } else { Err(damaged(&self.name, cause)) }
-    }
-
-    fn unpack(&mut self, entry: &str, limit: usize) -> Result<Vec<u8>> {
-        let name = &self.name;
-        let limit = limit.min(self.room);
-        let file = self.zip.by_name(entry).map_err(|cause| damaged(name, format!("{entry}: {cause}")))?;
-        let size = file.size();
-        let mut bytes = Vec::new();
-        if size > limit as u64 {
-            return Err(Error::new(format!(
-                "{name} is too large: {entry} unpacks to {size} bytes, and the limit is {limit}"
-            )));
-        }
-        // One byte past the stated size reaches the end, where the zip's checksum is tested.
-        file.take(size + 1).read_to_end(&mut bytes).map_err(|cause| damaged(name, format!("{entry}: {cause}")))?;
-        self.check(bytes.len() as u64 == size, &format!("{entry} is not the size that it says"))?;
-        self.room -= bytes.len();
-        Ok(bytes)
-    }
-
-    fn read(&mut self, entry: &str, limit: usize) -> Result<Vec<u8>> {
-        let bytes = self.unpack(entry, limit)?;
-        self.check(self.checksums.get(entry) == Some(&crc32fast::hash(&bytes)), &format!("{entry} has been altered"))?;
-        Ok(bytes)
     }
 
     fn tensors(&mut self, entry: &str, tensors: &Tensors) -> Result<Matrix> {
@@ -241,9 +167,8 @@ impl ArchiveReader {
         let name = entry(index, "figures.safetensors");
         let bytes = self.read(&name, 12 * saved.steps + 1024)?;
         let table = weights_file::open(&name, &bytes).map_err(|cause| damaged(&self.name, cause))?;
-        let [losses, rates, norms] = Measure::OF_STEPS.map(|measure| {
-            table.tensor(measure.name()).ok().and_then(|view| weights_file::numbers(&view)).unwrap_or_default()
-        });
+        let [losses, rates, norms] = Measure::OF_STEPS
+            .map(|measure| table.tensor(measure.name()).ok().and_then(|view| floats_of(&view)).unwrap_or_default());
         self.check(
             [&losses, &rates, &norms].iter().all(|column| column.len() == saved.steps),
             "the figures do not cover the steps",

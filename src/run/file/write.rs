@@ -12,12 +12,13 @@ use super::budget::Budget;
 use super::rows::{self, SavedRows};
 use super::{
     EVALUATIONS_BYTES, FORMAT, MANIFEST, MANIFEST_BYTES, MOST_CHANGES, Manifest, PARTS, SCENARIO, SavedBranch, entry,
-    keyframe_entry,
+    keyframe_entry, shelf,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::inspect::Measure;
 use crate::limits::{self, MIB};
 use crate::named::Named;
+use crate::recording::Recording;
 use crate::run::atomic::{self, Stamp};
 use crate::run::{Branch, Run, weights_file};
 
@@ -55,6 +56,12 @@ fn write_archive(run: &Run, file: &mut QuietFile, budget: &Budget) -> io::Result
     for (index, (_, rows)) in plan.files.rows.iter().enumerate() {
         archive.add(&rows::entry(index), &rows::json_lines(rows)?, usize::MAX)?;
     }
+    for (index, shelved) in plan.files.recordings.values().enumerate() {
+        let keep = |name: &str, bytes: &[u8]| {
+            archive.add(&shelf::entry(index, name), bytes, usize::MAX).map_err(|cause| Error::new(cause.to_string()))
+        };
+        Recording::copy(shelved, keep).map_err(io::Error::other)?;
+    }
     let branches = (0..run.branches.len()).map(|index| archive.add_branch(&run.branches, index, budget));
     let manifest = Manifest {
         format: FORMAT,
@@ -66,6 +73,7 @@ fn write_archive(run: &Run, file: &mut QuietFile, budget: &Budget) -> io::Result
         data: plan.files.rows.iter().map(|(keys, rows)| SavedRows::of(keys, rows)).collect(),
         models: plan.files.models.clone(),
         fingerprints: plan.fingerprints(),
+        recordings: plan.files.recordings.iter().map(|(name, shelved)| (name.clone(), shelved.main.clone())).collect(),
         branches: branches.collect::<io::Result<_>>()?,
         picked: run.picked.clone(),
         journal: run.journal.clone(),
@@ -119,7 +127,7 @@ impl<W: Write + Seek> ArchiveWriter<W> {
             io::Error::other(format!("with {name} ({} MiB) it would be too large to open again", bytes.len() / MIB))
         })?;
         // Trained numbers hardly compress, and trying would make quitting slow.
-        let options = if name.ends_with(".safetensors") {
+        let options = if [".safetensors", ".npy", ".npz"].iter().any(|ending| name.ends_with(ending)) {
             SimpleFileOptions::default().compression_method(CompressionMethod::Stored)
         } else {
             SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(2))

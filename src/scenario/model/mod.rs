@@ -25,6 +25,15 @@ pub enum ModelSpec {
     Worked(WorkedConfig),
     /// A published GPT-2, Llama, T5 or BERT. It is only run.
     Pretrained(PretrainedSpec),
+    /// Attention that another program computed.
+    Recording(RecordingSpec),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecordingSpec {
+    /// Its folder, or a `.npy` or `.npz` file.
+    pub from: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -35,13 +44,13 @@ pub struct PretrainedSpec {
 }
 
 impl ModelSpec {
-    /// None for a pretrained model, whose own files say.
+    /// None where its own files say.
     pub fn config(&self) -> Option<ModelConfig> {
         match self.clone() {
             Self::Rnn(config) => Some(ModelConfig::Rnn(config)),
             Self::Transformer(config) => Some(ModelConfig::Transformer(config)),
             Self::Worked(config) => Some(ModelConfig::Worked(config)),
-            Self::Pretrained(_) => None,
+            Self::Pretrained(_) | Self::Recording(_) => None,
         }
     }
 
@@ -58,7 +67,9 @@ impl ModelSpec {
             Self::Rnn(config) => config.check(),
             Self::Transformer(config) => config.check(),
             Self::Worked(config) => config.check(),
-            Self::Pretrained(spec) => require(!spec.from.trim().is_empty(), "from", || "is empty".into()),
+            Self::Pretrained(PretrainedSpec { from }) | Self::Recording(RecordingSpec { from }) => {
+                require(!from.trim().is_empty(), "from", || "is empty".into())
+            }
         }
     }
 
@@ -67,6 +78,9 @@ impl ModelSpec {
             Self::Rnn(config) => config.idle_keys(),
             Self::Transformer(config) => config.idle_keys(),
             Self::Worked(config) => config.idle_keys(),
+            Self::Recording(_) => {
+                ["task", "train", "generate", "probes", "weights"].map(|key| (key, "a recording is only shown")).into()
+            }
             Self::Pretrained(_) => {
                 let keys = [
                     "train",

@@ -10,7 +10,12 @@ use crate::ui::{ViewName, wrapped};
 
 impl Explorer {
     pub(super) fn change_input(&mut self, action: InputAction) -> Result<Outcome> {
-        self.snapshot.inspection.setup.task_for_input().map_err(|error| error.help("e edits them"))?;
+        let setup = &self.snapshot.inspection.setup;
+        if setup.can.run {
+            setup.task_for_input().map_err(|error| error.help("e edits them"))?;
+        } else if !matches!(action, InputAction::NextProbe(_) | InputAction::Follow(_)) {
+            setup.task_for_input()?;
+        }
         match action {
             InputAction::Ask => return Ok(Outcome::prompt(PromptKind::Input, "")),
             InputAction::AskOther => {

@@ -181,7 +181,8 @@ impl Explorer {
 }
 
 fn first_view(setup: &Setup) -> ViewName {
-    match (setup.can.edit_numbers, setup.has_timeline()) {
+    // A log may yet get its curves.
+    match (setup.can.edit_numbers, setup.has_timeline() || setup.timeline.named_curves().is_some()) {
         (true, _) => ViewName::Scores,
         (_, true) => ViewName::Train,
         (_, false) => ViewName::Heads,

@@ -1,10 +1,11 @@
-//! Following the scenario file as it is edited.
+//! Following the scenario file as it is edited, and a recording as it is written.
 
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 
 use super::slides::Slides;
 use super::{Explorer, Start};
+use crate::controller::Controller;
 use crate::error::Result;
 use crate::run::atomic::Stamp;
 use crate::run::{self, History, Opened};
@@ -31,6 +32,11 @@ pub enum Reload {
 impl Explorer {
     /// Reads the scenario file again, on another thread, if it has changed.
     pub fn watch(&mut self, settings: &[String], events: &Sender<Event>) {
+        if self.jobs_done == self.link.sent
+            && self.snapshot.branches.iter().any(|branch| branch.setup.timeline.has_grown())
+        {
+            self.link.ask(Controller::follow);
+        }
         let Some(watched) = &mut self.watched else { return };
         let now = Stamp::of(&watched.path);
         // An editor may remove the file for a moment while it saves.

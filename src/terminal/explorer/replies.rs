@@ -17,6 +17,7 @@ impl Explorer {
                 "a worked example does not train; e edits its numbers".into()
             }
             Reply::CannotTrain if setup.has_timeline() => "this is the last step; Home goes back to the first".into(),
+            Reply::CannotTrain if !setup.can.run => "only this one step was recorded".into(),
             Reply::CannotTrain => "this model is not trained any further".into(),
             Reply::Drifted => "recomputed steps drift from the record, so this run moves by keyframes".into(),
             Reply::Diverged { branch, at } => {

@@ -9,6 +9,7 @@ use crate::run::{InputChoice, no_variant};
 use crate::scenario::PanelName;
 use crate::terminal::action::{Navigation, Outcome, ProgramAction, ShowAction, TimeAction};
 use crate::ui::curves::charts;
+use crate::ui::logged;
 use crate::ui::views::Hint;
 use crate::ui::{self, Hit, Hits, Pen, Screen, ViewName, next_of, wrapped};
 
@@ -33,7 +34,7 @@ impl Explorer {
 
     /// With what the view is about.
     pub fn keys_of_the_view(&self) -> (&'static str, Vec<Hint>) {
-        let view = self.ui.view();
+        let view = self.ui.view(&self.snapshot);
         let commands = view.commands().iter().filter(|command| !command.keys.is_empty());
         let commands: Vec<Hint> = commands.map(|command| (command.keys, command.does)).collect();
         let mut keys = view.hints(Screen::plain(&self.snapshot, &self.ui));
@@ -54,7 +55,9 @@ impl Explorer {
         if self.ui.selection.maximized.is_some() {
             hints.push(("z", "next panel"));
         }
-        let own = self.ui.view().hints(screen);
+        let mut own = self.ui.view(&self.snapshot).hints(screen);
+        // Muting, typing an input and forking all need the model itself.
+        own.retain(|(key, _)| self.snapshot.inspection.setup.can.run || !["m", "/", "f"].contains(key));
         let (first, rest) = own.split_at(own.len().min(1));
         hints.extend(first);
         let has_picture = self.ui.selection.view != ViewName::Train || screen.shows(PanelName::Attention);
@@ -129,12 +132,20 @@ impl Explorer {
                 selection.branch =
                     names().position(|name| name == wanted).ok_or_else(|| no_variant(&wanted, names()))?;
             }
+            ShowAction::NextChart if !self.snapshot.inspection.setup.can.run => {
+                selection.curve = logged::chart_after(&self.snapshot, selection, 1).map(String::from);
+            }
             ShowAction::NextChart => {
                 selection.chart =
                     next_of(&charts(self.snapshot.inspection.setup.tokenizer.is_text()), selection.chart, 1);
             }
             ShowAction::Chart(chart) => selection.chart = chart,
             ShowAction::WithoutMarkers => selection.switches.without_markers ^= true,
+            ShowAction::ByValue
+                if selection.head_in(&self.snapshot.inspection.trace).is_some_and(|head| !head.has_values()) =>
+            {
+                return Ok(Outcome::say("no values were recorded"));
+            }
             ShowAction::ByValue => selection.switches.by_value ^= true,
             ShowAction::LogAxis => selection.log_axis ^= true,
             ShowAction::LogSteps => selection.log_steps ^= true,

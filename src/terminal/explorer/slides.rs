@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Start;
 use crate::controller::Snapshot;
 use crate::error::{Error, Result};
+use crate::exercise::Exercise;
 use crate::lesson::progress::LessonProgress;
 use crate::lesson::{self, Lesson, Page, glossary};
 use crate::run::{GivenAnswer, Run};
@@ -131,7 +132,8 @@ impl Slides {
         let lines = Some(own.collect::<Vec<_>>()).filter(|own| !own.is_empty()).unwrap_or_else(|| self.titles());
         let lines = lines.iter().filter(|line| !line.is_empty()).map(|line| glossary::unmarked(line)).collect();
         let LessonProgress { right, questions, .. } = self.progress();
-        self.recap = Some(Recap { lines, right, questions, next: self.built_in.and_then(built_in::after) });
+        let exercise = self.built_in.and_then(Exercise::after_lesson).map(|exercise| exercise.name.as_str());
+        self.recap = Some(Recap { lines, right, questions, exercise, next: self.built_in.and_then(built_in::after) });
         self.finished = true;
     }
 

@@ -16,6 +16,11 @@ pub trait View {
 
     fn draw(&self, pen: &mut Pen, screen: Screen);
 
+    /// True if a trace of its heads is not enough.
+    fn needs_the_model(&self) -> bool {
+        false
+    }
+
     /// The keys that matter here, the most useful first.
     fn hints(&self, screen: Screen) -> Vec<Hint>;
 

@@ -1,6 +1,7 @@
 //! The views. To add one, write its folder and name it in the list below.
 
 mod interface;
+mod unavailable;
 
 pub mod compare;
 pub mod flow;
@@ -13,6 +14,7 @@ pub mod why;
 pub use super::Hint;
 pub use interface::{Context, View, ViewAction, ViewCommand, ZoomDirection, hint};
 
+use crate::controller::Snapshot;
 use crate::lesson::Page;
 
 /// Makes `ViewName`, which slides and flags use, and `Views`, which holds each view's state.
@@ -56,4 +58,15 @@ views! {
     Compare = "compare" in compare::CompareView,
     Generate = "generate" in generate::GenerateView,
     Why = "why" in why::WhyView,
+}
+
+impl Views {
+    pub fn can_show(&self, name: ViewName, snapshot: &Snapshot) -> bool {
+        snapshot.inspection.setup.can.run || !self.get(name).needs_the_model()
+    }
+
+    /// The view, or one that says why it cannot be shown.
+    pub fn usable(&self, name: ViewName, snapshot: &Snapshot) -> &dyn View {
+        if self.can_show(name, snapshot) { self.get(name) } else { &unavailable::Unavailable }
+    }
 }

@@ -1,9 +1,9 @@
-//! What each head measurably does, in words and as an order.
+//! What each head measurably does, in words.
 
-use crate::controller::Snapshot;
-use crate::inspect::{HeadTally, Measure};
+use crate::inspect::Measure;
 use crate::scenario::Hidden;
 use crate::text::percent;
+use crate::ui::sort::tally;
 use crate::ui::{Screen, Sort};
 
 /// A pattern with less of the weight than this does not describe the head.
@@ -49,26 +49,4 @@ impl Caption {
 
 fn share_on(pattern: Measure, share: Option<f64>) -> String {
     format!("{} {}", pattern.label(), share.map_or("–".into(), percent))
-}
-
-/// Over the validation examples where there are any, or else on this input.
-pub fn tally(snapshot: &Snapshot, index: usize) -> HeadTally {
-    snapshot
-        .evaluation()
-        .and_then(|evaluation| evaluation.total.heads.get(index).copied())
-        .unwrap_or(snapshot.inspection.trace.heads[index].tally)
-}
-
-/// Indexes into the trace's heads.
-pub fn sorted(snapshot: &Snapshot, sort: Sort) -> Vec<usize> {
-    let rank = |index: usize| match sort {
-        Sort::Model => Some(0.0),
-        Sort::By(Measure::Entropy) => tally(snapshot, index).mean(Measure::Entropy),
-        Sort::By(measure) => tally(snapshot, index).mean(measure).map(|share| -share),
-        Sort::Muted => snapshot.details.muted.get(index).copied(),
-    };
-    let mut order: Vec<(f64, usize)> =
-        (0..snapshot.inspection.trace.heads.len()).map(|index| (rank(index).unwrap_or(f64::MAX), index)).collect();
-    order.sort_by(|a, b| a.0.total_cmp(&b.0));
-    order.into_iter().map(|(_, index)| index).collect()
 }

@@ -28,7 +28,7 @@ impl<'a> GridData<'a> {
     /// Weights, where gradients are asked for and there are none.
     pub fn of(head: &'a HeadTrace, cells: Cells) -> Self {
         match (cells, &head.score_gradients) {
-            (Cells::Scores, _) => Self::signed(head, &head.scores, "score"),
+            (Cells::Scores, _) if head.has_scores() => Self::signed(head, &head.scores, "score"),
             (Cells::Gradients, Some(gradients)) => Self::signed(head, gradients, "d loss / d score"),
             _ => Self::new(head, &head.weights, Scale::Share, "weight"),
         }

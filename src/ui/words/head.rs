@@ -1,7 +1,9 @@
 //! What is said of one head's numbers.
 
 use crate::inspect::{Adjustment, HeadTrace, ProjectionInput, ScoreRule, Switches};
+use crate::named::Named;
 use crate::nn::Effect;
+use crate::text::excerpt;
 
 impl Switches {
     /// To follow a title.
@@ -49,7 +51,16 @@ impl HeadTrace {
         if self.is_writing() { "writing" } else { "asking" }
     }
 
+    /// With what its recorder called it.
+    pub fn full_name(&self) -> String {
+        let says_nothing = ["", "attention", self.id.attention.site.name()].contains(&self.name.as_str());
+        if says_nothing { self.id.to_string() } else { format!("{} ({})", self.id, excerpt(&self.name)) }
+    }
+
     pub fn formula(&self) -> String {
+        if !self.has_scores() {
+            return "no scores were recorded".into();
+        }
         let sum = match &self.rule {
             ScoreRule::Dot => "q·k".into(),
             ScoreRule::Linear { .. } => "φ(q)·φ(k)".into(),

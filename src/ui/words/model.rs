@@ -36,6 +36,10 @@ impl ModelConfig {
             Self::Rnn(config) => config.summary(),
             Self::Transformer(config) => config.summary(),
             Self::Worked(config) => format!("One head by hand, {} score", config.score()),
+            Self::Recorded(config) => {
+                let heads = config.attentions.iter().map(|(_, heads)| heads).sum();
+                format!("Recorded, {} in {}", counted(heads, "head"), counted(config.attentions.len(), "attention"))
+            }
         }
     }
 }
@@ -80,6 +84,7 @@ impl Setup {
         let size = counted(self.model.tensors.parameters(), "parameter");
         match self.scenario.model.pretrained_from() {
             Some(from) => [format!("{from}: pretrained, {size}"), format!("Pretrained, {size}")],
+            None if !self.can.run => [self.model.config.summary(), "Recorded".into()],
             None => [format!("{size}, {}", counted(self.steps(), "step")), size],
         }
     }

@@ -59,7 +59,7 @@ impl Readings {
 }
 
 pub fn upgrade(manifest: &mut Map<String, Value>) -> serde_json::Result<Readings> {
-    manifest.extend([("data".into(), json!([])), ("fingerprints".into(), json!({}))]);
+    manifest.extend([("data".into(), json!([])), ("fingerprints".into(), json!({})), ("recordings".into(), json!([]))]);
     manifest.entry("models").or_insert(json!({}));
     serde_json::from_value(manifest.remove("readings").unwrap_or(json!([])))
 }

@@ -22,7 +22,11 @@ pub fn shape(table: &Table, keys: &ReadingKeys) -> Result<Option<JsonShape>> {
     if chats::is_chat(table, first, keys) {
         return Ok(Some(JsonShape::Chats));
     }
-    if let Some(shape) = document::shape(&table.text, keys) {
+    // The one line of such a file is a record, whatever its fields are called.
+    let is_of_lines = [".jsonl", ".ndjson"].iter().any(|ending| table.name.to_lowercase().contains(ending));
+    if let Some(shape) =
+        document::shape(&table.text, keys).filter(|shape| !(is_of_lines && *shape == JsonShape::Dictionary))
+    {
         return Ok(Some(shape));
     }
     if !is_json(first) && is_json(&table.text) {

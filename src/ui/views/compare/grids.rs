@@ -14,7 +14,8 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
     let snapshot = screen.snapshot;
     let compared = &screen.snapshot.inspection.compared;
-    let mut inside = pen.frame(&format!("Same input: {}", snapshot.inspection.input_text()));
+    let input = snapshot.inspection.input_text();
+    let mut inside = pen.frame(&if input.is_empty() { "Attention".into() } else { format!("Same input: {input}") });
     let (columns, rows) = tiling(compared.len().max(1), inside.width(), inside.height());
     let width = inside.width().saturating_sub(1) / columns;
     let height = inside.height() / rows;
@@ -58,6 +59,7 @@ fn tile(pen: &mut Pen, screen: Screen, compared: &Compared) {
     let mut pen = pen.below(y + 1);
     let Some(head) = screen.selection.head_in(trace) else {
         let why = match pen.width() {
+            _ if !has_read && !branch.setup.can.run => "not recorded",
             _ if !has_read => "cannot read this input",
             ..9 => "no grid",
             _ => "no attention",

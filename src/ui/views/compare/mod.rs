@@ -11,7 +11,7 @@ use crate::scenario::{Chart, PanelName};
 use crate::text::Width;
 use crate::ui::curves::Plot;
 use crate::ui::widgets::chart;
-use crate::ui::{Pen, Screen, Selection, clamped, panels, share, split_bottom, split_left};
+use crate::ui::{Pen, Screen, Selection, clamped, logged, panels, share, split_bottom, split_left};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CompareView;
@@ -56,12 +56,15 @@ fn draw(pen: &mut Pen, screen: Screen) {
     let frame = if roomy { 2 } else { 0 };
     let advice = usize::from(count == 1);
     let [chart, grids, table] = [PanelName::Curves, PanelName::Grids, PanelName::Table].map(|name| screen.shows(name));
+    let setup = &screen.snapshot.inspection.setup;
+    let charts = if setup.can.run { usize::MAX } else { logged::charts(screen.snapshot).len() };
+    let chart = chart && charts > 0;
     let area = pen.area();
     let table_rows = (1 + count + frame + advice).min(pen.height() / 2);
     let [top, table_area] = share(area, split_bottom(area, table_rows), [chart || grids, table]);
     let halves = if roomy { split_bottom(top, usize::from(top.height) / 2) } else { split_left(top, pen.width() / 2) };
     let [mut chart_area, grid_area] = share(top, halves, [chart, grids]);
-    if roomy && chart && screen.selection.maximized.is_none() && !screen.is_minimal() {
+    if roomy && chart && charts > 1 && screen.selection.maximized.is_none() && !screen.is_minimal() {
         let second;
         [chart_area, second] = split_left(chart_area, pen.width() / 2);
         curves_of(

@@ -1,5 +1,8 @@
 //! A row of figures for each variant and fork.
 
+use std::iter::once;
+
+use itertools::Itertools;
 use ratatui::style::Style;
 
 use crate::controller::BranchSnapshot;
@@ -20,6 +23,9 @@ const LEFT: usize = 3;
 
 /// A row of titles, then a row for each variant.
 pub fn rows(screen: Screen) -> Vec<Vec<String>> {
+    if !screen.snapshot.inspection.setup.can.run {
+        return logged_rows(screen);
+    }
     let mut titles = TITLES;
     if is_text(screen) {
         [titles[3], titles[4]] = ["perplexity", "in training"];
@@ -35,11 +41,27 @@ pub fn rows(screen: Screen) -> Vec<Vec<String>> {
         let shown = |cache: Option<usize>| {
             if screen.hides(Hidden::Model) { "?".into() } else { cache.map_or("–".into(), bytes) }
         };
-        for (row, cell) in rows.iter_mut().zip(std::iter::once("cache".into()).chain(caches.into_iter().map(shown))) {
+        for (row, cell) in rows.iter_mut().zip(once("cache".into()).chain(caches.into_iter().map(shown))) {
             row.insert(column, cell);
         }
     }
     rows
+}
+
+/// Each curve's latest figure.
+fn logged_rows(screen: Screen) -> Vec<Vec<String>> {
+    let snapshot = screen.snapshot;
+    let branches = || screen.groups().into_iter().map(|seeds| &snapshot.branches[seeds[0]]);
+    let names = branches().filter_map(|branch| branch.setup.timeline.named_curves()).flat_map(|curves| curves.keys());
+    let names: Vec<&String> = names.unique().take(6).collect();
+    let row = |branch: &BranchSnapshot| {
+        let figure =
+            |name: &String| branch.setup.timeline.named_curves()?.get(name)?.range(..=snapshot.step).next_back();
+        let figures = names.iter().map(|name| figure(name).map_or("–".into(), |(_, figure)| brief(*figure)));
+        once(branch.name.clone()).chain(figures).chain([description(branch)]).collect()
+    };
+    let titles = once("variant").chain(names.iter().map(|name| name.as_str())).chain(["what it is"]);
+    once(titles.map(String::from).collect()).chain(branches().map(row)).collect()
 }
 
 fn is_text(screen: Screen) -> bool {
@@ -72,7 +94,7 @@ fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
     if screen.hides(Hidden::Model) {
         facts.fill("?".into());
     }
-    std::iter::once(name).chain(measures).chain(facts).collect()
+    once(name).chain(measures).chain(facts).collect()
 }
 
 /// What a fork changed, or else the model.
@@ -95,7 +117,11 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let groups = screen.groups();
     let measured = groups.first().and_then(|seeds| snapshot.evaluation_of(seeds[0]));
     let step = grouped(measured.map_or(snapshot.step, |evaluation| evaluation.step));
-    let note = if pen.width() >= 90 { "; in sequence: layers or time steps that cannot run in parallel" } else { "" };
+    let note = if pen.width() >= 90 && snapshot.inspection.setup.can.run {
+        "; in sequence: layers or time steps that cannot run in parallel"
+    } else {
+        ""
+    };
     let title = format!("Measures at step {step}{note}");
     let mut pen = if pen.height() >= rows.len() + 2 { pen.frame(&title) } else { pen.below(0) };
 
@@ -112,7 +138,12 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
         draw_row(&mut pen, y, &rows[index + 1], &widths, if is_selected { theme.strong } else { theme.text });
     }
     if snapshot.groups(None).len() == 1 {
-        pen.text(LEFT, 2, "Only one run so far. Press f to fork it here with a setting changed.", theme.accent);
+        let advice = if snapshot.inspection.setup.can.run {
+            "Only one run so far. Press f to fork it here with a setting changed."
+        } else {
+            "To compare recordings, name several, or the folder that holds them."
+        };
+        pen.text(LEFT, 2, advice, theme.accent);
     }
 }
 

@@ -84,6 +84,10 @@ impl View for FlowView {
         super::draw(pen, screen);
     }
 
+    fn needs_the_model(&self) -> bool {
+        true
+    }
+
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let phase = ("↑↓", if screen.is_minimal() { "another part" } else { "phase" });
         if screen.snapshot.inspection.setup.can.train {

@@ -156,6 +156,10 @@ impl View for GenerateView {
         panels(pen, screen, &all);
     }
 
+    fn needs_the_model(&self) -> bool {
+        true
+    }
+
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let mut hints = vec![("←→", "token"), ("↑↓ Enter", "pick")];
         if !screen.snapshot.inspection.answer.input.decoding_options.picked.is_empty() {

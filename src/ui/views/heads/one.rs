@@ -13,7 +13,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let inspection = &screen.snapshot.inspection;
     let cell = screen.selection.cell(head);
     let lines_below = match pen.height() {
-        _ if !inspection.setup.can.take_input || !screen.shows(PanelName::Measures) => 0,
+        _ if inspection.setup.can.edit_numbers || !screen.shows(PanelName::Measures) => 0,
         _ if !inspection.setup.has_timeline() => 1,
         ..16 => 1,
         _ => 2,
@@ -21,12 +21,13 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let [top, bottom] = split_bottom(pen.area(), lines_below);
     let shown = match screen.views.heads.cells {
         Cells::Weights => "weights",
-        Cells::Scores => "scores",
+        Cells::Scores if head.has_scores() => "scores",
+        Cells::Scores => "weights (no scores were recorded)",
         Cells::Gradients if inspection.setup.can.are_read_only() => "weights (gradients need training)",
         Cells::Gradients if head.score_gradients.is_none() => "weights (gradients need teacher forcing)",
         Cells::Gradients => "d loss / d score",
     };
-    let name = if inspection.trace.heads.len() > 1 { head.id.to_string() } else { "Attention".into() };
+    let name = if inspection.trace.heads.len() > 1 { head.full_name() } else { "Attention".into() };
     let title =
         format!("{name}: {shown}{}", head.context_change().map_or(String::new(), |change| format!(", {change}")));
     attention::panel(&mut pen.at(top), screen, head, &title, screen.views.heads.cells);

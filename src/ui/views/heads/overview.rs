@@ -4,7 +4,7 @@ use crate::inspect::{HeadTrace, Measure};
 use crate::nn::HeadId;
 use crate::scenario::{Cells, Hidden, PanelName};
 use crate::text::{Width, counted};
-use crate::ui::widgets::caption::tally;
+use crate::ui::sort::tally;
 use crate::ui::widgets::layer_map::{LayerCell, LayerMap, attention_label};
 use crate::ui::widgets::{attention, strip, thumbnail};
 use crate::ui::{Caption, Hit, Landmark, Pen, Scale, Screen, Sort, share, split_left};
@@ -18,30 +18,31 @@ const FULL_GRID: usize = 44;
 pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
     let inspection = &screen.snapshot.inspection;
     let model = &inspection.setup.model;
-    let attentions = model.attentions();
-    let per_layer = attentions[0].heads;
+    let attentions = inspection.trace.attentions();
+    let per_layer = attentions.iter().map(|(_, heads)| *heads).max().unwrap_or(1);
+    let index_of = |row: usize, head: usize| attentions[..row].iter().map(|(_, heads)| heads).sum::<usize>() + head;
     let measure = if let Sort::By(measure) = screen.selection.sort { measure } else { FIRST_MEASURE };
     let figures: Vec<Option<f64>> =
         (0..inspection.trace.heads.len()).map(|index| tally(screen.snapshot, index).mean(measure)).collect();
     // Entropy is no share, so its colours run up to the largest.
     let most = (measure == Measure::Entropy).then(|| figures.iter().flatten().copied().fold(1e-6, f64::max) as f32);
     let scale = most.map_or(Scale::Share, Scale::UpTo);
-    let cell = |row: usize, head: usize| match figures.get(row * per_layer + head)? {
+    let cell = |row: usize, head: usize| match figures.get(index_of(row, head)).filter(|_| head < attentions[row].1)? {
         _ if screen.hides(Hidden::Weights) => Some(LayerCell::Unknown("?")),
         Some(figure) => Some(LayerCell::Figure(*figure as f32)),
         None => Some(LayerCell::Unknown("–")),
     };
-    let row = attentions.iter().position(|attention| attention.id == selected.id.attention).unwrap_or(0);
+    let row = attentions.iter().position(|(id, _)| *id == selected.id.attention).unwrap_or(0);
     let map = LayerMap {
         columns: (0..per_layer)
             .map(|head| if per_layer > 16 { head.to_string() } else { format!("H{head}") })
             .collect(),
-        rows: attentions.iter().map(|attention| attention_label(model, attention.id)).collect(),
+        rows: attentions.iter().map(|(id, _)| attention_label(model, *id)).collect(),
         scale,
         selected: (row, selected.id.head),
         widths: [1, 9],
         cell: &cell,
-        mark: &|pen, row, head| pen.mark(Hit::Head(HeadId { attention: attentions[row].id, head })),
+        mark: &|pen, row, head| pen.mark(Hit::Head(HeadId { attention: attentions[row].0, head })),
     };
     let width = map.wanted_width().max(pen.width() * 2 / 5).min(pen.width().saturating_sub(20));
     let shown = [PanelName::Overview, PanelName::Attention].map(|panel| screen.shows(panel));
@@ -55,7 +56,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
     let x = strip::legend(&mut footer, 0, 0, scale);
     footer.text(x, 0, &format!(" {} ", measured_on(screen, measure)), footer.theme.dim);
     if !right.is_empty() {
-        preview(&mut pen.at(right), screen, selected, row * per_layer + selected.id.head);
+        preview(&mut pen.at(right), screen, selected, index_of(row, selected.id.head));
     }
 }
 
@@ -63,7 +64,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
 fn under_the_text(pen: &mut Pen, screen: Screen, has_room: bool) -> Rect {
     let inspection = &screen.snapshot.inspection;
     if has_room {
-        let arrow = if inspection.setup.tokenizer.is_text() { "" } else { " → " };
+        let arrow = if inspection.setup.tokenizer.is_text() || !inspection.setup.can.run { "" } else { " → " };
         let answer = format!("{arrow}{}", inspection.trace.text);
         pen.spans(1, 0, &[(inspection.input_text(), pen.theme.text), (answer, pen.theme.dim)]);
     }
@@ -73,6 +74,7 @@ fn under_the_text(pen: &mut Pen, screen: Screen, has_room: bool) -> Rect {
 fn measured_on(screen: Screen, measure: Measure) -> String {
     let has_random = screen.snapshot.inspection.setup.task.as_ref().is_some_and(|task| !task.random.is_empty());
     match screen.snapshot.evaluation() {
+        None if !screen.snapshot.inspection.setup.can.take_input => "on this input".into(),
         None => "on this input, until more is measured".into(),
         Some(_) if has_random && measure == Measure::Induction => "on repeated random tokens".into(),
         Some(all) => {

@@ -98,7 +98,7 @@ pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) 
     if !no_weights {
         columns.push(Column { title: String::new(), entries: ColumnBody::Bars, width: 0 });
     }
-    if !screen.shows(PanelName::Values) {
+    if !screen.shows(PanelName::Values) || !head.has_values() {
         return columns;
     }
     columns.push(Column::vectors(VALUE, keys.clone().map(|key| row_of(&head.values, key))));

@@ -17,7 +17,6 @@ pub use state::{Depth, ScoresView};
 
 use super::View;
 use crate::inspect::HeadTrace;
-use crate::nn::ModelConfig;
 use crate::scenario::{Cells, Hidden, PanelName, Picture};
 use crate::ui::labels::quoted;
 use crate::ui::widgets::{grid, map};
@@ -26,6 +25,12 @@ use crate::ui::{Landmark, Pen, Screen, split_bottom, split_left};
 fn draw(pen: &mut Pen, screen: Screen) {
     let depth = screen.views.scores.depth;
     let Some(head) = screen.head() else { return without_head(pen, screen) };
+    if !head.has_scores() {
+        return pen.empty_frame(
+            "Scores",
+            "The arithmetic needs the queries and the keys, and only the weights were recorded.",
+        );
+    }
     let picture = screen.selection.picture_among(screen.views.scores.pictures(screen.snapshot));
     let as_arrows = picture == Picture::Arrows;
     let main = match picture {
@@ -35,10 +40,13 @@ fn draw(pen: &mut Pen, screen: Screen) {
     };
     let rest = map::small_beside(pen, screen);
     let pen = &mut pen.at(rest);
-    match (depth, &screen.snapshot.inspection.setup.model.config) {
+    match (depth, screen.snapshot.inspection.setup.typed_numbers()) {
         (Depth::Terms, _) => terms::draw(pen, screen, head),
+        (Depth::Product, _) if head.projections.query.input.is_empty() => {
+            pen.empty_frame("Row × matrix", "This needs the model's own matrices, and they were not recorded.");
+        }
         (Depth::Product, _) => product::draw(pen, screen, head),
-        (_, ModelConfig::Worked(config)) => {
+        (_, Some(config)) => {
             let wanted = numbers::height(config);
             let least = if as_arrows { 24 } else { head.keys.nrows() + 5 };
             let has_room = pen.height() >= wanted + least && screen.shows(PanelName::Numbers);
@@ -60,7 +68,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
 /// A worked example whose numbers overflow must still let them be changed back.
 fn without_head(pen: &mut Pen, screen: Screen) {
     let mut rest = pen.area();
-    if let ModelConfig::Worked(config) = &screen.snapshot.inspection.setup.model.config {
+    if let Some(config) = screen.snapshot.inspection.setup.typed_numbers() {
         let top;
         [top, rest] = split_bottom(rest, pen.height().saturating_sub(numbers::height(config)).max(5));
         numbers::draw(&mut pen.at(top), screen, config);

@@ -92,8 +92,8 @@ impl View for ScoresView {
 
     fn arrow(&mut self, across: isize, down: isize, Context { selection, snapshot, .. }: &mut Context) {
         let inspection = &snapshot.inspection;
-        match (&inspection.setup.model.config, selection.head_in(&inspection.trace)) {
-            (ModelConfig::Worked(config), _) if self.depth == Depth::Numbers => {
+        match (inspection.setup.typed_numbers(), selection.head_in(&inspection.trace)) {
+            (Some(config), _) if self.depth == Depth::Numbers => {
                 self.move_among_numbers(config, across, down);
             }
             (_, Some(head)) => self.move_in_head(selection, head, across, down),
@@ -121,6 +121,7 @@ impl View for ScoresView {
             ModelConfig::Transformer(config) if config.positions == Positions::Rope => {
                 &[Picture::Table, Picture::Rotation, Picture::Arrows]
             }
+            _ if !snapshot.inspection.trace.heads.iter().all(can_be_drawn) => &[Picture::Table],
             _ => &[Picture::Table, Picture::Arrows],
         }
     }
@@ -148,10 +149,18 @@ impl View for ScoresView {
     }
 }
 
+/// As arrows: every vector is there and finite, and each query sees one unbroken run of keys.
+fn can_be_drawn(head: &HeadTrace) -> bool {
+    let is_whole = |matrix: &nalgebra::DMatrix<f32>| !matrix.is_empty() && matrix.sum().is_finite();
+    [&head.scores, &head.context].into_iter().all(is_whole)
+        && head.hidden.is_none()
+        && head.visible.iter().all(|seen| !seen.is_empty())
+}
+
 impl ScoresView {
     /// Whether the arrow keys move the tip of the query: the one query, typed as it is drawn.
     pub fn moves_query(&self, selection: &Selection, snapshot: &Snapshot) -> bool {
-        let ModelConfig::Worked(config) = &snapshot.inspection.setup.model.config else { return false };
+        let Some(config) = snapshot.inspection.setup.typed_numbers() else { return false };
         let is_drawn = selection.view == ViewName::Scores
             && selection.picture == Some(Picture::Arrows)
             && self.depth == Depth::Row;

@@ -54,6 +54,9 @@ fn columns(screen: Screen, head: &HeadTrace) -> Vec<TermColumn> {
         }
         add(title, terms, Kind::Terms);
     }
+    if !head.has_values() {
+        return columns;
+    }
     add("value", row_of(&head.values, key), Kind::Vector(Role::Value));
     if !screen.hides_working() && !screen.hides(Hidden::Context) {
         add("w×value", working::contribution(head, query, key), Kind::Working);

@@ -75,7 +75,9 @@ pub fn exception(head: &HeadTrace) -> Option<&'static str> {
         Some("muted: this head adds nothing")
     } else if head.context_change().is_some() {
         Some("the context is replaced, so it is not this sum")
+    } else if head.sums_columns {
+        Some("each exp is divided by its column's sum")
     } else {
-        head.sums_columns.then_some("each exp is divided by its column's sum")
+        head.departs_from_scores.then_some("the weights do not follow from these scores")
     }
 }

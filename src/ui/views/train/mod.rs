@@ -1,5 +1,6 @@
 //! Train: the curves, the measures, one grid, and the probes.
 
+mod diagnosis;
 mod measures;
 mod probes;
 
@@ -9,8 +10,9 @@ use crate::inspect::Measure;
 use crate::scenario::{Cells, Chart, PanelName, Picture};
 use crate::text::grouped;
 use crate::ui::curves::Plot;
+use crate::ui::layout::Panel;
 use crate::ui::widgets::{attention, chart};
-use crate::ui::{Pen, Screen, Selection, panels, share, split_bottom, split_left};
+use crate::ui::{Pen, Screen, Selection, logged, panels, share, split_bottom, split_left};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TrainView;
@@ -27,6 +29,11 @@ impl View for TrainView {
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         if !screen.shows(PanelName::Attention) {
             return vec![if screen.shows(PanelName::Answers) { ("/", "your input") } else { (".", "one more step") }];
+        }
+        if !screen.snapshot.inspection.setup.can.run {
+            let inputs = (screen.snapshot.inspection.setup.probes.len() > 1).then_some(("[ ]", "input"));
+            let own = [hint::cell(screen.selection), ("Enter", "zoom in"), (", .", "step"), ("c", "chart"), hint::HEAD];
+            return inputs.into_iter().chain(own).collect();
         }
         if screen.snapshot.inspection.setup.can.are_read_only() {
             return vec![hint::cell(screen.selection), ("Enter", "zoom in"), hint::PROBE, ("/", "your input")];
@@ -71,6 +78,9 @@ fn draw(pen: &mut Pen, screen: Screen) {
     if setup.can.edit_numbers {
         return alignment(pen, screen);
     }
+    if !setup.can.run {
+        return draw_recorded(pen, screen);
+    }
     let tall = pen.height() >= 26 || screen.is_minimal();
     let probe_rows = if tall {
         probes::answers(screen).len().min((pen.height() / 5).saturating_sub(usize::from(pen.height() < 26)).max(2)) + 2
@@ -104,6 +114,27 @@ fn draw(pen: &mut Pen, screen: Screen) {
             (PanelName::Measures, measures::draw, measure_area),
         ],
     );
+}
+
+fn draw_recorded(pen: &mut Pen, screen: Screen) {
+    let [grid, chart, findings] =
+        [PanelName::Attention, PanelName::Curves, PanelName::Measures].map(|name| screen.shows(name));
+    let charts = if chart { logged::charts(screen.snapshot).len() } else { 0 };
+    let area = pen.area();
+    let rows = diagnosis::height(screen, pen.width()).min(pen.height() / 2);
+    let [top, bottom] = share(area, split_bottom(area, rows), [grid || chart, findings]);
+    let [mut left, right] = share(top, split_left(top, pen.width() * 9 / 20), [charts > 0, grid]);
+    if charts > 1 && left.height >= 22 && screen.selection.maximized.is_none() {
+        let second;
+        [left, second] = split_bottom(left, usize::from(left.height) * 2 / 5);
+        curves_of(&mut pen.at(second), screen, screen.selection.chart.companion(Measure::Loss));
+    }
+    let areas: [(_, Panel, _); 3] = [
+        (PanelName::Attention, alignment, right),
+        (PanelName::Curves, curves, left),
+        (PanelName::Measures, diagnosis::draw, bottom),
+    ];
+    panels(pen, screen, &areas);
 }
 
 fn curves(pen: &mut Pen, screen: Screen) {

@@ -96,6 +96,10 @@ impl View for WhyView {
         }
     }
 
+    fn needs_the_model(&self) -> bool {
+        true
+    }
+
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let mut hints = vec![("←↑↓→", "select")];
         if self.zoomed_in {

@@ -81,6 +81,7 @@ impl<'a> Map<'a> {
             ModelConfig::Rnn(config) => rnn::draw(pen, self, config),
             ModelConfig::Transformer(config) => transformer::draw(pen, self, config),
             ModelConfig::Worked(config) => worked::draw(pen, self, config),
+            ModelConfig::Recorded(_) => {}
         }
     }
 
@@ -123,6 +124,7 @@ pub fn small_beside(pen: &mut Pen, screen: Screen) -> Rect {
         ModelConfig::Rnn(_) => split_bottom(pen.area(), 11),
         ModelConfig::Transformer(_) => split_left(pen.area(), pen.width() - 30),
         ModelConfig::Worked(_) => split_left(pen.area(), pen.width() - 38),
+        ModelConfig::Recorded(_) => return pen.area(),
     };
     let mut pen = pen.at(own);
     pen.mark(Landmark::Panel(PanelName::Map));

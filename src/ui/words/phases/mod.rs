@@ -101,6 +101,7 @@ pub fn phases(setup: &Setup, opened: Option<AttentionId>) -> Vec<PhaseInfo> {
                 layer: 0,
             }),
         ),
+        ModelConfig::Recorded(_) => return Vec::new(),
         ModelConfig::Worked(config) => {
             let says = "Each row of numbers is multiplied by three matrices.";
             return attention_stages("query = input × w_query, and so for key and value", says, config.causal_mask);

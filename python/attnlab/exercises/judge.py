@@ -1,0 +1,56 @@
+"""Compares a function's numbers with the right ones, and then with those of each mistake."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from .catalogue import Exercise, Function
+from .learner import Wrong, shown
+from .mistakes import WHY
+
+# Room for float32, and far below what any mistake changes.
+TOLERANCE = 1e-3
+
+
+def differs(found: Array, wanted: Array) -> Array:
+    return ~np.isclose(found, wanted, rtol=TOLERANCE, atol=TOLERANCE)
+
+
+def results(function: Function, exercise: Exercise, **flags: Any) -> list[Array]:
+    """Each case's, one after another."""
+    returned = (function(*case, **flags) for case in exercise.cases)
+    return [np.asarray(part, float) for one in returned for part in (one if isinstance(one, tuple) else [one])]
+
+
+def is_explained(found: Array, mistaken: Array, is_nan_the_fault: bool) -> bool:
+    """A row that is all masked gives NaN with −∞ and something else with −1e9, so such a row proves nothing."""
+    if found.shape != mistaken.shape:
+        return False
+    is_open = ~np.isfinite(mistaken)
+    return not (differs(found, mistaken) & ~is_open).any() and not (is_nan_the_fault and np.isfinite(found[is_open]).any())
+
+
+def judge(own: Function, exercise: Exercise) -> None:
+    """Raises `Wrong` unless it is right."""
+    found, wanted = results(own, exercise), results(exercise.right, exercise)
+    wrong = [at for at, pair in enumerate(zip(found, wanted)) if pair[0].shape != pair[1].shape or differs(*pair).any()]
+    if not wrong:
+        return
+    for mistake in exercise.mistakes:
+        mistaken = results(exercise.right, exercise, mistake=mistake)
+        if all(is_explained(one, other, mistake in ("overflow", "one_maximum")) for one, other in zip(found, mistaken)):
+            name = mistake.split("/")[0]
+            raise Wrong(WHY[name], name)
+    # Wrong weights come before the output that is made of them.
+    at = min(wrong, key=lambda at: (at // len(exercise.returns), -at))
+    case, part = divmod(at, len(exercise.returns))
+    call = shown(exercise.right.__name__, exercise.cases[case])
+    raise Wrong(f"For {call}, {difference(exercise.returns[part], found[at], wanted[at])}.")
+
+
+def difference(what: str, found: Array, wanted: Array) -> str:
+    if found.shape != wanted.shape:
+        return f"{what} has the shape {list(found.shape)}, and should have {list(wanted.shape)}"
+    cell = tuple(np.argwhere(differs(found, wanted))[0].tolist())
+    return f"{what}{list(cell)} is {found[cell]:.4g}, and should be {wanted[cell]:.4g}"
