@@ -1,11 +1,11 @@
 """Any framework's tensors as NumPy arrays, and the checks on what belongs with a grid of weights."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 # The program's own limits.
 MOST_TOKENS = 2048

@@ -10,12 +10,15 @@ use crate::error::{Error, Result};
 use crate::export::{self, ExportFormat, Framing};
 use crate::inspect::{Measure, Phase, Switches};
 use crate::lesson::{Page, focused_head};
-use crate::run::{Branch, Followed, History, Opened, Run, Setup, atomic};
+use crate::run::{Branch, Followed, History, Opened, Run, Setup, atomic, file};
 use crate::scenario::{Axis, Chart, PanelName, Picture, ViewName, Zoom};
 use crate::train::foremost_head;
 use crate::ui::UiState;
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
+    if file::check_name(&own.out).is_ok() {
+        return super::train::save_whole(&own.what, &own.out, common);
+    }
     let format = ExportFormat::of(&own.out)?;
     if !format.is_figure() && own.shapes_a_figure() {
         notice("flags that shape a figure have no effect: only an .svg, a .png or a .gif shows a view");

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::arguments::{Common, Train};
 use super::events::Events;
-use super::opening::label;
+use super::opening::{exit_status, label, last_step, reach};
 use super::output::{notice, progress, report, spinner};
 use super::{FAILURE, INTERRUPTED, Output, SUCCESS};
 use crate::error::{Error, Result};
@@ -23,6 +23,9 @@ pub fn run(own: &Train, common: &Common, output: &mut Output) -> Result<u8> {
     let opened = common.open(&own.what, if own.save.is_some() { History::ForSaving } else { History::Least })?;
     let saved = opened.is_saved();
     let mut run = opened.run;
+    if let Some(path) = own.save.as_ref().filter(|_| run.branches.iter().all(|branch| !branch.setup().can.run)) {
+        return save(&mut run, path).map(|()| SUCCESS);
+    }
     let chosen = choose_branches(&mut run, saved, own, common)?;
     if own.save.is_some() {
         file::check_room(&run, &chosen)?;
@@ -49,6 +52,20 @@ pub fn run(own: &Train, common: &Common, output: &mut Output) -> Result<u8> {
         save(&mut run, path)?;
     }
     Ok(if stop.is_cancelled() { INTERRUPTED } else { status })
+}
+
+/// `export` to a `.attn`: anything that opens, at its last step.
+pub fn save_whole(what: &Path, path: &Path, common: &Common) -> Result<u8> {
+    atomic::check_writable(path)?;
+    let (mut opened, _) = common.open_at(what, None, History::ForSaving, |_, _| Ok(()))?;
+    let chosen = opened.run.named(common.variant.as_deref())?;
+    let chosen = if common.variant.is_some() { chosen } else { (0..opened.run.branches.len()).collect() };
+    file::check_room(&opened.run, &chosen)?;
+    for index in chosen {
+        let last = last_step(&opened.run.branches[index], opened.is_saved());
+        reach(&mut opened.run, index, last)?;
+    }
+    save(&mut opened.run, path).map(|()| exit_status(&opened))
 }
 
 /// Any other run that is there is kept under recent, or failing that beside the new one.

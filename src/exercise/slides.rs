@@ -54,9 +54,7 @@ impl Checker {
             let focus = json!({"head": head, "query": query, "key": key});
             let mut slide =
                 json!({"title": title, "say": as_text(say), "view": view, "variant": "right", "focus": focus});
-            if view == "compare" {
-                slide["panels"] = json!(["grids"]);
-            }
+            slide["panels"] = if view == "compare" { json!(["grids"]) } else { json!(["table", "terms"]) };
             slide
         };
         let title = format!("Write {} in {}, and save", exercise.signature, self.file.display());

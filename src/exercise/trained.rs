@@ -36,7 +36,7 @@ pub fn converter() -> Result<Value> {
         (0..tokenizer.sizes()[Side::Target]).map(|id| tokenizer.token(Side::Target, id)).collect();
     for probe in 0..setup.probes.len() {
         let input = setup.input(&InputChoice::Probe(probe), step)?;
-        let answer = checkpoint.answer(&input, &[], false)?;
+        let answer = checkpoint.answer(&input, &[], true)?;
         if input.answers.contains(&answer.tokens) {
             let trace = checkpoint.trace_with_answer(&input, &answer, &[], TraceMode::Generating)?;
             return Ok(json!({

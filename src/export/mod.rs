@@ -43,7 +43,7 @@ impl ExportFormat {
             "csv" => Ok(Self::Csv),
             "safetensors" => Ok(Self::Weights),
             _ => Err(Error::new(format!("cannot tell what to export from the name {}", path.display()))
-                .help("end it in .svg, .png, .gif, .html, .csv or .safetensors")),
+                .help("end it in .svg, .png, .gif, .html, .csv, .safetensors or .attn")),
         }
     }
 

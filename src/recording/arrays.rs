@@ -7,27 +7,13 @@ use std::path::Path;
 use safetensors::SafeTensors;
 use zip::ZipArchive;
 
+use super::array::{Array, count_of};
 use super::npy::Npy;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scenario::{Shelved, ending};
 use crate::tensor::floats_of;
 use crate::text::grouped;
-
-pub struct Array {
-    pub shape: Vec<usize>,
-    /// The last index moves fastest.
-    pub numbers: Vec<f32>,
-}
-
-/// Refuses a shape past the limit. The error goes after the array's name.
-pub fn count_of(shape: &[usize]) -> Result<usize, String> {
-    let count = shape.iter().fold(1_usize, |count, size| count.saturating_mul(*size));
-    if count > limits::RECORDED_NUMBERS {
-        return Err(format!("has the shape {shape:?}, and the limit is {} numbers", grouped(limits::RECORDED_NUMBERS)));
-    }
-    Ok(count)
-}
 
 fn split(reference: &str) -> (&str, Option<&str>) {
     let after = |ending: &str| reference.to_ascii_lowercase().find(ending).map(|at| at + ending.len());

@@ -4,7 +4,8 @@ use nalgebra::DMatrix;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::arrays::{Array, Arrays};
+use super::array::Array;
+use super::arrays::Arrays;
 use super::log::Entry;
 use super::{diagnosis, scores};
 use crate::error::{Error, Result};

@@ -2,6 +2,7 @@
 //!
 //! Opening one reads only its log. Arrays are read a step at a time.
 
+mod array;
 mod arrays;
 mod bare;
 mod diagnosis;

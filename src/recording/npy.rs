@@ -4,7 +4,7 @@ use half::{bf16, f16};
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::arrays::{Array, count_of};
+use super::array::{Array, count_of};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 const CUT: &str = "is cut short";

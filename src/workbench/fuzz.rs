@@ -1,4 +1,4 @@
-//! Feeds arbitrary bytes to the readers of scenarios, data, saved runs and pretrained models. Any error is fine; a panic is a bug.
+//! Feeds arbitrary bytes to the readers of users' files. Any error is fine; a panic is a bug.
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
@@ -28,6 +28,8 @@ pub fn read(bytes: &[u8]) {
         Some((b'T', rest)) => pretrained("tokenizer.json", rest),
         Some((b'W', rest)) => pretrained("model.safetensors", rest),
         Some((b'L', rest)) => pretrained("trainer_state.json", rest),
+        Some((b'R', rest)) => recording(rest),
+        Some((b'N', rest)) => bare_array(rest),
         _ => Ok(()),
     };
     outcome.map_err(|error| error.report(false)).unwrap_or_default();
@@ -59,7 +61,26 @@ fn pretrained(file: &str, bytes: &[u8]) -> Result<()> {
         std::fs::copy(model.join(name), checkpoint.join(name)).expect("the fixture");
     }
     std::fs::write(checkpoint.join(file), bytes).expect("room for it");
-    let branch = &mut crate::run::open(folder.path(), &[], History::Least)?.run.branches[0];
+    look_at(folder.path())
+}
+
+/// A log, beside the arrays of the fixture.
+fn recording(log: &[u8]) -> Result<()> {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let arrays = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/recording-1/arrays.npz");
+    std::fs::copy(arrays, folder.path().join("arrays.npz")).expect("the fixture");
+    std::fs::write(folder.path().join("attnlab.jsonl"), log).expect("room for it");
+    look_at(folder.path())
+}
+
+fn bare_array(bytes: &[u8]) -> Result<()> {
+    let mut file = tempfile::NamedTempFile::with_suffix(".npy").expect("a temporary file");
+    file.write_all(bytes).expect("room for it");
+    look_at(file.path())
+}
+
+fn look_at(what: &Path) -> Result<()> {
+    let branch = &mut crate::run::open(what, &[], History::Least)?.run.branches[0];
     let input = branch.setup().input(&InputChoice::Probe(0), 0)?;
     branch.checkpoint().trace(&input, &[], TraceMode::Generating).map(drop)
 }

@@ -14,6 +14,7 @@ mod exports;
 mod figures;
 mod format_1;
 mod format_2;
+mod format_3;
 mod generating;
 mod heavy;
 mod inputs;

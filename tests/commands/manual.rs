@@ -8,8 +8,9 @@ use std::path::Path;
 use crate::common::{Done, Folder, PROGRAM, names_in, project};
 
 /// Lines for the project's own folder.
-const SKIPPED: [&str; 7] = ["cargo", "python", "pip", "git", ".ci", "benches/", "cd "];
-const WITHOUT_A_SCREEN: [&str; 17] = [
+const SKIPPED: &[&str] = &["cargo", "python", "pip", "uv ", "git", ".ci", "benches/", "cd "];
+const WITHOUT_A_SCREEN: &[&str] = &[
+    "exercise",
     "explain",
     "generate",
     "evaluate",

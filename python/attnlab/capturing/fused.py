@@ -70,7 +70,10 @@ def of_multi_head(example: int, *arguments: Any, **named: Any) -> Call:
         # PyTorch then trusts the hint, and does not read the mask.
         bias = causal_mask(len(queries), len(keys))
     if given["bias_k"] is not None:
-        keys, values = torch.cat([keys, own_copy(given["bias_k"][0])]), torch.cat([values, own_copy(given["bias_v"][0])])
+        keys, values = (
+            torch.cat([keys, own_copy(given["bias_k"][0])]),
+            torch.cat([values, own_copy(given["bias_v"][0])]),
+        )
     if given["add_zero_attn"]:
         keys, values = F.pad(keys, (0, 0, 0, 1)), F.pad(values, (0, 0, 0, 1))
     bias = F.pad(bias, (0, len(keys) - bias.shape[-1]))

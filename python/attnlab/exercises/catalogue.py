@@ -179,5 +179,17 @@ def generate() -> Exercise:
 
 EXERCISES = {
     make.__name__.replace("_", "-"): make
-    for make in (softmax, attention, causal_mask, bahdanau, luong, multi_head, positions, block, kv_cache, rope, generate)
+    for make in (
+        softmax,
+        attention,
+        causal_mask,
+        bahdanau,
+        luong,
+        multi_head,
+        positions,
+        block,
+        kv_cache,
+        rope,
+        generate,
+    )
 }

@@ -28,7 +28,9 @@ def is_explained(found: Array, mistaken: Array, is_nan_the_fault: bool) -> bool:
     if found.shape != mistaken.shape:
         return False
     is_open = ~np.isfinite(mistaken)
-    return not (differs(found, mistaken) & ~is_open).any() and not (is_nan_the_fault and np.isfinite(found[is_open]).any())
+    return not (differs(found, mistaken) & ~is_open).any() and not (
+        is_nan_the_fault and np.isfinite(found[is_open]).any()
+    )
 
 
 def judge(own: Function, exercise: Exercise) -> None:

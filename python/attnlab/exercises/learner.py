@@ -53,7 +53,9 @@ class Learner:
             raise Wrong(f"{self.path.name} has no function `{name}`.")
 
         def call(*arguments: Any) -> Any:
-            result = self.guarded(lambda: own(*map(self.given, arguments)), f" It was called as {shown(name, arguments)}.")
+            result = self.guarded(
+                lambda: own(*map(self.given, arguments)), f" It was called as {shown(name, arguments)}."
+            )
             is_sequence = isinstance(result, (tuple, list)) and (len(returns) > 1 or isinstance(result, tuple))
             parts = list(result) if is_sequence and returns != ["ids"] else [result]
             if len(parts) != len(returns) or any(part is None for part in parts):

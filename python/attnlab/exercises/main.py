@@ -38,7 +38,7 @@ class Check:
         with suppress(IndexError, ValueError):
             weights = exercise.weights(own)
             if weights.shape == right["weights"].shape:
-                labels = {key: right[key] for key in ("query_tokens", "site") if key in right}
+                labels: dict[str, Any] = {key: right[key] for key in ("query_tokens", "site") if key in right}
                 self.draw("yours", {**labels, "weights": weights})
         judge(own, exercise)
         return f"Right, on all {len(exercise.cases)} inputs."

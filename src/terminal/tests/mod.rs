@@ -10,6 +10,7 @@ mod lessons;
 mod pictures;
 mod pretrained;
 mod random;
+mod recordings;
 mod running;
 mod screens;
 mod slides;

@@ -15,7 +15,9 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let snapshot = screen.snapshot;
     let compared = &screen.snapshot.inspection.compared;
     let input = snapshot.inspection.input_text();
-    let mut inside = pen.frame(&if input.is_empty() { "Attention".into() } else { format!("Same input: {input}") });
+    // Recordings hold whatever inputs their scripts chose.
+    let is_shared = !input.is_empty() && compared.iter().all(|one| one.trace.recorded_at.is_none());
+    let mut inside = pen.frame(&if is_shared { format!("Same input: {input}") } else { "Attention".into() });
     let (columns, rows) = tiling(compared.len().max(1), inside.width(), inside.height());
     let width = inside.width().saturating_sub(1) / columns;
     let height = inside.height() / rows;
@@ -27,9 +29,9 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     }
     let mut footer = pen.footer();
     let x = strip::legend(&mut footer, 0, 0, Scale::Share);
-    let axes =
-        if footer.width() > 50 { " rows: writing · columns: looking at " } else { " ↓ writing → looking at " };
-    footer.text(x, 0, axes, theme.dim);
+    let verb = screen.head().map_or("writing", |head| head.row_verb());
+    let axes = [format!(" rows: {verb} · columns: looking at "), format!(" ↓ {verb} → looking at ")];
+    footer.first_that_fits(x, 0, &axes, theme.dim);
 }
 
 /// The columns and rows that give the largest grids.
@@ -59,7 +61,7 @@ fn tile(pen: &mut Pen, screen: Screen, compared: &Compared) {
     let mut pen = pen.below(y + 1);
     let Some(head) = screen.selection.head_in(trace) else {
         let why = match pen.width() {
-            _ if !has_read && !branch.setup.can.run => "not recorded",
+            _ if !has_read && !branch.setup.can.run => "no weights yet",
             _ if !has_read => "cannot read this input",
             ..9 => "no grid",
             _ => "no attention",

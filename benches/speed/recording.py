@@ -1,0 +1,59 @@
+"""What recording costs a training loop, and what a long recording costs to open: recording.py [STEPS]"""
+
+import os
+import runpy
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+import attnlab
+
+EXAMPLE = Path(__file__).resolve().parents[2] / "python" / "examples" / "reverse.py"
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def overhead(folder: Path) -> None:
+    train = runpy.run_path(str(EXAMPLE))["train"]
+    train(40, attnlab.Recorder(folder, overwrite=True))
+    ratios = [
+        seconds(train, 200, attnlab.Recorder(folder, overwrite=True)) / seconds(train, 200, None) for _ in range(15)
+    ]
+    print(f"two curves a step and a capture every 20 add {statistics.median(ratios) - 1:.1%} to training")
+
+
+def opening(folder: Path, steps: int) -> None:
+    recorder, random = attnlab.Recorder(folder), np.random.default_rng(0)
+    weights = random.dirichlet(np.ones(64), size=(6, 8, 64))
+    for step in range(steps):
+        recorder.log(step, loss=1 / (1 + step))
+        recorder.attention("self", weights, step, tokens=range(64))
+
+    def peak_kilobytes(*command: object) -> int:
+        child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    command = [attnlab.find_program(), "inspect", folder, "--layer", 0, "--head", 0]
+    taken = statistics.median(seconds(peak_kilobytes, *command) for _ in range(9))
+    print(
+        f"{steps} steps × 48 heads × 64 × 64 open in {taken * 1000:.0f} ms and {peak_kilobytes(*command) / 1000:.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        # First, since a child's peak counts its parent's memory, and PyTorch's is large.
+        opening(Path(home, "long"), int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+        overhead(Path(home, "small"))
