@@ -18,6 +18,7 @@ lesson:
     step: end
     view: flow
     picture: wirings
+    panels: [map]
     phase: encode
     variant: bahdanau
     input: September 20, 2025
@@ -113,6 +114,7 @@ lesson:
   - title: Even out the weights
     view: flow
     picture: wirings
+    panels: [map]
     phase: softmax
     interventions: [{do: uniform}]
     point: {boxes: [attention]}

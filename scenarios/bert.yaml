@@ -120,7 +120,7 @@ lesson:
     by_value: true
     point: {columns: 6}
     say: >-
-      Now each weight is multiplied by its value's length, after Kobayashi and others (2020), and rows add up to 1 again. In the gap's row,
+      Now each weight is multiplied by the length of what its value adds, after Kobayashi and others (2020), and rows add up to 1 again. In the gap's row,
       [SEP] shrinks to ${carried}: its value is very short. U switches this on and off.
     recap: The value of [SEP] is very short, so all that weight carries little.
     claims:
@@ -131,4 +131,4 @@ lesson:
     by_value: true
     say: >-
       This picture is closer to what the head fetches, but it hides how little that is in all. And a long value may still be ignored by the
-      later layers. The next lesson asks what an answer really owes to each head.
+      later layers. The lesson "circuit" asks what an answer really owes to each head.

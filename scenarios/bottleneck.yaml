@@ -63,6 +63,7 @@ lesson:
   - title: Keep every state
     view: flow
     picture: wirings
+    panels: [map]
     phase: context
     variant: attention
     variants: [attention, fixed]

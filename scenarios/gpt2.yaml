@@ -22,7 +22,15 @@ lesson:
     claims:
       - {name: light, measure: probability, above: 0.15}
 
+  - title: It writes
+    panels: [answer, next_token]
+    position: 6
+    say: >-
+      To write, it takes the likeliest token, adds it to the text, and guesses again. Here it has gone on by itself. Press ← and → to see what else it might have chosen
+      at each place, or / to type a beginning of your own.
+
   - title: 144 heads at a glance
+    position: 0
     view: heads
     zoom: overview
     panels: [overview]
@@ -145,7 +153,7 @@ lesson:
 
   - title: Mute the five
     view: generate
-    panels: [next_token]
+    panels: [answer, next_token]
     interventions:
       - {do: mute, layer: 5, head: 1}
       - {do: mute, layer: 5, head: 5}
@@ -154,7 +162,7 @@ lesson:
       - {do: mute, layer: 7, head: 10}
     ask:
       step: 0
-      question: This is what may follow "red owl". We [[mute]] those five heads, and leave the other 139 alone. What happens to "jam"?
+      question: After the second "red owl", GPT-2 expects "jam". We [[mute]] the five induction heads, and leave the other 139 alone. What happens to "jam"?
       choices: [It hardly changes, It loses most of its share, It drops to 0]
       answer: 1
       why_not:

@@ -21,12 +21,11 @@ train:
 variants:
   copy: {}
   one-head:
-    task: {kind: reverse}
-    model: {encoder_layers: 1, decoder_layers: 1, d_model: 32, d_ff: 64, heads: 1}
+    task: {kind: dates}
+    model: {decoder_layers: 1, d_model: 24, d_ff: 48, heads: 1}
   four-heads:
-    task: {kind: reverse}
-    model: {encoder_layers: 1, decoder_layers: 1, d_model: 32, d_ff: 64, heads: 4}
-probes: [hdkapcm, gbkd, cjfapelhno]
+    task: {kind: dates}
+    model: {decoder_layers: 1, d_model: 24, d_ff: 48, heads: 4}
 
 lesson:
   - title: A decoder alone
@@ -41,8 +40,8 @@ lesson:
     focus: {layer: 0, head: 0, query: 4, key: top}
     point: {boxes: [input, self_attention]}
     say: >-
-      This model has no encoder and no feed-forward. It reads a string and <eos>, and must go on by writing the string again. It has two
-      [[layers]] of two [[heads]]: the small squares.
+      This model is one tower, with no feed-forward. It reads a string and <eos>, and must write the string again. It has two [[layers]] of two [[heads]]:
+      the small squares. As in most newer models, the [[norm]] stands before each box, and not after the ⊕.
 
   - title: Four heads, no jobs
     view: heads
@@ -57,10 +56,10 @@ lesson:
 
   - title: They divide the work
     step: end
-    panels: [heads]
+    panels: [heads, measures]
     keep_hidden: [muted]
     say: >-
-      After training it copies ${exact} of unseen strings, and the grids differ. A stripe is a head with a rule. Its caption names the
+      After training it copies ${exact} of unseen strings, and the grids differ. A stripe is a head with a rule. The line under its name gives the
       rule, and the share of its weight that follows it.
     recap: Heads start alike, and training gives them different jobs.
     claims:
@@ -138,39 +137,55 @@ lesson:
       - {name: spared, measure: exact, above: 0.5}
 
   - title: Your turn
-    panels: [attention, measures]
+    view: heads
+    zoom: tiles
+    panels: [heads, measures]
     say: >-
-      Pick a head of layer 1 (L1) with { and }. Predict, press m to mute it, and watch "whole answers". Two heads may
-      share one job, so that either can be spared.
+      Pick a head of layer 1 (L1) with the arrows, and press m to mute it. Each caption says how many copies would stay right without that head. A mute stays on
+      until you press m on it again. Two heads may share one job, so try both together.
 
   - title: Is more better?
     view: flow
     picture: wirings
+    panels: [map]
     phase: context
     variant: one-head
     variants: [one-head, four-heads]
-    focus: {site: cross}
-    point: {boxes: [self_attention, cross_attention]}
+    input: 18 Jun 2025
+    focus: {layer: 0, head: 0, query: 18, key: top}
+    point: {boxes: [self_attention]}
     ask:
       step: 0
       question: >-
-        These two models, of equal size, learn to reverse strings. The left has one wide head in each box, and the right four narrow ones.
+        These two models, of equal size, learn to rewrite dates with a single layer. The left has one wide head, and the right four narrow ones.
         Which ends better?
       choices: [One head, They tie, Four heads]
-      answer: 1
+      answer: 2
       why_not:
-        - A narrow head is still wide enough to find one letter.
-        - One head can already do all that this task asks.
-      because: Reversing needs only one look for each letter.
+        - However wide it is, one head has only one row of weights for each token.
+        - They have as many numbers, but not as many looks.
+      because: One head gives a token one blend, and four give it four.
     say: They get ${one} and ${four} of whole answers right.
     claims:
-      - {name: one, measure: exact, variant: one-head, above: 0.95}
-      - {name: four, measure: exact, variant: four-heads, above: 0.95}
+      - {name: one, measure: exact, variant: one-head, below: 0.93}
+      - {name: four, measure: exact, variant: four-heads, above: 0.88}
+      - {measure: exact, variant: four-heads, minus: one-head, above: 0.03}
+
+  - title: Several looks at once
+    view: heads
+    zoom: tiles
+    panels: [heads]
+    variant: four-heads
+    keep_hidden: [muted, answer_key]
+    say: >-
+      Here are the four on "18 Jun 2025". The lower rows write the answer, and in one row they look at different places. One head would have to
+      average those into a single blend. That is why there are several.
+    recap: Several heads let a token fetch several things at once, and keep them apart.
 
   - title: Where it stops
     view: compare
     panels: [curves]
     chart: {measure: exact, by: step}
     say: >-
-      Both curves reach the top. But one tie on an easy task does not tell when more heads help. Nor does every head have a job that you
+      More heads do not always help: where one look is enough, one head does as well. Nor does every head have a job that you
       can name: the copying model was trained in a way that keeps its roles clean.

@@ -56,7 +56,7 @@ lesson:
     keep_hidden: [answer_key, muted]
     ask:
       step: 0
-      question: The input is hdkapcm, and the copy has reached k. Once it is trained, where will layer 1 look from there?
+      question: The copy has reached [k], and the grey letters are still to be written. Once trained, where in the input will the upper layer, layer 1, look from there?
       choices: [At the earlier k, At the a after it, At the d before it]
       answer: 1
       why_not:
@@ -75,8 +75,8 @@ lesson:
     panels: [parts]
     focus: {layer: 1, head: {most: induction}}
     say: >-
-      The model gives each letter a score, its [[logit]], and writes the highest. The a scores ${lead} above the average. A cell shows one
-      head's part of that: its [[contribution]]. Layer 1 adds ${upper} in all, and layer 0 almost nothing.
+      Before it writes, the model gives each letter a number, its [[logit]]. That of the a is ${lead} above the average. Each cell is one head's share of that lead, its
+      [[contribution]]; ours is in brackets. The heads of layer 1 (L1) add ${upper}, and those of L0 almost nothing.
     claims:
       - {name: lead, measure: logit_difference, above: 6}
       - {name: upper, measure: contribution, layer: 1, above: 6}
@@ -129,8 +129,8 @@ lesson:
     focus: {layer: 1, head: {most: induction}}
     interventions: [{do: patch, layer: 0, from: hdpakcm}]
     say: >-
-      Now we [[patch]] layer 0: it writes what it would for hdpakcm, where a follows p. Layer 1 is untouched, yet what it adds falls to
-      ${upper}. Layer 0 adds little itself, but steers layer 1. Such a team is a [[circuit]].
+      Now we fool layer 0. We [[patch]] in what it gives for another string, hdpakcm, so it tells the a "you come after p". Layer 1 is untouched, yet it misses the a, and its row
+      now adds up to ${upper}. So layer 0 steers layer 1. Such a team is a [[circuit]].
     recap: A head can add almost nothing to the answer itself, and still steer the heads that do.
     claims:
       - {name: upper, measure: contribution, layer: 1, below: 4}
@@ -149,6 +149,7 @@ lesson:
   - title: Side by side
     view: flow
     picture: wirings
+    panels: [map]
     phase: context
     point: {boxes: [self_attention]}
     ask:

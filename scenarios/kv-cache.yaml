@@ -48,7 +48,7 @@ lesson:
         - They could change only if they saw the new token. Look at the hatched cells.
         - The latest cannot look ahead either.
       because: The [[mask]] hides later tokens from them, in every layer.
-    say: So they need to be worked out only once.
+    say: So they need to be worked out only once. A query is used only for its own row, so no query need be kept at all.
 
   - title: Keep them
     view: generate
@@ -109,20 +109,25 @@ lesson:
     claims:
       - {measure: weight, queries: 6, keys: [0, 1, 2], below: 0.000001}
 
-  - title: Short strings and long ones
-    view: compare
-    panels: [curves]
-    chart: {measure: exact, by: length}
+  - title: How far can it reach?
+    point: {rows: 6}
     ask:
-      step: 0
-      question: Here they are before training. The strings have 2 to 8 letters. Which strings will the model with the window learn to reverse?
+      when: after
+      question: >-
+        To end its answer, it needs the first letter of the input. In gbk that is 5 places back, and in a string of eight letters 15. Which strings can it learn to reverse?
       choices: [All of them, None of them, Only the short ones]
       answer: 2
       why_not:
         - The last letter that it must write is the first that it read, up to 15 tokens back.
         - A short string is still within its reach.
       because: Each layer can pass a letter on by 3 places, so two layers reach 6 back.
-    say: It gets ${short} right at 2 or 3 letters, and ${long} at 6 or more.
+    say: That is enough for gbk, and not for much more.
+
+  - title: Short strings and long ones
+    view: compare
+    panels: [curves]
+    chart: {measure: exact, by: length}
+    say: The length of the string runs along the bottom. The model with the window gets ${short} right at 2 or 3 letters, and ${long} at 6 or more.
     recap: A window caps the cache. What lies beyond the reach of all its layers is lost.
     claims:
       - {name: short, measure: exact, length: [2, 3], above: 0.7}

@@ -21,8 +21,8 @@ lesson:
     input: hdkapcm
     focus: {site: decoder, query: 2, key: 3}
     say: >-
-      The task is to reverse hdkapcm. In training the decoder reads the right answer, one place late, and predicts every next token at
-      once. That is [[teacher forcing]]. (The numbers are only the tokens' labels.)
+      The task is to turn hdkapcm into mcpakdh. In training the decoder is handed that answer, and at each place must predict the next letter: from the lit c, the lit p
+      under it. That is [[teacher forcing]]. (The blue numbers only label the letters.)
     recap: In training, the decoder reads the right answer, and predicts every next token at once.
 
   - title: One box looks along the answer
@@ -77,22 +77,27 @@ lesson:
     claims:
       - {name: ahead, measure: weight, queries: 2, keys: 3, above: 0.5}
 
+  - title: With no answer to read
+    point: {cells: [[2, 3]]}
+    ask:
+      when: after
+      question: >-
+        In real use nobody hands it the answer, and it writes a letter at a time. It has just written c, and peeks at the lit cell. What is there?
+      choices: [The right letter, Its own guess, Nothing yet]
+      answer: 2
+      why_not:
+        - Nobody hands it the answer now.
+        - It has guessed only the letters up to c.
+      because: The next letter has not been written yet.
+    say: The one thing that it learned to do is then of no use.
+
   - title: On its own
     on_its_own: true
     view: train
     panels: [answers]
-    ask:
-      step: 0
-      question: >-
-        These are its answers before training, written a token at a time with no answer handed in. Once trained, what will it find when it
-        peeks one place ahead?
-      choices: [The right token, Its own guess, An empty place]
-      answer: 2
-      why_not:
-        - Nobody hands it the answer now.
-        - It has guessed only the tokens before this one.
-      because: The next token has not been written yet.
-    say: It gets ${own} of unseen strings right. Such a model often ends at once, and writes nothing.
+    say: >-
+      Here it writes alone, with the right answers in brackets. It gets ${own} of unseen strings right. With nothing to peek at, such a model often ends at
+      once, and writes nothing.
     recap: With no mask, a decoder learns to peek. Its loss is low, and it cannot write.
     claims:
       - {name: own, measure: exact, below: 0.1}

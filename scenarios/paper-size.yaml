@@ -84,7 +84,7 @@ lesson:
     point: {boxes: [input, output]}
     say: >-
       The decoder's table of embeddings also serves as the last matrix. That is [[weight tying]]. The paper's table has about 37,000 tokens
-      and ours a few dozen, which is why the paper counts 65 million parameters.
+      and ours a few dozen. With that table, these sizes give 63 million parameters; the paper itself says 65.
 
   - title: Random gaps
     phase: residual

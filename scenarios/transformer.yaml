@@ -1,7 +1,7 @@
-title: The Transformer, part by part
+title: The Transformer, from the inside
 about: >-
-  The dates again, by a model made of attention. Walk its map box by box, from the tokens to the next token's
-  probabilities, and find the sum that you did by hand in three places.
+  The dates again, by a model made of attention. Follow one character's vector up the map, with its real numbers, and see
+  what each box reads and what it adds.
 task: {kind: dates}
 model: {kind: transformer}  # the defaults: 2 + 2 layers, d_model 64, 4 heads, d_ff 128
 train: {steps: 700, learning_rate: 0.003, warmup: 50, schedule: cosine}
@@ -15,105 +15,108 @@ probes:
 
 lesson:
   - title: A model with no chain
-    step: 0
+    step: end
     view: flow
-    picture: wirings
-    variant: transformer
-    input: September 20, 2025
-    focus: {site: cross, layer: 1, head: 0, query: 6, key: top}
-    say: >-
-      Two models for the dates. On the right, the [[RNN]] hands a state from token to token. On the left, the [[Transformer]] has no such
-      chain: only attention joins its tokens. We will walk its map from the bottom up.
-    recap: A Transformer has no chain of states. Only attention moves information between tokens.
-
-  - title: Tokens become vectors
     picture: map
     panels: [map]
     phase: embed
+    variant: transformer
+    input: September 20, 2025
     focus: {site: encoder, layer: 0, head: 0, query: 10, key: top}
-    point: {boxes: [input]}
+    point: {boxes: [input, residual]}
     say: >-
-      Start at the bottom left. Each character is swapped for its [[embedding]], a [[vector]] of 64 numbers. Nothing in it says where the
-      character stands, so a vector for its [[position]] is added.
+      This [[Transformer]] has learned the dates. It hands no state from character to character. Each character has a [[vector]] of its own, which rides up
+      the thick line, the [[residual stream]]. We will follow the "2" of "20" up the left tower.
+    claims:
+      - {measure: exact, above: 0.95}
 
-  - title: The date looks at itself
-    phase: context
-    point: {heads: [{site: encoder}]}
-    say: >-
-      The encoder's first box is [[self-attention]], the sum that you did by hand. Every character makes a query, a key and a value,
-      and takes a blend of the values. So a "2" can take in its neighbours.
-
-  - title: Four looks at once
-    picture: numbers
+  - title: It starts as two rows, added
+    picture: vector
     panels: [phase]
-    phase: mix
     say: >-
-      That box holds four attentions, called [[heads]]. Each makes its own queries, keys and values from all 64 numbers, so each has its own
-      grid. Their contexts are laid side by side, and one more matrix, Wo, mixes them.
+      Read from the bottom up, as on the map. The [[embedding]] of "2" has 64 numbers; that width is called d_model. Every "2" has the same one. So a row
+      for its [[position]], 10, is added. Check the first column: the top line is the sum.
+    recap: A token's vector starts as its embedding plus its position.
 
-  - title: The result is added on
+  - title: Four heads share the width
     picture: map
     panels: [map]
-    phase: residual
-    point: {boxes: [residual]}
-    say: >-
-      The thick line is each token's own vector, its [[residual stream]]. A box reads from it, and at ⊕ adds its result back. After
-      each ⊕, [[layer norm]] brings the numbers back to a steady size.
-
-  - title: A small network
-    phase: feed_forward
-    point: {boxes: [feed_forward]}
+    phase: query
+    point: {heads: [{site: encoder, layer: 0}]}
     ask:
       when: after
       question: >-
-        The [[feed-forward]] box puts a token's vector through two matrices, setting negative numbers to 0 in between. What can it know
-        of the other tokens?
+        The first box is [[self-attention]]. Its four squares are four [[heads]], each doing the sum that you did by hand. They share out the 64 numbers
+        equally. How many numbers has one head's query?
+      number: 16
+      because: 64 / 4 = 16.
+    say: That is a head's width, [[d_k]]. More heads would each be narrower, and cost no more.
+
+  - title: Each head reads all of it
+    picture: vector
+    panels: [phase]
+    say: >-
+      A head does not get a slice of the vector. Its own three matrices read all 64 numbers, and make a [[query]], a [[key]] and a [[value]] of 16: see "in all".
+      Every other character does the same, and this query is scored against all their keys.
+
+  - title: The heads are joined
+    phase: mix
+    say: >-
+      Each head brings back a [[context]] of 16 numbers. Laid end to end they are 64 again: see how the joined line starts with head 0's. One more matrix,
+      Wo, mixes them. The top line is all that this box has to say to the "2".
+    recap: Each head is d_model / heads wide. Their contexts are joined, and Wo mixes them.
+
+  - title: What happens to the old vector?
+    phase: residual
+    say: >-
+      It stays. The box's result is only added to it, at the map's ⊕. So the "2" is still itself, and now holds something of the other characters. Then a
+      [[layer norm]] brings the sum back to a steady length.
+    recap: A box reads the vector and adds to it. A norm keeps its size steady.
+
+  - title: A small network
+    phase: feed_forward
+    ask:
+      when: after
+      question: >-
+        The next box, [[feed-forward]], puts this vector through two matrices, and sets negative numbers to 0 in between. Its result is added too. What can it know
+        of the other characters?
       choices: [What attention has added, Nothing at all, All their vectors]
       answer: 0
       why_not:
-        - The vector already holds a blend of them, from the ⊕ below.
-        - It is handed one token's vector at a time.
-      because: It sees one token's vector, and no other.
-    say: Attention gathers, and feed-forward works on what was gathered. The pair is one [[layer]]. This encoder has two, 0 and 1.
-    recap: A layer is attention, then a small network for each token. Both add to the token's vector.
+        - The vector already holds a blend of them.
+        - It is handed one vector at a time.
+      because: It sees this one vector, and no other.
+    say: Attention gathers, and feed-forward works on what was gathered. The pair is one [[layer]].
 
-  - title: The answer looks at itself
+  - title: Over to the decoder
+    picture: map
+    panels: [map]
     phase: context
-    focus: {site: decoder, layer: 0, head: 0, query: 6, key: top}
-    point: {heads: [{site: decoder}]}
-    say: >-
-      Now the decoder, on the right. In training it reads <sos> and the right answer. It starts with self-attention too, but a [[mask]]
-      gives every later token a weight of 0. So each token sees only the answer so far.
-    claims:
-      - {measure: weight, queries: {from: 0, to: 4}, keys: {from: 5, to: 10}, below: 0.000001}
-
-  - title: The answer looks at the date
     focus: {site: cross, layer: 0, head: 0, query: 6, key: top}
     point: {boxes: [cross_attention, memory]}
     say: >-
-      The same sum, a third time: [[cross attention]]. The queries come from the decoder. The keys and values (k,v) come along the
-      wire, from the top of the encoder. This is the job that the RNN's attention did.
-    recap: The same attention is in three places. The input looks at itself, the output at itself, and the output at the input.
+      After two layers, our vector leaves along the wire, as a key and a value (k,v). The right tower reads the answer so far, 2025-0. Its tokens look at those before them,
+      and then, in [[cross attention]], at the date.
+    recap: The input looks at itself, the answer at itself, and the answer at the input. It is the same sum each time.
+
+  - title: The date comes in
+    picture: vector
+    panels: [phase]
+    phase: residual
+    say: >-
+      Now we follow the last token written, the "0". Up to here it knew only the answer so far. The lit + line is what cross attention adds: a blend of the
+      date's values, chosen by this token's queries.
 
   - title: Out at the top
     phase: output
     focus: {site: cross, layer: 1, head: 0, query: 6, key: top}
-    point: {boxes: [output]}
+    position: 6
     say: >-
-      After feed-forward and a second layer, one last matrix gives a score, or [[logit]], to each token that could come next. Softmax
-      makes them probabilities. The likeliest after "2025-0" is at the top right: an untrained guess.
-
-  - title: The next token's probabilities
-    step: end
-    picture: numbers
-    panels: [phase]
-    say: >-
-      Each row is one place in the answer: the right token, its probability p, and the likeliest tokens. Training has pushed each p
-      toward 1. To write, the model takes the likeliest, reads it in, and goes up the map again.
-    recap: At the top, softmax gives a probability for each token that could come next.
+      After six boxes, one last matrix turns the vector into a score for each token, and [[softmax]] into probabilities. It began as a "0", and has become
+      "next comes 9", with ${nine}. The 9 is written, and takes its own trip up.
+    recap: At the top, the vector becomes a probability for each token that could come next.
     claims:
-      - {measure: loss, below: 0.05}
-      - {measure: exact, above: 0.95}
+      - {name: nine, measure: probability, above: 0.9}
 
   - title: Cut the wire
     view: train
@@ -121,22 +124,32 @@ lesson:
     interventions: [{do: mute, site: cross}]
     ask:
       step: end
-      question: It now gets these dates right. We mute cross attention, and leave every other box on. What does it write?
+      question: It gets these dates right. We [[mute]] cross attention, and leave every other box on. What does it write?
       choices: [The right dates, One answer for every date, A different wrong date for each]
       answer: 1
       why_not:
         - The encoder still reads the date, but nothing carries it across.
         - To differ, the answers would need something from the date.
       because: Nothing else joins the decoder to the date.
-    say: ${muted} of unseen dates are right. The decoder is left with only its own tokens to go by.
+    say: ${muted} of unseen dates are right.
     claims:
       - {name: muted, measure: exact, below: 0.01}
 
-  - title: Where it stops
-    view: compare
-    panels: [table]
-    say: >-
-      "in sequence" counts stages that must wait their turn in training: one per token, or one per layer. That pays on chips that do thousands
-      of sums at once. Here the Transformer, which is larger, is slower: see "ms/step".
-    claims:
-      - {measure: parameters, minus: rnn, above: 100000}
+  - title: Why this design won
+    view: flow
+    picture: wirings
+    panels: [map]
+    phase: encode
+    ask:
+      when: after
+      question: >-
+        In training, the [[RNN]] takes 30 stages here, since each token waits for the one before. The Transformer takes all tokens through a layer together: 4 stages.
+        How many would it take on a text ten times as long?
+      choices: ["4", "40", "300"]
+      answer: 0
+      why_not:
+        - Each stage has more to do, but none of that has to wait.
+        - That is the RNN's count.
+      because: No token waits for another.
+    say: So it can use chips that do thousands of sums at once, and train on far more text. And any token reaches any other in one look.
+    recap: No token waits for another, so a Transformer can be trained on far more text than an RNN.

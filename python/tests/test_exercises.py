@@ -142,3 +142,7 @@ def test_a_python_without_numpy_gets_one_line(program):
     Path("answer.py").write_text(RIGHT)
     said = program.run("exercise", "softmax", "--check", "answer.py", "--python", "bare/bin/python", status=2).stderr
     assert "pip install numpy" in said and len(said.splitlines()) == 1
+
+
+def test_results_the_other_way_round(verdict):
+    assert "other way round" in verdict("attention", RIGHT.replace("weights @ v, weights", "weights, weights @ v"))["message"]

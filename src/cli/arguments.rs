@@ -16,7 +16,11 @@ use crate::ui::ThemeName;
 
 /// Watch attention learn: train a small RNN or Transformer, and read every number behind it.
 #[derive(Parser)]
-#[command(name = "attnlab", version, after_help = "Start with: attnlab dates")]
+#[command(
+    name = "attnlab",
+    version,
+    after_help = "New to attention? `attnlab meaning` starts the two-hour core of the course.\nTo watch a model learn: attnlab dates"
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<CliCommand>,

@@ -38,6 +38,7 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
     if run.plan.left_out.is_empty() {
         lesson::check(&lesson, run, crate::ui::check_phase)?;
     }
+    opened.notices.extend(lesson.notices().inspect(|text| notice(text)));
     for setup in run.branches.iter().map(Branch::latest).filter(|setup| setup.can.edit_numbers) {
         // All of a worked example is known already, and so whether its numbers overflow.
         let input = setup.input(&InputChoice::Probe(0), 0)?;

@@ -14,14 +14,20 @@ use crate::text::{printable, tidy};
 
 pub fn list(output: &mut Output) -> Result<u8> {
     let mut all = Vec::new();
-    for (name, source) in built_in::names().filter_map(|name| Some((name, built_in::source(name)?))) {
+    let mut part = "";
+    for (lesson, source) in built_in::COURSE.iter().filter_map(|lesson| Some((lesson, built_in::source(lesson.name)?)))
+    {
+        let name = lesson.name;
+        if std::mem::replace(&mut part, lesson.part) != lesson.part {
+            output.say(part);
+        }
         let document = Document::parse(Arc::new(source))?;
         let [title, about] = ["title", "about"].map(|key| document.block::<String>(key).map(|text| tidy(&text)));
         let title = title?;
         let megabytes = built_in::megabytes(name);
         let download = megabytes.map_or(String::new(), |size| format!(" (downloads {size} MB)"));
-        output.say(&format!("{name:<16}{title}{download}"));
-        all.push(json!({"name": name, "title": title, "about": about?, "download_megabytes": megabytes}));
+        output.say(&format!("  {name:<16}{title}{download}"));
+        all.push(json!({"name": name, "title": title, "about": about?, "download_megabytes": megabytes, "core": lesson.is_core()}));
     }
     output.emit(&all);
     Ok(SUCCESS)

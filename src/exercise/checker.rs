@@ -43,7 +43,7 @@ pub struct Verdict {
     /// The first weight that differs on the small input: [head, query, key].
     pub cell: Option<[usize; 3]>,
     pub printed: String,
-    /// Holds the recordings `yours` and `right`.
+    /// Holds the recordings `yours` and `expected`.
     #[serde(skip)]
     pub folder: PathBuf,
 }

@@ -1,7 +1,7 @@
 # In the course's order. Their inputs, answers and mistakes are in python/attnlab/exercises/.
 - name: softmax
   title: A softmax that does not overflow
-  lessons: [meaning]
+  lessons: [meaning, cost, stability]
   signature: softmax(x)
   task: Turn each row of scores into weights that add up to 1, even if the scores are near 1000 or −1000.
   equation: weights = exp(x) / Σ exp(x), along the last axis
@@ -12,7 +12,7 @@
     - A max or a sum drops its axis. Keep it (keepdims=True), so that the result lines up with the rows.
 - name: attention
   title: Scaled dot-product attention
-  lessons: [by-hand, scaling]
+  lessons: [by-hand, sentence, scaling]
   signature: attention(q, k, v, mask=None)
   task: Return (output, weights). The mask is boolean, broadcasts to the scores, and is true where a query may see.
   equation: weights = softmax(q kᵀ / √width), output = weights v
@@ -36,6 +36,7 @@
   lessons: [dates, bottleneck]
   signature: bahdanau(state, memory, w, u, v)
   task: Score each token of the memory against the decoder's state. Return (context, weights).
+    A row of the grid is one state of the batch.
   equation: weights = softmax(tanh(state w + memory u) v), context = Σ weight × memory
   shapes: state [batch, n], memory [batch, tokens, m], w [n, a], u [m, a], v [a] → [batch, m], [batch, tokens]
   hints:
@@ -57,6 +58,7 @@
   lessons: [heads, shapes, find-the-bug]
   signature: multi_head(x, w_q, w_k, w_v, w_o, heads)
   task: Project x, give each head its own run of columns, attend in each with no mask, join them, and return the output.
+    Your grid is read from that output; } shows the other head.
   equation: output = join(softmax(q kᵀ / √(d_model / heads)) v) w_o, with q = split(x w_q), and so on
   shapes: x [batch, tokens, d_model], each matrix [d_model, d_model] → output [batch, tokens, d_model]
   hints:
@@ -75,10 +77,12 @@
     - "table[:, 0::2] is the even columns, and table[:, 1::2] the odd ones."
 - name: block
   title: A whole block
-  lessons: [transformer]
+  lessons: [transformer, block]
   signature: block(x, attend, w_1, w_2)
-  task: Return x after both sublayers. attend is a function. Write the norm yourself, with no gain or bias.
-  equation: x ← x + attend(norm(x)); x ← x + relu(norm(x) w_1) w_2; norm(x) = (x − mean) / √(variance + 1e-5)
+  task: Return x after both sublayers. attend(rows) is a function that keeps their shape. Write the norm yourself, with no gain or bias.
+  equation: |-
+    x ← x + attend(norm(x)), and then x ← x + relu(norm(x) w_1) w_2
+    norm(x) = (x − mean) / √(variance + 1e-5)
   shapes: x [batch, tokens, d_model], w_1 [d_model, d_ff], w_2 [d_ff, d_model] → [batch, tokens, d_model]
   hints:
     - The mean and the variance are each token's own, over the last axis. The variance divides by n.

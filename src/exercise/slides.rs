@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{Checker, Verdict};
+use super::{Checker, EXERCISES, Verdict};
 use crate::error::Result;
 use crate::run::{History, Opened, Plan, Run};
 use crate::scenario::{Files, Source};
@@ -38,7 +38,7 @@ impl Checker {
         let recording = |whose: &str| json!({"model": {"kind": "recording", "from": whose}});
         let scenario = json!({
             "title": self.exercise.title,
-            "variants": {"yours": recording("yours"), "right": recording("right")},
+            "variants": {"yours": recording("yours"), "expected": recording("expected")},
             "lesson": self.slides(verdict),
         });
         let source = Source { name: format!("the exercise {}", self.exercise.name), text: scenario.to_string() };
@@ -53,7 +53,7 @@ impl Checker {
         let slide = |title: &str, say: &str, view: &str| {
             let focus = json!({"head": head, "query": query, "key": key});
             let mut slide =
-                json!({"title": title, "say": as_text(say), "view": view, "variant": "right", "focus": focus});
+                json!({"title": title, "say": as_text(say), "view": view, "variant": "expected", "focus": focus});
             slide["panels"] = if view == "compare" { json!(["grids"]) } else { json!(["table", "terms"]) };
             slide
         };
@@ -65,8 +65,17 @@ impl Checker {
                 if verdict.printed.is_empty() { String::new() } else { format!("\nIt printed: {}", verdict.printed) };
             slides.push(slide(&verdict.headline(), &format!("{}{printed}", verdict.message), "compare"));
         }
+        if verdict.passed {
+            let next = EXERCISES.iter().skip_while(|other| other.name != exercise.name).nth(1);
+            let say = next.map_or("That was the last.".into(), |next| {
+                format!("Press q, and then: attnlab exercise {}", next.name)
+            });
+            slides.push(slide("What next", &say, "compare"));
+            return slides;
+        }
         if verdict.cell.is_some() {
-            let say = "This is the right arithmetic of the first cell where your weights differ.";
+            let say =
+                "This is the right arithmetic of the first cell where your grid differs. Press p to see both grids.";
             slides.push(slide("The first cell that differs", say, "scores"));
         }
         slides.push(slide(&as_text(&title), &task, "compare"));

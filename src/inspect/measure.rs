@@ -15,6 +15,7 @@ named! {
         AnswerProbability = "answer_probability", TopProbability = "top_probability",
         LogitDifference = "logit_difference", Contribution = "contribution", Lens = "lens",
         Patched = "patched", PatchedStream = "patched_stream", Probability = "probability",
+        TopScore = "top_score", StreamLength = "stream_length", StreamLikeness = "stream_likeness",
     }
 }
 
@@ -36,6 +37,9 @@ impl Measure {
     /// Of one token of the slide's answer.
     pub const OF_WHY: [Self; 6] =
         [Self::LogitDifference, Self::Probability, Self::Contribution, Self::Lens, Self::Patched, Self::PatchedStream];
+
+    /// Of the residual stream as it leaves the last layer, on the slide's input.
+    pub const OF_THE_STREAM: [Self; 2] = [Self::StreamLength, Self::StreamLikeness];
 
     /// All that the validation examples give.
     pub fn evaluated() -> impl Iterator<Item = Self> {
@@ -85,9 +89,10 @@ impl Measure {
         match self {
             _ if self.is_share() => percent(value),
             Self::Bleu => format!("{value:.1}"),
-            Self::Weight | Self::TopWeight | Self::Entropy => format!("{value:.2}"),
+            Self::Weight | Self::TopWeight | Self::Entropy | Self::StreamLikeness => format!("{value:.2}"),
             _ if Self::OF_WHY.contains(&self) => format!("{value:.2}"),
             Self::Parameters if value >= 0.0 => grouped(value.round() as usize),
+            Self::TopScore | Self::StreamLength if value >= 100.0 => grouped(value.round() as usize),
             _ => brief(value),
         }
     }

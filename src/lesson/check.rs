@@ -222,8 +222,15 @@ fn check_can_measure(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
             Page { followed: Followed { free_running: false, ..page.followed.clone() }, ..page.clone() };
         return check_positions(setup, &teacher_forced, site, [("queries", &claim.queries), ("keys", &claim.keys)]);
     }
+    if claim.measure == Measure::TopScore {
+        return check_heads(setup, &claim.selector()).map(drop);
+    }
+    let has_stream = setup.model.as_transformer().is_some();
+    require(has_stream || !Measure::OF_THE_STREAM.contains(&claim.measure), "measure", || {
+        "only a Transformer has a residual stream".into()
+    })?;
     let Some(task) = &setup.task else {
-        return Err(Error::at("measure", "with no task, the only measure is `weight`"));
+        return Err(Error::at("measure", "with no task, the only measures are `weight` and `top_score`"));
     };
     if claim.measure.is_of_heads() {
         check_heads(setup, &claim.selector())?;

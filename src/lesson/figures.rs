@@ -1,6 +1,7 @@
 //! The value of a claim, from the run itself.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::{INTACT, Page};
 use crate::error::{Error, Result};
@@ -63,6 +64,7 @@ fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: Vec<Hook>)
         _ if measure.is_of_steps() => branch.record.metrics(branch.step()).map(|metrics| metrics.get(measure).into()),
         _ if Measure::OF_WHY.contains(&measure) => super::why::figure(branch, page, claim, &hooks)?.map(f64::from),
         Measure::Weight => weight(branch, page, claim, &hooks)?,
+        Measure::TopScore | Measure::StreamLength | Measure::StreamLikeness => of_trace(branch, page, measure, &hooks)?,
         Measure::AnswerProbability | Measure::TopProbability => of_answer(branch, page, measure, &hooks)?,
         _ if Measure::ON_TRAINING.contains(&measure) => {
             branch.measure_with(hooks, !claim.unpadded).and_then(|measured| measured.evaluation.get(measure))
@@ -94,6 +96,24 @@ fn of_answer(branch: &mut Branch, page: &Page, measure: Measure, hooks: &[Hook])
     let Generation { decoding, markers, .. } = checkpoint.generation_for(&input);
     let chances = if decoding.is_sampling() { decoding.chances(logits, markers) } else { probabilities(logits) };
     Ok(chances.into_iter().map(|(_, chance)| chance).reduce(f64::max))
+}
+
+fn of_trace(branch: &mut Branch, page: &Page, measure: Measure, hooks: &[Hook]) -> Result<Option<f64>> {
+    let setup = branch.setup().clone();
+    let input = setup.input(&page.followed.input, branch.step())?;
+    let trace = branch.checkpoint().trace(&input, hooks, TraceMode::TeacherForcing)?;
+    if measure == Measure::TopScore {
+        return Ok(trace.heads.iter().map(|head| f64::from(head.top_score())).reduce(f64::max));
+    }
+    let Some(model) = setup.model.as_transformer() else { return Ok(None) };
+    let stream = trace.points[&model.stream_after(model.depth(model.last_side()) - 1)].values.clone().cast::<f64>();
+    let figures: Vec<f64> = if measure == Measure::StreamLength {
+        stream.row_iter().map(|row| row.norm()).collect()
+    } else {
+        let directions: Vec<_> = stream.row_iter().map(|row| row.normalize()).collect();
+        directions.iter().tuple_combinations().map(|(one, other)| one.dot(other)).collect()
+    };
+    Ok((!figures.is_empty()).then(|| figures.iter().sum::<f64>() / figures.len() as f64))
 }
 
 /// The weight on the claim's keys, averaged over its queries. Of several heads, the one with the most.

@@ -41,6 +41,13 @@ pub fn marked(text: &str) -> Vec<(&str, Option<&'static Term>)> {
     pieces
 }
 
+/// Words in double brackets that are not in the glossary. A matrix is no word.
+pub fn unknown(text: &str) -> impl Iterator<Item = &str> {
+    let bracketed = text.split("[[").skip(1).filter_map(|rest| Some(rest.split_once("]]")?.0));
+    bracketed
+        .filter(|word| word.contains(char::is_alphabetic) && !word.contains(['[', ']', ',']) && find(word).is_none())
+}
+
 pub fn unmarked(text: &str) -> String {
     marked(text).into_iter().map(|(piece, _)| piece).collect()
 }

@@ -225,7 +225,7 @@
     Sets some scores to minus infinity, so that their weights are 0. A causal mask hides every later token.
 - term: residual stream
   plain: each token's running vector
-  also: [residual]
+  also: [residual, residual connection]
   means: >-
     Every part of a Transformer reads from it and adds its result back, so nothing has to be copied along.
 - term: feed-forward
@@ -447,3 +447,27 @@
   plain: heads that do one job together
   means: >-
     A few parts of a model, each reading what earlier ones wrote, that together explain one behaviour.
+- term: online softmax
+  plain: softmax in pieces
+  means: >-
+    Softmax worked out a few scores at a time. It keeps the top score and the total so far, and shrinks the total when
+    the top rises. The answer is the same.
+- term: FlashAttention
+  plain: attention with no grid in memory
+  means: >-
+    A way to compute attention a block of keys at a time, with an online softmax. It works out every score, but stores
+    none for long.
+- term: saturated
+  plain: stuck at 0 and 1
+  also: [saturation]
+  means: >-
+    Said of a softmax whose scores are so far apart that one weight is 1 and the rest are 0. A small change of a score
+    then changes nothing, so it hardly learns.
+- term: QK norm
+  plain: queries and keys of a fixed length
+  means: >-
+    Each head's queries and keys are rescaled before they are compared, so a score cannot grow just because they do.
+- term: warm-up
+  plain: small steps first
+  means: >-
+    The learning rate climbs from 0 over the first steps of training.

@@ -216,6 +216,15 @@ impl Lesson {
         Self { pages, document }
     }
 
+    pub fn notices(&self) -> impl Iterator<Item = String> {
+        self.pages.iter().enumerate().flat_map(|(index, page)| {
+            let unknown = texts(&page.slide).chain([&page.slide.recap]).flat_map(|text| glossary::unknown(text));
+            unknown.map(move |word| {
+                format!("lesson.{index}: [[{word}]] is not in the glossary, so its brackets will show")
+            })
+        })
+    }
+
     pub fn of(plan: &crate::run::Plan) -> Self {
         Self::new(&plan.scenario.lesson, plan.document.clone(), plan.setups[0].probes.first())
     }

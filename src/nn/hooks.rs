@@ -16,8 +16,9 @@ pub enum Point {
     TokenEmbeddings(Side),
     PositionEmbeddings(Side),
     Attention(AttentionId, Stage),
-    /// The residual stream as a sublayer finds it, what the sublayer adds, and the stream as it leaves it.
+    /// The residual stream as a sublayer finds it, what the sublayer reads and adds, and the stream as it leaves it.
     ResidualBefore(SublayerId),
+    SublayerInput(SublayerId),
     SublayerOutput(SublayerId),
     ResidualAfter(SublayerId),
     /// After a feed-forward network's activation.

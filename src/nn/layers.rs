@@ -83,6 +83,12 @@ impl LayerNorm {
         }
     }
 
+    /// An RMS norm on each head's own columns. The heads share its gain.
+    pub fn of_each_head(config: &TransformerConfig, name: &str, tensors: &mut Tensors) -> Self {
+        let gain = tensors.vector(format!("{name}.weight"), config.d_k(), Init::Constant(1.0));
+        Self { rule: NormRule { centres: false, epsilon: config.extras.epsilon }, gain, bias: None }
+    }
+
     pub fn forward(self, tape: &mut Tape, x: Var) -> Var {
         tape.layer_norm(x, self.rule, self.gain, self.bias)
     }

@@ -11,6 +11,7 @@ impl Outline {
         let attention = |&(id, heads)| Attention {
             id,
             heads,
+            norms: Default::default(),
             scoring,
             projections: Default::default(),
             positions: Default::default(),

@@ -63,8 +63,14 @@ impl Worked {
             (None, false) => Site::Encoder,
         };
         let id = AttentionId { site, layer: 0 };
-        let attention =
-            Attention { id, heads: 1, projections: Qkv { query, key, value }, scoring, positions: Default::default() };
+        let attention = Attention {
+            id,
+            heads: 1,
+            projections: Qkv { query, key, value },
+            norms: Qkv::default(),
+            scoring,
+            positions: Default::default(),
+        };
         Self { config: config.clone(), attention }
     }
 }

@@ -5,9 +5,15 @@ use super::Source;
 pub struct BuiltIn {
     pub part: &'static str,
     pub name: &'static str,
-    /// A guess, from its words, its questions and its training.
+    /// A guess: 150 words a minute, a quarter of a minute for each picture, and half for each question.
     pub minutes: usize,
     text: &'static str,
+}
+
+impl BuiltIn {
+    pub fn is_core(&self) -> bool {
+        self.part.starts_with("Core")
+    }
 }
 
 macro_rules! course {
@@ -23,13 +29,14 @@ macro_rules! course {
 
 /// In teaching order.
 pub const COURSE: &[BuiltIn] = course![
-    "1. What attention is": ["meaning" 5, "dates" 5, "by-hand" 6],
-    "2. Why it was invented": ["bottleneck" 5, "bahdanau-luong" 5, "translate" 7],
-    "3. The Transformer": ["transformer" 7, "positions" 5, "mask" 4, "scaling" 5, "heads" 6, "induction" 6],
-    "4. Generating": ["next-token" 6, "beam" 5],
-    "5. After 2017": ["rope" 6, "kv-cache" 6, "recall" 5, "grokking" 5],
-    "6. Real models": ["gpt2" 6, "t5" 5, "bert" 5, "circuit" 8],
-    "7. For specialists": ["scores" 6, "tutorial" 6, "shapes" 7, "find-the-bug" 8, "paper-size" 5]
+    "Core 1. What attention is": ["meaning" 8, "dates" 8, "by-hand" 9, "sentence" 9, "learning" 8],
+    "Core 2. Why it was invented": ["bottleneck" 6, "bahdanau-luong" 7],
+    "Core 3. The Transformer": ["transformer" 9, "positions" 6, "mask" 6, "scaling" 6, "heads" 8, "block" 8, "cost" 8, "next-token" 7],
+    "Branch: translating": ["translate" 7, "beam" 7],
+    "Branch: training": ["stability" 8, "grokking" 7],
+    "Branch: long texts": ["kv-cache" 8, "rope" 7, "recall" 6],
+    "Branch: inside real models": ["induction" 8, "gpt2" 8, "sinks" 9, "t5" 6, "bert" 6, "circuit" 8],
+    "Branch: for specialists": ["scores" 7, "tutorial" 6, "shapes" 8, "find-the-bug" 7, "paper-size" 6]
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -39,7 +46,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// The download that a lesson needs, rounded.
 pub fn megabytes(name: &str) -> Option<usize> {
     match name {
-        "gpt2" | "circuit" => Some(550),
+        "gpt2" | "sinks" | "circuit" => Some(550),
         "t5" => Some(240),
         "bert" => Some(440),
         _ => None,
@@ -56,6 +63,8 @@ pub fn name_of(read: &Source) -> Option<&'static str> {
     names().find(|name| source(name).is_some_and(|own| own.text == read.text))
 }
 
+/// None at the end of the core or of a branch, where the learner chooses.
 pub fn after(name: &str) -> Option<&'static str> {
-    names().skip_while(|other| *other != name).nth(1)
+    let leads_on = |own: &BuiltIn, next: &BuiltIn| own.name == name && (next.is_core() || next.part == own.part);
+    COURSE.windows(2).find(|pair| leads_on(&pair[0], &pair[1])).map(|pair| pair[1].name)
 }

@@ -12,7 +12,7 @@ use crate::nn::{HeadId, Site};
 named! {
     InterventionKind {
         Mute = "mute", Uniform = "uniform", Hard = "hard", Temperature = "temperature", Force = "force",
-        Patch = "patch", Mean = "mean",
+        Patch = "patch", Mean = "mean", Window = "window",
     }
 }
 
@@ -101,11 +101,11 @@ pub struct Intervention {
     pub layer: Option<usize>,
     /// A number, or a role such as `{most: previous_token}`.
     pub head: Option<ShortOr<usize, HeadRole>>,
-    /// For `temperature`: scores are divided by it.
+    /// For `temperature`: scores are divided by it. For `window`: its width.
     pub value: Option<f32>,
     /// For `force`.
     pub query: Option<usize>,
-    /// For `force`.
+    /// For `force`. For `window`: a key that stays in sight.
     pub key: Option<usize>,
     /// For `patch`: the input whose contexts are taken.
     #[serde(default, deserialize_with = "super::shorthand::some_text")]
@@ -130,8 +130,14 @@ impl Intervention {
         require(!heats || self.value.is_some_and(|value| value >= 1e-6), "value", || {
             "`temperature` needs a `value` of 0.000001 or more".into()
         })?;
-        require(heats || self.value.is_none(), "value", || "only `temperature` takes a value".into())?;
-        for (key, position) in [("query", self.query), ("key", self.key)] {
+        let narrows = self.kind == InterventionKind::Window;
+        require(!narrows || self.value.is_some_and(|value| value >= 1.0 && value.fract() == 0.0), "value", || {
+            "`window` needs a `value` of 1 or more whole positions".into()
+        })?;
+        require(heats || narrows || self.value.is_none(), "value", || {
+            "only `temperature` and `window` take a value".into()
+        })?;
+        for (key, position) in [("query", self.query), ("key", self.key.filter(|_| !narrows))] {
             require(position.is_some() == forces, key, || {
                 "`force`, and only `force`, takes a `query` and a `key`".into()
             })?;
@@ -143,6 +149,7 @@ impl Intervention {
         require(!self.training || !(patches || self.kind == InterventionKind::Mean), "training", || {
             format!("`{}` takes its numbers from one step's weights, so it cannot apply in training", self.kind)
         })?;
+        require(!(self.training && narrows), "training", || "to train with a window, set `model.window`".into())?;
         self.selector().check()
     }
 

@@ -19,8 +19,8 @@ named! {
     /// One of the ways that a view can draw its subject.
     Picture {
         Grid = "grid", Words = "words", Lines = "lines",
-        Table = "table", Arrows = "arrows", Rotation = "rotation",
-        Map = "map", Numbers = "numbers", Shapes = "shapes", Wirings = "wirings",
+        Table = "table", Arrows = "arrows", Rotation = "rotation", Blocks = "blocks",
+        Map = "map", Numbers = "numbers", Shapes = "shapes", Vector = "vector", Wirings = "wirings",
         Contributions = "contributions", Lens = "lens", Patches = "patches", Stream = "stream",
     }
 }

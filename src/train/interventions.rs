@@ -96,6 +96,10 @@ fn hook(intervention: &Intervention, head: HeadId, baseline: &mut impl Baseline)
             let rule = RowRule::Force { query: intervention.query.unwrap_or(0), key: intervention.key.unwrap_or(0) };
             (Stage::Weights, Effect::ReplaceRows(rule))
         }
+        InterventionKind::Window => {
+            let rule = RowRule::Window { width: intervention.value.unwrap_or(1.0) as usize, kept: intervention.key };
+            (Stage::Weights, Effect::ReplaceRows(rule))
+        }
         InterventionKind::Patch | InterventionKind::Mean => {
             let contexts =
                 &baseline.activations(intervention.from.as_deref())?[&Point::Attention(head.attention, Stage::Context)];

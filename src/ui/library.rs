@@ -42,7 +42,10 @@ pub fn draw(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, progress: 
     pen.at(title).spans(
         1,
         0,
-        &[("attnlab", theme.accent), ("  Watch attention learn. Start with the first entry.", theme.text)],
+        &[
+            ("attnlab", theme.accent),
+            ("  Watch attention learn. Start at the top: the core takes two hours.", theme.text),
+        ],
     );
     let entry = &entries[selected];
     let left_at = entry.progress(progress).filter(|lesson| !lesson.finished);

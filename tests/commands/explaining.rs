@@ -42,6 +42,8 @@ fn holds_together(folder: &Folder, what: &str, [input, other]: [&str; 2]) {
 fn it_all_adds_up_for_every_kind_of_transformer() {
     let kinds = [
         "norm: post",
+        "norm: none, qk_norm: true",
+        "residual: false",
         "norm: pre, tie_embeddings: true",
         "norm: post, normalization: rms, activation: swiglu, positions: rope, kv_heads: 1",
         "norm: pre, bias: false, attention: linear, positions: learned",

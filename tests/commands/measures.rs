@@ -141,3 +141,44 @@ fn a_role_picks_the_head_with_the_most_or_least_of_a_measure() {
         assert_eq!(muted(&format!("head: {{{role}: entropy}}")), muted(&by_number));
     }
 }
+
+#[test]
+fn a_window_is_a_softmax_over_the_keys_that_are_left() {
+    let inputs = "inputs: [[1], [0], [2], [1]], score: dot, causal_mask: true";
+    let folder =
+        Folder::with(&format!("model: {{kind: worked, {inputs}}}\ninterventions: [{{do: window, value: 2, key: 0}}]"));
+    let row: Vec<f64> = crate::common::typed(&folder.json("inspect s.yaml")["attention"][0]["weights"][3]);
+    let exps = [1_f64.exp(), 0.0, 2_f64.exp(), 1_f64.exp()];
+    assert!(
+        row.iter().zip(exps).all(|(weight, exp)| (weight - exp / exps.iter().sum::<f64>()).abs() < 1e-6),
+        "{row:?}"
+    );
+}
+
+#[test]
+fn by_value_takes_each_value_after_its_heads_part_of_the_output_projection() {
+    let model = "kind: transformer, d_model: 4, heads: 2, encoder_layers: 0, decoder_layers: 1";
+    let claim = "{measure: weight, head: 1, queries: 2, keys: 1, above: 0}";
+    let lesson = format!("probes: [ab]\nlesson: [{{input: ab, by_value: true, claims: [{claim}]}}]");
+    let folder = Folder::with(&format!("task: {{kind: copy}}\nmodel: {{{model}}}\ntrain: {{steps: 0}}\n{lesson}"));
+    folder.run("export s.yaml w.safetensors").ok();
+    let bytes = folder.read("w.safetensors");
+    let tensors = safetensors::SafeTensors::deserialize(&bytes).unwrap();
+    let w_o = crate::support::floats(tensors.tensor("decoder.layers.0.self_attn.out_proj.weight").unwrap().data());
+    let head = &folder.json("inspect s.yaml")["attention"][1];
+    let carried = |key: usize| {
+        let value: Vec<f32> = crate::common::typed(&head["values"][key]);
+        let squares: f32 = w_o.chunks(4).map(|row| (row[2] * value[0] + row[3] * value[1]).powi(2)).sum();
+        number(&head["weights"][2][key]) * f64::from(squares.sqrt())
+    };
+    let found = number(&folder.json("verify s.yaml")["value"]);
+    assert!((found - carried(1) / (0..3).map(carried).sum::<f64>()).abs() < 1e-5);
+}
+
+#[test]
+fn a_term_that_the_glossary_lacks_gets_a_notice_and_a_matrix_does_not() {
+    let folder = Folder::with(
+        "model: {kind: worked, inputs: [[1]]}\nlesson: [{say: '[[softmax]] [[sofmax]] [[1, 2], [3, 4]]'}]",
+    );
+    assert_eq!(folder.run("check s.yaml").ok().says(&["[[sofmax]]"]).stderr.lines().count(), 1);
+}

@@ -7,11 +7,13 @@ import torch
 from torch import Tensor, nn
 
 Spec = dict[str, Any]
-NEWER_KEYS = ("kv_heads", "window", "attention", "bias")
+NEWER_KEYS = ("kv_heads", "window", "attention", "bias", "qk_norm")
 BUCKETS, FARTHEST = 32, 128
 
 
 def norm_for(spec: Spec) -> nn.Module:
+    if spec.get("norm") == "none":
+        return nn.Identity()
     if spec.get("normalization") == "rms":
         return nn.RMSNorm(spec["d_model"], eps=1e-5)
     return nn.LayerNorm(spec["d_model"], bias=spec.get("bias", True))

@@ -134,6 +134,7 @@ def block() -> Exercise:
             read.append(rows)
             return attend(rows)
 
+        watched.__name__ = attend.__name__
         own(Q[None], watched, normal(4, 6), normal(6, 4))
         return weights_of(read[0][0], read[0][0])
 
@@ -166,12 +167,12 @@ def rope() -> Exercise:
 
 
 def generate() -> Exercise:
-    def counter(ids: list[int]) -> Array:
+    def model(ids: list[int]) -> Array:
         """A stand-in for a model: each row predicts the sum of the ids so far, plus 2."""
         return np.eye(11)[(np.cumsum(ids) + 2) % 11]
 
     # It writes 3, 6, 1, 2, 4, 8, 5, and so on.
-    cases = [(counter, 1, 8, 12), (counter, 1, 0, 4)]
+    cases = [(model, 1, 8, 12), (model, 1, 0, 4)]
     mistakes = ["first_row", "only_the_last_token", "never_stops"]
     mistakes += [f"keeps_markers/{which}" for which in ("start", "end", "both")]
     return Exercise(answers.generate, ["ids"], cases, mistakes, lambda _: V)

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from .catalogue import Exercise, Function
 from .learner import Wrong, shown
-from .mistakes import WHY
+from .mistakes import WHERE, WHY
 
 # Room for float32, and far below what any mistake changes.
 TOLERANCE = 1e-3
@@ -42,13 +42,19 @@ def judge(own: Function, exercise: Exercise) -> None:
     for mistake in exercise.mistakes:
         mistaken = results(exercise.right, exercise, mistake=mistake)
         if all(is_explained(one, other, mistake in ("overflow", "one_maximum")) for one, other in zip(found, mistaken)):
-            name = mistake.split("/")[0]
-            raise Wrong(WHY[name], name)
-    # Wrong weights come before the output that is made of them.
-    at = min(wrong, key=lambda at: (at // len(exercise.returns), -at))
+            name, _, form = mistake.partition("/")
+            raise Wrong(WHY[name] + WHERE.get(mistake, ""), name, form)
+    swapped = (one.shape == other.shape and not differs(one, other).any() for one, other in zip(found[::2], wanted[1::2]))
+    if len(exercise.returns) == 2 and all(swapped):
+        raise Wrong(f"The results are the other way round: return {', '.join(exercise.returns)}.")
+    # A wrong shape says most, and wrong weights come before the output that is made of them.
+    at = min(wrong, key=lambda at: (found[at].shape == wanted[at].shape, at // len(exercise.returns), -at))
     case, part = divmod(at, len(exercise.returns))
-    call = shown(exercise.right.__name__, exercise.cases[case])
-    raise Wrong(f"For {call}, {difference(exercise.returns[part], found[at], wanted[at])}.")
+    what = exercise.returns[part]
+    message = f"Given {shown(exercise, exercise.cases[case])}: {difference(what, found[at], wanted[at])}."
+    if what == "weights" and found[at].shape == wanted[at].shape and differs(found[at].sum(-1), np.ones(1)).any():
+        message += " Each row of weights must add up to 1, and yours do not."
+    raise Wrong(message + " This is no single mistake that is known; there may be two.")
 
 
 def difference(what: str, found: Array, wanted: Array) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import inspect
 import sys
 import traceback
 import types
@@ -17,9 +18,10 @@ from .catalogue import Exercise, Function
 class Wrong(Exception):
     """A verdict: its message is for the learner."""
 
-    def __init__(self, message: str, mistake: str | None = None) -> None:
+    def __init__(self, message: str, mistake: str | None = None, form: str = "") -> None:
         super().__init__(message)
         self.mistake = mistake
+        self.form = form
 
 
 def imports_torch(path: Path) -> bool:
@@ -54,13 +56,13 @@ class Learner:
 
         def call(*arguments: Any) -> Any:
             result = self.guarded(
-                lambda: own(*map(self.given, arguments)), f" It was called as {shown(name, arguments)}."
+                lambda: own(*map(self.given, arguments)), f" It was given {shown(exercise, arguments)}."
             )
             is_sequence = isinstance(result, (tuple, list)) and (len(returns) > 1 or isinstance(result, tuple))
             parts = list(result) if is_sequence and returns != ["ids"] else [result]
             if len(parts) != len(returns) or any(part is None for part in parts):
-                found = "None" if result is None else f"{len(parts)} value{'s' * (len(parts) != 1)}"
-                raise Wrong(f"`{name}` must return {', '.join(returns)}, but it returned {found}.")
+                found = "None. Is a `return` missing" if result is None else f"{len(parts)} value{'s' * (len(parts) != 1)}"
+                raise Wrong(f"`{name}` must return {', '.join(returns)}, but it returned {found}{'?' if result is None else '.'}")
             arrays = [as_numbers(part, what) for part, what in zip(parts, returns)]
             return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
@@ -69,7 +71,12 @@ class Learner:
     def given(self, argument: Any) -> Any:
         """Always a copy, so that changing it in place spoils nothing."""
         if callable(argument):
-            return lambda rows: self.given(argument(to_numpy(rows)))
+
+            def given_function(rows: Any) -> Any:
+                return self.given(argument(to_numpy(rows)))
+
+            given_function.__qualname__ = argument.__name__
+            return given_function
         if not isinstance(argument, np.ndarray):
             return argument
         if self.torch is None:
@@ -100,7 +107,8 @@ def as_numbers(value: Any, what: str) -> Any:
         raise Wrong(f"`{what}` must be an array of numbers, but is a {type(value).__name__}.") from None
 
 
-def shown(name: str, arguments: tuple[Any, ...]) -> str:
-    """A call, with each array as its shape."""
-    words = ["function" if callable(one) else str(list(one.shape) if np.ndim(one) else one) for one in arguments]
-    return f"{name}({', '.join(words)})"
+def shown(exercise: Exercise, arguments: tuple[Any, ...]) -> str:
+    """The arguments by name, each array as its shape."""
+    named = zip(inspect.signature(exercise.right).parameters, arguments)
+    said = (f"{name} of shape {one.shape}" if np.ndim(one) else f"{name}={one}" for name, one in named if not callable(one))
+    return ", ".join(said)

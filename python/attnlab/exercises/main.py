@@ -1,4 +1,4 @@
-"""One check: `main(NAME, FILE, FOLDER)` writes verdict.json there, and the recordings `yours` and `right`."""
+"""One check: `main(NAME, FILE, FOLDER)` writes verdict.json there, and the recordings `yours` and `expected`."""
 
 import faulthandler
 import json
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..folder import Folder
-from .catalogue import EXERCISES, WORDS, Exercise
+from .catalogue import EXERCISES, WORDS, Exercise, Function
 from .judge import differs, judge
 from .learner import Learner, Wrong
 from .model import PARTS, Converter
@@ -23,7 +23,7 @@ class Check:
         self.learner = learner
         self.folder = folder
         self.lines: dict[str, dict[str, Any]] = {}
-        self.recordings = {name: Folder(folder / name, resume=False, overwrite=False) for name in ("yours", "right")}
+        self.recordings = {name: Folder(folder / name, resume=False, overwrite=False) for name in ("yours", "expected")}
 
     def draw(self, whose: str, line: dict[str, Any]) -> None:
         self.lines[whose] = line
@@ -31,22 +31,32 @@ class Check:
 
     def exercise(self, exercise: Exercise) -> str:
         right = {**exercise.arithmetic, "weights": exercise.weights(exercise.right)}
-        self.draw("right", right)
+        self.draw("expected", right)
         self.learner.run_file()
         own = self.learner.function(exercise)
+        try:
+            judge(own, exercise)
+        except Wrong as wrong:
+            # The grid of `multi_head` is read from its output, where a wrong join would look like wrong weights.
+            if wrong.form != "join":
+                self.draw_own(own, exercise)
+            raise
+        self.draw_own(own, exercise)
+        return "Right, on every input."
+
+    def draw_own(self, own: Function, exercise: Exercise) -> None:
+        right = self.lines["expected"]
         # An answer of the wrong shape has no grid, and the verdict says why.
-        with suppress(IndexError, ValueError):
+        with suppress(IndexError, ValueError, Wrong):
             weights = exercise.weights(own)
             if weights.shape == right["weights"].shape:
                 labels: dict[str, Any] = {key: right[key] for key in ("query_tokens", "site") if key in right}
                 self.draw("yours", {**labels, "weights": weights})
-        judge(own, exercise)
-        return f"Right, on all {len(exercise.cases)} inputs."
 
     def whole_model(self) -> str:
         trained = self.folder.parent / "model.json"
         parts = {name: EXERCISES[name]() for name in PARTS}
-        self.draw("right", Converter(trained, {name: part.right for name, part in parts.items()}).line())
+        self.draw("expected", Converter(trained, {name: part.right for name, part in parts.items()}).line())
         self.learner.run_file()
         own = {}
         for name in reversed(PARTS):
@@ -67,7 +77,7 @@ class Check:
         """[head, query, key]"""
         if "yours" not in self.lines:
             return None
-        yours, right = (self.lines[whose]["weights"] for whose in ("yours", "right"))
+        yours, right = (self.lines[whose]["weights"] for whose in ("yours", "expected"))
         cells = np.argwhere(differs(yours, right).reshape(-1, *right.shape[-2:]))
         return [int(index) for index in cells[0]] if len(cells) else None
 

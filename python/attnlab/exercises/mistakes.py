@@ -17,7 +17,7 @@ WHY = {
     "its sharpness with the length, and what is learned on short inputs fails on long ones.",
     "scaled_by_value_width": "The scale comes from the values' width, but a score sums over the keys' width. Where "
     "they differ, training starts too sharp or too flat.",
-    "softmax_over_queries": "The softmax runs down the columns, so keys share out weight among queries and rows do not "
+    "softmax_over_queries": "The softmax runs along the wrong axis: down the columns, and not over the tokens looked at. Rows do not "
     "add up to 1. Each query then depends on the others: the loss falls in training, and generating fails.",
     "mask_inverted": "The mask is the wrong way round: it must be true where a query may see. The model sees only "
     "what it should not, so it copies the answer in training and fails on its own.",
@@ -42,7 +42,7 @@ WHY = {
     "training on them is slow.",
     "scaled": "Luong's score has no scale; that came with the Transformer. It would train, with flatter rows at "
     "first, but it is another model.",
-    "scrambled_heads": "A reshape stands in for a reshape and a swap of axes, in the split, the join or both, so "
+    "scrambled_heads": "A reshape stands in for a reshape and a swap of axes, so "
     "pieces of different tokens are mixed. The shapes fit, but in training positions leak into each other.",
     "one_head": "The vectors are not split into heads, so there is one row of weights for each token. Training can "
     "then follow only one relation at a time.",
@@ -91,4 +91,10 @@ WHY = {
     "only_the_last_token": "The model keeps nothing between calls, so it needs every id so far, as it had in training.",
     "never_stops": "The loop goes on past `end`. Training never saw what follows it, so the rest is noise.",
     "keeps_markers": "`start` and `end` only frame the answer in training: leave them out of it.",
+}
+
+WHERE = {
+    "scrambled_heads/split": " Yours is in the split.",
+    "scrambled_heads/join": " Yours is in the join.",
+    "scrambled_heads/both": " Yours is in both the split and the join.",
 }

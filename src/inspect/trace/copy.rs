@@ -1,11 +1,11 @@
 //! Copies what a pass recorded off the tape, a head at a time.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nalgebra::DMatrix;
 
-use super::head::{Projection, ProjectionInput};
+use super::head::{OutputProjection, Projection, ProjectionInput};
 use super::{Adjustment, Captured, HeadTrace, Rotation, ScoreRule};
 use crate::inspect::{Checkpoint, HeadTally, Patterns};
 use crate::nn::{
@@ -58,7 +58,10 @@ impl<'a> FinishedPass<'a> {
         // Keys and values are the same each time round.
         let once = |stage| self.stacked(&every(stage)[..1]);
         let attended = Arc::new(once(Stage::KeyValueInput));
+        let output = self.checkpoint.model.as_transformer().and_then(|model| model.output_projection(attention.id));
+        let weights = self.checkpoint.weights.clone();
         let all_heads = AllHeads {
+            output: output.map(|layer| Arc::new(OutputProjection { layer, weights, matrix: OnceLock::new() })),
             pass: self,
             attention,
             labels,
@@ -120,6 +123,7 @@ struct AllHeads<'a> {
     scores: Vec<GridRow<'a>>,
     weights: Vec<GridRow<'a>>,
     context: DMatrix<f32>,
+    output: Option<Arc<OutputProjection>>,
 }
 
 impl AllHeads<'_> {
@@ -150,6 +154,10 @@ impl AllHeads<'_> {
             score_gradients: self.pass.has_gradients.then(|| self.grid(&self.scores, id.head, |var| tape.grad(var))),
             rule: self.rule(id.head),
             rotation: self.rotation(id.head),
+            unnormed: Qkv::from_fn(|role| {
+                self.attention.norms[role].map(|_| self.own_part(Stage::Unnormed(role), role, id.head))
+            }),
+            output: self.output.clone(),
             biases: self.biases(id.head),
             window: layout.mask.before.map(|reach| reach + 1),
             group: first_of_group..first_of_group + layout.group,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nalgebra::DMatrix;
 
@@ -71,8 +71,16 @@ impl Projection {
 pub struct Switches {
     /// Leaves out the first token and the markers, where idle heads rest.
     pub without_markers: bool,
-    /// Kobayashi et al. 2020: a weight counts for as much as its value is long.
+    /// Kobayashi et al. 2020: a weight counts for as much as its value is long, after any output projection.
     pub by_value: bool,
+}
+
+/// W_O, which an attention's heads share. It is only copied when it is looked at.
+pub struct OutputProjection {
+    pub(super) layer: Linear,
+    pub(super) weights: Weights,
+    /// [heads × d_v, d_model]
+    pub(super) matrix: OnceLock<DMatrix<f32>>,
 }
 
 /// What rotary positions did to a head.
@@ -107,6 +115,8 @@ pub struct HeadTrace {
     pub rule: ScoreRule,
     pub adjustments: Vec<Adjustment>,
     pub rotation: Option<Rotation>,
+    /// Where queries and keys have a norm: as they were before it.
+    pub unnormed: Qkv<Option<DMatrix<f32>>>,
     /// [queries, keys], for their distance.
     pub biases: Option<DMatrix<f32>>,
     /// Keys this many positions away or more are masked.
@@ -114,6 +124,8 @@ pub struct HeadTrace {
     /// The heads that have these same keys and values, with this one.
     pub group: Range<usize>,
     pub projections: Qkv<Projection>,
+    pub output: Option<Arc<OutputProjection>>,
+    pub value_lengths: OnceLock<Vec<f32>>,
     /// Interventions on this head.
     pub interventions: Vec<Effect>,
     /// Faults that change how these numbers follow from each other.
@@ -155,8 +167,24 @@ impl HeadTrace {
         matches!(self.rule, ScoreRule::Linear { .. })
     }
 
-    /// As its projection made it, before any rotation.
+    /// As its projection made it.
     pub fn projected(&self, role: Role) -> &DMatrix<f32> {
+        self.unnormed[role].as_ref().unwrap_or(self.unrotated(role))
+    }
+
+    /// ‖v W_O‖ for each key, with this head's rows of W_O; or ‖v‖ where there is none.
+    fn value_lengths(&self) -> &[f32] {
+        let width = self.values.ncols();
+        let projected = |output: &OutputProjection| {
+            let matrix = output.matrix.get_or_init(|| output.weights.view().transposed(output.layer.weight));
+            &self.values * matrix.rows(self.id.head * width, width)
+        };
+        let lengths = |values: &DMatrix<f32>| values.row_iter().map(|value| value.norm()).collect();
+        self.value_lengths
+            .get_or_init(|| lengths(self.output.as_deref().map(projected).as_ref().unwrap_or(&self.values)))
+    }
+
+    pub fn unrotated(&self, role: Role) -> &DMatrix<f32> {
         match (role, &self.rotation) {
             (Role::Query, Some(rotation)) => &rotation.queries,
             (Role::Key, Some(rotation)) => &rotation.keys,
@@ -190,7 +218,7 @@ impl HeadTrace {
         }
         let mut weights = self.weights.clone();
         for (key, mut column) in weights.column_iter_mut().enumerate() {
-            column *= if switches.by_value && self.has_values() { self.values.row(key).norm() } else { 1.0 };
+            column *= if switches.by_value && self.has_values() { self.value_lengths()[key] } else { 1.0 };
             column *= f32::from(!(switches.without_markers && (key == 0 || self.is_marker[key])));
         }
         for mut row in weights.row_iter_mut() {
@@ -220,6 +248,15 @@ impl HeadTrace {
 
     pub fn has_values(&self) -> bool {
         !self.values.is_empty()
+    }
+
+    /// The largest size of a score that is not masked.
+    pub fn top_score(&self) -> f32 {
+        let cells = itertools::iproduct!(0..self.scores.nrows(), 0..self.scores.ncols());
+        cells
+            .filter(|&(query, key)| !self.is_masked(query, key))
+            .map(|cell| self.scores[cell].abs())
+            .fold(0.0, f32::max)
     }
 
     pub fn is_muted(&self) -> bool {

@@ -35,6 +35,8 @@ pub enum Stage {
     QueryInput,
     /// What the keys and the values are projected from.
     KeyValueInput,
+    /// Queries or keys before their norm.
+    Unnormed(Role),
     /// Queries or keys before rotary positions turn them.
     Unrotated(Role),
     Queries,

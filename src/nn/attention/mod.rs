@@ -11,6 +11,7 @@ pub use ids::{AttentionId, HeadId, Qkv, Role, Site, Stage};
 pub use positions::RelativePositions;
 
 use super::hooks::At;
+use super::layers::LayerNorm;
 use super::{Linear, Pass, Point};
 use crate::tensor::{Activation, Layout, Param, Squash, Var};
 
@@ -20,6 +21,8 @@ pub struct Attention {
     pub heads: usize,
     /// For every head at once. None where the input is used as it is.
     pub projections: Qkv<Option<Linear>>,
+    /// On what they give, if the model has `qk_norm`.
+    pub norms: Qkv<Option<LayerNorm>>,
     pub scoring: Scoring,
     pub positions: RelativePositions,
 }
@@ -130,7 +133,10 @@ impl Attention {
     }
 
     fn project(&self, pass: &mut Pass, role: Role, x: Var) -> Var {
-        self.projections[role].map_or(x, |projection| projection.forward(&mut pass.tape, x))
+        let x = self.projections[role].map_or(x, |projection| projection.forward(&mut pass.tape, x));
+        let Some(norm) = self.norms[role] else { return x };
+        let x = pass.hook(self.point(Stage::Unnormed(role)), x);
+        norm.forward(&mut pass.tape, x)
     }
 
     fn score_vector(&self, pass: &mut Pass) -> Option<Var> {

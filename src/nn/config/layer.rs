@@ -13,6 +13,8 @@ pub struct SublayerPlan {
     pub norms_input: bool,
     /// Norm(x + Sublayer(x)), as in the paper.
     pub norms_sum: bool,
+    /// The x + in both. Without it, what the sublayer gives replaces x.
+    pub keeps_input: bool,
     /// For an attention: which keys a query sees, and how it learns their distance.
     pub mask: Mask,
     pub positions: Option<Positions>,
@@ -45,6 +47,7 @@ impl TransformerConfig {
             id,
             norms_input: self.norm == Norm::Pre,
             norms_sum: self.norm == Norm::Post,
+            keeps_input: self.residual,
             mask: Mask::NONE,
             positions: None,
         };

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Fault;
 use crate::tensor::Activation;
 
-named! { Norm { Post = "post", Pre = "pre" } }
+named! { Norm { Post = "post", Pre = "pre", None = "none" } }
 named! { FeedActivation { Relu = "relu", Gelu = "gelu", Swiglu = "swiglu", Geglu = "geglu" } }
 named! { Normalization { Layer = "layer", Rms = "rms" } }
 named! {
@@ -38,6 +38,10 @@ pub struct TransformerConfig {
     /// Where the norm stands.
     pub norm: Norm,
     pub normalization: Normalization,
+    /// False lets each sublayer's output replace its input.
+    pub residual: bool,
+    /// An RMS norm on each head's queries and keys, before any rotation.
+    pub qk_norm: bool,
     pub activation: FeedActivation,
     pub positions: Positions,
     /// The size of the table of learned positions.
@@ -151,6 +155,8 @@ impl Default for TransformerConfig {
             encoder_layers: 2,
             decoder_layers: 2,
             norm: Norm::Post,
+            residual: true,
+            qk_norm: false,
             activation: FeedActivation::Relu,
             positions: Positions::Sinusoidal,
             max_positions: 128,

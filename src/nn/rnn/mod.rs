@@ -166,6 +166,7 @@ fn new_attention(config: &RnnConfig, tensors: &mut Tensors) -> Attention {
         id: AttentionId { site: Site::Cross, layer: 0 },
         heads: 1,
         projections,
+        norms: Qkv::default(),
         scoring,
         positions: Default::default(),
     }

@@ -21,6 +21,7 @@ pub struct Residual {
     /// GPT-2 normalises what a sublayer reads, and the 2017 paper the sum.
     input_norm: Option<LayerNorm>,
     pub sum_norm: Option<LayerNorm>,
+    pub keeps_input: bool,
     dropout: f32,
 }
 
@@ -39,11 +40,14 @@ impl Residual {
     fn add_to(&self, pass: &mut Pass, x: Var, inputs: &AttentionInputs) -> Var {
         let x = pass.hook(At { point: Point::ResidualBefore(self.id), layout: Some(&inputs.own) }, x);
         let input = self.input_norm.map_or(x, |norm| norm.forward(&mut pass.tape, x));
+        let input = pass.hook(Point::SublayerInput(self.id), input);
         let output = self.sublayer.forward(pass, input, inputs);
         let output = pass.hook(Point::SublayerOutput(self.id), output);
         let output = pass.dropout(output, self.dropout, inputs.spans);
-        let sum = pass.tape.add(x, output);
-        pass.free(output);
+        let sum = if self.keeps_input { pass.tape.add(x, output) } else { output };
+        if self.keeps_input {
+            pass.free(output);
+        }
         let sum = self.sum_norm.map_or(sum, |norm| norm.forward(&mut pass.tape, sum));
         pass.hook(Point::ResidualAfter(self.id), sum)
     }
@@ -72,7 +76,14 @@ impl Block {
             let mut norm = || LayerNorm::new(config, &format!("{name}.norm{number}"), tensors);
             let input_norm = plan.norms_input.then(&mut norm);
             let sum_norm = plan.norms_sum.then(&mut norm);
-            Residual { id: plan.id, sublayer, input_norm, sum_norm, dropout: config.dropout }
+            Residual {
+                id: plan.id,
+                sublayer,
+                input_norm,
+                sum_norm,
+                keeps_input: plan.keeps_input,
+                dropout: config.dropout,
+            }
         };
         Self { residuals: plans.into_iter().zip(sublayers).zip(1..).map(residual).collect() }
     }

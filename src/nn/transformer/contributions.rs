@@ -11,7 +11,7 @@ use nalgebra::{DMatrix, RowDVector};
 use super::sublayers::{MultiHeadAttention, Sublayer};
 use super::{Stack, Transformer};
 use crate::nn::layers::LayerNorm;
-use crate::nn::{HeadId, Linear, Pass, Point, Side, Stage};
+use crate::nn::{AttentionId, HeadId, Linear, Pass, Point, Side, Site, Stage};
 use crate::tensor::{Param, Tape, Var};
 
 /// Something that writes to the residual stream.
@@ -42,6 +42,9 @@ impl Transformer {
         let mut terms = Terms { bias: Vector::zeros(embedding.len()), parts: vec![(Part::Embedding, embedding)] };
         for (layer, block) in stack.blocks.iter().enumerate() {
             for residual in &block.residuals {
+                if !residual.keeps_input {
+                    terms.scale(&Vector::zeros(terms.bias.len()));
+                }
                 match &residual.sublayer {
                     Sublayer::Attention(attention) => terms.add_heads(pass, attention, row),
                     Sublayer::FeedForward(_) => {
@@ -113,6 +116,15 @@ impl Transformer {
     /// The stack that reads the input.
     pub fn first_side(&self) -> Side {
         if self.encoder.is_some() { Side::Source } else { Side::Target }
+    }
+
+    /// W_O of this attention.
+    pub fn output_projection(&self, id: AttentionId) -> Option<Linear> {
+        let stack = if id.site == Site::Encoder { &self.encoder } else { &self.decoder };
+        stack.as_ref()?.blocks[id.layer].residuals.iter().find_map(|residual| match &residual.sublayer {
+            Sublayer::Attention(heads) if heads.attention.id == id => Some(heads.output),
+            _ => None,
+        })
     }
 
     pub fn depth(&self, side: Side) -> usize {

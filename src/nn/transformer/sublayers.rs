@@ -1,6 +1,7 @@
 //! What a block is made of: attention, which moves information between tokens, and a network on each token alone.
 
 use super::AttentionInputs;
+use crate::nn::layers::LayerNorm;
 use crate::nn::tensors::Init;
 use crate::nn::{
     Attention, AttentionId, Linear, Pass, Point, Qkv, RelativePositions, Role, Scoring, Site, SublayerId, Tensors,
@@ -123,7 +124,10 @@ impl MultiHeadAttention {
             Weighting::Softmax => Scoring::Dot { scaled: config.scale, gain: None },
             Weighting::Linear => Scoring::Linear,
         };
-        Self { attention: Attention { id, heads: config.heads, projections, scoring, positions }, mask, output }
+        let mut norm =
+            |part| config.qk_norm.then(|| LayerNorm::of_each_head(config, &format!("{name}.{part}"), tensors));
+        let norms = Qkv { query: norm("q_norm"), key: norm("k_norm"), value: None };
+        Self { attention: Attention { id, heads: config.heads, projections, norms, scoring, positions }, mask, output }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{only_faults, width};
 use crate::error::{Error, Result, require};
-use crate::nn::{Fault, Positions, TransformerConfig, Weighting};
+use crate::nn::{Fault, Norm, Positions, TransformerConfig, Weighting};
 use crate::scenario::{IdleKey, below_one, idle, within};
 
 impl TransformerConfig {
@@ -46,7 +46,8 @@ impl TransformerConfig {
         require(!(is_linear && self.faults.contains(&Fault::SoftmaxOverQueries)), "faults", || {
             "`softmax_over_queries` needs a softmax, and `attention: linear` has none".into()
         })?;
-        let unscrambled = [(rotates, "`positions: rope`"), (self.kv_heads() < self.heads, "`kv_heads`")];
+        let unscrambled =
+            [(rotates, "`positions: rope`"), (self.qk_norm, "`qk_norm`"), (self.kv_heads() < self.heads, "`kv_heads`")];
         let clash = unscrambled.into_iter().find(|(is_set, _)| *is_set && self.faults.contains(&Fault::ScrambledHeads));
         clash.map_or(Ok(()), |(_, key)| Err(Error::at("faults", format!("`scrambled_heads` cannot go with {key}"))))
     }
@@ -56,6 +57,7 @@ impl TransformerConfig {
             (self.positions != Positions::Learned, "model.max_positions", "the positions are not learned"),
             (self.positions != Positions::Rope, "model.rope_base", "the positions are not `rope`"),
             (self.attention == Weighting::Linear, "model.scale", "linear attention divides by the sum of its scores"),
+            (self.norm == Norm::None, "model.normalization", "there is no norm"),
             (self.d_ff == 0, "model.activation", "there is no feed-forward layer"),
         ])
     }

@@ -5,8 +5,8 @@ use super::rows::sum;
 use crate::tensor::Matrix;
 
 pub fn forward(x: &Matrix, rule: NormRule, gain: &[f32], bias: Option<&[f32]>, moments: &mut Matrix, y: &mut Matrix) {
-    let cols = x.cols();
-    let share = 1.0 / x.cols() as f32;
+    let cols = gain.len();
+    let share = 1.0 / cols as f32;
     let x = x.data();
     let moments = moments.data_mut().as_chunks_mut::<2>().0;
     let y = y.data_mut();
@@ -41,8 +41,8 @@ pub fn backward(
     dx: &mut Matrix,
     d_gain: &mut [f32],
 ) {
-    let cols = x.cols();
-    let share = 1.0 / x.cols() as f32;
+    let cols = gain.len();
+    let share = 1.0 / cols as f32;
     let inputs = x.data().chunks_exact(cols).zip(dy.data().chunks_exact(cols)).zip(moments.data().as_chunks::<2>().0);
     let rows = inputs.zip(dx.data_mut().chunks_exact_mut(cols));
     vectorized!(|simd| for (((x, dy), &[mean, inverse]), dx) in rows {

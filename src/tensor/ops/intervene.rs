@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use crate::tensor::{Layout, Matrix, Tape, Var};
 
 /// What takes the place of a row of weights.
@@ -16,6 +18,11 @@ pub enum RowRule {
         query: usize,
         key: usize,
     },
+    /// Keys this many positions away or more get none, but for one that is kept. The others share it all.
+    Window {
+        width: usize,
+        kept: Option<usize>,
+    },
 }
 
 impl RowRule {
@@ -26,6 +33,10 @@ impl RowRule {
             Self::Hard => (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])),
             Self::Force { query, key } if query == position && visible.contains(&key) => Some(key - visible.start),
             Self::Force { .. } => return false,
+            Self::Window { width, kept } => {
+                let is_seen = |key: usize| key.abs_diff(position) < width || Some(key) == kept;
+                return keep_only(row, visible.map(is_seen));
+            }
         };
         let even = 1.0 / row.len() as f32;
         for (key, weight) in row.iter_mut().enumerate() {
@@ -33,6 +44,21 @@ impl RowRule {
         }
         true
     }
+}
+
+/// As a softmax over fewer keys would give. False if that is all of them, or none.
+fn keep_only(row: &mut [f32], is_seen: impl Iterator<Item = bool> + Clone) -> bool {
+    if is_seen.clone().all_equal() {
+        return false;
+    }
+    for (weight, is_seen) in row.iter_mut().zip(is_seen) {
+        *weight = if is_seen { weight.max(f32::MIN_POSITIVE) } else { 0.0 };
+    }
+    let sum: f32 = row.iter().sum();
+    for weight in row {
+        *weight /= sum;
+    }
+    true
 }
 
 impl Tape<'_> {

@@ -6,9 +6,10 @@ use crate::tensor::kernels::rows::add_column_sums;
 use crate::tensor::{Param, Tape, Var};
 
 impl Tape<'_> {
+    /// A gain that is shorter than a row takes it a piece at a time, as for each head.
     pub fn layer_norm(&mut self, x: Var, rule: NormRule, gain: Param, bias: Option<Param>) -> Var {
         let mut y = self.blank(self.value(x).shape());
-        let mut moments = self.blank((y.rows(), 2)); // mean, 1 / deviation
+        let mut moments = self.blank((y.data().len() / gain.cols, 2)); // mean, 1 / deviation
         let shift = bias.map(|bias| self.vector(bias));
         forward(self.value(x), rule, self.vector(gain), shift, &mut moments, &mut y);
         let moments = self.constant(moments);

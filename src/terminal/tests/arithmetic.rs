@@ -144,3 +144,26 @@ fn no_column_title_is_cut_at_80_columns() {
         assert!(titles.contains("w×value") && !titles.contains('…'), "{titles}");
     }
 }
+
+#[test]
+fn an_online_softmax_ends_on_the_context() {
+    let mut driver = Driver::open("cost", &[], SMALL);
+    let lines = driver.run("slide The same answer").lines();
+    let numbers = |label: &str| lines.iter().find_map(|line| Some(line.split_once(label)?.1.to_string())).unwrap();
+    assert!(
+        numbers("blend ÷ total").contains("2.03") && numbers("blend ÷ total") == numbers("row at once"),
+        "{lines:#?}"
+    );
+}
+
+#[test]
+fn an_update_moves_an_embedding_against_its_gradient() {
+    let mut driver = Driver::open("learning", &[], (100, 30));
+    let lines = driver.run("slide The score follows").lines();
+    let numbers = |label: &str| -> Vec<f32> {
+        let rest = lines.iter().find_map(|line| Some(line.split_once(label)?.1)).unwrap();
+        rest.split_whitespace().filter_map(|word| word.parse().ok()).take(6).collect()
+    };
+    let [old, gradient, new] = ["embedding of", "input's gradient", "after the update"].map(numbers);
+    assert!(old != new && (0..6).all(|at| (old[at] - 0.5 * gradient[at] - new[at]).abs() < 0.0015), "{lines:#?}");
+}

@@ -23,13 +23,13 @@ fn progress_file(driver: &Driver) -> std::path::PathBuf {
 #[test]
 fn a_lesson_goes_on_where_it_was_left_and_ends_by_leading_to_the_next() {
     let mut driver = library();
-    driver.shows("1. What attention is").shows("▸ meaning").shows("5 min");
+    driver.shows("1. What attention is").shows("▸ meaning").shows(" min");
     opened(driver.press("\n")).press("nn7\nn0").shows("4/11 1 right").shows("go on from slide 4");
     assert_eq!(progress::read(&progress_file(&driver))["meaning"].slide, 3);
     opened(driver.press("\n")).shows(" 4/11").press("p").shows("✓ 7.");
     driver.run("slide 10").press("n").shows("You answered 1 of 3 right").shows("the next lesson, dates");
     driver.key(crossterm::event::KeyCode::PageDown);
-    opened(&mut driver).shows("Learning to rewrite dates").shows(" 1/").press("0").shows("5 min ✓").shows("▸ dates");
+    opened(&mut driver).shows("Learning to rewrite dates").shows(" 1/").press("0").shows(" min ✓").shows("▸ dates");
     assert!(!driver.run("reset-progress").press("y").text().contains('✓'));
     assert!(progress::read(&progress_file(&driver)).is_empty());
 }

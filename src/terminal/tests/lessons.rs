@@ -130,6 +130,7 @@ fn walk(driver: &mut Driver, name: &str) {
     let count = driver.explorer().slides.count();
     let mut states = Vec::new();
     assert!(count > 0, "{}", driver.text());
+    let is_of_the_course = built_in::source(name).is_some();
     for number in 0..count {
         if let Some(ask) = driver.explorer().slides.open_question().cloned() {
             let text = pane_text(driver);
@@ -147,6 +148,8 @@ fn walk(driver: &mut Driver, name: &str) {
             check_slide(driver, name);
         }
         assert!(!driver.text().contains("[["), "{name}: a marked term is not in the glossary\n{}", driver.text());
+        let panels = driver.explorer().slides.page().unwrap().panels.clone();
+        assert!(panels.is_some() || !is_of_the_course, "{name}: slide {number} shows panels that it has not explained");
         states.push(driver.explorer().ui.clone());
         // Wandering off must not change the next slide.
         driver.press("3jl").press(if number + 1 < count { "n" } else { "" });
@@ -162,10 +165,10 @@ fn every_lesson_walks_forward_and_back() {
     // A small batch, few measures and narrow layers keep this quick; `verify` checks the claims on the real thing.
     let quick = ["train.pace=0", "train.eval_every=0", "train.batch=3", "task.valid_size=64"];
     let settings = |name| match name {
-        "by-hand" => &[][..],
+        "by-hand" | "sentence" | "cost" => &[][..],
         "meaning" => &["variants.example 3.train.pace=0"],
         "paper-size" => &["train.pace=0", "model.d_model=16", "model.d_ff=16"],
-        "shapes" | "tutorial" | "next-token" | "beam" => &quick[..1],
+        "learning" | "block" | "stability" | "shapes" | "tutorial" | "next-token" | "beam" => &quick[..1],
         "grokking" => &quick[..3],
         _ => &quick,
     };

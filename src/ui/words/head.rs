@@ -76,6 +76,7 @@ impl HeadTrace {
             Adjustment::Temperature(temperature) => format!("{so_far} / {temperature}"),
         };
         let mut formula = format!("score = {}", self.adjustments.iter().fold(sum, adjusted));
+        formula.extend(self.unnormed.query.as_ref().map(|_| ", both normed"));
         formula.extend(self.rotation.as_ref().map(|_| ", both turned"));
         formula.extend(self.is_linear().then_some(", φ = elu + 1"));
         formula.extend(self.window.map(|window| format!(", window {window}")));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::nn::{HeadId, ModelConfig, Part, RnnConfig, Score, TransformerConfig, Weighting, Wiring};
+use crate::nn::{HeadId, ModelConfig, Norm, Part, RnnConfig, Score, TransformerConfig, Weighting, Wiring};
 use crate::run::Setup;
 use crate::text::counted;
 
@@ -72,6 +72,9 @@ impl TransformerConfig {
             (self.positions.are_relative()).then(|| format!(", {} positions", self.positions)),
             self.window.map(|window| format!(", window {window}")),
             (self.attention == Weighting::Linear).then(|| ", linear attention".into()),
+            self.qk_norm.then(|| ", q and k normed".into()),
+            (!self.residual).then(|| ", no residual".into()),
+            (self.norm == Norm::None).then(|| ", no norm".into()),
         ];
         let newer: String = newer.into_iter().flatten().collect();
         format!("{depth}, {}, d_model {}{newer}", counted(self.heads, "head"), self.d_model)

@@ -33,7 +33,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
             heads::draw(&mut pen.padded(), screen, head, &screen.snapshot.inspection.trace.points[&joined].values);
         }
         (Shows::Points(points), ..) => tensors::draw(pen, &captured(screen, points, (query, key))),
-        (_, Phase::Tokens, _) => tokens(&mut pen.padded(), screen),
+        (_, Phase::Tokens, _) => tokens(&mut pen.padded(), screen, query),
         (_, Phase::Output, _) => probabilities(&mut pen.padded(), screen, output),
         (_, Phase::Loss, _) => losses(&mut pen.padded(), screen, output),
         (_, phase, Some(head)) => attention(pen, screen, phase, head),
@@ -88,7 +88,7 @@ fn attention(pen: &mut Pen, screen: Screen, phase: Phase, head: &HeadTrace) {
 }
 
 /// Each token above its id.
-fn tokens(pen: &mut Pen, screen: Screen) {
+fn tokens(pen: &mut Pen, screen: Screen, selected: usize) {
     let theme = pen.theme;
     let trace = &screen.snapshot.inspection.trace;
     let one_sequence = screen.snapshot.inspection.setup.model.config.is_decoder_only();
@@ -97,17 +97,27 @@ fn tokens(pen: &mut Pen, screen: Screen) {
         ("The decoder reads", &trace.prefix, &trace.prefix_ids),
         ("and predicts", &trace.output, &trace.output_ids),
     ];
+    // What is predicted stands under what is read.
+    let are_paired = trace.prefix.len() == trace.output.len();
+    let needs = |(_, tokens, ids): (&str, &Vec<String>, &Vec<usize>), at: usize| {
+        token_label(&tokens[at]).width().max(ids[at].to_string().len())
+    };
     let mut y = 0;
     let roomy = pen.height() > 15;
-    for (title, tokens, ids) in sequences.into_iter().skip(one_sequence.into()) {
+    for (index, (title, tokens, ids)) in sequences.into_iter().enumerate().skip(one_sequence.into()) {
+        let is_paired = are_paired && index > 0;
         pen.text(0, y, &format!("{title} {} tokens", tokens.len()), theme.strong);
         let mut x = 0;
         let last = y + (pen.height() / 3).max(3) - usize::from(roomy);
         y += 1;
-        for (token, id) in tokens.iter().zip(ids) {
+        for (at, (token, id)) in tokens.iter().zip(ids).enumerate() {
             let label = token_label(token);
             let id = id.to_string();
-            let width = label.width().max(id.len());
+            let width = if is_paired {
+                needs(sequences[1], at).max(needs(sequences[2], at))
+            } else {
+                needs(sequences[index], at)
+            };
             if x + width > pen.width() && x > 0 {
                 if y + 4 > last {
                     pen.put(pen.width().saturating_sub(1), y, "…", theme.dim);
@@ -116,7 +126,8 @@ fn tokens(pen: &mut Pen, screen: Screen) {
                 x = 0;
                 y += 2;
             }
-            pen.right(x + width, y, &label, if token == "<pad>" { theme.dim } else { theme.text });
+            let style = if token == "<pad>" { theme.dim } else { theme.text };
+            pen.right(x + width, y, &label, if is_paired && at == selected { theme.selected } else { style });
             pen.right(x + width, y + 1, &id, theme.series(0));
             x += width + 1;
         }

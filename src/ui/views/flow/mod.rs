@@ -9,6 +9,9 @@ mod projections;
 mod shapes;
 mod state;
 mod tensors;
+mod update;
+mod vector;
+mod vector_lines;
 mod waves;
 
 use ratatui::layout::Rect;
@@ -119,7 +122,7 @@ fn wirings(pen: &mut Pen, screen: Screen, phase: Phase) {
         let mut pen = pen.part(slot % abreast * width, slot / abreast * height, width, height);
         pen.mark(Landmark::Panel(PanelName::Map));
         let title = format!("{}: {}", branch.name, config.summary());
-        let title = if title.width() + 4 <= width { &title } else { &branch.name };
+        let title = if title.width() + 4 <= width && !screen.is_minimal() { &title } else { &branch.name };
         Map { screen, config, tokenizer: &branch.setup.tokenizer, trace, lit }.draw(&mut pen.frame(title));
     }
 }
@@ -150,6 +153,8 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
         && stage.phase == Phase::Query;
     let (title, formula) = if is_one_product && projections::shows_inputs(screen) {
         ("The inputs".into(), String::new())
+    } else if screen.is_minimal() && screen.selection.picture == Some(Picture::Vector) {
+        (title(&screen.snapshot.inspection, stage), String::new())
     } else if is_one_product && !screen.hides(Hidden::Formula) {
         (format!("Making a {role}"), format!("{role} = input × w_{role}"))
     } else {
@@ -164,19 +169,22 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
     }
     let gap = usize::from(inside.height() > y + 14);
     let mut body = inside.below(y + gap);
-    if stage.phase >= Phase::Backward {
-        backward::draw(&mut body, screen, stage.phase);
-    } else {
-        forward::draw(&mut body, screen, stage);
+    let follows_a_vector =
+        screen.selection.picture_among(screen.views.flow.pictures(screen.snapshot)) == Picture::Vector;
+    match stage.phase {
+        Phase::Backward | Phase::Update if follows_a_vector => update::draw(&mut body.padded(), screen, stage.phase),
+        Phase::Backward | Phase::Clip | Phase::Update => backward::draw(&mut body, screen, stage.phase),
+        phase if follows_a_vector && phase != Phase::Loss => vector::draw(&mut body.padded(), screen, stage),
+        _ => forward::draw(&mut body, screen, stage),
     }
 }
 
 fn title(inspection: &Inspection, stage: &PhaseInfo) -> String {
     match inspection.input {
-        _ if inspection.setup.can.edit_numbers => stage.title.clone(),
-        InputChoice::Example(row) => {
+        InputChoice::Example(row) if !inspection.setup.can.edit_numbers => {
             format!("{} · row {row} of this batch of {}", stage.title, inspection.setup.scenario.train.batch)
         }
+        _ if inspection.setup.can.edit_numbers || inspection.input_text().is_empty() => stage.title.clone(),
         _ => format!("{} · {}", stage.title, inspection.input_text()),
     }
 }

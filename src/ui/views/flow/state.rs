@@ -137,8 +137,11 @@ impl View for FlowView {
     }
 
     fn pictures(&self, snapshot: &Snapshot) -> &'static [Picture] {
-        let all = &[Picture::Map, Picture::Numbers, Picture::Shapes, Picture::Wirings];
-        if snapshot.groups(None).len() > 1 { all } else { &all[..3] }
+        use Picture::{Map, Numbers, Shapes, Vector, Wirings};
+        let has_stream = snapshot.inspection.setup.model.as_transformer().is_some();
+        let all: &[Picture] =
+            if has_stream { &[Map, Numbers, Shapes, Vector, Wirings] } else { &[Map, Numbers, Shapes, Wirings] };
+        if snapshot.groups(None).len() > 1 { all } else { &all[..all.len() - 1] }
     }
 
     fn follow(&mut self, page: &Page) {

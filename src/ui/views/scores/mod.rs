@@ -1,6 +1,7 @@
 //! Scores: the arithmetic behind one row of a grid, one cell, and one number of q, k or v.
 
 mod arrows;
+mod blocks;
 mod columns;
 mod largest_terms;
 mod numbers;
@@ -35,6 +36,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
     let as_arrows = picture == Picture::Arrows;
     let main = match picture {
         Picture::Arrows => arrows::draw,
+        Picture::Blocks => blocks::draw,
         Picture::Rotation => rotation::draw,
         _ => row_in_context,
     };

@@ -25,6 +25,8 @@ struct Product<'a> {
     weight: &'a DMatrix<f32>,
     bias: Option<f32>,
     made: Vec<f32>,
+    /// That number after the norm of its vector.
+    normed: Option<f32>,
     /// That number once rotary positions have turned it.
     turned: Option<f32>,
     dim: usize,
@@ -54,8 +56,10 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let row = row_of(&projection.input, token);
     let bias = projection.bias().map(|bias| bias[dim]);
     let decimals = if decimals_for(row.iter().chain(weight).copied()) == 0 { 0 } else { 3 };
-    let turned = (head.rotation.is_some() && which != Role::Value).then(|| turned[(token, dim)]);
-    let product = Product { name, row, weight, bias, made, turned, dim, decimals };
+    let is_turned = head.rotation.as_ref().is_some_and(|rotation| dim < 2 * rotation.angles.len());
+    let turned = (is_turned && which != Role::Value).then(|| turned[(token, dim)]);
+    let normed = head.unnormed[which].as_ref().map(|_| head.unrotated(which)[(token, dim)]);
+    let product = Product { name, row, weight, bias, made, normed, turned, dim, decimals };
 
     let plus_bias = if bias.is_some() { " + bias" } else { "" };
     let mut inside = pen.frame(&format!("{name}[{dim}] of {label} = {input} · column {dim} of W{plus_bias}"));
@@ -80,6 +84,7 @@ impl Product<'_> {
         let mut totals = vec![(format!("Σ of all {count}"), (0..count).map(|index| self.term(index)).sum())];
         totals.extend(self.bias.map(|bias| ("+ bias".into(), bias)));
         totals.push((format!("= {}[{}]", self.name, self.dim), self.made[self.dim]));
+        totals.extend(self.normed.map(|normed| ("after the norm".into(), normed)));
         totals.extend(self.turned.map(|turned| ("turned with its pair".into(), turned)));
         totals
     }

@@ -119,10 +119,10 @@ impl View for ScoresView {
     fn pictures(&self, snapshot: &Snapshot) -> &'static [Picture] {
         match &snapshot.inspection.setup.model.config {
             ModelConfig::Transformer(config) if config.positions == Positions::Rope => {
-                &[Picture::Table, Picture::Rotation, Picture::Arrows]
+                &[Picture::Table, Picture::Rotation, Picture::Arrows, Picture::Blocks]
             }
             _ if !snapshot.inspection.trace.heads.iter().all(can_be_drawn) => &[Picture::Table],
-            _ => &[Picture::Table, Picture::Arrows],
+            _ => &[Picture::Table, Picture::Arrows, Picture::Blocks],
         }
     }
 

@@ -145,7 +145,11 @@ impl Tower<'_> {
             }
         }
         let addition = MapPart::Addition(id);
-        pen.put(stream, 0, "⊕", if self.map.is_lit(addition) { theme.selected } else { theme.strong });
+        if !plan.keeps_input {
+            self.cut_the_stream(pen, stream);
+        }
+        let junction = if plan.keeps_input { "⊕" } else { "┚" };
+        pen.put(stream, 0, junction, if self.map.is_lit(addition) { theme.selected } else { theme.strong });
         if plan.site().is_some() && self.pitch > 1 {
             let notes = self.notes(plan).into_iter().map(|note| format!(" {note} ")).join("─");
             pen.part(0, 0, stream.saturating_sub(2), 1).text(5, 0, &notes, theme.series(1));
@@ -159,11 +163,19 @@ impl Tower<'_> {
         row
     }
 
+    /// With no residual connection, all of the stream goes through the sublayer.
+    fn cut_the_stream(&self, pen: &mut Pen, stream: usize) {
+        let reads_at = self.pitch.min(3) - 1;
+        pen.put(stream, 1.min(reads_at), " ", pen.theme.text);
+        pen.put(stream, reads_at, "┒", pen.theme.series(2));
+    }
+
     /// How an attention differs from the 2017 paper's.
     fn notes(&self, plan: SublayerPlan) -> Vec<String> {
         let config = self.config;
         let notes = [
             (config.kv_heads() < config.heads).then(|| format!("{} heads share k,v", config.heads / config.kv_heads())),
+            config.qk_norm.then(|| "q,k normed".into()),
             plan.positions.map(|positions| positions.to_string()),
             plan.window().map(|window| format!("window {window}")),
             (config.attention == Weighting::Linear).then(|| "linear".into()),

@@ -93,7 +93,8 @@ fn network_formula(config: &TransformerConfig) -> String {
 
 fn residual_formula(plan: SublayerPlan, sublayer: &str) -> String {
     let normed = |is_normed: bool, x: &str| if is_normed { format!("norm({x})") } else { x.into() };
-    format!("x ← {}", normed(plan.norms_sum, &format!("x + {sublayer}({})", normed(plan.norms_input, "x"))))
+    let kept = if plan.keeps_input { "x + " } else { "" };
+    format!("x ← {}", normed(plan.norms_sum, &format!("{kept}{sublayer}({})", normed(plan.norms_input, "x"))))
 }
 
 fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
@@ -120,8 +121,19 @@ fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
 fn amend(config: &TransformerConfig, plan: SublayerPlan, stage: &mut PhaseInfo) {
     match stage.phase {
         Phase::Query => {
+            let mut wrap = |function: &str| {
+                let parts = stage.formula.split(",  ").map(|part| match part.split_once(" = ") {
+                    Some((role @ ("q" | "k"), made)) => format!("{role} = {function}({made})"),
+                    _ => part.into(),
+                });
+                stage.formula = parts.collect::<Vec<_>>().join(",  ");
+            };
+            if config.qk_norm {
+                wrap("norm");
+                stage.says += " A norm brings each q and k to a fixed size, times a learned gain.";
+            }
             if plan.positions == Some(Positions::Rope) {
-                stage.formula = "q = turn(x Wq),  k = turn(x Wk),  v = x Wv".into();
+                wrap("turn");
                 stage.says += " Then q and k are turned by their position.";
             }
             if config.kv_heads() < config.heads {
@@ -161,13 +173,12 @@ fn opened(config: &TransformerConfig, plan: SublayerPlan, attention: AttentionId
         "[context 0; context 1; …] Wo",
         "The heads' contexts stand side by side, and one matrix mixes them.",
     );
-    let title = if plan.norms_sum { "residual + norm" } else { "residual" };
-    let residual = PhaseInfo::new(
-        Phase::Residual,
-        title,
-        residual_formula(plan, "attention"),
-        "What attention found is added to what the token already held.",
-    );
+    let (title, says) = match (plan.keeps_input, plan.norms_sum) {
+        (true, true) => ("residual + norm", "What attention found is added to what the token already held."),
+        (true, false) => ("residual", "What attention found is added to what the token already held."),
+        (false, _) => ("no residual", "What attention found replaces what the token held."),
+    };
+    let residual = PhaseInfo::new(Phase::Residual, title, residual_formula(plan, "attention"), says);
     let sublayer = SublayerId::Attention(attention);
     stages.push(join.showing([("joined", Point::SublayerOutput(sublayer), rows)]));
     stages.push(residual.showing([
