@@ -35,13 +35,13 @@ lesson:
     point: {boxes: [query, decoder, output]}
     say: >-
       Each (s) is the decoder's state, and predicts the character above it. We follow the 9. Its state has not been made yet, so the
-      [[query]] comes down from the old state, one to the left.
+      [[query]] comes down from the old state, one to the left. That state wrote the 0, but has not read it back.
 
   - title: The query gives weights
     phase: softmax
     point: {boxes: [attention, input]}
     say: >-
-      Each h gets a score against the query, here from a small network: the [[additive score]]. Softmax turns the scores into weights.
+      Each h gets a score against the query, here not by a dot product, but by a small learned formula: the [[additive score]]. Softmax turns the scores into weights.
       Those on "September" and its space sum to ${month}.
     claims:
       - {name: month, measure: weight, queries: 6, keys: {from: 0, to: 9}, above: 0.6}

@@ -35,7 +35,7 @@ lesson:
     input: not bad
     focus: {layer: 0, head: 0, query: 3, key: top}
     say: >-
-      One block has attention, a [[feed-forward]] box, the thick line that runs past each box to a ⊕, and a [[norm]]. We will take out the last three in turn.
+      One layer, also called a block, has attention, a [[feed-forward]] box, the thick line that runs past each box to a ⊕, and a [[norm]]. We will take out the last three in turn.
       This model reads two words, and says "happy" or "sad". The orange mark says that we hold its weights even.
 
   - title: Can adding be enough?
@@ -65,7 +65,7 @@ lesson:
         - It has only sums, and a norm.
         - A sum can fit some of them.
       because: It has only sums, and a norm.
-    say: It gets ${without}, and its twin ${with}. Setting negative numbers to 0 lets that box answer to "not" and "bad" together.
+    say: It gets ${without}, and its twin ${with}. The twin's feed-forward box sets negative numbers to 0, so it can react to a pair of words.
     recap: Attention blends. The feed-forward layer can react to a combination, as a blend cannot.
     claims:
       - {name: with, measure: exact, variant: feed-forward, above: 0.99}
@@ -162,7 +162,7 @@ lesson:
     phase: feed_forward
     variant: no norm
     say: >-
-      This is the twin at step 240. Read "length" from the bottom up: its vectors end ${long} long, on average. The scores for the next token are made
+      This is the twin at step 240. Read "length" from the bottom up: over all tokens, the vectors end ${long} long on average. The scores for the next token are made
       straight from them, so it is very sure, and often wrong.
     recap: With no norm, each box enlarges what the last one enlarged, and large steps wreck training.
     claims:

@@ -70,7 +70,7 @@ lesson:
     panels: [table]
     focus: {query: 7, key: 0}
     say: >-
-      Now we take two keys, and put off the dividing. We keep three things: the top score so far, the total of e^(score − top), and the blend, which is the values times those
+      Now we take a block of two keys, and put off the dividing. We keep three things: the top score so far, the total of e^(score − top), and the blend, which is the values times those
       same numbers. Here both are e⁰ = 1. Subtracting the top keeps them from overflowing.
 
   - title: A new top
@@ -79,10 +79,10 @@ lesson:
     ask:
       when: after
       question: >-
-        The top has risen from 1 to 3, so the old total of 2 must shrink by e⁻² = 0.14. The new keys add e⁰ = 1 and e⁻¹ = 0.37. What is the total now?
+        The top has risen from 1 to 3, so the old total of 2 is multiplied by e⁻² = 0.135. The new keys add e⁰ = 1 and e⁻¹ = 0.37. What is the total now?
       number: 1.64
       tolerance: 0.02
-      because: 2×0.14 + 1 + 0.37 is about 1.64.
+      because: 2×0.135 + 1 + 0.37 = 1.64.
     say: The old blend shrinks by the same factor. The first two scores are never needed again.
     recap: An online softmax keeps a top score, a total and a blend, and shrinks them when the top rises.
 

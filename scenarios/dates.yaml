@@ -18,7 +18,7 @@ lesson:
     panels: [answers]
     input: September 20, 2025
     say: >-
-      This [[model]] must turn "September 20, 2025" into 2025-09-20, one character, or [[token]], at a time. It starts from random numbers, so it
+      This [[model]] must turn "September 20, 2025" into 2025-09-20, one [[token]] at a time. A token is a piece of text: here, a character. It starts from random numbers, so it
       writes nonsense. The right answers are in brackets. Press n for the next slide, and p to go back.
     claims:
       - {measure: exact, below: 0.01}

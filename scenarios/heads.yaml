@@ -165,7 +165,7 @@ lesson:
         - However wide it is, one head has only one row of weights for each token.
         - They have as many numbers, but not as many looks.
       because: One head gives a token one blend, and four give it four.
-    say: They get ${one} and ${four} of whole answers right.
+    say: Over many dates, one head gets ${one} right, and four get ${four}.
     claims:
       - {name: one, measure: exact, variant: one-head, below: 0.93}
       - {name: four, measure: exact, variant: four-heads, above: 0.88}
@@ -178,7 +178,7 @@ lesson:
     variant: four-heads
     keep_hidden: [muted, answer_key]
     say: >-
-      Here are the four on "18 Jun 2025". The lower rows write the answer, and in one row they look at different places. One head would have to
+      Here are the four on "18 Jun 2025". The bottom 11 rows write the answer, and their bright cells differ from head to head. One head would have to
       average those into a single blend. That is why there are several.
     recap: Several heads let a token fetch several things at once, and keep them apart.
 

@@ -29,15 +29,15 @@ lesson:
     position: 3
     focus: {query: 3, key: 2}
     say: >-
-      This model must guess each next word of "the river bank flooded". A line has the right word, the probability p that the model gave it, and its
-      favourites. Its numbers, the [[parameters]], are random, so every p is low.
+      This model must guess each next word of "the river bank flooded". A line has the right word, the probability p that a last [[softmax]] gave it, and the
+      favourites (<pad> and <unk> are spare marks). Its numbers, the [[parameters]], are random, so every p is low.
     claims:
       - {measure: loss, above: 1.5}
 
   - title: One number for how wrong it is
     phase: loss
     say: >-
-      Each word costs −ln p. That is 0 where p is 1, 0.69 where p is a half, and 2.3 where it is a tenth. The mean of these costs is the [[loss]].
+      Each word costs −ln p, where ln undoes raising e to a power. That is 0 where p is 1, 0.69 where p is a half, and 2.3 where it is a tenth. The mean of these costs is the [[loss]].
       Training has one aim, which is to make it smaller.
     recap: The loss is the mean of −ln p, where p is the probability that the right word got.
 
@@ -60,7 +60,7 @@ lesson:
         - A negative gradient says that the loss falls as the number rises.
         - Only a gradient of 0 says that.
       because: The loss falls as that number rises.
-    say: So each number moves against its gradient. One pass back through the model, by the chain rule, finds them all.
+    say: So each number moves against its gradient. One pass back through the model finds them all.
 
   - title: One update
     phase: update
@@ -96,7 +96,7 @@ lesson:
         - After "the", nothing tells whether "river" or "city" comes.
         - Each step lowers it, and the steps add up.
       because: After "the", nothing tells whether "river" or "city" comes.
-    say: It ends at ${left}. That one guess costs 0.69 at best, which is 0.14 over five words.
+    say: The dots, here the loss on both sentences, end at ${left}. That one guess costs 0.69 at best, which is 0.14 over five words.
     claims:
       - {name: left, measure: loss, above: 0.138, below: 0.25}
 

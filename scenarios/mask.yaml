@@ -32,7 +32,7 @@ lesson:
     point: {heads: [{site: decoder}]}
     say: >-
       Where the decoder reads c, it must predict p. But that p is in its input too, one place on. In the marked box, on the right, the
-      answer's tokens look at each other. So that is where the [[mask]] goes.
+      answer's tokens look at each other. So we hide later tokens there: that is the [[causal mask]].
 
   - title: The mask
     view: heads
@@ -73,7 +73,7 @@ lesson:
     point: {cells: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7]]}
     say: >-
       Here is the same box with no mask. The lit cells are one place ahead. The row that reads c must predict p, and it puts ${ahead} of its
-      weight on that very p. It has learned to peek.
+      weight on that very p. It has learned to peek: the answer leaks.
     claims:
       - {name: ahead, measure: weight, queries: 2, keys: 3, above: 0.5}
 
@@ -82,7 +82,7 @@ lesson:
     ask:
       when: after
       question: >-
-        In real use nobody hands it the answer, and it writes a letter at a time. It has just written c, and peeks at the lit cell. What is there?
+        In real use nobody hands it the answer, and it writes a letter at a time. It has just written c, and peeks one place ahead, as in this grid from training. What is there now?
       choices: [The right letter, Its own guess, Nothing yet]
       answer: 2
       why_not:

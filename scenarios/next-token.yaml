@@ -136,7 +136,7 @@ lesson:
     generate: {temperature: 3, top_k: 4}
     say: >-
       Each bad word has a small chance, but there are many. [[Top-k]] keeps only the k likeliest, here 4 (Fan et al., 2018). The rest are
-      "out". But it keeps 4 even where just one word fits, so mistakes remain. T changes k.
+      "out". But it keeps 4 even where just one word fits, so mistakes remain. Shift+T changes k.
     claims:
       - {measure: top_probability, above: 0.26, below: 0.5}
 
@@ -153,7 +153,7 @@ lesson:
         - That is top-k. Top-p counts probability, not words.
         - It stops as soon as it has 90%.
       because: That word reaches 90% alone.
-    say: It keeps more words where the model is less sure (Holtzman et al., 2020). Press → to see. N changes p.
+    say: It keeps more words where the model is less sure (Holtzman et al., 2020). Press → to see. Shift+N changes p.
 
   - title: Where it stops
     generate: {temperature: 1}

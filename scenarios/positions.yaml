@@ -32,7 +32,7 @@ lesson:
     picture: numbers
     panels: [phase]
     say: >-
-      Each row is one letter's vector as it goes in, with its numbers drawn as colours. Compare the three k rows: they are the same,
+      Each row is one letter's [[embedding]] (table[id], times a fixed factor), with its numbers drawn as colours. Compare the three k rows: they are the same,
       wherever the k stands. So are the three d rows.
 
   - title: Can it reverse?
@@ -75,7 +75,7 @@ lesson:
         - The other two k's have the same key, and so the same score.
         - There are three k's to share it, not two.
       because: The three k's have the same key, so they get the same weight.
-    say: Each of the lit cells holds ${third}. No training can make them differ.
+    say: A third is the most. Here each lit cell holds ${third}. No training can make them differ.
     claims:
       - {name: third, measure: weight, queries: 3, keys: 4, below: 0.334}
 

@@ -120,7 +120,7 @@ lesson:
     variant: unscaled
     chart: {measure: top_weight, by: step}
     say: >-
-      The chart shows a row's largest weight, on average. Unscaled, it starts high and stays there. But one head of 128 is a harsh case.
+      The chart shows a row's largest weight, on average. Unscaled, it starts high and stays there. But one head that is 128 numbers wide is a harsh case.
       The Transformer's authors gave saturation as a suspicion, not as the known cause.
     claims:
       - {measure: top_weight, above: 0.9}

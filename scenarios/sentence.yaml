@@ -30,7 +30,7 @@ lesson:
     point: {boxes: [input]}
     say: >-
       A model has a table with a row of numbers for each word that it knows: the word's [[embedding]]. Here are the rows for "big cats eat fish".
-      We made the columns mean: a thing, an action, a quality, to do with food. So "cats" is all thing.
+      We made the four columns mean: thing, action, quality, food. So "cats" is all thing.
     recap: Each word starts as its embedding, a row of numbers from a table.
 
   - title: What is "cats" looking for?
@@ -47,20 +47,20 @@ lesson:
   - title: What is "big" found by?
     focus: {query: 1, key: 0, vector: key, dimension: 2}
     say: >-
-      W_K turns the same embeddings into [[keys]]. The key of "big" is [0 0 4 0]: "I am a quality". One matrix could not make both queries and keys,
+      The matrix w_key, or W_K, turns the same embeddings into [[keys]]. The key of "big" is [0 0 4 0]: "I am a quality". One matrix could not make both queries and keys,
       since a word seldom looks for its own kind.
 
   - title: What does "big" hand over?
     focus: {query: 1, key: 0, vector: value, dimension: 1}
     say: >-
-      W_V makes the [[values]]. Their three columns mean: an animal, large, a meal. "big" is found as a quality, but what it hands over is
+      w_value, or W_V, makes the [[values]]. Their three columns mean: an animal, large, a meal. "big" is found as a quality, but what it hands over is
       "large". Every word goes through the same three matrices.
     recap: W_Q makes what a word looks for, W_K what it is found by, and W_V what it hands over.
 
   - title: Which word answers?
     view: scores
     panels: [table]
-    focus: {query: 1, key: top}
+    focus: {query: 1, key: 3}
     hide: [weights]
     keep_hidden: [softmax]
     ask:
@@ -87,6 +87,7 @@ lesson:
     picture: numbers
     panels: [phase]
     phase: scores
+    keep_hidden: [context]
     focus: {query: 1, key: 0}
     say: >-
       Stack the four queries as the rows of Q, and stand the keys up as the columns of Kᵀ. One product of matrices then gives all 16 scores.

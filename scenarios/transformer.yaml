@@ -46,8 +46,8 @@ lesson:
     ask:
       when: after
       question: >-
-        The first box is [[self-attention]]. Its four squares are four [[heads]], each doing the sum that you did by hand. They share out the 64 numbers
-        equally. How many numbers has one head's query?
+        The first box is [[self-attention]]. Its four squares are four [[heads]], each doing the sum that you did by hand. Their four queries have 64 numbers
+        in all. How many numbers has one head's query?
       number: 16
       because: 64 / 4 = 16.
     say: That is a head's width, [[d_k]]. More heads would each be narrower, and cost no more.
@@ -95,7 +95,7 @@ lesson:
     focus: {site: cross, layer: 0, head: 0, query: 6, key: top}
     point: {boxes: [cross_attention, memory]}
     say: >-
-      After two layers, our vector leaves along the wire, as a key and a value (k,v). The right tower reads the answer so far, 2025-0. Its tokens look at those before them,
+      After two layers, our vector leaves along the wire, as a key and a value (k,v). The right tower reads the answer, of which we follow 2025-0. Its tokens look at those before them,
       and then, in [[cross attention]], at the date.
     recap: The input looks at itself, the answer at itself, and the answer at the input. It is the same sum each time.
 
@@ -144,7 +144,7 @@ lesson:
       when: after
       question: >-
         In training, the [[RNN]] takes 30 stages here, since each token waits for the one before. The Transformer takes all tokens through a layer together: 4 stages.
-        How many would it take on a text ten times as long?
+        How many would the Transformer take on a text ten times as long?
       choices: ["4", "40", "300"]
       answer: 0
       why_not:

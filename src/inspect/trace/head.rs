@@ -173,7 +173,7 @@ impl HeadTrace {
     }
 
     /// ‖v W_O‖ for each key, with this head's rows of W_O; or ‖v‖ where there is none.
-    fn value_lengths(&self) -> &[f32] {
+    pub fn value_lengths(&self) -> &[f32] {
         let width = self.values.ncols();
         let projected = |output: &OutputProjection| {
             let matrix = output.matrix.get_or_init(|| output.weights.view().transposed(output.layer.weight));

@@ -52,7 +52,7 @@ fn the_switches_change_the_grid_by_their_rules_and_leave_the_arithmetic_alone() 
         format!("{:.3}", shares.iter().copied().fold(0.0, f32::max) / shares.iter().sum::<f32>())
     };
     driver.press("F").shows("no first token or markers").shows(&top(&|_| 1.0));
-    driver.press("U").shows("value's length").shows(&top(&|key| head.values.row(key).norm()));
+    driver.press("U").shows("value's length").shows(&top(&|key| head.value_lengths()[key]));
     assert!(!driver.press("3").text().contains("value's length"));
 }
 

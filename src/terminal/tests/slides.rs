@@ -129,7 +129,7 @@ fn claims_are_one_mark_until_asked_for_or_false() {
 fn the_glossary_opens_anywhere_and_at_a_marked_term() {
     let mut library = Driver::empty(SMALL);
     library.app.show_library();
-    library.press("iq").shows("▸ query").shows("what a word is looking for");
+    library.press("iqq").shows("▸ query").shows("what a word is looking for");
     let lesson = "lesson: [{say: 'the [[Weights]] and the [[dot product]] of [[1, 0]]'}]";
     let (mut driver, _folder) = open(&format!("{RNN}{lesson}"), &[], SMALL);
     driver.shows("the Weights and the dot product of [[1, 0]]").press("i").shows("▸ weight").press("\x1b");

@@ -45,6 +45,10 @@ pub fn rows(screen: Screen) -> Vec<Vec<String>> {
             row.insert(column, cell);
         }
     }
+    // A description is full of words that a slide has not explained.
+    for cell in rows.iter_mut().filter(|_| screen.is_minimal()).filter_map(|row| row.last_mut()) {
+        cell.clear();
+    }
     rows
 }
 

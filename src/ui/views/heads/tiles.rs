@@ -92,6 +92,9 @@ fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
         (true, true) => 2,
         (true, false) => 3,
     };
+    if lines > 1 {
+        pen.hit(0, 1, usize::MAX, lines - 1, crate::ui::Landmark::Panel(PanelName::Measures));
+    }
     if lines > 1 && !screen.hides(Hidden::Weights) {
         let Caption { pattern, entropy, muted } = Caption::as_sorted(screen, index);
         let (x, y) = if lines == 2 { (end + 2, 0) } else { (0, 2) };
