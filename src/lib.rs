@@ -9,6 +9,8 @@ mod encoding;
 mod error;
 #[macro_use]
 mod named;
+#[macro_use]
+mod language;
 mod limits;
 mod panics;
 mod signals;

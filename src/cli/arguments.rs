@@ -46,6 +46,9 @@ pub struct Common {
     /// Prints JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// The language of the screen and of lessons, such as ko. Default: the system's
+    #[arg(long, value_name = "CODE", global = true)]
+    pub language: Option<String>,
     /// The explorer's keys work from the start.
     #[arg(skip)]
     pub opens_a_screen: bool,
@@ -88,10 +91,24 @@ pub enum CliCommand {
         #[command(flatten)]
         explorer: ExplorerFlags,
     },
-    /// Writes a figure (.svg, .png), a film of training (.gif), a report (.html), the curves (.csv) or the weights (.safetensors)
+    /// Writes a figure (.svg, .png), a film of training (.gif), a report (.html), the curves (.csv), the weights (.safetensors), the run (.attn) or its texts to translate (.po)
     Export(Export),
     /// Checks every claim of a lesson
     Verify(Verify),
+    /// Makes homework: the trained run and its lesson, with no answers in the file
+    Assign {
+        scenario: PathBuf,
+        #[arg(value_name = "OUT.attn")]
+        out: PathBuf,
+    },
+    /// Marks the files that `:submit` wrote, and prints CSV
+    Marks {
+        /// The one that was assigned
+        scenario: PathBuf,
+        /// Or folders of them
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
     /// Lists the exercises, or checks attention that you write in Python and names your mistake
     Exercise(ExerciseFlags),
     /// Prints a JSON Schema of scenario files, for editors
@@ -240,6 +257,9 @@ pub struct Export {
     pub out: PathBuf,
     #[command(flatten)]
     pub moment: Moment,
+    /// An .html holds the lesson, as slides and a handout
+    #[arg(long)]
+    pub slides: bool,
     /// Which view a figure shows
     #[arg(long, value_parser = named::<ViewName>())]
     pub view: Option<ViewName>,

@@ -11,7 +11,7 @@ use super::{Output, SUCCESS, events};
 use crate::error::Result;
 use crate::inspect::TraceMode;
 use crate::lesson::{self, Lesson};
-use crate::run::{Branch, History, InputChoice, Setup};
+use crate::run::{Branch, History, InputChoice, Setup, read_translations};
 use crate::task::Task;
 use crate::text::{counted, grouped};
 
@@ -39,6 +39,10 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
         lesson::check(&lesson, run, crate::ui::check_phase)?;
     }
     opened.notices.extend(lesson.notices().inspect(|text| notice(text)));
+    for (code, catalogue) in read_translations(&run.plan.scenario, &mut run.plan.files.clone())? {
+        let faults = lesson::translation::faults(&run.plan.scenario, &catalogue).into_iter();
+        opened.notices.extend(faults.map(|fault| format!("translations.{code}: {fault}")).inspect(|text| notice(text)));
+    }
     for setup in run.branches.iter().map(Branch::latest).filter(|setup| setup.can.edit_numbers) {
         // All of a worked example is known already, and so whether its numbers overflow.
         let input = setup.input(&InputChoice::Probe(0), 0)?;

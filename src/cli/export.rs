@@ -1,5 +1,7 @@
 //! `export`: a figure, a report, the curves or the weights.
 
+use std::io::Write;
+
 use itertools::Itertools;
 
 use super::arguments::{Common, Export};
@@ -9,9 +11,11 @@ use crate::controller::{Controller, Reply, Request, memory_factor};
 use crate::error::{Error, Result};
 use crate::export::{self, ExportFormat, Framing};
 use crate::inspect::{Measure, Phase, Switches};
+use crate::language::Catalogue;
+use crate::lesson::translation::texts_of;
 use crate::lesson::{Page, focused_head};
 use crate::run::{Branch, Followed, History, Opened, Run, Setup, atomic, file};
-use crate::scenario::{Axis, Chart, PanelName, Picture, ViewName, Zoom};
+use crate::scenario::{Axis, Chart, PanelName, Picture, ViewName, Zoom, ending};
 use crate::train::foremost_head;
 use crate::ui::UiState;
 
@@ -19,6 +23,13 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     if file::check_name(&own.out).is_ok() {
         return super::train::save_whole(&own.what, &own.out, common);
     }
+    if own.slides || ending(&own.out) == "po" {
+        return lesson_alone(own, common);
+    }
+    of_a_moment(own, common)
+}
+
+fn of_a_moment(own: &Export, common: &Common) -> Result<u8> {
     let format = ExportFormat::of(&own.out)?;
     if !format.is_figure() && own.shapes_a_figure() {
         notice("flags that shape a figure have no effect: only an .svg, a .png or a .gif shows a view");
@@ -76,6 +87,32 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
     }
     notice(&said);
     Ok(status)
+}
+
+/// Its slides, or its texts to translate.
+fn lesson_alone(own: &Export, common: &Common) -> Result<u8> {
+    if own.slides && ExportFormat::of(&own.out).ok() != Some(ExportFormat::Html) {
+        return Err(Error::new("--slides writes one page, so end its name in .html"));
+    }
+    atomic::check_writable(&own.out)?;
+    let run = common.open(&own.what, History::Full)?.run;
+    let bytes = if own.slides {
+        let _waiting = spinner("drawing the slides");
+        export::slides(run)?.into_bytes()
+    } else {
+        // Translations that are in the file already are kept.
+        let old = std::fs::read(&own.out)
+            .ok()
+            .map(|bytes| Catalogue::read(&own.out.to_string_lossy(), &bytes))
+            .transpose()?;
+        let known = old.as_ref().unwrap_or(&run.plan.translation);
+        let current = texts_of(&run.plan.scenario).collect_vec();
+        let outdated = known.0.keys().map(String::as_str).filter(|text| !current.contains(text)).sorted();
+        known.template(current.iter().copied().chain(outdated)).map_err(|cause| Error::failure(cause.to_string()))?
+    };
+    atomic::write(&own.out, |file| file.write_all(&bytes))?;
+    notice(&format!("wrote {}", own.out.display()));
+    Ok(super::SUCCESS)
 }
 
 /// A pretrained decoder's text is only read.

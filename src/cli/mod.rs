@@ -11,6 +11,7 @@ mod explain;
 mod explore;
 mod export;
 mod generate;
+mod homework;
 mod inputs;
 mod inspect;
 mod list;
@@ -24,6 +25,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::error::{Error, Result};
+use crate::language;
 use crate::run::atomic;
 use crate::signals::{self, Signal};
 use crate::tensor::workers;
@@ -59,7 +61,21 @@ fn act_on_signal_at_once(signal: Signal) {
     signals::act_as_usual(signal);
 }
 
+/// What scripts read does not follow the system's language.
+fn choose_language(command: Option<&CliCommand>, asked: Option<&str>) -> Result<()> {
+    asked.map(language::check_code).transpose()?;
+    let is_for_learners = match command {
+        None | Some(CliCommand::Replay { .. } | CliCommand::Assign { .. }) => true,
+        Some(CliCommand::Exercise(own)) => own.check.is_none(),
+        Some(CliCommand::Export(own)) => own.slides,
+        Some(_) => false,
+    };
+    language::choose(asked.or((!is_for_learners).then_some(language::ENGLISH)));
+    Ok(())
+}
+
 fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &mut Output) -> Result<u8> {
+    choose_language(command.as_ref(), common.language.as_deref())?;
     let Some(command) = command else { return explore::run(&what, &explorer, &common, false) };
     if let Some(what) = what.first() {
         return Err(Error::new(format!("the command comes first, and then `{}`", what.display())));
@@ -77,6 +93,8 @@ fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &m
         CliCommand::Export(own) => export::run(&own, &common),
         CliCommand::Verify(own) => verify::run(&own, &common, output),
         CliCommand::Exercise(own) => exercise::run(&own, output),
+        CliCommand::Assign { scenario, out } => homework::assign(&scenario, &out, &common),
+        CliCommand::Marks { scenario, files } => homework::marks(&scenario, &files, &common, output),
         CliCommand::Schema => {
             output.raw(&format!("{:#}\n", crate::scenario::schema()));
             Ok(SUCCESS)

@@ -9,7 +9,7 @@ use super::opening::{exit_status, label, last_step, reach};
 use super::output::{notice, progress, report, spinner};
 use super::{FAILURE, INTERRUPTED, Output, SUCCESS};
 use crate::error::{Error, Result};
-use crate::run::{History, Progress, Run, atomic, file, recent};
+use crate::run::{History, Opened, Progress, Run, atomic, file, recent};
 use crate::scenario::{folder_of, is_same_file};
 use crate::signals::{self, Signal};
 use crate::tensor::Canceller;
@@ -58,18 +58,23 @@ pub fn run(own: &Train, common: &Common, output: &mut Output) -> Result<u8> {
 pub fn save_whole(what: &Path, path: &Path, common: &Common) -> Result<u8> {
     atomic::check_writable(path)?;
     let (mut opened, _) = common.open_at(what, None, History::ForSaving, |_, _| Ok(()))?;
-    let chosen = opened.run.named(common.variant.as_deref())?;
-    let chosen = if common.variant.is_some() { chosen } else { (0..opened.run.branches.len()).collect() };
+    finish(&mut opened, common.variant.as_deref())?;
+    save(&mut opened.run, path).map(|()| exit_status(&opened))
+}
+
+/// Brings a variant, or all, to the last step, for saving.
+pub fn finish(opened: &mut Opened, variant: Option<&str>) -> Result<()> {
+    let chosen = if variant.is_some() { opened.run.named(variant)? } else { (0..opened.run.branches.len()).collect() };
     file::check_room(&opened.run, &chosen)?;
     for index in chosen {
         let last = last_step(&opened.run.branches[index], opened.is_saved());
         reach(&mut opened.run, index, last)?;
     }
-    save(&mut opened.run, path).map(|()| exit_status(&opened))
+    Ok(())
 }
 
 /// Any other run that is there is kept under recent, or failing that beside the new one.
-fn save(run: &mut Run, path: &Path) -> Result<()> {
+pub fn save(run: &mut Run, path: &Path) -> Result<()> {
     let waiting = spinner("saving");
     let is_its_own = run.home.as_ref().is_some_and(|home| is_same_file(&home.path, path) && home.is_current());
     let mut old = None;

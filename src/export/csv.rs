@@ -11,8 +11,9 @@ use crate::named::Named;
 use crate::text::printable;
 
 /// A spreadsheet would run text that starts like a formula. The apostrophe tells it not to.
-fn inert(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+pub fn inert(text: &str) -> String {
+    let is_a_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_a_number { "'" } else { "" };
     format!("{guard}{}", printable(text))
 }
 

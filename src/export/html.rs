@@ -20,7 +20,7 @@ use crate::ui::{GridData, Screen, Selection, UiState, logged};
 const FRAMES: usize = 20;
 const MISTAKES: usize = 30;
 /// The page may load nothing from anywhere.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+pub(super) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 pub fn report(run: &mut Run, snapshot: &Snapshot, ui: &UiState) -> Result<String> {
     let scenario = &snapshot.plan.scenario;

@@ -9,13 +9,16 @@ mod grid;
 mod html;
 mod raster;
 mod screen;
+mod slides;
 mod svg;
 
 use crate::text::excerpt;
 use std::io::Write;
 use std::path::Path;
 
+pub use csv::inert;
 pub use framing::Framing;
+pub use slides::slides;
 
 use crate::controller::Controller;
 use crate::error::{Error, Result};

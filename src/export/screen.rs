@@ -30,6 +30,13 @@ pub fn view_alone(snapshot: &Snapshot, ui: &UiState, framing: Framing) -> Drawin
     to_svg(&buffer, Rect::new(0, 0, columns, rows), &snapshot.plan.scenario.title, INK, WHITE)
 }
 
+/// A slide's picture, light.
+pub fn of_slide(screen: Screen, title: &str, (columns, rows): (u16, u16)) -> Drawing {
+    let mut buffer = Buffer::empty(Rect::new(0, 0, columns, rows));
+    ui::picture(&mut Pen::new(&mut buffer, &mut Hits::default(), &Theme::new(ThemeName::Light, true)), screen);
+    to_svg(&buffer, buffer.area, title, INK, WHITE)
+}
+
 /// What is inside one panel's frame.
 pub fn panel_alone(snapshot: &Snapshot, ui: &UiState, name: PanelName, framing: Framing) -> Result<Drawing> {
     let mut ui = ui.clone();

@@ -54,7 +54,7 @@ fn check_page(page: &Page, run: &Run, check_view: ViewCheck) -> Result<()> {
         check_intervention(intervention, page, own).map_err(|error| error.under(&format!("interventions.{index}")))?;
     }
     if let Some(question) = &slide.ask {
-        check_question(question, steps).map_err(|error| error.under("ask"))?;
+        check_question(question, steps, run.plan.scenario.homework.is_some()).map_err(|error| error.under("ask"))?;
     }
     check_figures(page, run)
 }
@@ -157,7 +157,7 @@ fn check_positions(setup: &Setup, page: &Page, site: Site, wanted: [(&str, &Opti
     Ok(())
 }
 
-fn check_question(question: &Question, steps: usize) -> Result<()> {
+fn check_question(question: &Question, steps: usize, is_homework: bool) -> Result<()> {
     let choices = question.choices.len();
     let step = question.step.and_then(WordOr::value).unwrap_or(0);
     require(step <= steps, "step", || format!("is {step}, but the run has {steps} steps"))?;
@@ -171,7 +171,11 @@ fn check_question(question: &Question, steps: usize) -> Result<()> {
         (None, Some(answer)) if (2..=9).contains(&choices) => require(answer < choices, "answer", || {
             format!("is {answer}, but the choices count from 0 to {}", choices - 1)
         }),
-        _ => Err(Error::new("a question has 2 to 9 `choices` and an `answer`, or else a `number`")),
+        (None, None) if is_homework && choices != 1 && choices <= 9 => Ok(()),
+        (None, None) if question.takes_text() && question.tolerance == 0.0 => Ok(()),
+        _ => Err(Error::new(
+            "a question has 2 to 9 `choices` and an `answer`, or else a `number`; with none of them it takes free text",
+        )),
     }
 }
 

@@ -3,7 +3,10 @@
 mod check;
 mod figures;
 pub mod glossary;
+pub mod homework;
 pub mod progress;
+pub mod submission;
+pub mod translation;
 mod why;
 
 use crate::generate::Decoding;
@@ -14,6 +17,7 @@ pub use figures::{branches_needed, figure, focused_head};
 
 use crate::error::{Error, Result};
 use crate::inspect::{Measure, Phase, Switches, Why};
+use crate::language::Catalogue;
 use crate::named::Named;
 use crate::run::{Followed, InputChoice};
 use crate::scenario::{
@@ -58,6 +62,8 @@ pub struct Page {
     pub value_axes: Option<[String; 2]>,
     /// The slide's claims, then the figures that only its text asks for.
     pub figures: Vec<Claim>,
+    /// The slide stays in its own language, so that answers hold in any other.
+    pub translation: Arc<Catalogue>,
 }
 
 #[derive(Clone)]
@@ -95,6 +101,7 @@ impl Page {
             phase: Phase::Tokens,
             chart: Chart::default(),
             figures: Vec::new(),
+            translation: Arc::default(),
         }
     }
 
@@ -155,6 +162,7 @@ impl Page {
             phase: slide.phase.unwrap_or(self.phase),
             chart: slide.chart.unwrap_or(self.chart),
             figures,
+            translation: self.translation.clone(),
         }
     }
 
@@ -189,14 +197,14 @@ impl Page {
         texts(&self.slide).flat_map(|text| glossary::marked(text)).filter_map(|(_, term)| term)
     }
 
-    /// Text with each `${name}` replaced by its figure, or by "…" while that is not known.
+    /// A text of the slide, translated, with each `${name}` replaced by its figure, or by "…" while that is not known.
     pub fn fill(&self, text: &str, values: &[Option<f64>]) -> String {
         let shown = |name: &str| {
             let index = self.figures.iter().position(|figure| figure.name.as_deref() == Some(name))?;
             Some(self.figures[index].measure.format((*values.get(index)?)?))
         };
         let mut filled = String::new();
-        for (plain, name) in pieces(text) {
+        for (plain, name) in pieces(self.translation.get(text)) {
             filled += plain;
             filled.extend(name.map(|name| shown(name).unwrap_or("…".into())));
         }
@@ -226,7 +234,11 @@ impl Lesson {
     }
 
     pub fn of(plan: &crate::run::Plan) -> Self {
-        Self::new(&plan.scenario.lesson, plan.document.clone(), plan.setups[0].probes.first())
+        let mut lesson = Self::new(&plan.scenario.lesson, plan.document.clone(), plan.setups[0].probes.first());
+        for page in &mut lesson.pages {
+            page.translation = plan.translation.clone();
+        }
+        lesson
     }
 }
 
@@ -278,10 +290,10 @@ fn plain_figure(name: &str) -> Option<Claim> {
     Some(Claim::of(Measure::parse(measure).ok()?, variant))
 }
 
-/// Whether an answer, as the journal keeps it, is right. None where the question was only revealed.
+/// Whether an answer, as the journal keeps it, is right. None where it was only revealed, or has no right answer.
 pub fn is_right(question: &Question, given: &str) -> Option<bool> {
     match question.number {
-        _ if given.is_empty() => None,
+        _ if given.is_empty() || question.answer.is_none() && question.number.is_none() => None,
         Some(number) => {
             Some(scalar::<f64>(given).is_ok_and(|given| (given - number).abs() <= question.tolerance + 1e-9))
         }

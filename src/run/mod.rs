@@ -32,7 +32,7 @@ pub use keyframes::History;
 pub use measured::Measured;
 pub use measuring::Mistake;
 pub use open::{Opened, is_of_task, is_scenario_file, open, open_for, open_recordings, scenario_as_written};
-pub use plan::Plan;
+pub use plan::{Plan, read_translations};
 pub use record::Record;
 pub use segments::SettingChange;
 pub use setup::Setup;

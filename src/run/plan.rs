@@ -9,8 +9,10 @@ use itertools::Itertools;
 use super::setup::tokenizer_of;
 use super::{Setup, memory};
 use crate::error::{Error, Result};
+use crate::language::{self, Catalogue};
+use crate::limits;
 use crate::nn::Model;
-use crate::scenario::{Document, Files, Scenario, Source};
+use crate::scenario::{Document, Files, Scenario, Source, built_in};
 use crate::task::TaskBuilder;
 
 /// The name of the one variant of a scenario that lists none.
@@ -23,6 +25,8 @@ pub struct Plan {
     pub settings: Vec<String>,
     pub scenario: Scenario,
     pub files: Files,
+    /// Of its title and its lesson, into the screen's language.
+    pub translation: Arc<Catalogue>,
     /// One for each variant and seed.
     pub setups: Vec<Arc<Setup>>,
     /// Variants that were not asked for, and could not be made ready.
@@ -53,7 +57,11 @@ impl Plan {
                 left_out.push(name.clone());
             }
         }
-        let PlanBuilder { mut setups, mut notices, files, .. } = builder;
+        let PlanBuilder { mut setups, mut notices, mut files, .. } = builder;
+        let mut translations =
+            read_translations(&setups[0].scenario, &mut files).map_err(|error| document.locate(error))?;
+        let of_the_course = || language::of_lesson(built_in::name_of(&document.source)?);
+        let translation = translations.remove(&language::current().code).or_else(of_the_course).unwrap_or_default();
         setups.sort_by_key(|setup| names.iter().position(|name| *name == setup.variant));
         notices.extend(idle_notices(&document, &setups, settings));
         Ok(Self {
@@ -61,10 +69,15 @@ impl Plan {
             settings: settings.to_vec(),
             scenario: Scenario::clone(&setups[0].scenario),
             files,
+            translation: Arc::new(translation),
             setups: setups.into_iter().map(Arc::new).collect(),
             left_out,
             notices: notices.into_iter().collect(),
         })
+    }
+
+    pub fn title(&self) -> &str {
+        self.translation.get(&self.scenario.title)
     }
 
     /// Of each model that a saved run only names.
@@ -85,6 +98,16 @@ impl Plan {
         let changed = setup.changed_to(document.scenario()?, names_a_variant);
         changed.map_err(|error| document.locate(error))
     }
+}
+
+/// All of them, so that a saved run holds them all.
+pub fn read_translations(scenario: &Scenario, files: &mut Files) -> Result<BTreeMap<String, Catalogue>> {
+    let read = |(code, name): (&String, &String)| {
+        let catalogue =
+            language::check_code(code).and_then(|()| Catalogue::read(name, &files.read(name, limits::SCENARIO_BYTES)?));
+        Ok((code.clone(), catalogue.map_err(|error| error.under(code).under("translations"))?))
+    };
+    scenario.translations.iter().map(read).collect()
 }
 
 impl Setup {

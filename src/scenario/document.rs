@@ -164,11 +164,25 @@ impl Document {
         self.root.find(dotted.split('.')).map_or(serde_json::Value::Null, |node| to_json(node, ""))
     }
 
+    /// With every number and word as the text that was typed.
+    pub fn as_typed(&self) -> serde_json::Value {
+        fn of(node: &Node) -> serde_json::Value {
+            match &node.value {
+                Value::Scalar { text, null: true } if text.is_empty() => serde_json::Value::Null,
+                Value::Scalar { text, .. } => text.as_str().into(),
+                Value::List(items) => items.iter().map(of).collect(),
+                Value::Map(entries) => entries.iter().map(|entry| (&entry.key, of(&entry.node))).collect(),
+            }
+        }
+        of(&self.root)
+    }
+
     /// Whether the two differ in nothing but their lesson and descriptions.
     pub fn trains_like(&self, other: &Self) -> bool {
         let training = |document: &Self| {
             let entries = document.root.entries().iter();
-            let kept = entries.filter(|entry| !["lesson", "title", "about"].contains(&entry.key.as_str()));
+            let kept =
+                entries.filter(|entry| !["lesson", "title", "about", "translations"].contains(&entry.key.as_str()));
             kept.map(|entry| (entry.key.clone(), entry.node.clone())).collect::<std::collections::BTreeMap<_, _>>()
         };
         training(self) == training(other)

@@ -178,7 +178,7 @@ impl Default for Chart {
     }
 }
 
-/// With `choices` and `answer`, or with `number` and `tolerance`.
+/// With `choices` and `answer`; with `number` and `tolerance`; or with neither, for free text.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Question {
@@ -195,12 +195,23 @@ pub struct Question {
     pub number: Option<f64>,
     #[serde(default)]
     pub tolerance: f64,
+    /// In homework, where the number itself is left out.
+    #[serde(default)]
+    pub wants_number: bool,
     pub when: Option<When>,
     /// Asks over the slide's own picture, as it is at this step and with no intervention.
     pub step: Option<WordOr<End, usize>>,
 }
 
 impl Question {
+    pub fn takes_number(&self) -> bool {
+        self.number.is_some() || self.wants_number
+    }
+
+    pub fn takes_text(&self) -> bool {
+        self.choices.is_empty() && !self.takes_number()
+    }
+
     pub fn follows_evidence(&self) -> bool {
         self.when == Some(When::After) && self.step.is_none()
     }

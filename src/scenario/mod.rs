@@ -83,6 +83,11 @@ pub struct Scenario {
     pub repeats: Option<usize>,
     #[serde(default)]
     pub lesson: Vec<Slide>,
+    /// For each language's code, a gettext file with the title and the lesson's texts.
+    #[serde(default)]
+    pub translations: IndexMap<String, String>,
+    /// Set by `attnlab assign`: which assignment this is. Its questions have no answers.
+    pub homework: Option<String>,
 }
 
 /// What a variant may change. The keys within are checked once they are laid over the file.

@@ -169,6 +169,8 @@ pub enum KeepAction {
     AskExport,
     Export(PathBuf),
     Note(String),
+    /// Under this name.
+    Submit(String),
 }
 
 /// What an action leaves for the app to do.

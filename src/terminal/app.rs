@@ -15,6 +15,7 @@ use super::library::Library;
 use super::start::Start;
 use super::{commands, keys};
 use crate::error::{Error, Result};
+use crate::language::t;
 use crate::lesson::{Page, progress};
 use crate::run::Opened;
 use crate::scenario::built_in;
@@ -85,12 +86,13 @@ impl App {
 
     /// For a scenario file that now trains differently.
     fn reopen(&mut self, mut opened: Opened, start: Start) -> Result<Outcome> {
-        self.keep_run().map_err(|error| error.remark("so the changed scenario is not opened: save this run first"))?;
+        self.keep_run()
+            .map_err(|error| error.remark(t("so the changed scenario is not opened: save this run first")))?;
         if let Some(earlier) = self.explorer.take().and_then(|explorer| explorer.link.finish()) {
             opened.run.succeed(earlier);
         }
         self.open(opened, start).inspect_err(|_| self.show_library())?;
-        Ok(Outcome::say("the scenario changed, so this is a new run"))
+        Ok(Outcome::say(t("the scenario changed, so this is a new run")))
     }
 
     /// Unless the learner has gone on to something else.
@@ -101,7 +103,7 @@ impl App {
             return Ok(Outcome::Nothing);
         }
         self.reopen(opened, Start::default())?;
-        Ok(Outcome::Say(format!("checked at {}", chrono::Local::now().format("%H:%M:%S"))))
+        Ok(Outcome::Say(t!("checked at {}", chrono::Local::now().format("%H:%M:%S"))))
     }
 
     fn keep_run(&mut self) -> Result<()> {
@@ -113,7 +115,7 @@ impl App {
     /// False if the run cannot be kept. It then stays open, and the user is asked what to do.
     fn can_leave_run(&mut self, next: ProgramAction) -> bool {
         let Err(error) = self.keep_run() else { return true };
-        let question = format!("The run could not be kept: {error}. Leave it anyway, and lose it?");
+        let question = t!("The run could not be kept: {error}. Leave it anyway, and lose it?", error);
         self.act_on_program(ProgramAction::Confirm(question, Box::new(ProgramAction::Abandon(Box::new(next)).into())));
         false
     }
@@ -130,7 +132,7 @@ impl App {
         self.data = None;
         match self.explorer.take().map(|explorer| explorer.close(self.recent.as_deref())) {
             Some(Ok(path)) => self.kept.extend(path),
-            Some(Err(error)) => self.lost = Some(error.remark("so the run could not be kept")),
+            Some(Err(error)) => self.lost = Some(error.remark(t("so the run could not be kept"))),
             None => {}
         }
     }
@@ -190,7 +192,7 @@ impl App {
             }
             (Event::Reloaded(number, opened), Some(explorer)) if Some(number) == controller => {
                 let outcome = match explorer.reload(opened) {
-                    Reload::LessonOnly => Ok(Outcome::say("reloaded the lesson")),
+                    Reload::LessonOnly => Ok(Outcome::say(t("reloaded the lesson"))),
                     Reload::NewRun(opened, start) => self.reopen(*opened, start),
                     Reload::Refused => Ok(Outcome::Nothing),
                 };
@@ -299,7 +301,7 @@ impl App {
             }
             ProgramAction::ShowData => match &self.data {
                 Some(data) => self.layers.push(Box::new(data.clone())),
-                None => self.report(Err(Error::new("no data file is open"))),
+                None => self.report(Err(Error::new(t("no data file is open")))),
             },
             ProgramAction::ListSlides => {
                 let outcome = self.list_slides();
@@ -315,7 +317,7 @@ impl App {
             }
             ProgramAction::ResetProgress => {
                 let outcome = self.library.reset_progress();
-                self.report(outcome.map(|()| Outcome::say("every lesson's place and score is forgotten")));
+                self.report(outcome.map(|()| Outcome::say(t("every lesson's place and score is forgotten"))));
             }
             ProgramAction::Download(model) => {
                 let opening = self.library.download(model, &self.settings, &self.events);
@@ -339,13 +341,14 @@ impl App {
     }
 
     fn show_help(&mut self) {
-        let in_library = || ("Library", vec![("↑↓", "choose"), ("Enter", "open it"), ("R", "start the lesson afresh")]);
+        let in_library =
+            || (t("Library"), vec![("↑↓", t("choose")), ("Enter", t("open it")), ("R", t("start the lesson afresh"))]);
         let (heading, own) = self.explorer.as_ref().map_or_else(in_library, Explorer::keys_of_the_view);
         self.layers.push(Box::new(HelpLayer { first_page: Some(commands::first_help(heading, &own)), scroll: 0 }));
     }
 
     fn list_slides(&mut self) -> Result<Outcome> {
-        let slides = &self.explorer.as_ref().ok_or_else(|| Error::new("open a scenario first"))?.slides;
+        let slides = &self.explorer.as_ref().ok_or_else(|| Error::new(t("open a scenario first")))?.slides;
         slides.last()?;
         self.layers.push(Box::new(Chooser::slides(slides.titles(), slides.number)));
         Ok(Outcome::Nothing)

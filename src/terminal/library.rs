@@ -1,5 +1,6 @@
 //! The library's entries. They are read on another thread, and fill in as they come.
 
+use crate::language::{self, Catalogue, t};
 use crate::pretrained::hub;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
@@ -95,9 +96,9 @@ impl Library {
             preview: None,
         };
         let course = built_in::COURSE.iter().map(|lesson| entry(lesson.part, lesson.name.into(), Some(lesson.minutes)));
-        let files = here.into_iter().map(|path| entry("In this folder", path, None));
+        let files = here.into_iter().map(|path| entry(t("In this folder"), path, None));
         let runs =
-            recent.map(recent::list).unwrap_or_default().into_iter().map(|path| entry("Recent runs", path, None));
+            recent.map(recent::list).unwrap_or_default().into_iter().map(|path| entry(t("Recent runs"), path, None));
         let listed: Vec<LibraryEntry> = course.chain(files).chain(runs).collect();
         if listed.iter().map(|entry| &entry.what).eq(self.entries.iter().map(|entry| &entry.what)) {
             return false;
@@ -153,7 +154,7 @@ impl Library {
                 }
             }
             Action::Navigate(Navigation::Zoom(ZoomDirection::Out)) => self.selected,
-            _ => return Err(Error::new("open a scenario first")),
+            _ => return Err(Error::new(t("open a scenario first"))),
         };
         self.selected = wanted.min(self.entries.len() - 1);
         self.ask_for_preview(events);
@@ -174,15 +175,15 @@ impl Library {
 
     pub fn download_question(&self, model: &str) -> String {
         let lesson = self.opening.as_ref().and_then(|(what, _)| built_in::megabytes(what.to_str()?));
-        let size = lesson.map_or(String::new(), |size| format!(", about {size} MB"));
-        format!("This needs {}{model}{size}. Download it?", hub::PREFIX)
+        let size = lesson.map_or(String::new(), |size| t!(", about {size} MB", size));
+        t!("This needs {}{model}{size}. Download it?", hub::PREFIX, model, size)
     }
 
     /// Then opens what was waiting for it.
     pub fn download(&mut self, model: String, settings: &[String], events: &Sender<Event>) -> Outcome {
         let Some((what, start)) = self.opening.clone() else { return Outcome::Nothing };
         let (settings, events) = (settings.to_vec(), events.clone());
-        let said = format!("looking for {}{model}…", hub::PREFIX);
+        let said = t!("looking for {}{model}…", hub::PREFIX, model);
         std::thread::spawn(move || {
             let mut shown = None;
             let downloaded = hub::download(&model, |progress| {
@@ -206,7 +207,7 @@ impl Library {
         std::thread::spawn(move || {
             _ = events.send(Event::Opened(run::open(&what, &settings, History::Full).map(Box::new), start));
         });
-        Outcome::Say(format!("opening {}…", entry.name))
+        Outcome::Say(t!("opening {}…", entry.name))
     }
 
     pub fn draw(&self, pen: &mut Pen) {
@@ -219,17 +220,18 @@ fn preview(what: &Path) -> Result<Preview> {
         return file::describe(what).map(|(title, about)| Preview {
             title,
             about,
-            facts: vec![("File", vec![what.display().to_string()])],
+            facts: vec![(t("File"), vec![what.display().to_string()])],
         });
     }
     // A large model is not opened, and need not be here, just to be listed.
     let written = run::scenario_as_written(what);
     if let Some((scenario, from)) = written.as_ref().and_then(|own| Some((own, own.model.pretrained_from()?))) {
         let download =
-            what.to_str().and_then(built_in::megabytes).map(|size| format!("A download of about {size} MB, once."));
+            what.to_str().and_then(built_in::megabytes).map(|size| t!("A download of about {size} MB, once.", size));
         return Ok(described(
             scenario,
-            std::iter::once(format!("Pretrained: {from}")).chain(download).collect(),
+            &what.to_str().and_then(language::of_lesson).unwrap_or_default(),
+            std::iter::once(t!("Pretrained: {from}", from)).chain(download).collect(),
             Vec::new(),
         ));
     }
@@ -239,17 +241,17 @@ fn preview(what: &Path) -> Result<Preview> {
     let [size, _] = setup.in_words();
     let model = std::iter::once(setup.model.config.summary()).chain(setup.can.train.then_some(size));
     let examples = setup.task.iter().flat_map(|task| task.first_lines());
-    let variants = (names.len() > 1).then(|| format!("Variants: {}", names.join(", ")));
-    Ok(described(&run.plan.scenario, model.chain(variants).collect(), examples.collect()))
+    let variants = (names.len() > 1).then(|| t!("Variants: {}", names.join(", ")));
+    Ok(described(&run.plan.scenario, &run.plan.translation, model.chain(variants).collect(), examples.collect()))
 }
 
-fn described(scenario: &Scenario, model: Vec<String>, examples: Vec<String>) -> Preview {
+fn described(scenario: &Scenario, translation: &Catalogue, model: Vec<String>, examples: Vec<String>) -> Preview {
     let titles = scenario
         .lesson
         .iter()
         .zip(1..)
-        .map(|(slide, number)| format!("{number}. {}", glossary::unmarked(&slide.title)));
+        .map(|(slide, number)| format!("{number}. {}", glossary::unmarked(translation.get(&slide.title))));
     // A lesson's titles say more to a newcomer than its model does.
-    let facts = vec![("Lesson", titles.collect()), ("Model", model), ("First examples", examples)];
-    Preview { title: scenario.title.clone(), about: tidy(&scenario.about), facts }
+    let facts = vec![(t("Lesson"), titles.collect()), (t("Model"), model), (t("First examples"), examples)];
+    Preview { title: translation.get(&scenario.title).into(), about: tidy(translation.get(&scenario.about)), facts }
 }

@@ -4,12 +4,17 @@ use ratatui::style::{Modifier, Style};
 
 use super::{Hit, Pen, Screen, ViewName};
 use crate::controller::Snapshot;
+use crate::language::t;
 use crate::named::Named;
 use crate::text::{Width, brief, capitalized, grouped};
 
+fn tab_name(view: ViewName) -> String {
+    t(&capitalized(view.name())).into()
+}
+
 /// The columns that the tabs take with every name written out, and so many spaces between two.
 fn tabs_width(gap: usize) -> usize {
-    ViewName::ALL.iter().map(|view| "1 ".len() + view.name().len() + gap).sum::<usize>() + 1
+    ViewName::ALL.iter().map(|view| "1 ".len() + tab_name(*view).width() + gap).sum::<usize>() + 1
 }
 
 pub fn title(pen: &mut Pen, screen: Screen) {
@@ -23,13 +28,13 @@ pub fn title(pen: &mut Pen, screen: Screen) {
     let tabs_start = if screen.is_minimal() { pen.width() } else { tabs(pen, screen, gap) };
 
     let mut pen = pen.part(0, 0, tabs_start.saturating_sub(gap.map_or(0, |gap| 2 - gap)), 1);
-    let title = &snapshot.plan.scenario.title;
+    let title = snapshot.plan.title();
     let has_room = pen.width() > 11 + title.width() + warning.width() + variant.width();
     let mut x = pen.text(0, 0, if has_room { " attnlab  " } else { " " }, theme.accent);
     if !warning.is_empty() {
         x = pen.spans(x, 0, &[(warning.as_str(), theme.bad.add_modifier(Modifier::REVERSED)), (" ", theme.text)]);
     }
-    pen.spans(x, 0, &[(&variant, theme.accent), (title, theme.strong)]);
+    pen.spans(x, 0, &[(variant.as_str(), theme.accent), (title, theme.strong)]);
 }
 
 fn interventions_label(screen: Screen) -> String {
@@ -37,7 +42,7 @@ fn interventions_label(screen: Screen) -> String {
         screen.snapshot.inspection.setup.scenario.interventions.iter().chain(screen.interventions).collect();
     match &active[..] {
         [] if !screen.snapshot.inspection.trace.findings.is_empty() && screen.selection.view != ViewName::Train => {
-            " looks wrong: see 1 ".into()
+            t(" looks wrong: see 1 ").into()
         }
         [] => String::new(),
         [only] => match only.value.filter(|_| only.query.is_none() && only.selector().is_all()) {
@@ -54,7 +59,7 @@ fn variant_label(snapshot: &Snapshot) -> String {
     match (snapshot.branches.len(), setup.scenario.repeats()) {
         (1, _) => String::new(),
         (_, 1) => format!("[{name}] "),
-        _ => format!("[{name} seed {}] ", setup.seed),
+        _ => t!("[{name} seed {}] ", setup.seed, name),
     }
 }
 
@@ -64,7 +69,7 @@ fn tabs(pen: &mut Pen, screen: Screen, gap: Option<usize>) -> usize {
     let open = screen.selection.view;
     let mut x = pen.width().saturating_sub(1);
     for (index, &view) in ViewName::ALL.iter().enumerate().rev() {
-        let name = format!("{} {}", index + 1, capitalized(view.name()));
+        let name = format!("{} {}", index + 1, tab_name(view));
         let (tab, style) = match (view == open, gap) {
             (true, _) => (format!("[{name}]"), theme.accent),
             (false, Some(_)) => (name, theme.dim),
@@ -82,9 +87,9 @@ fn tabs(pen: &mut Pen, screen: Screen, gap: Option<usize>) -> usize {
 /// As many as fit, and always the last.
 pub fn hints<'a>(pen: &mut Pen, hints: &[(&'a str, &'a str)]) {
     let Some((last, others)) = hints.split_last() else { return };
-    let size = |(key, does): &(&str, &str)| key.width() + does.width() + 3;
+    let size = |(key, does): &(&str, &str)| key.width() + t(does).width() + 3;
     let theme = pen.theme;
-    let spans = |&(key, does): &(&'a str, &'a str)| [(key, theme.accent), (" ", theme.dim), (does, theme.dim)];
+    let spans = |&(key, does): &(&'a str, &'a str)| [(key, theme.accent), (" ", theme.dim), (t(does), theme.dim)];
     let mut x = 1;
     for hint in others {
         if x + size(hint) + size(last) <= pen.width() + 1 {
@@ -100,11 +105,12 @@ pub fn timeline(pen: &mut Pen, screen: Screen) {
     let branch = screen.snapshot.branch();
     let setup = &snapshot.inspection.setup;
     if setup.can.edit_numbers {
-        pen.text(1, 0, "The numbers of this example were chosen by its author.", theme.dim);
+        pen.text(1, 0, t("The numbers of this example were chosen by its author."), theme.dim);
         return;
     }
     if !setup.has_timeline() {
-        let end = if screen.is_busy { pen.right(pen.width() - 1, 0, " working…", theme.accent) } else { pen.width() };
+        let end =
+            if screen.is_busy { pen.right(pen.width() - 1, 0, t(" working…"), theme.accent) } else { pen.width() };
         pen.part(1, 0, end.saturating_sub(1), 1).first_that_fits(0, 0, &setup.in_words(), theme.dim);
         return;
     }
@@ -144,35 +150,40 @@ fn status(pen: &Pen, screen: Screen) -> (String, Style) {
     let branch = snapshot.branch();
     let step = snapshot.inspection.step;
     if branch.has_diverged && step == branch.record.steps() {
-        return ("diverged: this is the last good step".into(), theme.bad);
+        return (t("diverged: this is the last good step").into(), theme.bad);
     }
     if branch.drifted {
-        return ("drifted: replaying from saved weights".into(), theme.bad);
+        return (t("drifted: replaying from saved weights").into(), theme.bad);
     }
     if let Some(steps) = branch.setup.timeline.saved_steps() {
         let number = steps.partition_point(|&saved| saved <= step);
         let place = match snapshot.inspection.trace.recorded_at {
-            Some(earlier) if earlier != step => format!("grids of step {}", grouped(earlier)),
-            _ => format!("{} {number} of {}", if branch.setup.can.run { "checkpoint" } else { "record" }, steps.len()),
+            Some(earlier) if earlier != step => t!("grids of step {}", grouped(earlier)),
+            _ => t!(
+                "{} {number} of {}",
+                if branch.setup.can.run { t("checkpoint") } else { t("record") },
+                steps.len(),
+                number
+            ),
         };
-        return if screen.is_busy { (place + "  working…", theme.accent) } else { (place, theme.dim) };
+        return if screen.is_busy { (place + t("  working…"), theme.accent) } else { (place, theme.dim) };
     }
     if screen.is_minimal() {
-        return ("steps of training".into(), theme.dim);
+        return (t("steps of training").into(), theme.dim);
     }
     let pace = if snapshot.pace == 0.0 {
-        "flat out".into()
+        t("flat out").into()
     } else {
-        format!("{} steps/s", (snapshot.pace * 10.0).round() / 10.0)
+        t!("{} steps/s", (snapshot.pace * 10.0).round() / 10.0)
     };
     match branch.record.metrics(step) {
         None if snapshot.heading_to.is_none() => {
-            let verb = if branch.record.steps() > 0 { "play" } else { "train" };
-            (format!("Space: {verb}  {pace}"), theme.accent)
+            let verb = if branch.record.steps() > 0 { t("play") } else { t("train") };
+            (t!("Space: {verb}  {pace}", verb, pace), theme.accent)
         }
         Some(metrics) if pen.width() >= 80 => {
             let [rate, norm] = [metrics.learning_rate, metrics.grad_norm].map(|figure| brief(figure.into()));
-            (format!("{pace}  rate {rate}  |grad| {norm}"), theme.dim)
+            (t!("{pace}  rate {rate}  |grad| {norm}", pace, rate, norm), theme.dim)
         }
         _ => (pace, theme.dim),
     }

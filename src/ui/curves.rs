@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Selection;
 use crate::controller::Snapshot;
 use crate::inspect::Measure;
+use crate::language::t;
 use crate::run::Record;
 use crate::scenario::{Axis, Chart, Hidden};
 use crate::text::{brief, capitalized, grouped};
@@ -139,7 +140,7 @@ impl Plot {
         let line = |series: usize, measure: Measure| {
             let (name, now) = if measure.is_of_steps() {
                 (
-                    "train",
+                    t("train"),
                     snapshot
                         .branch()
                         .record
@@ -148,9 +149,9 @@ impl Plot {
                 )
             } else {
                 let name = match chart.by {
-                    Axis::Step if Measure::ON_TRAINING.contains(&measure) => "train",
-                    Axis::Step => "valid",
-                    _ => "all lengths",
+                    Axis::Step if Measure::ON_TRAINING.contains(&measure) => t("train"),
+                    Axis::Step => t("valid"),
+                    _ => t("all lengths"),
                 };
                 (name, snapshot.evaluation().and_then(|evaluation| evaluation.get(measure)))
             };
@@ -241,14 +242,14 @@ impl Plot {
         } else {
             [first, last.max(first + 1.0)]
         };
-        let scale = if log { " (log)" } else { "" };
+        let scale = if log { t(" (log)") } else { "" };
         let along = match by {
-            Axis::Step if log_steps => "step (log)",
-            Axis::Step => "step",
-            Axis::Length => "input length",
-            Axis::TargetLength => "target length",
+            Axis::Step if log_steps => t("step (log)"),
+            Axis::Step => t("step"),
+            Axis::Length => t("input length"),
+            Axis::TargetLength => t("target length"),
         };
-        let title = format!("{}{scale} by {along}", capitalized(measure.label()));
+        let title = t!("{}{scale} by {along}", capitalized(measure.label()), scale, along);
         Self {
             joins_marks: selection.panels.is_none() || lines.iter().all(|line| line.marked),
             title,

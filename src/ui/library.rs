@@ -1,5 +1,6 @@
 //! The library: the course, the scenarios in this folder, and recent runs.
 
+use crate::language::{self, t};
 use crate::pretrained::hub::{Downloading, PREFIX};
 use crate::scenario::built_in;
 use crate::text::bytes;
@@ -44,18 +45,18 @@ pub fn draw(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, progress: 
         0,
         &[
             ("attnlab", theme.accent),
-            ("  Watch attention learn. Start at the top: the core takes two hours.", theme.text),
+            (t("  Watch attention learn. Start at the top: the core takes two hours."), theme.text),
         ],
     );
     let entry = &entries[selected];
     let left_at = entry.progress(progress).filter(|lesson| !lesson.finished);
-    let open = left_at.map_or("open".into(), |lesson| format!("go on from slide {}", lesson.slide.saturating_add(1)));
-    let mut hints = vec![("↑↓", "choose"), ("Enter", open.as_str())];
-    hints.extend(left_at.map(|_| ("R", "start afresh")));
-    hints.extend([("i", "glossary"), ("q", "quit"), ("?", "help")]);
+    let open = left_at.map_or(t("open").into(), |lesson| t!("go on from slide {}", lesson.slide.saturating_add(1)));
+    let mut hints = vec![("↑↓", t("choose")), ("Enter", open.as_str())];
+    hints.extend(left_at.map(|_| ("R", t("start afresh"))));
+    hints.extend([("i", t("glossary")), ("q", t("quit")), ("?", t("help"))]);
     chrome::hints(&mut pen.at(keys), &hints);
     let [left, right] = split_left(body, (pen.width() / 3).clamp(40, 46).min(pen.width() - 24));
-    list(&mut pen.at(left).frame("Library"), entries, selected, progress);
+    list(&mut pen.at(left).frame(t("Library")), entries, selected, progress);
 
     let mut pen = pen.at(right);
     let title =
@@ -65,7 +66,7 @@ pub fn draw(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, progress: 
     let width = inside.width().saturating_sub(2).min(100);
     let mut pen = inside.part(1, top, width, usize::MAX);
     match &entry.preview {
-        None => _ = pen.text(0, 0, "Reading…", theme.dim),
+        None => _ = pen.text(0, 0, t("Reading…"), theme.dim),
         Some(Err(problem)) => _ = pen.paragraph(0, problem, theme.bad),
         Some(Ok(preview)) => {
             let mut y = pen.paragraph(0, &preview.about, theme.text);
@@ -98,7 +99,7 @@ fn list(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, progress: &Cou
     for (y, line) in lines[shown.clone()].iter().enumerate() {
         match *line {
             ListLine::Blank => {}
-            ListLine::Heading(heading) => _ = pen.text(1, y, heading, theme.dim),
+            ListLine::Heading(heading) => _ = pen.text(1, y, t(heading), theme.dim),
             ListLine::LibraryEntry(index) => {
                 let pointer = if index == selected { "▸" } else { " " };
                 pen.text(1, y, &format!("{pointer} {} ", entries[index].name), theme.label(index == selected));
@@ -116,9 +117,13 @@ fn list(pen: &mut Pen, entries: &[LibraryEntry], selected: usize, progress: &Cou
 fn standing(pen: &mut Pen, entry: &LibraryEntry, progress: &CourseProgress) {
     let theme = pen.theme;
     let Some(minutes) = entry.minutes else { return };
+    if language::lacks_lesson(&entry.name) {
+        pen.text(0, 0, language::ENGLISH, theme.accent);
+    }
+    let pen = &mut pen.part(if language::current().code == language::ENGLISH { 0 } else { 3 }, 0, usize::MAX, 1);
     let Some(lesson) = entry.progress(progress) else {
-        let download = built_in::megabytes(&entry.name).map_or(String::new(), |size| format!(" · ↓ {size} MB"));
-        pen.text(0, 0, &format!("{minutes} min{download}"), theme.dim);
+        let download = built_in::megabytes(&entry.name).map_or(String::new(), |size| t!(" · ↓ {size} MB", size));
+        pen.text(0, 0, &t!("{minutes} min{download}", minutes, download), theme.dim);
         return;
     };
     let place = if lesson.finished {
@@ -126,9 +131,9 @@ fn standing(pen: &mut Pen, entry: &LibraryEntry, progress: &CourseProgress) {
     } else {
         (format!("{}/{}", lesson.slide.saturating_add(1), lesson.slides), theme.accent)
     };
-    let x = pen.spans(0, 0, &[(format!("{minutes} min "), theme.dim), place]);
+    let x = pen.spans(0, 0, &[(t!("{minutes} min ", minutes), theme.dim), place]);
     if !lesson.answers.is_empty() {
-        let scores = [format!("{} of {} right", lesson.right, lesson.answers.len()), format!("{} right", lesson.right)];
+        let scores = [t!("{} of {} right", lesson.right, lesson.answers.len()), t!("{} right", lesson.right)];
         pen.first_that_fits(x + 1, 0, &scores, theme.dim);
     }
 }

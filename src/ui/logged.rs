@@ -6,6 +6,7 @@ use super::Selection;
 use super::curves::{Curve, Plot, thinned};
 use crate::controller::Snapshot;
 use crate::inspect::Measure;
+use crate::language::t;
 use crate::scenario::Chart;
 use crate::text::brief;
 
@@ -66,7 +67,7 @@ fn plot(snapshot: &Snapshot, selection: &Selection, chart: Chart, branches: &[us
     // Only a loss gets a log axis, and no name promises a range.
     let measure = if shown == "loss" && lowest == 0.0 { Measure::Loss } else { Measure::Contribution };
     let mut plot = Plot::new(snapshot, selection, Chart::by_step(measure), lines);
-    plot.title = format!("{shown}{} by step", if plot.log { " (log)" } else { "" });
+    plot.title = t!("{shown}{} by step", if plot.log { t(" (log)") } else { "" }, shown);
     plot.x[1] = plot.x[1].max(last);
     if lowest < 0.0 {
         plot.y[0] = lowest;

@@ -53,7 +53,8 @@ pub fn has_room(pen: &mut Pen) -> bool {
     let (columns, rows) = LEAST_SIZE;
     let fits = pen.width() >= columns.into() && pen.height() >= rows.into();
     if !fits {
-        let message = format!("attnlab needs {columns}×{rows}; this is {}×{}. q quits.", pen.width(), pen.height());
+        let message =
+            t!("attnlab needs {columns}×{rows}; this is {}×{}. q quits.", pen.width(), pen.height(), columns, rows);
         pen.paragraph(0, &message, pen.theme.text);
     }
     fits
@@ -98,7 +99,8 @@ fn with_pane(pen: &mut Pen, pane: &LessonPane) -> Rect {
     rest
 }
 
-fn picture(pen: &mut Pen, screen: Screen) {
+/// The view, with no title, lesson or keys round it.
+pub fn picture(pen: &mut Pen, screen: Screen) {
     if !pen.area().is_empty() {
         screen.views.usable(screen.selection.view, screen.snapshot).draw(pen, screen);
         pointing::dim_the_rest(pen, screen);

@@ -1,6 +1,7 @@
 //! What lies over a view: the help, a prompt with its completions, and messages.
 
 use super::{Pen, window};
+use crate::language::t;
 use crate::text::{Width, wrap};
 
 #[derive(Clone)]
@@ -24,27 +25,27 @@ pub fn help(pen: &mut Pen, lines: &[HelpLine], scroll: usize, has_more: bool) ->
     let mut popup = pen.part((pen.width() - width) / 2, (pen.height() - height) / 2, width, height);
     popup.clear();
     let most = rows.saturating_sub(room);
-    let mut inside = popup.frame("Help");
+    let mut inside = popup.frame(t("Help"));
     for (column, lines) in lines.chunks(rows).enumerate() {
         let mut pen = inside.part(1 + column * column_width, 0, column_width, usize::MAX);
         for (y, line) in lines.iter().skip(scroll.min(most)).enumerate() {
             if line.keys.is_empty() {
-                pen.text(0, y, line.name, theme.strong);
+                pen.text(0, y, t(line.name), theme.strong);
             } else {
                 let x = (pen.text(1, y, line.keys, theme.accent) + 1).max(if in_full { 13 } else { 7 });
-                pen.text(x, y, &if in_full { line.does.into() } else { line.name.replace('-', " ") }, theme.text);
+                pen.text(x, y, t(&if in_full { line.does.into() } else { line.name.replace('-', " ") }), theme.text);
             }
         }
     }
-    let advice = format!(
+    let advice = t!(
         "{}{} Esc closes ",
-        if most > 0 { " ↑↓ scroll ·" } else { "" },
+        if most > 0 { t(" ↑↓ scroll ·") } else { "" },
         if has_more {
-            " ? shows every key ·"
+            t(" ? shows every key ·")
         } else if in_full {
             ""
         } else {
-            " : describes each command ·"
+            t(" : describes each command ·")
         }
     );
     popup.footer().text(0, 0, &advice, theme.accent);
@@ -56,7 +57,7 @@ pub fn data(pen: &mut Pen, examples: &[String], notices: &[String]) {
     let theme = pen.theme;
     let width = pen.width().min(110);
     let room = width.saturating_sub(6);
-    let mut lines = vec![("The first examples, as they were read:".into(), theme.dim)];
+    let mut lines = vec![(t("The first examples, as they were read:").into(), theme.dim)];
     for example in examples {
         lines.extend(wrap(example, room).into_iter().take(3).map(|line| (format!("  {line}"), theme.strong)));
     }
@@ -67,12 +68,12 @@ pub fn data(pen: &mut Pen, examples: &[String], notices: &[String]) {
     }
     let mut popup = pen.middle(width, (lines.len() + 2).min(pen.height()));
     popup.clear();
-    let mut inside = popup.frame("What was read");
-    let more = if lines.len() > inside.height() { " `attnlab check` prints the rest ·" } else { "" };
+    let mut inside = popup.frame(t("What was read"));
+    let more = if lines.len() > inside.height() { t(" `attnlab check` prints the rest ·") } else { "" };
     for (y, (line, style)) in lines.iter().enumerate() {
         inside.text(1, y, line, *style);
     }
-    popup.footer().text(0, 0, &format!("{more} any key goes on · :data shows this again "), theme.accent);
+    popup.footer().text(0, 0, &t!("{more} any key goes on · :data shows this again ", more), theme.accent);
 }
 
 pub struct Message {
@@ -122,7 +123,7 @@ pub fn prompt(pen: &mut Pen, last: usize, prompt: &PromptBox) -> (u16, u16) {
     for (y, index) in window(prompt.completions.len(), listed, prompt.chosen).enumerate() {
         let (usage, does) = &prompt.completions[index];
         inside.text(2, y, usage, if index == prompt.chosen { theme.selected } else { theme.accent });
-        inside.text(25, y, does, theme.dim);
+        inside.text(25, y, t(does), theme.dim);
     }
     inside.put(0, listed, ">", theme.accent);
     let before = prompt.typed.value().chars().take(prompt.typed.cursor()).collect::<String>();

@@ -1,6 +1,7 @@
 //! The card that ends a lesson: what it showed, the score, and the way on.
 
 use super::Pen;
+use crate::language::t;
 use crate::text::wrap;
 
 pub struct Recap {
@@ -14,9 +15,9 @@ pub struct Recap {
 
 pub fn draw(pen: &mut Pen, recap: &Recap) {
     let theme = pen.theme;
-    let mut inside = pen.frame("What you have seen");
+    let mut inside = pen.frame(t("What you have seen"));
     let width = inside.width().saturating_sub(4).min(90);
-    let exercise = recap.exercise.map(|name| format!("Write it yourself: attnlab exercise {name}"));
+    let exercise = recap.exercise.map(|name| t!("Write it yourself: attnlab exercise {name}", name));
     let points: Vec<Vec<String>> =
         recap.lines.iter().chain(&exercise).map(|line| wrap(line, width.saturating_sub(2))).collect();
     let text_rows: usize = points.iter().map(Vec::len).sum();
@@ -37,10 +38,10 @@ pub fn draw(pen: &mut Pen, recap: &Recap) {
         card.text(
             0,
             last.saturating_sub(1),
-            &format!("You answered {} of {} right.", recap.right, recap.questions),
+            &t!("You answered {} of {} right.", recap.right, recap.questions),
             theme.strong,
         );
     }
-    let onward = recap.next.map_or("n: explore on your own".into(), |next| format!("n: the next lesson, {next}"));
-    card.spans(0, last, &[(onward.as_str(), theme.accent), (" · p: back · 0: all lessons", theme.dim)]);
+    let onward = recap.next.map_or(t("n: explore on your own").into(), |next| t!("n: the next lesson, {next}", next));
+    card.spans(0, last, &[(onward.as_str(), theme.accent), (t(" · p: back · 0: all lessons"), theme.dim)]);
 }

@@ -5,6 +5,7 @@ use super::views::Views;
 use super::{Selection, UiState};
 use crate::controller::Snapshot;
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::nn::Side;
 use crate::scenario::{Cells, Hidden, Intervention, PanelName};
 
@@ -87,10 +88,10 @@ impl<'a> Screen<'a> {
         match (&self.snapshot.inspection.problem, self.snapshot.inspection.setup.model.heads().is_empty()) {
             (Some(problem), _) => problem,
             (_, true) if self.snapshot.inspection.setup.can.run => {
-                "This model has no attention, so there is no grid. \
-                 The decoder gets one fixed vector for the whole input: see 4 Flow."
+                t("This model has no attention, so there is no grid. \
+                 The decoder gets one fixed vector for the whole input: see 4 Flow.")
             }
-            _ => GETTING_READY,
+            _ => t(GETTING_READY),
         }
     }
 }

@@ -1,15 +1,19 @@
 //! All that decides what a snapshot looks like: the shared selection, and each view's own state.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use super::views::{Context, View, ViewAction, Views, ZoomDirection};
 use super::{Hits, Selection, Sort, ViewName, next_of};
-use crate::controller::{Needs, Snapshot};
+use crate::controller::{Needs, Request, Snapshot};
 use crate::error::{Error, Result};
+use crate::language::t;
 use crate::lesson::Page;
 use crate::named::Named;
 use crate::nn::Role;
-use crate::scenario::{PanelName, Picture};
+use crate::run::Followed;
+use crate::scenario::{Hidden, PanelName, Picture, Question};
+use crate::train::foremost_head;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UiState {
@@ -34,11 +38,47 @@ impl UiState {
             switches: page.switches,
             log_steps: page.log_steps,
             log_axis: page.log_axis,
-            value_axes: page.value_axes.clone(),
+            value_axes: page.value_axes.as_ref().map(|axes| axes.each_ref().map(|axis| page.fill(axis, &[]))),
             variants: page.variants.clone(),
             ..Selection::default()
         };
         Self { selection, views: Views::of(page) }
+    }
+
+    /// With the page whose state is shown: while a prediction is asked for, that is the one before.
+    pub fn of_slide(pages: &[Arc<Page>], number: usize, is_asking: bool, snapshot: &Snapshot) -> (Arc<Page>, Self) {
+        let own = &pages[number];
+        let before = number.checked_sub(1).map_or_else(|| Arc::new(Page::opening()), |before| pages[before].clone());
+        let page = if is_asking { Arc::new(own.while_asked(&before)) } else { own.clone() };
+        // Whoever comes back to a question should not find its answer in the rest of the curve.
+        let until_answered = own.slide.hide.iter().chain([&Hidden::LaterSteps]).filter(|_| is_asking);
+        let branches = &snapshot.branches;
+        let mut ui = Self::of(&page);
+        let selection = &mut ui.selection;
+        selection.hidden =
+            until_answered.chain(&own.slide.keep_hidden).chain(&page.slide.keep_hidden).copied().collect();
+        selection.branch = branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
+        selection.head = foremost_head(&branches[selection.branch].setup.model.heads(), &page.head).ok();
+        // Pointing would give the answer away, unless the question is about what can be seen.
+        let shows_evidence =
+            own.slide.hide.is_empty() && own.slide.ask.as_ref().is_some_and(Question::follows_evidence);
+        selection.pointer.take_if(|_| is_asking && !shows_evidence);
+        (page, ui)
+    }
+
+    /// What the controller must work out to draw this.
+    pub fn request(&self, followed: &Followed, page: Option<Arc<Page>>, snapshot: &Snapshot) -> Request {
+        let Selection { branch, view, .. } = self.selection;
+        Request {
+            branch,
+            followed: Followed {
+                free_running: followed.free_running || view == ViewName::Generate,
+                ..followed.clone()
+            },
+            decoding_options: self.views.generate.decoding_options(&followed.input, branch),
+            needs: self.needs(snapshot),
+            page,
+        }
     }
 
     pub fn view(&self, snapshot: &Snapshot) -> &dyn View {
@@ -65,7 +105,7 @@ impl UiState {
     pub fn show_picture(&mut self, picture: Picture, snapshot: &Snapshot) -> Result<()> {
         let has_it = |view: &ViewName| self.views.usable(*view, snapshot).pictures(snapshot).contains(&picture);
         let view = [self.selection.view].into_iter().chain(ViewName::ALL.iter().copied()).find(has_it);
-        let view = view.ok_or_else(|| Error::new(format!("no view can draw this run as `{picture}`")))?;
+        let view = view.ok_or_else(|| Error::new(t!("no view can draw this run as `{picture}`", picture)))?;
         if view != self.selection.view {
             self.show(view);
         }
@@ -111,7 +151,7 @@ impl UiState {
 
     /// Runs one of a view's own commands and, if that works, shows the view. Returns something to say.
     pub fn run(&mut self, action: &ViewAction, snapshot: &Snapshot, hits: &Hits) -> Result<String> {
-        snapshot.inspection.setup.require(self.views.can_show(action.view, snapshot), "there is no model to run")?;
+        snapshot.inspection.setup.require(self.views.can_show(action.view, snapshot), t("there is no model to run"))?;
         let context = &mut Context { selection: &mut self.selection, snapshot, hits };
         let said = (action.run)(&mut self.views, context, &action.argument)?;
         if action.view != self.selection.view {

@@ -78,6 +78,7 @@ impl Folder {
         command.current_dir(self.0.path()).env("ATTNLAB_HOME", self.path("home")).stdin(Stdio::null());
         // No test may see the real cache, or reach the network unless it asks to.
         command.env("HF_HOME", self.path("hf")).env_remove("HF_HUB_CACHE").env("HF_HUB_OFFLINE", "1");
+        command.env("LANGUAGE", "en");
         command
     }
 

@@ -10,6 +10,7 @@ use itertools::Itertools;
 
 use super::action::Action;
 use crate::error::{Error, Result};
+use crate::language::t;
 use crate::ui::overlay::HelpLine;
 use crate::ui::views::{ViewAction, ViewCommand};
 use crate::ui::{Hint, ViewName};
@@ -74,10 +75,10 @@ pub fn bound_to(key: &str) -> Option<Action> {
 pub fn parse(line: &str) -> Result<Action> {
     let name = first_word(line.trim());
     let argument = line.trim()[name.len()..].trim();
-    let unknown = || Error::new(format!("there is no command `{name}`")).suggest(name, all().map(Command::name));
+    let unknown = || Error::new(t!("there is no command `{name}`", name)).suggest(name, all().map(Command::name));
     let command = all().find(|command| command.name() == name).ok_or_else(unknown)?;
     if !argument.is_empty() && !command.takes_argument() {
-        return Err(Error::new(format!("`{name}` takes no argument")));
+        return Err(Error::new(t!("`{name}` takes no argument", name)));
     }
     (command.action)(argument)
 }
@@ -128,7 +129,7 @@ pub fn first_help(heading: &'static str, own: &[Hint]) -> Vec<HelpLine> {
     let title = |name| [HelpLine { keys: "", name, does: "" }].into_iter();
     title(heading)
         .chain(own.take(MOST_OWN).map(line))
-        .chain(title("Everywhere"))
+        .chain(title(t("Everywhere")))
         .chain(EVERYWHERE.iter().map(line))
         .collect()
 }

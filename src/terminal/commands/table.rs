@@ -148,6 +148,9 @@ fn lesson() -> Vec<Command> {
         key("R", "restart-lesson", "start the lesson afresh", LessonAction::Restart),
         key("i", "glossary", "what the words mean", ProgramAction::Glossary(None)),
         typed("slide TITLE", "go to a slide; a number counts from 0", |text| Ok(LessonAction::Slide(text.into()))),
+        typed("submit NAME", "write your answers to homework into a file, to hand in", |text| {
+            Ok(KeepAction::Submit(text.into()))
+        }),
         key("", "reset-progress", "forget every lesson's place and score", {
             let question = "Forget your place and your score in every lesson?";
             ProgramAction::Confirm(question.into(), Box::new(ProgramAction::ResetProgress.into()))

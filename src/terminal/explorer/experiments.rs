@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Explorer;
 use crate::error::{Error, Result};
+use crate::language::t;
 use crate::scenario::{Document, Intervention, InterventionKind, Selector, Source, TypedNumber};
 use crate::terminal::action::{Experiment, Outcome, PromptKind};
 use crate::train::matching_heads;
@@ -56,9 +57,9 @@ impl Explorer {
     fn suggested_fork(&self) -> Result<String> {
         let setup = &self.snapshot.inspection.setup;
         if setup.can.edit_numbers {
-            return Err(Error::new("a worked example has only its own numbers: e edits them"));
+            return Err(Error::new(t("a worked example has only its own numbers: e edits them")));
         }
-        setup.check_trains("it cannot be forked")?;
+        setup.check_trains(t("it cannot be forked"))?;
         if self.followed.interventions.is_empty() {
             return Ok(format!("train.learning_rate={}", setup.scenario.train.learning_rate));
         }
@@ -69,7 +70,7 @@ impl Explorer {
     }
 
     fn selected_head(&self) -> Result<&crate::inspect::HeadTrace> {
-        self.ui.selection.head_in(&self.snapshot.inspection.trace).ok_or_else(|| Error::new("there is no head here"))
+        self.ui.selection.head_in(&self.snapshot.inspection.trace).ok_or_else(|| Error::new(t("there is no head here")))
     }
 
     /// On the selected head; `force` takes the selected cell. Returns something to say.
@@ -97,7 +98,7 @@ impl Explorer {
     fn toggle(&mut self, new: Intervention) -> Result<String> {
         new.check()?;
         let setup = &self.snapshot.inspection.setup;
-        setup.require(setup.can.intervene, "nothing in it can be changed")?;
+        setup.require(setup.can.intervene, t("nothing in it can be changed"))?;
         matching_heads(&self.snapshot.inspection.setup.model.heads(), &new.selector())?;
         let inspection = &self.snapshot.inspection;
         if matches!(new.kind, InterventionKind::Patch | InterventionKind::Mean) {
@@ -126,9 +127,9 @@ impl Explorer {
     /// For a head that was muted by its role, or along with others.
     fn unmute_all(&mut self) -> Result<String> {
         if self.followed.interventions.iter().all(|old| old.kind != InterventionKind::Mute) {
-            return Err(Error::new("the scenario mutes this head; fork with `interventions=[]` to undo that"));
+            return Err(Error::new(t("the scenario mutes this head; fork with `interventions=[]` to undo that")));
         }
         self.followed.interventions.retain(|old| old.kind != InterventionKind::Mute);
-        Ok("unmuted".into())
+        Ok(t("unmuted").into())
     }
 }

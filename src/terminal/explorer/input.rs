@@ -3,6 +3,7 @@
 use super::Explorer;
 use crate::controller::{Controller, memory_factor};
 use crate::error::Result;
+use crate::language::t;
 use crate::run::InputChoice;
 use crate::scenario::Probe;
 use crate::terminal::action::{InputAction, Outcome, PromptKind};
@@ -12,7 +13,7 @@ impl Explorer {
     pub(super) fn change_input(&mut self, action: InputAction) -> Result<Outcome> {
         let setup = &self.snapshot.inspection.setup;
         if setup.can.run {
-            setup.task_for_input().map_err(|error| error.help("e edits them"))?;
+            setup.task_for_input().map_err(|error| error.help(t("e edits them")))?;
         } else if !matches!(action, InputAction::NextProbe(_) | InputAction::Follow(_)) {
             setup.task_for_input()?;
         }
@@ -80,11 +81,11 @@ impl Explorer {
     }
 
     fn next_batch_row(&mut self) -> Result<Outcome> {
-        self.snapshot.inspection.setup.check_trains("it has no batches")?;
+        self.snapshot.inspection.setup.check_trains(t("it has no batches"))?;
         let rows = self.snapshot.inspection.setup.scenario.train.batch;
         let row = if let InputChoice::Example(row) = self.followed.input { wrapped(row, 1, rows) } else { 0 };
         self.set_input(InputChoice::Example(row));
-        Ok(Outcome::Say(format!("following row {row} of the next step's batch; [ and ] go back to the probes")))
+        Ok(Outcome::Say(t!("following row {row} of the next step's batch; [ and ] go back to the probes", row)))
     }
 
     fn toggle_teacher_forcing(&mut self) -> Outcome {
@@ -92,22 +93,22 @@ impl Explorer {
         if is_unknown && self.only_reads_its_input() && self.ui.selection.view != ViewName::Generate {
             self.followed.free_running ^= true;
             return Outcome::say(if self.followed.free_running {
-                "the grids show the text as the model goes on"
+                t("the grids show the text as the model goes on")
             } else {
-                "the grids show your text alone"
+                t("the grids show your text alone")
             });
         }
         if is_unknown {
-            return Outcome::say("no right answer is known for this input: give one with / and Tab");
+            return Outcome::say(t("no right answer is known for this input: give one with / and Tab"));
         }
         if self.ui.selection.view == ViewName::Generate {
-            return Outcome::say("here the model always generates on its own; 2 shows teacher forcing too");
+            return Outcome::say(t("here the model always generates on its own; 2 shows teacher forcing too"));
         }
         self.followed.free_running ^= true;
         Outcome::say(if self.followed.free_running {
-            "the grids show the model generating on its own"
+            t("the grids show the model generating on its own")
         } else {
-            "the grids show teacher forcing: the model is fed the right answer so far"
+            t("the grids show teacher forcing: the model is fed the right answer so far")
         })
     }
 }

@@ -6,6 +6,7 @@ use super::Explorer;
 use crate::controller::Reply;
 use crate::error::{Error, Result};
 use crate::export;
+use crate::language::t;
 use crate::run::{Note, atomic, recent};
 use crate::terminal::action::{KeepAction, Outcome, PromptKind};
 
@@ -20,6 +21,7 @@ impl Explorer {
                 return Ok(Outcome::prompt(PromptKind::Command, &format!("export {}", name.display())));
             }
             KeepAction::Export(path) => self.export(path)?,
+            KeepAction::Submit(name) => return self.submit(&name).map(Outcome::from),
             KeepAction::Note(text) => return self.note(&text).map(Outcome::from),
         }
         Ok(Outcome::Nothing)
@@ -37,10 +39,10 @@ impl Explorer {
 
     fn note(&mut self, text: &str) -> Result<String> {
         if text.is_empty() {
-            return Err(Error::new("write the note after `note`"));
+            return Err(Error::new(t("write the note after `note`")));
         }
         let note = Note { step: self.snapshot.inspection.step, text: text.into() };
         self.link.tell(|controller| controller.run.journal.notes.push(note));
-        Ok("noted; notes are saved with the run, and appear in its HTML report".into())
+        Ok(t("noted; notes are saved with the run, and appear in its HTML report").into())
     }
 }

@@ -2,6 +2,7 @@
 #![warn(clippy::wildcard_enum_match_arm)]
 
 mod experiments;
+mod homework;
 mod input;
 mod keeping;
 mod reload;
@@ -21,6 +22,7 @@ use super::link::Link;
 use super::start::Start;
 use crate::controller::{Controller, Request, Snapshot};
 use crate::error::Result;
+use crate::run::atomic::Stamp;
 use crate::run::{Followed, Opened, Run, Setup, recent};
 use crate::scenario::{TypedNumber, folder_of, is_same_file};
 use crate::ui::{Hits, UiState, ViewName};
@@ -40,6 +42,8 @@ pub struct Explorer {
     jobs_done: usize,
     asked: Option<Request>,
     watched: Option<Watched>,
+    /// The last file that `submit` wrote, and for whom.
+    submitted: Option<(String, Stamp)>,
 }
 
 impl Explorer {
@@ -70,6 +74,7 @@ impl Explorer {
             settled: false,
             jobs_done: 0,
             asked: None,
+            submitted: None,
             watched: scenario_path.map(Watched::new),
         };
         if slide.is_none() && was_trained && !start.replay {
@@ -111,13 +116,7 @@ impl Explorer {
     pub fn sync(&mut self) {
         // From here on, every view follows the answer that was generated.
         self.followed.free_running |= self.ui.selection.view == ViewName::Generate;
-        let request = Request {
-            branch: self.ui.selection.branch,
-            followed: self.followed.clone(),
-            decoding_options: self.ui.views.generate.decoding_options(&self.followed.input, self.ui.selection.branch),
-            needs: self.ui.needs(&self.snapshot),
-            page: self.slides.wanted_page(),
-        };
+        let request = self.ui.request(&self.followed, self.slides.wanted_page(), &self.snapshot);
         if self.asked.as_ref() != Some(&request) {
             self.asked = Some(request.clone());
             self.link.tell(|controller| controller.want(request));

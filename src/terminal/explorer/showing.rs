@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::Explorer;
 use crate::error::Result;
+use crate::language::t;
 use crate::named::Named;
 use crate::run::{InputChoice, no_variant};
 use crate::scenario::PanelName;
@@ -46,14 +47,14 @@ impl Explorer {
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let mut hints = Vec::new();
         if self.snapshot.inspection.setup.has_timeline() {
-            let play = if screen.is_minimal() { "run the training" } else { "play" };
-            hints.push(("Space", if self.snapshot.heading_to.is_some() { "pause" } else { play }));
+            let play = if screen.is_minimal() { t("run the training") } else { t("play") };
+            hints.push(("Space", if self.snapshot.heading_to.is_some() { t("pause") } else { play }));
         }
         if self.slides.hidden && self.slides.count() > 0 {
-            hints.push(("n", "lesson"));
+            hints.push(("n", t("lesson")));
         }
         if self.ui.selection.maximized.is_some() {
-            hints.push(("z", "next panel"));
+            hints.push(("z", t("next panel")));
         }
         let mut own = self.ui.view(&self.snapshot).hints(screen);
         // Muting, typing an input and forking all need the model itself.
@@ -62,13 +63,15 @@ impl Explorer {
         hints.extend(first);
         let has_picture = self.ui.selection.view != ViewName::Train || screen.shows(PanelName::Attention);
         let next_picture = self.ui.next_picture(&self.snapshot).filter(|_| has_picture);
-        hints.extend(next_picture.map(|next| ("d", if screen.is_minimal() { "another picture" } else { next.name() })));
+        hints.extend(
+            next_picture.map(|next| ("d", if screen.is_minimal() { t("another picture") } else { next.name() })),
+        );
         if self.slides.count() > 0 && !self.slides.hidden {
-            hints.push(("i", "glossary"));
+            hints.push(("i", t("glossary")));
         }
         hints.extend(rest.iter().filter(|_| !screen.is_minimal()));
         hints.retain(|(key, _)| !self.answers_with(key) && self.slides.recap.is_none());
-        hints.extend([("q", "quit"), ("?", "help")]);
+        hints.extend([("q", t("quit")), ("?", t("help"))]);
         hints
     }
 
@@ -118,13 +121,13 @@ impl Explorer {
             ShowAction::NextView(by) => self.ui.show(next_of(ViewName::ALL, self.ui.selection.view, by)),
             ShowAction::NextPicture => match self.ui.next_picture(&self.snapshot) {
                 Some(picture) => self.ui.show_picture(picture, &self.snapshot)?,
-                None => return Ok(Outcome::say("this view has only the one picture")),
+                None => return Ok(Outcome::say(t("this view has only the one picture"))),
             },
             ShowAction::Picture(picture) => self.ui.show_picture(picture, &self.snapshot)?,
             ShowAction::Maximize => self.ui.maximize(),
             ShowAction::NextHead(by) => selection.move_head(&self.snapshot, |at, count| wrapped(at, by, count)),
             ShowAction::NextVariant(_) if branches.len() == 1 => {
-                return Ok(Outcome::say("there is only one variant; f forks it"));
+                return Ok(Outcome::say(t("there is only one variant; f forks it")));
             }
             ShowAction::NextVariant(by) => selection.branch = wrapped(selection.branch, by, branches.len()),
             ShowAction::Variant(wanted) => {
@@ -144,7 +147,7 @@ impl Explorer {
             ShowAction::ByValue
                 if selection.head_in(&self.snapshot.inspection.trace).is_some_and(|head| !head.has_values()) =>
             {
-                return Ok(Outcome::say("no values were recorded"));
+                return Ok(Outcome::say(t("no values were recorded")));
             }
             ShowAction::ByValue => selection.switches.by_value ^= true,
             ShowAction::LogAxis => selection.log_axis ^= true,
@@ -152,9 +155,9 @@ impl Explorer {
             ShowAction::Smooth => {
                 selection.smooth ^= true;
                 return Ok(Outcome::say(if selection.smooth {
-                    "smoothed, with the raw range behind it"
+                    t("smoothed, with the raw range behind it")
                 } else {
-                    "raw"
+                    t("raw")
                 }));
             }
         }

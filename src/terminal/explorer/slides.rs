@@ -7,6 +7,7 @@ use super::Start;
 use crate::controller::Snapshot;
 use crate::error::{Error, Result};
 use crate::exercise::Exercise;
+use crate::language::t;
 use crate::lesson::progress::LessonProgress;
 use crate::lesson::{self, Lesson, Page, glossary};
 use crate::run::{GivenAnswer, Run};
@@ -35,6 +36,8 @@ pub struct Slides {
     pub(super) finished: bool,
     /// Its name in the course, if it is one of those.
     pub built_in: Option<&'static str>,
+    /// Its questions stay open, and nothing says what is right.
+    pub(super) is_homework: bool,
 }
 
 impl Slides {
@@ -57,6 +60,7 @@ impl Slides {
             presenting: false,
             recap: None,
             finished: false,
+            is_homework: run.plan.scenario.homework.is_some(),
             built_in: built_in::name_of(&run.plan.document.source),
         }
     }
@@ -64,7 +68,9 @@ impl Slides {
     /// With the answers that were given before, and the slide to open at. A recent run has both in its journal.
     pub fn resumed(run: &Run, start: &Start, is_recent: bool) -> Result<(Self, Option<usize>)> {
         let mut slides = Self { presenting: start.presenting, finished: start.progress.finished, ..Self::new(run) };
-        let (answers, left_at) = if is_recent {
+        let (answers, left_at) = if slides.is_homework {
+            (&run.journal.answers, run.journal.slide.or(Some(0)))
+        } else if is_recent {
             (&run.journal.answers, run.journal.slide)
         } else {
             (&start.progress.answers, Some(start.progress.slide).filter(|_| start.progress.has_begun()))
@@ -81,7 +87,7 @@ impl Slides {
 
     /// Fails where there are no slides, and says why.
     pub fn last(&self) -> Result<usize> {
-        let why = self.error.as_deref().unwrap_or("this scenario has no lesson");
+        let why = self.error.as_deref().unwrap_or(t("this scenario has no lesson"));
         self.count().checked_sub(1).ok_or_else(|| Error::new(why))
     }
 
@@ -128,13 +134,38 @@ impl Slides {
 
     /// A lesson with no lines of its own for the recap is recalled by its titles.
     pub(super) fn finish(&mut self) {
-        let own = self.pages.iter().map(|page| page.slide.recap.clone()).filter(|line| !line.is_empty());
+        let own = self.pages.iter().map(|page| page.fill(&page.slide.recap, &[])).filter(|line| !line.is_empty());
         let lines = Some(own.collect::<Vec<_>>()).filter(|own| !own.is_empty()).unwrap_or_else(|| self.titles());
         let lines = lines.iter().filter(|line| !line.is_empty()).map(|line| glossary::unmarked(line)).collect();
-        let LessonProgress { right, questions, .. } = self.progress();
+        let LessonProgress { right, .. } = self.progress();
+        let questions =
+            (0..self.count()).filter_map(|slide| self.question(slide)).filter(|ask| !ask.takes_text()).count();
+        let (lines, questions) = if self.is_homework {
+            (vec![self.still_open(), t("To hand it in, type :submit and your name.").into()], 0)
+        } else {
+            (lines, questions)
+        };
         let exercise = self.built_in.and_then(Exercise::after_lesson).map(|exercise| exercise.name.as_str());
         self.recap = Some(Recap { lines, right, questions, exercise, next: self.built_in.and_then(built_in::after) });
         self.finished = true;
+    }
+
+    /// The questions that have no answer yet, in words.
+    pub(super) fn still_open(&self) -> String {
+        let open =
+            (0..self.count()).filter(|slide| self.question(*slide).is_some() && !self.answers.contains_key(slide));
+        let open: Vec<String> = open.map(|slide| (slide + 1).to_string()).collect();
+        if open.is_empty() {
+            t("Every question has an answer.").into()
+        } else {
+            t!("Still open: the questions of slides {}.", open.join(", "))
+        }
+    }
+
+    /// To go on with, where the question takes free text.
+    pub(super) fn words_so_far(&self) -> &str {
+        let given = self.answers.get(&self.number).filter(|_| self.open_question().is_some_and(Question::takes_text));
+        given.map_or("", String::as_str)
     }
 
     pub fn page(&self) -> Option<&Page> {
@@ -171,7 +202,7 @@ impl Slides {
     }
 
     pub fn open_question(&self) -> Option<&Question> {
-        self.page()?.slide.ask.as_ref().filter(|_| !self.answers.contains_key(&self.number))
+        self.page()?.slide.ask.as_ref().filter(|_| self.is_homework || !self.answers.contains_key(&self.number))
     }
 
     pub fn pane<'a>(&'a self, snapshot: &'a Snapshot, away: Option<Away>) -> Option<LessonPane<'a>> {
@@ -185,6 +216,7 @@ impl Slides {
             number: self.number,
             count: self.count(),
             answer,
+            homework: self.is_homework.then(|| self.answers.get(&self.number).map_or("", String::as_str)),
             figures,
             error,
             scroll: self.scroll,

@@ -1,13 +1,10 @@
 //! Walking through a lesson, and answering its questions.
 
-use std::sync::Arc;
-
 use super::Explorer;
 use crate::error::{Error, Result};
-use crate::lesson::Page;
-use crate::scenario::{Chart, Hidden, PanelName, Question, scalar};
+use crate::language::t;
+use crate::scenario::{Chart, PanelName, Question, scalar};
 use crate::terminal::action::{LessonAction, Outcome, ProgramAction, PromptKind};
-use crate::train::foremost_head;
 use crate::ui::lesson_pane::Away;
 use crate::ui::{Hit, Hits, UiState, ViewName};
 
@@ -22,34 +19,21 @@ impl Explorer {
     /// Puts the explorer in a slide's state, whatever the learner has done since. With `watch`, the run plays its way there.
     pub(super) fn show_slide(&mut self, number: usize, watch: bool) {
         let slides = &mut self.slides;
-        let Some(own) = slides.pages.get(number).cloned() else { return };
+        if number >= slides.count() {
+            return;
+        }
         slides.number = number;
         slides.scroll = 0;
         slides.recap = None;
         slides.hidden = false;
         slides.left_from = None;
-        let is_open = slides.open_question().is_some();
-        let before =
-            number.checked_sub(1).map_or_else(|| Arc::new(Page::opening()), |before| slides.pages[before].clone());
-        let page = if is_open { Arc::new(own.while_asked(&before)) } else { own.clone() };
-        // Whoever comes back to a question should not find its answer in the rest of the curve.
-        let until_answered = own.slide.hide.iter().chain([&Hidden::LaterSteps]).filter(|_| is_open);
-        let hidden = until_answered.chain(&own.slide.keep_hidden).chain(&page.slide.keep_hidden).copied().collect();
+        let (page, ui) = UiState::of_slide(&slides.pages, number, slides.open_question().is_some(), &self.snapshot);
         slides.applied = Some(page.clone());
+        slides.branch = ui.selection.branch;
 
         self.put_query_back();
-        let branches = &self.snapshot.branches;
-        let branch = branches.iter().position(|branch| Some(&branch.name) == page.variant.as_ref()).unwrap_or(0);
-        self.slides.branch = branch;
         self.followed = page.followed.clone();
-        self.ui = UiState::of(&page);
-        self.ui.selection.branch = branch;
-        self.ui.selection.head = foremost_head(&branches[branch].setup.model.heads(), &page.head).ok();
-        self.ui.selection.hidden = hidden;
-        // Pointing would give the answer away, unless the question is about what can be seen.
-        let shows_evidence =
-            own.slide.hide.is_empty() && own.slide.ask.as_ref().is_some_and(Question::follows_evidence);
-        self.ui.selection.pointer.take_if(|_| is_open && !shows_evidence);
+        self.ui = ui;
         self.sync();
         self.note_the_slide();
         self.link.tell(move |controller| {
@@ -119,14 +103,14 @@ impl Explorer {
             LessonAction::NextSlide(by) => return self.next_slide(by),
             LessonAction::Slide(wanted) => self.show_slide(self.slides.find(&wanted)?, false),
             LessonAction::Restart => {
-                slides.answers.clear();
+                slides.answers.retain(|_, _| slides.is_homework);
                 slides.finished = false;
                 self.show_slide(0, false);
             }
             LessonAction::AskAnswer if slides.open_question().is_none() => {
-                return Err(Error::new("no question is open"));
+                return Err(Error::new(t("no question is open")));
             }
-            LessonAction::AskAnswer => return Ok(Outcome::prompt(PromptKind::Answer, "")),
+            LessonAction::AskAnswer => return Ok(Outcome::prompt(PromptKind::Answer, slides.words_so_far())),
             LessonAction::Answer(typed) => self.answer_as_typed(typed)?,
         }
         Ok(Outcome::Nothing)
@@ -139,10 +123,10 @@ impl Explorer {
         let number = slides.number;
         match slides.recap.take().filter(|_| !slides.hidden).map(|recap| recap.next) {
             Some(Some(next)) if by > 0 => return Ok(Outcome::Then(ProgramAction::OpenLesson(next))),
-            Some(None) if by > 0 => return Ok(Outcome::say("Explore on your own, or press 0 for the library.")),
+            Some(None) if by > 0 => return Ok(Outcome::say(t("Explore on your own, or press 0 for the library."))),
             Some(_) => self.show_slide(number, false),
             None if slides.hidden || (is_away && by > 0) => self.show_slide(number, true),
-            None if by > 0 && slides.open_question().is_some() => self.answer(String::new()),
+            None if by > 0 && slides.open_question().is_some() && !slides.is_homework => self.answer(String::new()),
             None if by > 0 && number == last => slides.finish(),
             None => self.show_slide(number.saturating_add_signed(by), by > 0),
         }
@@ -150,11 +134,13 @@ impl Explorer {
     }
 
     fn answer_as_typed(&mut self, typed: String) -> Result<()> {
-        if self.slides.open_question().is_some_and(|ask| ask.number.is_some()) {
+        if self.slides.open_question().is_some_and(Question::takes_number) {
             scalar::<f64>(&typed)?;
             self.answer(typed);
+        } else if self.slides.open_question().is_some_and(Question::takes_text) {
+            self.answer(typed);
         } else if !choice_of(&typed).is_some_and(|choice| self.choose(choice)) {
-            return Err(Error::new("answer with the letter of one of the choices"));
+            return Err(Error::new(t("answer with the letter of one of the choices")));
         }
         Ok(())
     }
@@ -166,10 +152,9 @@ impl Explorer {
 
     /// Whether this would answer the question on screen, or begin to.
     pub fn answers_with(&self, typed: &str) -> bool {
-        self.question_in_sight().is_some_and(|ask| match ask.number {
-            Some(_) => typed.starts_with(|first: char| first.is_ascii_digit() || ".-".contains(first)),
-            None => choice_of(typed).is_some_and(|choice| choice < ask.choices.len()),
-        })
+        let is_a_number = typed.starts_with(|first: char| first.is_ascii_digit() || ".-".contains(first));
+        let is_a_choice = |ask: &Question| choice_of(typed).is_some_and(|choice| choice < ask.choices.len());
+        self.question_in_sight().is_some_and(|ask| if ask.takes_number() { is_a_number } else { is_a_choice(ask) })
     }
 
     /// False if no such choice is open.
@@ -182,6 +167,9 @@ impl Explorer {
     fn answer(&mut self, given: String) {
         let Some(question) = self.slides.open_question().map(|ask| ask.question.clone()) else { return };
         let slide = self.slides.number;
+        if self.slides.is_homework && given.is_empty() {
+            return;
+        }
         self.slides.answers.insert(slide, given.clone());
         self.link.tell(move |controller| controller.run.journal.answer(slide, question, given));
         self.show_slide(slide, true);

@@ -1,6 +1,7 @@
 //! A list to choose from: the glossary, or the lesson's slides.
 
 use super::{Beneath, Gesture, Layer, Response};
+use crate::language::t;
 use crate::lesson::glossary::{self, TERMS, Term};
 use crate::terminal::action::{Action, LessonAction, Navigation};
 use crate::terminal::commands;
@@ -23,14 +24,11 @@ impl Chooser {
         others.sort_by_key(|term| term.term.to_lowercase());
         let terms: indexmap::IndexMap<&str, &Term> =
             first.chain(others).map(|term| (term.term.as_str(), term)).collect();
-        let line = |term: &&Term| ChooserLine {
-            name: term.term.clone(),
-            beside: term.plain.clone(),
-            below: term.means.clone(),
-        };
+        let line =
+            |term: &&Term| ChooserLine { name: term.name(), beside: term.plain().into(), below: term.means().into() };
         Self {
-            title: "Glossary: the field's term, and the plain one",
-            advice: "↑↓ choose · a letter jumps · Esc closes",
+            title: t("Glossary: the field's term, and the plain one"),
+            advice: t("↑↓ choose · a letter jumps · Esc closes"),
             lines: terms.values().map(line).collect(),
             chosen: 0,
             open: None,
@@ -44,8 +42,8 @@ impl Chooser {
             below: String::new(),
         };
         Self {
-            title: "Slides",
-            advice: "↑↓ choose · Enter goes there · Esc closes",
+            title: t("Slides"),
+            advice: t("↑↓ choose · Enter goes there · Esc closes"),
             lines: titles.into_iter().zip(1..).map(line).collect(),
             chosen,
             open: Some(|slide| LessonAction::Slide(slide.to_string()).into()),

@@ -1,6 +1,7 @@
 //! A question before something is lost or downloaded. Only `y` says yes.
 
 use super::{Beneath, Gesture, Layer, Response};
+use crate::language::t;
 use crate::terminal::action::{Action, ProgramAction};
 use crate::terminal::commands;
 use crate::ui::{Pen, overlay};
@@ -27,8 +28,8 @@ impl Layer for ConfirmLayer {
     fn draw(&mut self, pen: &mut Pen, last_row: usize) -> Option<(u16, u16)> {
         let is_about_a_run =
             !matches!(self.action, Action::Program(ProgramAction::ResetProgress | ProgramAction::Download(_)));
-        let otherwise = if is_about_a_run { " · :save NAME.attn saves it elsewhere" } else { "" };
-        overlay::message(pen, last_row, &format!("{}\ny: yes · n: no{otherwise}", self.question), true);
+        let otherwise = if is_about_a_run { t(" · :save NAME.attn saves it elsewhere") } else { "" };
+        overlay::message(pen, last_row, &t!("{}\ny: yes · n: no{otherwise}", self.question, otherwise), true);
         None
     }
 }

@@ -6,6 +6,7 @@ use tui_input::backend::crossterm::to_input_request;
 
 use super::{Beneath, Gesture, Layer, Response};
 use crate::error::Result;
+use crate::language::t;
 use crate::scenario::scalar;
 use crate::terminal::action::{Action, Experiment, LessonAction, PromptKind};
 use crate::terminal::commands::{self, ARROW, Command};
@@ -35,15 +36,17 @@ impl Layer for Prompt {
 
     fn draw(&mut self, pen: &mut Pen, last_row: usize) -> Option<(u16, u16)> {
         let (title, advice) = match self.kind {
-            PromptKind::Input => ("Your own input", "Enter runs it · Tab adds => and a target · Esc cancels"),
-            PromptKind::Command => ("Command", "Tab completes · ↑↓ choose · Enter runs it · Esc cancels"),
+            PromptKind::Input => (t("Your own input"), t("Enter runs it · Tab adds => and a target · Esc cancels")),
+            PromptKind::Command => (t("Command"), t("Tab completes · ↑↓ choose · Enter runs it · Esc cancels")),
             PromptKind::Fork => (
-                "Fork here, with these settings",
-                "NAME=VALUE, such as train.batch=4 or model.dropout=0.3 · Ctrl-U clears",
+                t("Fork here, with these settings"),
+                t("NAME=VALUE, such as train.batch=4 or model.dropout=0.3 · Ctrl-U clears"),
             ),
-            PromptKind::Answer => ("Your answer", "a number, or a choice's letter · Enter answers · Esc cancels"),
+            PromptKind::Answer => {
+                (t("Your answer"), t("a number, a choice's letter, or your own words · Enter answers · Esc cancels"))
+            }
             PromptKind::Number => {
-                overlay::message(pen, last_row, "Enter sets the number · Esc leaves it", false);
+                overlay::message(pen, last_row, t("Enter sets the number · Esc leaves it"), false);
                 return None;
             }
         };

@@ -7,11 +7,13 @@ use ratatui::style::Style;
 
 use super::{Hit, Pen, Recap, Theme, split_bottom};
 use crate::inspect::Measure;
+use crate::language::t;
 use crate::lesson::{Page, glossary};
 use crate::scenario::Claim;
-use text::{claims, letter, words};
+pub use text::letter;
+use text::{claims, words};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct LessonPane<'a> {
     /// None where only an error is to be shown.
     pub page: Option<&'a Page>,
@@ -19,6 +21,8 @@ pub struct LessonPane<'a> {
     pub count: usize,
     /// None while the question is open. Empty if it was only revealed, or there is none.
     pub answer: Option<&'a str>,
+    /// Some in homework, with the answer that has been given, if any.
+    pub homework: Option<&'a str>,
     pub figures: &'a [Result<f64, String>],
     /// Why the file's newest version is not in use.
     pub error: Option<&'a str>,
@@ -44,10 +48,14 @@ impl Away {
     fn words(self) -> [&'static str; 2] {
         match self {
             Self::Watching => [
-                "Training",
-                "The curve shows how wrong the model is, and the grid shows where it looks. Press n to go back to the slide.",
+                t("Training"),
+                t(
+                    "The curve shows how wrong the model is, and the grid shows where it looks. Press n to go back to the slide.",
+                ),
             ],
-            Self::Exploring => ["On your own", "This is no longer what the slide describes. Press n to bring it back."],
+            Self::Exploring => {
+                [t("On your own"), t("This is no longer what the slide describes. Press n to bring it back.")]
+            }
         }
     }
 }
@@ -66,7 +74,7 @@ pub fn split(area: Rect, pane: &LessonPane, theme: &Theme) -> [Rect; 2] {
     let most = if area.height < 17 { 2 } else { (usize::from(area.height) * 2 / 7).clamp(5, 9) };
     let width = text_width(area.width.into());
     let ask = pane.page.and_then(|page| page.slide.ask.as_ref());
-    let mut answers = vec![Some("")];
+    let mut answers = vec![Some(""), pane.answer];
     answers.extend(
         ask.iter().flat_map(|ask| ask.choices.iter().map(|choice| Some(choice.as_str())).chain([None, Some("-0.123")])),
     );
@@ -96,7 +104,7 @@ pub fn draw(pen: &mut Pen, pane: &LessonPane) {
     let title = pane.page.map(|page| glossary::unmarked(&pane.fill(&page.slide.title))).unwrap_or_default();
     let title = pane.away.map_or(title, |away| away.words()[0].into());
     let width = text_width(pen.width());
-    let mut inside = pen.frame(if title.is_empty() { "Lesson" } else { &title });
+    let mut inside = pen.frame(if title.is_empty() { t("Lesson") } else { &title });
     let mut inside = inside.part(1, 0, width, usize::MAX);
     let mut lines = words(pane, width, theme);
     lines.extend(claims(pane, width, theme));
@@ -116,21 +124,25 @@ fn footer(footer: &mut Pen, pane: &LessonPane, scroll: usize, most: usize) {
     let theme = footer.theme;
     let end = footer.width().saturating_sub(1);
     let end = if scroll < most {
-        footer.right(end, 0, " ▼ J: more ", theme.dim)
+        footer.right(end, 0, t(" ▼ J: more "), theme.dim)
     } else if most > 0 {
-        footer.right(end, 0, " ▲ K: up ", theme.dim)
+        footer.right(end, 0, t(" ▲ K: up "), theme.dim)
     } else {
         end
     };
     let Some(page) = pane.page else { return };
     let next = match (&page.slide.ask, pane.answer) {
-        _ if pane.away.is_some() => "n: back to the slide".into(),
-        (Some(ask), None) if ask.number.is_some() => "type a number · n: reveal".into(),
-        (Some(ask), None) => format!("A–{}: answer · n: reveal", letter(ask.choices.len().saturating_sub(1))),
-        _ if pane.number + 1 == pane.count => "n: recap".into(),
-        _ => "n: next".to_string(),
+        _ if pane.away.is_some() => t("n: back to the slide").into(),
+        (Some(ask), None) if pane.homework.is_some() && ask.takes_text() => t("Enter: write · n: next").into(),
+        (Some(ask), None) if pane.homework.is_some() && ask.takes_number() => t("type a number · n: next").into(),
+        (Some(ask), None) if pane.homework.is_some() => t!("A–{}: answer · n: next", letter(ask.choices.len() - 1)),
+        (Some(ask), None) if ask.takes_text() => t("Enter: write · n: reveal").into(),
+        (Some(ask), None) if ask.takes_number() => t("type a number · n: reveal").into(),
+        (Some(ask), None) => t!("A–{}: answer · n: reveal", letter(ask.choices.len().saturating_sub(1))),
+        _ if pane.number + 1 == pane.count => t("n: recap").into(),
+        _ => t("n: next").to_string(),
     };
-    let end = if pane.presenting { footer.right(end, 0, " P: leave ", theme.dim) } else { end };
+    let end = if pane.presenting { footer.right(end, 0, t(" P: leave "), theme.dim) } else { end };
     let end = claims_mark(pane, theme).map_or(end, |(mark, style)| footer.right(end, 0, mark, style));
     let place = format!(" {}/{} · ", pane.number + 1, pane.count);
     footer.part(0, 0, end, 1).spans(0, 0, &[(place, theme.dim), (next + " ", theme.accent)]);
@@ -144,10 +156,10 @@ fn claims_mark(pane: &LessonPane, theme: &Theme) -> Option<(&'static str, Style)
     if claims.is_empty() || pane.answer.is_none() || pane.away.is_some() {
         None
     } else if !claims.iter().zip(pane.figures).all(holds) {
-        Some((" ✗ a check failed ", theme.bad))
+        Some((t(" ✗ a check failed "), theme.bad))
     } else if pane.figures.len() < claims.len() {
-        Some((" checking… ", theme.dim))
+        Some((t(" checking… "), theme.dim))
     } else {
-        Some((" numbers checked · press C to see how ", theme.dim))
+        Some((t(" numbers checked · press C to see how "), theme.dim))
     }
 }

@@ -3,6 +3,7 @@
 use ratatui::style::{Modifier, Style};
 
 use super::LessonPane;
+use crate::language::t;
 use crate::lesson;
 use crate::lesson::glossary::{self, Term, unmarked};
 use crate::scenario::{Claim, Question};
@@ -21,7 +22,7 @@ pub struct PaneLine {
 pub fn words(pane: &LessonPane, width: usize, theme: &Theme) -> Vec<PaneLine> {
     let mut lines = Vec::new();
     if let Some(error) = pane.error {
-        lines = paragraph(&[("error: ".into(), theme.bad), (error.into(), theme.text)], width);
+        lines = paragraph(&[(t("error: ").into(), theme.bad), (error.into(), theme.text)], width);
     }
     if let Some(away) = pane.away {
         lines.extend(paragraph(&[(away.words()[1].into(), theme.text)], width));
@@ -33,6 +34,11 @@ pub fn words(pane: &LessonPane, width: usize, theme: &Theme) -> Vec<PaneLine> {
             let texts: Vec<String> = ask.choices.iter().map(|choice| unmarked(&pane.fill(choice))).collect();
             lines.extend(paragraph(&[(pane.fill(&ask.question), theme.strong)], width));
             lines.extend(choices(&texts, width, theme));
+            if let Some(given) = pane.homework {
+                let said =
+                    if given.is_empty() { t("No answer yet.").into() } else { t!("Your answer: {given}", given) };
+                lines.extend(paragraph(&[(said, theme.accent)], width));
+            }
         }
         (Some(ask), Some(given)) => lines.extend(paragraph(&verdict(pane, ask, given, theme), width)),
         (None, _) => {}
@@ -102,12 +108,16 @@ fn verdict(pane: &LessonPane, ask: &Question, given: &str, theme: &Theme) -> Vec
     let sentence = |text: &str| format!("{}. ", pane.fill(text).trim_end_matches('.'));
     let right = sentence(&lesson::right_answer(ask));
     let because = (pane.fill(&ask.because), theme.text);
-    let answer = (format!("The answer: {right}"), theme.accent);
+    if ask.takes_text() {
+        let own = (!given.is_empty()).then(|| (t!("Your answer: {given}", given) + "\n", theme.accent));
+        return own.into_iter().chain([because]).collect();
+    }
+    let answer = (t!("The answer: {right}", right), theme.accent);
     match (lesson::is_right(ask, given), ask.objection(given)) {
         (Some(true), _) => vec![(format!("✓ {right}"), theme.good), because],
         (None, _) => vec![answer, because],
         (Some(false), objection) => {
-            let chosen = (format!("✗ You said: {}", sentence(given)), theme.bad);
+            let chosen = (t!("✗ You said: {}", sentence(given)), theme.bad);
             match objection {
                 Some(why) => vec![chosen, (sentence(why), theme.text), answer],
                 None => vec![chosen, answer, because],

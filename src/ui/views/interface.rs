@@ -101,6 +101,7 @@ pub struct ViewAction {
 /// Hints that several views give.
 pub mod hint {
     use super::{Hint, Picture, Selection};
+    use crate::language::t;
 
     pub const PROBE: Hint = ("[ ]", "probe");
     pub const HEAD: Hint = ("{ }", "head");
@@ -110,9 +111,9 @@ pub mod hint {
     /// For a grid, however it is drawn.
     pub fn cell(selection: &Selection) -> Hint {
         if matches!(selection.picture, Some(Picture::Words | Picture::Lines)) {
-            ("←→", "who looks")
+            ("←→", t("who looks"))
         } else {
-            ("←↑↓→", "cell")
+            ("←↑↓→", t("cell"))
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Context, Hint, View, ViewName, ZoomDirection};
 use crate::controller::{Needs, Snapshot};
+use crate::language::t;
 use crate::text::capitalized;
 use crate::ui::{Pen, Screen, Selection};
 
@@ -9,7 +10,7 @@ pub struct Unavailable;
 
 impl View for Unavailable {
     fn about(&self) -> &'static str {
-        "This view needs the model itself"
+        t("This view needs the model itself")
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {

@@ -3,6 +3,7 @@
 use ratatui::style::{Modifier, Style};
 
 use crate::controller::Answer;
+use crate::language::t;
 use crate::nn::Side;
 use crate::text::Width;
 use crate::tokens::{Id, Tokenizer};
@@ -45,7 +46,7 @@ pub fn written(answer: &Answer, tokenizer: &Tokenizer, theme: &Theme, room: usiz
         spans.push((text, style));
     }
     if spans.is_empty() {
-        spans.push(("(nothing)".into(), theme.dim));
+        spans.push((t("(nothing)").into(), theme.dim));
     }
     if answer.generated.cut && left > 0 {
         spans.push(("…".into(), if tokenizer.block().is_some() { theme.dim } else { theme.bad }));

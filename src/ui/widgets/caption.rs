@@ -23,8 +23,8 @@ impl Caption {
         let top = tally.mean(Measure::TopWeight).unwrap_or(0.0);
         let pattern = match tally.best_pattern() {
             Some((pattern, share)) if share >= CLEAR_PATTERN && share >= top / 2.0 => share_on(pattern, Some(share)),
-            _ if top < CLEAR_PATTERN => format!("flat, top {}", percent(top)),
-            _ => format!("other, top {}", percent(top)),
+            _ if top < CLEAR_PATTERN => t!("flat, top {}", percent(top)),
+            _ => t!("other, top {}", percent(top)),
         };
         let muted = match screen.snapshot.details.muted.get(index) {
             _ if screen.hides(Hidden::Muted) => "?".into(),
@@ -39,7 +39,7 @@ impl Caption {
     pub fn as_sorted(screen: Screen, index: usize) -> Self {
         let mut caption = Self::of(screen, index);
         match screen.selection.sort {
-            Sort::By(Measure::Entropy) => caption.pattern = format!("entropy {}", caption.entropy),
+            Sort::By(Measure::Entropy) => caption.pattern = t!("entropy {}", caption.entropy),
             Sort::By(measure) => caption.pattern = share_on(measure, tally(screen.snapshot, index).mean(measure)),
             Sort::Model | Sort::Muted => {}
         }

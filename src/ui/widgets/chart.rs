@@ -1,6 +1,7 @@
 //! Curves with their axes and legend.
 
 use super::braille::{Canvas, Dot};
+use crate::language::t;
 use crate::scenario::Axis;
 use crate::text::Width;
 use crate::ui::curves::{Curve, Plot};
@@ -63,7 +64,7 @@ fn draw(pen: &mut Pen, plot: &Plot) {
     field.curves(&mut pen);
     field.marks(&mut pen);
     if plot.lines.iter().all(|line| line.points.is_empty()) {
-        pen.text(1, rows / 2, "no figures yet", theme.dim);
+        pen.text(1, rows / 2, t("no figures yet"), theme.dim);
     }
 }
 

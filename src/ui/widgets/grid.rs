@@ -7,6 +7,7 @@ use ratatui::style::Modifier;
 use super::grid_data::GridData;
 use super::strip;
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::text::Width;
 use crate::ui::labels::{label_within, marker_sign, quoted, sign_if_too_wide, widest_label};
 use crate::ui::{Hit, Landmark, Pen, Scale, window};
@@ -64,9 +65,9 @@ pub fn panel(pen: &mut Pen, title: &str, data: &GridData, selected: (usize, usiz
     let notes = draw(&mut pen.frame(title), data, selected);
     let theme = pen.theme;
     let end = pen.width().saturating_sub(2);
-    let long = format!(" columns: looking at{} ", notes.scrolled);
+    let long = t!(" columns: looking at{} ", notes.scrolled);
     let free = end.saturating_sub(title.width() + 3);
-    if let Some(text) = [long, format!(" looking at →{} ", notes.scrolled), format!(" →{} ", notes.scrolled)]
+    if let Some(text) = [long, t!(" looking at →{} ", notes.scrolled), format!(" →{} ", notes.scrolled)]
         .iter()
         .find(|text| text.width() <= free)
     {
@@ -107,7 +108,7 @@ pub fn footer(pen: &mut Pen, data: &GridData, selected: Option<(usize, usize)>, 
 fn readout(pen: &mut Pen, data: &GridData, (query, key): (usize, usize)) -> usize {
     let theme = pen.theme;
     let head = data.head;
-    let link = if data.is_minimal && pen.width() >= 60 { " looks at " } else { "→" };
+    let link = if data.is_minimal && pen.width() >= 60 { t(" looks at ") } else { "→" };
     let cell = format!(" {}{link}{} ", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]));
     let name =
         if pen.width() >= 60 && data.get(query, key).is_some() { format!("{} ", data.name) } else { String::new() };
@@ -124,10 +125,10 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnot
     let height = plan.cell_height;
     let mut signs = Vec::new();
     if !data.answer_key.is_empty() {
-        signs.push(RIGHT_PLACE.into());
+        signs.push(t(RIGHT_PLACE).into());
     }
     if head.masks_anything() {
-        signs.push("╱ masked".into());
+        signs.push(t("╱ masked").into());
     }
     let (cursor_row, cursor_column) = data.shows_cursor().then_some(selected).unzip();
     column_labels(pen, head, &plan, cursor_column, &mut signs);
@@ -155,7 +156,7 @@ pub fn draw(pen: &mut Pen, data: &GridData, selected: (usize, usize)) -> Footnot
     let (rows, columns) = data.values.shape();
     pen.scroll_marks(0, [plan.label_rows, pen.height().saturating_sub(1)], &plan.queries, rows);
     let scrolled = if plan.keys.len() < columns {
-        format!(" {}–{} of {columns}", plan.keys.start, plan.keys.end.saturating_sub(1))
+        t!(" {}–{} of {columns}", plan.keys.start, plan.keys.end.saturating_sub(1), columns)
     } else {
         String::new()
     };

@@ -4,6 +4,7 @@ use nalgebra::DMatrix;
 use std::borrow::Cow;
 
 use crate::inspect::{HeadTrace, Switches};
+use crate::language::t;
 use crate::scenario::{Cells, Hidden};
 use crate::text::brief;
 use crate::ui::labels::{decimals_for, fixed, short_weight};
@@ -28,9 +29,9 @@ impl<'a> GridData<'a> {
     /// Weights, where gradients are asked for and there are none.
     pub fn of(head: &'a HeadTrace, cells: Cells) -> Self {
         match (cells, &head.score_gradients) {
-            (Cells::Scores, _) if head.has_scores() => Self::signed(head, &head.scores, "score"),
-            (Cells::Gradients, Some(gradients)) => Self::signed(head, gradients, "d loss / d score"),
-            _ => Self::new(head, &head.weights, Scale::Share, "weight"),
+            (Cells::Scores, _) if head.has_scores() => Self::signed(head, &head.scores, t("score")),
+            (Cells::Gradients, Some(gradients)) => Self::signed(head, gradients, t("d loss / d score")),
+            _ => Self::new(head, &head.weights, Scale::Share, t("weight")),
         }
     }
 
@@ -77,7 +78,7 @@ impl<'a> GridData<'a> {
     /// One cell's number in full.
     pub fn exact(&self, query: usize, key: usize) -> String {
         match self.get(query, key) {
-            None => "masked".into(),
+            None => t("masked").into(),
             Some(_) if self.hidden => "?".into(),
             Some(weight) if self.scale == Scale::Share => fixed(weight, 3),
             Some(value) => brief(value.into()),
@@ -114,6 +115,6 @@ impl<'a> Screen<'a> {
         if grid.scale != Scale::Share || self.selection.switches == Switches::default() {
             return grid;
         }
-        GridData { values: head.reweighted(self.selection.switches), name: "share", ..grid }
+        GridData { values: head.reweighted(self.selection.switches), name: t("share"), ..grid }
     }
 }

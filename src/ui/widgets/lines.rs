@@ -3,6 +3,7 @@
 use super::braille::Canvas;
 use super::grid;
 use super::token_row::TokenRow;
+use crate::language::t;
 use crate::ui::{GridData, Hit, Landmark, Pen};
 
 /// Another query's line is drawn, faintly, from this weight on.
@@ -20,7 +21,7 @@ pub fn panel(pen: &mut Pen, title: &str, data: &GridData, (query, key): (usize, 
     let key_row = inside.height().saturating_sub(2 + heading);
     if heading > 0 {
         inside.text(1, 0, head.row_verb(), theme.dim);
-        inside.text(1, key_row + 2, "looking at", theme.dim);
+        inside.text(1, key_row + 2, t("looking at"), theme.dim);
     }
     queries.draw_labels(&mut inside, heading, |index| theme.label(index == query));
     keys.draw_labels(&mut inside, key_row, |index| theme.line(index == key && !data.hidden));

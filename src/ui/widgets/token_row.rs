@@ -64,7 +64,7 @@ impl<'a> TokenRow<'a> {
     /// What the tokens that are out of sight get together, if that is anything to speak of.
     pub fn weight_out_of_sight(&self, weights: &[f32]) -> Option<String> {
         let hidden: f32 = weights[..self.shown.start].iter().chain(&weights[self.shown.end..]).sum();
-        (hidden >= 0.005).then(|| format!(" {} more is out of sight ", short_weight(hidden)))
+        (hidden >= 0.005).then(|| t!(" {} more is out of sight ", short_weight(hidden)))
     }
 }
 

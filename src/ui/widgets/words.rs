@@ -4,6 +4,7 @@ use ratatui::style::Modifier;
 
 use super::grid;
 use super::token_row::draw_weights;
+use crate::language::t;
 use crate::nn::Site;
 use crate::text::Width;
 use crate::ui::labels::{label_within, quoted};
@@ -51,7 +52,7 @@ pub fn panel(pen: &mut Pen, screen: Screen, title: &str, data: &GridData, select
     let mut inside = pen.frame(title);
     let size = draw(&mut inside.padded(), screen, data, selected, false);
     let has_dots = size.padding > 0 && data.answer_key.iter().any(|link| link.0 == selected.0);
-    let signs = Vec::from_iter(has_dots.then(|| grid::RIGHT_PLACE.into()));
+    let signs = Vec::from_iter(has_dots.then(|| t(grid::RIGHT_PLACE).into()));
     if !data.hidden {
         grid::footer(&mut pen.footer(), data, screen.singles_out_a_key().then_some(selected), &signs);
     }
@@ -100,10 +101,10 @@ fn draw(pen: &mut Pen, screen: Screen, data: &GridData, (query, key): (usize, us
     let middle = pen.width() / 2;
     let token = quoted(&head.query_tokens[query]);
     let heading =
-        if head.is_writing() { format!("to write {token}, it looks at") } else { format!("{token} looks at") };
+        if head.is_writing() { t!("to write {token}, it looks at", token) } else { t!("{token} looks at", token) };
     if asking_rows > 0 {
         let is_given = head.is_writing() && screen.snapshot.inspection.trace.teacher_forced;
-        pen.centred(middle, 0, if is_given { "what it should write" } else { head.row_verb() }, pen.theme.dim);
+        pen.centred(middle, 0, if is_given { t("what it should write") } else { head.row_verb() }, pen.theme.dim);
         draw_asking(&mut pen.part(0, 1, usize::MAX, asking_rows), &asking, query);
     }
     let columns = pen.centred(middle, heading_rows - 1 - airy, &heading, pen.theme.strong);

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::controller::Compared;
+use crate::language::t;
 use crate::scenario::Cells;
 use crate::ui::widgets::{answer, chart, grid, strip, thumbnail};
 use crate::ui::{Hit, Pen, Scale, Screen, window};
@@ -17,7 +18,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let input = snapshot.inspection.input_text();
     // Recordings hold whatever inputs their scripts chose.
     let is_shared = !input.is_empty() && compared.iter().all(|one| one.trace.recorded_at.is_none());
-    let mut inside = pen.frame(&if is_shared { format!("Same input: {input}") } else { "Attention".into() });
+    let mut inside = pen.frame(&if is_shared { t!("Same input: {input}", input) } else { t("Attention").into() });
     let (columns, rows) = tiling(compared.len().max(1), inside.width(), inside.height());
     let width = inside.width().saturating_sub(1) / columns;
     let height = inside.height() / rows;
@@ -29,8 +30,8 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     }
     let mut footer = pen.footer();
     let x = strip::legend(&mut footer, 0, 0, Scale::Share);
-    let verb = screen.head().map_or("writing", |head| head.row_verb());
-    let axes = [format!(" rows: {verb} · columns: looking at "), format!(" ↓ {verb} → looking at ")];
+    let verb = screen.head().map_or(t("writing"), |head| head.row_verb());
+    let axes = [t!(" rows: {verb} · columns: looking at ", verb), t!(" ↓ {verb} → looking at ", verb)];
     footer.first_that_fits(x, 0, &axes, theme.dim);
 }
 
@@ -61,10 +62,10 @@ fn tile(pen: &mut Pen, screen: Screen, compared: &Compared) {
     let mut pen = pen.below(y + 1);
     let Some(head) = screen.selection.head_in(trace) else {
         let why = match pen.width() {
-            _ if !has_read && !branch.setup.can.run => "no weights yet",
-            _ if !has_read => "cannot read this input",
-            ..9 => "no grid",
-            _ => "no attention",
+            _ if !has_read && !branch.setup.can.run => t("no weights yet"),
+            _ if !has_read => t("cannot read this input"),
+            ..9 => t("no grid"),
+            _ => t("no attention"),
         };
         pen.paragraph(0, why, theme.dim);
         return;

@@ -7,6 +7,7 @@ pub use table::rows as table;
 
 use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
 use crate::controller::{Needs, Snapshot};
+use crate::language::t;
 use crate::scenario::{Chart, PanelName};
 use crate::text::Width;
 use crate::ui::curves::Plot;
@@ -18,7 +19,7 @@ pub struct CompareView;
 
 impl View for CompareView {
     fn about(&self) -> &'static str {
-        "Compare: variants and forks"
+        t("Compare: variants and forks")
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
@@ -26,7 +27,14 @@ impl View for CompareView {
     }
 
     fn hints(&self, _: Screen) -> Vec<Hint> {
-        vec![("↑↓", "variant"), ("c", "chart"), ("f", "fork"), hint::PROBE, ("Enter", "its curves"), ("z", "enlarge")]
+        vec![
+            ("↑↓", t("variant")),
+            ("c", t("chart")),
+            ("f", t("fork")),
+            hint::PROBE,
+            ("Enter", t("its curves")),
+            ("z", t("enlarge")),
+        ]
     }
 
     fn needs(&self, selection: &Selection, snapshot: &Snapshot) -> Needs {

@@ -7,6 +7,7 @@ use ratatui::style::Style;
 
 use crate::controller::BranchSnapshot;
 use crate::inspect::Measure;
+use crate::language::t;
 use crate::scenario::Hidden;
 use crate::text::{Width, brief, bytes, grouped};
 use crate::ui::labels::clipped;
@@ -28,9 +29,9 @@ pub fn rows(screen: Screen) -> Vec<Vec<String>> {
     }
     let mut titles = TITLES;
     if is_text(screen) {
-        [titles[3], titles[4]] = ["perplexity", "in training"];
+        [titles[3], titles[4]] = [t("perplexity"), t("in training")];
     }
-    let mut rows = vec![titles.map(String::from).to_vec()];
+    let mut rows = vec![titles.map(|title| t(title).into()).to_vec()];
     let groups = screen.groups();
     rows.extend(groups.iter().map(|seeds| row(screen, seeds)));
     let setups = groups.iter().map(|seeds| &screen.snapshot.branches[seeds[0]].setup);
@@ -41,7 +42,7 @@ pub fn rows(screen: Screen) -> Vec<Vec<String>> {
         let shown = |cache: Option<usize>| {
             if screen.hides(Hidden::Model) { "?".into() } else { cache.map_or("–".into(), bytes) }
         };
-        for (row, cell) in rows.iter_mut().zip(once("cache".into()).chain(caches.into_iter().map(shown))) {
+        for (row, cell) in rows.iter_mut().zip(once(t("cache").into()).chain(caches.into_iter().map(shown))) {
             row.insert(column, cell);
         }
     }
@@ -84,7 +85,7 @@ fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
         name += &format!(" ×{}", seeds.len());
     }
     if seeds.iter().any(|&branch| snapshot.branches[branch].has_diverged) {
-        name += " (diverged)";
+        name += t(" (diverged)");
     }
     let of_text = [Measure::Loss, Measure::TokenAccuracy, Measure::Perplexity, Measure::TrainTokenAccuracy];
     let measures = (if is_text(screen) { of_text } else { Measure::OF_ANSWERS })
@@ -107,7 +108,7 @@ fn description(branch: &BranchSnapshot) -> String {
         let at_fork = branch.changes.iter().filter(|change| change.step == *step);
         let settings: Vec<&str> = at_fork.flat_map(|change| &change.settings).map(String::as_str).collect();
         if !settings.is_empty() {
-            return format!("{parent} from step {step}: {}", settings.join(" "));
+            return t!("{parent} from step {step}: {}", settings.join(" "), parent, step);
         }
     }
     let config = &branch.setup.model.config;
@@ -122,11 +123,11 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let measured = groups.first().and_then(|seeds| snapshot.evaluation_of(seeds[0]));
     let step = grouped(measured.map_or(snapshot.step, |evaluation| evaluation.step));
     let note = if pen.width() >= 90 && snapshot.inspection.setup.can.run {
-        "; in sequence: layers or time steps that cannot run in parallel"
+        t("; in sequence: layers or time steps that cannot run in parallel")
     } else {
         ""
     };
-    let title = format!("Measures at step {step}{note}");
+    let title = t!("Measures at step {step}{note}", step, note);
     let mut pen = if pen.height() >= rows.len() + 2 { pen.frame(&title) } else { pen.below(0) };
 
     let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN);
@@ -143,9 +144,9 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     }
     if snapshot.groups(None).len() == 1 {
         let advice = if snapshot.inspection.setup.can.run {
-            "Only one run so far. Press f to fork it here with a setting changed."
+            t("Only one run so far. Press f to fork it here with a setting changed.")
         } else {
-            "To compare recordings, name several, or the folder that holds them."
+            t("To compare recordings, name several, or the folder that holds them.")
         };
         pen.text(LEFT, 2, advice, theme.accent);
     }

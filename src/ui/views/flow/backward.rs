@@ -2,6 +2,7 @@
 
 use super::forward::needs_right_answer;
 use crate::inspect::{HeadTrace, Phase, Trace};
+use crate::language::t;
 use crate::scenario::{Cells, Hidden};
 use crate::text::brief;
 use crate::train::{StepMetrics, clip_factor};
@@ -13,14 +14,16 @@ pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
     let waiting = if screen.snapshot.branch().has_diverged {
-        "The next step gives a number that is not finite."
+        t("The next step gives a number that is not finite.")
     } else {
-        "Working it out…"
+        t("Working it out…")
     };
     match (phase, screen.head(), &inspection.next_step) {
-        (Phase::Backward | Phase::Update, ..) if screen.hides(Hidden::Weights) => _ = pen.text(1, 0, HIDDEN, theme.dim),
+        (Phase::Backward | Phase::Update, ..) if screen.hides(Hidden::Weights) => {
+            pen.text(1, 0, t(HIDDEN), theme.dim);
+        }
         (Phase::Backward, ..) if !inspection.trace.teacher_forced => {
-            needs_right_answer(&mut pen.padded(), "A gradient");
+            needs_right_answer(&mut pen.padded(), t("A gradient"));
         }
         (Phase::Backward, Some(head), _) if head.score_gradients.is_some() => {
             grid::unframed(pen, &GridData::of(head, Cells::Gradients), screen.selection.cell(head));
@@ -37,10 +40,10 @@ fn clip(pen: &mut Pen, screen: Screen, metrics: StepMetrics) {
     let train = &screen.snapshot.inspection.setup.scenario.train;
     let factor = clip_factor(train, metrics.grad_norm);
     let lines = [
-        (format!("loss of all {} examples", train.batch), brief(metrics.loss.into())),
-        ("norm of their gradient".into(), brief(metrics.grad_norm.into())),
-        ("clip".into(), if train.clip > 0.0 { train.clip.to_string() } else { "off".into() }),
-        ("so it is multiplied by".into(), brief(factor.into())),
+        (t!("loss of all {} examples", train.batch), brief(metrics.loss.into())),
+        (t("norm of their gradient").into(), brief(metrics.grad_norm.into())),
+        (t("clip").into(), if train.clip > 0.0 { train.clip.to_string() } else { t("off").into() }),
+        (t("so it is multiplied by").into(), brief(factor.into())),
     ];
     for (y, (name, value)) in lines.iter().enumerate() {
         pen.text(0, y, name, theme.text);
@@ -57,7 +60,7 @@ fn by_tensor(pen: &mut Pen, screen: Screen) {
     let mut norms: Vec<(&str, f64)> = names.zip(inspection.trace.gradient_norms.iter().copied()).collect();
     norms.sort_by(|a, b| b.1.total_cmp(&a.1));
     let Some(&(_, largest)) = norms.first() else { return };
-    pen.text(0, 0, "This one example's gradient, by tensor", theme.strong);
+    pen.text(0, 0, t("This one example's gradient, by tensor"), theme.strong);
     let left = norms.iter().map(|(name, _)| name.len()).max().unwrap_or(0).min(pen.width().saturating_sub(10));
     let bar = pen.width().saturating_sub(left + 9).min(30);
     for (&(name, norm), y) in norms.iter().zip(1..pen.height()) {
@@ -70,23 +73,24 @@ fn by_tensor(pen: &mut Pen, screen: Screen) {
 fn update(pen: &mut Pen, screen: Screen, head: Option<&HeadTrace>, metrics: StepMetrics, after: &Trace) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
-    let losses = inspection.trace.loss().zip(after.loss()).map_or(String::new(), |(before, after)| {
-        format!("; this loss {} → {}", brief(before.into()), brief(after.into()))
-    });
+    let losses =
+        inspection.trace.loss().zip(after.loss()).map_or(String::new(), |(before, after)| {
+            t!("; this loss {} → {}", brief(before.into()), brief(after.into()))
+        });
     let optimizer = inspection.setup.scenario.train.optimizer;
     let rate = brief(metrics.learning_rate.into());
-    pen.text(1, 0, &format!("{optimizer}, next rate {rate}{losses}"), theme.dim);
+    pen.text(1, 0, &t!("{optimizer}, next rate {rate}{losses}", optimizer, rate, losses), theme.dim);
     let later = head.and_then(|head| after.head(head.id).filter(|later| later.weights.shape() == head.weights.shape()));
     let (Some(head), Some(later)) = (head, later) else { return };
     let cell = screen.selection.cell(head);
     let moved = &later.weights - &head.weights;
     let asked = match head.score_gradients.as_ref().map(|gradients| gradients[cell]) {
-        Some(grad) if grad != 0.0 => format!("a {} score here", if grad < 0.0 { "higher" } else { "lower" }),
-        _ => "nothing here".into(),
+        Some(grad) if grad != 0.0 => t!("a {} score here", if grad < 0.0 { t("higher") } else { t("lower") }),
+        _ => t("nothing here").into(),
     };
-    pen.spans(1, 1, &[("This example asks for ", theme.text), (&asked, theme.strong)]);
+    pen.spans(1, 1, &[(t("This example asks for "), theme.text), (&asked, theme.strong)]);
     let change = format!("{} → {}", fixed(head.weights[cell], 3), fixed(later.weights[cell], 3));
-    pen.spans(1, 2, &[("The batch moved its weight ", theme.text), (&change, theme.strong)]);
+    pen.spans(1, 2, &[(t("The batch moved its weight "), theme.text), (&change, theme.strong)]);
     let wide = pen.width() >= 100;
     let tall = pen.height() >= 2 * head.queries.nrows() + 12;
     let mut pen = pen.below(if wide || tall { 4 } else { 3 });
@@ -96,8 +100,8 @@ fn update(pen: &mut Pen, screen: Screen, head: Option<&HeadTrace>, metrics: Step
         _ => split_left(pen.area(), 0),
     };
     let grids = [
-        (left, "What this example asks: d loss / d score", GridData::of(head, Cells::Gradients)),
-        (right, "What the batch did: change in weight", GridData::signed(head, &moved, "change")),
+        (left, t("What this example asks: d loss / d score"), GridData::of(head, Cells::Gradients)),
+        (right, t("What the batch did: change in weight"), GridData::signed(head, &moved, t("change"))),
     ];
     for (area, title, data) in grids.into_iter().filter(|(area, ..)| !area.is_empty()) {
         let mut pen = pen.at(area);

@@ -6,6 +6,7 @@ use nalgebra::DMatrix;
 use ratatui::style::Modifier;
 
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::text::Width;
 use crate::ui::labels::{decimals_for, fixed, label_within, short_weight, sign_if_too_wide, widest_label};
 use crate::ui::{Pen, Scale, window};
@@ -83,9 +84,12 @@ impl<'a> Operand<'a> {
         let rows = window(height, pen.height().saturating_sub(2) / cell_height, self.lit_row.unwrap_or(0));
         let columns = window(width, room / cell_width, self.lit_column.unwrap_or(0));
         let is_cut = rows.len() < height || columns.len() < width;
-        let size =
-            if self.is_plain { format!(" {height} rows, {width} columns") } else { format!(" {height}×{width}") };
-        let shape = [format!("{size}{}", if is_cut { ", in part" } else { "" }), format!(" {height}×{width}")];
+        let size = if self.is_plain {
+            t!(" {height} rows, {width} columns", height, width)
+        } else {
+            format!(" {height}×{width}")
+        };
+        let shape = [format!("{size}{}", if is_cut { t(", in part") } else { "" }), format!(" {height}×{width}")];
         let end = pen.text(left.min(pen.width().saturating_sub(self.name.width())), 0, self.name, theme.strong);
         pen.first_that_fits(end, 0, &shape, theme.dim);
         self.column_heads(&mut pen.part(left, 1, usize::MAX, 1), &columns, cell_width);

@@ -2,6 +2,7 @@
 
 use super::equation::{self, Operand};
 use crate::inspect::{Adjustment, HeadTrace, Phase, ScoreRule};
+use crate::language::t;
 use crate::scenario::Hidden;
 use crate::ui::{Pen, Scale, Screen};
 
@@ -21,32 +22,32 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) {
     let [asking, answering] = head.factors().unwrap_or([&head.queries, &head.keys]);
     let turned = answering.transpose();
     let [q_name, k_name, weighted, weighting] = if head.is_linear() {
-        ["φ(Q) queries", "φ(K)ᵀ keys", "shares(scores)", "÷ their sum →"]
+        [t("φ(Q) queries"), t("φ(K)ᵀ keys"), t("shares(scores)"), t("÷ their sum →")]
     } else {
-        ["Q queries", "Kᵀ keys", "softmax(scores)", "softmax →"]
+        [t("Q queries"), t("Kᵀ keys"), t("softmax(scores)"), "softmax →"]
     };
     let (times, equals) = if head.factors().is_some() && !screen.hides(Hidden::Formula) {
         ("×", scaling(head))
     } else {
-        ("with", "→".into())
+        (t("with"), "→".into())
     };
     let scoring = || {
         [
             ("", Operand::new(q_name, asking).rows(queries, Some(query))),
             (times, Operand::new(k_name, &turned).columns(keys, Some(key))),
-            (equals.as_str(), grid("scores", &head.scores)),
+            (equals.as_str(), grid(t("scores"), &head.scores)),
         ]
     };
     let weights = |name| Operand { scale: Scale::Share, lit_column: None, ..grid(name, &head.weights) };
     let summing = |name| {
         [
             ("", weights(name)),
-            ("×", Operand::new("V values", &head.values).rows(keys, Some(key))),
+            ("×", Operand::new(t("V values"), &head.values).rows(keys, Some(key))),
             (
                 "=",
                 Operand {
                     hidden: hidden || screen.hides(Hidden::Context),
-                    ..Operand::new("context", &head.context).rows(queries, Some(query))
+                    ..Operand::new(t("context"), &head.context).rows(queries, Some(query))
                 },
             ),
         ]
@@ -62,10 +63,10 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) {
     match phase {
         Phase::Scores => equation::draw(&mut pen, &scoring()),
         Phase::Softmax => {
-            let scores = Operand { lit_column: None, ..grid("scores", &head.scores) };
-            equation::draw(&mut pen, &[("", scores), (weighting, weights("weights"))]);
+            let scores = Operand { lit_column: None, ..grid(t("scores"), &head.scores) };
+            equation::draw(&mut pen, &[("", scores), (weighting, weights(t("weights")))]);
         }
-        _ => equation::draw(&mut pen, &summing("weights")),
+        _ => equation::draw(&mut pen, &summing(t("weights"))),
     }
 }
 
@@ -73,7 +74,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) {
 fn scaling(head: &HeadTrace) -> String {
     let written = |adjustment: &Adjustment| match adjustment {
         Adjustment::Scale(d_k) => format!("÷√{d_k} "),
-        Adjustment::Bias => "+bias ".into(),
+        Adjustment::Bias => t("+bias ").into(),
         Adjustment::Gain(_) => "×g ".into(),
         Adjustment::Temperature(temperature) => format!("÷{temperature} "),
     };
@@ -86,12 +87,12 @@ fn whole_formula(pen: &mut Pen, screen: Screen, head: &HeadTrace, phase: Phase) 
     let scores = match head.rule {
         ScoreRule::Dot if !screen.hides(Hidden::Formula) => format!("Q Kᵀ {}", scaling(head).trim_end_matches('=')),
         ScoreRule::Linear { .. } if !screen.hides(Hidden::Formula) => "φ(Q) φ(K)ᵀ".into(),
-        _ => "score(Q, K) ".into(),
+        _ => t("score(Q, K) ").into(),
     };
     let style = |own: Phase| if own == phase { theme.selected } else { theme.text };
     let parts = [
-        ("context = ", theme.text),
-        (if head.is_linear() { "shares(" } else { "softmax(" }, style(Phase::Softmax)),
+        (t("context = "), theme.text),
+        (if head.is_linear() { t("shares(") } else { "softmax(" }, style(Phase::Softmax)),
         (scores.trim_end(), style(Phase::Scores)),
         (")", style(Phase::Softmax)),
         (" ", theme.text),

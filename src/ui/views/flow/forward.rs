@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::tensors::{self, LabelledMatrix};
 use super::{formula, heads, projections, waves};
 use crate::inspect::{HeadTrace, Phase, Rows, Trace};
+use crate::language::t;
 use crate::nn::{Point, Side};
 use crate::scenario::Cells;
 use crate::text::Width;
@@ -72,14 +73,21 @@ fn attention(pen: &mut Pen, screen: Screen, phase: Phase, head: &HeadTrace) {
         Phase::Query => {
             tensors::draw(
                 pen,
-                &[by_query("queries", &head.queries), by_key("keys", &head.keys), by_key("values", &head.values)],
+                &[
+                    by_query(t("queries"), &head.queries),
+                    by_key(t("keys"), &head.keys),
+                    by_key(t("values"), &head.values),
+                ],
             );
         }
         Phase::Mask if !head.masks_anything() => {
-            let advice =
-                if screen.snapshot.inspection.setup.can.train { " Press b for a padded row of the batch." } else { "" };
+            let advice = if screen.snapshot.inspection.setup.can.train {
+                t(" Press b for a padded row of the batch.")
+            } else {
+                ""
+            };
             let style = pen.theme.dim;
-            let y = pen.padded().paragraph(0, &format!("Nothing is masked here.{advice}"), style);
+            let y = pen.padded().paragraph(0, &t!("Nothing is masked here.{advice}", advice), style);
             grid::unframed(&mut pen.below(y), &screen.grid(head, Cells::Scores), cell);
         }
         Phase::Mask => grid::unframed(pen, &screen.grid(head, Cells::Scores), cell),
@@ -93,9 +101,9 @@ fn tokens(pen: &mut Pen, screen: Screen, selected: usize) {
     let trace = &screen.snapshot.inspection.trace;
     let one_sequence = screen.snapshot.inspection.setup.model.config.is_decoder_only();
     let sequences = [
-        ("The encoder reads", &trace.source, &trace.source_ids),
-        ("The decoder reads", &trace.prefix, &trace.prefix_ids),
-        ("and predicts", &trace.output, &trace.output_ids),
+        (t("The encoder reads"), &trace.source, &trace.source_ids),
+        (t("The decoder reads"), &trace.prefix, &trace.prefix_ids),
+        (t("and predicts"), &trace.output, &trace.output_ids),
     ];
     // What is predicted stands under what is read.
     let are_paired = trace.prefix.len() == trace.output.len();
@@ -106,7 +114,7 @@ fn tokens(pen: &mut Pen, screen: Screen, selected: usize) {
     let roomy = pen.height() > 15;
     for (index, (title, tokens, ids)) in sequences.into_iter().enumerate().skip(one_sequence.into()) {
         let is_paired = are_paired && index > 0;
-        pen.text(0, y, &format!("{title} {} tokens", tokens.len()), theme.strong);
+        pen.text(0, y, &t!("{title} {} tokens", tokens.len(), title), theme.strong);
         let mut x = 0;
         let last = y + (pen.height() / 3).max(3) - usize::from(roomy);
         y += 1;
@@ -142,7 +150,7 @@ const CHANCE_WIDTH: usize = 8;
 fn output_lines(pen: &mut Pen, trace: &Trace, rows: Range<usize>, selected: usize, title: &str) -> usize {
     let theme = pen.theme;
     let width = widest_label(&trace.output).clamp(5, 12);
-    pen.right(width, 0, if trace.teacher_forced { "right" } else { "wrote" }, theme.dim);
+    pen.right(width, 0, if trace.teacher_forced { t("right") } else { t("wrote") }, theme.dim);
     pen.text(width + 1, 0, &format!("    p   {title}"), theme.dim);
     for (row, y) in rows.zip(1..) {
         pen.right(width, y, &label_within(&trace.output[row], width), theme.label(row == selected));
@@ -157,7 +165,7 @@ fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
     let trace = &screen.snapshot.inspection.trace;
     let tokenizer = &screen.snapshot.inspection.setup.tokenizer;
     let rows = window(trace.output.len(), pen.height().saturating_sub(1), selected);
-    let width = output_lines(pen, trace, rows.clone(), selected, "likeliest tokens");
+    let width = output_lines(pen, trace, rows.clone(), selected, t("likeliest tokens"));
     let start = width + 1 + CHANCE_WIDTH;
     let each = width + CHANCE_WIDTH;
     let count = (pen.width().saturating_sub(start) / each).min(6);
@@ -175,7 +183,7 @@ fn probabilities(pen: &mut Pen, screen: Screen, selected: usize) {
 fn losses(pen: &mut Pen, screen: Screen, selected: usize) {
     let theme = pen.theme;
     let trace = &screen.snapshot.inspection.trace;
-    let Some(loss) = trace.loss() else { return needs_right_answer(pen, "A loss") };
+    let Some(loss) = trace.loss() else { return needs_right_answer(pen, t("A loss")) };
     let rows = window(trace.output.len(), pen.height().saturating_sub(2), selected);
     let end = output_lines(pen, trace, rows.clone(), selected, "−ln p") + 1 + CHANCE_WIDTH + 5;
     let worst = trace.losses.iter().copied().fold(1.0, f32::max);
@@ -184,11 +192,11 @@ fn losses(pen: &mut Pen, screen: Screen, selected: usize) {
         pen.right(end, y, &fixed(trace.losses[row], 3), theme.text);
         strip::bar(pen, end + 1, y, bar, trace.losses[row] / worst, theme.series(1));
     }
-    pen.text(0, rows.len() + 1, &format!("mean of {}", trace.losses.len()), theme.dim);
+    pen.text(0, rows.len() + 1, &t!("mean of {}", trace.losses.len()), theme.dim);
     pen.right(end, rows.len() + 1, &fixed(loss, 3), theme.accent);
 }
 
 pub fn needs_right_answer(pen: &mut Pen, what: &str) {
-    let advice = format!("{what} needs the right answer. Press t for teacher forcing, or type a target with /.");
+    let advice = t!("{what} needs the right answer. Press t for teacher forcing, or type a target with /.", what);
     pen.paragraph(0, &advice, pen.theme.dim);
 }

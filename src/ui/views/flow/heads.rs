@@ -3,6 +3,7 @@
 use nalgebra::DMatrix;
 
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::scenario::{Cells, Hidden};
 use crate::ui::labels::quoted;
 use crate::ui::widgets::map::wires::wire;
@@ -37,7 +38,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace, output: &DMatri
         );
         let mut own = pen.part(left, 2, width.saturating_sub(1), grid_rows + 2);
         own.repeat(0, 0, usize::MAX, " ", theme.text);
-        own.centred(x - left, 0, &format!("head {}", head.id.head), theme.label(head.id == selected.id));
+        own.centred(x - left, 0, &t!("head {}", head.id.head), theme.label(head.id == selected.id));
         thumbnail::draw(&mut own.part(0, 1, usize::MAX, grid_rows), &screen.grid(head, Cells::Weights));
         own.repeat(0, grid_rows + 1, usize::MAX, " ", theme.text);
         if !screen.hides(Hidden::Context) {
@@ -46,16 +47,16 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace, output: &DMatri
         own.mark(Hit::Head(head.id));
     }
     let token = quoted(&selected.query_tokens[query]);
-    vector(pen, 0, &format!("row {token} comes in"), &row(&selected.projections.query.input));
+    vector(pen, 0, &t!("row {token} comes in", token), &row(&selected.projections.query.input));
     let join = if shown.len() < heads.len() {
-        format!("all {} side by side", heads.len())
+        t!("all {} side by side", heads.len())
     } else {
-        "contexts side by side".into()
+        t("contexts side by side").into()
     };
     pen.put(middle, context_row + 3, "▼", theme.dim);
     vector(pen, context_row + 2, &join, &joined);
-    pen.text(middle + 2, context_row + 3, "× Wo mixes them", theme.dim);
-    vector(pen, context_row + 4, "added to the stream", &row(output));
+    pen.text(middle + 2, context_row + 3, t("× Wo mixes them"), theme.dim);
+    vector(pen, context_row + 4, t("added to the stream"), &row(output));
 }
 
 /// A strip in the middle, with its name on the left and its length on the right.
@@ -64,7 +65,7 @@ fn vector(pen: &mut Pen, y: usize, name: &str, values: &[f32]) {
     let room = pen.width().saturating_sub(2 * side);
     let theme = pen.theme;
     pen.part(0, y, side, 1).text(0, 0, name, theme.text);
-    pen.text(pen.width() - side + 1, y, &format!("{} numbers", values.len()), pen.theme.dim);
+    pen.text(pen.width() - side + 1, y, &t!("{} numbers", values.len()), pen.theme.dim);
     centred_strip(&mut pen.part(side, y, room, 1), 0, values, Scale::around_zero(values.iter().copied()));
 }
 

@@ -21,6 +21,8 @@ pub use state::{FlowView, PhaseBox};
 use super::View;
 use crate::controller::Inspection;
 use crate::inspect::Phase;
+use crate::language::t;
+use crate::named::Named;
 use crate::run::InputChoice;
 use crate::scenario::{Hidden, PanelName, Picture};
 use crate::text::{Width, wrap};
@@ -31,10 +33,10 @@ use crate::ui::{GETTING_READY, HIDDEN, Landmark, Pen, Screen, split_bottom, spli
 fn draw(pen: &mut Pen, screen: Screen) {
     let inspection = &screen.snapshot.inspection;
     if screen.hides(Hidden::Model) {
-        return pen.empty_frame("Flow", HIDDEN);
+        return pen.empty_frame(t("Flow"), t(HIDDEN));
     }
     if inspection.trace.prefix.is_empty() {
-        return pen.empty_frame("Flow", inspection.problem.as_deref().unwrap_or(GETTING_READY));
+        return pen.empty_frame(t("Flow"), inspection.problem.as_deref().unwrap_or(t(GETTING_READY)));
     }
     let view = &screen.views.flow;
     let stages = state::stages(screen.selection, inspection);
@@ -86,7 +88,7 @@ fn map_panel(pen: &mut Pen, map: Map, caption: Option<&PhaseInfo>) {
     let theme = pen.theme;
     let screen = map.screen;
     pen.mark(Landmark::Panel(PanelName::Map));
-    let mut inside = pen.frame(&if screen.is_minimal() { "The whole model".into() } else { map.config.summary() });
+    let mut inside = pen.frame(&if screen.is_minimal() { t("The whole model").into() } else { map.config.summary() });
     // As many rows for every phase, so that the map keeps still.
     let caption = caption.filter(|_| screen.shows(PanelName::Phase));
     let rows = if caption.is_some() { inside.height().saturating_sub(12).min(3) } else { 0 };
@@ -152,11 +154,11 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
         && screen.snapshot.inspection.setup.can.edit_numbers
         && stage.phase == Phase::Query;
     let (title, formula) = if is_one_product && projections::shows_inputs(screen) {
-        ("The inputs".into(), String::new())
+        (t("The inputs").into(), String::new())
     } else if screen.is_minimal() && screen.selection.picture == Some(Picture::Vector) {
         (title(&screen.snapshot.inspection, stage), String::new())
     } else if is_one_product && !screen.hides(Hidden::Formula) {
-        (format!("Making a {role}"), format!("{role} = input × w_{role}"))
+        (t!("Making a {}", t(role.name())), t!("{role} = input × w_{role}", role))
     } else {
         (title(&screen.snapshot.inspection, stage), formula(screen, stage))
     };
@@ -182,7 +184,7 @@ fn explain(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
 fn title(inspection: &Inspection, stage: &PhaseInfo) -> String {
     match inspection.input {
         InputChoice::Example(row) if !inspection.setup.can.edit_numbers => {
-            format!("{} · row {row} of this batch of {}", stage.title, inspection.setup.scenario.train.batch)
+            t!("{} · row {row} of this batch of {}", stage.title, inspection.setup.scenario.train.batch, row)
         }
         _ if inspection.setup.can.edit_numbers || inspection.input_text().is_empty() => stage.title.clone(),
         _ => format!("{} · {}", stage.title, inspection.input_text()),
@@ -194,7 +196,7 @@ fn formula(screen: Screen, stage: &PhaseInfo) -> String {
         _ if screen.hides(Hidden::Formula) => "?".into(),
         Some(head) if stage.formula.is_empty() => head.formula(),
         Some(head) if stage.phase == Phase::Softmax && head.sums_columns => {
-            "weight = exp(score) / Σ exp down its column".into()
+            t("weight = exp(score) / Σ exp down its column").into()
         }
         _ => stage.formula.clone(),
     }

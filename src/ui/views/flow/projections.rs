@@ -4,6 +4,7 @@ use nalgebra::DMatrix;
 
 use super::equation::Operand;
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::named::Named;
 use crate::nn::{Qkv, Role};
 use crate::scenario::{BoxName, Hidden};
@@ -59,7 +60,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     for (&role, x) in Role::ALL[shown].iter().zip((width..).step_by(width.max(1))) {
         let lit = |index| (role == selected).then_some(index);
         let (vectors, tokens) = head.vectors(role);
-        let names = Qkv { query: ("w_query", "queries"), key: ("w_key", "keys"), value: ("w_value", "values") }[role];
+        let names =
+            Qkv { query: ("w_query", t("queries")), key: ("w_key", t("keys")), value: ("w_value", t("values")) }[role];
         // Blank labels keep a matrix's columns over those of its result.
         let blanks: Vec<String> = tokens.iter().map(|token| "\u{a0}".repeat(token.chars().count())).collect();
         let matrix = operand(names.0, &weights[role]).rows(&blanks, None).columns(&[], lit(column));
@@ -77,8 +79,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         .map(|(x, w)| format!("{}×{}", number(*x), number(*w)))
         .collect::<Vec<_>>();
     let result = if hidden { "?".into() } else { number(made[(row, column)]) };
-    let whose = format!("{selected} of {}, number {}: ", quoted(&tokens[row]), column + 1);
+    let selected = t(selected.name());
+    let whose = t!("{selected} of {}, number {}: ", quoted(&tokens[row]), column + 1, selected);
     let x = pen.text(0, room, &whose, pen.theme.dim);
-    let sums = [format!("{} = {result}", pairs.join(" + ")), format!("lit row · lit column = {result}"), result];
+    let sums = [format!("{} = {result}", pairs.join(" + ")), t!("lit row · lit column = {result}", result), result];
     pen.first_that_fits(x, room, &sums[if hidden { 1 } else { 0 }..], pen.theme.accent);
 }

@@ -6,6 +6,7 @@ use ratatui::style::Style;
 
 use super::PhaseBox;
 use crate::inspect::{HeadTrace, Phase};
+use crate::language::t;
 use crate::nn::Point;
 use crate::scenario::Hidden;
 use crate::text::{brief, grouped};
@@ -21,11 +22,11 @@ pub fn draw(pen: &mut Pen, screen: Screen, stages: &[PhaseInfo], selected: usize
     let inspection = &screen.snapshot.inspection;
     let going_back = stages[selected].phase == Phase::Backward;
     let title = if inspection.setup.can.train {
-        format!("Step {} → {}", inspection.step, inspection.step + 1)
+        t!("Step {} → {}", inspection.step, inspection.step + 1)
     } else if inspection.setup.can.are_read_only() {
-        "One pass".into()
+        t("One pass").into()
     } else {
-        "One head".into()
+        t("One head").into()
     };
     let mut inside = pen.frame(&title);
     let pitch = (inside.height() / stages.len()).clamp(1, BOXED);
@@ -51,10 +52,10 @@ pub fn draw(pen: &mut Pen, screen: Screen, stages: &[PhaseInfo], selected: usize
     }
 
     let end = pen.width().saturating_sub(2);
-    pen.right(end, 0, if going_back { " |gradient| " } else { " shape " }, theme.dim);
+    pen.right(end, 0, if going_back { t(" |gradient| ") } else { t(" shape ") }, theme.dim);
     let meaning = match stages.iter().find_map(|stage| stage.within) {
-        Some(Loop::EachToken) => " │ once for each token ",
-        Some(Loop::Skip) => " │ the residual connection ",
+        Some(Loop::EachToken) => t(" │ once for each token "),
+        Some(Loop::Skip) => t(" │ the residual connection "),
         None => "",
     };
     pen.footer().text(0, 0, meaning, theme.series(2));

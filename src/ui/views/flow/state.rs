@@ -4,6 +4,7 @@ use std::any::Any;
 
 use crate::controller::{Inspection, Needs, Snapshot};
 use crate::inspect::{HeadTrace, Phase};
+use crate::language::t;
 use crate::lesson::Page;
 use crate::named::Named;
 use crate::nn::{AttentionId, HeadId, Role, Site, SublayerId};
@@ -77,7 +78,7 @@ pub fn stages(selection: &Selection, inspection: &Inspection) -> Vec<PhaseInfo> 
 
 impl View for FlowView {
     fn about(&self) -> &'static str {
-        "Flow: the map, and a step phase by phase"
+        t("Flow: the map, and a step phase by phase")
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
@@ -89,13 +90,13 @@ impl View for FlowView {
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
-        let phase = ("↑↓", if screen.is_minimal() { "another part" } else { "phase" });
+        let phase = ("↑↓", if screen.is_minimal() { t("another part") } else { t("phase") });
         if screen.snapshot.inspection.setup.can.train {
-            vec![phase, ("←→", "token"), ("b", "a row of the batch"), (".", "take the step"), hint::HEAD]
+            vec![phase, ("←→", t("token")), ("b", t("a row of the batch")), (".", t("take the step")), hint::HEAD]
         } else if screen.snapshot.inspection.setup.can.are_read_only() {
-            vec![phase, ("←→", "token"), hint::HEAD, ("3", "arithmetic")]
+            vec![phase, ("←→", t("token")), hint::HEAD, ("3", t("arithmetic"))]
         } else {
-            vec![phase, ("←→", "token"), hint::EDIT, ("3", "arithmetic")]
+            vec![phase, ("←→", t("token")), hint::EDIT, ("3", t("arithmetic"))]
         }
     }
 

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use nalgebra::DMatrix;
 
+use crate::language::t;
 use crate::text::Width;
 use crate::ui::labels::{clipped, decimals_for, fixed, label_within, sign_if_too_wide, widest_label};
 use crate::ui::widgets::strip;
@@ -23,7 +24,7 @@ pub fn draw(pen: &mut Pen, all: &[LabelledMatrix]) {
     let width = if stacked { pen.width() } else { pen.width() / all.len().max(1) };
     // A low panel gives up the key before it gives up a row.
     let rows = tallest.min(pen.height().saturating_sub(if pen.height() >= 10 { 4 } else { 3 }));
-    let axes = if pen.width() >= 72 { "rows: tokens · columns: dimensions" } else { "↓ token → dim" };
+    let axes = if pen.width() >= 72 { t("rows: tokens · columns: dimensions") } else { t("↓ token → dim") };
     let mut key = IndexSet::from([axes.to_string()]);
     for (index, tensor) in all.iter().enumerate() {
         let (x, y) = if stacked { (0, index * (rows + 4)) } else { (index * width, 0) };
@@ -79,12 +80,12 @@ fn draw_one(
     if is_spelled(selected) {
         return;
     }
-    key.insert("numbers: marked row".into());
+    key.insert(t("numbers: marked row").into());
     let count = pen.width().saturating_sub(2) / (decimals + 4);
     pen.text(0, rows + 1, &(spelled(selected, count) + if count < dimensions { " …" } else { "" }), theme.accent);
     let x = strip::legend(pen, 0, rows + 2, scale);
-    let cut = format!("first {shown} dims");
-    if shown < dimensions && x + cut.len() <= pen.width() {
+    let cut = t!("first {shown} dims", shown);
+    if shown < dimensions && x + cut.width() <= pen.width() {
         pen.text(x, rows + 2, &cut, theme.dim);
     }
 }

@@ -3,6 +3,7 @@
 use super::forward::needs_right_answer;
 use super::vector_lines::{self, VectorLine};
 use crate::inspect::{HeadTrace, Phase, Trace};
+use crate::language::t;
 use crate::nn::{ModelConfig, Point, Side, Site};
 use crate::scenario::Hidden;
 use crate::ui::labels::{fixed, quoted};
@@ -12,7 +13,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, phase: Phase) {
     let inspection = &screen.snapshot.inspection;
     let Some(head) = screen.head() else { return };
     if !inspection.trace.teacher_forced {
-        return needs_right_answer(pen, "A gradient");
+        return needs_right_answer(pen, t("A gradient"));
     }
     let after = inspection.next_step.as_ref().map(|(_, after)| after).filter(|_| phase == Phase::Update);
     let after = after.filter(|after| {
@@ -32,15 +33,17 @@ fn embedding(screen: Screen, head: &HeadTrace, after: Option<&Trace>) -> Vec<Vec
     let side = if head.id.attention.site == Site::Decoder { Side::Target } else { Side::Source };
     let scale = if config.scale_embeddings { (config.d_model as f32).sqrt() } else { 1.0 };
     let row = |trace: &Trace| trace.points[&Point::TokenEmbeddings(side)].values.row(key) / scale;
-    let mut lines = vec![VectorLine::new("", format!("embedding of {}", quoted(&head.key_tokens[key])), &row(trace))];
+    let mut lines = vec![VectorLine::new("", t!("embedding of {}", quoted(&head.key_tokens[key])), &row(trace))];
 
     let name = ["source_embedding.weight", "target_embedding.weight"][side];
     let table = inspection.setup.model.tensors.list.iter().find(|tensor| tensor.name == name);
     let own = table.map(|table| table.param.row_block([&trace.source_ids, &trace.prefix_ids][side][key], 1).range());
     let gradient = trace.gradients.as_ref().zip(own).and_then(|(all, own)| all.get(own));
-    lines.extend(gradient.map(|gradient| VectorLine::new("", "this input's gradient", gradient)));
+    lines.extend(gradient.map(|gradient| VectorLine::new("", t("this input's gradient"), gradient)));
     let is_hidden = screen.hides(Hidden::LaterSteps);
-    lines.extend(after.map(|after| VectorLine { is_hidden, ..VectorLine::new("▸", "after the update", &row(after)) }));
+    lines.extend(
+        after.map(|after| VectorLine { is_hidden, ..VectorLine::new("▸", t("after the update"), &row(after)) }),
+    );
     lines
 }
 
@@ -55,15 +58,15 @@ fn figures(pen: &mut Pen, screen: Screen, head: &HeadTrace, after: Option<&Trace
         [(!head.is_masked(query, key)).then(|| head.scores[cell]), Some(head.weights[cell]), chance, trace.loss()]
     };
     let names = [
-        format!("score, {} on {}", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key])),
-        "its weight".into(),
-        position.map_or(String::new(), |position| format!("probability of {}", quoted(&trace.output[position]))),
-        "loss".into(),
+        t!("score, {} on {}", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key])),
+        t("its weight").into(),
+        position.map_or(String::new(), |position| t!("probability of {}", quoted(&trace.output[position]))),
+        t("loss").into(),
     ];
     let [now_at, gradient_at, after_at] = [38, 49, 59].map(|x: usize| x - 59usize.saturating_sub(pen.width()).min(x));
-    pen.right(now_at, 0, "now", theme.dim);
+    pen.right(now_at, 0, t("now"), theme.dim);
     if let Some(gradients) = head.score_gradients.as_ref().filter(|_| !head.is_masked(query, key)) {
-        pen.right(gradient_at, 0, "gradient", theme.dim);
+        pen.right(gradient_at, 0, t("gradient"), theme.dim);
         pen.right(gradient_at, 1, &fixed(gradients[cell], 3), theme.text);
     }
     for ((name, now), y) in names.iter().zip(read(trace)).zip(1..) {
@@ -71,7 +74,7 @@ fn figures(pen: &mut Pen, screen: Screen, head: &HeadTrace, after: Option<&Trace
         pen.right(now_at, y, &now.map_or(String::new(), |now| fixed(now, 3)), theme.text);
     }
     let Some(after) = after else { return };
-    pen.right(after_at, 0, "after", theme.dim);
+    pen.right(after_at, 0, t("after"), theme.dim);
     for (figure, y) in read(after).into_iter().zip(1..) {
         let shown = |figure| if screen.hides(Hidden::LaterSteps) { "?".into() } else { fixed(figure, 3) };
         pen.right(after_at, y, &figure.map_or(String::new(), shown), theme.accent);

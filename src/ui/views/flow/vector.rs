@@ -4,6 +4,7 @@ use nalgebra::RowDVector;
 
 use super::vector_lines::{self, VectorLine};
 use crate::inspect::{HeadTrace, Phase, Trace};
+use crate::language::t;
 use crate::nn::{ModelConfig, Point, Side, Site, SublayerId, SublayerPlan};
 use crate::ui::labels::{fixed, quoted};
 use crate::ui::widgets::map::MapPart;
@@ -42,7 +43,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, stage: &PhaseInfo) {
             line.is_lit = false;
         }
         if plan.norms_input {
-            lines.push(token.line("", "norm: what the box reads", Point::SublayerInput(plan.id)));
+            lines.push(token.line("", t("norm: what the box reads"), Point::SublayerInput(plan.id)));
         }
         let is_inside = plan.id == opened && (Phase::Query..=Phase::Mix).contains(&stage.phase);
         lines.extend(if is_inside { token.inside(head, stage.phase) } else { token.through(plan) });
@@ -67,7 +68,7 @@ fn next_token(pen: &mut Pen, screen: Screen, position: usize) -> usize {
         return 0;
     }
     let theme = pen.theme;
-    let mut x = pen.spans(0, 0, &[("▲ ", theme.accent), ("next token", theme.strong)]).max(22);
+    let mut x = pen.spans(0, 0, &[("▲ ", theme.accent), (t("next token"), theme.strong)]).max(22);
     for (id, chance) in inspection.trace.likeliest(position, 4) {
         let token = quoted(inspection.setup.tokenizer.token(Side::Target, id));
         x = pen.spans(x + 3, 0, &[(token + " ", theme.strong), (fixed(chance, 2), theme.accent)]);
@@ -86,33 +87,36 @@ impl Token<'_> {
 
     fn embedded(&self, first: SublayerId) -> Vec<VectorLine> {
         let token = quoted(&[&self.trace.source, &self.trace.prefix][self.side][self.position]);
-        let mut lines = vec![self.line("", format!("embedding of {token}"), Point::TokenEmbeddings(self.side))];
+        let mut lines = vec![self.line("", t!("embedding of {token}", token), Point::TokenEmbeddings(self.side))];
         if self.trace.points.contains_key(&Point::PositionEmbeddings(self.side)) {
-            lines.push(self.line("+", format!("position {}", self.position), Point::PositionEmbeddings(self.side)));
+            lines.push(self.line("+", t!("position {}", self.position), Point::PositionEmbeddings(self.side)));
         }
         let start = self.at(Point::ResidualBefore(first));
         let parts: f32 = lines.iter().map(|line| line.numbers[0]).sum();
         // BERT adds a segment's vector too, and then has a norm.
         let is_their_sum = (start[0] - parts).abs() <= 1e-4 * (1.0 + parts.abs());
         if lines.len() > 1 || !is_their_sum {
-            lines.push(VectorLine::new(if is_their_sum { "=" } else { "▲" }, "its vector", &start));
+            lines.push(VectorLine::new(if is_their_sum { "=" } else { "▲" }, t("its vector"), &start));
         }
         lines
     }
 
     fn through(&self, plan: &SublayerPlan) -> Vec<VectorLine> {
         let (name, layer) = match plan.id {
-            SublayerId::Attention(id) if id.site == Site::Cross => ("cross attention", id.layer),
-            SublayerId::Attention(id) => ("self-attention", id.layer),
-            SublayerId::FeedForward { layer, .. } => ("feed-forward", layer),
+            SublayerId::Attention(id) if id.site == Site::Cross => (t("cross attention"), id.layer),
+            SublayerId::Attention(id) => (t("self-attention"), id.layer),
+            SublayerId::FeedForward { layer, .. } => (t("feed-forward"), layer),
         };
         let output = self.at(Point::SublayerOutput(plan.id));
-        let mut lines =
-            vec![VectorLine::new(if plan.keeps_input { "+" } else { "▲" }, format!("{name}, layer {layer}"), &output)];
+        let mut lines = vec![VectorLine::new(
+            if plan.keeps_input { "+" } else { "▲" },
+            t!("{name}, layer {layer}", name, layer),
+            &output,
+        )];
         if plan.norms_sum && plan.keeps_input {
-            lines.push(VectorLine::new("=", "the sum", &(self.at(Point::ResidualBefore(plan.id)) + output)));
+            lines.push(VectorLine::new("=", t("the sum"), &(self.at(Point::ResidualBefore(plan.id)) + output)));
         }
-        let (sign, name) = if plan.norms_sum { ("▲", "norm: its vector") } else { ("=", "its vector") };
+        let (sign, name) = if plan.norms_sum { ("▲", t("norm: its vector")) } else { ("=", t("its vector")) };
         lines.push(self.line(sign, name, Point::ResidualAfter(plan.id)));
         lines
     }
@@ -120,25 +124,25 @@ impl Token<'_> {
     fn inside(&self, head: &HeadTrace, phase: Phase) -> Vec<VectorLine> {
         let number = head.id.head;
         if phase < Phase::Context {
-            let own = [("query", &head.queries), ("key", &head.keys), ("value", &head.values)];
+            let own = [(t("query"), &head.queries), (t("key"), &head.keys), (t("value"), &head.values)];
             // In cross attention, the keys and values are other tokens'.
             let own = own.into_iter().take(if head.id.attention.site == Site::Cross { 1 } else { 3 }).rev();
             let line = |(role, all): (&str, &nalgebra::DMatrix<f32>)| {
-                VectorLine::new("▲", format!("head {number}: {role}"), all.row(self.position).iter())
+                VectorLine::new("▲", t!("head {number}: {role}", number, role), all.row(self.position).iter())
             };
             return own.map(line).collect();
         }
         let heads = self.trace.heads.iter().filter(|other| other.id.attention == head.id.attention);
         let context = |head: &HeadTrace| {
-            VectorLine::new("▲", format!("head {}: context", head.id.head), head.context.row(self.position).iter())
+            VectorLine::new("▲", t!("head {}: context", head.id.head), head.context.row(self.position).iter())
         };
         let mut lines: Vec<VectorLine> = heads.map(context).collect();
         if phase == Phase::Mix {
             let joined: Vec<f32> = lines.iter().flat_map(|line| line.numbers.clone()).collect();
-            lines.push(VectorLine::new("▲", "joined, end to end", &joined));
+            lines.push(VectorLine::new("▲", t("joined, end to end"), &joined));
             lines.push(self.line(
                 "▲",
-                "× Wo: what it adds",
+                t("× Wo: what it adds"),
                 Point::SublayerOutput(SublayerId::Attention(head.id.attention)),
             ));
         }

@@ -1,5 +1,6 @@
 //! Vectors as lines of numbers, each under the same columns.
 
+use crate::language::t;
 use crate::text::{Width, brief};
 use crate::ui::labels::fixed;
 use crate::ui::{Pen, Scale};
@@ -41,11 +42,11 @@ pub fn draw(pen: &mut Pen, lines: &[&VectorLine], pitch: usize, decimals: usize)
     pen.text(
         left + 1,
         0,
-        &if count < widest { format!("the first {count} numbers") } else { "its numbers".into() },
+        &if count < widest { t!("the first {count} numbers", count) } else { t("its numbers").into() },
         theme.dim,
     );
-    pen.right(end + 11, 0, "in all", theme.dim);
-    pen.right(end + SUMMARY, 0, "length", theme.dim);
+    pen.right(end + 11, 0, t("in all"), theme.dim);
+    pen.right(end + SUMMARY, 0, t("length"), theme.dim);
     for (line, y) in lines.iter().zip((1..).step_by(pitch)) {
         let style = if line.is_lit { theme.strong } else { theme.dim };
         pen.text(0, y, line.sign, theme.accent);

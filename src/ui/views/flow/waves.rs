@@ -3,6 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::equation::Operand;
+use crate::language::t;
 use crate::ui::widgets::braille::Canvas;
 use crate::ui::widgets::token_row::TokenRow;
 use crate::ui::{Hit, Pen, split_left};
@@ -19,7 +20,7 @@ pub fn draw(pen: &mut Pen, positions: &DMatrix<f32>, tokens: &[String], selected
         row /= row.norm().max(f32::MIN_POSITIVE);
     }
     let cosines = &units * units.transpose();
-    let alike = Operand::new("how alike: cosine", &cosines).rows(tokens, None).columns(tokens, None);
+    let alike = Operand::new(t("how alike: cosine"), &cosines).rows(tokens, None).columns(tokens, None);
     alike.draw(&mut pen.at(right).part(1, 0, usize::MAX, usize::MAX));
 }
 
@@ -31,7 +32,7 @@ fn waves(pen: &mut Pen, positions: &DMatrix<f32>, tokens: &[String], selected: u
     let count = (rows / 2).clamp(1, 6).min(width);
     let lane = rows / count;
     let row = TokenRow::new(tokens, NAME..pen.width().saturating_sub(1), 2, selected);
-    pen.text(0, 0, "One number of each position's vector, along the tokens", theme.dim);
+    pen.text(0, 0, t("One number of each position's vector, along the tokens"), theme.dim);
     row.draw_labels(pen, 1 + count * lane, |index| theme.label(index == selected));
     for y in 1..=count * lane {
         pen.put(row.x(selected), y, "┊", theme.dim);
@@ -50,7 +51,7 @@ fn waves(pen: &mut Pen, positions: &DMatrix<f32>, tokens: &[String], selected: u
             canvas.segment(dot(position.saturating_sub(1).max(row.shown.start)), dot(position), theme.series(index));
         }
         canvas.draw(&mut pen);
-        pen.text(0, lane.saturating_sub(1) / 2, &format!("dim {dimension}"), theme.series(index));
+        pen.text(0, lane.saturating_sub(1) / 2, &t!("dim {dimension}", dimension), theme.series(index));
         let (x, y) = dot(selected);
         pen.put(x / 2, y / 4, "●", theme.series(index));
     }

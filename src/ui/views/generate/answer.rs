@@ -4,6 +4,7 @@ use ratatui::style::Modifier;
 
 use super::Position;
 use crate::controller::Inspection;
+use crate::language::t;
 use crate::nn::Side;
 use crate::text::{Width, brief, percent, printable};
 use crate::ui::{Pen, Screen, token_label, window};
@@ -68,8 +69,8 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let now = screen.views.generate.position_in(inspection);
     let picked = inspection.answer.input.decoding_options.picked.len();
     let decoding = inspection.decoding();
-    let seed = decoding.seed.filter(|_| decoding.is_sampling()).map_or(String::new(), |seed| format!(", seed {seed}"));
-    let mut inside = pen.frame(&format!("Answer: {}{seed}", decoding.summary()));
+    let seed = decoding.seed.filter(|_| decoding.is_sampling()).map_or(String::new(), |seed| t!(", seed {seed}", seed));
+    let mut inside = pen.frame(&t!("Answer: {}{seed}", decoding.summary(), seed));
     let mut inside = inside.padded();
     let pieces = pieces(inspection, inside.width());
     let count = pieces.last().map_or(0, |last| last.line + 1);
@@ -107,12 +108,12 @@ fn footer(pen: &mut Pen, inspection: &Inspection, now: usize) {
     let x = pen.text(
         0,
         0,
-        &format!(" token {} of {} · the model gives the whole answer {chance} ", now + 1, generated.logits.len()),
+        &t!(" token {} of {} · the model gives the whole answer {chance} ", now + 1, generated.logits.len(), chance),
         theme.dim,
     );
     match inspection.answer.is_right() {
-        Some(true) => _ = pen.text(x, 0, "✓ right ", theme.good),
-        Some(false) => _ = pen.text(x, 0, "✗ wrong ", theme.bad),
+        Some(true) => _ = pen.text(x, 0, t("✓ right "), theme.good),
+        Some(false) => _ = pen.text(x, 0, t("✗ wrong "), theme.bad),
         None => {}
     }
 }

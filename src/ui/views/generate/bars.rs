@@ -4,6 +4,7 @@ use ratatui::style::Style;
 
 use super::Rank;
 use crate::generate::probabilities;
+use crate::language::t;
 use crate::nn::Side;
 use crate::text::{Width, percent};
 use crate::ui::{Pen, Screen, label_within, window};
@@ -16,7 +17,8 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
     let view = &screen.views.generate;
-    let mut pen = pen.frame(if inspection.setup.tokenizer.predicts_masked() { "In the gap" } else { "Next token" });
+    let mut pen =
+        pen.frame(if inspection.setup.tokenizer.predicts_masked() { t("In the gap") } else { t("Next token") });
     let Some((tokens, selected)) = view.listed(inspection) else { return };
     let tokenizer = &inspection.setup.tokenizer;
     let generated = &inspection.answer.generated;
@@ -34,11 +36,11 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     pen.part(left + 1, 0, width, 1).first_that_fits(
         0,
         0,
-        &["the model's probability", "probability", "before"],
+        &[t("the model's probability"), t("probability"), t("before")],
         theme.dim,
     );
     if after.is_some() {
-        pen.first_that_fits(left + width + 1, 0, &["chance to be drawn", "its chance", "after"], theme.dim);
+        pen.first_that_fits(left + width + 1, 0, &[t("chance to be drawn"), t("its chance"), t("after")], theme.dim);
     }
     for (rank, y) in shown.clone().zip(1..) {
         let token = tokens[rank];
@@ -49,7 +51,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
         bar(&mut pen.part(left, y, width, 1), own[token as usize].1, theme.series(0));
         match after.as_ref().map(|chances| chances.iter().find(|(id, _)| *id == token)) {
             Some(Some((_, chance))) => bar(&mut pen.part(left + width, y, width, 1), *chance, theme.series(1)),
-            Some(None) => _ = pen.right(left + width + FIGURE - 1, y, "out", theme.dim),
+            Some(None) => _ = pen.right(left + width + FIGURE - 1, y, t("out"), theme.dim),
             None => {}
         }
     }

@@ -1,9 +1,10 @@
 //! The key and value cache at the selected position: what it must hold, and the work that it saves.
 
 use crate::controller::Inspection;
+use crate::language::{counted, t};
 use crate::nn::{Lengths, ModelConfig, Side, TransformerConfig, Weighting};
 use crate::scenario::Hidden;
-use crate::text::{bytes, counted, grouped};
+use crate::text::{bytes, grouped};
 use crate::ui::labels::{label_within, sign_if_too_wide};
 use crate::ui::{HIDDEN, Pen, Screen};
 
@@ -22,9 +23,9 @@ pub fn config(inspection: &Inspection) -> Option<&TransformerConfig> {
 pub fn draw(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
-    let title = "Key and value cache";
+    let title = t("Key and value cache");
     let Some(config) = config(inspection) else {
-        return pen.empty_frame(title, "Only a Transformer with a causal mask keeps one.");
+        return pen.empty_frame(title, t("Only a Transformer with a causal mask keeps one."));
     };
     let tokenizer = &inspection.setup.tokenizer;
     let prompt = tokenizer.lengths(inspection.answer.input.example.source.len(), 0);
@@ -32,15 +33,15 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let now = Lengths { prefix: prompt.prefix + position, ..prompt };
     if let Some(block) = tokenizer.block().filter(|block| now.prefix > *block) {
         let why =
-            format!("Past {block} tokens the text slides. Every position changes, so all {block} are read again.");
+            t!("Past {block} tokens the text slides. Every position changes, so all {block} are read again.", block);
         return pen.empty_frame(title, &why);
     }
     if screen.hides(Hidden::Model) {
-        return pen.empty_frame(title, HIDDEN);
+        return pen.empty_frame(title, t(HIDDEN));
     }
-    let each = if inspection.decoding().beam() > 1 { " for each answer in the beam" } else { "" };
+    let each = if inspection.decoding().beam() > 1 { t(" for each answer in the beam") } else { "" };
     let size = bytes(inspection.setup.model.cache_bytes(now).unwrap_or(0));
-    let mut inside = pen.frame(&format!("{title}: it needs {size}{each}"));
+    let mut inside = pen.frame(&t!("{title}: it needs {size}{each}", title, size, each));
     let mut pen = inside.padded();
     let mut pen = pen.middle(usize::MAX, pen.height().min(SPACED * config.decoder_layers + BELOW));
 
@@ -49,9 +50,9 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     pen.text(0, y, &contents(config, now), theme.text);
     let afresh: usize = (prompt.prefix..=now.prefix).sum();
     let saved =
-        format!("Tokens run through the layers so far: {}. With no cache: {}.", grouped(now.prefix), grouped(afresh));
+        t!("Tokens run through the layers so far: {}. With no cache: {}.", grouped(now.prefix), grouped(afresh));
     let saved = if afresh == now.prefix {
-        "The prompt is read once. The cache saves work from the next token on.".into()
+        t("The prompt is read once. The cache saves work from the next token on.").into()
     } else {
         saved
     };
@@ -74,14 +75,14 @@ fn slots(pen: &mut Pen, config: &TransformerConfig, tokens: usize, last: usize, 
     let spacing = if SPACED * layers + BELOW <= pen.height() { SPACED } else { 1 };
     let is_summed = config.attention == Weighting::Linear && config.window.is_none();
     let first_kept = if is_summed { tokens } else { tokens.saturating_sub(config.window.unwrap_or(tokens)) };
-    let left = "each layer ".len();
+    let left = t("each layer ").len();
     let room = pen.width().saturating_sub(left + 2).max(1);
     let pitch = (room / last.max(1)).clamp(1, WIDEST_SLOT);
     let columns = (tokens.saturating_sub(room)..last).zip((left..).step_by(pitch));
     for row in 0..layers {
         let y = spacing * row;
         let name =
-            if layers == config.decoder_layers { format!("layer {}", layers - 1 - row) } else { "each layer".into() };
+            if layers == config.decoder_layers { t!("layer {}", layers - 1 - row) } else { t("each layer").into() };
         pen.text(0, y, &name, theme.dim);
         for (token, x) in columns.clone() {
             let (mark, style) = match token {
@@ -108,16 +109,17 @@ fn contents(config: &TransformerConfig, lengths: Lengths) -> String {
     let [d_k, d_v] = [config.d_k(), config.d_v()];
     let own = lengths.prefix.min(config.window.unwrap_or(usize::MAX));
     let tokens =
-        if lengths.source > 0 { format!("({own} + {} source) tokens", lengths.source) } else { counted(own, "token") };
+        if lengths.source > 0 { t!("({own} + {} source) tokens", lengths.source, own) } else { counted(own, "token") };
     let numbers = match (config.attention, config.window, lengths.source) {
         (Weighting::Softmax, ..) | (_, Some(_), 0) => format!("{tokens} × ({d_k} + {d_v})"),
-        (_, None, 0) => format!("sums of {d_k} × ({d_v} + 1)"),
-        (_, None, _) => format!("2 sums of {d_k} × ({d_v} + 1)"),
+        (_, None, 0) => t!("sums of {d_k} × ({d_v} + 1)", d_k, d_v),
+        (_, None, _) => t!("2 sums of {d_k} × ({d_v} + 1)", d_k, d_v),
         (_, Some(_), _) => format!("({own} × ({d_k} + {d_v}) + {d_k} × ({d_v} + 1))"),
     };
-    format!(
+    t!(
         "{numbers} × {} × {} × 4 bytes",
         counted(config.kv_heads(), "kv head"),
-        counted(config.decoder_layers, "layer")
+        counted(config.decoder_layers, "layer"),
+        numbers
     )
 }

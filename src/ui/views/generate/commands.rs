@@ -3,6 +3,7 @@
 use super::super::{Context, ViewCommand, Views};
 use crate::error::{Error, Result};
 use crate::generate::Decoding;
+use crate::language::t;
 use crate::scenario::{Document, Source};
 use crate::ui::next_of;
 
@@ -109,7 +110,7 @@ fn with_beam(now: Decoding, beam: usize) -> Decoding {
 
 fn parse(text: &str) -> Result<Decoding> {
     if text.is_empty() {
-        return Err(Error::new("give a setting, such as top_k=3"));
+        return Err(Error::new(t("give a setting, such as top_k=3")));
     }
     let settings: Vec<String> = text.split_whitespace().map(|setting| format!("generate.{setting}")).collect();
     let empty = Source { name: "the command".into(), text: String::new() };

@@ -14,6 +14,7 @@ use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
 use crate::controller::{Inspection, Needs, Snapshot};
 use crate::generate::{Decoding, likeliest};
 use crate::inspect::{DecodingOptions, HeadTrace};
+use crate::language::t;
 use crate::lesson::Page;
 use crate::nn::HeadId;
 use crate::run::InputChoice;
@@ -106,25 +107,25 @@ fn predicting_head<'a>(selection: &Selection, inspection: &'a Inspection) -> Opt
 
 impl View for GenerateView {
     fn about(&self) -> &'static str {
-        "Generate: an answer, a token at a time"
+        t("Generate: an answer, a token at a time")
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
         let inspection = &screen.snapshot.inspection;
         if inspection.answer.generated.logits.is_empty() {
-            let worked = "A worked example ends at its context vectors: it generates no tokens.";
+            let worked = t("A worked example ends at its context vectors: it generates no tokens.");
             let nothing_masked = match inspection.setup.tokenizer.mask_token() {
                 Some(mask) => {
-                    format!("This model continues no text: it fills gaps. Press /, and put {mask} in the input.")
+                    t!("This model continues no text: it fills gaps. Press /, and put {mask} in the input.", mask)
                 }
-                None => "This model predicts no tokens, so only its attention can be shown.".into(),
+                None => t("This model predicts no tokens, so only its attention can be shown.").into(),
             };
             let why = match inspection.setup.model.predicts_tokens() {
-                true if inspection.trace.heads.is_empty() => GETTING_READY,
+                true if inspection.trace.heads.is_empty() => t(GETTING_READY),
                 true => &nothing_masked,
                 false => worked,
             };
-            return pen.empty_frame("Generate", inspection.problem.as_deref().unwrap_or(why));
+            return pen.empty_frame(t("Generate"), inspection.problem.as_deref().unwrap_or(why));
         }
         let [answer, bars, looks] =
             [PanelName::Answer, PanelName::NextToken, PanelName::Attention].map(|name| screen.shows(name));
@@ -161,19 +162,19 @@ impl View for GenerateView {
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
-        let mut hints = vec![("←→", "token"), ("↑↓ Enter", "pick")];
+        let mut hints = vec![("←→", t("token")), ("↑↓ Enter", t("pick"))];
         if !screen.snapshot.inspection.answer.input.decoding_options.picked.is_empty() {
-            hints.insert(1, ("Esc", "undo picks"));
+            hints.insert(1, ("Esc", t("undo picks")));
         }
         hints.extend([
-            ("( )", "temperature"),
-            ("B", "beam"),
-            ("A", "again"),
+            ("( )", t("temperature")),
+            ("B", t("beam")),
+            ("A", t("again")),
             ("T", "top-k"),
             ("N", "top-p"),
-            ("G", "greedy"),
+            ("G", t("greedy")),
         ]);
-        hints.extend([hint::PROBE, ("/", "your input"), hint::HEAD]);
+        hints.extend([hint::PROBE, ("/", t("your input")), hint::HEAD]);
         hints
     }
 
@@ -237,15 +238,15 @@ fn answer_rows(inspection: &Inspection, pen: &Pen) -> usize {
 fn looked_at(pen: &mut Pen, screen: Screen) {
     let inspection = &screen.snapshot.inspection;
     let Some(head) = predicting_head(screen.selection, inspection) else {
-        return pen.empty_frame("Attention", screen.no_head());
+        return pen.empty_frame(t("Attention"), screen.no_head());
     };
     let Some(query) = screen.views.generate.row_in(head, inspection) else {
-        return pen.empty_frame("Attention", GETTING_READY);
+        return pen.empty_frame(t("Attention"), t(GETTING_READY));
     };
     let title = if inspection.trace.heads.len() > 1 {
-        format!("Attention: {}", head.id.short_name())
+        t!("Attention: {}", head.id.short_name())
     } else {
-        "Attention".into()
+        t("Attention").into()
     };
     let cell = (query, head.weights.row(query).transpose().imax());
     words::of_one_query(pen, screen, &title, &screen.grid(head, Cells::Weights), cell);

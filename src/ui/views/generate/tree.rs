@@ -5,6 +5,7 @@ use ratatui::style::{Modifier, Style};
 use super::Position;
 use crate::controller::Inspection;
 use crate::generate::{Candidate, Fate};
+use crate::language::t;
 use crate::nn::Side;
 use crate::text::{Width, percent};
 use crate::ui::widgets::braille::Canvas;
@@ -57,9 +58,9 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let inspection = &screen.snapshot.inspection;
     let rounds = &inspection.answer.generated.rounds;
     if rounds.is_empty() {
-        return pen.empty_frame("Beam", "There is no beam. Press B for one.");
+        return pen.empty_frame(t("Beam"), t("There is no beam. Press B for one."));
     }
-    let mut inside = pen.frame("Beam: each answer so far, with its probability");
+    let mut inside = pen.frame(t("Beam: each answer so far, with its probability"));
     let mut inside = inside.padded();
     let now = screen.views.generate.position_in(inspection);
     let near = rounds.iter().take(now + 8).skip(now.saturating_sub(8)).flatten();
@@ -101,6 +102,6 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
         let end = inside.text(x, y, token, style.add_modifier(Modifier::BOLD));
         inside.text(end + 1, y, figures, theme.dim);
     }
-    let more = if shown.end < rounds.len() { "· → for more " } else { "" };
-    pen.footer().text(0, 0, &format!(" ✓ finished · ✗ dropped {more}"), theme.dim);
+    let more = if shown.end < rounds.len() { t("· → for more ") } else { "" };
+    pen.footer().text(0, 0, &t!(" ✓ finished · ✗ dropped {more}", more), theme.dim);
 }

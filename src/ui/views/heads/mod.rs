@@ -10,6 +10,7 @@ use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
 use crate::controller::{Needs, Snapshot};
 use crate::error::Result;
 use crate::inspect::Measure;
+use crate::language::t;
 use crate::lesson::Page;
 use crate::named::Named;
 use crate::scenario::{Cells, Picture, Zoom};
@@ -113,7 +114,7 @@ fn has_several_heads(snapshot: &Snapshot) -> bool {
 
 impl View for HeadsView {
     fn about(&self) -> &'static str {
-        "Heads: every grid, or one large"
+        t("Heads: every grid, or one large")
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
@@ -124,7 +125,7 @@ impl View for HeadsView {
         };
         let pen = &mut pen.at(rest);
         match screen.head() {
-            None => pen.empty_frame("Heads", screen.no_head()),
+            None => pen.empty_frame(t("Heads"), screen.no_head()),
             Some(head) if self.shows_one_grid(screen.snapshot) => one::draw(pen, screen, head),
             Some(head) if self.shows_overview(screen.snapshot) => overview::draw(pen, screen, head),
             Some(head) => tiles::draw(pen, screen, head),
@@ -132,27 +133,27 @@ impl View for HeadsView {
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
-        let out = ("Esc", "out");
+        let out = ("Esc", t("out"));
         let is_read_only = screen.snapshot.inspection.setup.can.are_read_only();
         if self.shows_one_grid(screen.snapshot) {
-            let mut hints = vec![hint::cell(screen.selection), ("Enter", "arithmetic")];
+            let mut hints = vec![hint::cell(screen.selection), ("Enter", t("arithmetic"))];
             if is_read_only {
-                hints.extend([("F", "no first token"), ("U", "× value"), ("/", "your input")]);
+                hints.extend([("F", t("no first token")), ("U", t("× value")), ("/", t("your input"))]);
             }
-            let contents = ("g", if is_read_only { "weights/scores" } else { "weights/scores/gradients" });
+            let contents = ("g", if is_read_only { t("weights/scores") } else { t("weights/scores/gradients") });
             hints.extend([contents, hint::MUTE, out, hint::HEAD, hint::PROBE]);
             hints
         } else if self.shows_overview(screen.snapshot) {
             vec![
-                ("←↑↓→", "head"),
-                ("Enter", "its grid"),
-                ("o", "measure"),
-                ("/", "your input"),
-                ("O", "small grids"),
+                ("←↑↓→", t("head")),
+                ("Enter", t("its grid")),
+                ("o", t("measure")),
+                ("/", t("your input")),
+                ("O", t("small grids")),
                 hint::MUTE,
             ]
         } else {
-            vec![("←↑↓→", "head"), ("Enter", "one grid"), hint::MUTE, ("o", "order"), hint::PROBE, out]
+            vec![("←↑↓→", t("head")), ("Enter", t("one grid")), hint::MUTE, ("o", t("order")), hint::PROBE, out]
         }
     }
 

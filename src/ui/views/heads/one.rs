@@ -1,6 +1,7 @@
 //! One grid, large, with the selected cell's history and the head's caption under it.
 
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::scenario::{Cells, Hidden, PanelName};
 use crate::text::{Width, grouped};
 use crate::ui::widgets::attention;
@@ -20,14 +21,14 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     };
     let [top, bottom] = split_bottom(pen.area(), lines_below);
     let shown = match screen.views.heads.cells {
-        Cells::Weights => "weights",
-        Cells::Scores if head.has_scores() => "scores",
-        Cells::Scores => "weights (no scores were recorded)",
-        Cells::Gradients if inspection.setup.can.are_read_only() => "weights (gradients need training)",
-        Cells::Gradients if head.score_gradients.is_none() => "weights (gradients need teacher forcing)",
-        Cells::Gradients => "d loss / d score",
+        Cells::Weights => t("weights"),
+        Cells::Scores if head.has_scores() => t("scores"),
+        Cells::Scores => t("weights (no scores were recorded)"),
+        Cells::Gradients if inspection.setup.can.are_read_only() => t("weights (gradients need training)"),
+        Cells::Gradients if head.score_gradients.is_none() => t("weights (gradients need teacher forcing)"),
+        Cells::Gradients => t("d loss / d score"),
     };
-    let name = if inspection.trace.heads.len() > 1 { head.full_name() } else { "Attention".into() };
+    let name = if inspection.trace.heads.len() > 1 { head.full_name() } else { t("Attention").into() };
     let title =
         format!("{name}: {shown}{}", head.context_change().map_or(String::new(), |change| format!(", {change}")));
     attention::panel(&mut pen.at(top), screen, head, &title, screen.views.heads.cells);
@@ -47,8 +48,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     }
     let Caption { pattern, entropy, muted } = Caption::of(screen, index);
     let mut x = 1;
-    let muted = muted.map(|figure| (" · whole answers if muted ", figure));
-    for (name, figure) in [("this head: ", pattern), (" · entropy ", entropy)].into_iter().chain(muted) {
+    let muted = muted.map(|figure| (t(" · whole answers if muted "), figure));
+    for (name, figure) in [(t("this head: "), pattern), (t(" · entropy "), entropy)].into_iter().chain(muted) {
         x = pen.spans(x, y, &[(name, theme.dim), (&figure, theme.text)]);
     }
 }
@@ -56,13 +57,13 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
 /// `past` is (step, weight), by rising step.
 fn sparkline(pen: &mut Pen, past: &[(usize, f32)]) {
     let theme = pen.theme;
-    let x = pen.text(1, 0, "this cell's weight over training ", theme.dim);
+    let x = pen.text(1, 0, t("this cell's weight over training "), theme.dim);
     match past {
         [] => _ = pen.text(x, 0, "…", theme.dim),
-        [(step, only)] => _ = pen.text(x, 0, &format!("{only:.2} at step {}", grouped(*step)), theme.text),
+        [(step, only)] => _ = pen.text(x, 0, &t!("{} at step {}", format!("{only:.2}"), grouped(*step)), theme.text),
         [(_, first), .., (last_step, last)] => {
             let x = pen.text(x, 0, &format!("{first:.2} "), theme.text);
-            let end = format!(" {last:.2} at step {}", grouped(*last_step));
+            let end = t!("{} at step {}", format!(" {last:.2}"), grouped(*last_step));
             let cells = pen.width().saturating_sub(x + end.width() + 1).clamp(2, 48);
             for cell in 0..cells {
                 let step = cell * last_step / (cells - 1);

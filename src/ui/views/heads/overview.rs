@@ -1,9 +1,10 @@
 //! Every head as one cell, coloured by a measure, beside the selected head's grid.
 
 use crate::inspect::{HeadTrace, Measure};
+use crate::language::{counted, t};
 use crate::nn::HeadId;
 use crate::scenario::{Cells, Hidden, PanelName};
-use crate::text::{Width, counted};
+use crate::text::Width;
 use crate::ui::sort::tally;
 use crate::ui::widgets::layer_map::{LayerCell, LayerMap, attention_label};
 use crate::ui::widgets::{attention, strip, thumbnail};
@@ -51,7 +52,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
 
     let mut own = pen.at(left);
     own.mark(Landmark::Panel(PanelName::Overview));
-    map.draw(&mut own.frame(&format!("All {} heads, coloured by: {}", figures.len(), measure.label())));
+    map.draw(&mut own.frame(&t!("All {} heads, coloured by: {}", figures.len(), measure.label())));
     let mut footer = own.footer();
     let x = strip::legend(&mut footer, 0, 0, scale);
     footer.text(x, 0, &format!(" {} ", measured_on(screen, measure)), footer.theme.dim);
@@ -74,11 +75,11 @@ fn under_the_text(pen: &mut Pen, screen: Screen, has_room: bool) -> Rect {
 fn measured_on(screen: Screen, measure: Measure) -> String {
     let has_random = screen.snapshot.inspection.setup.task.as_ref().is_some_and(|task| !task.random.is_empty());
     match screen.snapshot.evaluation() {
-        None if !screen.snapshot.inspection.setup.can.take_input => "on this input".into(),
-        None => "on this input, until more is measured".into(),
-        Some(_) if has_random && measure == Measure::Induction => "on repeated random tokens".into(),
+        None if !screen.snapshot.inspection.setup.can.take_input => t("on this input").into(),
+        None => t("on this input, until more is measured").into(),
+        Some(_) if has_random && measure == Measure::Induction => t("on repeated random tokens").into(),
         Some(all) => {
-            format!("on {}", counted(all.total.examples as usize, if has_random { "sentence" } else { "example" }))
+            t!("on {}", counted(all.total.examples as usize, if has_random { "sentence" } else { "example" }))
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::scenario::{Cells, Hidden, PanelName};
 use crate::text::{Width, grouped};
 use crate::ui::labels::pointed;
@@ -41,8 +42,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
         let mut pen = inside.part(x, y, width.saturating_sub(1), height - usize::from(height > 8));
         tile(&mut pen, screen, index, heads[index].id == selected.id);
     }
-    if title.width() + AXES.width() + 6 <= pen.width() {
-        pen.right(pen.width() - 2, 0, AXES, pen.theme.dim);
+    if title.width() + t(AXES).width() + 6 <= pen.width() {
+        pen.right(pen.width() - 2, 0, t(AXES), pen.theme.dim);
     }
     legend(&mut pen.footer(), screen);
 }
@@ -67,14 +68,14 @@ fn tiling(count: usize, per_layer: usize, (width, height): (usize, usize)) -> (u
 
 fn title(shown: &Range<usize>, count: usize, sort: Sort) -> String {
     let which = if shown.len() < count {
-        format!("Heads {}–{} of {count}", shown.start + 1, shown.end)
+        t!("Heads {}–{} of {count}", shown.start + 1, shown.end, count)
     } else {
-        format!("All {count} heads")
+        t!("All {count} heads", count)
     };
     match sort {
         Sort::Model => which,
-        Sort::By(measure) => format!("{which}, by {}", measure.label()),
-        Sort::Muted => format!("{which}, the most missed first"),
+        Sort::By(measure) => t!("{which}, by {}", measure.label(), which),
+        Sort::Muted => t!("{which}, the most missed first", which),
     }
 }
 
@@ -84,7 +85,7 @@ fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
     let style = if is_selected { theme.selected } else { theme.strong };
     let mut end = pen.text(0, 0, &pointed(head.id.short_name(), is_selected), style);
     if !head.interventions.is_empty() {
-        end = pen.text(end + 1, 0, if head.is_muted() { "off" } else { "set" }, theme.bad);
+        end = pen.text(end + 1, 0, if head.is_muted() { t("off") } else { t("set") }, theme.bad);
     }
     // Where tiles are low and wide, the caption gives a line to the grid.
     let lines = match (screen.shows(PanelName::Measures), pen.height() < 9 && pen.width() >= 34) {
@@ -99,8 +100,10 @@ fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
         let Caption { pattern, entropy, muted } = Caption::as_sorted(screen, index);
         let (x, y) = if lines == 2 { (end + 2, 0) } else { (0, 2) };
         let choices = match muted {
-            Some(muted) => vec![format!("if muted {muted} · entropy {entropy}"), format!("if muted {muted}")],
-            None => vec![format!("entropy {entropy}")],
+            Some(muted) => {
+                vec![t!("if muted {muted} · entropy {entropy}", muted, entropy), t!("if muted {muted}", muted)]
+            }
+            None => vec![t!("entropy {entropy}", entropy)],
         };
         pen.text(0, 1, &pattern, theme.text);
         pen.first_that_fits(x, y, &choices, theme.dim);
@@ -109,11 +112,11 @@ fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
 }
 
 fn legend(pen: &mut Pen, screen: Screen) {
-    let mut meaning = String::from(" if muted: whole answers right without that head ");
+    let mut meaning = String::from(t(" if muted: whole answers right without that head "));
     if pen.width() > 130
         && let Some(all) = screen.snapshot.evaluation()
     {
-        meaning += &format!("· measured on {} examples at step {} ", grouped(all.total.examples as usize), all.step);
+        meaning += &t!("· measured on {} examples at step {} ", grouped(all.total.examples as usize), all.step);
     }
     let x = strip::legend(pen, 0, 0, Scale::Share);
     if screen.shows(PanelName::Measures) && screen.snapshot.inspection.setup.can.train {

@@ -5,6 +5,7 @@ use nalgebra::DMatrix;
 use super::plane::Plane;
 use super::working;
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::scenario::{Hidden, PanelName};
 use crate::text::Width;
 use crate::ui::labels::{fixed, label_within, quoted, short_weight};
@@ -91,9 +92,9 @@ impl Attending<'_> {
 
         pen.mark(Landmark::Panel(PanelName::Keys));
         let mut inside = pen.frame(if head.is_linear() {
-            "φ(keys), and φ(query) as an arrow"
+            t("φ(keys), and φ(query) as an arrow")
         } else {
-            "Keys, and the query as an arrow"
+            t("Keys, and the query as an arrow")
         });
         let last = inside.height().saturating_sub(1);
         self.dot_product(&mut inside.padded(), last, tip, is_flat);
@@ -116,7 +117,7 @@ impl Attending<'_> {
         scatter.reserve(ORIGIN, tip);
         scatter.mark(&mut field, ORIGIN, "+", theme.dim);
         self.points(&mut field, &mut scatter, &points);
-        let name = format!("query of {}", quoted(&head.query_tokens[self.query]));
+        let name = t!("query of {}", quoted(&head.query_tokens[self.query]));
         let place = scatter.label(&mut field, tip, &name, theme.series(1).patch(theme.strong));
         let (x, y) = place.unwrap_or(scatter.cell(tip));
         field.hit(x, y, name.width(), 1, Hit::Query(self.query));
@@ -126,10 +127,10 @@ impl Attending<'_> {
         self.labels(&mut field, &mut scatter, &points, |key, point| match (is_flat, self.score(key)) {
             (false, _) => self.weight_label(key),
             (true, None) => format!(" {}", pair(point)),
-            (true, Some(score)) if is_wide => format!(" {} scores {}", pair(point), plain(score)),
+            (true, Some(score)) if is_wide => t!(" {} scores {}", pair(point), plain(score)),
             (true, Some(score)) => format!(": {}", plain(score)),
         });
-        pen.footer().first_that_fits(0, 0, notes_on_keys(is_flat, has_projection), theme.dim);
+        pen.footer().first_that_fits(0, 0, &notes_on_keys(is_flat, has_projection), theme.dim);
     }
 
     /// The selected key's score, as the picture gives it.
@@ -144,16 +145,16 @@ impl Attending<'_> {
         let factors = if is_flat {
             format!("{}×{} + {}×{}", plain(tip.0), plain(key[0]), plain(tip.1), plain(key[1]))
         } else {
-            format!("{} along × length {}", fixed(product / length.max(f32::MIN_POSITIVE), 2), fixed(length, 2))
+            t!("{} along × length {}", fixed(product / length.max(f32::MIN_POSITIVE), 2), fixed(length, 2))
         };
         let score = plain(score);
         let name = quoted(&head.key_tokens[self.selected]);
         let scaling = working::scaling(head, (self.query, self.selected));
         let choices = if scaling.is_empty() {
-            [format!("{name}: {factors} = score {score}"), format!("{factors} = {score}")]
+            [t!("{name}: {factors} = score {score}", name, factors, score), format!("{factors} = {score}")]
         } else {
             [
-                format!("{name}: {factors} = {}, {scaling} = score {score}", plain(product)),
+                t!("{name}: {factors} = {}, {scaling} = score {score}", plain(product), name, factors, scaling, score),
                 format!("{factors} = {}", plain(product)),
             ]
         };
@@ -170,7 +171,7 @@ impl Attending<'_> {
         let context = is_shown.then(|| plane.point(&head.context, self.query));
 
         pen.mark(Landmark::Panel(PanelName::Values));
-        let mut field = pen.frame(if is_shown { "Values, and their blend" } else { "Values" });
+        let mut field = pen.frame(if is_shown { t("Values, and their blend") } else { t("Values") });
         let bounds: Vec<PlanePoint> = points.iter().copied().chain(context).chain(is_flat.then_some(ORIGIN)).collect();
         let mut scatter = Scatter::fitting(&field, &bounds, true);
         if is_flat {
@@ -200,9 +201,9 @@ impl Attending<'_> {
         let notes: &[&str] = if context.is_none() && is_flat {
             &[]
         } else if is_flat {
-            &[" each value pulls the context by its weight ", " each pulls by its weight "]
+            &[t(" each value pulls the context by its weight "), t(" each pulls by its weight ")]
         } else {
-            &[" each pulls by its weight · seen where they differ most ", " each pulls by its weight "]
+            &[t(" each pulls by its weight · seen where they differ most "), t(" each pulls by its weight ")]
         };
         pen.footer().first_that_fits(0, 0, notes, theme.dim);
     }
@@ -219,9 +220,9 @@ impl Attending<'_> {
             scatter.reserve_toward(context, heaviest);
         }
         let numbers = if is_flat { format!(" {}", pair(context)) } else { String::new() };
-        let whose = format!("context of {}{numbers}", quoted(&self.head.query_tokens[self.query]));
+        let whose = t!("context of {}{numbers}", quoted(&self.head.query_tokens[self.query]), numbers);
         let whose = Some(whose).filter(|_| self.screen.is_minimal() && pen.width() >= WIDE);
-        let mut names = whose.into_iter().chain([format!("context{numbers}"), "context".to_owned()]);
+        let mut names = whose.into_iter().chain([t!("context{numbers}", numbers), t("context").to_owned()]);
         names.find_map(|name| scatter.label(pen, context, &name, style));
         scatter.reserve_round(context);
     }
@@ -283,16 +284,17 @@ fn bounds_of_keys(keys: &[PlanePoint], tip: PlanePoint, is_flat: bool) -> Vec<Pl
 }
 
 /// The longest first.
-fn notes_on_keys(is_flat: bool, has_projection: bool) -> &'static [&'static str] {
+fn notes_on_keys(is_flat: bool, has_projection: bool) -> Vec<&'static str> {
     match (is_flat, has_projection) {
-        (true, false) => &[],
-        (true, true) => &[
-            " the dotted line drops the key onto the arrow's line: further along scores more ",
-            " further along the arrow scores more ",
+        (true, false) => vec![],
+        (true, true) => vec![
+            t(" the dotted line drops the key onto the arrow's line: further along scores more "),
+            t(" further along the arrow scores more "),
         ],
-        (false, _) => {
-            &[" → along the query · ↑ where the keys otherwise differ most ", " ↑ where keys otherwise differ most "]
-        }
+        (false, _) => vec![
+            t(" → along the query · ↑ where the keys otherwise differ most "),
+            t(" ↑ where keys otherwise differ most "),
+        ],
     }
 }
 

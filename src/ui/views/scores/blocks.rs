@@ -5,6 +5,7 @@ use nalgebra::RowDVector;
 
 use super::working;
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::scenario::{Hidden, PanelName};
 use crate::text::Width;
 use crate::ui::labels::{clipped, decimals_for, fixed, quoted, token_label};
@@ -48,11 +49,11 @@ fn online_softmax(head: &HeadTrace, query: usize) -> Vec<Running> {
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let theme = pen.theme;
     let (query, key) = screen.selection.cell(head);
-    let title = format!("{} asks, a block of keys at a time", quoted(&head.query_tokens[query]));
+    let title = t!("{} asks, a block of keys at a time", quoted(&head.query_tokens[query]));
     pen.mark(Landmark::Panel(PanelName::Table));
     let blocks = online_softmax(head, query);
-    let why_not = working::exception(head).or(head.is_linear().then_some("linear attention has no softmax"));
-    if let Some(why) = why_not.or(screen.hides_scores().then_some(crate::ui::HIDDEN)) {
+    let why_not = working::exception(head).or(head.is_linear().then_some(t("linear attention has no softmax")));
+    if let Some(why) = why_not.or(screen.hides_scores().then_some(t(crate::ui::HIDDEN))) {
         return pen.empty_frame(&title, why);
     }
     // With a key selected, it stops at that key's block.
@@ -68,11 +69,11 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         let numbers = vector.iter().take(room).map(|number| format!("{:>6}", fixed(*number, 2))).join(" ");
         numbers + if room < vector.len() { "…" } else { "" }
     };
-    pen.text(0, 0, "block", theme.dim);
-    for (end, title) in ends.into_iter().zip(["scores", "top", "shrink by", "total"]) {
+    pen.text(0, 0, t("block"), theme.dim);
+    for (end, title) in ends.into_iter().zip([t("scores"), t("top"), t("shrink by"), t("total")]) {
         pen.right(end, 0, title, theme.dim);
     }
-    pen.text(ends[3] + 3, 0, "blend of values", theme.dim);
+    pen.text(ends[3] + 3, 0, t("blend of values"), theme.dim);
     let decimals = decimals_for(head.scores.row(query).iter().copied()).min(1);
     for (index, block) in blocks.iter().enumerate() {
         let y = pitch * (index + 1);
@@ -94,8 +95,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     }
     let Some(last) = blocks.last().filter(|_| reached == blocks.len() && !screen.hides(Hidden::Shares)) else { return };
     let answers = [
-        ("blend ÷ total", &last.blend / last.total),
-        ("the context, from the whole row at once", head.context.row(query).into_owned()),
+        (t("blend ÷ total"), &last.blend / last.total),
+        (t("the context, from the whole row at once"), head.context.row(query).into_owned()),
     ];
     for ((name, vector), y) in answers.into_iter().zip(pitch * blocks.len() + 2..) {
         pen.text(ends[3].saturating_sub(name.width()), y, name, theme.strong);

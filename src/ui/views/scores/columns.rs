@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::working::{self, row_of};
 use crate::inspect::{HeadTrace, ScoreRule};
+use crate::language::t;
 use crate::scenario::{Hidden, PanelName};
 use crate::text::{Width, brief};
 use crate::ui::Screen;
@@ -33,7 +34,7 @@ pub struct Column {
 
 impl Column {
     fn numbers(title: &str, entries: Vec<String>) -> Self {
-        let width = entries.iter().map(|text| text.width()).fold(title.width(), usize::max);
+        let width = entries.iter().map(|text| text.width()).fold(t(title).width(), usize::max);
         Self { title: title.into(), entries: ColumnBody::Numbers(entries), width }
     }
 
@@ -51,8 +52,9 @@ impl Column {
 
     /// Its title, or a shorter one that fits.
     pub fn title_within(&self, width: usize) -> String {
-        let short = self.title.replace("key ", "").replace("weight×", "w×").replace("×value", "×v").replace(' ', "");
-        clipped(if self.title.width() <= width { &self.title } else { &short }, width)
+        let title = t(&self.title);
+        let short = title.replace("key ", "").replace("weight×", "w×").replace("×value", "×v").replace(' ', "");
+        clipped(if title.width() <= width { title } else { &short }, width)
     }
 
     /// The same with its vectors written out.
@@ -82,14 +84,14 @@ pub fn number_width(spelled: &str) -> usize {
 pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) -> Vec<Column> {
     let no_scores = screen.hides_scores();
     let no_weights = screen.hides(Hidden::Weights);
-    let mut columns = vec![Column::vectors("key k", keys.clone().map(|key| row_of(&head.keys, key)))];
+    let mut columns = vec![Column::vectors(t("key k"), keys.clone().map(|key| row_of(&head.keys, key)))];
     // A minimal slide leaves out the working of what it hides.
     if !(screen.hides(Hidden::Formula) || no_scores && screen.is_minimal()) {
         // φ(q) is the same for every key.
         for (index, (title, _)) in working::stages(head, query, 0).into_iter().enumerate().skip(head.is_linear().into())
         {
             let stage = keys.clone().map(|key| working::stages(head, query, key).swap_remove(index).1);
-            let title = if screen.is_minimal() && title == working::PRODUCTS { "products" } else { title };
+            let title = if screen.is_minimal() && title == working::PRODUCTS { t("products") } else { title };
             columns.push(if no_scores { Column::unknown(title, keys.len()) } else { Column::vectors(title, stage) });
         }
     }
@@ -102,7 +104,7 @@ pub fn all(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) 
         return columns;
     }
     columns.push(Column::vectors(VALUE, keys.clone().map(|key| row_of(&head.values, key))));
-    let title = if screen.is_minimal() { "weight×value" } else { "w×value" };
+    let title = if screen.is_minimal() { t("weight×value") } else { t("w×value") };
     if no_weights || screen.hides(Hidden::Context) {
         columns.push(Column::unknown(title, keys.len() + 1));
     } else {
@@ -121,13 +123,13 @@ fn scores(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) -> 
     if !head.adjustments.is_empty() {
         let sums: Vec<f32> = (0..keys.end).map(|key| working::terms(head, query, key).iter().sum()).collect();
         let decimals = decimals_for(sums.iter().copied());
-        let title = if matches!(head.rule, ScoreRule::Dot) { "q·k" } else { "sum" };
+        let title = if matches!(head.rule, ScoreRule::Dot) { "q·k" } else { t("sum") };
         columns.push(column(title, &|key| fixed(sums[key], decimals), None));
     }
     if let Some(biases) = &head.biases {
         let decimals = decimals_for(biases.row(query).iter().copied());
         let bias = |key| if head.is_masked(query, key) { String::new() } else { fixed(biases[(query, key)], decimals) };
-        columns.push(column("bias", &bias, None));
+        columns.push(column(t("bias"), &bias, None));
     }
 
     let decimals = decimals_for(head.scores.row(query).iter().copied());
@@ -138,7 +140,7 @@ fn scores(head: &HeadTrace, query: usize, keys: &Range<usize>, hidden: bool) -> 
             fixed(head.scores[(query, key)], decimals)
         }
     };
-    columns.push(column("score", &score, head.is_linear().then(|| fixed(head.scores.row(query).sum(), decimals))));
+    columns.push(column(t("score"), &score, head.is_linear().then(|| fixed(head.scores.row(query).sum(), decimals))));
     columns
 }
 
@@ -149,7 +151,7 @@ fn softmax(screen: Screen, head: &HeadTrace, query: usize, keys: &Range<usize>) 
     if !(head.is_linear() || hidden && screen.is_minimal()) {
         let (exps, shift) = working::exponentials(head, query);
         let title = match (shift == 0.0 || hidden, screen.is_minimal()) {
-            (true, true) => "e^score".into(),
+            (true, true) => t("e^score").into(),
             (true, false) => "exp".into(),
             (false, _) => format!("exp(s{:+})", -shift),
         };
@@ -197,7 +199,7 @@ pub fn fit(mut columns: Vec<Column>, room: usize, widest_vector: usize, airy: bo
     }
     if let Some(values) = columns.iter().position(|column| column.title == VALUE) {
         // The word "context" stands under the values, and must not reach the weights' total.
-        columns[values].width = columns[values].width.max("context".len());
+        columns[values].width = columns[values].width.max(t("context").len());
         // The last title has no gap to run on into, so it takes a column from the bars.
         let last = &columns[values + 1];
         if used(&columns, gap) + last.title.width() <= room + last.width + gap {

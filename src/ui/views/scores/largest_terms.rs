@@ -2,7 +2,8 @@
 
 use super::working::{self, row_of};
 use crate::inspect::{HeadTrace, ScoreRule};
-use crate::text::{Width, counted};
+use crate::language::{counted, t};
+use crate::text::Width;
 use crate::ui::Pen;
 use crate::ui::labels::{decimals_for, fixed};
 
@@ -15,8 +16,8 @@ pub fn draw(pen: &mut Pen, head: &HeadTrace, (query, key): (usize, usize)) {
     let terms = working::terms(head, query, key);
     let decimals = decimals_for(terms.iter().copied());
     let factors = speller(head, query, key);
-    let spelled = |dim: usize| format!("dim {dim}: {} = {}", factors(dim), fixed(terms[dim], decimals));
-    let total = format!("sum {}{}", fixed(terms.iter().sum(), decimals), way_to_score(head, query, key));
+    let spelled = |dim: usize| t!("dim {dim}: {} = {}", factors(dim), fixed(terms[dim], decimals), dim);
+    let total = t!("sum {}{}", fixed(terms.iter().sum(), decimals), way_to_score(head, query, key));
 
     let mut order: Vec<usize> = (0..terms.len()).collect();
     order.sort_by(|&a, &b| terms[b].abs().total_cmp(&terms[a].abs()));
@@ -38,7 +39,7 @@ pub fn draw(pen: &mut Pen, head: &HeadTrace, (query, key): (usize, usize)) {
     let others = match rest.len() {
         0 => String::new(),
         count if shown.is_empty() => format!("{}, ", counted(count, "term")),
-        count => format!("other {count}: {}   ", fixed(rest.iter().map(|&dim| terms[dim]).sum(), decimals)),
+        count => t!("other {count}: {}   ", fixed(rest.iter().map(|&dim| terms[dim]).sum(), decimals), count),
     };
     let (mut x, mut y) = place(count);
     if x + others.width() + total.width() > pen.width() && y + 1 < pen.height() {
@@ -68,7 +69,7 @@ fn speller(head: &HeadTrace, query: usize, key: usize) -> impl Fn(usize) -> Stri
 /// What becomes of the sum; nothing if it is the score already.
 fn way_to_score(head: &HeadTrace, query: usize, key: usize) -> String {
     match working::scaling(head, (query, key)).as_str() {
-        _ if head.is_masked(query, key) => ", then masked".into(),
+        _ if head.is_masked(query, key) => t(", then masked").into(),
         "" => String::new(),
         scaling => format!(" {scaling} = {}", fixed(head.scores[(query, key)], 2)),
     }

@@ -18,6 +18,7 @@ pub use state::{Depth, ScoresView};
 
 use super::View;
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::scenario::{Cells, Hidden, PanelName, Picture};
 use crate::ui::labels::quoted;
 use crate::ui::widgets::{grid, map};
@@ -28,8 +29,8 @@ fn draw(pen: &mut Pen, screen: Screen) {
     let Some(head) = screen.head() else { return without_head(pen, screen) };
     if !head.has_scores() {
         return pen.empty_frame(
-            "Scores",
-            "The arithmetic needs the queries and the keys, and only the weights were recorded.",
+            t("Scores"),
+            t("The arithmetic needs the queries and the keys, and only the weights were recorded."),
         );
     }
     let picture = screen.selection.picture_among(screen.views.scores.pictures(screen.snapshot));
@@ -45,7 +46,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
     match (depth, screen.snapshot.inspection.setup.typed_numbers()) {
         (Depth::Terms, _) => terms::draw(pen, screen, head),
         (Depth::Product, _) if head.projections.query.input.is_empty() => {
-            pen.empty_frame("Row × matrix", "This needs the model's own matrices, and they were not recorded.");
+            pen.empty_frame(t("Row × matrix"), t("This needs the model's own matrices, and they were not recorded."));
         }
         (Depth::Product, _) => product::draw(pen, screen, head),
         (_, Some(config)) => {
@@ -75,7 +76,7 @@ fn without_head(pen: &mut Pen, screen: Screen) {
         [top, rest] = split_bottom(rest, pen.height().saturating_sub(numbers::height(config)).max(5));
         numbers::draw(&mut pen.at(top), screen, config);
     }
-    pen.at(rest).empty_frame("Scores", screen.no_head());
+    pen.at(rest).empty_frame(t("Scores"), screen.no_head());
 }
 
 /// Where there is room, the grid that the row comes from and the cell's dimensions stand below it.
@@ -99,14 +100,14 @@ fn row_in_context(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     );
     let weights = screen.grid(head, Cells::Weights);
     pen.at(left).mark(Landmark::Panel(PanelName::Attention));
-    grid::panel(&mut pen.at(left), "The row in its grid", &weights, screen.selection.cell(head));
+    grid::panel(&mut pen.at(left), t("The row in its grid"), &weights, screen.selection.cell(head));
     if !right.is_empty() {
         terms::draw(&mut pen.at(right), screen, head);
     }
 }
 
 fn formula(screen: Screen, head: &HeadTrace) -> String {
-    if screen.hides(Hidden::Formula) { "score = ?".into() } else { head.formula() }
+    if screen.hides(Hidden::Formula) { t("score = ?").into() } else { head.formula() }
 }
 
 /// The head's name, in as much detail as the model and the room call for.
@@ -121,5 +122,5 @@ fn head_name(screen: Screen, head: &HeadTrace, width: usize) -> String {
 /// The selected cell, in words.
 fn pair(screen: Screen, head: &HeadTrace) -> String {
     let (query, key) = screen.selection.cell(head);
-    format!("{} looking at {}", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]))
+    t!("{} looking at {}", quoted(&head.query_tokens[query]), quoted(&head.key_tokens[key]))
 }

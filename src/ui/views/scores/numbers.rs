@@ -1,6 +1,7 @@
 //! A worked example's typed numbers, which can be edited in place.
 
 use super::state::{Depth, ScoresTarget};
+use crate::language::t;
 use crate::nn::WorkedConfig;
 use crate::scenario::{PanelName, TypedNumber};
 use crate::text::Width;
@@ -23,9 +24,9 @@ pub fn draw(pen: &mut Pen, screen: Screen, config: &WorkedConfig) {
     let all = config.matrices();
     let editing = screen.views.scores.depth == Depth::Numbers;
     let title = if editing {
-        "Editing: type a number, or press + or -"
+        t("Editing: type a number, or press + or -")
     } else {
-        "The numbers: q = input row × w_query, and so on"
+        t("The numbers: q = input row × w_query, and so on")
     };
     pen.mark(Landmark::Panel(PanelName::Numbers));
     let mut pen = pen.frame(title);

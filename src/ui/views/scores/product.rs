@@ -6,6 +6,7 @@ use nalgebra::DMatrix;
 
 use super::working::row_of;
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::nn::{Qkv, Role};
 use crate::ui::labels::{decimals_for, fixed, pointed, quoted};
 use crate::ui::widgets::strip;
@@ -36,7 +37,7 @@ struct Product<'a> {
 pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let theme = pen.theme;
     let which = screen.selection.vector;
-    let name = Qkv { query: "q", key: "k", value: "value" }[which];
+    let name = Qkv { query: "q", key: "k", value: t("value") }[which];
     let token = screen.selection.row_of_vector(head);
     let (turned, tokens) = head.vectors(which);
     let projection = &head.projections[which];
@@ -46,11 +47,17 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let dim = screen.selection.dimension.min(made.len() - 1);
     let Some(weight) = &projection.weight().filter(|_| !head.scrambled) else {
         let why = if head.scrambled {
-            "The projections were reshaped across tokens, so this vector was not made from this token's row.".into()
+            t("The projections were reshaped across tokens, so this vector was not made from this token's row.").into()
         } else {
-            format!("No matrix is involved: {name} is the {input} itself. {name}[{dim}] = {}", fixed(made[dim], 3))
+            t!(
+                "No matrix is involved: {name} is the {input} itself. {name}[{dim}] = {}",
+                fixed(made[dim], 3),
+                name,
+                input,
+                dim
+            )
         };
-        pen.frame(&format!("{name} of {label}")).padded().paragraph(1, &why, theme.text);
+        pen.frame(&t!("{name} of {label}", name, label)).padded().paragraph(1, &why, theme.text);
         return;
     };
     let row = row_of(&projection.input, token);
@@ -61,8 +68,15 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let normed = head.unnormed[which].as_ref().map(|_| head.unrotated(which)[(token, dim)]);
     let product = Product { name, row, weight, bias, made, normed, turned, dim, decimals };
 
-    let plus_bias = if bias.is_some() { " + bias" } else { "" };
-    let mut inside = pen.frame(&format!("{name}[{dim}] of {label} = {input} · column {dim} of W{plus_bias}"));
+    let plus_bias = if bias.is_some() { t(" + bias") } else { "" };
+    let mut inside = pen.frame(&t!(
+        "{name}[{dim}] of {label} = {input} · column {dim} of W{plus_bias}",
+        name,
+        dim,
+        label,
+        input,
+        plus_bias
+    ));
     let selected = screen.views.scores.term.min(product.row.len() - 1);
     let rows = window(product.row.len(), inside.height().saturating_sub(1 + product.totals().len()), selected);
     product.draw_sum(&mut inside, &rows, selected);
@@ -81,18 +95,18 @@ impl Product<'_> {
     /// The lines under the terms.
     fn totals(&self) -> Vec<(String, f32)> {
         let count = self.row.len();
-        let mut totals = vec![(format!("Σ of all {count}"), (0..count).map(|index| self.term(index)).sum())];
-        totals.extend(self.bias.map(|bias| ("+ bias".into(), bias)));
+        let mut totals = vec![(t!("Σ of all {count}", count), (0..count).map(|index| self.term(index)).sum())];
+        totals.extend(self.bias.map(|bias| (t("+ bias").into(), bias)));
         totals.push((format!("= {}[{}]", self.name, self.dim), self.made[self.dim]));
-        totals.extend(self.normed.map(|normed| ("after the norm".into(), normed)));
-        totals.extend(self.turned.map(|turned| ("turned with its pair".into(), turned)));
+        totals.extend(self.normed.map(|normed| (t("after the norm").into(), normed)));
+        totals.extend(self.turned.map(|turned| (t("turned with its pair").into(), turned)));
         totals
     }
 
     fn draw_sum(&self, pen: &mut Pen, rows: &Range<usize>, selected: usize) {
         let theme = pen.theme;
         let column = format!("W[i, {}]", self.dim);
-        for (end, title) in [(5, "i"), (15, "row[i]"), (27, &column), (PRODUCTS, "product")] {
+        for (end, title) in [(5, "i"), (15, "row[i]"), (27, &column), (PRODUCTS, t("product"))] {
             pen.right(end, 0, title, theme.dim);
         }
         for (index, y) in rows.clone().zip(1..) {
@@ -129,6 +143,6 @@ impl Product<'_> {
             line(y, &row_of(self.weight, row), scale);
         }
         line(rows.len() + self.totals().len(), &self.made, Scale::around_zero(self.made.iter().copied()));
-        pen.text(0, rows.len() + 1, &format!("↑ W, {height} × {width}   ↓ all of {}", self.name), theme.dim);
+        pen.text(0, rows.len() + 1, &t!("↑ W, {height} × {width}   ↓ all of {}", self.name, height, width), theme.dim);
     }
 }

@@ -6,8 +6,8 @@ use ratatui::style::{Modifier, Style};
 
 use super::working;
 use crate::inspect::{HeadTrace, Rotation};
+use crate::language::{counted, t};
 use crate::scenario::PanelName;
-use crate::text::counted;
 use crate::ui::labels::{fixed, quoted};
 use crate::ui::widgets::braille::{Canvas, Dot};
 use crate::ui::{Hit, Landmark, Pen, Screen};
@@ -30,15 +30,15 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let theme = pen.theme;
     pen.mark(Landmark::Panel(PanelName::Rotation));
     let Some(rotation) = &head.rotation else {
-        return pen.empty_frame("Rotation", "Only self-attention is turned. Press } or { for another head.");
+        return pen.empty_frame(t("Rotation"), t("Only self-attention is turned. Press } or { for another head."));
     };
     let (query, key) = screen.selection.cell(head);
     let mut inside =
-        pen.frame(&format!("{}Pairs of dimensions, turned by position", super::head_name(screen, head, pen.width())));
+        pen.frame(&t!("{}Pairs of dimensions, turned by position", super::head_name(screen, head, pen.width())));
     let heading = [
-        (format!("q: {} at position {query}", quoted(&head.query_tokens[query])), theme.series(1)),
-        (format!("   k: {} at position {key}", quoted(&head.key_tokens[key])), theme.series(0)),
-        (format!("   {} apart", query.abs_diff(key)), theme.strong),
+        (t!("q: {} at position {query}", quoted(&head.query_tokens[query]), query), theme.series(1)),
+        (t!("   k: {} at position {key}", quoted(&head.key_tokens[key]), key), theme.series(0)),
+        (t!("   {} apart", query.abs_diff(key)), theme.strong),
     ];
     inside.spans(1, 0, &heading);
     inside.hit(0, 0, usize::MAX, 1, Hit::Cell(query, key));
@@ -60,9 +60,15 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
         dial(&mut tile, &hands, pair, rotation, &added);
     }
     let sum = if screen.hides_working() { "?".into() } else { fixed(terms.iter().sum(), 2) };
-    let some = if shown < pairs { format!(" ({shown} shown)") } else { String::new() };
-    let x = pen.footer().text(0, 0, &format!(" q·k = {sum}, over {}{some} ", counted(pairs, "pair")), theme.accent);
-    pen.footer().first_that_fits(x + 1, 0, &[" dotted: before turning · solid: after ", " dotted: before "], theme.dim);
+    let some = if shown < pairs { t!(" ({shown} shown)", shown) } else { String::new() };
+    let x =
+        pen.footer().text(0, 0, &t!(" q·k = {sum}, over {}{some} ", counted(pairs, "pair"), sum, some), theme.accent);
+    pen.footer().first_that_fits(
+        x + 1,
+        0,
+        &[t(" dotted: before turning · solid: after "), t(" dotted: before ")],
+        theme.dim,
+    );
 }
 
 fn hands(pen: &Pen, head: &HeadTrace, rotation: &Rotation, (query, key): (usize, usize), pair: usize) -> [Hand; 2] {
@@ -104,12 +110,12 @@ fn dial(pen: &mut Pen, hands: &[Hand; 2], pair: usize, rotation: &Rotation, adde
         .max(1);
     let mut pen = pen.middle(usize::MAX, rows + CAPTION);
     let middle = pen.width() / 2;
-    pen.centred(middle, 0, &format!("dims {pair} and {}", pair + rotation.angles.len()), theme.strong);
-    pen.centred(middle, rows + 1, &format!("{} a position", degrees(rotation.angles[pair] as f32)), theme.dim);
+    pen.centred(middle, 0, &t!("dims {pair} and {}", pair + rotation.angles.len(), pair), theme.strong);
+    pen.centred(middle, rows + 1, &t!("{} a position", degrees(rotation.angles[pair] as f32)), theme.dim);
     let turns = hands.each_ref().map(|hand| (format!("{} {} ", hand.name, degrees(hand.turn)), hand.style));
     let width: usize = turns.iter().map(|(text, _)| text.chars().count()).sum();
     pen.spans((middle + 1).saturating_sub(width / 2), rows + 2, &turns);
-    pen.centred(middle, rows + 3, &format!("adds {added}"), theme.text);
+    pen.centred(middle, rows + 3, &t!("adds {added}", added), theme.text);
 
     let mut face = pen.part(0, 1, usize::MAX, rows);
     let radius = 2.0 * rows as f32 - 1.0;

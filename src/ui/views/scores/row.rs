@@ -2,6 +2,7 @@
 
 use super::{largest_terms, table, working};
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::nn::Side;
 use crate::scenario::{Hidden, PanelName};
 use crate::text::Width;
@@ -14,8 +15,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let count = head.keys.nrows();
     let name = super::head_name(screen, head, pen.width());
     let token = quoted(&head.query_tokens[query]);
-    let asker = if head.is_writing() { format!("writing {token}") } else { format!("{token} asks") };
-    let row = if screen.is_minimal() { String::new() } else { format!(" (row {query})") };
+    let asker = if head.is_writing() { t!("writing {token}", token) } else { t!("{token} asks", token) };
+    let row = if screen.is_minimal() { String::new() } else { t!(" (row {query})", query) };
     let title = format!("{name}{asker}{row} ─ {}", super::formula(screen, head));
     pen.mark(Landmark::Panel(PanelName::Table));
     let mut inside = pen.frame(&title);
@@ -48,18 +49,18 @@ fn terms(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     pen.put(0, 0, "├", theme.border);
     pen.put(width - 1, 0, "┤", theme.border);
     let mut rule = pen.part(0, 0, width - 1, 1);
-    let x = rule.text(1, 0, &format!(" {}, term by term ", super::pair(screen, head)), theme.strong);
+    let x = rule.text(1, 0, &t!(" {}, term by term ", super::pair(screen, head)), theme.strong);
     if let Some(exception) = working::exception(head)
         && !screen.hides(Hidden::Formula)
         && !screen.hides(Hidden::Model)
     {
         rule.text(x + 1, 0, &format!(" {exception} "), theme.bad);
     } else if head.group.len() > 1 {
-        rule.text(x + 1, 0, &format!(" heads {}–{} share k and v ", head.group.start, head.group.end - 1), theme.dim);
+        rule.text(x + 1, 0, &t!(" heads {}–{} share k and v ", head.group.start, head.group.end - 1), theme.dim);
     }
     let mut pen = pen.part(2, 1, width.saturating_sub(4), usize::MAX);
     if screen.hides_working() {
-        pen.text(0, 0, HIDDEN, theme.dim);
+        pen.text(0, 0, t(HIDDEN), theme.dim);
     } else {
         largest_terms::draw(&mut pen, head, screen.selection.cell(head));
     }
@@ -71,7 +72,7 @@ fn next_token(pen: &mut Pen, screen: Screen, head: &HeadTrace, query: usize) {
     let inspection = &screen.snapshot.inspection;
     let position = head.output_position(query).filter(|position| *position < inspection.trace.probabilities.nrows());
     let Some(position) = position else { return };
-    let mut x = pen.text(0, 0, " next token ", theme.strong);
+    let mut x = pen.text(0, 0, t(" next token "), theme.strong);
     for (id, chance) in inspection.trace.likeliest(position, 6) {
         let label = label_within(inspection.setup.tokenizer.token(Side::Target, id), 14);
         let cells = (chance * BAR as f32).ceil() as usize;

@@ -5,6 +5,7 @@ use std::any::Any;
 use crate::controller::{Needs, Snapshot};
 use crate::error::Error;
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::named::Named;
 use crate::nn::{ModelConfig, Positions, Role, WorkedConfig};
 use crate::scenario::{PanelName, Picture, TypedNumber};
@@ -60,7 +61,7 @@ const COMMANDS: &[ViewCommand] = &[ViewCommand {
 
 impl View for ScoresView {
     fn about(&self) -> &'static str {
-        "Scores: the arithmetic of a cell"
+        t("Scores: the arithmetic of a cell")
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
@@ -68,21 +69,28 @@ impl View for ScoresView {
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
-        let back = ("Esc", "back");
-        let [keys, queries] = [("↑↓", if screen.is_minimal() { "another line" } else { "key" }), ("←→", "query")];
-        let [deeper, out] = [("Enter", "each dimension"), ("Esc", "grid")];
+        let back = ("Esc", t("back"));
+        let [keys, queries] =
+            [("↑↓", if screen.is_minimal() { t("another line") } else { t("key") }), ("←→", t("query"))];
+        let [deeper, out] = [("Enter", t("each dimension")), ("Esc", t("grid"))];
         let moves_query = self.moves_query(screen.selection, screen.snapshot);
         match self.depth {
-            Depth::Row if moves_query && screen.shows(PanelName::Keys) => vec![("←↑↓→", "move the query"), hint::EDIT],
+            Depth::Row if moves_query && screen.shows(PanelName::Keys) => {
+                vec![("←↑↓→", t("move the query")), hint::EDIT]
+            }
             Depth::Row if moves_query => Vec::new(),
             Depth::Row if screen.is_minimal() && screen.shows(PanelName::Numbers) => vec![hint::EDIT],
             Depth::Row if screen.snapshot.inspection.setup.can.edit_numbers => {
                 vec![keys, queries, hint::EDIT, deeper, out]
             }
             Depth::Row => vec![keys, queries, deeper, out, hint::HEAD, hint::PROBE],
-            Depth::Terms => vec![("↑↓", "dimension"), ("←→", "q, k or value"), ("Enter", "row × matrix"), back],
-            Depth::Product => vec![("↑↓", "product"), ("←→", "column of W"), back],
-            Depth::Numbers => vec![("←↑↓→", "number"), ("0–9", "type one"), ("+ -", "by one"), ("Esc", "done")],
+            Depth::Terms => {
+                vec![("↑↓", t("dimension")), ("←→", t("q, k or value")), ("Enter", t("row × matrix")), back]
+            }
+            Depth::Product => vec![("↑↓", t("product")), ("←→", t("column of W")), back],
+            Depth::Numbers => {
+                vec![("←↑↓→", t("number")), ("0–9", t("type one")), ("+ -", t("by one")), ("Esc", t("done"))]
+            }
         }
     }
 

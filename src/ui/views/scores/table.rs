@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::columns::{self, Column, ColumnBody};
 use super::working::row_of;
 use crate::inspect::HeadTrace;
+use crate::language::t;
 use crate::scenario::{Hidden, PanelName};
 use crate::text::Width;
 use crate::ui::labels::{label_within, widest_label};
@@ -74,7 +75,7 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
         let end = x + column.width;
         match &column.entries {
             ColumnBody::Numbers(entries) => {
-                pen.right(end, lines.titles(), &column.title, theme.dim);
+                pen.right(end, lines.titles(), t(&column.title), theme.dim);
                 for (entry, y) in entries.iter().zip(lines.entries()) {
                     let is_lit = y == lit_line || (is_about_context(screen) && is_factor(column));
                     if is_lit && column.title == columns::VALUE && asks_for_context(screen) {
@@ -118,7 +119,7 @@ fn draw_on(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usize>,
         };
         // Just before the total of the products.
         let end = (x - gap).saturating_sub(total_width + 1).max(values.end);
-        let name = if end - values.start >= 9 { "context =" } else { "context" };
+        let name = if end - values.start >= 9 { t("context =") } else { t("context") };
         pen.right(end, lines.totals(), name, if is_about_context(screen) { theme.selected } else { theme.dim });
     }
 }
@@ -151,15 +152,16 @@ fn key_labels(pen: &mut Pen, screen: Screen, head: &HeadTrace, keys: &Range<usiz
     let (query, selected) = screen.selection.cell(head);
     let count = head.keys.nrows();
     let width = (widest_label(&head.key_tokens) + 2).clamp(10, (pen.width() / 6).max(10));
-    pen.text(0, QUERY_LINE, "query q", theme.strong);
-    pen.text(0, lines.titles(), "looking at", theme.dim);
+    pen.text(0, QUERY_LINE, t("query q"), theme.strong);
+    pen.text(0, lines.titles(), t("looking at"), theme.dim);
     for (key, y) in keys.clone().zip(lines.entries()) {
         let is_lit = key == selected && !is_about_context(screen);
         pen.pointer(y, is_lit);
         pen.text(2, y, &label_within(&head.key_tokens[key], width - 2), theme.label(is_lit));
         pen.hit(0, y, usize::MAX, 1, Hit::Cell(query, key));
     }
-    let totals = if screen.is_minimal() && keys.len() == count { "total".into() } else { format!("Σ of {count}") };
+    let totals =
+        if screen.is_minimal() && keys.len() == count { t("total").into() } else { t!("Σ of {count}", count) };
     pen.text(0, lines.totals(), &totals, theme.dim);
     pen.scroll_marks(width - 1, [lines.entry(0), lines.totals() - lines.pitch], keys, count);
     width + 1
@@ -183,16 +185,16 @@ fn query_over_keys(pen: &mut Pen, screen: Screen, q: Vec<f32>, x: usize, keys: &
     let shown = dimensions_in_sight(pen, screen, &q, keys);
     strip::draw(pen, x, QUERY_LINE, keys.width, &q[shown.clone()], Scale::around_zero(q.iter().copied()));
     let which = if shown.len() < q.len() {
-        format!("dims {}–{} of {}", shown.start, shown.end.saturating_sub(1), q.len())
+        t!("dims {}–{} of {}", shown.start, shown.end.saturating_sub(1), q.len())
     } else {
-        format!("{} dims", q.len())
+        t!("{} dims", q.len())
     };
     let x = pen.text(end + 2, QUERY_LINE, &format!("{which}  − "), theme.dim);
     let samples = strip::SIGNED_SAMPLES;
     strip::draw(pen, x, QUERY_LINE, samples.len(), &samples, Scale::Signed(1.0));
     let x = pen.text(x + samples.len(), QUERY_LINE, " + ", theme.dim);
-    let notes = ["each column on its own scale", "scaled by column"];
-    if let Some(note) = notes.iter().find(|note| x + note.len() <= pen.width()) {
+    let notes = [t("each column on its own scale"), t("scaled by column")];
+    if let Some(note) = notes.iter().find(|note| x + note.width() <= pen.width()) {
         pen.text(x, QUERY_LINE, note, theme.dim);
     }
 }

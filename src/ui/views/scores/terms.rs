@@ -3,6 +3,7 @@
 use super::state::{Depth, ScoresTarget};
 use super::working::{self, row_of};
 use crate::inspect::{HeadTrace, ScoreRule};
+use crate::language::t;
 use crate::nn::{Qkv, Role};
 use crate::scenario::{Hidden, PanelName};
 use crate::ui::labels::{decimals_for, fixed, pointed};
@@ -40,8 +41,8 @@ fn columns(screen: Screen, head: &HeadTrace) -> Vec<TermColumn> {
     let (query, key) = screen.selection.cell(head);
     let mut columns = Vec::new();
     let mut add = |title, numbers, kind| columns.push(TermColumn { title, numbers, kind });
-    add("query q", row_of(&head.queries, query), Kind::Vector(Role::Query));
-    add("key k", row_of(&head.keys, key), Kind::Vector(Role::Key));
+    add(t("query q"), row_of(&head.queries, query), Kind::Vector(Role::Query));
+    add(t("key k"), row_of(&head.keys, key), Kind::Vector(Role::Key));
     let mut stages = working::stages(head, query, key);
     if !screen.hides_working()
         && let Some((title, terms)) = stages.pop()
@@ -57,9 +58,9 @@ fn columns(screen: Screen, head: &HeadTrace) -> Vec<TermColumn> {
     if !head.has_values() {
         return columns;
     }
-    add("value", row_of(&head.values, key), Kind::Vector(Role::Value));
+    add(t("value"), row_of(&head.values, key), Kind::Vector(Role::Value));
     if !screen.hides_working() && !screen.hides(Hidden::Context) {
-        add("w×value", working::contribution(head, query, key), Kind::Working);
+        add(t("w×value"), working::contribution(head, query, key), Kind::Working);
     }
     columns
 }
@@ -75,15 +76,15 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let weight = if screen.hides_working() { "?".into() } else { fixed(head.weights[selection.cell(head)], 3) };
     let advice = match screen.views.scores.depth {
         Depth::Terms => {
-            format!(
+            t!(
                 " Enter: where this number of {} comes from ",
-                Qkv { query: "q", key: "k", value: "the value" }[screen.selection.vector]
+                Qkv { query: "q", key: "k", value: t("the value") }[screen.selection.vector]
             )
         }
-        _ => " Enter: go through the dimensions ".into(),
+        _ => t(" Enter: go through the dimensions ").into(),
     };
     let spans =
-        [(" weight w = ", theme.dim), (&(weight + " "), theme.accent), ("─", theme.border), (&advice, theme.dim)];
+        [(t(" weight w = "), theme.dim), (&(weight + " "), theme.accent), ("─", theme.border), (&advice, theme.dim)];
     pen.footer().spans(0, 0, &spans);
 }
 
@@ -95,7 +96,7 @@ fn table(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let dimensions = window(head.dimensions(), pen.height().saturating_sub(2), selected);
     let width = (pen.width().saturating_sub(LEFT) / columns.len()).min(11);
     let bar = pen.width().saturating_sub(LEFT + width * columns.len() + 2).min(40);
-    pen.text(1, 0, "dim", theme.dim);
+    pen.text(1, 0, t("dim"), theme.dim);
     let mut end = LEFT;
     for column in &columns {
         end += width;
@@ -131,12 +132,12 @@ fn table(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
 /// The sum of the terms, ending at column `end`, and the score that it makes.
 fn total(pen: &mut Pen, end: usize, terms: &TermColumn, head: &HeadTrace, (query, key): (usize, usize)) {
     let theme = pen.theme;
-    pen.text(1, 0, &format!("Σ of all {}", terms.numbers.len()), theme.dim);
+    pen.text(1, 0, &t!("Σ of all {}", terms.numbers.len()), theme.dim);
     pen.right(end, 0, &fixed(terms.numbers.iter().sum(), terms.decimals()), theme.strong);
     let score = if head.is_masked(query, key) {
         head.mask_word(query, key).into()
     } else {
-        format!("= score {}", fixed(head.scores[(query, key)], 3))
+        t!("= score {}", fixed(head.scores[(query, key)], 3))
     };
     pen.text(end + 1, 0, format!("{} {score}", working::scaling(head, (query, key))).trim_start(), theme.strong);
 }

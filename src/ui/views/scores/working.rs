@@ -1,6 +1,7 @@
 //! The steps between a head's vectors and its score. The vectors, scores and weights are the trace's own.
 
 use crate::inspect::{Adjustment, HeadTrace, ScoreRule};
+use crate::language::t;
 use crate::nn::Effect;
 
 /// The name of a dot product's terms.
@@ -70,14 +71,14 @@ pub fn contribution(head: &HeadTrace, query: usize, key: usize) -> Vec<f32> {
 pub fn exception(head: &HeadTrace) -> Option<&'static str> {
     let replaced = head.interventions.iter().any(|effect| matches!(effect, Effect::ReplaceRows(_)));
     if replaced {
-        Some("an intervention has replaced weights")
+        Some(t("an intervention has replaced weights"))
     } else if head.is_muted() {
-        Some("muted: this head adds nothing")
+        Some(t("muted: this head adds nothing"))
     } else if head.context_change().is_some() {
-        Some("the context is replaced, so it is not this sum")
+        Some(t("the context is replaced, so it is not this sum"))
     } else if head.sums_columns {
-        Some("each exp is divided by its column's sum")
+        Some(t("each exp is divided by its column's sum"))
     } else {
-        head.departs_from_scores.then_some("the weights do not follow from these scores")
+        head.departs_from_scores.then_some(t("the weights do not follow from these scores"))
     }
 }

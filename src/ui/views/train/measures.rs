@@ -1,8 +1,9 @@
 //! The main measures, as bars where there is a line for each.
 
 use crate::inspect::Measure;
+use crate::language::{counted, t};
 use crate::task::Task;
-use crate::text::{counted, grouped};
+use crate::text::grouped;
 use crate::ui::{Pen, Screen};
 
 struct Gauge {
@@ -18,20 +19,20 @@ const MEANING_WIDTH: usize = 25;
 fn gauges(task: &Task) -> Vec<Gauge> {
     let gauge = |measure, short_name, name, meaning| Gauge { measure, short_name, name, meaning };
     let of_attention = if task.has_answer_key() {
-        gauge(Measure::Alignment, "aligned", "right place", "share of the attention")
+        gauge(Measure::Alignment, t("aligned"), t("right place"), t("share of the attention"))
     } else {
-        gauge(Measure::TopWeight, "top wt", "top weight", "share of the attention")
+        gauge(Measure::TopWeight, t("top wt"), t("top weight"), t("share of the attention"))
     };
-    let tokens = gauge(Measure::TokenAccuracy, "tokens", "tokens right", "with teacher forcing");
+    let tokens = gauge(Measure::TokenAccuracy, t("tokens"), t("tokens right"), t("with teacher forcing"));
     if task.validation.iter().all(|held| held.answers.is_empty()) {
         return vec![
-            gauge(Measure::Perplexity, "perpl.", "perplexity", "tokens it wavers among"),
+            gauge(Measure::Perplexity, t("perpl."), t("perplexity"), t("tokens it wavers among")),
             tokens,
             of_attention,
         ];
     }
-    let whole = gauge(Measure::Exact, "whole", "whole answers", "generating on its own");
-    vec![whole, tokens, gauge(Measure::Bleu, "BLEU", "BLEU", "overlap with the answers"), of_attention]
+    let whole = gauge(Measure::Exact, t("whole"), t("whole answers"), t("generating on its own"));
+    vec![whole, tokens, gauge(Measure::Bleu, "BLEU", "BLEU", t("overlap with the answers")), of_attention]
 }
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
@@ -46,8 +47,8 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     };
     let examples = counted(task.validation.len() - task.random.len(), kind);
     let title = match evaluation.filter(|evaluation| evaluation.step != inspection.step) {
-        Some(earlier) => format!("Step {}: {examples}", grouped(earlier.step)),
-        None => format!("On {examples}"),
+        Some(earlier) => t!("Step {}: {examples}", grouped(earlier.step), examples),
+        None => t!("On {examples}", examples),
     };
     let mut inside = pen.frame(&title);
     let mut pen = inside.padded();

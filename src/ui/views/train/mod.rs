@@ -7,6 +7,7 @@ mod probes;
 use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
 use crate::controller::{Needs, Snapshot};
 use crate::inspect::Measure;
+use crate::language::t;
 use crate::scenario::{Cells, Chart, PanelName, Picture};
 use crate::text::grouped;
 use crate::ui::curves::Plot;
@@ -19,7 +20,7 @@ pub struct TrainView;
 
 impl View for TrainView {
     fn about(&self) -> &'static str {
-        "Train: curves, measures, probes"
+        t("Train: curves, measures, probes")
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
@@ -28,27 +29,37 @@ impl View for TrainView {
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         if !screen.shows(PanelName::Attention) {
-            return vec![if screen.shows(PanelName::Answers) { ("/", "your input") } else { (".", "one more step") }];
+            return vec![if screen.shows(PanelName::Answers) {
+                ("/", t("your input"))
+            } else {
+                (".", t("one more step"))
+            }];
         }
         if !screen.snapshot.inspection.setup.can.run {
-            let inputs = (screen.snapshot.inspection.setup.probes.len() > 1).then_some(("[ ]", "input"));
-            let own = [hint::cell(screen.selection), ("Enter", "zoom in"), (", .", "step"), ("c", "chart"), hint::HEAD];
+            let inputs = (screen.snapshot.inspection.setup.probes.len() > 1).then_some(("[ ]", t("input")));
+            let own = [
+                hint::cell(screen.selection),
+                ("Enter", t("zoom in")),
+                (", .", t("step")),
+                ("c", t("chart")),
+                hint::HEAD,
+            ];
             return inputs.into_iter().chain(own).collect();
         }
         if screen.snapshot.inspection.setup.can.are_read_only() {
-            return vec![hint::cell(screen.selection), ("Enter", "zoom in"), hint::PROBE, ("/", "your input")];
+            return vec![hint::cell(screen.selection), ("Enter", t("zoom in")), hint::PROBE, ("/", t("your input"))];
         }
         vec![
             hint::cell(screen.selection),
-            ("Enter", "zoom in"),
+            ("Enter", t("zoom in")),
             hint::PROBE,
-            ("/", "your input"),
-            ("w", "wrong one"),
-            ("c", "chart"),
-            ("t", "teacher forcing"),
-            (", .", "step"),
-            ("y", "log"),
-            ("f", "fork"),
+            ("/", t("your input")),
+            ("w", t("wrong one")),
+            ("c", t("chart")),
+            ("t", t("teacher forcing")),
+            (", .", t("step")),
+            ("y", t("log")),
+            ("f", t("fork")),
         ]
     }
 
@@ -139,7 +150,7 @@ fn draw_recorded(pen: &mut Pen, screen: Screen) {
 
 fn curves(pen: &mut Pen, screen: Screen) {
     if !screen.snapshot.inspection.setup.has_timeline() {
-        return pen.empty_frame("Curves", "There is only this one step, so there are no curves.");
+        return pen.empty_frame(t("Curves"), t("There is only this one step, so there are no curves."));
     }
     curves_of(pen, screen, screen.selection.chart);
 }
@@ -148,19 +159,19 @@ fn curves_of(pen: &mut Pen, screen: Screen, chart: Chart) {
     chart::panel(pen, &Plot::of_branch(screen.snapshot, screen.selection, chart, 2 * pen.width()), true);
     let branch = screen.snapshot.branch();
     if branch.has_diverged {
-        let message = format!("diverged after step {}", grouped(branch.record.steps()));
+        let message = t!("diverged after step {}", grouped(branch.record.steps()));
         pen.right(pen.width().saturating_sub(2), 1, &message, pen.theme.bad);
     }
 }
 
 fn alignment(pen: &mut Pen, screen: Screen) {
-    let Some(head) = screen.head() else { return pen.empty_frame("Attention", screen.no_head()) };
+    let Some(head) = screen.head() else { return pen.empty_frame(t("Attention"), screen.no_head()) };
     let inspection = &screen.snapshot.inspection;
-    let name = if inspection.trace.heads.len() > 1 { head.id.short_name() } else { "Attention".into() };
+    let name = if inspection.trace.heads.len() > 1 { head.id.short_name() } else { t("Attention").into() };
     let title = match (inspection.setup.can.take_input && !screen.is_minimal(), inspection.trace.teacher_forced) {
         (false, _) => name,
-        (_, true) => format!("{name}, teacher forcing"),
-        (_, false) => format!("{name}, on its own"),
+        (_, true) => t!("{name}, teacher forcing", name),
+        (_, false) => t!("{name}, on its own", name),
     };
     attention::panel(pen, screen, head, &title, Cells::Weights);
 }

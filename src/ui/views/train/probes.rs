@@ -1,6 +1,7 @@
 //! What the model writes for each probe.
 
 use crate::controller::Answer;
+use crate::language::t;
 use crate::run::InputChoice;
 use crate::text::Width;
 use crate::tokens::Tokenizer;
@@ -38,9 +39,9 @@ fn likely_width(answer: &Answer, tokenizer: &Tokenizer) -> usize {
 /// On a minimal slide, its foot says what the colours mean.
 fn frame<'a>(pen: &'a mut Pen, screen: Screen) -> Pen<'a> {
     let theme = pen.theme;
-    pen.frame("What it writes on its own");
+    pen.frame(t("What it writes on its own"));
     if screen.is_minimal() && theme.has_colour() {
-        pen.footer().spans(0, 0, &[(" ■ right ", theme.good), (" ■ wrong ", theme.bad)]);
+        pen.footer().spans(0, 0, &[(t(" ■ right "), theme.good), (t(" ■ wrong "), theme.bad)]);
     }
     pen.inside()
 }

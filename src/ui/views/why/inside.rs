@@ -6,6 +6,7 @@ use ratatui::style::Style;
 
 use super::parts::name;
 use crate::inspect::{Explanation, HeadTrace};
+use crate::language::t;
 use crate::nn::{Part, Side, Site};
 use crate::scenario::{Cells, Hidden, PanelName};
 use crate::text::Width;
@@ -38,13 +39,15 @@ pub fn draw(pen: &mut Pen, screen: Screen, explanation: &Explanation, part: Part
     let mut pen = pen.at(right);
     pen.mark(Landmark::Panel(PanelName::Pushes));
     let Some(contribution) = explanation.contribution(part) else {
-        let elsewhere = "This head does not write to the stream that the output is read from, so it pushes no token by itself. Patching shows whether it matters.";
+        let elsewhere = t(
+            "This head does not write to the stream that the output is read from, so it pushes no token by itself. Patching shows whether it matters.",
+        );
         return pen.empty_frame(&name(screen, part), elsewhere);
     };
     let theme = pen.theme;
-    let notes = [" a push is what it adds to that token's own logit ", " a push: to that token's logit "];
+    let notes = [t(" a push is what it adds to that token's own logit "), t(" a push: to that token's logit ")];
     let figure = if screen.hides(Hidden::Weights) { "?".into() } else { signed(contribution.value) };
-    let title = format!("{} adds {figure} to the difference", name(screen, part));
+    let title = t!("{} adds {figure} to the difference", name(screen, part), figure);
     lists(&mut pen.frame(&title), screen, part, head.zip(row));
     pen.footer().first_that_fits(0, 0, &notes, theme.dim);
 }
@@ -56,19 +59,21 @@ fn lists(pen: &mut Pen, screen: Screen, part: Part, reader: Option<(&HeadTrace, 
     let widths = [u16::from(reader.is_some()), 1, 1].map(Constraint::Fill);
     let [read, up, down] = Layout::horizontal(widths).areas(pen.area());
     if screen.hides(Hidden::Weights) {
-        pen.at(read).text(1, 0, "it read: ?", theme.dim);
+        pen.at(read).text(1, 0, t("it read: ?"), theme.dim);
     } else if let Some((head, row)) = reader {
         let weights = head.reweighted(screen.selection.switches);
         let keys = head.visible[row].clone().map(|key| (key_label(&head.key_tokens, key), weights[(row, key)]));
         let heaviest =
             keys.sorted_by(|a, b| b.1.total_cmp(&a.1)).take(8).filter(|(_, weight)| *weight >= 0.005).collect_vec();
-        list(&mut pen.at(read), "it read", &heaviest, 1.0, short_weight, theme.series(2));
+        list(&mut pen.at(read), t("it read"), &heaviest, 1.0, short_weight, theme.series(2));
     }
     let Some((_, pushes)) = screen.snapshot.details.sweeps.pushes.as_ref().filter(|(known, _)| *known == part) else {
         return;
     };
     let most = pushes.up.iter().chain(&pushes.down).fold(f32::MIN_POSITIVE, |most, (_, push)| most.max(push.abs()));
-    for (area, title, tokens, series) in [(up, "pushes up", &pushes.up, 1), (down, "pushes down", &pushes.down, 0)] {
+    for (area, title, tokens, series) in
+        [(up, t("pushes up"), &pushes.up, 1), (down, t("pushes down"), &pushes.down, 0)]
+    {
         let named = tokens.iter().map(|&(id, push)| (inspection.setup.tokenizer.token(Side::Target, id).into(), push));
         list(&mut pen.at(area), title, &named.collect_vec(), most, signed, theme.series(series));
     }

@@ -13,6 +13,7 @@ use ratatui::layout::Layout;
 use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
 use crate::controller::{Needs, Snapshot, Sweep, WhyNeeds};
 use crate::inspect::Why;
+use crate::language::t;
 use crate::lesson::Page;
 use crate::nn::Part;
 use crate::scenario::{PanelName, Picture, Zoom};
@@ -62,15 +63,15 @@ impl WhyView {
 
 impl View for WhyView {
     fn about(&self) -> &'static str {
-        "Why: contributions, the lens, patching"
+        t("Why: contributions, the lens, patching")
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
         let inspection = &screen.snapshot.inspection;
         let explanation = match &inspection.why {
             Some(Ok(explanation)) => explanation,
-            Some(Err(problem)) => return pen.empty_frame("Why", problem),
-            None => return pen.empty_frame("Why", inspection.problem.as_deref().unwrap_or(GETTING_READY)),
+            Some(Err(problem)) => return pen.empty_frame(t("Why"), problem),
+            None => return pen.empty_frame(t("Why"), inspection.problem.as_deref().unwrap_or(t(GETTING_READY))),
         };
         let [top, body] = Layout::vertical([2, 0].map(rows_or_rest)).areas(pen.area());
         pen.at(top).mark(Landmark::Panel(PanelName::Question));
@@ -85,12 +86,12 @@ impl View for WhyView {
             (Picture::Patches | Picture::Stream, _) if explanation.other.is_none() => {
                 let is_of_stream = screen.selection.picture == Some(Picture::Stream);
                 pen.empty_frame(
-                    if is_of_stream { "Patching the stream" } else { "Patching heads" },
+                    if is_of_stream { t("Patching the stream") } else { t("Patching heads") },
                     how_to_patch(screen),
                 );
             }
             (Picture::Stream, _) => positions::stream(pen, screen, explanation),
-            (_, None) => pen.empty_frame("Patching", screen.no_head()),
+            (_, None) => pen.empty_frame(t("Patching"), screen.no_head()),
             (Picture::Patches, Some(part)) => parts::patches(pen, screen, explanation, part),
             (_, Some(part)) => parts::contributions(pen, screen, explanation, part),
         }
@@ -101,13 +102,19 @@ impl View for WhyView {
     }
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
-        let mut hints = vec![("←↑↓→", "select")];
+        let mut hints = vec![("←↑↓→", t("select"))];
         if self.zoomed_in {
-            hints.extend([("Enter", "arithmetic"), ("Esc", "out")]);
+            hints.extend([("Enter", t("arithmetic")), ("Esc", t("out"))]);
         } else if self.shows_parts(screen.selection, screen.snapshot) {
-            hints.push(("Enter", "look inside"));
+            hints.push(("Enter", t("look inside")));
         }
-        hints.extend([("r", "next token"), ("a", "against"), ("u", "patch from"), hint::MUTE, ("/", "your input")]);
+        hints.extend([
+            ("r", t("next token")),
+            ("a", t("against")),
+            ("u", t("patch from")),
+            hint::MUTE,
+            ("/", t("your input")),
+        ]);
         hints
     }
 
@@ -194,9 +201,13 @@ fn bare_word(token: &str) -> String {
 
 fn how_to_patch(screen: Screen) -> &'static str {
     if screen.snapshot.inspection.setup.model.as_transformer().is_none() {
-        return "An RNN has no residual stream, so it has no contributions and no lens. Its attention can be patched: \
-                press u, and give another input of as many tokens.";
+        return t(
+            "An RNN has no residual stream, so it has no contributions and no lens. Its attention can be patched: \
+                press u, and give another input of as many tokens.",
+        );
     }
-    "Patching runs the model again with one part's numbers taken from another input. If the answer changes, that part \
-     carried the difference. Press u, and change a word of the input so that the answer should change too."
+    t(
+        "Patching runs the model again with one part's numbers taken from another input. If the answer changes, that part \
+     carried the difference. Press u, and change a word of the input so that the answer should change too.",
+    )
 }

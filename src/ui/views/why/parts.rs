@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 
 use crate::controller::Snapshot;
 use crate::inspect::Explanation;
+use crate::language::t;
 use crate::nn::{ModelConfig, Part, Site};
 use crate::scenario::{Hidden, PanelName, Picture};
 use crate::text::Width;
@@ -66,7 +67,7 @@ pub fn patches(pen: &mut Pen, screen: Screen, explanation: &Explanation, selecte
     if let Some((_, change)) =
         changes.iter().find(|(part, _)| *part == selected).filter(|_| !screen.hides(Hidden::Weights))
     {
-        let words = format!("with {} from the other text: ", name(screen, selected));
+        let words = t!("with {} from the other text: ", name(screen, selected));
         let figures = format!("{} → {}", fixed(before, 2), fixed(before + change, 2));
         pen.at(bottom).spans(1, 0, &[(words, theme.dim), (figures, theme.strong)]);
     }
@@ -113,14 +114,14 @@ fn map(
     let mut pen = pen.at(own);
     pen.mark(Landmark::Panel(PanelName::Parts));
     map.draw(&mut pen.frame(if picture == Picture::Patches {
-        "The change when one head is patched"
+        t("The change when one head is patched")
     } else {
-        "What each part adds"
+        t("What each part adds")
     }));
     let mut footer = pen.footer();
     let x = if screen.hides(Hidden::Weights) { 0 } else { strip::legend(&mut footer, 0, 0, scale) };
     if widest.iter().any(|part| matches!(part, Part::FeedForward(_))) {
-        footer.first_that_fits(x, 0, &[" ff: feed-forward "], footer.theme.dim);
+        footer.first_that_fits(x, 0, &[t(" ff: feed-forward ")], footer.theme.dim);
     }
     rest
 }
@@ -143,7 +144,7 @@ pub fn name(screen: Screen, part: Part) -> String {
 fn largest(pen: &mut Pen, screen: Screen, figures: &[(Part, f32)], selected: Part) {
     let theme = pen.theme;
     pen.mark(Landmark::Panel(PanelName::Largest));
-    let mut pen = pen.frame("Largest");
+    let mut pen = pen.frame(t("Largest"));
     if screen.hides(Hidden::Weights) {
         return;
     }
@@ -178,7 +179,7 @@ fn over_training(pen: &mut Pen, screen: Screen, explanation: &Explanation, selec
     let figures: Vec<(usize, f32)> = history.filter_map(|(step, all)| Some((*step, all[index?]))).collect();
     let name = name(screen, selected);
     let plot = Plot::of_contribution(screen.snapshot, screen.selection, &name, &figures);
-    chart::panel(pen, &Plot { title: format!("What {name} adds, by step"), ..plot }, false);
+    chart::panel(pen, &Plot { title: t!("What {name} adds, by step", name), ..plot }, false);
 }
 
 /// The four kinds of part, and their total.
@@ -186,14 +187,14 @@ fn sum(pen: &mut Pen, explanation: &Explanation) {
     let theme = pen.theme;
     let has_feed_forward = explanation.contributions.iter().any(|one| matches!(one.part, Part::FeedForward(_)));
     let terms = [
-        ("embedding", Some(Part::Embedding), explanation.sum(|part| part == Part::Embedding)),
-        ("heads", None, explanation.sum(|part| matches!(part, Part::Head(_)))),
+        (t("embedding"), Some(Part::Embedding), explanation.sum(|part| part == Part::Embedding)),
+        (t("heads"), None, explanation.sum(|part| matches!(part, Part::Head(_)))),
         (
-            if pen.width() >= 76 { "feed-forward" } else { "ff" },
+            if pen.width() >= 76 { t("feed-forward") } else { "ff" },
             None,
             explanation.sum(|part| matches!(part, Part::FeedForward(_))),
         ),
-        ("biases", Some(Part::Bias), explanation.sum(|part| part == Part::Bias)),
+        (t("biases"), Some(Part::Bias), explanation.sum(|part| part == Part::Bias)),
     ];
     let mut x = 1;
     for (_, (name, part, figure)) in terms.into_iter().enumerate().filter(|(index, _)| *index != 2 || has_feed_forward)
@@ -204,5 +205,5 @@ fn sum(pen: &mut Pen, explanation: &Explanation) {
         }
         x = end + 2;
     }
-    pen.spans(x, 0, &[("sum ".into(), theme.dim), (fixed(explanation.sum(|_| true), 2), theme.accent)]);
+    pen.spans(x, 0, &[(t("sum ").into(), theme.dim), (fixed(explanation.sum(|_| true), 2), theme.accent)]);
 }

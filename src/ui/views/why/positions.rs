@@ -2,6 +2,7 @@
 
 use super::{Extent, LayerAndPosition, bare_word};
 use crate::inspect::Explanation;
+use crate::language::t;
 use crate::nn::Side;
 use crate::scenario::{Hidden, PanelName};
 use crate::text::percent;
@@ -43,16 +44,16 @@ pub fn lens(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
         cell: &cell,
         mark: &mark,
     };
-    let title = "The lens: the likeliest token, if the model stopped after each layer";
+    let title = t("The lens: the likeliest token, if the model stopped after each layer");
     let mut line = framed(
         pen,
         &map,
         extent,
         (PanelName::Lens, title),
-        " its probability · beside each layer: the logit difference ",
+        t(" its probability · beside each layer: the logit difference "),
     );
     if let Some(guesses) = known.get(layer) {
-        let mut x = line.text(1, 0, &format!("L{layer} at {}:", quoted(&inspection.trace.prefix[column])), theme.dim);
+        let mut x = line.text(1, 0, &t!("L{layer} at {}:", quoted(&inspection.trace.prefix[column]), layer), theme.dim);
         for &(id, chance) in &guesses[column].likeliest {
             x = line.spans(
                 x + 2,
@@ -87,10 +88,10 @@ pub fn stream(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
         cell: &cell,
         mark: &mark,
     };
-    let title = "The change when the stream is patched at one token, as it enters a layer";
+    let title = t("The change when the stream is patched at one token, as it enters a layer");
     let mut line = framed(pen, &map, extent, (PanelName::Parts, title), "");
     if let Some(after) = known.get(layer * positions + column) {
-        let words = format!("with the other text's stream at {}, as it enters L{layer}: ", quoted(&tokens[column]));
+        let words = t!("with the other text's stream at {}, as it enters L{layer}: ", quoted(&tokens[column]), layer);
         line.spans(1, 0, &[(words, theme.dim), (format!("{} → {}", fixed(before, 2), fixed(*after, 2)), theme.strong)]);
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Explained, bare_word};
 use crate::inspect::{Explanation, Subject};
+use crate::language::t;
 use crate::nn::Side;
 use crate::scenario::Hidden;
 use crate::text::Width;
@@ -28,8 +29,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
     let token = |id| quoted(screen.snapshot.inspection.setup.tokenizer.token(Side::Target, id));
     let figure = |value| if screen.hides(Hidden::Weights) { "?".into() } else { fixed(value, 2) };
     let (question, meaning) = match subject.against {
-        Some(against) => (format!("Why {}, not {}?", token(subject.token), token(against)), "  logit difference "),
-        None => (format!("Why {}?", token(subject.token)), "  its logit minus the mean "),
+        Some(against) => (t!("Why {}, not {}?", token(subject.token), token(against)), t("  logit difference ")),
+        None => (t!("Why {}?", token(subject.token)), t("  its logit minus the mean ")),
     };
     let x = pen.spans(
         1,
@@ -41,7 +42,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
         ],
     );
     if let Some(other) = &explanation.other {
-        let words = if pen.width() > x + 27 { "on the other text" } else { "other" };
+        let words = if pen.width() > x + 27 { t("on the other text") } else { t("other") };
         pen.text(x + 2, 1, &format!("({words} {})", figure(other.logit_difference)), theme.series(OTHER_TEXT));
     }
 }

@@ -10,6 +10,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use crate::inspect::{HeadTrace, Phase, Trace};
+use crate::language::t;
 use crate::nn::{AttentionId, ModelConfig, Point, SublayerId};
 use crate::scenario::{Hidden, PanelName};
 use crate::tokens::Tokenizer;
@@ -128,6 +129,6 @@ pub fn small_beside(pen: &mut Pen, screen: Screen) -> Rect {
     };
     let mut pen = pen.at(own);
     pen.mark(Landmark::Panel(PanelName::Map));
-    map.draw(&mut pen.frame("Where this is"));
+    map.draw(&mut pen.frame(t("Where this is")));
     rest
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::wires::{arrow, thickness, wire};
 use super::{Map, MapPart};
 use crate::inspect::{HeadTrace, Phase};
+use crate::language::t;
 use crate::nn::{RnnConfig, Wiring};
 use crate::scenario::{BoxName, Cells};
 use crate::text::Width;
@@ -95,14 +96,16 @@ impl Unrolled<'_> {
     fn names(&self, pen: &mut Pen) {
         let RnnRows { predicted, combined, decoder, encoder, input, .. } = self.rows;
         let mut named = vec![
-            ("to write", predicted..combined.unwrap_or(decoder), BoxName::Output, MapPart::Output),
-            ("decoder", decoder..decoder + 1, BoxName::Decoder, MapPart::Cell),
-            ("encoder", encoder..encoder + 1, BoxName::Encoder, MapPart::Memory),
-            ("reads", input..input + 1, BoxName::Input, MapPart::Tokens),
+            (t("to write"), predicted..combined.unwrap_or(decoder), BoxName::Output, MapPart::Output),
+            (t("decoder"), decoder..decoder + 1, BoxName::Decoder, MapPart::Cell),
+            (t("encoder"), encoder..encoder + 1, BoxName::Encoder, MapPart::Memory),
+            (t("reads"), input..input + 1, BoxName::Input, MapPart::Tokens),
         ];
-        named.extend(combined.map(|row| ("combines", row..row + 1, BoxName::AttentionLayer, MapPart::AttentionLayer)));
+        named.extend(
+            combined.map(|row| (t("combines"), row..row + 1, BoxName::AttentionLayer, MapPart::AttentionLayer)),
+        );
         for (name, rows, box_name, part) in named {
-            if self.columns.start > name.len() {
+            if self.columns.start > name.width() {
                 pen.text(1, rows.start, name, if self.map.is_lit(part) { pen.theme.selected } else { pen.theme.dim });
             }
             self.band(pen, rows, box_name, part);
@@ -197,7 +200,7 @@ impl Unrolled<'_> {
         pen.hit(0, bar, usize::MAX, encoder - bar, Landmark::Box(BoxName::Attention));
         pen.hit(0, bar, usize::MAX, encoder - bar, Landmark::Attention(head.id.attention));
         if self.columns.start > 2 {
-            pen.text(1, bar + 1, "weights", theme.dim);
+            pen.text(1, bar + 1, t("weights"), theme.dim);
         }
         self.source.draw_weights(pen, bar + 1, &data, self.now - 1);
         for key in self.source.shown.clone() {
@@ -222,12 +225,16 @@ impl Unrolled<'_> {
 
     /// On the side of the bar that the two wires leave more of.
     fn name_the_bar(&self, pen: &mut Pen, weights: &[f32]) {
-        let steps =
-            [("score", Phase::Scores), ("mask", Phase::Mask), ("softmax", Phase::Softmax), ("sum", Phase::Context)];
+        let steps = [
+            (t("score"), Phase::Scores),
+            (t("mask"), Phase::Mask),
+            ("softmax", Phase::Softmax),
+            (t("sum"), Phase::Context),
+        ];
         let names_all = pen.width() >= 100 && !self.map.screen.is_minimal();
         let is_shown = |phase| phase != Phase::Mask || self.map.is_lit(MapPart::Within(phase)) || names_all;
         let steps: Vec<_> = steps.into_iter().filter(|(_, phase)| is_shown(*phase)).collect();
-        let width: usize = steps.iter().map(|(name, _)| name.len() + 3).sum::<usize>() - 1;
+        let width: usize = steps.iter().map(|(name, _)| name.width() + 3).sum::<usize>() - 1;
         let (query_x, context_x) = self.wire_columns();
         let on_the_left = query_x.saturating_sub(self.columns.start) > self.columns.end.saturating_sub(context_x);
         let mut x = if on_the_left { query_x.saturating_sub(width + 2).max(self.columns.start) } else { context_x + 2 };
@@ -236,7 +243,7 @@ impl Unrolled<'_> {
             let part = MapPart::Within(phase);
             let start = pen.text(x, self.rows.bar, if index == 0 { " " } else { "→ " }, pen.theme.dim);
             x = pen.spans(start, self.rows.bar, &[(name, self.map.style(part, pen.theme)), (" ", pen.theme.dim)]);
-            pen.hit(start, self.rows.bar, name.len(), 1, part);
+            pen.hit(start, self.rows.bar, name.width(), 1, part);
         }
         if let Some(note) = self.source.weight_out_of_sight(weights).filter(|_| self.rows.encoder > self.rows.bar + 3) {
             pen.right(self.columns.end, self.rows.bar + 2, &note, pen.theme.dim);
@@ -271,21 +278,21 @@ impl Unrolled<'_> {
         }
         let lit_or = |part, style| if self.map.is_lit(part) { theme.selected } else { style };
         let query = MapPart::Within(Phase::Query);
-        let start = pen.right(query_x.saturating_sub(1), label_row, "query", lit_or(query, asks));
+        let start = pen.right(query_x.saturating_sub(1), label_row, t("query"), lit_or(query, asks));
         let mut own = pen.part(start, decoder + 1, query_x + 1 - start, bar - decoder - 1);
         own.mark(query);
         own.mark(Landmark::Box(BoxName::Query));
 
         let through_layer = combined.is_none() && self.config.attention_layer() > 0;
         let (name, part) = if through_layer {
-            ("context, combined", MapPart::AttentionLayer)
+            (t("context, combined"), MapPart::AttentionLayer)
         } else {
-            ("context", MapPart::Within(Phase::Context))
+            (t("context"), MapPart::Within(Phase::Context))
         };
-        let has_room = context_x + 2 + name.len() <= pen.width();
-        let label_x = if has_room { context_x + 2 } else { start.saturating_sub(name.len() + 3) };
+        let has_room = context_x + 2 + name.width() <= pen.width();
+        let label_x = if has_room { context_x + 2 } else { start.saturating_sub(name.width() + 3) };
         pen.text(label_x, label_row, name, lit_or(part, answers));
-        for (x, width) in [(context_x, 1), (label_x, name.len())] {
+        for (x, width) in [(context_x, 1), (label_x, name.width())] {
             let mut own = pen.part(x, decoder + 1, width, bar - decoder - 1);
             own.mark(part);
             own.mark(Landmark::Box(BoxName::Context));
@@ -313,9 +320,9 @@ impl Unrolled<'_> {
         arrow(pen, &[(from, encoder - 1), (from, level), (to, level), (to, decoder + 1)], style);
         let numbers = self.config.memory_width();
         let labels = [
-            format!(" one vector of {numbers} numbers: all that the decoder gets "),
-            format!(" one vector of {numbers} numbers "),
-            format!(" {numbers} numbers "),
+            t!(" one vector of {numbers} numbers: all that the decoder gets ", numbers),
+            t!(" one vector of {numbers} numbers ", numbers),
+            t!(" {numbers} numbers ", numbers),
         ];
         let label = labels.iter().find(|label| label.width() + 2 <= from.abs_diff(to)).unwrap_or(&labels[2]);
         pen.centred(

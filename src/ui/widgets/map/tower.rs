@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::wires::{arrow, wire};
 use super::{Map, MapPart};
+use crate::language::t;
 use crate::nn::{AttentionId, HeadId, Side, Site, SublayerId, SublayerPlan, TransformerConfig, Weighting};
 use crate::scenario::BoxName;
 use crate::text::Width;
@@ -73,9 +74,9 @@ impl Tower<'_> {
             wire(pen, &[(0, y), (right, y)], theme.border);
             let name = match &storey {
                 Storey::Folded(layers) if layers.len() > 1 => {
-                    format!(" layers {}–{} ", layers.start, layers.end - 1)
+                    t!(" layers {}–{} ", layers.start, layers.end - 1)
                 }
-                Storey::Folded(Range { start: layer, .. }) | Storey::Open(layer) => format!(" layer {layer} "),
+                Storey::Folded(Range { start: layer, .. }) | Storey::Open(layer) => t!(" layer {layer} ", layer),
             };
             pen.part(1, y, stream.saturating_sub(1), 1).text(0, 0, &name, theme.dim);
             match storey {
@@ -155,9 +156,9 @@ impl Tower<'_> {
             pen.part(0, 0, stream.saturating_sub(2), 1).text(5, 0, &notes, theme.series(1));
         }
         if plan.norms_sum && stream + 7 < pen.width() {
-            pen.text(stream + 2, 0, "norm", self.map.wire_style(addition, theme));
+            pen.text(stream + 2, 0, t("norm"), self.map.wire_style(addition, theme));
         } else if plan.norms_input && self.pitch > 2 {
-            pen.right(stream.saturating_sub(2), 2, " norm ", wires);
+            pen.right(stream.saturating_sub(2), 2, t(" norm "), wires);
         }
         pen.hit(stream.saturating_sub(1), 0, 3, 1, addition);
         row
@@ -174,11 +175,11 @@ impl Tower<'_> {
     fn notes(&self, plan: SublayerPlan) -> Vec<String> {
         let config = self.config;
         let notes = [
-            (config.kv_heads() < config.heads).then(|| format!("{} heads share k,v", config.heads / config.kv_heads())),
-            config.qk_norm.then(|| "q,k normed".into()),
+            (config.kv_heads() < config.heads).then(|| t!("{} heads share k,v", config.heads / config.kv_heads())),
+            config.qk_norm.then(|| t("q,k normed").into()),
             plan.positions.map(|positions| positions.to_string()),
-            plan.window().map(|window| format!("window {window}")),
-            (config.attention == Weighting::Linear).then(|| "linear".into()),
+            plan.window().map(|window| t!("window {window}", window)),
+            (config.attention == Weighting::Linear).then(|| t("linear").into()),
         ];
         notes.into_iter().flatten().collect()
     }
@@ -187,17 +188,19 @@ impl Tower<'_> {
     fn label(&self, pen: &mut Pen, plan: SublayerPlan, row: usize, is_lit: bool) -> usize {
         let stream = Self::stream(pen.width());
         let (names, box_name): (&[&str], _) = match plan.site() {
-            None => (&["feed-forward"], BoxName::FeedForward),
-            Some(Site::Cross) => (&["cross attention", "cross"], BoxName::CrossAttention),
-            _ if plan.is_causal() => (&["masked self-attention", "masked self", "masked"], BoxName::SelfAttention),
-            _ => (&["self-attention", "self"], BoxName::SelfAttention),
+            None => (&[t("feed-forward")], BoxName::FeedForward),
+            Some(Site::Cross) => (&[t("cross attention"), t("cross")], BoxName::CrossAttention),
+            _ if plan.is_causal() => {
+                (&[t("masked self-attention"), t("masked self"), t("masked")], BoxName::SelfAttention)
+            }
+            _ => (&[t("self-attention"), t("self")], BoxName::SelfAttention),
         };
         pen.hit(1, 0, stream, usize::MAX, Landmark::Box(box_name));
         pen.hit(1, 0, stream.saturating_sub(2), usize::MAX, MapPart::Sublayer(plan.id));
         let room = stream.saturating_sub(5);
         let name = names
             .iter()
-            .find(|name| name.len() + 1 + self.config.heads.min(8) <= room)
+            .find(|name| name.width() + 1 + self.config.heads.min(8) <= room)
             .unwrap_or(&names[names.len() - 1]);
         let x = pen.text(2, row, name, pen.theme.label(is_lit)) + 1;
         let SublayerId::Attention(attention) = plan.id else { return x };

@@ -3,8 +3,10 @@
 use super::tower::Tower;
 use super::wires::{arrow, wire};
 use super::{Map, MapPart};
+use crate::language::t;
 use crate::nn::{Side, Site, TransformerConfig};
 use crate::scenario::BoxName;
+use crate::text::Width;
 use crate::ui::labels::{clipped, quoted, token_label};
 use crate::ui::{Landmark, Pen};
 
@@ -66,14 +68,14 @@ fn draw_tower(pen: &mut Pen, tower: &Tower, Footing { x, y, width }: Footing) ->
     let stream = x + Tower::stream(width);
     let below = y + tower.height();
     let reads_memory = tower.draw(&mut pen.part(x, y, width, tower.height()));
-    let name = ["encoder", "decoder"][tower.side];
+    let name = [t("encoder"), t("decoder")][tower.side];
     pen.text(x + 1, y - 1, name, theme.strong);
-    pen.hit(x, y - 1, name.len() + 1, 1, Landmark::Box([BoxName::Encoder, BoxName::Decoder][tower.side]));
+    pen.hit(x, y - 1, name.width() + 1, 1, Landmark::Box([BoxName::Encoder, BoxName::Decoder][tower.side]));
     if tower.side == Side::Target || tower.config.decoder_layers == 0 {
         pen.put(stream, y, "▲", theme.series(2));
-        let mut pen = pen.part(x + name.len() + 2, y - 1, width.saturating_sub(name.len() + 2), 1);
+        let mut pen = pen.part(x + name.width() + 2, y - 1, width.saturating_sub(name.width() + 2), 1);
         let text = clipped(&prediction(map), pen.width());
-        pen.centred(stream.saturating_sub(x + name.len() + 2), 0, &text, map.style(MapPart::Output, theme));
+        pen.centred(stream.saturating_sub(x + name.width() + 2), 0, &text, map.style(MapPart::Output, theme));
         pen.mark(MapPart::Output);
         pen.mark(Landmark::Box(BoxName::Output));
     }
@@ -83,9 +85,9 @@ fn draw_tower(pen: &mut Pen, tower: &Tower, Footing { x, y, width }: Footing) ->
     let tokens = [&map.trace.source, &map.trace.prefix][tower.side];
     let gap = map.tokenizer.gap(tower.side);
     let text = tokens.iter().map(|token| token_label(token).replace('␣', " ")).collect::<Vec<_>>().join(gap);
-    let plus = if tower.config.positions.are_added() { " + positions" } else { "" };
+    let plus = if tower.config.positions.are_added() { t(" + positions") } else { "" };
     let mut pen = pen.part(x, below, width, 1);
-    let text = if width >= 30 { clipped(&text, width - plus.len() - 1) } else { "tokens".into() };
+    let text = if width >= 30 { clipped(&text, width - plus.width() - 1) } else { t("tokens").into() };
     pen.spans(1, 0, &[(text.as_str(), theme.label(is_lit)), (plus, if is_lit { theme.accent } else { theme.dim })]);
     pen.mark(MapPart::Embeddings);
     pen.mark(Landmark::Box(BoxName::Input));
@@ -98,14 +100,14 @@ fn prediction(map: Map) -> String {
     let position = position.filter(|position| *position < map.trace.probabilities.nrows());
     let Some((id, chance)) = position.map(|position| map.trace.likeliest(position, 1)[0]) else {
         return match map.tokenizer.mask_token() {
-            Some(mask) => format!("a token for each {mask}"),
-            None if map.tokenizer.predicts_masked() => "a vector for each token".into(),
-            None => "next token".into(),
+            Some(mask) => t!("a token for each {mask}", mask),
+            None if map.tokenizer.predicts_masked() => t("a vector for each token").into(),
+            None => t("next token").into(),
         };
     };
     format!(
         "{}: {} {chance:.2}",
-        map.tokenizer.mask_token().unwrap_or("next"),
+        map.tokenizer.mask_token().unwrap_or(t("next")),
         quoted(map.tokenizer.token(Side::Target, id))
     )
 }
@@ -125,7 +127,8 @@ fn memory_wire(pen: &mut Pen, map: Map, encoder: Footing, gutter: std::ops::Rang
             style,
         );
         let mut pen = pen.part(gutter.start + 1, row, (end - gutter.start).saturating_sub(1), 1);
-        let label = [" keys, values ", "k,v"].into_iter().find(|label| label.len() <= pen.width()).unwrap_or_default();
+        let label =
+            [t(" keys, values "), "k,v"].into_iter().find(|label| label.width() <= pen.width()).unwrap_or_default();
         pen.centred(pen.width().saturating_sub(1) / 2, 0, label, style);
     }
     wire(pen, &[(gutter.start, top), (gutter.start, bottom)], style);

@@ -5,6 +5,7 @@ use ratatui::style::Style;
 use super::wires::{arrow, wire};
 use super::{Map, MapPart};
 use crate::inspect::Phase;
+use crate::language::t;
 use crate::nn::WorkedConfig;
 use crate::scenario::BoxName;
 use crate::text::Width;
@@ -64,17 +65,17 @@ impl Wired<'_> {
         let has_memory = self.config.memory.is_some();
         let first = if has_memory { key } else { query };
         wire(pen, &[(first, inputs - 1), (first, inputs), (value, inputs), (value, inputs - 1)], theme.dim);
-        let columns = self.columns.into_iter().zip(["queries", "keys", "values"]);
+        let columns = self.columns.into_iter().zip([t("queries"), t("keys"), t("values")]);
         for ((x, name), (matrix, typed)) in columns.zip(self.config.projections()) {
             self.up(pen, x, inputs, Phase::Query);
             self.up(pen, x, matrices, Phase::Query);
-            let product = typed.map_or("as it is".into(), |_| format!("× {matrix}"));
+            let product = typed.map_or(t("as it is").into(), |_| format!("× {matrix}"));
             self.name(pen, (x, matrices), &product, Phase::Query, BoxName::Query);
             self.name(pen, (x, vectors), name, Phase::Query, BoxName::Query);
         }
         let named = self.named_inputs(value - query);
         let sources: &[_] =
-            if has_memory { &[(query, " inputs "), (key.midpoint(value), " memory ")] } else { &[(key, &named)] };
+            if has_memory { &[(query, t(" inputs ")), (key.midpoint(value), t(" memory "))] } else { &[(key, &named)] };
         let style = self.map.style(MapPart::Within(Phase::Query), theme);
         for &(x, name) in sources {
             let columns = pen.centred(x, inputs, name, style);
@@ -85,8 +86,8 @@ impl Wired<'_> {
     /// With their tokens, where those fit.
     fn named_inputs(&self, room: usize) -> String {
         let tokens = self.map.head().map(|head| Vec::from_iter(head.query_tokens.iter().map(|one| token_label(one))));
-        let named = tokens.map(|tokens| format!(" inputs: {} ", tokens.join(", ")));
-        named.filter(|named| named.width() + 2 < room).unwrap_or(" inputs ".into())
+        let named = tokens.map(|tokens| t!(" inputs: {} ", tokens.join(", ")));
+        named.filter(|named| named.width() + 2 < room).unwrap_or(t(" inputs ").into())
     }
 
     fn attention(&self, pen: &mut Pen) {
@@ -100,13 +101,13 @@ impl Wired<'_> {
         arrow(pen, &[(value, vectors - 1), (value, context), (between + 13, context)], summing);
         self.up(pen, between, scores, Phase::Softmax);
         self.up(pen, between, softmax, Phase::Context);
-        self.name(pen, (between, scores), "scores", Phase::Scores, BoxName::Attention);
+        self.name(pen, (between, scores), t("scores"), Phase::Scores, BoxName::Attention);
         let (name, phase) = match (self.map.is_lit(MapPart::Within(Phase::Mask)), self.config.causal_mask) {
-            (true, _) => ("mask, softmax: weights", Phase::Mask),
-            (false, true) => ("mask, softmax: weights", Phase::Softmax),
-            (false, false) => ("softmax: weights", Phase::Softmax),
+            (true, _) => (t("mask, softmax: weights"), Phase::Mask),
+            (false, true) => (t("mask, softmax: weights"), Phase::Softmax),
+            (false, false) => (t("softmax: weights"), Phase::Softmax),
         };
         self.name(pen, (between, softmax), name, phase, BoxName::Attention);
-        self.name(pen, (between, context), "weighted sum: context", Phase::Context, BoxName::Context);
+        self.name(pen, (between, context), t("weighted sum: context"), Phase::Context, BoxName::Context);
     }
 }

@@ -5,6 +5,7 @@ mod transformer;
 
 use crate::error::{Result, require};
 use crate::inspect::{Phase, Rows};
+use crate::language::t;
 use crate::lesson::Page;
 use crate::named::Named;
 use crate::nn::{AttentionId, ModelConfig, Point, Site};
@@ -64,27 +65,32 @@ impl PhaseInfo {
 fn attention_stages(query_formula: &str, query_says: &str, causal: bool) -> Vec<PhaseInfo> {
     let (masked, why) = if causal {
         (
-            "padding and later tokens",
-            "A token may not look ahead: when the model writes, later tokens do not exist yet.",
+            t("padding and later tokens"),
+            t("A token may not look ahead: when the model writes, later tokens do not exist yet."),
         )
     } else {
-        ("padding", "Padding only fills the batch out to one length, so nothing may look at it.")
+        (t("padding"), t("Padding only fills the batch out to one length, so nothing may look at it."))
     };
     vec![
-        PhaseInfo::new(Phase::Query, "query", query_formula, query_says),
-        PhaseInfo::new(Phase::Scores, "scores", "", "Each query is compared with each key: one number for every pair."),
-        PhaseInfo::new(Phase::Mask, "mask", format!("score = −∞ for {masked}"), why),
+        PhaseInfo::new(Phase::Query, t("query"), query_formula, query_says),
+        PhaseInfo::new(
+            Phase::Scores,
+            t("scores"),
+            "",
+            t("Each query is compared with each key: one number for every pair."),
+        ),
+        PhaseInfo::new(Phase::Mask, t("mask"), t!("score = −∞ for {masked}", masked), why),
         PhaseInfo::new(
             Phase::Softmax,
             "softmax",
-            "weight = exp(score) / Σ exp(score)",
-            "Each row of scores becomes weights that sum to 1.",
+            t("weight = exp(score) / Σ exp(score)"),
+            t("Each row of scores becomes weights that sum to 1."),
         ),
         PhaseInfo::new(
             Phase::Context,
-            "context",
-            "context = Σ weight × value",
-            "Each row mixes the values by its own weights.",
+            t("context"),
+            t("context = Σ weight × value"),
+            t("Each row mixes the values by its own weights."),
         ),
     ]
 }
@@ -103,15 +109,15 @@ pub fn phases(setup: &Setup, opened: Option<AttentionId>) -> Vec<PhaseInfo> {
         ),
         ModelConfig::Recorded(_) => return Vec::new(),
         ModelConfig::Worked(config) => {
-            let says = "Each row of numbers is multiplied by three matrices.";
-            return attention_stages("query = input × w_query, and so for key and value", says, config.causal_mask);
+            let says = t("Each row of numbers is multiplied by three matrices.");
+            return attention_stages(t("query = input × w_query, and so for key and value"), says, config.causal_mask);
         }
     };
     let tokens = PhaseInfo::new(
         Phase::Tokens,
-        "tokens",
-        "text → ids",
-        "Text is cut into tokens, and each is replaced by its number in the vocabulary.",
+        t("tokens"),
+        t("text → ids"),
+        t("Text is cut into tokens, and each is replaced by its number in the vocabulary."),
     );
     let output_formula = match config {
         ModelConfig::Transformer(config) => transformer::output_formula(config),
@@ -120,33 +126,33 @@ pub fn phases(setup: &Setup, opened: Option<AttentionId>) -> Vec<PhaseInfo> {
     let rest = [
         PhaseInfo::new(
             Phase::Output,
-            "output",
+            t("output"),
             output_formula,
-            "Each position gives every token of the vocabulary a probability.",
+            t("Each position gives every token of the vocabulary a probability."),
         ),
         PhaseInfo::new(
             Phase::Loss,
-            "loss",
-            "loss = mean of −ln p(right token)",
-            "The less probability the right token got, the higher the loss.",
+            t("loss"),
+            t("loss = mean of −ln p(right token)"),
+            t("The less probability the right token got, the higher the loss."),
         ),
         PhaseInfo::new(
             Phase::Backward,
-            "backward",
-            "d loss / d score, by the chain rule",
-            "The gradient flows back. Where it is negative, this example wants a higher score.",
+            t("backward"),
+            t("d loss / d score, by the chain rule"),
+            t("The gradient flows back. Where it is negative, this example wants a higher score."),
         ),
         PhaseInfo::new(
             Phase::Clip,
-            "clip",
-            "gradient × min(1, clip / norm)",
-            "The whole batch's gradient is scaled down if it is too long.",
+            t("clip"),
+            t("gradient × min(1, clip / norm)"),
+            t("The whole batch's gradient is scaled down if it is too long."),
         ),
         PhaseInfo::new(
             Phase::Update,
-            "update",
-            "parameters ← parameters − rate × direction",
-            "The whole batch moves the parameters, so a cell need not move as this one example asked.",
+            t("update"),
+            t("parameters ← parameters − rate × direction"),
+            t("The whole batch moves the parameters, so a cell need not move as this one example asked."),
         ),
     ];
     let reached = rest.into_iter().filter(|stage| stage.phase <= Phase::Loss || setup.can.find_gradients);
@@ -160,6 +166,6 @@ pub fn check_phase(page: &Page, setup: &Setup) -> Result<()> {
     }
     let place = foremost_head(&setup.model.heads(), &page.head).ok().map(|head| head.attention);
     let own: indexmap::IndexSet<Phase> = phases(setup, place).into_iter().map(|stage| stage.phase).collect();
-    require(own.contains(&page.phase), "phase", || format!("this model has no `{}` phase", page.phase))
+    require(own.contains(&page.phase), "phase", || t!("this model has no `{}` phase", page.phase))
         .map_err(|error| error.list(own.iter().map(|phase| phase.name())))
 }

@@ -2,6 +2,7 @@
 
 use super::{Loop, PhaseInfo, attention_stages};
 use crate::inspect::{Phase, Rows};
+use crate::language::t;
 use crate::nn::{Point, RnnConfig, Score, Side, Wiring};
 
 pub fn stages(config: &RnnConfig) -> Vec<PhaseInfo> {
@@ -19,23 +20,26 @@ pub fn stages(config: &RnnConfig) -> Vec<PhaseInfo> {
 }
 
 fn embeddings() -> PhaseInfo {
-    let says = "Each token looks up its own row of learned numbers.";
-    PhaseInfo::new(Phase::Embed, "embeddings", "x = table[id]", says).showing([
-        ("decoder reads", Point::TokenEmbeddings(Side::Target), Rows::Prefix),
-        ("encoder reads", Point::TokenEmbeddings(Side::Source), Rows::Source),
+    let says = t("Each token looks up its own row of learned numbers.");
+    PhaseInfo::new(Phase::Embed, t("embeddings"), "x = table[id]", says).showing([
+        (t("decoder reads"), Point::TokenEmbeddings(Side::Target), Rows::Prefix),
+        (t("encoder reads"), Point::TokenEmbeddings(Side::Source), Rows::Source),
     ])
 }
 
 fn encoder(config: &RnnConfig) -> PhaseInfo {
     let name = config.cell_name();
     let (formula, says) = if config.bidirectional {
-        let says = "One pass reads left to right and one right to left. Each token's two states stand side by side.";
+        let says = t("One pass reads left to right and one right to left. Each token's two states stand side by side.");
         (format!("h[j] = [{name} → ; {name} ←]"), says)
     } else {
-        (format!("h[j] = {name}(x[j], h[j−1])"), "The encoder reads left to right, and leaves a state for each token.")
+        (
+            format!("h[j] = {name}(x[j], h[j−1])"),
+            t("The encoder reads left to right, and leaves a state for each token."),
+        )
     };
-    let states = ("encoder states h", Point::Memory, Rows::Source);
-    PhaseInfo::new(Phase::Encode, format!("encoder {name}"), formula, says).showing([states])
+    let states = (t("encoder states h"), Point::Memory, Rows::Source);
+    PhaseInfo::new(Phase::Encode, t!("encoder {name}", name), formula, says).showing([states])
 }
 
 fn cell(config: &RnnConfig) -> PhaseInfo {
@@ -43,29 +47,29 @@ fn cell(config: &RnnConfig) -> PhaseInfo {
         Wiring::Bahdanau => (
             Phase::Mix,
             "t",
-            "Bahdanau's wiring: the context goes into the cell, and the new state predicts the token.",
+            t("Bahdanau's wiring: the context goes into the cell, and the new state predicts the token."),
         ),
         Wiring::Luong => {
-            (Phase::Cell, "t−1", "Luong's wiring: the cell runs first, so the query already knows the last token.")
+            (Phase::Cell, "t−1", t("Luong's wiring: the cell runs first, so the query already knows the last token."))
         }
     };
-    let vector = if config.attention_layer() > 0 { "a" } else { "context" };
+    let vector = if config.attention_layer() > 0 { "a" } else { t("context") };
     let fed = if config.feeds_attention() { format!("; {vector}[{when}]") } else { String::new() };
     let name = config.cell_name();
     let formula = format!("s[t] = {name}([y[t−1]{fed}], s[t−1])");
-    PhaseInfo::new(phase, format!("decoder {name} s[t]"), formula, says).showing([
-        ("old state s[t−1]", Point::PreviousState, Rows::Output),
-        ("new state s[t]", Point::State, Rows::Output),
+    PhaseInfo::new(phase, t!("decoder {name} s[t]", name), formula, says).showing([
+        (t("old state s[t−1]"), Point::PreviousState, Rows::Output),
+        (t("new state s[t]"), Point::State, Rows::Output),
     ])
 }
 
 fn attention_layer(config: &RnnConfig, state: &str) -> PhaseInfo {
     let product = format!("W [context; {state}]");
     let formula = if config.attention_tanh { format!("a = tanh({product})") } else { format!("a = {product}") };
-    let says = "One layer joins what was looked up with the state that asked.";
-    PhaseInfo::new(Phase::Mix, "attention layer", formula, says).showing([
-        ("context", Point::Context, Rows::Output),
-        ("attention vector a", Point::AttentionVector, Rows::Output),
+    let says = t("One layer joins what was looked up with the state that asked.");
+    PhaseInfo::new(Phase::Mix, t("attention layer"), formula, says).showing([
+        (t("context"), Point::Context, Rows::Output),
+        (t("attention vector a"), Point::AttentionVector, Rows::Output),
     ])
 }
 
@@ -73,21 +77,23 @@ fn attention(config: &RnnConfig, state: &str) -> Vec<PhaseInfo> {
     let formula = match config.score {
         Score::None => {
             let says =
-                "With no attention every token gets the same context, so the whole input must fit in one vector.";
-            let fixed = PhaseInfo::new(Phase::Context, "fixed context", "context = the encoder's last state", says);
-            return vec![
-                fixed.showing([("last state", Point::Summary, Rows::Whole), ("context", Point::Context, Rows::Output)]),
-            ];
+                t("With no attention every token gets the same context, so the whole input must fit in one vector.");
+            let fixed =
+                PhaseInfo::new(Phase::Context, t("fixed context"), t("context = the encoder's last state"), says);
+            return vec![fixed.showing([
+                (t("last state"), Point::Summary, Rows::Whole),
+                (t("context"), Point::Context, Rows::Output),
+            ])];
         }
-        Score::Additive => format!("q = W {state},  k = U h,  value = h"),
-        Score::General => format!("q = {state},  k = W h,  value = h"),
-        Score::Dot | Score::ScaledDot => format!("q = {state},  k = h,  value = h"),
+        Score::Additive => t!("q = W {state},  k = U h,  value = h", state),
+        Score::General => t!("q = {state},  k = W h,  value = h", state),
+        Score::Dot | Score::ScaledDot => t!("q = {state},  k = h,  value = h", state),
     };
     let says = match config.query {
-        Wiring::Bahdanau => "The decoder asks with its previous state, before it has read the last token.",
-        Wiring::Luong => "The decoder asks with its current state.",
+        Wiring::Bahdanau => t("The decoder asks with its previous state, before it has read the last token."),
+        Wiring::Luong => t("The decoder asks with its current state."),
     };
     let mut stages = attention_stages(&formula, says, false);
-    stages[0].title = format!("query from {state}");
+    stages[0].title = t!("query from {state}", state);
     stages
 }

@@ -2,26 +2,26 @@
 
 use super::{Loop, PhaseInfo, attention_stages};
 use crate::inspect::{Phase, Rows};
+use crate::language::{counted, t};
 use crate::nn::{AttentionId, Point, Positions, Side, Site, SublayerId, SublayerPlan, TransformerConfig, Weighting};
 use crate::tensor::Activation;
-use crate::text::counted;
 
 pub fn stages(config: &TransformerConfig, attention: AttentionId) -> Vec<PhaseInfo> {
     let in_encoder = attention.site == Site::Encoder;
     let (side, rows) = if in_encoder { (Side::Source, Rows::Source) } else { (Side::Target, Rows::Prefix) };
     let encoder = (config.encoder_layers > 0).then(|| {
         let title = if in_encoder {
-            "encoder output".into()
+            t("encoder output").into()
         } else {
-            format!("encoder, {}", counted(config.encoder_layers, "layer"))
+            t!("encoder, {}", counted(config.encoder_layers, "layer"))
         };
         PhaseInfo::new(
             Phase::Encode,
             title,
-            "memory = the last layer's output",
-            "Every input token has looked at every other, all at once.",
+            t("memory = the last layer's output"),
+            t("Every input token has looked at every other, all at once."),
         )
-        .showing([("memory", Point::Memory, Rows::Source)])
+        .showing([(t("memory"), Point::Memory, Rows::Source)])
     });
 
     let mut stages = vec![embeddings(config, side, rows)];
@@ -43,26 +43,26 @@ fn closed_attention(plan: SublayerPlan) -> PhaseInfo {
     let (phase, title, says) = if plan.site() == Some(Site::Cross) {
         (
             Phase::Residual,
-            "cross attention",
-            "Then they look at the encoder's output. Select a cross head to open this box.",
+            t("cross attention"),
+            t("Then they look at the encoder's output. Select a cross head to open this box."),
         )
     } else {
         (
             Phase::Encode,
-            "self-attention",
-            "First the decoder's tokens look at each other. Select a decoder head to open this box.",
+            t("self-attention"),
+            t("First the decoder's tokens look at each other. Select a decoder head to open this box."),
         )
     };
-    let result = ("after its residual", Point::ResidualAfter(plan.id), Rows::Prefix);
+    let result = (t("after its residual"), Point::ResidualAfter(plan.id), Rows::Prefix);
     PhaseInfo::new(phase, title, residual_formula(plan, "attention"), says).showing([result])
 }
 
 fn feed_forward(config: &TransformerConfig, plan: SublayerPlan, rows: Rows) -> PhaseInfo {
     let formula = format!("{},  f(x) = {}", residual_formula(plan, "f"), network_formula(config));
-    let says = "The same small network works on each token alone. Only attention moves anything between tokens.";
-    let hidden = ("hidden", Point::FeedForwardHidden(plan.id), rows);
-    let result = ("the layer's output", Point::ResidualAfter(plan.id), rows);
-    PhaseInfo::new(Phase::FeedForward, "feed-forward", formula, says).showing([hidden, result])
+    let says = t("The same small network works on each token alone. Only attention moves anything between tokens.");
+    let hidden = (t("hidden"), Point::FeedForwardHidden(plan.id), rows);
+    let result = (t("the layer's output"), Point::ResidualAfter(plan.id), rows);
+    PhaseInfo::new(Phase::FeedForward, t("feed-forward"), formula, says).showing([hidden, result])
 }
 
 /// From the last layer's x.
@@ -103,18 +103,18 @@ fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
     if !config.positions.are_added() {
         let says = match config.positions {
             Positions::None => {
-                "Each token looks up its row. Nothing says where it stands, so equal tokens get equal rows."
+                t("Each token looks up its row. Nothing says where it stands, so equal tokens get equal rows.")
             }
-            _ => "Each token looks up its row. Its position is not added: that comes in inside self-attention.",
+            _ => t("Each token looks up its row. Its position is not added: that comes in inside self-attention."),
         };
-        return PhaseInfo::new(Phase::Embed, "embeddings", format!("x = {looked_up}"), says).showing([embedded]);
+        return PhaseInfo::new(Phase::Embed, t("embeddings"), format!("x = {looked_up}"), says).showing([embedded]);
     }
-    let says = format!("Each token looks up its row, and a {} row for its position is added.", config.positions);
-    let sum = format!("{looked_up} + position");
+    let says = t!("Each token looks up its row, and a {} row for its position is added.", config.positions);
+    let sum = t!("{looked_up} + position", looked_up);
     let formula =
-        if config.extras.segments.is_some() { format!("x = norm({sum} + segment)") } else { format!("x = {sum}") };
-    PhaseInfo::new(Phase::Embed, "embed + position", formula, says)
-        .showing([embedded, ("position", Point::PositionEmbeddings(side), rows)])
+        if config.extras.segments.is_some() { t!("x = norm({sum} + segment)", sum) } else { format!("x = {sum}") };
+    PhaseInfo::new(Phase::Embed, t("embed + position"), formula, says)
+        .showing([embedded, (t("position"), Point::PositionEmbeddings(side), rows)])
 }
 
 /// What the keys that came after 2017 change in an attention's phases.
@@ -130,22 +130,22 @@ fn amend(config: &TransformerConfig, plan: SublayerPlan, stage: &mut PhaseInfo) 
             };
             if config.qk_norm {
                 wrap("norm");
-                stage.says += " A norm brings each q and k to a fixed size, times a learned gain.";
+                stage.says += t(" A norm brings each q and k to a fixed size, times a learned gain.");
             }
             if plan.positions == Some(Positions::Rope) {
                 wrap("turn");
-                stage.says += " Then q and k are turned by their position.";
+                stage.says += t(" Then q and k are turned by their position.");
             }
             if config.kv_heads() < config.heads {
-                stage.says += &format!(" Each {} heads share their k and v.", config.heads / config.kv_heads());
+                stage.says += &t!(" Each {} heads share their k and v.", config.heads / config.kv_heads());
             }
         }
-        Phase::Mask => stage.formula.extend(plan.window().map(|window| format!(", and keys {window} or more away"))),
+        Phase::Mask => stage.formula.extend(plan.window().map(|window| t!(", and keys {window} or more away", window))),
         Phase::Softmax if config.attention == Weighting::Linear => {
-            stage.title = "shares".into();
-            stage.formula = "weight = score / Σ score".into();
+            stage.title = t("shares").into();
+            stage.formula = t("weight = score / Σ score").into();
             stage.says =
-                "There is no softmax. The scores are positive already, so each is divided by their sum.".into();
+                t("There is no softmax. The scores are positive already, so each is divided by their sum.").into();
         }
         _ => {}
     }
@@ -158,9 +158,9 @@ fn opened(config: &TransformerConfig, plan: SublayerPlan, attention: AttentionId
     let (formula, says) = match attention.site {
         Site::Cross => (
             "q = x Wq,  k = memory Wk,  v = memory Wv",
-            "Queries come from the decoder; keys and values come from the encoder's output.",
+            t("Queries come from the decoder; keys and values come from the encoder's output."),
         ),
-        _ => ("q = x Wq,  k = x Wk,  v = x Wv", "Each head projects the whole of every token three ways."),
+        _ => ("q = x Wq,  k = x Wk,  v = x Wv", t("Each head projects the whole of every token three ways.")),
     };
     let mut stages = attention_stages(formula, says, plan.is_causal());
     for stage in &mut stages {
@@ -169,21 +169,21 @@ fn opened(config: &TransformerConfig, plan: SublayerPlan, attention: AttentionId
     stages[0].title = format!("{} L{} q k v", attention.site, attention.layer);
     let join = PhaseInfo::new(
         Phase::Mix,
-        "heads joined",
+        t("heads joined"),
         "[context 0; context 1; …] Wo",
-        "The heads' contexts stand side by side, and one matrix mixes them.",
+        t("The heads' contexts stand side by side, and one matrix mixes them."),
     );
     let (title, says) = match (plan.keeps_input, plan.norms_sum) {
-        (true, true) => ("residual + norm", "What attention found is added to what the token already held."),
-        (true, false) => ("residual", "What attention found is added to what the token already held."),
-        (false, _) => ("no residual", "What attention found replaces what the token held."),
+        (true, true) => (t("residual + norm"), t("What attention found is added to what the token already held.")),
+        (true, false) => (t("residual"), t("What attention found is added to what the token already held.")),
+        (false, _) => (t("no residual"), t("What attention found replaces what the token held.")),
     };
     let residual = PhaseInfo::new(Phase::Residual, title, residual_formula(plan, "attention"), says);
     let sublayer = SublayerId::Attention(attention);
-    stages.push(join.showing([("joined", Point::SublayerOutput(sublayer), rows)]));
+    stages.push(join.showing([(t("joined"), Point::SublayerOutput(sublayer), rows)]));
     stages.push(residual.showing([
-        ("x before", Point::ResidualBefore(sublayer), rows),
-        ("x after", Point::ResidualAfter(sublayer), rows),
+        (t("x before"), Point::ResidualBefore(sublayer), rows),
+        (t("x after"), Point::ResidualAfter(sublayer), rows),
     ]));
     stages
 }

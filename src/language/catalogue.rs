@@ -1,0 +1,45 @@
+//! One gettext file: English texts, and their translations.
+
+use std::collections::HashMap;
+use std::io::BufWriter;
+
+use itertools::Itertools;
+use polib::message::Message;
+use polib::metadata::CatalogMetadata;
+use polib::po_file;
+
+use crate::error::{Error, Result};
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Catalogue(pub HashMap<String, String>);
+
+impl Catalogue {
+    /// Entries that are empty, or marked as fuzzy, are left out.
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
+        let text = crate::encoding::decode(name, bytes)?.lines().map(str::trim).join("\n");
+        let parsed =
+            crate::panics::contain(|| po_file::parse_from_reader(text.as_bytes()).map_err(|error| error.to_string()));
+        let parsed = parsed.unwrap_or(Err("a text is not in double quotes".into()));
+        let parsed = parsed.map_err(|cause| Error::new(format!("{name} is not a gettext file: {cause}")))?;
+        let done = parsed.messages().filter(|message| message.is_translated() && !message.is_fuzzy());
+        Ok(Self(done.filter_map(|message| Some((message.msgid().into(), message.msgstr().ok()?.into()))).collect()))
+    }
+
+    /// The English itself, where it has no translation.
+    pub fn get<'a>(&'a self, english: &'a str) -> &'a str {
+        self.0.get(english).map_or(english, String::as_str)
+    }
+
+    /// A file of these texts, with the translations that are known.
+    pub fn template<'a>(&self, texts: impl Iterator<Item = &'a str>) -> std::io::Result<Vec<u8>> {
+        let metadata = CatalogMetadata { content_type: "text/plain; charset=UTF-8".into(), ..CatalogMetadata::new() };
+        let mut file = polib::catalog::Catalog::new(metadata);
+        for english in texts {
+            let known = self.0.get(english).cloned().unwrap_or_default();
+            file.append_or_update(Message::build_singular().with_msgid(english.into()).with_msgstr(known).done());
+        }
+        let mut bytes = BufWriter::new(Vec::new());
+        po_file::write(&file, &mut bytes)?;
+        Ok(bytes.into_inner()?)
+    }
+}
