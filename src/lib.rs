@@ -13,6 +13,7 @@ mod named;
 mod language;
 mod limits;
 mod panics;
+mod rationed;
 mod signals;
 mod text;
 

@@ -157,6 +157,14 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// No shell stands between the prompt and the program, so `~` is expanded here.
+pub fn typed_path(argument: &str) -> std::path::PathBuf {
+    match (std::path::Path::new(argument).strip_prefix("~"), directories::BaseDirs::new()) {
+        (Ok(rest), Some(folders)) => folders.home_dir().join(rest),
+        _ => argument.into(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use ratatui::buffer::Buffer;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
+use serde_json::{Value, json};
 
 use super::output::{notice, progress};
 use crate::error::{Error, Result};
@@ -13,7 +14,7 @@ use crate::inspect::{Asked, Checkpoint, check_fits};
 use crate::nn::Hook;
 use crate::run::{Branch, Setup};
 use crate::task::unknown_notice;
-use crate::text::counted;
+use crate::text::{counted, excerpt_of};
 use crate::tokens::{Example, Id};
 
 /// Answers between two moves of the progress bar.
@@ -102,6 +103,40 @@ impl<'a> LineReader<'a> {
         if let Some(text) = unknown_notice(&unknown) {
             notice(&format!("{file}: {text}{}", if unknown.len() > 12 { " and more" } else { "" }));
         }
+    }
+}
+
+/// The rows of a file that could not be used.
+pub struct LeftOut<'a> {
+    file: &'a str,
+    rows: Vec<(usize, String)>,
+}
+
+impl<'a> LeftOut<'a> {
+    pub fn new(file: &'a str) -> Self {
+        Self { file, rows: Vec::new() }
+    }
+
+    pub fn add(&mut self, line: usize, why: Error) {
+        if self.rows.len() < MOST_NAMED_LINES {
+            notice(&format!("{}, line {line} is left out: {why}", self.file));
+        }
+        self.rows.push((line, why.to_string()));
+    }
+
+    /// As JSON. Refuses a file of which no row was `used`.
+    pub fn finish(self, used: usize) -> Result<Value> {
+        if let Some(rest) = self.rows.get(MOST_NAMED_LINES..).filter(|rest| !rest.is_empty()) {
+            notice(&format!(
+                "{}: also left out are lines {}",
+                self.file,
+                excerpt_of(&rest.iter().map(|(line, _)| line).join(", "), 400)
+            ));
+        }
+        if used == 0 {
+            return Err(Error::new(format!("no row of {} can be used", self.file)));
+        }
+        Ok(self.rows.into_iter().map(|(line, why)| json!({"line": line, "why": why})).collect())
     }
 }
 

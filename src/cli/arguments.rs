@@ -7,10 +7,10 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::generate::Decoding;
-use crate::inspect::{Measure, Phase};
+use crate::inspect::{Measure, Phase, Receivers, Why};
 use crate::named::Named;
 use crate::nn::Site;
-use crate::run::{InputChoice, Setup};
+use crate::run::{InputChoice, Minus, Setup};
 use crate::scenario::{Axis, PanelName, Picture, Selector, ShortOr, ViewName};
 use crate::ui::ThemeName;
 
@@ -43,6 +43,15 @@ pub struct Common {
     /// Threads to compute with; results do not depend on it
     #[arg(long, value_name = "N", global = true, value_parser = clap::value_parser!(u16).range(1..=256))]
     pub threads: Option<u16>,
+    /// Puts each input into a pretrained model's own chat template
+    #[arg(long, global = true)]
+    pub chat: bool,
+    /// The chat's system message
+    #[arg(long, value_name = "TEXT", global = true, allow_hyphen_values = true)]
+    pub system: Option<String>,
+    /// An earlier turn of the chat: the user's, then the assistant's, and so on
+    #[arg(long = "turn", value_name = "TEXT", global = true, allow_hyphen_values = true)]
+    pub turns: Vec<String>,
     /// Prints JSON
     #[arg(long, global = true)]
     pub json: bool,
@@ -85,13 +94,24 @@ pub enum CliCommand {
     Evaluate(Evaluate),
     /// Says why a token: what each part adds to it, each layer's guess, and what patching each head does
     Explain(Explain),
+    /// Says what one head does: its strongest cell in each line of a file, and where it looks
+    Examples(Examples),
+    /// Prints each variant's measures, as the mean and the deviation over its seeds
+    Compare {
+        what: PathBuf,
+        /// Default: each variant's last
+        #[arg(long, value_name = "N")]
+        step: Option<usize>,
+    },
+    /// Mutes more and more heads, the least important first, and measures each time on a file
+    Prune(Prune),
     /// Plays a saved run from its start, with its lesson
     Replay {
         run: PathBuf,
         #[command(flatten)]
         explorer: ExplorerFlags,
     },
-    /// Writes a figure (.svg, .png), a film of training (.gif), a report (.html), the curves (.csv), the weights (.safetensors), the run (.attn) or its texts to translate (.po)
+    /// Writes a figure (.svg, .png), a film of training (.gif), a report (.html), the curves (.csv), a table (.tex, .md), the weights (.safetensors), an adapter, the run (.attn) or its texts to translate (.po)
     Export(Export),
     /// Checks every claim of a lesson
     Verify(Verify),
@@ -169,6 +189,15 @@ pub struct Moment {
     /// Only the head with this number
     #[arg(long, value_name = "N")]
     pub head: Option<usize>,
+    /// Puts whole words in place of subwords, in every grid
+    #[arg(long)]
+    pub words: bool,
+    /// Subtracts the grids of this step or checkpoint, and ranks the heads by how far they moved
+    #[arg(long, value_name = "N")]
+    pub minus_step: Option<usize>,
+    /// The same, for this variant or fork
+    #[arg(long, value_name = "NAME")]
+    pub minus_variant: Option<String>,
 }
 
 #[derive(Args)]
@@ -177,7 +206,7 @@ pub struct Inspect {
     #[command(flatten)]
     pub moment: Moment,
     /// Adds the loss's gradient for every score and tensor
-    #[arg(long)]
+    #[arg(long, conflicts_with = "words")]
     pub gradients: bool,
     /// Gives this many likeliest tokens for each position, in place of every probability
     #[arg(long, value_name = "N", conflicts_with = "mistakes")]
@@ -233,8 +262,14 @@ pub struct Explain {
     #[command(flatten)]
     pub rivals: Rivals,
     /// Also patches the residual stream, at each layer and position
-    #[arg(long, requires = "patch_from")]
+    #[arg(long)]
     pub stream: bool,
+    /// Also says how much each token of the input mattered, by integrated gradients
+    #[arg(long)]
+    pub tokens: bool,
+    /// With --data, also gives each row's own figures
+    #[arg(long, requires = "data")]
+    pub rows: bool,
     /// Default: the last
     #[arg(long, value_name = "N")]
     pub step: Option<usize>,
@@ -249,6 +284,48 @@ pub struct Rivals {
     /// Another input of as many tokens, to patch each head from
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub patch_from: Option<String>,
+    /// Patches only each head's direct paths: to `output`, or to heads, as in query:9.9,9.6 (or key: or value:)
+    #[arg(long, value_name = "RECEIVERS", value_parser = receivers)]
+    pub paths_to: Option<Receivers>,
+    /// Gives means over a file with the columns input and target, and perhaps against and patch_from
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "target"])]
+    pub data: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Examples {
+    pub what: PathBuf,
+    /// A text on each line, or any file of data
+    #[arg(long, value_name = "FILE")]
+    pub data: String,
+    /// Needed where the model has several
+    #[arg(long, value_parser = named::<Site>())]
+    pub site: Option<Site>,
+    #[arg(long, value_name = "N")]
+    pub layer: Option<usize>,
+    #[arg(long, value_name = "N")]
+    pub head: Option<usize>,
+    /// How many examples
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub top: usize,
+    /// The first token and the markers count as keys too
+    #[arg(long)]
+    pub with_markers: bool,
+    /// Default: the last
+    #[arg(long, value_name = "N")]
+    pub step: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct Prune {
+    #[command(flatten)]
+    pub evaluate: Evaluate,
+    /// Also writes the table (.csv, .tex, .md) or a chart (.svg, .png)
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// What the chart shows. Default: loss
+    #[arg(long, value_parser = named::<Measure>())]
+    pub measure: Option<Measure>,
 }
 
 #[derive(Args)]
@@ -260,6 +337,9 @@ pub struct Export {
     /// An .html holds the lesson, as slides and a handout
     #[arg(long)]
     pub slides: bool,
+    /// OUT is a folder, and gets the adapter in PEFT's format
+    #[arg(long, conflicts_with = "slides")]
+    pub adapter: bool,
     /// Which view a figure shows
     #[arg(long, value_parser = named::<ViewName>())]
     pub view: Option<ViewName>,
@@ -322,6 +402,10 @@ fn named<T: Named + Send + Sync>() -> impl clap::builder::TypedValueParser<Value
     PossibleValuesParser::new(T::ALL.iter().map(|value| value.name())).try_map(|word| T::parse(&word))
 }
 
+fn receivers(text: &str) -> Result<Receivers, String> {
+    text.parse().map_err(|error: crate::error::Error| error.to_string())
+}
+
 fn screen_size(text: &str) -> Result<(u16, u16), &'static str> {
     size_within(text, 60..=400, 16..=200).ok_or("give a size from 60x16 to 400x200")
 }
@@ -358,7 +442,35 @@ pub fn first_probe_with(
     Ok(InputChoice::Typed(setup.probes[0].changed(input, target, pad_to)))
 }
 
+impl Common {
+    /// The flags of a chat, as the setting that they stand for.
+    pub fn with_chat_as_a_setting(mut self) -> Self {
+        if self.system.is_some() || !self.turns.is_empty() {
+            self.settings
+                .push(format!("model.chat={}", serde_json::json!({"system": self.system, "turns": self.turns})));
+        } else if self.chat {
+            self.settings.push("model.chat=true".into());
+        }
+        self
+    }
+}
+
+impl Rivals {
+    pub fn why(&self, position: usize) -> Why {
+        Why { position, against: self.against.clone(), patch_from: self.patch_from.clone() }
+    }
+
+    pub fn are_given(&self) -> bool {
+        self.against.is_some() || self.patch_from.is_some() || self.paths_to.is_some() || self.data.is_some()
+    }
+}
+
 impl Moment {
+    pub fn minus(&self) -> Option<Minus> {
+        (self.minus_step.is_some() || self.minus_variant.is_some())
+            .then(|| Minus { step: self.minus_step, variant: self.minus_variant.clone() })
+    }
+
     pub fn input(&self, setup: &Setup) -> Result<InputChoice> {
         first_probe_with(setup, self.input.as_deref(), self.target.as_deref(), self.pad_to)
     }

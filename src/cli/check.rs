@@ -87,7 +87,7 @@ fn check(file: &Path, common: &Common, output: &mut Output) -> Result<()> {
 }
 
 fn size(setup: &Setup) -> String {
-    let parameters = counted(setup.model.tensors.parameters(), "parameter");
+    let parameters = setup.size_in_words();
     match setup.timeline.saved_steps() {
         Some(steps) if !setup.can.run => {
             let curves = setup.timeline.named_curves().map_or(0, |curves| curves.len());
@@ -114,7 +114,7 @@ fn first_examples(task: &Task) -> Value {
 
 fn describe(task: &Task, output: &mut Output) {
     let training = task.train_examples().map_or("endless".into(), grouped);
-    let training = if task.reader().is_some() { String::new() } else { format!("{training} to train on, ") };
+    let training = if task.train_examples() == Some(0) { String::new() } else { format!("{training} to train on, ") };
     output.say(&format!("    examples: {training}{} to measure on", grouped(task.validation.len())));
     let [source, target] = task.tokenizer.sizes().map(grouped);
     let longest = task.longest;
@@ -122,6 +122,9 @@ fn describe(task: &Task, output: &mut Output) {
         Some(reader) => format!("    vocabulary: {source}; it reads up to {} tokens", grouped(reader.room)),
         None => format!("    vocabulary: {source} → {target}; longest: {} → {} tokens", longest.source, longest.target),
     });
+    if let Some(labels) = task.tokenizer.labels() {
+        output.say(&format!("    labels: {}", crate::ui::clipped(&labels.names.join(", "), 200)));
+    }
     for example in task.first_lines() {
         output.say(&format!("    {}", crate::ui::clipped(&example, 200)));
     }

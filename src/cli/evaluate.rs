@@ -27,7 +27,7 @@ use crate::train::{BleuTokenizer, Evaluation, Evaluator, sacrebleu};
 const SHARDS: usize = 32;
 
 /// Each segment's source and answer.
-type Answers = Vec<(Vec<Id>, Generated)>;
+pub(super) type Answers = Vec<(Vec<Id>, Generated)>;
 
 pub fn run(own: &Evaluate, common: &Common, output: &mut Output) -> Result<u8> {
     let mut ready = None;
@@ -61,7 +61,12 @@ pub fn run(own: &Evaluate, common: &Common, output: &mut Output) -> Result<u8> {
     let variant =
         if setup.scenario.variants.is_empty() && branch.parent.is_none() { "" } else { &format!(", {}", branch.name) };
     output.say(&format!("{}{variant}: step {}, on {examples} of {}{how}", own.what.display(), branch.step(), own.data));
-    for measure in Measure::evaluated() {
+    let classifies = setup.tokenizer.labels().is_some();
+    if let Some(share) = evaluation.get(Measure::TokenAccuracy).filter(|_| classifies) {
+        output.say(&format!("{:>20}  {}", "accuracy", Measure::TokenAccuracy.format(share)));
+    }
+    let of_text = [Measure::TokenAccuracy, Measure::Bleu, Measure::Perplexity];
+    for measure in Measure::evaluated().filter(|measure| !(classifies && of_text.contains(measure))) {
         let Some(value) = evaluation.get(measure) else { continue };
         output.say(&format!("{:>20}  {}", measure.name(), measure.format(value)));
     }
@@ -74,7 +79,7 @@ pub fn run(own: &Evaluate, common: &Common, output: &mut Output) -> Result<u8> {
 }
 
 /// A model that is named by itself has no task, so `--set task.block=N` and its like get one, on the data.
-fn with_task(own: &Evaluate, common: &Common) -> Common {
+pub(super) fn with_task(own: &Evaluate, common: &Common) -> Common {
     let sets = |key: &str| common.settings.iter().any(|setting| setting.trim_start().starts_with(key));
     let is_bare = model_named(&own.what).is_some() && built_in::source(&own.what.to_string_lossy()).is_none();
     let mut common = common.clone();
@@ -88,7 +93,7 @@ fn with_task(own: &Evaluate, common: &Common) -> Common {
 }
 
 /// Examples that the model has no positions for are left out.
-fn read(own: &Evaluate, run: &Run, setup: &Setup) -> Result<TestSet> {
+pub(super) fn read(own: &Evaluate, run: &Run, setup: &Setup) -> Result<TestSet> {
     let spec = setup.scenario.task.as_ref();
     let set = TestSet::read(setup.task_for_input()?, spec, &run.plan.files, &own.data, &own.references);
     let mut set = set.map_err(|error| error.rewording_help(as_flags))?;
@@ -127,7 +132,7 @@ fn answer(model: &(Checkpoint, Vec<Hook>), set: &TestSet, mut reader: LineReader
     Ok(answers)
 }
 
-fn measure(
+pub(super) fn measure(
     (checkpoint, hooks): &(Checkpoint, Vec<Hook>),
     set: &TestSet,
     answers: &Answers,

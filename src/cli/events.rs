@@ -12,7 +12,7 @@ use crate::inspect::Measure;
 use crate::named::Named;
 use crate::nn::Side;
 use crate::run::{Branch, Setup};
-use crate::text::{brief, counted, grouped};
+use crate::text::{brief, grouped};
 use crate::train::{Evaluation, Group};
 
 pub struct Events {
@@ -40,7 +40,7 @@ impl Events {
             evaluations: branch.record.evaluations.partition_point(|known| known.step < step),
         };
         events.emit(output, "start", facts(setup));
-        let parameters = counted(setup.model.tensors.parameters(), "parameter");
+        let parameters = setup.size_in_words();
         output.say(&format!("{label}{}; {parameters}", setup.model.config.summary()));
         for example in setup.first_lines_of_file() {
             output.say(&format!("  {example}"));
@@ -107,12 +107,13 @@ impl Events {
 
 /// Each with its title.
 fn columns(setup: &Setup) -> Vec<(&'static str, Measure)> {
-    let mut columns = vec![("loss", Measure::Loss), ("tokens", Measure::TokenAccuracy)];
+    let right = if setup.tokenizer.labels().is_some() { "accuracy" } else { "tokens" };
+    let mut columns = vec![("loss", Measure::Loss), (right, Measure::TokenAccuracy)];
     let has_sample = setup.task.as_ref().is_some_and(|task| !task.training_sample.is_empty());
     if setup.tokenizer.is_text() {
         columns.push(("perplexity", Measure::Perplexity));
         columns.extend(has_sample.then_some(("train tokens", Measure::TrainTokenAccuracy)));
-    } else {
+    } else if !setup.tokenizer.answers_at_once() {
         columns.extend([("exact", Measure::Exact), ("BLEU", Measure::Bleu), ("right place", Measure::Alignment)]);
         columns.extend(has_sample.then_some(("train exact", Measure::TrainExact)));
     }
@@ -133,6 +134,9 @@ pub fn evaluation_fields(evaluation: &Evaluation, setup: &Setup) -> Map<String, 
     let of_length = |group: &Group| with_measures(json!({"length": group.length, "count": group.examples}), group);
     let mut fields = with_measures(json!({"step": evaluation.step}), &evaluation.total);
     fields.extend(Measure::ON_TRAINING.map(|measure| (measure.name().into(), evaluation.get(measure).into())));
+    if setup.tokenizer.labels().is_some() {
+        fields.insert("accuracy".into(), evaluation.get(Measure::TokenAccuracy).into());
+    }
     fields.insert("by_length".into(), evaluation.by_length().map(|group| of_length(&group)).collect());
     let without_heads = |group: &Group| {
         let mut fields = of_length(group);
@@ -156,11 +160,12 @@ fn object(value: Value) -> Map<String, Value> {
 /// What is known before the first step.
 pub fn facts(setup: &Setup) -> Map<String, Value> {
     let task = setup.task.as_ref();
-    let own_tokens = task.filter(|_| setup.can.train);
+    let own_tokens = task.filter(|task| task.reader().is_none());
     let [source, target] =
         Side::BOTH.map(|side| own_tokens.map(|task| task.tokenizer.learned().vocabularies[side].tokens()));
     object(json!({
         "parameters": setup.model.tensors.parameters(),
+    "trained_parameters": setup.can.train.then(|| setup.model.tensors.learned_parameters()),
         "steps": setup.steps(),
         "train_examples": task.and_then(|task| task.train_examples()),
         "valid_examples": task.map(|task| task.validation.len()),

@@ -2,15 +2,20 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::arguments::{Common, ExplorerFlags};
 use super::output::notice;
 use crate::error::{Error, Result};
+use crate::pretrained::hub::{PREFIX, split_revision};
 use crate::recording::is_recording;
 use crate::run::{History, open_recordings};
 use crate::terminal::{self, Start};
 
 pub fn run(all: &[PathBuf], own: &ExplorerFlags, common: &Common, replay: bool) -> Result<u8> {
     let common = &Common { opens_a_screen: terminal::is_available(), ..common.clone() };
+    let revisions = as_one_timeline(all);
+    let all = revisions.as_ref().map_or(all, std::slice::from_ref);
     let what = all.first();
     let mut opened = match all {
         [] => None,
@@ -49,4 +54,12 @@ pub fn run(all: &[PathBuf], own: &ExplorerFlags, common: &Common, replay: bool) 
         notice(&format!("the run is kept under recent: {}", path.display()));
     }
     farewell.lost.map_or(Ok(farewell.status), Err)
+}
+
+/// `hf:NAME@a hf:NAME@b` is `hf:NAME@a,b`.
+fn as_one_timeline(all: &[PathBuf]) -> Option<PathBuf> {
+    let names: Vec<_> =
+        all.iter().map(|what| Some(split_revision(what.to_str()?.strip_prefix(PREFIX)?))).collect::<Option<_>>()?;
+    let model = names.iter().map(|(model, _)| model).all_equal_value().ok().filter(|_| names.len() > 1)?;
+    Some(format!("{PREFIX}{model}@{}", names.iter().map(|(_, revision)| revision).join(",")).into())
 }

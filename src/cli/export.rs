@@ -1,25 +1,30 @@
 //! `export`: a figure, a report, the curves or the weights.
 
 use std::io::Write;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::arguments::{Common, Export};
-use super::opening::{exit_status, last_step, reach};
+use super::opening::{bring_along, exit_status};
 use super::output::{notice, spinner};
 use crate::controller::{Controller, Reply, Request, memory_factor};
 use crate::error::{Error, Result};
-use crate::export::{self, ExportFormat, Framing};
+use crate::export::{self, ExportFormat, Framing, Table};
 use crate::inspect::{Measure, Phase, Switches};
 use crate::language::Catalogue;
 use crate::lesson::translation::texts_of;
 use crate::lesson::{Page, focused_head};
-use crate::run::{Branch, Followed, History, Opened, Run, Setup, atomic, file};
-use crate::scenario::{Axis, Chart, PanelName, Picture, ViewName, Zoom, ending};
+use crate::run::{Branch, Followed, History, Run, Setup, atomic, file};
+use crate::scenario::{Axis, Cells, Chart, PanelName, Picture, ViewName, Zoom, ending, is_same_file};
+use crate::task::Prompts;
 use crate::train::foremost_head;
 use crate::ui::UiState;
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
+    if own.adapter {
+        return adapter_alone(own, common);
+    }
     if file::check_name(&own.out).is_ok() {
         return super::train::save_whole(&own.what, &own.out, common);
     }
@@ -31,7 +36,8 @@ pub fn run(own: &Export, common: &Common) -> Result<u8> {
 
 fn of_a_moment(own: &Export, common: &Common) -> Result<u8> {
     let format = ExportFormat::of(&own.out)?;
-    if !format.is_figure() && own.shapes_a_figure() {
+    let is_text = matches!(format, ExportFormat::Csv | ExportFormat::Table);
+    if !format.is_figure() && own.shapes_a_figure() && !(is_text && is_of_a_table(own)) {
         notice("flags that shape a figure have no effect: only an .svg, a .png or a .gif shows a view");
     }
     atomic::check_writable(&own.out)?;
@@ -41,15 +47,21 @@ fn of_a_moment(own: &Export, common: &Common) -> Result<u8> {
     let history = if goes_back { History::Full } else { History::Least };
     let (mut opened, index) =
         common.open_at(&own.what, own.moment.step, history, |run, setup| check(own, run, setup))?;
-    let compares = matches!(format, ExportFormat::Csv | ExportFormat::Html)
+    let compares = format == ExportFormat::Html
+        || (is_text && !matches!(view(own), ViewName::Heads | ViewName::Why))
         || (format.is_figure() && view(own) == ViewName::Compare)
         || own.picture == Some(Picture::Wirings);
     let name = opened.run.branches[index].name.clone();
-    let step = bring_along(&mut opened, index, own.moment.step, compares && common.variant.is_none())?;
+    let all = (compares && common.variant.is_none()) || own.moment.minus_variant.is_some();
+    let step = bring_along(&mut opened, index, own.moment.step, all)?;
 
     let status = exit_status(&opened);
-    let mut run = opened.run;
-    let branch = run.named(Some(&name))?[0];
+    write(own, opened.run, &name, step).map(|()| status)
+}
+
+/// The variant of this name, at this step.
+fn write(own: &Export, mut run: Run, name: &str, step: usize) -> Result<()> {
+    let branch = run.named(Some(name))?[0];
     let mut ui = ui_state(own, &mut run.branches[branch])?;
     let setup = run.branches[branch].setup();
     let free_running = generates(own, setup);
@@ -77,6 +89,9 @@ fn of_a_moment(own: &Export, common: &Common) -> Result<u8> {
     {
         check_query(own.query, head.queries.nrows())?;
     }
+    for (line, why) in controller.snapshot().details.survey.iter().flat_map(|survey| &survey.left_out) {
+        waiting.suspend(|| notice(&format!("line {line} is left out: {why}")));
+    }
     let size = own.size.map(|(width, height)| (width.into(), height.into()));
     let framing =
         Framing { screen: own.screen, panel: own.panel, size, site: own.moment.site, layer: own.moment.layer };
@@ -86,7 +101,26 @@ fn of_a_moment(own: &Export, common: &Common) -> Result<u8> {
         return Err(Error::failure(problem));
     }
     notice(&said);
-    Ok(status)
+    Ok(())
+}
+
+fn adapter_alone(own: &Export, common: &Common) -> Result<u8> {
+    let (mut opened, index) = common.open_at(&own.what, own.moment.step, History::Least, |run, setup| {
+        if run.plan.files.models.values().any(|folder| is_same_file(folder, &own.out)) {
+            return Err(
+                Error::new(format!("this run starts from {}", own.out.display())).help("export to another folder")
+            );
+        }
+        export::adapter::check(setup, &own.out)
+    })?;
+    export::adapter::write(&mut opened.run.branches[index], &own.out)?;
+    notice(&format!("wrote {}", own.out.display()));
+    Ok(exit_status(&opened))
+}
+
+/// Whether the flags pick figures that can be written as text.
+fn is_of_a_table(own: &Export) -> bool {
+    matches!(view(own), ViewName::Heads | ViewName::Why) || own.panel == Some(PanelName::Table)
 }
 
 /// Its slides, or its texts to translate.
@@ -128,6 +162,7 @@ fn picks_a_position(own: &Export) -> bool {
 /// The one that is asked for, or else the one that has the panel.
 fn picture(own: &Export) -> Option<Picture> {
     own.picture.or(match own.panel {
+        _ if own.rivals.paths_to.is_some() => Some(Picture::Paths),
         Some(PanelName::Keys | PanelName::Values) => Some(Picture::Arrows),
         Some(PanelName::Rotation) => Some(Picture::Rotation),
         Some(PanelName::Lens) => Some(Picture::Lens),
@@ -143,7 +178,12 @@ fn chart(own: &Export) -> Chart {
 fn view(own: &Export) -> ViewName {
     let implied = match own.panel {
         _ if own.phase.is_some() => ViewName::Flow,
-        _ if own.rivals.against.is_some() || own.rivals.patch_from.is_some() => ViewName::Why,
+        _ if own.rivals.are_given() => ViewName::Why,
+        _ if own.moment.minus().is_some() => ViewName::Heads,
+        None | Some(PanelName::Table) if own.sort.is_none() && matches!(ending(&own.out).as_str(), "tex" | "md") => {
+            ViewName::Compare
+        }
+        Some(PanelName::Table) if ending(&own.out) == "csv" => ViewName::Compare,
         Some(PanelName::Question | PanelName::Parts | PanelName::Largest | PanelName::Lens | PanelName::Pushes) => {
             ViewName::Why
         }
@@ -170,6 +210,10 @@ fn view(own: &Export) -> ViewName {
 /// All that can be refused without the weights.
 fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
     export::check(run, setup, &own.out)?;
+    if own.rivals.data.as_ref().is_some_and(|data| is_same_file(data.as_ref(), &own.out)) {
+        return Err(Error::new(format!("{} is the data itself", own.out.display())).help("export to another name"));
+    }
+    own.rivals.paths_to.as_ref().map(|receivers| receivers.check(&setup.model)).transpose()?;
     let input = setup.input(&own.moment.input(setup)?, 0)?;
     if ExportFormat::of(&own.out)?.shows_an_input() {
         setup.check_memory(&input, memory_factor(setup))?;
@@ -186,24 +230,6 @@ fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
     check_query(own.query, setup.grid_size(&input, site, generates(own, setup)).0)
 }
 
-/// Brings the chosen branch's other seeds, or with `all` every branch, to its step, and drops the rest.
-/// Returns the step to show.
-fn bring_along(opened: &mut Opened, chosen: usize, asked: Option<usize>, all: bool) -> Result<usize> {
-    let saved = opened.is_saved();
-    let run = &mut opened.run;
-    let name = run.branches[chosen].name.clone();
-    let mut step = run.branches[chosen].step();
-    run.branches.retain(|branch| all || branch.name == name);
-    if all && asked.is_none() {
-        // Variants may differ in length, and the curves should hold all of each.
-        step = run.branches.iter().map(|branch| last_step(branch, saved)).max().unwrap_or(step);
-    }
-    for index in 0..run.branches.len() {
-        reach(run, index, step.min(last_step(&run.branches[index], saved)))?;
-    }
-    Ok(step)
-}
-
 /// The flags, as the state that a slide would set.
 fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
     let mut ui = UiState::of(&Page {
@@ -216,10 +242,17 @@ fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
             Some(PanelName::Heads) => Zoom::Tiles,
             _ if own.moment.head.is_some() => Zoom::Grid,
             _ if own.moment.layer.is_some() => Zoom::Tiles,
+            _ if own.moment.minus().is_some() || Table::can_be_named(&own.out) => Zoom::Overview,
             _ => Zoom::Heads,
         },
         sort: own.sort,
-        switches: Switches { without_markers: own.without_markers, by_value: own.by_value },
+        switches: Switches {
+            without_markers: own.without_markers,
+            by_value: own.by_value,
+            whole_words: own.moment.words,
+        },
+        paths_to: own.rivals.paths_to.clone(),
+        cells: if own.moment.minus().is_some() { Cells::Change } else { Cells::Weights },
         against: own.rivals.against.clone(),
         patch_from: own.rivals.patch_from.clone(),
         picture: own.phase.map(|_| Picture::Numbers),
@@ -228,6 +261,8 @@ fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
     });
     let selector = own.moment.selector();
     ui.selection.query = own.query;
+    ui.selection.minus = own.moment.minus();
+    ui.views.why.data = own.rivals.data.as_deref().map(Prompts::to_explain).transpose()?.map(Arc::new);
     ui.selection.curve = own.curve.clone();
     ui.selection.head = if selector.is_all() { None } else { Some(focused_head(branch, &selector)?) };
     Ok(ui)

@@ -3,9 +3,11 @@
 mod answering;
 mod arguments;
 mod check;
+mod compare;
 mod download;
 mod evaluate;
 mod events;
+mod examples;
 mod exercise;
 mod explain;
 mod explore;
@@ -17,6 +19,7 @@ mod inspect;
 mod list;
 mod opening;
 mod output;
+mod prune;
 mod train;
 mod verify;
 
@@ -76,6 +79,7 @@ fn choose_language(command: Option<&CliCommand>, asked: Option<&str>) -> Result<
 
 fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &mut Output) -> Result<u8> {
     choose_language(command.as_ref(), common.language.as_deref())?;
+    let common = common.with_chat_as_a_setting();
     let Some(command) = command else { return explore::run(&what, &explorer, &common, false) };
     if let Some(what) = what.first() {
         return Err(Error::new(format!("the command comes first, and then `{}`", what.display())));
@@ -89,6 +93,9 @@ fn dispatch(Arguments { command, explorer, what, common }: Arguments, output: &m
         CliCommand::Generate(own) => generate::run(&own, &common, output),
         CliCommand::Evaluate(own) => evaluate::run(&own, &common, output),
         CliCommand::Explain(own) => explain::run(&own, &common, output),
+        CliCommand::Examples(own) => examples::run(&own, &common, output),
+        CliCommand::Compare { what, step } => compare::run(&what, step, &common, output),
+        CliCommand::Prune(own) => prune::run(&own, &common, output),
         CliCommand::Replay { run, explorer } => explore::run(&[run], &explorer, &common, true),
         CliCommand::Export(own) => export::run(&own, &common),
         CliCommand::Verify(own) => verify::run(&own, &common, output),
@@ -116,7 +123,8 @@ pub fn inspect_json(what: &std::path::Path) -> serde_json::Value {
     let (mut opened, index) = arguments.common.open_at(what, None, crate::run::History::Least, |_, _| Ok(())).unwrap();
     let branch = &mut opened.run.branches[index];
     serde_json::from_str(
-        &serde_json::to_string(&inspect::json::of_trace(&inspect::trace(own, branch).unwrap(), branch, None)).unwrap(),
+        &serde_json::to_string(&inspect::json::of_trace(&inspect::trace(own, branch).unwrap(), branch, None, None))
+            .unwrap(),
     )
     .unwrap()
 }

@@ -6,7 +6,7 @@ use super::arguments::Common;
 use super::output::{notice, progress, spinner};
 use super::{FAILURE, SUCCESS, download};
 use crate::error::{Error, Result};
-use crate::pretrained::hub::PREFIX;
+use crate::pretrained::hub::{PREFIX, split_revision};
 use crate::run::{self, Branch, History, Opened, Progress, Run, Setup};
 use crate::scenario::built_in;
 use crate::terminal;
@@ -29,7 +29,12 @@ impl Common {
         let typed = what.to_string_lossy();
         let is_named = |model: &str| {
             let name = format!("{PREFIX}{model}");
-            typed == name || built_in::source(&typed).is_some() || self.settings.iter().any(|one| one.contains(&name))
+            // One of several revisions is named by the list of them.
+            let listed = format!("{PREFIX}{}@", split_revision(model).0);
+            typed == name
+                || typed.starts_with(&listed)
+                || built_in::source(&typed).is_some()
+                || self.settings.iter().any(|one| one.contains(&name) || one.contains(&listed))
         };
         loop {
             let waiting = spinner(&format!("reading {typed}"));
@@ -111,6 +116,24 @@ pub fn reach(run: &mut Run, index: usize, step: usize) -> Result<usize> {
         notice(&divergence);
     }
     Ok(branch.step())
+}
+
+/// Brings the chosen branch's other seeds, or with `all` every branch, to its step, and drops the rest.
+/// Returns the step to show.
+pub fn bring_along(opened: &mut Opened, chosen: usize, asked: Option<usize>, all: bool) -> Result<usize> {
+    let saved = opened.is_saved();
+    let run = &mut opened.run;
+    let name = run.branches[chosen].name.clone();
+    let mut step = run.branches[chosen].step();
+    run.branches.retain(|branch| all || branch.name == name);
+    if all && asked.is_none() {
+        // Variants may differ in length, and the curves should hold all of each.
+        step = run.branches.iter().map(|branch| last_step(branch, saved)).max().unwrap_or(step);
+    }
+    for index in 0..run.branches.len() {
+        reach(run, index, step.min(last_step(&run.branches[index], saved)))?;
+    }
+    Ok(step)
 }
 
 /// What starts a line about this branch; nothing if it is the only one.

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Answer, Compared, Inspection, Request};
+use super::{Answer, Compared, Inspection, Request, Subtraction};
 use crate::error::Result;
-use crate::inspect::{DecodingOptions, Explanation, Input, Trace, TraceMode, Why};
+use crate::inspect::{DecodingOptions, Difference, Explanation, Input, Switches, Trace, TraceMode, Why};
 use crate::nn::Hook;
-use crate::run::{Branch, InputChoice, Run, Setup};
+use crate::run::{Branch, InputChoice, Minus, Run, Setup};
 use crate::scenario::Probe;
 use crate::train::State;
 
@@ -15,7 +15,12 @@ const MOST_PROBES: usize = 24;
 
 /// The screen holds the last inspection while the next is made. In training, each may have gradients and a second trace.
 pub fn memory_factor(setup: &Setup) -> f64 {
-    if setup.can.are_read_only() { 2.0 } else { 6.0 }
+    match (setup.can.are_read_only(), setup.model.config.is_frozen()) {
+        (true, _) => 2.0,
+        // An adapter has few gradients.
+        (false, true) => 4.0,
+        (false, false) => 6.0,
+    }
 }
 
 /// What still holds of the `last` one is not worked out again.
@@ -28,7 +33,36 @@ pub(super) fn inspect(run: &mut Run, request: &Request, last: &Inspection) -> In
         ..Inspection::empty(branch.setup().clone())
     };
     inspection.problem = fill(&mut inspection, run, request, last).err().map(|error| error.to_string());
+    if request.needs.switches.whole_words {
+        let Inspection { trace, compared, setup, .. } = &mut inspection;
+        for trace in compared.iter_mut().map(|one| &mut one.trace).chain([trace]) {
+            trace.join_words(&setup.tokenizer, request.needs.switches.by_value);
+        }
+    }
+    if let Some(minus) = request.needs.minus.as_ref().filter(|_| inspection.problem.is_none()) {
+        inspection.difference =
+            Some(subtract(&inspection, run, minus, request.needs.switches, last).map_err(|error| error.to_string()));
+    }
     inspection
+}
+
+fn subtract(
+    inspection: &Inspection,
+    run: &mut Run,
+    minus: &Minus,
+    switches: Switches,
+    last: &Inspection,
+) -> Result<Subtraction> {
+    let known = last
+        .subtraction()
+        .filter(|known| known.minus == *minus && minus.step.is_some() && last.branch == inspection.branch);
+    let other = known.map_or_else(|| run.subtrahend(inspection.branch, minus), |known| Ok(known.other.clone()))?;
+    let own = run.branches[inspection.branch].checkpoint();
+    let mut theirs = other.0.trace_like_that_of(&own, &inspection.trace, &inspection.answer.input, &other.1)?;
+    if switches.whole_words {
+        theirs.join_words(&own.tokenizer, switches.by_value);
+    }
+    Ok(Subtraction { minus: minus.clone(), heads: Difference::between(&inspection.trace, &theirs)?, other })
 }
 
 fn fill(inspection: &mut Inspection, run: &mut Run, request: &Request, last: &Inspection) -> Result<()> {
@@ -145,11 +179,5 @@ fn answer(
 
 /// The shown input under other weights. The shown rows are its target, so that the grids keep their shape.
 pub(super) fn trace_with(state: &State, inspection: &Inspection) -> Result<Trace> {
-    let mut input = inspection.answer.input.clone();
-    if !inspection.trace.teacher_forced {
-        input.example = inspection.trace.example.clone();
-        input.example.links.clear();
-        input.answers = vec![input.example.target.clone()];
-    }
-    inspection.setup.checkpoint(state).trace(&input, &inspection.hooks, TraceMode::TeacherForcing)
+    inspection.setup.checkpoint(state).trace_like(&inspection.trace, &inspection.answer.input, &inspection.hooks)
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::inspection::trace_with;
 use super::snapshot::Past;
+use super::surveys::{ExamplesJob, SurveyJob};
 use super::sweeps::SweepJob;
 use super::{Controller, Job, Reply, Urgency};
 use crate::error::Result;
@@ -14,8 +15,18 @@ use crate::nn::Hook;
 use crate::run::{Branch, Measured};
 
 /// The most urgent first.
-pub(super) const JOBS: [&dyn Job; 8] =
-    [&SlideFigures, &GoingBack, &SweepJob, &Measures, &CellHistory, &MutedHeads, &ComparedBranches, &CheckpointCurves];
+pub(super) const JOBS: [&dyn Job; 10] = [
+    &SlideFigures,
+    &GoingBack,
+    &SweepJob,
+    &SurveyJob,
+    &ExamplesJob,
+    &Measures,
+    &CellHistory,
+    &MutedHeads,
+    &ComparedBranches,
+    &CheckpointCurves,
+];
 
 /// Points in a cell's history.
 const HISTORY: usize = 24;
@@ -119,12 +130,19 @@ impl Job for CellHistory {
         let weights = |trace: &Trace, id| trace.head(id).map(|head| head.weights.clone()).unwrap_or_default();
         let grids = |trace: &Trace| shown.trace.heads.iter().map(|head| weights(trace, head.id)).collect();
         let cells: usize = shown.trace.heads.iter().map(|head| head.weights.len()).sum();
+        let switches = controller.request.needs.switches;
         let mut past = Past::new();
         for state in controller.branch().landmarks(HISTORY.min(HISTORY_CELLS / cells.max(1))) {
             match trace_with(&state, shown) {
                 // An input need not have been recorded from the start.
                 Err(_) if !shown.setup.can.run => {}
-                trace => past.push((state.step, grids(&trace?))),
+                trace => {
+                    let mut trace = trace?;
+                    if switches.whole_words {
+                        trace.join_words(&shown.setup.tokenizer, switches.by_value);
+                    }
+                    past.push((state.step, grids(&trace)));
+                }
             }
         }
         if past.last().is_some_and(|(step, _)| *step < shown.step) {
@@ -141,7 +159,7 @@ struct MutedHeads;
 impl Job for MutedHeads {
     fn urgency(&self, controller: &Controller) -> Option<Urgency> {
         let setup = &controller.shown.setup;
-        let is_wanted = controller.request.needs.muting && setup.can.train && controller.can_measure();
+        let is_wanted = controller.request.needs.muting && setup.trains_whole() && controller.can_measure();
         (is_wanted && controller.details.muted.len() < setup.model.heads().len()).then_some(Urgency::WhenSettled)
     }
 

@@ -4,6 +4,7 @@ mod clock;
 mod inspection;
 mod jobs;
 mod snapshot;
+mod surveys;
 mod sweeps;
 
 use std::path::{Path, PathBuf};
@@ -11,7 +12,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use inspection::memory_factor;
-pub use snapshot::{Answer, BranchSnapshot, Compared, Inspection, Needs, Reply, Request, Snapshot};
+pub use snapshot::{Answer, BranchSnapshot, Compared, Inspection, Needs, Reply, Request, Snapshot, Subtraction};
+pub use surveys::{ExamplesNeeds, Sightings, Survey, SurveyNeeds};
 pub use sweeps::{Sweep, Sweeps, WhyNeeds};
 
 use crate::error::Result;
@@ -54,6 +56,8 @@ pub struct Controller {
     /// What the screen keeps showing meanwhile.
     shown: Arc<Inspection>,
     details: Details,
+    /// The latest ones of the shown model, so that going back to one costs nothing.
+    surveys: Vec<Arc<Survey>>,
     changed_at: Instant,
     is_ready_to_go_back: bool,
     frozen: bool,
@@ -78,6 +82,7 @@ impl Controller {
             inspection: None,
             shown,
             details: Details::default(),
+            surveys: Vec::new(),
             changed_at: Instant::now(),
             is_ready_to_go_back: false,
             frozen: false,
@@ -125,6 +130,7 @@ impl Controller {
     /// After the run itself has changed under the same step.
     pub fn refresh(&mut self) {
         self.details = Details::default();
+        self.surveys.clear();
         self.forget_inspection();
     }
 
@@ -166,6 +172,7 @@ impl Controller {
         let Inspection { branch, step, .. } = *self.shown;
         self.clock.stop();
         self.details = Details::default();
+        self.surveys.clear();
         self.shown = Arc::new(Inspection {
             branch,
             step,
@@ -184,6 +191,10 @@ impl Controller {
             let inspection = inspection::inspect(&mut self.run, &self.request, &self.shown);
             if inspection.explanation().map(Arc::as_ptr) != self.shown.explanation().map(Arc::as_ptr) {
                 self.details.sweeps = Sweeps::default();
+            }
+            let shown = &self.shown;
+            if (shown.branch, shown.step, &shown.hooks) != (inspection.branch, inspection.step, &inspection.hooks) {
+                (self.surveys, self.details.examples) = Default::default();
             }
             self.shown = self.inspection.insert(Arc::new(inspection)).clone();
             // A new look goes to the screen first, unless another is about to follow anyway.
@@ -234,7 +245,11 @@ impl Controller {
             step: self.clock.step,
             heading_to: self.clock.is_moving().then_some(self.clock.goal),
             pace: self.clock.pace,
-            details: self.details.clone(),
+            details: Details {
+                survey: self.survey().cloned(),
+                examples: self.sightings().cloned(),
+                ..self.details.clone()
+            },
             page: self.request.page.clone(),
         }
     }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use nalgebra::DMatrix;
 
-use super::{Sweeps, WhyNeeds};
+use super::{ExamplesNeeds, Sightings, Survey, SurveyNeeds, Sweeps, WhyNeeds};
 use crate::generate::{Decoding, Generated};
-use crate::inspect::{DecodingOptions, Explanation, Input, Trace};
+use crate::inspect::{Checkpoint, DecodingOptions, Difference, Explanation, Input, Mean, Measure, Switches, Trace};
 use crate::lesson::Page;
 use crate::nn::{HeadId, Hook};
-use crate::run::{Branch, Followed, InputChoice, Journal, Measured, Plan, Record, SettingChange, Setup};
+use crate::run::{Branch, Followed, InputChoice, Journal, Measured, Minus, Plan, Record, SettingChange, Setup};
 use crate::scenario::Probe;
 use crate::task::Task;
 use crate::train::{Evaluation, StepMetrics};
@@ -37,6 +37,12 @@ pub struct Needs {
     /// Every checkpoint of a pretrained model measured.
     pub curves: bool,
     pub why: Option<WhyNeeds>,
+    pub survey: Option<SurveyNeeds>,
+    pub examples: Option<ExamplesNeeds>,
+    /// What to subtract from the grids.
+    pub minus: Option<Minus>,
+    /// Only those that change the trace itself.
+    pub switches: Switches,
     /// Branches to show beside the selected one.
     pub compared: Vec<usize>,
 }
@@ -112,6 +118,14 @@ pub struct Inspection {
     pub compared: Vec<Compared>,
     /// Where it was asked for: why one of the trace's tokens, or what is wrong with the question.
     pub why: Option<Result<Arc<Explanation>, String>>,
+    pub difference: Option<Result<Subtraction, String>>,
+}
+
+/// The trace's grids minus those of another step or variant.
+pub struct Subtraction {
+    pub minus: Minus,
+    pub heads: Difference,
+    pub(super) other: (Checkpoint, Vec<Hook>),
 }
 
 /// Another branch on the same input. The answer and the trace are empty if it cannot read that.
@@ -131,6 +145,10 @@ impl Inspection {
 
     pub fn explanation(&self) -> Option<&Arc<Explanation>> {
         self.why.as_ref()?.as_ref().ok()
+    }
+
+    pub fn subtraction(&self) -> Option<&Subtraction> {
+        self.difference.as_ref()?.as_ref().ok()
     }
 
     /// How its answer was generated.
@@ -163,6 +181,7 @@ impl Inspection {
             next_step: None,
             compared,
             why: None,
+            difference: None,
         }
     }
 }
@@ -181,6 +200,9 @@ pub struct Details {
     pub muted: Vec<f64>,
     pub history: Option<Arc<Past>>,
     pub sweeps: Sweeps,
+    /// As far as the one that is asked for has got.
+    pub survey: Option<Arc<Survey>>,
+    pub examples: Option<Arc<Sightings>>,
     /// The slide's figures so far.
     pub figures: Vec<Result<f64, String>>,
     pub(super) focused: bool,
@@ -239,6 +261,15 @@ impl Snapshot {
         &self.branches[self.inspection.branch]
     }
 
+    /// Why the figures that the view asked for cannot be had.
+    pub fn problem_of_the_view(&self) -> Option<String> {
+        let Inspection { why, difference, .. } = &*self.inspection;
+        let of_why = why.as_ref().and_then(|why| why.as_ref().err());
+        let of_difference = difference.as_ref().and_then(|difference| difference.as_ref().err());
+        let of_tokens = self.details.sweeps.attributions.as_ref().and_then(|own| own.as_ref().err());
+        of_why.or(of_difference).or(of_tokens).cloned().or_else(|| self.details.survey.as_ref()?.problem())
+    }
+
     pub fn planned_steps(&self) -> usize {
         self.branches.iter().map(|branch| branch.planned_steps).max().unwrap_or(0)
     }
@@ -259,6 +290,11 @@ impl Snapshot {
             None => record.evaluation_by(self.step),
         };
         selected.or(compared).or(recorded).map(|evaluation| &**evaluation)
+    }
+
+    /// None unless each of these branches has the measure.
+    pub fn over_seeds(&self, seeds: &[usize], measure: Measure) -> Option<Mean> {
+        Mean::of(seeds.iter().map(|&branch| self.evaluation_of(branch)?.get(measure)).collect::<Option<Vec<_>>>()?)
     }
 
     pub fn evaluation(&self) -> Option<&Evaluation> {

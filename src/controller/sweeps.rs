@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Controller, Job, Urgency};
 use crate::error::Result;
-use crate::inspect::{Guess, Pushes, Subject, Why};
+use crate::inspect::{Attributions, Guess, Pushes, Receivers, Subject, Why};
 use crate::nn::Part;
 
 /// Points in a contribution's history.
@@ -17,6 +17,8 @@ pub enum Sweep {
     Lens,
     Heads,
     Stream,
+    Paths,
+    Tokens,
     /// Every contribution, at steps over the run.
     History,
     Pushes(Part),
@@ -26,6 +28,7 @@ pub enum Sweep {
 pub struct WhyNeeds {
     pub why: Why,
     pub sweep: Option<Sweep>,
+    pub paths_to: Receivers,
 }
 
 /// As far as each has got, for the inspection's explanation.
@@ -37,6 +40,10 @@ pub struct Sweeps {
     pub heads: Vec<f32>,
     /// The same for the stream, layer after layer.
     pub stream: Vec<f32>,
+    /// And for each sender's paths to these receivers.
+    pub paths: Vec<f32>,
+    pub paths_to: Option<Receivers>,
+    pub attributions: Option<Result<Attributions, String>>,
     /// (step, each contribution)
     pub history: Vec<(usize, Arc<[f32]>)>,
     pub pushes: Option<(Part, Pushes)>,
@@ -48,19 +55,31 @@ pub struct SweepJob;
 
 impl Job for SweepJob {
     fn urgency(&self, Controller { request, shown, details, .. }: &Controller) -> Option<Urgency> {
-        let sweep = request.needs.why.as_ref()?.sweep.filter(|sweep| details.sweeps.finished != Some(*sweep))?;
-        let keeps_up =
-            sweep != Sweep::History && shown.setup.can.train && shown.setup.model.heads().len() <= LIVE_HEADS;
+        let needs = request.needs.why.as_ref()?;
+        let has_other_receivers =
+            needs.sweep == Some(Sweep::Paths) && details.sweeps.paths_to.as_ref() != Some(&needs.paths_to);
+        let sweep = needs.sweep.filter(|sweep| details.sweeps.finished != Some(*sweep) || has_other_receivers)?;
+        let keeps_up = !matches!(sweep, Sweep::History | Sweep::Tokens)
+            && shown.setup.trains_whole()
+            && shown.setup.model.heads().len() <= LIVE_HEADS;
         shown.explanation().map(|_| if keeps_up { Urgency::EveryFrame } else { Urgency::WhenSettled })
     }
 
     fn do_slice(&self, Controller { request, shown, details, run, .. }: &mut Controller) -> Result<()> {
-        let sweep = request.needs.why.as_ref().and_then(|needs| needs.sweep);
-        let Some((sweep, explanation)) = sweep.zip(shown.explanation()) else { return Ok(()) };
+        let (Some(WhyNeeds { sweep: Some(sweep), paths_to, .. }), Some(explanation)) =
+            (request.needs.why.clone(), shown.explanation())
+        else {
+            return Ok(());
+        };
         let branch = &mut run.branches[request.branch];
         let checkpoint = branch.checkpoint();
         let done = &mut details.sweeps;
-        let count = |done: &Sweeps| done.lens.len() + done.heads.len() + done.stream.len() + done.history.len();
+        if done.paths_to.replace(paths_to.clone()).as_ref() != Some(&paths_to) {
+            done.paths.clear();
+        }
+        let count = |done: &Sweeps| {
+            done.paths.len() + done.lens.len() + done.heads.len() + done.stream.len() + done.history.len()
+        };
         let before = count(done);
         match sweep {
             Sweep::Lens if done.lens.len() == checkpoint.lens_depth() => {}
@@ -70,6 +89,15 @@ impl Job for SweepJob {
             Sweep::Heads => done.heads.extend(checkpoint.patch_next_heads(explanation, done.heads.len(), &shown.hooks)),
             Sweep::Stream => {
                 done.stream.extend(checkpoint.patch_next_positions(explanation, done.stream.len(), &shown.hooks));
+            }
+            Sweep::Paths if paths_to.check(&checkpoint.model).is_err() => {}
+            Sweep::Paths => {
+                done.paths.extend(checkpoint.patch_next_paths(explanation, &paths_to, done.paths.len(), &shown.hooks));
+            }
+            Sweep::Tokens if done.attributions.is_some() => {}
+            Sweep::Tokens => {
+                done.attributions =
+                    Some(checkpoint.attributions(explanation, &shown.hooks).map_err(|error| error.to_string()));
             }
             Sweep::Pushes(part) => {
                 done.pushes = explanation.contribution(part).and_then(|own| Some((part, checkpoint.pushes(own)?)));

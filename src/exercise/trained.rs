@@ -27,7 +27,7 @@ pub fn converter() -> Result<Value> {
     let step = run.seek(0, run.planned_steps())?;
     let setup = run.branches[0].setup().clone();
     let checkpoint = run.branches[0].checkpoint();
-    let weights = checkpoint.weights.view().flat();
+    let weights = checkpoint.weights.learned.data();
     let tensors = setup.model.tensors.list.iter();
     let tensors: Map<_, _> =
         tensors.map(|one| (one.name.clone(), json!([one.shape, weights[one.param.range()]]))).collect();

@@ -1,7 +1,7 @@
 //! A view as a page of labelled figures, fit for a slide.
 
 use super::svg::{Area, Drawing, Font, GREY, INK, Svg, WHITE};
-use super::{Framing, chart, grid, screen};
+use super::{Framing, chart, grid, layer_map, screen};
 use crate::controller::Snapshot;
 use crate::error::Result;
 use crate::inspect::HeadTrace;
@@ -47,6 +47,13 @@ fn panel(snapshot: &Snapshot, ui: &UiState, name: PanelName, framing: Framing) -
     let size = (PANEL_WIDTH, framing.height_for(PANEL_WIDTH).unwrap_or(600.0));
     let title = &snapshot.plan.scenario.title;
     let selection = &ui.selection;
+    let map = ui
+        .view(snapshot)
+        .table(Screen::plain(snapshot, ui))
+        .filter(|_| matches!(name, PanelName::Parts | PanelName::Overview));
+    if let Some(map) = map {
+        return Ok(sheet(title, size, |svg, area| layer_map::draw(svg, area, &map)));
+    }
     match (name, Screen::plain(snapshot, ui).head()) {
         (PanelName::Curves, _) if snapshot.inspection.setup.has_timeline() => {
             let plot = if selection.view == ViewName::Compare { Plot::of_variants } else { Plot::of_branch };
@@ -64,10 +71,14 @@ fn view(snapshot: &Snapshot, ui: &UiState, framing: Framing) -> Drawing {
     let screen = Screen::plain(snapshot, ui);
     let height = framing.height_for(WIDTH).unwrap_or(HEIGHT);
     let room = height - TOP - 30.0;
+    let is_only_a_map = ui.selection.view == ViewName::Heads || ui.views.why.data.is_some();
+    if let Some(map) = ui.view(snapshot).table(screen).filter(|_| is_only_a_map) {
+        return page(snapshot, height, |svg| layer_map::draw(svg, column(0, 1, TOP, room), &map));
+    }
     match ui.selection.view {
         _ if !shows_grids(ui) => screen::view_alone(snapshot, ui, framing),
         ViewName::Compare => comparison(screen),
-        ViewName::Heads if ui.views.heads.shows_overview(snapshot) => screen::view_alone(snapshot, ui, framing),
+        ViewName::Heads if ui.views.heads.lists_examples() => screen::view_alone(snapshot, ui, framing),
         ViewName::Heads if !ui.views.heads.shows_one_grid(snapshot) => all_heads(screen, framing),
         ViewName::Train if snapshot.inspection.setup.has_timeline() => {
             page(snapshot, height, |svg| training(svg, screen, room))
@@ -105,11 +116,9 @@ pub fn subtitle(snapshot: &Snapshot) -> String {
     if inspection.setup.can.take_input {
         let how = if inspection.trace.teacher_forced { "teacher forcing" } else { "generated on its own" };
         parts.extend(inspection.setup.has_timeline().then(|| format!("step {}", grouped(inspection.step))));
-        parts.push(format!(
-            "{} → {} ({how})",
-            clipped(&inspection.input_text(), 50),
-            clipped(&inspection.trace.text, 40)
-        ));
+        let input =
+            format!("{} → {} ({how})", clipped(&inspection.input_text(), 50), clipped(&inspection.trace.text, 40));
+        parts.push(snapshot.details.survey.as_ref().map_or(input, |survey| survey.asked.prompts.file.clone()));
     }
     if let Some(step) = inspection.trace.recorded_at {
         parts.extend(inspection.setup.has_timeline().then(|| format!("step {}", grouped(step))));
@@ -178,7 +187,13 @@ fn all_heads(screen: Screen, Framing { site, layer, .. }: Framing) -> Drawing {
     page(screen.snapshot, tiles.bottom(), |svg| {
         for (slot, index) in order.into_iter().enumerate() {
             let area = tiles.area(slot);
-            head_grid(svg, Area { height: area.height - 18.0, ..area }, screen, &heads[index], Cells::Weights);
+            head_grid(
+                svg,
+                Area { height: area.height - 18.0, ..area },
+                screen,
+                &heads[index],
+                screen.views.heads.small_cells(),
+            );
             let Caption { pattern, entropy, muted } = Caption::of(screen, index);
             let muted = muted.map_or(String::new(), |muted| format!(" · muted {muted}"));
             let caption = format!("{pattern} · entropy {entropy}{muted}");

@@ -1,5 +1,6 @@
 //! Taking results out: a figure, a report, the curves or the weights. Users' text stays text in all of them.
 
+pub mod adapter;
 mod chart;
 mod csv;
 mod figures;
@@ -7,24 +8,29 @@ mod film;
 mod framing;
 mod grid;
 mod html;
+mod layer_map;
+pub mod pruning;
 mod raster;
 mod screen;
 mod slides;
 mod svg;
+mod table;
+pub mod variants;
 
-use crate::text::excerpt;
 use std::io::Write;
 use std::path::Path;
 
 pub use csv::inert;
 pub use framing::Framing;
 pub use slides::slides;
+pub use table::{Cell, Table};
 
 use crate::controller::Controller;
 use crate::error::{Error, Result};
 use crate::run::{Run, Setup, atomic, weights_file};
-use crate::scenario::ending;
-use crate::ui::UiState;
+use crate::scenario::{PanelName, ending};
+use crate::text::excerpt;
+use crate::ui::{Screen, UiState, ViewName};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ExportFormat {
@@ -33,6 +39,8 @@ pub enum ExportFormat {
     Gif,
     Html,
     Csv,
+    /// LaTeX or Markdown.
+    Table,
     Weights,
 }
 
@@ -44,9 +52,10 @@ impl ExportFormat {
             "gif" => Ok(Self::Gif),
             "html" | "htm" => Ok(Self::Html),
             "csv" => Ok(Self::Csv),
+            "tex" | "md" => Ok(Self::Table),
             "safetensors" => Ok(Self::Weights),
             _ => Err(Error::new(format!("cannot tell what to export from the name {}", path.display()))
-                .help("end it in .svg, .png, .gif, .html, .csv, .safetensors or .attn")),
+                .help("end it in .svg, .png, .gif, .html, .csv, .tex, .md, .safetensors or .attn")),
         }
     }
 
@@ -69,7 +78,8 @@ pub fn check(run: &Run, setup: &Setup, path: &Path) -> Result<()> {
     match ExportFormat::of(path)? {
         ExportFormat::Weights if !setup.can.run => setup.require(false, "it has no parameters to export"),
         ExportFormat::Weights if setup.can.are_read_only() => setup.check_trains("its weights stay in its own files"),
-        ExportFormat::Csv | ExportFormat::Weights | ExportFormat::Gif if !setup.has_timeline() => {
+        ExportFormat::Table if !setup.can.take_input => setup.require(false, "it has no measures to put in a table"),
+        ExportFormat::Weights | ExportFormat::Gif if !setup.has_timeline() => {
             setup.check_trains("it has no curves, film or weights")
         }
         _ => Ok(()),
@@ -91,7 +101,9 @@ pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, framing: Fr
     if let Some(problem) = snapshot.inspection.problem.as_ref().filter(|_| format.shows_an_input()) {
         return Err(Error::new(problem));
     }
-    if let Some(Err(problem)) = snapshot.inspection.why.as_ref().filter(|_| format.is_figure()) {
+    if let Some(problem) =
+        snapshot.problem_of_the_view().filter(|_| format != ExportFormat::Html && format != ExportFormat::Weights)
+    {
         return Err(Error::new(problem));
     }
     let can_show = !format.is_figure() || ui.views.can_show(ui.selection.view, &snapshot);
@@ -103,14 +115,34 @@ pub fn write(controller: &mut Controller, ui: &UiState, path: &Path, framing: Fr
         ExportFormat::Png => painter.png(&figures::figure(&snapshot, ui, framing)?)?,
         ExportFormat::Gif => painter.gif(film::frames(controller, ui, framing)?)?,
         ExportFormat::Html => html::report(&mut controller.run, &snapshot, ui)?.into_bytes(),
-        ExportFormat::Csv => return atomic::write(path, |file| csv::curves(&snapshot, file)).map(|()| said),
+        ExportFormat::Csv | ExportFormat::Table => {
+            return figures_as_text(Screen::plain(&snapshot, ui), path, framing).map(|()| said);
+        }
         ExportFormat::Weights => weights_file::write(
             &snapshot.inspection.setup.model.tensors,
-            controller.run.branches[snapshot.inspection.branch].checkpoint().weights.view().flat(),
+            controller.run.branches[snapshot.inspection.branch].checkpoint().weights.learned.data(),
         )?,
     };
     if !painter.missing.is_empty() {
         said += &format!(", but no font here has {}: install one, or export an .svg", excerpt(&painter.missing));
     }
     atomic::write(path, |file| file.write_all(&bytes)).map(|()| said)
+}
+
+/// The map of a view that has one. Otherwise CSV has the curves, and the other formats the table of variants.
+fn figures_as_text(screen: Screen, path: &Path, framing: Framing) -> Result<()> {
+    let Screen { snapshot, selection, views, .. } = screen;
+    if let Some(map) = views.get(selection.view).table(screen) {
+        return layer_map::table(&map).write(path);
+    }
+    if ExportFormat::of(path)? == ExportFormat::Table
+        || (selection.view, framing.panel) == (ViewName::Compare, Some(PanelName::Table))
+    {
+        return variants::table(snapshot).write(path);
+    }
+    let setup = &snapshot.inspection.setup;
+    if !setup.has_timeline() {
+        setup.check_trains("it has no curves, film or weights")?;
+    }
+    atomic::write(path, |file| csv::curves(snapshot, file))
 }

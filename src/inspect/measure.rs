@@ -14,7 +14,9 @@ named! {
         TrainExact = "train_exact", TrainTokenAccuracy = "train_token_accuracy",
         AnswerProbability = "answer_probability", TopProbability = "top_probability",
         LogitDifference = "logit_difference", Contribution = "contribution", Lens = "lens",
-        Patched = "patched", PatchedStream = "patched_stream", Probability = "probability",
+        Patched = "patched", PatchedStream = "patched_stream",
+PatchedPaths = "patched_paths",
+TrainedParameters = "trained_parameters", Probability = "probability",
         TopScore = "top_score", StreamLength = "stream_length", StreamLikeness = "stream_likeness",
     }
 }
@@ -35,8 +37,15 @@ impl Measure {
     pub const OF_STEPS: [Self; 3] = [Self::TrainLoss, Self::LearningRate, Self::GradNorm];
 
     /// Of one token of the slide's answer.
-    pub const OF_WHY: [Self; 6] =
-        [Self::LogitDifference, Self::Probability, Self::Contribution, Self::Lens, Self::Patched, Self::PatchedStream];
+    pub const OF_WHY: [Self; 7] = [
+        Self::LogitDifference,
+        Self::Probability,
+        Self::Contribution,
+        Self::Lens,
+        Self::Patched,
+        Self::PatchedStream,
+        Self::PatchedPaths,
+    ];
 
     /// Of the residual stream as it leaves the last layer, on the slide's input.
     pub const OF_THE_STREAM: [Self; 2] = [Self::StreamLength, Self::StreamLikeness];
@@ -91,7 +100,7 @@ impl Measure {
             Self::Bleu => format!("{value:.1}"),
             Self::Weight | Self::TopWeight | Self::Entropy | Self::StreamLikeness => format!("{value:.2}"),
             _ if Self::OF_WHY.contains(&self) => format!("{value:.2}"),
-            Self::Parameters if value >= 0.0 => grouped(value.round() as usize),
+            Self::Parameters | Self::TrainedParameters if value >= 0.0 => grouped(value.round() as usize),
             Self::TopScore | Self::StreamLength if value >= 100.0 => grouped(value.round() as usize),
             _ => brief(value),
         }

@@ -3,6 +3,8 @@
 //! A worked example and a step of a run are both checkpoints, so nothing that looks at a model needs to know which.
 
 mod answers;
+mod difference;
+mod examples;
 mod finding;
 mod measure;
 mod patterns;
@@ -14,12 +16,14 @@ use crate::text::counted;
 use std::sync::Arc;
 
 pub use answers::{Asked, DecodingOptions};
+pub use difference::{Difference, HeadChange};
+pub use examples::{HeadExamples, StrongCell};
 pub use finding::{Finding, Symptom};
 pub use measure::Measure;
 pub use patterns::{HeadTally, Patterns};
 pub use phase::{Phase, Rows};
 pub use trace::{Adjustment, HeadTrace, ProjectionInput, Rotation, ScoreRule, Switches, Trace, TraceMode};
-pub use why::{Activations, Explanation, Guess, Pushes, Subject, Why};
+pub use why::{Activations, Attributions, Explanation, Figures, Guess, Mean, Pushes, Receivers, Subject, Wanted, Why};
 
 use crate::error::{Error, Result};
 use crate::generate::Decoding;
@@ -70,7 +74,7 @@ impl Checkpoint {
     }
 
     fn not_finite(&self) -> Error {
-        if self.weights.view().are_frozen() {
+        if self.weights.view().are_stored() {
             return Error::new("the model gives numbers that are not finite").help("its weights may be damaged");
         }
         let error = Error::new("a number overflowed: it is too large for 32 bits, so the weights cannot be computed");

@@ -61,6 +61,7 @@ fn one_figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: Vec<Hook>)
     let measure = claim.measure;
     Ok(match measure {
         Measure::Parameters => Some(setup.model.tensors.parameters() as f64),
+        Measure::TrainedParameters => Some(setup.model.tensors.learned_parameters() as f64),
         _ if measure.is_of_steps() => branch.record.metrics(branch.step()).map(|metrics| metrics.get(measure).into()),
         _ if Measure::OF_WHY.contains(&measure) => super::why::figure(branch, page, claim, &hooks)?.map(f64::from),
         Measure::Weight => weight(branch, page, claim, &hooks)?,

@@ -16,7 +16,7 @@ pub use check::check;
 pub use figures::{branches_needed, figure, focused_head};
 
 use crate::error::{Error, Result};
-use crate::inspect::{Measure, Phase, Switches, Why};
+use crate::inspect::{Measure, Phase, Receivers, Switches, Why};
 use crate::language::Catalogue;
 use crate::named::Named;
 use crate::run::{Followed, InputChoice};
@@ -48,6 +48,7 @@ pub struct Page {
     pub position: usize,
     pub against: Option<String>,
     pub patch_from: Option<String>,
+    pub paths_to: Option<Receivers>,
     pub sort: Option<Measure>,
     pub switches: Switches,
     /// Which head the focus is on.
@@ -89,6 +90,7 @@ impl Page {
             position: 0,
             against: None,
             patch_from: None,
+            paths_to: None,
             sort: None,
             switches: Switches::default(),
             log_steps: false,
@@ -117,18 +119,6 @@ impl Page {
         } else {
             self.followed.input.clone()
         };
-        let mut figures = slide.claims.clone();
-        for name in placeholders(slide) {
-            if figures.iter().all(|known| known.name.as_deref() != Some(name)) {
-                let earlier = earlier_claims.iter().rfind(|claim| claim.name.as_deref() == Some(name)).cloned();
-                figures.extend(plain_figure(name).or(earlier).map(|figure| Claim {
-                    name: Some(name.into()),
-                    above: None,
-                    below: None,
-                    ..figure
-                }));
-            }
-        }
         Self {
             slide: slide.clone(),
             step: slide.step.map_or(self.step, |step| step.value().unwrap_or(END)),
@@ -150,8 +140,13 @@ impl Page {
                 .or(self.against.clone().filter(|_| slide.input.is_none()))
                 .filter(|text| !text.is_empty()),
             patch_from: slide.patch_from.clone().or(self.patch_from.clone().filter(|_| slide.input.is_none())),
+            paths_to: slide.paths_to.as_ref().and_then(|text| text.parse().ok()).or(self.paths_to.clone()),
             sort: slide.sort.or(self.sort),
-            switches: Switches { without_markers: slide.without_markers, by_value: slide.by_value },
+            switches: Switches {
+                without_markers: slide.without_markers,
+                by_value: slide.by_value,
+                whole_words: slide.whole_words,
+            },
             log_steps: slide.log_steps.unwrap_or(self.log_steps),
             log_axis: slide.log_axis.unwrap_or(self.log_axis),
             value_axes: slide.value_axes.clone().or(self.value_axes.clone()),
@@ -161,7 +156,7 @@ impl Page {
             cells: slide.cells.unwrap_or(self.cells),
             phase: slide.phase.unwrap_or(self.phase),
             chart: slide.chart.unwrap_or(self.chart),
-            figures,
+            figures: figures_of(slide, earlier_claims),
             translation: self.translation.clone(),
         }
     }
@@ -304,4 +299,21 @@ pub fn is_right(question: &Question, given: &str) -> Option<bool> {
 pub fn right_answer(question: &Question) -> String {
     let choice = || question.choices.get(question.answer?).cloned();
     question.number.map(|number| number.to_string()).or_else(choice).unwrap_or_default()
+}
+
+/// Its claims, then the figures that only its text asks for.
+fn figures_of(slide: &Slide, earlier_claims: &[Claim]) -> Vec<Claim> {
+    let mut figures = slide.claims.clone();
+    for name in placeholders(slide) {
+        if figures.iter().all(|known| known.name.as_deref() != Some(name)) {
+            let earlier = earlier_claims.iter().rfind(|claim| claim.name.as_deref() == Some(name)).cloned();
+            figures.extend(plain_figure(name).or(earlier).map(|figure| Claim {
+                name: Some(name.into()),
+                above: None,
+                below: None,
+                ..figure
+            }));
+        }
+    }
+    figures
 }

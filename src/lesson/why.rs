@@ -2,7 +2,7 @@
 
 use super::Page;
 use crate::error::{Error, Result, require};
-use crate::inspect::{DecodingOptions, Input, Measure, TraceMode};
+use crate::inspect::{DecodingOptions, Input, Measure, Receivers, TraceMode};
 use crate::nn::{HeadId, Hook, Part};
 use crate::run::{Branch, Setup};
 use crate::scenario::{Claim, PartName, Selector};
@@ -39,6 +39,9 @@ pub(super) fn figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: &[H
             checkpoint.lens(&explanation, layer, row..row + 1).pop().map(|guess| guess.logit_difference)
         }
         Measure::Patched => checkpoint.patch_together(&explanation, &heads, hooks),
+        Measure::PatchedPaths => checkpoint
+            .patch_paths(&explanation, &[heads], page.paths_to.as_ref().unwrap_or(&Receivers::Output), hooks)
+            .pop(),
         Measure::PatchedStream => {
             let all = 0..checkpoint.stream_shape(&explanation).1;
             let positions = all.filter(|at| claim.keys.as_ref().is_none_or(|keys| keys.contains(*at)));
@@ -49,7 +52,7 @@ pub(super) fn figure(branch: &mut Branch, page: &Page, claim: &Claim, hooks: &[H
 }
 
 fn names_heads(claim: &Claim) -> bool {
-    claim.measure == Measure::Patched
+    matches!(claim.measure, Measure::Patched | Measure::PatchedPaths)
         || (claim.measure == Measure::Contribution && claim.part.is_none_or(|part| part == PartName::Head))
 }
 
@@ -57,10 +60,18 @@ fn names_heads(claim: &Claim) -> bool {
 pub(super) fn check(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
     let measure = claim.measure;
     require(setup.can.take_input, "measure", || "with no task, the only measure is `weight`".into())?;
-    let patches = matches!(measure, Measure::Patched | Measure::PatchedStream);
+    let patches = matches!(measure, Measure::Patched | Measure::PatchedStream | Measure::PatchedPaths);
     require(!patches || page.patch_from.is_some(), "measure", || {
         format!("`{measure}` needs the slide's `patch_from`")
     })?;
+    if measure == Measure::PatchedPaths {
+        let receivers = page.paths_to.as_ref().unwrap_or(&Receivers::Output);
+        receivers.check(&setup.model).map_err(|error| error.under("measure"))?;
+        let is_a_sender = claim
+            .layer
+            .is_some_and(|layer| receivers.senders(&setup.model).iter().any(|head| head.attention.layer == layer));
+        require(is_a_sender, "layer", || format!("`{measure}` needs a `layer` that comes before the receivers"))?;
+    }
     let has_layer =
         matches!(measure, Measure::Lens | Measure::PatchedStream) || claim.part == Some(PartName::FeedForward);
     if names_heads(claim) {
@@ -86,6 +97,11 @@ pub(super) fn check(claim: &Claim, page: &Page, setup: &Setup) -> Result<()> {
 
 /// The slide's `against` and `patch_from`, where its answer is known before training.
 pub(super) fn check_question(page: &Page, setup: &Setup) -> Result<()> {
+    if let Some(text) = &page.slide.paths_to {
+        text.parse()
+            .and_then(|receivers: Receivers| receivers.check(&setup.model))
+            .map_err(|error| error.under("paths_to"))?;
+    }
     let input = setup.input(&page.followed.input, 0)?;
     if (page.slide.against.is_none() && page.slide.patch_from.is_none())
         || input.answers.is_empty()

@@ -39,7 +39,7 @@ pub struct Batch {
     /// What it should predict: the target and an end marker.
     pub labels: Vec<usize>,
     pub label_spans: Vec<Span>,
-    /// For a model that fills gaps, and does not continue: the row of `prefix` that each label belongs to.
+    /// For a model that fills gaps or classifies: the row of `prefix` that each label belongs to.
     pub masked_positions: Option<Vec<usize>>,
 }
 

@@ -6,9 +6,12 @@ use super::{
 
 impl Model {
     pub fn weight_bytes(&self) -> f64 {
-        let stored =
-            if let ModelConfig::Transformer(config) = &self.config { config.extras.stored_bytes } else { None };
-        stored.unwrap_or(size_of::<f32>() * self.tensors.len) as f64
+        (self.stored_bytes() + size_of::<f32>() * self.tensors.len) as f64
+    }
+
+    /// Of the weights that are frozen in files.
+    pub fn stored_bytes(&self) -> usize {
+        if let ModelConfig::Transformer(config) = &self.config { config.extras.stored_bytes.unwrap_or(0) } else { 0 }
     }
 
     /// About how many bytes one example takes in training, gradients included.

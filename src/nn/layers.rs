@@ -1,20 +1,57 @@
 //! The small layers that the models are built from.
 
-use super::tensors::{Init, Tensors};
-use super::{Normalization, TransformerConfig};
-use crate::tensor::{NormRule, Param, Recurrent, Tape, Var};
+use nalgebra::DMatrix;
 
-/// y = x Wᵀ + b
+use super::tensors::{Adaptable, Init, Tensors};
+use super::{LayerPart, Normalization, TransformerConfig};
+use crate::tensor::{NormRule, Param, Recurrent, Tape, Var, WeightsView};
+
+/// y = x Wᵀ + b. With an adapter, W is W + scale B A.
 #[derive(Clone, Copy, Debug)]
 pub struct Linear {
     pub weight: Param,
     pub bias: Option<Param>,
+    pub adapter: Option<LowRank>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LowRank {
+    /// [rank, inputs]
+    pub a: Param,
+    /// [outputs, rank]
+    pub b: Param,
+    pub scale: f32,
 }
 
 impl Linear {
+    pub fn of(weight: Param, bias: Option<Param>) -> Self {
+        Self { weight, bias, adapter: None }
+    }
+
+    /// With the config's adapter, if that is on the layer of this name. B starts at zero, so at first nothing changes.
+    pub fn adapted(self, config: &TransformerConfig, name: String, parts: &[LayerPart], tensors: &mut Tensors) -> Self {
+        let Param { rows, cols, .. } = self.weight;
+        let adapter = config.extras.lora.as_ref().filter(|lora| lora.layers.contains(&name)).map(|lora| {
+            let was_freezing = std::mem::replace(&mut tensors.is_freezing, false);
+            let a = tensors.matrix(format!("{name}.lora_A.weight"), lora.rank, cols, Init::fan_in(cols));
+            let b = tensors.matrix(format!("{name}.lora_B.weight"), rows, lora.rank, Init::Constant(0.0));
+            tensors.is_freezing = was_freezing;
+            LowRank { a, b, scale: lora.scale }
+        });
+        tensors.adaptable.push(Adaptable { name, weight: self.weight, parts: parts.into() });
+        Self { adapter: adapter.or(self.adapter), ..self }
+    }
+
+    /// [inputs, outputs], with the adapter added in.
+    pub fn transposed(self, weights: WeightsView) -> DMatrix<f32> {
+        let own = weights.transposed(self.weight);
+        let Some(LowRank { a, b, scale }) = self.adapter else { return own };
+        own + weights.transposed(a) * weights.transposed(b) * scale
+    }
+
     pub fn new(tensors: &mut Tensors, name: &str, inputs: usize, outputs: usize) -> Self {
         let weight = Self::without_bias(tensors, name, inputs, outputs).weight;
-        Self { weight, bias: Some(tensors.vector(format!("{name}.bias"), outputs, Init::fan_in(inputs))) }
+        Self::of(weight, Some(tensors.vector(format!("{name}.bias"), outputs, Init::fan_in(inputs))))
     }
 
     pub fn with_bias_if(bias: bool, tensors: &mut Tensors, name: &str, inputs: usize, outputs: usize) -> Self {
@@ -23,7 +60,7 @@ impl Linear {
     }
 
     pub fn without_bias(tensors: &mut Tensors, name: &str, inputs: usize, outputs: usize) -> Self {
-        Self { weight: tensors.matrix(format!("{name}.weight"), outputs, inputs, Init::fan_in(inputs)), bias: None }
+        Self::of(tensors.matrix(format!("{name}.weight"), outputs, inputs, Init::fan_in(inputs)), None)
     }
 
     /// The part that makes `count` of the outputs.
@@ -31,16 +68,25 @@ impl Linear {
         Self {
             weight: self.weight.row_block(start, count),
             bias: self.bias.map(|bias| bias.column_block(start, count)),
+            adapter: self.adapter.map(|adapter| LowRank { b: adapter.b.row_block(start, count), ..adapter }),
         }
     }
 
     /// W [a; b] = W_a a + W_b b: the part that reads `count` of the inputs. The first part has the bias.
     pub fn inputs(self, start: usize, count: usize) -> Self {
-        Self { weight: self.weight.column_block(start, count), bias: self.bias.filter(|_| start == 0) }
+        Self::of(self.weight.column_block(start, count), self.bias.filter(|_| start == 0))
     }
 
     pub fn forward(self, tape: &mut Tape, x: Var) -> Var {
-        tape.linear(x, self.weight, self.bias)
+        let y = tape.linear(x, self.weight, self.bias);
+        let Some(LowRank { a, b, scale }) = self.adapter else { return y };
+        let narrow = tape.linear(x, a, None); // [tokens, rank]
+        let narrow = tape.scale(narrow, scale);
+        let change = tape.linear(narrow, b, None);
+        let sum = tape.add(y, change);
+        tape.discard(y);
+        tape.discard(change);
+        sum
     }
 
     /// Readies it for a time loop over up to `rows` rows.

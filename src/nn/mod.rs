@@ -33,7 +33,7 @@ pub use hooks::{Effect, Hook, Patch, Point, Recorded, Recording, SublayerId};
 pub use incremental::IncrementalDecoder;
 pub use layers::Linear;
 pub use pass::Pass;
-pub use tensors::{Tensor, Tensors};
+pub use tensors::{Adaptable, Tensor, Tensors};
 pub use transformer::{Part, Transformer};
 
 use crate::tensor::Var;
@@ -99,7 +99,7 @@ pub struct Memory {
 impl Model {
     /// `vocabulary` is the number of source tokens and of target tokens.
     pub fn new(config: &ModelConfig, vocabulary: [usize; 2]) -> Self {
-        let mut tensors = Tensors::default();
+        let mut tensors = Tensors { is_freezing: config.is_frozen(), ..Tensors::default() };
         let network: Box<dyn Network> = match config {
             ModelConfig::Rnn(config) => Box::new(rnn::Rnn::new(config, vocabulary, &mut tensors)),
             ModelConfig::Transformer(config) => Box::new(Transformer::new(config, vocabulary, &mut tensors)),
@@ -107,7 +107,8 @@ impl Model {
             ModelConfig::Recorded(config) => Box::new(recorded::Outline::new(config)),
         };
         let faults = faults::as_hooks(config.faults(), &network.attentions());
-        Self { config: config.clone(), tensors, network, output_size: vocabulary[Side::Target], faults }
+        let output_size = network.output_layer().map_or(vocabulary[Side::Target], |layer| layer.weight.rows);
+        Self { config: config.clone(), tensors, network, output_size, faults }
     }
 
     /// One pass with teacher forcing: at each position the decoder reads the right tokens so far, and predicts the next.
@@ -131,9 +132,14 @@ impl Model {
         self.network.encode(pass, &batch.source)
     }
 
+    /// What the output layer reads.
+    pub fn output_features(&self, pass: &mut Pass, features: Var) -> Var {
+        self.network.prepare_output(pass, features)
+    }
+
     pub fn logits(&self, pass: &mut Pass, features: Var) -> Var {
         let Some(output) = self.network.output_layer() else { return features };
-        let features = self.network.prepare_output(pass, features);
+        let features = self.output_features(pass, features);
         let logits = output.forward(&mut pass.tape, features);
         pass.hook(Point::Logits, logits)
     }
@@ -143,7 +149,7 @@ impl Model {
         self.network.as_transformer()
     }
 
-    /// How many tokens it chooses among.
+    /// How many tokens or labels it chooses among.
     pub fn output_size(&self) -> usize {
         self.output_size
     }

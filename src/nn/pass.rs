@@ -1,9 +1,11 @@
 //! What one forward pass carries along: the tape, its hooks, and dropout's random numbers.
 
+use std::ops::Range;
+
 use nalgebra::DMatrix;
 
 use super::hooks::At;
-use super::{AttentionId, Effect, Hook, Model, Point, Recorded, Recording, Stage};
+use super::{AttentionId, Effect, Hook, Model, Point, Recorded, Recording, Role, Stage};
 use crate::tensor::random::Generator;
 use crate::tensor::{Buffers, Layout, Matrix, Span, Tape, Var, WeightsView};
 
@@ -14,8 +16,8 @@ pub struct Pass<'a> {
     pub tape: Tape<'a>,
     /// In the order they were computed.
     pub recorded: Vec<Recorded>,
-    /// For each stack. The layers before it are skipped, so a hook must patch in what they would have made.
-    pub first_layers: [usize; 2],
+    /// Those of each stack that run. A hook must patch in what any before them would have made.
+    pub layers: [Range<usize>; 2],
     /// Sees each attention's weights as they pass, so that none need be kept.
     pub observer: Option<Observer<'a>>,
     pub(super) recording: Recording,
@@ -36,7 +38,7 @@ impl Model {
         let mut pass = Pass {
             tape: Tape::new(weights, buffers),
             recorded: Vec::new(),
-            first_layers: [0, 0],
+            layers: [0..usize::MAX, 0..usize::MAX],
             observer: None,
             recording: Recording::Nothing,
             hooks,
@@ -73,9 +75,14 @@ impl Pass<'_> {
         if self.drops(chance) { self.tape.dropout(x, chance, examples, &mut self.dropout_generators) } else { x }
     }
 
-    /// Where no gradient can be asked for and nothing is recorded, frees all that came after the mark, but for x.
+    /// Whether it is a large model's, from which no gradient and no record is wanted.
+    pub(super) fn may_forget(&self) -> bool {
+        self.tape.weights.are_stored() && self.recording == Recording::Nothing && self.dropout_generators.is_empty()
+    }
+
+    /// If it may, frees all that came after the mark, but for x.
     pub(super) fn keep_only(&mut self, mut x: Var, mark: Var) -> Var {
-        if self.tape.weights.are_frozen() && self.recording == Recording::Nothing {
+        if self.may_forget() {
             self.tape.rewind_keeping(mark, std::iter::once(&mut x));
         }
         x
@@ -133,9 +140,14 @@ impl Pass<'_> {
                 Effect::ReplaceRows(rule) => row_rules.extend(chosen.map(|head| (head, rule))),
                 Effect::Miscompute(fault) => x = self.miscompute(fault, At { point, layout }, x),
                 Effect::Patch(ref patch) => {
+                    let layout = layout.expect("a patched point has its layout");
                     let width = patch.rows.ncols();
-                    let columns = chosen.start * width / heads..chosen.end * width / heads;
-                    for (row, from) in patch.rows_in(layout.expect("a patched point has its layout")) {
+                    // Heads of one group have the same columns of the keys and the values.
+                    let is_shared = matches!(point, Point::Attention(_, Stage::Projected(Role::Key | Role::Value)));
+                    let group = if is_shared { layout.group } else { 1 };
+                    let columns = chosen.start / group * group * width / heads
+                        ..chosen.end.next_multiple_of(group) * width / heads;
+                    for (row, from) in patch.rows_in(layout) {
                         patched
                             .extend(columns.clone().map(|column| (row * width + column, patch.rows[(from, column)])));
                     }

@@ -7,7 +7,7 @@ pub struct Outline(Vec<Attention>);
 
 impl Outline {
     pub fn new(config: &RecordedConfig) -> Self {
-        let scoring = Scoring::Dot { scaled: true, gain: None };
+        let scoring = Scoring::dot(true, None);
         let attention = |&(id, heads)| Attention {
             id,
             heads,

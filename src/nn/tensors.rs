@@ -2,6 +2,7 @@
 
 use rand_distr::{Distribution, StandardNormal};
 
+use super::config::LayerPart;
 use crate::tensor::random::{Purpose, stream, unit};
 use crate::tensor::{Matrix, Param};
 
@@ -32,27 +33,51 @@ pub struct Tensor {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tensors {
+    /// Those that training changes.
     pub list: Vec<Tensor>,
     /// The flat list's length. It has gaps, so that each tensor starts on a cache line.
     pub len: usize,
+    /// A pretrained model's own, in a list of their own.
+    pub frozen: Vec<Tensor>,
+    /// The layers that an adapter could change, whether or not one does.
+    pub adaptable: Vec<Adaptable>,
+    /// Whether the next tensor is one of those that are frozen.
+    pub(super) is_freezing: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Adaptable {
+    pub name: String,
+    pub weight: Param,
+    /// Several where one matrix is W_Q, W_K and W_V.
+    pub parts: Vec<LayerPart>,
 }
 
 impl Tensors {
     pub fn matrix(&mut self, name: impl Into<String>, rows: usize, cols: usize, init: Init) -> Param {
-        self.add(name.into(), vec![rows, cols], Param::new(self.len, rows, cols), init)
+        self.add(name.into(), vec![rows, cols], init)
     }
 
     pub fn vector(&mut self, name: impl Into<String>, len: usize, init: Init) -> Param {
-        self.add(name.into(), vec![len], Param::new(self.len, 1, len), init)
+        self.add(name.into(), vec![len], init)
     }
 
-    fn add(&mut self, name: String, shape: Vec<usize>, param: Param, init: Init) -> Param {
-        self.list.push(Tensor { name, shape, param, init });
-        self.len = param.range().end.next_multiple_of(16);
+    fn add(&mut self, name: String, shape: Vec<usize>, init: Init) -> Param {
+        let end = |list: &[Tensor]| list.last().map_or(0, |last| last.param.range().end.next_multiple_of(16));
+        let list = if self.is_freezing { &mut self.frozen } else { &mut self.list };
+        let [rows, cols] = if let [rows, cols] = shape[..] { [rows, cols] } else { [1, shape[0]] };
+        let param = Param { is_frozen: self.is_freezing, ..Param::new(end(list), rows, cols) };
+        list.push(Tensor { name, shape, param, init });
+        self.len = end(&self.list);
         param
     }
 
+    /// Frozen or not.
     pub fn parameters(&self) -> usize {
+        self.list.iter().chain(&self.frozen).map(|tensor| tensor.param.range().len()).sum()
+    }
+
+    pub fn learned_parameters(&self) -> usize {
         self.list.iter().map(|tensor| tensor.param.range().len()).sum()
     }
 

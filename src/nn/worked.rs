@@ -49,13 +49,13 @@ impl Worked {
             let typed = typed?;
             let outputs = typed[0].len();
             let turned = (0..outputs).flat_map(|output| typed.iter().map(move |row| row[output])).collect();
-            Some(Linear { weight: tensors.matrix(name, outputs, typed.len(), Init::Given(turned)), bias: None })
+            Some(Linear::of(tensors.matrix(name, outputs, typed.len(), Init::Given(turned)), None))
         });
         let scoring = match &config.v {
             Some(v) if config.score() == Score::Additive => {
                 Scoring::Additive { v: tensors.vector("v", v.len(), Init::Given(v.clone())), length: None, bias: None }
             }
-            _ => Scoring::Dot { scaled: config.score() == Score::ScaledDot, gain: None },
+            _ => Scoring::dot(config.score() == Score::ScaledDot, None),
         };
         let site = match (&config.memory, config.causal_mask) {
             (Some(_), _) => Site::Cross,

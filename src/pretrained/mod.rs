@@ -2,14 +2,18 @@
 //!
 //! Only JSON and safetensors are read: no pickle, and no code.
 
+pub mod adapter;
 mod blueprint;
 mod families;
+mod head;
 pub mod hub;
 mod names;
 mod saved;
+mod series;
 mod settings;
 mod tokenizer;
 mod trainer;
+mod vocabulary_files;
 mod weights;
 
 use std::path::{Path, PathBuf};
@@ -19,17 +23,19 @@ pub use names::{model_named, what_to_type};
 
 use crate::error::{Error, Result};
 use crate::limits::MIB;
-use crate::nn::{Model, ModelConfig};
-use crate::scenario::Files;
-use crate::tensor::StoredWeights;
+use crate::nn::Model;
+use crate::scenario::{Files, PretrainedSpec};
+use crate::tensor::Weights;
 use crate::tokens::{Id, Tokenizer};
+use adapter::Adapter;
+use saved::SavedModel;
 use trainer::Curves;
 
 const CONFIG: &str = "config.json";
 const GENERATION_CONFIG: &str = "generation_config.json";
 const TOKENIZER: &str = "tokenizer.json";
 const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
-const ADAPTER: &str = "adapter_config.json";
+const CHAT_TEMPLATE: &str = "chat_template.jinja";
 const JSON_BYTES: usize = 128 * MIB;
 
 pub struct Pretrained {
@@ -43,16 +49,13 @@ pub struct Pretrained {
     pub length: usize,
     /// Each checkpoint's step and weights, by rising step. A single model is step 0.
     pub steps: Vec<usize>,
-    pub weights: Vec<Arc<StoredWeights>>,
+    pub weights: Vec<Weights>,
+    /// The one that it came with, or is to be fine-tuned with.
+    pub adapter: Option<Adapter>,
     pub curves: Curves,
     /// A checksum of its config and its tokenizer.
     settings_checksum: u32,
     pub notices: Vec<String>,
-}
-
-fn refuse_adapter(model: &str) -> Error {
-    Error::new(format!("{model} has an adapter ({ADAPTER}), which is not supported"))
-        .help("merge it into the weights with peft's `merge_and_unload()`, and save that model")
 }
 
 fn find_folder(from: &str, files: &mut Files) -> Result<PathBuf> {
@@ -61,11 +64,11 @@ fn find_folder(from: &str, files: &mut Files) -> Result<PathBuf> {
     }
     let path = files.model_folder(from);
     let folder = names::folder_of_its_file(&path).unwrap_or(&path);
-    let has_model = [CONFIG, ADAPTER].iter().any(|name| folder.join(name).is_file());
+    let has_model = [CONFIG, adapter::CONFIG].iter().any(|name| folder.join(name).is_file());
     if has_model || !trainer::checkpoint_folders(folder).is_empty() {
         return Ok(folder.into());
     }
-    let usual = "a model is hf:OWNER/NAME, or a folder with config.json, tokenizer.json and safetensors weights";
+    let usual = "a model is hf:OWNER/NAME, or a folder with config.json, a tokenizer and safetensors weights";
     Err(if folder.is_dir() {
         Error::new(format!("{} has no {CONFIG}", folder.display())).help(usual)
     } else {
@@ -73,36 +76,61 @@ fn find_folder(from: &str, files: &mut Files) -> Result<PathBuf> {
     })
 }
 
+/// With the folder that holds them all, and a Trainer's curves.
+fn open_all(from: &str, files: &mut Files, notices: &mut Vec<String>) -> Result<(Vec<SavedModel>, PathBuf, Curves)> {
+    if let Some(names) = from.strip_prefix(hub::PREFIX).map(hub::each_revision).filter(|names| names.len() > 1) {
+        let saved = series::of_revisions(&names, notices)?;
+        let root = saved[0].folder.clone();
+        return Ok((saved, root, Curves::new()));
+    }
+    let root = find_folder(from, files)?;
+    let (saved, curves) = series::of_folder(&root, notices)?;
+    Ok((saved, root, curves))
+}
+
 impl Pretrained {
     /// Never touches the network: a model that is not in the cache gives an error that names its download.
-    pub fn open(from: &str, files: &mut Files) -> Result<Self> {
-        let root = find_folder(from, files)?;
+    /// Errors carry their key under `model`.
+    pub fn open(spec: &PretrainedSpec, files: &mut Files) -> Result<Self> {
+        let from = &spec.from;
         let mut notices = Vec::new();
-        let (saved, curves) = saved::open_all(&root, &mut notices)?;
-        let last = &saved[saved.len() - 1];
-        let blueprint = &last.blueprint;
-        if !blueprint.predicts_tokens() {
-            notices.push("this model has no layer that predicts tokens, so only its attention is shown".into());
+        let (mut saved, root, curves) = open_all(from, files, &mut notices).map_err(|error| error.under("from"))?;
+        if let Some(lora) = spec.lora() {
+            if saved.len() > 1 {
+                notices.push(format!("fine-tuning starts from the last of its {} checkpoints", saved.len()));
+                saved.drain(..saved.len() - 1);
+            }
+            let on_the_hub = from.strip_prefix(hub::PREFIX).filter(|name| !name.contains(','));
+            let name = on_the_hub.map_or_else(|| saved[0].folder.display().to_string(), String::from);
+            saved[0].adapt(&lora, name).map_err(|error| error.under("lora"))?;
         }
+        let last = &saved[saved.len() - 1];
+        let mut blueprint = last.blueprint.clone();
+        notices.extend(blueprint.only_attention.as_ref().map(|why| format!("{why}, so only its attention is shown")));
+        blueprint.config.extras.stored_bytes = saved.iter().map(|model| model.stored().bytes()).max();
+
         // transformers' Trainer saves the tokenizer only if it was given one, and often just once.
         let places = saved.iter().rev().map(|model| model.folder.as_path()).chain([root.as_path()]);
-        let places = places.chain(root.parent().filter(|_| trainer::step_of(&root).is_some()));
-        let missing = || {
-            Error::new(format!("{from} has no {TOKENIZER}"))
-                .help("transformers writes one with `tokenizer.save_pretrained(FOLDER)`")
-        };
-        let path = places.map(|place| place.join(TOKENIZER)).find(|path| path.is_file()).ok_or_else(missing)?;
-        let mut config = blueprint.config.clone();
-        config.extras.stored_bytes = saved.iter().map(|model| model.weights.bytes()).max();
+        let mut places = places
+            .chain(root.parent().filter(|_| trainer::step_of(&root).is_some()))
+            .chain([last.base_folder.as_path()]);
+        let (place, names) =
+            places.find_map(|place| Some((place, vocabulary_files::names_in(place)?))).ok_or_else(|| {
+                let error =
+                    Error::at("from", format!("{from} has no {TOKENIZER}, vocab.txt, or vocab.json with merges.txt"));
+                error.help("transformers writes one with `tokenizer.save_pretrained(FOLDER)`")
+            })?;
+        let settings = [place.join(names[0]), last.base_folder.join(CONFIG), last.base_folder.join(GENERATION_CONFIG)];
         Ok(Self {
-            from: from.into(),
-            length: config.max_positions,
-            model: Arc::new(Model::new(&ModelConfig::Transformer(config), [blueprint.vocabulary; 2])),
-            tokenizer: Arc::new(tokenizer::read(&path, blueprint, &last.folder, &mut notices)?),
+            from: from.clone(),
+            length: blueprint.config.max_positions,
+            model: Arc::new(saved::model_of(&blueprint)),
+            tokenizer: Arc::new(tokenizer::read(place, last, spec, &mut notices)?),
             opening: blueprint.opening,
-            settings_checksum: checksum(&[&path, &last.folder.join(CONFIG), &last.folder.join(GENERATION_CONFIG)]),
+            settings_checksum: checksum(&settings.each_ref().map(PathBuf::as_path)),
             steps: saved.iter().map(|model| model.step).collect(),
-            weights: saved.into_iter().map(|model| Arc::new(model.weights)).collect(),
+            adapter: last.adapter.clone(),
+            weights: saved.iter().map(|model| model.weights.clone()).collect(),
             curves,
             notices,
         })
@@ -112,7 +140,7 @@ impl Pretrained {
     pub fn checksum(&self) -> u32 {
         let mut hasher = crc32fast::Hasher::new_with_initial(self.settings_checksum);
         let weights = &self.weights[self.weights.len() - 1];
-        for file in &weights.files {
+        for file in weights.frozen.iter().flat_map(|stored| &stored.files) {
             hasher.update(file);
         }
         for &step in &self.steps {

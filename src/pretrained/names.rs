@@ -19,7 +19,8 @@ pub fn folder_of_its_file(path: &Path) -> Option<&Path> {
         Settings::read(path).and_then(|settings| settings.get::<String>("model_type")).is_ok_and(|kind| kind.is_some())
     };
     let is_its_file = ending(path) == "safetensors"
-        || [TOKENIZER, TOKENIZER_CONFIG, GENERATION_CONFIG, INDEX, "pytorch_model.bin"].contains(&name)
+        || [TOKENIZER, TOKENIZER_CONFIG, GENERATION_CONFIG, INDEX, "adapter_config.json", "pytorch_model.bin"]
+            .contains(&name)
         || (name == CONFIG && is_config());
     (is_its_file && path.is_file()).then(|| folder_of(path))
 }
@@ -39,4 +40,9 @@ pub fn what_to_type(typed: &str) -> Option<String> {
         }
     };
     Some(format!("for the pretrained model on the hub, type {}{name}", hub::PREFIX))
+}
+
+/// `NAME` or `OWNER/NAME`.
+pub fn is_name_on_the_hub(name: &str) -> bool {
+    name.split('/').count() <= 2 && name.split('/').all(is_plain_name)
 }

@@ -1,93 +1,117 @@
-//! One folder's model, and all those of a folder of checkpoints.
+//! One folder's model: its own weights, or an adapter with the base that it names.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::adapter::{self, Adapter, AdapterConfig, Base};
 use super::blueprint::Blueprint;
-use super::families;
 use super::settings::Settings;
-use super::trainer::{self, Curves, TrainerState};
 use super::weights::{WeightFiles, file_names};
-use super::{ADAPTER, CONFIG, refuse_adapter};
-use crate::error::Result;
-use crate::limits;
+use super::{CONFIG, families, hub};
+use crate::error::{Error, Result};
 use crate::nn::{Model, ModelConfig};
-use crate::tensor::StoredWeights;
+use crate::scenario::LoraSpec;
+use crate::tensor::{StoredWeights, Weights};
 
 pub struct SavedModel {
     pub step: usize,
     pub folder: PathBuf,
+    /// Of its config: another folder, if it is an adapter.
+    pub base_folder: PathBuf,
     pub blueprint: Blueprint,
-    pub weights: StoredWeights,
+    pub weights: Weights,
+    pub adapter: Option<Adapter>,
+    files: WeightFiles,
+}
+
+/// Opens each base once, however many adapters name it.
+#[derive(Default)]
+pub struct Opener(HashMap<PathBuf, WeightFiles>);
+
+impl Opener {
+    pub fn open(&mut self, step: usize, folder: &Path) -> Result<SavedModel> {
+        let adapter = read_adapter(folder)?;
+        let base_folder = match &adapter {
+            Some((config, _)) if !folder.join(CONFIG).is_file() || file_names(folder).is_err() => {
+                config.base_folder(folder)?.map_or_else(|| hub::cached(&config.base), Ok)?
+            }
+            _ => folder.into(),
+        };
+        let settings = Settings::read(&base_folder.join(CONFIG))?;
+        let mut blueprint = families::read(&settings)?;
+        if !self.0.contains_key(&base_folder) {
+            self.0.insert(base_folder.clone(), WeightFiles::open(&base_folder)?);
+        }
+        let files = adapter.iter().fold(self.0[&base_folder].clone(), |base, (_, file)| base.with(file));
+        let class = settings.or("architectures", Vec::<String>::new())?.join(", ");
+        blueprint.fit_to(
+            &files,
+            &settings,
+            adapter.as_ref().and_then(|(config, _)| config.class()).unwrap_or(&class),
+        )?;
+        let tensors = &model_of(&blueprint).tensors;
+        let weights = Weights { frozen: Some(Arc::new(files.arrange(tensors, &blueprint)?)), ..Weights::default() };
+        let mut saved =
+            SavedModel { step, folder: folder.into(), base_folder, blueprint, weights, adapter: None, files };
+        if let Some((config, file)) = adapter {
+            let adapter = Adapter::of_file(
+                config,
+                &file,
+                &Base { blueprint: &saved.blueprint, files: &saved.files, tensors },
+                folder,
+            )?;
+            saved.blueprint.config.extras.lora = Some(adapter.lora());
+            saved.weights.learned = Arc::new(adapter.read(&file, &model_of(&saved.blueprint).tensors)?);
+            saved.adapter = Some(adapter);
+        }
+        Ok(saved)
+    }
+}
+
+fn read_adapter(folder: &Path) -> Result<Option<(AdapterConfig, WeightFiles)>> {
+    if !folder.join(adapter::CONFIG).is_file() {
+        return Ok(None);
+    }
+    let config = AdapterConfig::read(&Settings::read(&folder.join(adapter::CONFIG))?)?;
+    if !folder.join(adapter::WEIGHTS).is_file() {
+        let error = Error::new(format!("{} has an {}, but no {}", folder.display(), adapter::CONFIG, adapter::WEIGHTS));
+        return Err(
+            error.help("a pickle such as adapter_model.bin is never read: save the adapter again as safetensors")
+        );
+    }
+    Ok(Some((config, WeightFiles::of_files(folder, &[adapter::WEIGHTS.into()])?)))
+}
+
+pub fn model_of(blueprint: &Blueprint) -> Model {
+    Model::new(&ModelConfig::Transformer(blueprint.config.clone()), [blueprint.vocabulary; 2])
 }
 
 impl SavedModel {
-    fn open(step: usize, folder: &Path) -> Result<Self> {
-        let settings = Settings::read(&folder.join(CONFIG))?;
-        let mut blueprint = families::read(&settings)?;
-        let files = WeightFiles::open(folder)?;
-        blueprint.fit_to(&files, &settings)?;
-        let model = Model::new(&ModelConfig::Transformer(blueprint.config.clone()), [blueprint.vocabulary; 2]);
-        Ok(Self { step, folder: folder.into(), weights: files.arrange(&model.tensors, &blueprint)?, blueprint })
+    pub fn stored(&self) -> &StoredWeights {
+        self.weights.frozen.as_ref().expect("it was read from files")
     }
 
-    fn is_built_like(&self, other: &Self) -> bool {
+    /// Readies it to be fine-tuned: with a new adapter, or with the one that it has. `name` is the base's.
+    pub fn adapt(&mut self, spec: &LoraSpec, name: String) -> Result<()> {
+        if let Some(why) = &self.blueprint.only_attention {
+            return Err(Error::new(format!("{why}, so it has no loss to train on")));
+        }
+        let base = Base { blueprint: &self.blueprint, files: &self.files, tensors: &model_of(&self.blueprint).tensors };
+        if let Some(adapter) = &self.adapter {
+            return adapter.check_is(spec, &base);
+        }
+        let adapter = Adapter::new(spec, &base, name)?;
+        self.blueprint.config.extras.lora = Some(adapter.lora());
+        self.adapter = Some(adapter);
+        Ok(())
+    }
+
+    pub fn is_built_like(&self, other: &Self) -> bool {
         (&self.blueprint.config, self.blueprint.vocabulary) == (&other.blueprint.config, other.blueprint.vocabulary)
     }
 
-    fn has_the_weights_of(&self, other: &Self) -> bool {
-        self.weights.files.iter().map(|file| &file[..]).eq(other.weights.files.iter().map(|file| &file[..]))
+    pub fn has_the_weights_of(&self, other: &Self) -> bool {
+        self.stored().files.iter().map(|file| &file[..]).eq(other.stored().files.iter().map(|file| &file[..]))
     }
-}
-
-/// By rising step, and never empty; with the Trainer's curves. A folder with no checkpoints is itself the one, at step 0.
-pub fn open_all(root: &Path, notices: &mut Vec<String>) -> Result<(Vec<SavedModel>, Curves)> {
-    let mut folders = trainer::checkpoint_folders(root);
-    let places = || folders.iter().map(|(_, folder)| folder.as_path());
-    if let Some(folder) = places().chain([root]).find(|folder| folder.join(ADAPTER).is_file()) {
-        return Err(refuse_adapter(&folder.display().to_string()));
-    }
-    if folders.is_empty() {
-        return Ok((vec![SavedModel::open(0, root)?], Curves::new()));
-    }
-    // A log that cannot be read costs only the curve.
-    let state =
-        TrainerState::latest(places(), root).inspect_err(|error| notices.push(format!("there is no curve: {error}")));
-    let state = state.unwrap_or_default();
-    if file_names(root).is_ok() {
-        // `save_model` puts the finished model at the root. Its own log says when that was, or else the plan does.
-        let last = folders[folders.len() - 1].0;
-        let end = if state.global_step > last { state.global_step } else { state.max_steps.max(last + 1) };
-        folders.push((end.min(limits::STEPS.max(last + 1)), root.into()));
-    }
-    let mut models = whole_and_alike(&folders, notices)?;
-    if let [.., before, last] = &models[..]
-        && last.folder == root
-        && last.has_the_weights_of(before)
-    {
-        let step = models.remove(models.len() - 2).step;
-        models.last_mut().expect("the root's").step = step;
-    }
-    let curves = state.curves(models[models.len() - 1].step);
-    Ok((models, curves))
-}
-
-/// Those that open, and have the last one's config. A notice names each other one.
-fn whole_and_alike(folders: &[(usize, PathBuf)], notices: &mut Vec<String>) -> Result<Vec<SavedModel>> {
-    let mut models: Vec<SavedModel> = Vec::new();
-    let mut errors = Vec::new();
-    for (step, folder) in folders.iter().rev() {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        match SavedModel::open(*step, folder) {
-            Ok(model) if models.first().is_none_or(|last| last.is_built_like(&model)) => models.push(model),
-            Ok(_) => {
-                notices.push(format!("{name} is left out: its {CONFIG} describes another model than the last one's"));
-            }
-            Err(error) => {
-                notices.push(format!("{name} is left out, as unfinished or unreadable: {}", error.message()));
-                errors.push(error);
-            }
-        }
-    }
-    models.reverse();
-    if models.is_empty() { Err(errors.remove(0)) } else { Ok(models) }
 }

@@ -102,6 +102,29 @@ impl Settings {
         Ok(Self { file: format!("{}'s `{key}`", self.file), values: self.get(key)?.unwrap_or_default() })
     }
 
+    /// Even as null.
+    pub fn has(&self, key: &str) -> bool {
+        self.values.contains_key(key)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.values.keys().map(String::as_str)
+    }
+
+    /// A special token, which may be written as its text or as a block with its text.
+    pub fn token(&self, key: &str) -> Option<&str> {
+        let own = self.values.get(key)?;
+        own.as_str().or(own["content"].as_str())
+    }
+
+    /// With the other's settings where it has none.
+    pub fn over(mut self, other: Self) -> Self {
+        for (key, value) in other.values {
+            self.values.entry(key).or_insert(value);
+        }
+        self
+    }
+
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()
     }

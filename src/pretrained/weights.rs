@@ -13,13 +13,23 @@ use super::settings::read_json;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::nn::{Tensor, Tensors};
-use crate::tensor::{MappedFile, Precision, StoredMatrix, StoredWeights};
+use crate::tensor::{MappedFile, Param, Precision, Runs, StoredMatrix, StoredWeights};
 use crate::text::bytes;
 
 pub const ONE_FILE: &str = "model.safetensors";
 pub const INDEX: &str = "model.safetensors.index.json";
 /// What the classes of transformers and PyTorch's wrappers put before every name.
-const PREFIXES: [&str; 5] = ["_orig_mod.", "module.", "transformer.", "model.", "bert."];
+const PREFIXES: [&str; 9] = [
+    "base_model.model.",
+    "_orig_mod.",
+    "module.",
+    "distilbert.",
+    "transformer.",
+    "model.",
+    "bert.",
+    "roberta.",
+    "gpt_neox.",
+];
 
 /// The names of the files that a folder's weights are in.
 pub fn file_names(folder: &Path) -> Result<Vec<String>> {
@@ -60,6 +70,7 @@ pub fn check_size(model: &str, size: u64) -> Result<()> {
 }
 
 /// A tensor in a file.
+#[derive(Clone)]
 struct FileTensor {
     file: Arc<MappedFile>,
     /// Of the file's numbers.
@@ -67,6 +78,7 @@ struct FileTensor {
     info: TensorInfo,
 }
 
+#[derive(Clone)]
 pub struct WeightFiles {
     folder: String,
     /// By their names without any prefix.
@@ -76,10 +88,14 @@ pub struct WeightFiles {
 
 impl WeightFiles {
     pub fn open(folder: &Path) -> Result<Self> {
+        Self::of_files(folder, &file_names(folder)?)
+    }
+
+    pub fn of_files(folder: &Path, names: &[String]) -> Result<Self> {
         let mut entries = HashMap::new();
         let mut files = Vec::new();
         let mut size = 0;
-        for path in file_names(folder)?.iter().map(|name| folder.join(name)) {
+        for path in names.iter().map(|name| folder.join(name)) {
             let unreadable = |cause| Error::new(format!("cannot read {}: {cause}", path.display()));
             let file = Arc::new(MappedFile::open(&path).map_err(unreadable)?);
             files.push(file.clone());
@@ -103,6 +119,48 @@ impl WeightFiles {
         Ok(Self { folder: folder.display().to_string(), entries, files })
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.entries.keys()
+    }
+
+    /// The other's tensors take the place of any with the same names.
+    pub fn with(mut self, other: &Self) -> Self {
+        self.entries.extend(other.entries.clone());
+        self.files.extend(other.files.iter().cloned());
+        self
+    }
+
+    /// A matrix by its name in the file, row after row.
+    pub fn numbers(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        let entry = self.entries.get(name).ok_or_else(|| self.missing(name))?;
+        Ok(self.matrix(name, entry, shape, false)?.numbers())
+    }
+
+    fn missing(&self, name: &str) -> Error {
+        Error::new(format!("the weights in {} have no tensor `{name}`", self.folder))
+    }
+
+    pub fn rows_of(&self, own_name: &str, blueprint: &Blueprint) -> Result<usize> {
+        let (name, entry) = self.find(own_name, blueprint)?[0];
+        let rows = entry.info.shape.first().copied().filter(|rows| (1..=limits::VOCABULARY).contains(rows));
+        rows.ok_or_else(|| Error::new(format!("in {}, the tensor `{name}` is {:?}", self.folder, entry.info.shape)))
+    }
+
+    /// The file's name for the layer that this weight is, or is the start of.
+    pub fn layer_name(&self, weight: Param, tensors: &Tensors, blueprint: &Blueprint) -> Result<String> {
+        let tensor = tensors
+            .frozen
+            .iter()
+            .find(|tensor| tensor.param.range().contains(&weight.offset))
+            .expect("it is the model's");
+        let parts = self.find(&tensor.name, blueprint)?;
+        let starts = heights(tensor, parts.len(), blueprint)
+            .into_iter()
+            .scan(tensor.param.offset, |next, rows| Some(std::mem::replace(next, *next + rows * weight.cols)));
+        let part = starts.take_while(|start| *start <= weight.offset).count() - 1;
+        Ok(parts[part].0.trim_end_matches(".weight").into())
+    }
+
     pub fn has(&self, own_name: &str, blueprint: &Blueprint) -> bool {
         self.find(own_name, blueprint).is_ok()
     }
@@ -117,38 +175,66 @@ impl WeightFiles {
         let layer = own_name.split('.').find(|part| part.parse::<usize>().is_ok()).unwrap_or("N");
         let numbered = |pattern: &str| pattern.replace(".N.", &format!(".{layer}."));
         let split = |(own, theirs): &(&str, &str)| Some((numbered(theirs), own_name.strip_prefix(&numbered(own))?));
-        let (theirs, ending) = blueprint.names.iter().find_map(split).expect("a family names all its tensors");
+        let (theirs, ending) = blueprint.names().find_map(split).expect("a family names all its tensors");
         let one = |choices: &str| {
             let mut names = choices.split('|').map(|start| format!("{start}{ending}"));
             let first = names.clone().next().unwrap_or_default();
-            let missing = || Error::new(format!("the weights in {} have no tensor `{first}`", self.folder));
-            names.find_map(|name| self.entries.get_key_value(&name)).ok_or_else(missing)
+            names.find_map(|name| self.entries.get_key_value(&name)).ok_or_else(|| self.missing(&first))
         };
         theirs.split('+').map(one).collect()
     }
 
     pub fn arrange(&self, tensors: &Tensors, blueprint: &Blueprint) -> Result<StoredWeights> {
         let mut weights = StoredWeights { files: self.files.clone(), ..StoredWeights::default() };
-        for tensor in &tensors.list {
+        for tensor in &tensors.frozen {
             // Tied weights are saved once, under either name.
             let is_tied = blueprint.config.tie_embeddings && tensor.name.ends_with("_embedding.weight");
             let under_other_name = |error| self.find("output.weight", blueprint).ok().filter(|_| is_tied).ok_or(error);
             let parts = self.find(&tensor.name, blueprint).or_else(under_other_name)?;
             let mut offset = tensor.param.offset;
             for (&(name, entry), rows) in parts.iter().zip(heights(tensor, parts.len(), blueprint)) {
-                let is_transposed =
-                    blueprint.is_transposed && tensor.name.contains(".layers.") && tensor.shape.len() == 2;
-                let matrix = self.matrix(name, entry, &[&[rows], &tensor.shape[1..]].concat(), is_transposed)?;
-                let count = matrix.outputs * matrix.inputs;
-                if tensor.shape.len() == 1 {
-                    weights.vectors.push((offset, matrix.numbers()));
-                } else {
-                    weights.matrices.push((offset, matrix));
+                let shape = [&[rows], &tensor.shape[1..]].concat();
+                for matrix in self.pieces(&tensor.name, (name, entry), &shape, blueprint)? {
+                    let count = matrix.outputs * matrix.inputs;
+                    if tensor.shape.len() == 1 {
+                        weights.vectors.push((offset, vector(&tensor.name, &matrix, blueprint)));
+                    } else {
+                        weights.matrices.push((offset, matrix));
+                    }
+                    offset += count;
                 }
-                offset += count;
             }
         }
         Ok(weights)
+    }
+
+    /// One tensor of the file as the matrices that stack up to it, in this model's order of rows.
+    fn pieces(
+        &self,
+        own_name: &str,
+        (name, entry): (&str, &FileTensor),
+        shape: &[usize],
+        blueprint: &Blueprint,
+    ) -> Result<Vec<StoredMatrix>> {
+        if own_name.starts_with("output.") && blueprint.labels.as_ref().is_some_and(|labels| labels.is_one_score) {
+            let own = self.matrix(name, entry, &[&[1], &shape[1..]].concat(), false)?;
+            let zeros =
+                StoredMatrix::of_numbers(&[vec![0.0; own.inputs], own.numbers()].concat(), shape[shape.len() - 1]);
+            return Ok(vec![zeros.map_err(|cause| Error::failure(cause.to_string()))?]);
+        }
+        let is_transposed = blueprint.files.is_transposed && own_name.contains(".layers.") && shape.len() == 2;
+        let whole = self.matrix(name, entry, shape, is_transposed)?;
+        if !(blueprint.files.interleaves_qkv && own_name.ends_with("in_proj_weight")) {
+            return Ok(vec![whole]);
+        }
+        let len = blueprint.config.d_k();
+        let of_role = |role: usize| StoredMatrix {
+            start: whole.start + role * len * whole.stride * whole.precision.bytes(),
+            outputs: whole.outputs / 3,
+            runs: Some(Runs { len, pitch: 3 * len, skipped: 0 }),
+            ..whole.clone()
+        };
+        Ok((0..3).map(of_role).collect())
     }
 
     /// A vector is a matrix of one line.
@@ -175,6 +261,7 @@ impl WeightFiles {
             inputs,
             is_transposed,
             stride: wanted[wanted.len() - 1],
+            runs: None,
         })
     }
 }
@@ -185,4 +272,18 @@ fn heights(tensor: &Tensor, parts: usize, Blueprint { config, .. }: &Blueprint) 
         return vec![tensor.shape[0]];
     }
     vec![config.heads * config.d_k(), config.kv_heads() * config.d_k(), config.kv_heads() * config.d_v()]
+}
+
+fn vector(own_name: &str, stored: &StoredMatrix, blueprint: &Blueprint) -> Vec<f32> {
+    let numbers = stored.numbers();
+    if blueprint.files.interleaves_qkv && own_name.ends_with("in_proj_bias") {
+        return interleaved_rows(numbers.len(), blueprint.config.d_k()).map(|row| numbers[row]).collect();
+    }
+    let is_gain = blueprint.files.gains_start_at_one && own_name.contains("norm");
+    if is_gain { numbers.iter().map(|number| 1.0 + number).collect() } else { numbers }
+}
+
+/// Where each row of [W_Q; W_K; W_V] lies in a file that has [heads, 3, d_k] rows.
+pub fn interleaved_rows(rows: usize, d_k: usize) -> impl Iterator<Item = usize> {
+    (0..3).flat_map(move |role| (0..rows / 3).map(move |row| (row / d_k * 3 + role) * d_k + row % d_k))
 }

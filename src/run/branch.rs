@@ -260,7 +260,13 @@ impl Branch {
             (None, Some(metrics)) => {
                 self.record.push(metrics);
                 self.record.seconds += seconds;
-                self.keyframes.offer_new(state, self.segments[segment].setup.most_tokens_a_step());
+                let setup = &self.segments[segment].setup;
+                if setup.trains_whole() {
+                    self.keyframes.offer_new(state, setup.most_tokens_a_step());
+                } else {
+                    // An adapter's copy costs nothing beside a step.
+                    self.keyframes.insert(state);
+                }
                 if self.owes_evaluation() {
                     self.record_evaluation()?;
                 }

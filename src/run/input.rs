@@ -5,8 +5,8 @@ use crate::error::{Error, Result, require};
 use crate::inspect::{Input, check_fits, check_memory};
 use crate::limits;
 use crate::nn::{Lengths, Padding, Site};
-use crate::scenario::{Intervention, Probe};
-use crate::task::Task;
+use crate::scenario::{Intervention, Probe, TaskSpec};
+use crate::task::{Prompts, Task};
 use crate::tokens::{Example, Id};
 
 /// Which example to follow.
@@ -57,6 +57,11 @@ impl Setup {
         };
         check_fits(&self.model, &self.tokenizer, &input.example, input.padding)?;
         Ok(Input { is_open_ended: task.is_text, ..input })
+    }
+
+    /// The lines of a file, for a head to be watched on.
+    pub fn prompts_to_read(&self, file: &str) -> Result<Prompts> {
+        Prompts::to_read(file, self.task_for_input()?, self.scenario.task.as_ref().and_then(TaskSpec::pairs))
     }
 
     /// It is known only by its name.
@@ -129,6 +134,7 @@ impl Setup {
 
 fn with_target(task: &Task, example: Example, padding: Padding) -> Input {
     let others = task.solve(&example.source).into_iter().map(|solved| solved.target);
-    let answers = std::iter::once(example.target.clone()).chain(others).collect();
+    let scored = example.target.iter().copied().filter(|&id| task.tokenizer.is_scored(id)).collect();
+    let answers = std::iter::once(scored).chain(others).collect();
     Input { example, answers, target_given: true, padding, ..Input::default() }
 }

@@ -18,12 +18,12 @@ pub(super) fn check<'a>(setups: impl Iterator<Item = &'a Setup>) -> Result<()> {
         let model = &setup.model;
         let batch = setup.scenario.train.batch;
         // Measuring works on a whole shard at a time, however small the batch.
-        let examples = batch.max(task.validation.len().min(SHARD));
+        let examples = if model.config.is_frozen() { batch } else { batch.max(task.validation.len().min(SHARD)) };
         let activations = examples as f64 * model.bytes_per_example(setup.longest());
         let gradients =
             (1 + micro_batch_count(&model.config, batch.min(1 << 20))) * size_of::<f32>() * model.tensors.len;
         kept += (State::BYTES_PER_PARAMETER * model.tensors.len) as f64;
-        working = working.max(activations + gradients as f64);
+        working = working.max(activations + gradients as f64 + model.stored_bytes() as f64);
         largest_batch = largest_batch.max(batch);
     }
     let needed = (kept + working) / GIB;
@@ -35,6 +35,9 @@ pub(super) fn check<'a>(setups: impl Iterator<Item = &'a Setup>) -> Result<()> {
     if kept > working {
         return Err(Error::at("model", message).help("use a smaller model, or fewer variants and repeats"));
     }
-    let help = format!("use a batch smaller than {}, shorter examples or a smaller model", grouped(largest_batch));
+    let help = format!(
+        "use a batch smaller than {}, a smaller `task.block` or shorter examples, or a smaller model",
+        grouped(largest_batch)
+    );
     Err(Error::at("train.batch", message).help(help))
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::inspect::{Finding, Measure, TraceSource};
 use crate::pretrained::Pretrained;
+use crate::pretrained::adapter::Adapter;
 use crate::recording::{Curves, Recording};
 use crate::tensor::Weights;
 use crate::train::State;
@@ -73,7 +74,12 @@ pub trait Timeline: Send + Sync {
     }
 
     fn weights(&self, state: &State) -> Weights {
-        Weights::Flat(state.weights.clone())
+        Weights { learned: state.weights.clone(), frozen: None }
+    }
+
+    /// What it takes to write its learned weights as PEFT does, if they are an adapter.
+    fn adapter(&self) -> Option<&Adapter> {
+        None
     }
 
     /// For one that a saved run only names: that name, and a checksum to tell whether it is still the same.
@@ -152,7 +158,7 @@ impl Timeline for Pretrained {
     }
 
     fn weights(&self, state: &State) -> Weights {
-        Weights::Mapped(self.weights[place_of(&self.steps, state.step)].clone())
+        self.weights[place_of(&self.steps, state.step)].clone()
     }
 
     fn fingerprint(&self) -> Option<(String, u32)> {
@@ -161,6 +167,35 @@ impl Timeline for Pretrained {
 
     fn check_unchanged(&self) -> Result<()> {
         self.weights.iter().try_for_each(|weights| weights.check_unchanged())
+    }
+}
+
+/// A pretrained model whose adapter is trained here.
+pub struct FineTuning(pub Pretrained);
+
+impl Timeline for FineTuning {
+    fn abilities(&self) -> Abilities {
+        Training.abilities()
+    }
+
+    fn limitation(&self) -> &'static str {
+        "only this model's adapter is trained"
+    }
+
+    fn weights(&self, state: &State) -> Weights {
+        Weights { learned: state.weights.clone(), frozen: self.0.weights[0].frozen.clone() }
+    }
+
+    fn adapter(&self) -> Option<&Adapter> {
+        self.0.adapter.as_ref()
+    }
+
+    fn fingerprint(&self) -> Option<(String, u32)> {
+        self.0.fingerprint()
+    }
+
+    fn check_unchanged(&self) -> Result<()> {
+        self.0.check_unchanged()
     }
 }
 

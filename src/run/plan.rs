@@ -113,12 +113,19 @@ pub fn read_translations(scenario: &Scenario, files: &mut Files) -> Result<BTree
 impl Setup {
     pub(super) fn changed_to(&self, scenario: Scenario, changes_variants: bool) -> Result<Arc<Self>> {
         let (setup, scenario) = (self, Arc::new(scenario));
-        let Some(config) = scenario.model.config().filter(|_| !setup.can.are_read_only()) else {
+        // A pretrained model's own files say what it is, so it stays as it is.
+        let config = scenario
+            .model
+            .config()
+            .or_else(|| (scenario.model == setup.scenario.model).then(|| setup.model.config.clone()));
+        if setup.can.are_read_only() {
             let error = Error::new(format!("{}, so its run cannot be forked or changed", setup.timeline.limitation()));
             return Err(error.help("give --set with the model's own name, or with its scenario"));
-        };
+        }
+        let config = config.ok_or_else(|| Error::at("model", "cannot change in a run that has begun"))?;
         let tokenizer = tokenizer_of(&config, setup.task.as_deref());
-        let model = Arc::new(Model::new(&config, tokenizer.sizes()));
+        let model =
+            if config.is_frozen() { setup.model.clone() } else { Arc::new(Model::new(&config, tokenizer.sizes())) };
         let old = &setup.scenario;
         let shapes = |model: &Model| {
             model.tensors.list.iter().map(|tensor| (tensor.name.clone(), tensor.param)).collect::<Vec<_>>()

@@ -34,8 +34,10 @@ impl Segment {
 
     /// None, with the state untouched, if a number is not finite.
     pub fn step(&self, state: &mut State, trainer: &mut Trainer) -> Option<StepMetrics> {
+        let frozen = self.setup.timeline.weights(state).frozen;
         let recipe = Recipe {
             model: &self.setup.model,
+            frozen: frozen.as_deref(),
             task: self.setup.task.as_ref().filter(|_| self.setup.can.train)?,
             train: &self.setup.scenario.train,
             seed: self.setup.seed,

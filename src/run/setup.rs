@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::origin::{Abilities, Timeline, Training, WorkedExample};
+use super::origin::{Abilities, FineTuning, Timeline, Training, WorkedExample};
 use super::weights_file;
 use crate::error::{Error, Result, require};
 use crate::inspect::{Checkpoint, Measure, check_fits};
@@ -50,13 +50,19 @@ impl Setup {
         notices: &mut IndexSet<String>,
     ) -> Result<Self> {
         let probes: Vec<Probe> = scenario.probes().collect();
+        let mut start = None;
         let (timeline, model, task): (Arc<dyn Timeline>, _, _) = match (&scenario.model, &scenario.task) {
             (ModelSpec::Pretrained(spec), task) => {
-                let pretrained = Pretrained::open(&spec.from, files).map_err(|error| error.under("model.from"))?;
+                let pretrained = Pretrained::open(spec, files).map_err(|error| error.under("model"))?;
                 notices.extend(pretrained.notices.iter().cloned());
-                let task = Reader::of(&pretrained).task(task.as_ref(), files).map_err(|error| error.under("task"))?;
-                let model = pretrained.model.clone();
-                (Arc::new(pretrained), model, Some(Arc::new(task)))
+                let (reader, model) = (Reader::of(&pretrained), pretrained.model.clone());
+                let (timeline, task): (Arc<dyn Timeline>, _) = if spec.lora().is_some() {
+                    start = Some(pretrained.weights[0].learned.clone()).filter(|given| given.cols() > 0);
+                    (Arc::new(FineTuning(pretrained)), reader.task_to_train(task.as_ref(), seed, files))
+                } else {
+                    (Arc::new(pretrained), reader.task(task.as_ref(), files))
+                };
+                (timeline, model, Some(Arc::new(task.map_err(|error| error.under("task"))?)))
             }
             (ModelSpec::Recording(spec), _) => {
                 let recording = Recording::open(&spec.from, files).map_err(|error| error.under("model.from"))?;
@@ -75,7 +81,7 @@ impl Setup {
         };
         let tokenizer = tokenizer_of(&model.config, task.as_deref());
         let (variant, can) = (variant.into(), timeline.abilities());
-        let mut setup = Self { variant, seed, scenario, model, tokenizer, timeline, can, task, probes, start: None };
+        let mut setup = Self { variant, seed, scenario, model, tokenizer, timeline, can, task, probes, start };
         setup.check(notices)?;
         Ok(setup)
     }
@@ -100,7 +106,7 @@ impl Setup {
     /// Also settles the probes.
     pub(super) fn check(&mut self, notices: &mut IndexSet<String>) -> Result<()> {
         let model = &self.model;
-        let parameters = self.model.tensors.parameters();
+        let parameters = self.model.tensors.learned_parameters();
         require(parameters <= limits::PARAMETERS || self.can.are_read_only(), "model", || {
             format!("has {} parameters, and the limit is {}", grouped(parameters), grouped(limits::PARAMETERS))
         })?;
@@ -166,6 +172,11 @@ impl Setup {
     /// Whether it has more than one step to show: it trains, or is a folder of checkpoints, or a log.
     pub fn has_timeline(&self) -> bool {
         self.can.train || self.steps() > 0 || self.timeline.named_curves().is_some_and(|curves| !curves.is_empty())
+    }
+
+    /// It is small enough to be measured again and again, as for each head.
+    pub fn trains_whole(&self) -> bool {
+        self.can.train && !self.model.config.is_frozen()
     }
 
     /// Refuses what only a model that is trained here has or can do.
@@ -251,7 +262,7 @@ impl Setup {
     pub fn max_tokens(&self) -> usize {
         match &self.task {
             None => 0,
-            Some(task) if self.can.train => 2 * task.longest.target + 10,
+            Some(task) if task.reader().is_none() => 2 * task.longest.target + 10,
             Some(task) if task.is_text => CONTINUATION,
             Some(_) => TRANSLATION,
         }

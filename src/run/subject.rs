@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
-use super::Setup;
+use super::{InputChoice, Setup};
 use crate::error::{Error, Result};
 use crate::inspect::{Input, Subject, Trace, Why};
 use crate::nn::Side;
 use crate::scenario::Intervention;
+use crate::task::Prompt;
 use crate::text::counted;
 use crate::tokens::{Example, Id};
 
@@ -15,6 +16,28 @@ impl Setup {
     pub fn subject_of(&self, trace: &Trace, input: &Input, why: &Why) -> Result<Subject> {
         let position = why.position.min(trace.output_ids.len().saturating_sub(1));
         self.subject(trace.example.clone(), &trace.output_ids, input, &Why { position, ..why.clone() })
+    }
+
+    /// About the target that was given with the input.
+    pub fn subject_of_target(&self, input: &Input, why: &Why) -> Result<Subject> {
+        let outputs = self.tokenizer.batch([&input.example], input.padding).labels;
+        self.subject(input.example.clone(), &outputs, input, why).map_err(Error::without_place)
+    }
+
+    /// About one row of a file. `usual` stands in for the columns that the file lacks.
+    pub fn subject_of_row(&self, row: &Prompt, usual: &Why) -> Result<Subject> {
+        let input = self.input(&InputChoice::Typed(row.probe()), 0);
+        let cells = [Some(&row.input), row.target.as_ref(), row.against.as_ref(), row.patch_from.as_ref()];
+        if let Some((name, _)) = ["input", "target", "against", "patch_from"]
+            .iter()
+            .zip(cells)
+            .find(|(_, cell)| cell.is_some_and(String::is_empty))
+        {
+            return Err(Error::new(format!("its `{name}` is empty")));
+        }
+        let input = input.map_err(Error::without_place)?;
+        self.check_patches(&[], &input)?;
+        self.subject_of_target(&input, &row.why(usual))
     }
 
     /// `outputs` is what the example's positions predict.
@@ -40,11 +63,14 @@ impl Setup {
         };
         example.links.clear();
         // Under a causal mask, later tokens change nothing.
-        if self.model.config.is_frozen() && !self.tokenizer.predicts_masked() {
+        if self.model.config.is_frozen() && !self.tokenizer.answers_at_once() {
             example.target.truncate(position + 1);
         }
         let prompt = input.typed.clone().unwrap_or_else(|| self.tokenizer.source_text(&example));
-        let against = why.against.as_deref().map(|text| self.rival(&prompt, &example, text, position)).transpose();
+        // A classifier with one logit has it against 0.
+        let usual = self.tokenizer.labels().filter(|labels| labels.is_one_score).map(|_| Ok(1 - token));
+        let against =
+            why.against.as_deref().map(|text| self.rival(&prompt, &example, text, position)).or(usual).transpose();
         let other = why.patch_from.as_deref().map(|text| self.other_source(text, &example)).transpose();
         let other =
             other.map_err(|error| error.under("patch_from"))?.map(|source| Example { source, ..example.clone() });
@@ -61,7 +87,10 @@ impl Setup {
     /// The text's token at this position, or its only one.
     fn rival(&self, prompt: &str, example: &Example, text: &str, position: usize) -> Result<usize> {
         let (mut source, _) = self.tokenizer.read(Side::Source, prompt)?;
-        let after_the_prompt = self.tokenizer.read_target(prompt, &mut source, text)?;
+        let after_the_prompt = match self.tokenizer.labels() {
+            Some(labels) => (labels.read(text)?, Vec::new()),
+            None => self.tokenizer.read_target(prompt, &mut source, text)?,
+        };
         // It must follow the very tokens that the answer follows.
         let (mut ids, unknown) =
             if source == example.source { after_the_prompt } else { self.tokenizer.read(Side::Target, text)? };

@@ -62,12 +62,16 @@ pub struct Slide {
     /// In the Why view: another input of as many tokens. A new `input` drops it.
     #[serde(deserialize_with = "some_text")]
     pub patch_from: Option<String>,
+    /// In the Why view: `output`, or heads as in `query:9.9,9.6`.
+    pub paths_to: Option<String>,
     /// Orders the heads, or colours their overview.
     pub sort: Option<Measure>,
     /// Leaves the first token and the markers out of the grids and of `weight` claims, for this slide alone.
     pub without_markers: bool,
     /// Weighs them by the length of each value, for this slide alone.
     pub by_value: bool,
+    /// Shows whole words in place of subwords, for this slide alone.
+    pub whole_words: bool,
     pub focus: Option<Focus>,
     pub zoom: Option<Zoom>,
     pub cells: Option<Cells>,

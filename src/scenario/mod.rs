@@ -29,7 +29,7 @@ pub use document::{Document, Source};
 pub use files::{FileStamp, Files, Shelf, Shelved, ending, folder_of, in_any_form, is_same_file, read_limited};
 pub use intervention::*;
 pub use lesson::*;
-pub use model::{ModelSpec, TypedNumber};
+pub use model::{LoraSpec, ModelSpec, PretrainedSpec, TypedNumber};
 pub use names::*;
 pub use reading::{ColumnNames, MOST_JOINED, ReadingKeys, Separator, SeparatorName};
 pub use rows::Rows;
@@ -160,6 +160,7 @@ impl Scenario {
             require(task.pairs().is_some(), "task.kind", || {
                 "a pretrained model is measured on `text` or `pairs`".into()
             })?;
+            within("task.block", task.pairs().and_then(|spec| spec.block).unwrap_or(1), 1, usize::MAX)?;
             return task.check().map_err(|error| error.under("task"));
         }
         let Some(task) = self.task.as_ref().filter(|_| !self.model.is_worked()) else {

@@ -7,7 +7,7 @@ named! {
 
 named! {
     /// What a grid's cells show.
-    Cells { Weights = "weights", Scores = "scores", Gradients = "gradients" }
+    Cells { Weights = "weights", Scores = "scores", Gradients = "gradients", Change = "change" }
 }
 
 named! {
@@ -21,7 +21,8 @@ named! {
         Grid = "grid", Words = "words", Lines = "lines",
         Table = "table", Arrows = "arrows", Rotation = "rotation", Blocks = "blocks",
         Map = "map", Numbers = "numbers", Shapes = "shapes", Vector = "vector", Wirings = "wirings",
-        Contributions = "contributions", Lens = "lens", Patches = "patches", Stream = "stream",
+        Contributions = "contributions", Lens = "lens", Patches = "patches", Stream = "stream", Paths = "paths", Tokens = "tokens",
+        Adapter = "adapter",
     }
 }
 

@@ -69,6 +69,9 @@ pub struct ReadingKeys {
     pub quotes: Option<bool>,
     /// For held-out data: the columns that the model trains on.
     pub trained_on: ColumnNames,
+    /// Between the source's columns, in place of a space.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joiner: Option<String>,
 }
 
 /// The source's and the target's, as a header has them. Empty where there is none.

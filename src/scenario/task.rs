@@ -227,8 +227,11 @@ pub struct PairsSpec {
     pub vocabulary: WordOr<All, usize>,
     /// The share of distinct sources held out; with `block`, the share at the end.
     pub valid: f64,
-    /// ValidationExample-out pairs, in place of `valid`.
+    /// Held-out pairs, in place of `valid`.
     pub valid_file: Option<DataFile>,
+    /// What a model of pairs of texts has between two columns of its source.
+    #[serde(skip)]
+    pub joiner: Option<String>,
 }
 
 impl Default for PairsSpec {
@@ -247,6 +250,7 @@ impl Default for PairsSpec {
             vocabulary: WordOr::Word(All::All),
             valid: 0.1,
             valid_file: None,
+            joiner: None,
         }
     }
 }
@@ -269,6 +273,7 @@ impl PairsSpec {
             file,
             targets,
             trained_on: trained_on.clone(),
+            joiner: self.joiner.clone(),
             is_text,
             columns: self.columns.as_ref().map(|sides| sides.iter().map(|side| side.listed().to_vec()).collect()),
             separator: self.separator.clone(),

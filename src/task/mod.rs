@@ -6,6 +6,7 @@ mod data;
 mod gather;
 mod generated;
 mod order;
+mod prompts;
 mod published;
 mod running;
 mod solved;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub use builder::TaskBuilder;
 pub use data::gunzipped;
+pub use prompts::{Prompt, Prompts};
 pub use published::Reader;
 pub use starter::{as_flags, scenario_for_data};
 pub use test_set::{Segment, TestSet};
@@ -28,6 +30,7 @@ use crate::scenario::Probe;
 use crate::tokens::{Example, Id, Tokenizer};
 use generated::Endless;
 use order::Order;
+use published::Published;
 use running::RunningText;
 use solved::Solved;
 use split::Split;
@@ -62,8 +65,7 @@ enum Supply {
     Generated(Endless),
     Listed(Split),
     Running(RunningText),
-    /// None to train on, for a pretrained model. With the first rows that it is measured on.
-    Published(Reader, Vec<[String; 2]>),
+    Published(Published),
 }
 
 pub struct Task {
@@ -108,7 +110,7 @@ impl Task {
             Supply::Generated(endless) => endless.fixed_size,
             Supply::Listed(split) => Some(split.training.len()),
             Supply::Running(_) => None,
-            Supply::Published(..) => Some(0),
+            Supply::Published(published) => Some(published.training.len()),
         }
     }
 
@@ -122,7 +124,9 @@ impl Task {
             },
             Supply::Listed(split) => places(split.training.len()).map(|place| split.example(place)).collect(),
             Supply::Running(text) => text.batch(step, size),
-            Supply::Published(..) => Vec::new(),
+            Supply::Published(Published { training, .. }) => {
+                places(training.len()).map(|place| training[place].clone()).collect()
+            }
         }
     }
 
@@ -132,7 +136,7 @@ impl Task {
         let spelled = |example: &Example| [self.tokenizer.source_text(example), self.tokenizer.target_text(example)];
         match &self.supply {
             Supply::Generated(_) => self.batch(1, count, false).iter().map(spelled).collect(),
-            Supply::Published(_, first_rows) => first_rows.clone(),
+            Supply::Published(published) => published.first_rows.clone(),
             Supply::Listed(split) => (0..count).map(|place| split.as_read(place)).collect(),
             Supply::Running(text) => {
                 (0..count).map(|line| text.corpus.as_read(line)).filter(|[_, line]| !line.is_empty()).collect()
@@ -192,7 +196,7 @@ impl Task {
 
     /// For a pretrained model.
     pub fn reader(&self) -> Option<&Reader> {
-        if let Supply::Published(reader, _) = &self.supply { Some(reader) } else { None }
+        if let Supply::Published(published) = &self.supply { Some(&published.reader) } else { None }
     }
 
     pub fn default_probes(&self) -> Vec<Probe> {
@@ -221,7 +225,7 @@ impl Task {
         let (mut source, unknown) = self.tokenizer.read(Side::Source, text)?;
         match &self.supply {
             Supply::Running(text) => source.extend(source.is_empty().then(|| text.opening())),
-            Supply::Published(reader, _) if source.is_empty() => {
+            Supply::Published(Published { reader, .. }) if source.is_empty() => {
                 let opening = reader.opening.filter(|_| text.is_empty());
                 source.push(opening.ok_or_else(|| Error::new("the model's tokenizer makes no token of this input"))?);
             }

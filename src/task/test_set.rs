@@ -39,11 +39,13 @@ impl TestSet {
     ) -> Result<Self> {
         let any_length = PairsSpec { max_length: limits::TOKENS, ..PairsSpec::default() };
         let keys = spec.and_then(TaskSpec::pairs).unwrap_or(&any_length);
+        let keys = &own.reader().map_or_else(|| keys.clone(), |reader| reader.keys(keys));
+        let takes_only_pairs = own.tokenizer.classified().is_some() || own.tokenizer.is_chat();
         let files = &mut Files::in_folder(Path::new(""));
         let mut notices = Vec::new();
         let is_text = match (own.reader(), spec) {
             (None, _) => own.is_text,
-            (Some(reader), _) if reader.translates() || !references.is_empty() => false,
+            (Some(reader), _) if reader.translates() || takes_only_pairs || !references.is_empty() => false,
             (Some(_), Some(spec)) => matches!(spec, TaskSpec::Text(_)),
             (Some(_), None) => holds_text(data, files, &mut notices),
         };

@@ -10,8 +10,8 @@ use memmap2::Mmap;
 pub struct MappedFile {
     pub path: PathBuf,
     map: Mmap,
-    /// As it was when it was mapped.
-    metadata: Metadata,
+    /// As it was when it was mapped. None for bytes that are in no file.
+    metadata: Option<Metadata>,
 }
 
 impl MappedFile {
@@ -21,14 +21,20 @@ impl MappedFile {
         // SAFETY: the bytes are only read, and any bytes are valid numbers. Whoever uses a result asks `has_changed` first.
         let map = unsafe { Mmap::map(&file) }?;
         guard::watch(&map);
-        Ok(Self { path: path.into(), map, metadata })
+        Ok(Self { path: path.into(), map, metadata: Some(metadata) })
+    }
+
+    pub(super) fn of_bytes(bytes: &[u8]) -> io::Result<Self> {
+        let mut map = memmap2::MmapMut::map_anon(bytes.len())?;
+        map.copy_from_slice(bytes);
+        Ok(Self { path: PathBuf::new(), map: map.make_read_only()?, metadata: None })
     }
 
     /// A file that was deleted, or replaced by renaming, lives on as it was for as long as it is mapped.
     pub fn has_changed(&self) -> bool {
-        let differs =
-            |now: Metadata| now.len() != self.metadata.len() || now.modified().ok() != self.metadata.modified().ok();
-        let now = self.path.metadata().ok().filter(|now| guard::is_same_file(now, &self.metadata));
+        let Some(then) = &self.metadata else { return false };
+        let differs = |now: Metadata| now.len() != then.len() || now.modified().ok() != then.modified().ok();
+        let now = self.path.metadata().ok().filter(|now| guard::is_same_file(now, then));
         now.is_some_and(differs) || guard::was_cut(&self.map)
     }
 }

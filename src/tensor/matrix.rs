@@ -131,11 +131,13 @@ pub struct Param {
     pub rows: usize,
     pub cols: usize,
     pub stride: usize,
+    /// It lies among the frozen weights, and has no gradient.
+    pub is_frozen: bool,
 }
 
 impl Param {
     pub fn new(offset: usize, rows: usize, cols: usize) -> Self {
-        Self { offset, rows, cols, stride: cols }
+        Self { offset, rows, cols, stride: cols, is_frozen: false }
     }
 
     pub fn row_block(self, start: usize, rows: usize) -> Self {

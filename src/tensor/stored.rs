@@ -23,6 +23,18 @@ pub struct StoredMatrix {
     pub is_transposed: bool,
     /// How many numbers lie between the starts of two lines.
     pub stride: usize,
+    /// Some where other matrices' lines lie between this one's.
+    pub runs: Option<Runs>,
+}
+
+/// GPT-NeoX keeps a head's rows of W_Q, W_K and W_V together, and then the next head's.
+#[derive(Clone, Copy)]
+pub struct Runs {
+    /// Lines in each run, and from the start of one to the start of the next.
+    pub len: usize,
+    pub pitch: usize,
+    /// Lines of the runs that come before this matrix's first.
+    pub skipped: usize,
 }
 
 impl StoredMatrix {
@@ -30,6 +42,9 @@ impl StoredMatrix {
     #[inline(always)]
     pub(super) fn line(&self, line: usize, first: usize, count: usize) -> &[u8] {
         let size = self.precision.bytes();
+        let line = self
+            .runs
+            .map_or(line, |Runs { len, pitch, skipped }| (line + skipped) / len * pitch + (line + skipped) % len);
         &self.file[self.start + (line * self.stride + first) * size..][..count * size]
     }
 
@@ -40,8 +55,32 @@ impl StoredMatrix {
     }
 
     fn with_outputs(&self, first: usize, outputs: usize) -> Self {
+        if let Some(runs) = self.runs {
+            return Self { runs: Some(Runs { skipped: runs.skipped + first, ..runs }), outputs, ..self.clone() };
+        }
         let skipped = if self.is_transposed { first } else { first * self.stride };
         Self { start: self.start + skipped * self.precision.bytes(), outputs, ..self.clone() }
+    }
+
+    /// The same numbers, as a matrix from its outputs to its inputs.
+    pub(super) fn turned(&self) -> Self {
+        Self { outputs: self.inputs, inputs: self.outputs, is_transposed: !self.is_transposed, ..self.clone() }
+    }
+
+    /// Numbers that are in no file: [outputs, inputs].
+    pub fn of_numbers(numbers: &[f32], inputs: usize) -> std::io::Result<Self> {
+        let bytes: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+        let (file, outputs) = (Arc::new(MappedFile::of_bytes(&bytes)?), numbers.len() / inputs);
+        Ok(Self {
+            file,
+            start: 0,
+            precision: Precision::F32,
+            outputs,
+            inputs,
+            is_transposed: false,
+            stride: inputs,
+            runs: None,
+        })
     }
 
     /// Line after line, as the file has them.

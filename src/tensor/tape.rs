@@ -149,7 +149,7 @@ impl<'a> Tape<'a> {
             cancel::check();
             let mut grad = self.grads[index].take();
             if let (Some(backward_fn), Some(dy)) = (self.backward_fns[index].take(), &grad) {
-                let weights = self.weights.flat();
+                let weights = self.weights;
                 let values = Values(&self.values);
                 let grads = Grads { values, grads: &mut self.grads, buffers: self.buffers };
                 let mut back =
@@ -214,7 +214,7 @@ impl Drop for Tape<'_> {
 
 /// What an operation's backward rule works with.
 pub(super) struct Backward<'a> {
-    pub weights: &'a [f32],
+    pub weights: WeightsView<'a>,
     pub weight_grads: &'a mut [f32],
     pub values: Values<'a>,
     /// The operation's own result.

@@ -4,68 +4,63 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
-use super::{Matrix, Param, StoredWeights};
+use super::{Matrix, Param, StoredMatrix, StoredWeights};
 use crate::error::Result;
 
 /// A copy shares the numbers.
-#[derive(Clone)]
-pub enum Weights {
-    /// One list in memory, which training can change.
-    Flat(Arc<Matrix>),
-    Mapped(Arc<StoredWeights>),
+#[derive(Clone, Default)]
+pub struct Weights {
+    /// One list in memory, which training can change: all of a small model, or a pretrained one's adapter.
+    pub learned: Arc<Matrix>,
+    /// A pretrained model's, in its files.
+    pub frozen: Option<Arc<StoredWeights>>,
 }
 
 /// The same, lent to a tape.
 #[derive(Clone, Copy)]
-pub enum WeightsView<'a> {
-    Flat(&'a [f32]),
-    Mapped(&'a StoredWeights),
+pub struct WeightsView<'a> {
+    pub learned: &'a [f32],
+    pub frozen: Option<&'a StoredWeights>,
 }
 
 impl Weights {
     pub fn view(&self) -> WeightsView<'_> {
-        match self {
-            Self::Flat(numbers) => WeightsView::Flat(numbers.data()),
-            Self::Mapped(stored) => WeightsView::Mapped(stored),
-        }
+        WeightsView { learned: self.learned.data(), frozen: self.frozen.as_deref() }
     }
 
     /// Refuses weights whose file has changed: what was computed from them may come from two models, or from none.
     pub fn check_unchanged(&self) -> Result<()> {
-        if let Self::Mapped(stored) = self { stored.check_unchanged() } else { Ok(()) }
+        self.frozen.as_ref().map_or(Ok(()), |stored| stored.check_unchanged())
     }
 }
 
 impl<'a> WeightsView<'a> {
-    /// No gradient can be found, so nothing need be kept for one.
-    pub fn are_frozen(self) -> bool {
-        matches!(self, Self::Mapped(_))
+    /// Such a model is large: its work is worth sharing out, and its memory worth giving back.
+    pub fn are_stored(self) -> bool {
+        self.frozen.is_some()
     }
 
-    /// Empty for frozen ones.
-    pub fn flat(self) -> &'a [f32] {
-        if let Self::Flat(numbers) = self { numbers } else { &[] }
+    /// None for one that is learned.
+    pub fn stored(self, param: Param) -> Option<StoredMatrix> {
+        self.frozen.filter(|_| param.is_frozen).map(|stored| stored.matrix(param))
     }
 
     /// A bias or a gain.
     pub fn vector(self, param: Param) -> &'a [f32] {
-        match self {
-            Self::Flat(numbers) => &numbers[param.range()],
-            Self::Mapped(stored) => stored.vector(param),
+        match self.frozen {
+            Some(stored) if param.is_frozen => stored.vector(param),
+            _ => &self.learned[param.range()],
         }
     }
 
     /// [inputs, outputs]
     pub fn transposed(self, param: Param) -> DMatrix<f32> {
-        match self {
-            Self::Flat(numbers) => param.transposed(numbers).clone_owned(),
-            Self::Mapped(stored) => stored.matrix(param).transposed(),
-        }
+        self.stored(param).map_or_else(|| param.transposed(self.learned).clone_owned(), |stored| stored.transposed())
     }
 }
 
 impl<'a> From<&'a [f32]> for WeightsView<'a> {
-    fn from(numbers: &'a [f32]) -> Self {
-        Self::Flat(numbers)
+    fn from(learned: &'a [f32]) -> Self {
+        Self { learned, frozen: None }
     }
 }

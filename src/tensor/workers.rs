@@ -17,7 +17,9 @@ const SPIN: Duration = Duration::from_micros(1500);
 
 static THREADS: OnceLock<usize> = OnceLock::new();
 static WORKERS: OnceLock<Vec<Thread>> = OnceLock::new();
-static CURRENT: Mutex<Option<Arc<Job>>> = Mutex::new(None);
+/// A part of one job may post another.
+static OPEN_JOBS: Mutex<Vec<Arc<Job>>> = Mutex::new(Vec::new());
+static BUSY_WORKERS: AtomicUsize = AtomicUsize::new(0);
 static JOBS_POSTED: AtomicUsize = AtomicUsize::new(0);
 
 /// Sets the number of threads, the caller's included. Only the first call counts.
@@ -26,7 +28,12 @@ pub fn set_threads(threads: usize) {
 }
 
 pub fn threads() -> usize {
-    *THREADS.get_or_init(|| thread::available_parallelism().map_or(1, |cores| cores.get().min(8)))
+    *THREADS.get_or_init(|| thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// About how many threads would help at once with a job that was posted now.
+pub fn idle() -> usize {
+    (threads() - 1).saturating_sub(BUSY_WORKERS.load(SeqCst))
 }
 
 /// `work` on every item, on whichever threads are free. The results keep the items' order.
@@ -65,8 +72,7 @@ struct Job {
 impl Job {
     /// The owner takes parts from the front and workers from the back, so each tends to find its data in its own cache.
     fn help(&self, from_front: bool) {
-        let take =
-            |ends: usize| (ends >> 16 < ends & 0xFFFF).then(|| if from_front { ends + (1 << 16) } else { ends - 1 });
+        let take = |ends: usize| has_parts(ends).then(|| if from_front { ends + (1 << 16) } else { ends - 1 });
         while let Ok(ends) = self.untaken.fetch_update(SeqCst, SeqCst, take) {
             let index = if from_front { ends >> 16 } else { (ends & 0xFFFF) - 1 };
             // SAFETY: a part is unfinished, and `run` neither returns nor unwinds until every part has finished.
@@ -97,12 +103,12 @@ fn run(count: usize, work: Work) {
         panics: Mutex::default(),
     });
     let workers = WORKERS.get_or_init(start_workers);
-    *lock(&CURRENT) = Some(job.clone());
+    lock(&OPEN_JOBS).push(job.clone());
     JOBS_POSTED.fetch_add(1, SeqCst);
-    workers.iter().take(count - 1).for_each(Thread::unpark);
+    workers.iter().take(count - 1 + BUSY_WORKERS.load(SeqCst)).for_each(Thread::unpark);
     job.help(true);
     wait_until(|| job.finished.load(SeqCst) == count);
-    lock(&CURRENT).take_if(|current| Arc::ptr_eq(current, &job));
+    lock(&OPEN_JOBS).retain(|open| !Arc::ptr_eq(open, &job));
     let mut panics = std::mem::take(&mut *lock(&job.panics));
     if let Some(panic) = panics.pop() {
         // The others were reported where they happened. Dropping one while unwinding could abort the process.
@@ -117,15 +123,24 @@ fn start_workers() -> Vec<Thread> {
         loop {
             wait_until(|| JOBS_POSTED.load(SeqCst) != seen);
             seen = JOBS_POSTED.load(SeqCst);
-            let job = lock(&CURRENT).clone();
-            if let Some(job) = job {
+            while let Some(job) = job_with_parts_left() {
+                BUSY_WORKERS.fetch_add(1, SeqCst);
                 job.help(false);
+                BUSY_WORKERS.fetch_sub(1, SeqCst);
             }
         }
     };
     // A thread that cannot start only leaves its share to the others.
     let start = |_| thread::Builder::new().name("worker".into()).spawn(serve).ok();
     (1..threads()).filter_map(start).map(|handle| handle.thread().clone()).collect()
+}
+
+fn job_with_parts_left() -> Option<Arc<Job>> {
+    lock(&OPEN_JOBS).iter().find(|job| has_parts(job.untaken.load(SeqCst))).cloned()
+}
+
+fn has_parts(ends: usize) -> bool {
+    ends >> 16 < ends & 0xFFFF
 }
 
 fn wait_until(ready: impl Fn() -> bool) {

@@ -110,6 +110,7 @@ pub enum ShowAction {
     Smooth,
     WithoutMarkers,
     ByValue,
+    WholeWords,
 }
 
 #[derive(Clone)]

@@ -23,7 +23,9 @@ impl Tokenizer {
             Template::Translation { start } => {
                 Added { after_source: None, before_prefix: Some(start), after_target: end }
             }
-            Template::Running { .. } | Template::Continuation | Template::MaskedLm { .. } => Added::default(),
+            Template::Running { .. } | Template::Continuation | Template::MaskedLm { .. } | Template::Labels { .. } => {
+                Added::default()
+            }
         }
     }
 
@@ -47,6 +49,16 @@ impl Tokenizer {
         matches!(self.template, Template::MaskedLm { .. })
     }
 
+    /// Whether its whole answer comes from one pass over the input: its gaps filled, or its labels.
+    pub fn answers_at_once(&self) -> bool {
+        matches!(self.template, Template::MaskedLm { .. } | Template::Labels { .. })
+    }
+
+    /// The side whose tokens a decoder reads. A classifier's targets are no tokens.
+    pub fn prefix_side(&self) -> Side {
+        if self.classified().is_some() { Side::Source } else { Side::Target }
+    }
+
     pub fn is_mask_token(&self, id: Id) -> bool {
         matches!(self.template, Template::MaskedLm { mask, .. } if mask == Some(id))
     }
@@ -63,19 +75,21 @@ impl Tokenizer {
         batch.prefix.padding_unmasked = padding.unmasked;
         for example in examples {
             let source = read(Side::Source, &example.source).chain(after_source);
-            let target = read(Side::Target, &example.target);
+            let target = read(Side::Target, &example.target).filter(|&id| self.is_scored(id as Id));
             let labels = self.label_count(example);
             match self.template {
                 Template::EncoderDecoder | Template::Translation { .. } => {
                     batch.source.push_padded(source, padding.to.source, pad);
                     batch.prefix.push_padded(start.into_iter().chain(target.clone()), padding.to.prefix, pad);
                 }
-                Template::MaskedLm { separator, .. } => {
-                    let masked_positions =
-                        example.source.iter().zip(batch.source.ids.len()..).filter(|(id, _)| self.is_mask_token(**id));
-                    batch.masked_positions.get_or_insert_default().extend(masked_positions.map(|(_, row)| row));
-                    batch.source.push_padded(source.clone(), padding.to.source, pad);
-                    batch.source.mark_second_segment(separator.map(|id| id as usize));
+                Template::MaskedLm { separator, .. } | Template::Labels { separator, .. } => {
+                    let rows =
+                        self.predicted_positions(example).into_iter().map(|position| batch.prefix.ids.len() + position);
+                    batch.masked_positions.get_or_insert_default().extend(rows);
+                    if !matches!(self.template, Template::Labels { is_decoder: true, .. }) {
+                        batch.source.push_padded(source.clone(), padding.to.source, pad);
+                        batch.source.mark_second_segment(separator.map(|id| id as usize));
+                    }
                     batch.prefix.push_padded(source, padding.to.source, pad);
                 }
                 Template::DecoderOnly | Template::Text | Template::Running { .. } | Template::Continuation => {
@@ -91,8 +105,8 @@ impl Tokenizer {
 
     /// How many tokens of an example are predicted. Where the target lacks one, its label is `<pad>`.
     pub fn label_count(&self, example: &Example) -> usize {
-        if self.predicts_masked() {
-            return example.source.iter().filter(|&&id| self.is_mask_token(id)).count();
+        if self.answers_at_once() {
+            return self.predicted_positions(example).len();
         }
         (example.target.len() + usize::from(self.closes_targets())).max(1)
     }
@@ -108,7 +122,8 @@ impl Tokenizer {
                 Lengths { source: 0, prefix: source + read }
             }
             Template::Running { block } => Lengths { source: 0, prefix: source.min(block) + read },
-            Template::MaskedLm { .. } => Lengths { source, prefix: source },
+            Template::Labels { is_decoder: true, .. } => Lengths { source: 0, prefix: source },
+            Template::MaskedLm { .. } | Template::Labels { .. } => Lengths { source, prefix: source },
         }
     }
 

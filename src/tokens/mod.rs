@@ -1,7 +1,10 @@
 //! Text to token ids and back, which ids are markers, and where the markers go.
 
 mod batching;
+mod chat;
+mod classifying;
 mod codec;
+mod labels;
 mod published;
 mod splitter;
 mod subwords;
@@ -9,11 +12,13 @@ mod template;
 mod tokenizer;
 mod vocabulary;
 
+pub use chat::Chat;
 pub use codec::{Codec, LearnedCodec};
+pub use labels::Labels;
 pub use published::PublishedTokenizer;
 pub use splitter::{Splitter, Tokens};
 pub use subwords::Subwords;
-pub use template::Template;
+pub use template::{Classified, Template};
 pub use tokenizer::Tokenizer;
 pub use vocabulary::{Markers, Vocabulary, too_many};
 

@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::{Codec, Id};
+use itertools::Itertools;
+
+use super::{Chat, Codec, Id, Labels};
 use crate::error::{Error, Result};
 use crate::nn::Side;
 use crate::panics::contain;
@@ -22,6 +24,12 @@ pub struct PublishedTokenizer {
     /// One for each id that the model has.
     labels: Vec<OnceLock<String>>,
     special: Vec<Id>,
+    /// What it puts between the texts of a pair.
+    between: Vec<Id>,
+    /// With the ids of what the template itself writes.
+    chat: Option<(Chat, Vec<Vec<Id>>)>,
+    /// A classifier's, which are its targets.
+    pub classes: Option<Labels>,
 }
 
 impl PublishedTokenizer {
@@ -40,10 +48,68 @@ impl PublishedTokenizer {
         let flagged =
             || framed.get_ids().iter().zip(framed.get_special_tokens_mask()).map(|(id, flag)| (*id, *flag == 1));
         let opening: Vec<Id> = flagged().map_while(|(id, is_added)| is_added.then_some(id)).collect();
-        let closing = flagged().skip(opening.len()).filter_map(|(id, is_added)| is_added.then_some(id)).collect();
+        let closing: Vec<Id> =
+            flagged().skip(opening.len()).filter_map(|(id, is_added)| is_added.then_some(id)).collect();
         let added = tokenizer.get_added_tokens_decoder().into_iter();
         let special = added.filter(|(_, token)| token.special || token.content == "<unk>").map(|(id, _)| id).collect();
-        Ok(Self { tokenizer, opening, closing, anchor, labels: vec![OnceLock::new(); size], special })
+        let pair = checked(|| tokenizer.encode_fast((ANCHOR, ANCHOR), true))
+            .map(|pair| pair.get_ids().to_vec())
+            .unwrap_or_default();
+        let inner = opening.len() + anchor.len()..pair.len().saturating_sub(anchor.len() + closing.len());
+        let between = pair.get(inner).unwrap_or_default().iter().copied().filter(|&id| (id as usize) < size).collect();
+        let labels = vec![OnceLock::new(); size];
+        Ok(Self { tokenizer, opening, closing, anchor, labels, special, between, chat: None, classes: None })
+    }
+
+    /// From here on, a source is the last turn of a conversation.
+    pub fn start_chat(&mut self, chat: Chat) -> Result<()> {
+        let pieces = chat.own_pieces()?.iter().map(|piece| self.ids(piece)).collect::<Result<_>>()?;
+        self.chat = Some((chat, pieces));
+        Ok(())
+    }
+
+    pub fn chat(&self) -> Option<&Chat> {
+        self.chat.as_ref().map(|(chat, _)| chat)
+    }
+
+    /// For each of a sequence's tokens, whether the chat's template wrote it.
+    pub(super) fn written_by_template(&self, ids: &[Id]) -> Vec<bool> {
+        let mut written = vec![false; ids.len()];
+        let mut from = 0;
+        for piece in self.chat.iter().flat_map(|(_, pieces)| pieces) {
+            // A piece's last token may have merged with the message's first.
+            let tries =
+                [&piece[..], &piece[..piece.len().saturating_sub(1)]].into_iter().filter(|part| !part.is_empty());
+            let found = tries
+                .filter_map(|part| Some((ids[from..].windows(part.len()).position(|own| own == part)?, part.len())));
+            if let Some((skipped, len)) = found.min_by_key(|(skipped, _)| *skipped) {
+                written[from + skipped..][..len].fill(true);
+                from += skipped + len;
+            }
+        }
+        written
+    }
+
+    /// As it is typed between the texts of a pair. None if nothing is.
+    pub fn between_a_pair(&self) -> Option<String> {
+        Some(self.between.iter().map(|&id| self.token(Side::Source, id).trim()).collect::<String>())
+            .filter(|text| !text.is_empty())
+    }
+
+    /// The position of each word's first token, in a source with its markers.
+    pub(super) fn word_starts(&self, text: &str) -> Vec<usize> {
+        let Ok(encoded) = checked(|| self.tokenizer.encode(text, false)) else { return Vec::new() };
+        let added = if encoded.get_ids().starts_with(&self.opening) { 0 } else { self.opening.len() };
+        let first_token = |word: &str| {
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            Some(added + encoded.get_offsets().iter().position(|(_, end)| *end > start)?)
+        };
+        text.split_whitespace().filter_map(first_token).collect()
+    }
+
+    /// The labels, if this side has them in place of tokens.
+    fn classes_on(&self, side: Side) -> Option<&Labels> {
+        self.classes.as_ref().filter(|_| side == Side::Target)
     }
 
     /// With no markers but those in the text.
@@ -105,25 +171,39 @@ impl PublishedTokenizer {
 }
 
 impl Codec for PublishedTokenizer {
-    fn size(&self, _: Side) -> usize {
-        self.labels.len()
+    fn size(&self, side: Side) -> usize {
+        self.classes_on(side).map_or(self.labels.len(), |classes| classes.names.len())
     }
 
     fn encode(&self, side: Side, text: &str) -> Result<(Vec<Id>, Vec<String>)> {
-        let ids = self.ids(text)?;
-        Ok((if side == Side::Source { self.framed(&ids) } else { ids }, Vec::new()))
+        let ids = match (side, self.chat(), &self.classes) {
+            (Side::Source, Some(chat), _) => self.ids(&chat.render(text)?)?,
+            (Side::Source, None, _) => self.framed(&self.ids(text)?),
+            (Side::Target, _, Some(classes)) => classes.read(text)?,
+            (Side::Target, _, None) => self.ids(text)?,
+        };
+        Ok((ids, Vec::new()))
     }
 
     fn encode_joined(&self, text: &str) -> Option<Result<Vec<Id>>> {
-        Some(self.ids(text).map(|ids| [&self.opening, ids.strip_prefix(&self.opening[..]).unwrap_or(&ids)].concat()))
+        let opened = |ids: Vec<Id>| [&self.opening, ids.strip_prefix(&self.opening[..]).unwrap_or(&ids)].concat();
+        self.chat.is_none().then(|| self.ids(text).map(opened))
     }
 
     fn decode(&self, side: Side, ids: &[Id], follows: bool) -> String {
-        match side {
-            Side::Source => self.text(self.unframed(ids)),
-            Side::Target if follows => self.continuation(ids),
-            Side::Target => self.text(ids),
+        match (side, self.chat(), &self.classes) {
+            (Side::Source, Some(chat), _) => chat.input_of(&self.text(ids)).into(),
+            (Side::Source, None, _) => self.text(self.unframed(ids)),
+            (Side::Target, _, Some(classes)) => {
+                ids.iter().filter(|&&id| id != classes.unscored()).map(|&id| classes.name(id)).join(" ")
+            }
+            (Side::Target, None, None) if follows => self.continuation(ids),
+            (Side::Target, ..) => self.text(ids),
         }
+    }
+
+    fn gap(&self, side: Side) -> &'static str {
+        if self.classes_on(side).is_some() { " " } else { "" }
     }
 
     fn is_special(&self, id: Id) -> bool {
@@ -131,7 +211,10 @@ impl Codec for PublishedTokenizer {
     }
 
     /// As people read it: ` the`, and not `Ġthe`.
-    fn token(&self, _: Side, id: Id) -> &str {
+    fn token(&self, side: Side, id: Id) -> &str {
+        if let Some(classes) = self.classes_on(side) {
+            return classes.name(id);
+        }
         self.labels[id as usize].get_or_init(|| match (self.tokenizer.id_to_token(id), self.continuation(&[id])) {
             (None, _) => format!("<unused {id}>"),
             (Some(raw), spelled) if self.opening.contains(&id) || self.closing.contains(&id) || spelled.is_empty() => {

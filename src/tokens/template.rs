@@ -20,4 +20,18 @@ pub enum Template {
     /// BERT: the source alone. The target has a token for each `mask` in it; a model with none predicts nothing.
     /// The tokens after the first `separator` are the second text of a pair.
     MaskedLm { mask: Option<Id>, separator: Option<Id> },
+    /// A classifier: the source alone, with a label for each token that is classified.
+    Labels { of: Classified, is_decoder: bool, separator: Option<Id> },
+}
+
+/// The tokens whose vectors a classifier reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Classified {
+    /// An encoder's `[CLS]`, which stands for the whole text.
+    First,
+    /// In a decoder only the last token has seen it all. Padding does not count.
+    Last {
+        pad: Option<Id>,
+    },
+    Each,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Codec, Example, Id, LearnedCodec, Markers, Splitter, Template, Tokens, Vocabulary};
+use super::{Codec, Example, Id, LearnedCodec, Markers, PublishedTokenizer, Splitter, Template, Tokens, Vocabulary};
 use crate::error::{Error, Result};
 use crate::limits::INPUT_BYTES;
 use crate::nn::Side;
@@ -43,6 +43,25 @@ impl Tokenizer {
     pub fn is_marker(&self, id: Id) -> bool {
         let is_marked = self.codec.is_special(id) || !self.markers.is_text(id);
         is_marked && !self.is_mask_token(id) && Some(id) != self.markers.unknown
+    }
+
+    /// The same for each token of a sequence, with all that a chat's template wrote.
+    pub fn markers_in(&self, ids: &[Id]) -> Vec<bool> {
+        let written =
+            self.codec_as::<PublishedTokenizer>().map(|codec| codec.written_by_template(ids)).unwrap_or_default();
+        ids.iter()
+            .enumerate()
+            .map(|(position, &id)| self.is_marker(id) || written.get(position) == Some(&true))
+            .collect()
+    }
+
+    pub fn is_chat(&self) -> bool {
+        self.codec_as::<PublishedTokenizer>().is_some_and(|codec| codec.chat().is_some())
+    }
+
+    /// Whether an answer's first token follows the input's last word directly.
+    fn continues_words(&self) -> bool {
+        self.template == Template::Continuation && !self.is_chat()
     }
 
     /// For running text: the most tokens that the model reads at once.
@@ -91,13 +110,14 @@ impl Tokenizer {
                 return Ok((whole.split_off(shared), Vec::new()));
             }
         }
-        self.read(Side::Target, text)
+        let (target, unknown) = self.read(Side::Target, text)?;
+        Ok((self.place_labels(prompt, source, target)?, unknown))
     }
 
     /// A notice, if a target that lacks its space would run into the prompt's last word.
     pub fn glued(&self, prompt: &str, target: &str) -> Option<String> {
         let ends_a_word = prompt.ends_with(|last: char| is_of_a_word(last) || ".,:;!?".contains(last));
-        let is_glued = self.template == Template::Continuation && ends_a_word && target.starts_with(is_of_a_word);
+        let is_glued = self.continues_words() && ends_a_word && target.starts_with(is_of_a_word);
         let last_word = prompt.split_whitespace().next_back().filter(|_| is_glued)?;
         let joined = format!("{last_word}{target}");
         // A word that the prompt has had already is being finished on purpose.
@@ -118,7 +138,7 @@ impl Tokenizer {
 
     /// An answer to score as text: without a pretrained model's special tokens, such as `<unk>`.
     pub fn plain_text(&self, ids: &[Id]) -> String {
-        let is_special = |id: Id| self.codec.is_special(id);
+        let is_special = |id: Id| self.codec.is_special(id) && self.labels().is_none();
         self.text(Side::Target, &ids.iter().copied().filter(|&id| !is_special(id)).collect::<Vec<_>>())
     }
 
@@ -137,7 +157,7 @@ impl Tokenizer {
     /// What someone means who types a word to follow a prompt: GPT-2 has the space before a word in its token. Text in
     /// quotes is taken as it is.
     pub fn as_next_word(&self, typed: &str) -> String {
-        if self.template != Template::Continuation {
+        if !self.continues_words() {
             return typed.into();
         }
         if let Some(quoted) =

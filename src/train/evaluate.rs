@@ -14,7 +14,7 @@ use crate::task::{Task, ValidationExample};
 use crate::tensor::{Buffers, Layout, Matrix, Span, Var, workers};
 use crate::tokens::Id;
 
-/// ValidationExample at once. A long text's would take gigabytes.
+/// Held at once. A long text's would take gigabytes.
 const MOST_LOGITS: usize = 1 << 24;
 /// More threads measure at once only within this. One shard alone is allowed for when a run is planned.
 const MEASURING_BYTES: f64 = (512 << 20) as f64;
@@ -83,7 +83,7 @@ impl Evaluator {
             // A large model's memory is given back at once.
             (
                 shard,
-                if checkpoint.weights.view().are_frozen() {
+                if checkpoint.weights.view().are_stored() {
                     measure(&mut Buffers::default())
                 } else {
                     with_buffers(measure)
@@ -149,6 +149,9 @@ impl Evaluator {
         let scored = score_labels(&checkpoint.model, &mut pass, features, &batch.labels);
         let heads = std::mem::take(&mut tallies.borrow_mut().by_example);
         let of_one = |((held, span), heads): ((&ValidationExample, &Span), _)| {
+            // A classifier labels a text whether or not its right label is known.
+            let is_unlabelled = held.example.target.is_empty() && task.tokenizer.classified().is_some();
+            let span = if is_unlabelled { &Span { len: 0, ..*span } } else { span };
             teacher_forced(task, held, &scored[span.range()], heads)
         };
         let mut groups: Vec<Group> = held.iter().zip(&batch.label_spans).zip(heads).map(of_one).collect();

@@ -6,6 +6,7 @@ mod interventions;
 mod measures;
 mod micro_batches;
 mod optimizer;
+mod pruning;
 mod sacrebleu;
 mod step;
 mod tallies;
@@ -18,6 +19,7 @@ pub use interventions::{Baseline, find_head, foremost_head, matching_heads, reso
 pub use measures::{Evaluation, Filter, Group};
 pub use micro_batches::{SHARD, micro_batch_count};
 pub use optimizer::{State, clip_factor};
+pub use pruning::Importance;
 pub use sacrebleu::{BleuTokenizer, sacrebleu};
 pub use step::{Recipe, StepMetrics, Trainer};
 

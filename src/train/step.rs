@@ -7,13 +7,15 @@ use crate::nn::{Hook, Model, Padding};
 use crate::scenario::TrainSpec;
 use crate::task::Task;
 use crate::tensor::random::{Purpose, stream};
-use crate::tensor::{Buffers, Matrix};
+use crate::tensor::{Buffers, Matrix, StoredWeights, WeightsView};
 use crate::tokens::Example;
 
 /// Everything besides the state that a step depends on.
 #[derive(Clone, Copy)]
 pub struct Recipe<'a> {
     pub model: &'a Model,
+    /// What a pretrained model has besides the weights that are trained.
+    pub frozen: Option<&'a StoredWeights>,
     pub task: &'a Task,
     pub train: &'a TrainSpec,
     pub seed: u64,
@@ -81,9 +83,9 @@ impl Objective<'_> {
         gradient: &mut [f32],
         buffers: &mut Buffers,
     ) -> f64 {
-        let Recipe { model, task, train, seed, hooks, .. } = self.recipe;
+        let Recipe { model, frozen, task, train, seed, hooks, .. } = self.recipe;
         let batch = task.tokenizer.batch(examples, self.padding);
-        let mut pass = model.pass(self.weights.data(), hooks, buffers);
+        let mut pass = model.pass(WeightsView { learned: self.weights.data(), frozen }, hooks, buffers);
         // Each row has random numbers of its own, so dropout does not depend on how the batch was cut up.
         let rows = first_row..first_row + examples.len();
         pass.train(rows.map(|row| stream(seed, Purpose::Dropout, &[self.step, row])).collect());
@@ -134,7 +136,8 @@ mod tests {
             let setup = &plan.setups[0];
             let task = setup.task.as_ref().unwrap();
             let train = &setup.scenario.train;
-            let recipe = Recipe { model: &setup.model, task, train, seed: 1, hooks: &[], optimizer_since: 0 };
+            let recipe =
+                Recipe { frozen: None, model: &setup.model, task, train, seed: 1, hooks: &[], optimizer_since: 0 };
             let first_step = |trainer: &mut Trainer| trainer.step(recipe, &mut State::start(setup.starting_weights()));
 
             let mut trainer = Trainer::default();

@@ -5,6 +5,7 @@ mod chrome;
 pub mod curves;
 mod hits;
 mod labels;
+mod layer_table;
 mod layout;
 pub mod lesson_pane;
 pub mod library;
@@ -28,6 +29,7 @@ use crate::scenario::PanelName;
 
 pub use hits::{Hit, Hits, Landmark};
 pub use labels::{clipped, label_within, token_label};
+pub use layer_table::LayerTable;
 pub use layout::{clamped, next_of, wrapped};
 pub use pen::Pen;
 pub use recap::Recap;

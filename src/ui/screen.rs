@@ -66,7 +66,10 @@ impl<'a> Screen<'a> {
     }
 
     pub fn switched_title(&self, title: &str, cells: Cells) -> String {
-        format!("{title}{}", if cells == Cells::Scores { "" } else { self.selection.switches.note() })
+        format!(
+            "{title}{}",
+            if matches!(cells, Cells::Scores | Cells::Change) { "" } else { self.selection.switches.note() }
+        )
     }
 
     /// Whether the way from q and k to a weight is hidden.

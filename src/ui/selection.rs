@@ -4,7 +4,8 @@ use super::{Sort, ViewName, clamped, sorted_heads};
 use crate::controller::Snapshot;
 use crate::inspect::{HeadTrace, Switches, Trace};
 use crate::nn::{HeadId, Role};
-use crate::scenario::{Chart, Hidden, PanelName, Picture, Pointer};
+use crate::run::Minus;
+use crate::scenario::{Chart, Hidden, PanelName, Picture, Pointer, Probe};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
@@ -21,6 +22,10 @@ pub struct Selection {
     pub dimension: usize,
     pub sort: Sort,
     pub switches: Switches,
+    /// What a grid of changes subtracts. None is step 0.
+    pub minus: Option<Minus>,
+    /// An input that a view has asked to be followed, until that is done.
+    pub wanted_input: Option<Probe>,
     pub chart: Chart,
     /// In place of the chart, among those that a recording names.
     pub curve: Option<String>,
@@ -52,6 +57,8 @@ impl Default for Selection {
             dimension: 0,
             sort: Sort::Model,
             switches: Switches::default(),
+            minus: None,
+            wanted_input: None,
             chart: Chart::default(),
             curve: None,
             log_axis: true,

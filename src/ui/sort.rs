@@ -23,7 +23,10 @@ pub fn tally(snapshot: &Snapshot, index: usize) -> HeadTally {
 /// Indexes into the trace's heads.
 pub fn sorted(snapshot: &Snapshot, sort: Sort) -> Vec<usize> {
     let rank = |index: usize| match sort {
-        Sort::Model => Some(0.0),
+        // Where the grids are changes, the head that moved farthest comes first.
+        Sort::Model => snapshot.inspection.subtraction().map_or(Some(0.0), |own| {
+            own.heads.of(snapshot.inspection.trace.heads[index].id).map(|change| -f64::from(change.distance))
+        }),
         Sort::By(Measure::Entropy) => tally(snapshot, index).mean(Measure::Entropy),
         Sort::By(measure) => tally(snapshot, index).mean(measure).map(|share| -share),
         Sort::Muted => snapshot.details.muted.get(index).copied(),

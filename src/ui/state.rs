@@ -7,6 +7,7 @@ use super::views::{Context, View, ViewAction, Views, ZoomDirection};
 use super::{Hits, Selection, Sort, ViewName, next_of};
 use crate::controller::{Needs, Request, Snapshot};
 use crate::error::{Error, Result};
+use crate::inspect::Switches;
 use crate::language::t;
 use crate::lesson::Page;
 use crate::named::Named;
@@ -86,7 +87,12 @@ impl UiState {
     }
 
     pub fn needs(&self, snapshot: &Snapshot) -> Needs {
-        self.view(snapshot).needs(&self.selection, snapshot)
+        let view = self.view(snapshot);
+        let switches = self.selection.switches;
+        let joins_words = switches.whole_words && view.can_join_words();
+        let switches =
+            Switches { without_markers: false, by_value: joins_words && switches.by_value, whole_words: joins_words };
+        Needs { switches, ..view.needs(&self.selection, snapshot) }
     }
 
     pub fn show(&mut self, view: ViewName) {
@@ -136,6 +142,9 @@ impl UiState {
         }
         if !self.views.can_show(self.selection.view, snapshot) {
             return self.show(ViewName::Heads);
+        }
+        if self.views.get_mut(self.selection.view).zoom_in_list(direction, &mut self.selection, snapshot) {
+            return;
         }
         if let Some(next) = self.views.get_mut(self.selection.view).zoom(direction, snapshot) {
             self.views.get(self.selection.view).hand_over(&mut self.selection, snapshot);

@@ -3,11 +3,13 @@
 use indexmap::IndexMap;
 use nalgebra::DMatrix;
 use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 
-use crate::inspect::{HeadTrace, Trace};
-use crate::nn::{Side, Site};
+use crate::cli::output::short;
+use crate::inspect::{Difference, HeadTrace, Trace};
+use crate::nn::{HeadId, Point, Side, Site};
 use crate::run::Branch;
-use crate::tokens::Tokenizer;
+use crate::tokens::{Classified, Tokenizer};
 
 #[derive(Serialize)]
 pub struct TraceJson<'a> {
@@ -24,7 +26,11 @@ pub struct TraceJson<'a> {
     probabilities: Option<RowsJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     likeliest: Option<Vec<Vec<TokenJson<'a>>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    labels: Option<Vec<Value>>,
     attention: Vec<HeadJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved: Option<Vec<Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     loss: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -64,6 +70,8 @@ struct HeadJson<'a> {
     answer_key: &'a [(usize, usize)],
     #[serde(skip_serializing_if = "Option::is_none")]
     score_gradients: Option<RowsJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difference: Option<RowsJson<'a>>,
 }
 
 /// A list of rows.
@@ -91,7 +99,12 @@ impl Serialize for RowsJson<'_> {
     }
 }
 
-pub fn of_trace<'a>(trace: &'a Trace, branch: &'a Branch, top: Option<usize>) -> TraceJson<'a> {
+pub fn of_trace<'a>(
+    trace: &'a Trace,
+    branch: &'a Branch,
+    top: Option<usize>,
+    difference: Option<&'a Difference>,
+) -> TraceJson<'a> {
     let setup = branch.setup();
     let tensors = &setup.model.tensors.list;
     let by_name = |all: &'a Vec<f32>| tensors.iter().map(|one| (one.name.as_str(), &all[one.param.range()])).collect();
@@ -109,13 +122,42 @@ pub fn of_trace<'a>(trace: &'a Trace, branch: &'a Branch, top: Option<usize>) ->
         output_ids: &trace.output_ids,
         probabilities: top.is_none().then(|| rows(&trace.probabilities)),
         likeliest: top.map(|count| likeliest(count).collect()),
-        attention: trace.heads.iter().map(of_head).collect(),
+        labels: of_labels(trace, &setup.tokenizer),
+        attention: trace.heads.iter().map(|head| of_head(head, difference)).collect(),
+        moved: difference.map(|difference| {
+            difference.ranked().iter().map(|own| of_id(own.id, json!({"distance": short(own.distance)}))).collect()
+        }),
         loss: trace.loss(),
         gradients: trace.gradients.as_ref().map(by_name),
     }
 }
 
-fn of_head(head: &HeadTrace) -> HeadJson<'_> {
+/// The head's site, layer and number, and then these fields.
+pub fn of_id(HeadId { attention, head }: HeadId, more: Value) -> Value {
+    let mut fields = json!({"site": attention.site, "layer": attention.layer, "head": head});
+    for (name, value) in more.as_object().into_iter().flatten() {
+        fields[name] = value.clone();
+    }
+    fields
+}
+
+/// For a text, every label in the model's order. For tokens, each one's likeliest.
+fn of_labels(trace: &Trace, tokenizer: &Tokenizer) -> Option<Vec<Value>> {
+    let labels = tokenizer.labels()?;
+    let logits = &trace.points.get(&Point::Logits)?.values;
+    let label = |row: usize, id: usize| json!({"label": labels.names[id], "logit": short(logits[(row, id)]), "probability": short(trace.probabilities[(row, id)])});
+    if tokenizer.classified() != Some(Classified::Each) {
+        return Some((usize::from(labels.is_one_score)..labels.names.len()).map(|id| label(0, id)).collect());
+    }
+    let of_token = |(row, position): (usize, usize)| {
+        let mut fields = label(row, trace.likeliest(row, 1)[0].0);
+        (fields["position"], fields["token"]) = (position.into(), trace.source[position].as_str().into());
+        fields
+    };
+    Some(tokenizer.predicted_positions(&trace.example).into_iter().enumerate().map(of_token).collect())
+}
+
+fn of_head<'a>(head: &'a HeadTrace, difference: Option<&'a Difference>) -> HeadJson<'a> {
     HeadJson {
         name: &head.name,
         site: head.id.attention.site,
@@ -131,5 +173,6 @@ fn of_head(head: &HeadTrace) -> HeadJson<'_> {
         context: rows(&head.context),
         answer_key: &head.answer_key,
         score_gradients: head.score_gradients.as_ref().map(rows),
+        difference: difference.and_then(|difference| Some(rows(&difference.of(head.id)?.weights))),
     }
 }

@@ -8,10 +8,10 @@ use serde_json::json;
 use super::Output;
 use super::arguments::{Common, Inspect};
 use super::opening::exit_status;
-use super::output::{notice, short};
+use super::output::{notice, short, spinner};
 use crate::error::{Error, Result};
-use crate::inspect::{Input, Trace, TraceMode};
-use crate::run::{Branch, History, Mistake, Setup};
+use crate::inspect::{Difference, Input, Trace, TraceMode};
+use crate::run::{Branch, History, Minus, Mistake, Run, Setup};
 use crate::text::{brief, counted};
 use crate::train::matching_heads;
 
@@ -24,8 +24,13 @@ pub fn run(own: &Inspect, common: &Common, output: &mut Output) -> Result<u8> {
         return mistakes(branch, count, output).map(|()| status);
     }
     let trace = trace(own, branch)?;
+    let difference =
+        own.moment.minus().map(|minus| difference(own, &mut opened.run, index, &minus, &trace)).transpose()?;
+    let branch = &opened.run.branches[index];
     if output.json {
-        output.emit(&json::of_trace(&trace, branch, own.top));
+        output.emit(&json::of_trace(&trace, branch, own.top, difference.as_ref()));
+    } else if let Some(difference) = &difference {
+        tables::print_difference(&trace, difference, output);
     } else {
         tables::print(&trace, branch.setup(), branch.step(), own.top, output);
     }
@@ -75,7 +80,22 @@ pub(super) fn trace(own: &Inspect, branch: &mut Branch) -> Result<Trace> {
         let chosen = matching_heads(&heads, &own.moment.selector())?;
         trace.heads.retain(|head| chosen.iter().any(|&index| heads[index] == head.id));
     }
+    if own.moment.words {
+        trace.join_words(&setup.tokenizer, false);
+    }
     Ok(trace)
+}
+
+fn difference(own: &Inspect, run: &mut Run, index: usize, minus: &Minus, trace: &Trace) -> Result<Difference> {
+    let _waiting = spinner(&format!("finding {minus}"));
+    let (other, hooks) = run.subtrahend(index, minus)?;
+    let branch = &mut run.branches[index];
+    let input = branch.setup().input(&own.moment.input(branch.setup())?, branch.step())?;
+    let mut theirs = other.trace_like_that_of(&branch.checkpoint(), trace, &input, &hooks)?;
+    if own.moment.words {
+        theirs.join_words(&other.tokenizer, false);
+    }
+    Difference::between(trace, &theirs)
 }
 
 fn mistakes(branch: &mut Branch, count: usize, output: &mut Output) -> Result<()> {

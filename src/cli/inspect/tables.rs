@@ -1,12 +1,12 @@
 //! One forward pass as tables for people.
 
-use crate::nn::Side;
 use std::iter::once;
 
 use nalgebra::DMatrix;
 
 use crate::cli::output::Output;
-use crate::inspect::{HeadTrace, Trace};
+use crate::inspect::{Difference, HeadChange, HeadTrace, Trace};
+use crate::nn::Side;
 use crate::run::Setup;
 use crate::text::{Width, brief};
 use crate::ui::token_label;
@@ -33,6 +33,23 @@ pub fn print(trace: &Trace, setup: &Setup, step: usize, top: Option<usize>, outp
     }
 }
 
+/// The heads that moved most, and the grid of the first.
+pub fn print_difference(trace: &Trace, difference: &Difference, output: &mut Output) {
+    let ranked = difference.ranked();
+    let row = |change: &&HeadChange| vec![change.id.short_name(), format!("{:.3}", change.distance)];
+    print_table(
+        once(vec!["head".into(), "share of its weight that moved".into()])
+            .chain(ranked.iter().take(20).map(row))
+            .collect(),
+        output,
+    );
+    if let Some(head) = trace.head(ranked[0].id) {
+        output.say("");
+        output.say(&format!("{}. Rows: {}. Columns: looking at.", head.full_name(), head.row_verb()));
+        print_table(grid("change", head, &ranked[0].weights, 2), output);
+    }
+}
+
 fn print_likeliest(trace: &Trace, setup: &Setup, count: usize, output: &mut Output) {
     let cell =
         |(id, chance): (usize, f32)| format!(" {} {chance:.3}", token_label(setup.tokenizer.token(Side::Target, id)));
@@ -49,7 +66,8 @@ fn print_answer(trace: &Trace, setup: &Setup, output: &mut Output) {
         format!("{} {:.2}", token_label(&trace.output[row]), trace.probabilities[(row, id)])
     };
     let chances: Vec<String> = trace.output_ids.iter().enumerate().map(chance).collect();
-    let verb = if trace.teacher_forced { "given" } else { "wrote" };
+    let own = if setup.tokenizer.labels().is_some() { "label" } else { "wrote" };
+    let verb = if trace.teacher_forced { "given" } else { own };
     let cut = if trace.cut && setup.tokenizer.closes_targets() { " (cut: it never wrote <eos>)" } else { "" };
     output.say(&format!("input   {}", source.join(" ")));
     output.say(&format!("{verb}   {}{cut}", trace.text));

@@ -199,9 +199,9 @@ impl AllHeads<'_> {
     }
 
     fn rotation(&self, head: usize) -> Option<Rotation> {
-        let RelativePositions::Rotary(angles) = &self.attention.positions else { return None };
-        let [queries, keys] = [Role::Query, Role::Key].map(|role| self.own_part(Stage::Unrotated(role), role, head));
-        Some(Rotation { angles: angles.clone(), queries, keys })
+        let RelativePositions::Rotary(turns) = &self.attention.positions else { return None };
+        let [queries, keys] = [Role::Query, Role::Key].map(|role| self.own_part(Stage::Projected(role), role, head));
+        Some(Rotation { angles: turns.angles.clone(), queries, keys })
     }
 
     fn biases(&self, head: usize) -> Option<DMatrix<f32>> {
@@ -232,17 +232,17 @@ impl AllHeads<'_> {
         let v = self.pass.by_point[&self.attention.point(Stage::ScoreVector)][0].value;
         ScoreRule::Additive {
             v: tape.value(v).data().to_vec(),
-            bias: bias.map(|bias| tape.weights.flat()[bias.range()].to_vec()),
+            bias: bias.map(|bias| tape.weights.learned[bias.range()].to_vec()),
             tanh: !self.pass.checkpoint.model.config.has_fault(Fault::NoTanh),
         }
     }
 
     fn adjustments(&self, interventions: &[Effect]) -> Vec<Adjustment> {
         let mut adjustments = Vec::new();
-        if let Scoring::Dot { scaled, gain } = self.attention.scoring {
+        if let Scoring::Dot { gain, .. } = self.attention.scoring {
             let d_k = self.vectors.query.ncols() / self.attention.heads;
-            adjustments.extend(scaled.then_some(Adjustment::Scale(d_k)));
-            adjustments.extend(gain.map(|gain| Adjustment::Gain(self.pass.tape.weights.flat()[gain.offset])));
+            adjustments.extend(self.attention.scoring.scaling_width(d_k).map(Adjustment::Scale));
+            adjustments.extend(gain.map(|gain| Adjustment::Gain(self.pass.tape.weights.learned[gain.offset])));
         }
         adjustments.extend(self.recorded(Stage::DistanceBias).map(|_| Adjustment::Bias));
         let divisor = |effect: &Effect| if let Effect::Divide(divisor) = effect { *divisor } else { 1.0 };

@@ -58,7 +58,12 @@ pub struct Projection {
 impl Projection {
     /// [inputs, outputs]
     pub fn weight(&self) -> Option<DMatrix<f32>> {
-        self.layer.as_ref().map(|(layer, weights)| weights.view().transposed(layer.weight))
+        self.layer.as_ref().map(|(layer, weights)| layer.transposed(weights.view()))
+    }
+
+    /// All of the model's weights that training changes.
+    pub fn learned_weights(&self) -> &[f32] {
+        self.layer.as_ref().map_or(&[], |(_, weights)| weights.learned.data())
     }
 
     pub fn bias(&self) -> Option<&[f32]> {
@@ -66,13 +71,15 @@ impl Projection {
     }
 }
 
-/// Two ways to look past what misleads in a large model's grids.
+/// Ways to look past what misleads in a large model's grids.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Switches {
     /// Leaves out the first token and the markers, where idle heads rest.
     pub without_markers: bool,
     /// Kobayashi et al. 2020: a weight counts for as much as its value is long, after any output projection.
     pub by_value: bool,
+    /// The trace has whole words in place of their pieces.
+    pub whole_words: bool,
 }
 
 /// W_O, which an attention's heads share. It is only copied when it is looked at.
@@ -176,7 +183,7 @@ impl HeadTrace {
     pub fn value_lengths(&self) -> &[f32] {
         let width = self.values.ncols();
         let projected = |output: &OutputProjection| {
-            let matrix = output.matrix.get_or_init(|| output.weights.view().transposed(output.layer.weight));
+            let matrix = output.matrix.get_or_init(|| output.layer.transposed(output.weights.view()));
             &self.values * matrix.rows(self.id.head * width, width)
         };
         let lengths = |values: &DMatrix<f32>| values.row_iter().map(|value| value.norm()).collect();
@@ -213,7 +220,7 @@ impl HeadTrace {
 
     /// The weights, with each row adding up to 1 again after the switches. A row that is left with nothing is all 0.
     pub fn reweighted(&self, switches: Switches) -> Cow<'_, DMatrix<f32>> {
-        if switches == Switches::default() {
+        if !switches.without_markers && !switches.by_value {
             return Cow::Borrowed(&self.weights);
         }
         let mut weights = self.weights.clone();

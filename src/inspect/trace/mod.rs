@@ -3,8 +3,8 @@
 mod copy;
 mod head;
 mod run;
+mod whole_words;
 
-use crate::tokens::Example;
 use std::collections::HashMap;
 
 use nalgebra::DMatrix;
@@ -12,7 +12,8 @@ use nalgebra::DMatrix;
 pub use head::{Adjustment, HeadTrace, ProjectionInput, Rotation, ScoreRule, Switches};
 
 use super::{Finding, Rows};
-use crate::nn::{AttentionId, HeadId, Point};
+use crate::nn::{AttentionId, HeadId, Point, Side};
+use crate::tokens::{Example, Tokenizer};
 
 /// What the decoder reads. Where no right answer is known, it can only generate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,6 +83,14 @@ impl Trace {
     fn is_finite(&self) -> bool {
         let of_heads = self.heads.iter().flat_map(|head| [&head.scores, &head.weights, &head.context]);
         of_heads.chain([&self.probabilities]).all(|matrix| matrix.as_slice().iter().all(|number| number.is_finite()))
+    }
+
+    /// Puts whole words in place of their pieces, in every grid.
+    pub fn join_words(&mut self, tokenizer: &Tokenizer, by_value: bool) {
+        let are_pieces = tokenizer.gap(Side::Source).is_empty();
+        for head in &mut self.heads {
+            *head = head.by_words(are_pieces, by_value);
+        }
     }
 
     pub fn head(&self, id: HeadId) -> Option<&HeadTrace> {

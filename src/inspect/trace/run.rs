@@ -109,7 +109,7 @@ impl Checkpoint {
         let (losses, probabilities) = pass.tape.cross_entropy(logits, batch.labels.clone(), 0.0);
         trace.probabilities = pass.tape.value(probabilities).to_nalgebra();
         trace.losses = pass.tape.value(losses).data().to_vec();
-        if mode == TraceMode::Gradients && !self.weights.view().are_frozen() {
+        if mode == TraceMode::Gradients && self.model.tensors.len > 0 {
             let tensors = &self.model.tensors;
             let gradients = trace.gradients.insert(vec![0.0; tensors.len]);
             pass.tape.backward_keeping(losses, 1.0 / batch.labels.len() as f32, gradients);
@@ -122,12 +122,12 @@ impl Checkpoint {
         let spelled = |side, ids: &[usize]| ids.iter().map(|&id| self.tokenizer.token(side, id).to_string()).collect();
         // A decoder-only model has its input in its own sequence, after any <sos>.
         let start = usize::from(self.tokenizer.opens_prefixes());
-        trace.source_ids =
-            if batch.source.ids.is_empty() { &batch.prompt(0)[start..] } else { &batch.source.ids }.to_vec();
+        let own = if self.tokenizer.answers_at_once() { &batch.prefix.ids[..] } else { &batch.prompt(0)[start..] };
+        trace.source_ids = if batch.source.ids.is_empty() { own } else { &batch.source.ids }.to_vec();
         trace.prefix_ids = batch.prefix.ids.clone();
         trace.output_ids = if self.model.predicts_tokens() { batch.labels.clone() } else { Vec::new() };
         trace.source = spelled(Side::Source, &trace.source_ids);
-        trace.prefix = spelled(Side::Target, &trace.prefix_ids);
+        trace.prefix = spelled(self.tokenizer.prefix_side(), &trace.prefix_ids);
         trace.output = spelled(Side::Target, &trace.output_ids);
         let output: Vec<Id> = trace.output_ids.iter().map(|&id| id as Id).collect();
         trace.text = self.tokenizer.text(Side::Target, &output);
@@ -149,7 +149,7 @@ impl Checkpoint {
             SiteLabels {
                 queries,
                 keys,
-                is_marker: key_ids.iter().map(|&id| self.tokenizer.is_marker(id as Id)).collect(),
+                is_marker: self.tokenizer.markers_in(&key_ids.iter().map(|&id| id as Id).collect::<Vec<_>>()),
                 masked_positions: batch.masked_positions.clone().unwrap_or_default(),
                 patterns: Patterns::new(site, batch, 0, example, &self.tokenizer.markers),
                 first_output: (predicts && site != Site::Encoder).then(|| batch.first_labelled(0)),

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Contribution, Explanation};
+use nalgebra::DMatrix;
+
+use super::explanation::{Contribution, Explanation};
 use crate::generate::likeliest;
 use crate::inspect::Checkpoint;
+use crate::nn::Transformer;
 use crate::tensor::Buffers;
 use crate::tokens::Markers;
 
@@ -31,9 +34,24 @@ impl Checkpoint {
     pub fn lens(&self, explanation: &Explanation, layer: usize, rows: Range<usize>) -> Vec<Guess> {
         let Some(transformer) = self.model.as_transformer() else { return Vec::new() };
         let stream = explanation.own.activations[&transformer.stream_after(layer)].rows_range(rows).into_owned();
+        self.guesses(transformer, explanation, &stream)
+    }
+
+    /// After each layer, for the position that predicts the token.
+    pub fn lens_of_the_answer(&self, explanation: &Explanation) -> Vec<Guess> {
+        let Some(transformer) = self.model.as_transformer() else { return Vec::new() };
+        let after = |layer| explanation.own.activations[&transformer.stream_after(layer)].row(explanation.row);
+        self.guesses(
+            transformer,
+            explanation,
+            &DMatrix::from_rows(&(0..self.lens_depth()).map(after).collect::<Vec<_>>()),
+        )
+    }
+
+    fn guesses(&self, transformer: &Transformer, explanation: &Explanation, stream: &DMatrix<f32>) -> Vec<Guess> {
         let mut buffers = Buffers::default();
         let mut pass = self.pass(&[], &mut buffers);
-        let features = transformer.finish_early(&mut pass.tape, &stream);
+        let features = transformer.finish_early(&mut pass.tape, stream);
         let logits = self.model.logits(&mut pass, features);
         let log_totals = pass.tape.log_sum_exp(logits);
         let guess = |(row, log_total): (usize, f64)| {

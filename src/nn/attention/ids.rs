@@ -22,6 +22,12 @@ pub struct HeadId {
 }
 
 impl HeadId {
+    /// The layer and the head in `9.6`, as papers write them.
+    pub fn numbers_in(text: &str) -> Option<(usize, usize)> {
+        let (layer, head) = text.trim().split_once('.')?;
+        layer.parse().ok().zip(head.parse().ok())
+    }
+
     /// Of several heads, the one to show: the first of the last attention.
     pub fn foremost(heads: impl IntoIterator<Item = Self>) -> Option<Self> {
         heads.into_iter().reduce(|best, next| if next.attention == best.attention { best } else { next })
@@ -37,8 +43,8 @@ pub enum Stage {
     KeyValueInput,
     /// Queries or keys before their norm.
     Unnormed(Role),
-    /// Queries or keys before rotary positions turn them.
-    Unrotated(Role),
+    /// In a Transformer, the new tokens' own, before any rotary positions turn them.
+    Projected(Role),
     Queries,
     Keys,
     Values,

@@ -13,7 +13,7 @@ pub use positions::RelativePositions;
 use super::hooks::At;
 use super::layers::LayerNorm;
 use super::{Linear, Pass, Point};
-use crate::tensor::{Activation, Layout, Param, Squash, Var};
+use crate::tensor::{Activation, Layout, Param, Squash, Tape, Var};
 
 #[derive(Clone)]
 pub struct Attention {
@@ -31,11 +31,23 @@ pub struct Attention {
 #[derive(Clone, Copy)]
 pub enum Scoring {
     /// Luong et al. 2015, section 3.1: q · k. Vaswani et al. 2017 scale it by 1 / √d_k. A gain is one learned factor.
-    Dot { scaled: bool, gain: Option<Param> },
+    /// A `width` stands in for d_k.
+    Dot { scaled: bool, width: Option<usize>, gain: Option<Param> },
     /// Bahdanau et al. 2015, appendix A.1.2: v · tanh(q + k + bias). With a length, v is rescaled to it.
     Additive { v: Param, length: Option<Param>, bias: Option<Param> },
     /// Katharopoulos et al. 2020: φ(q) · φ(k), with φ = elu + 1. It is positive already, so no softmax follows.
     Linear,
+}
+
+impl Scoring {
+    pub fn dot(scaled: bool, gain: Option<Param>) -> Self {
+        Self::Dot { scaled, width: None, gain }
+    }
+
+    /// The number whose root divides each score, if one does.
+    pub fn scaling_width(self, d_k: usize) -> Option<usize> {
+        if let Self::Dot { scaled: true, width, .. } = self { width.or(Some(d_k)) } else { None }
+    }
 }
 
 /// All that does not depend on the queries, and so is worked out once for any number of them.
@@ -58,6 +70,12 @@ impl Attention {
         let keys = pass.hook(at(Stage::Keys), attended.keys); // [keys, kv_heads × d_k]
         let values = pass.hook(at(Stage::Values), attended.values); // [keys, kv_heads × d_v]
 
+        // A short cut to the same numbers. Skip it at first.
+        if self.can_forget_grids(pass, layout) {
+            let context = pass.tape.forgetful_attention([queries, keys, values], self.scale(pass, queries), layout);
+            return pass.hook(at(Stage::Context), context);
+        }
+
         let scores = self.score(pass, queries, keys, attended.score_vector, layout);
         let scores = self.add_distance_bias(pass, scores, layout);
         let scores = pass.hook(at(Stage::Scores), scores); // [heads, queries, keys] for each example
@@ -79,10 +97,8 @@ impl Attention {
     /// One number for each pair of a query and a key.
     fn score(&self, pass: &mut Pass, queries: Var, keys: Var, v: Option<Var>, layout: &Rc<Layout>) -> Var {
         match self.scoring {
-            Scoring::Dot { scaled, gain } => {
-                let d_k = pass.tape.value(queries).cols() / self.heads;
-                let scale = if scaled { (d_k as f32).sqrt().recip() } else { 1.0 };
-                let scores = pass.tape.dot_scores(queries, keys, scale, layout);
+            Scoring::Dot { gain, .. } => {
+                let scores = pass.tape.dot_scores(queries, keys, self.scale(pass, queries), layout);
                 gain.map_or(scores, |gain| pass.tape.gain(scores, gain, layout))
             }
             Scoring::Additive { bias, .. } => {
@@ -102,6 +118,20 @@ impl Attention {
         }
     }
 
+    /// 1 / √d_k
+    fn scale(&self, pass: &Pass, queries: Var) -> f32 {
+        let d_k = pass.tape.value(queries).cols() / self.heads;
+        self.scoring.scaling_width(d_k).map_or(1.0, |width| (width as f32).sqrt().recip())
+    }
+
+    fn can_forget_grids(&self, pass: &Pass, layout: &Layout) -> bool {
+        let is_plain = matches!(self.scoring, Scoring::Dot { gain: None, .. })
+            && matches!(self.positions, RelativePositions::None | RelativePositions::Rotary(_));
+        let skipped = [Stage::Scores, Stage::Weights, Stage::Concatenated];
+        let is_watched = pass.observer.is_some() || skipped.iter().any(|stage| pass.is_watched(self.point(*stage)));
+        is_plain && pass.may_forget() && !is_watched && Tape::gains_by_forgetting(layout)
+    }
+
     /// ALiBi's or T5's. Any other model's scores are left as they are.
     fn add_distance_bias(&self, pass: &mut Pass, scores: Var, layout: &Rc<Layout>) -> Var {
         let Some(biases) = self.positions.biases(&mut pass.tape, layout.farthest()) else { return scores };
@@ -110,10 +140,10 @@ impl Attention {
     }
 
     /// With rotary positions, new queries or keys turned by their tokens' positions. Otherwise x as it is.
-    pub fn rotate(&self, pass: &mut Pass, role: Role, x: Var, layout: &Layout) -> Var {
-        let RelativePositions::Rotary(angles) = &self.positions else { return x };
-        let x = pass.hook(self.point(Stage::Unrotated(role)), x);
-        pass.tape.rotate(x, layout.positions().collect(), angles)
+    pub fn place(&self, pass: &mut Pass, role: Role, x: Var, layout: &Rc<Layout>) -> Var {
+        let x = pass.hook(At { point: self.point(Stage::Projected(role)), layout: Some(layout) }, x);
+        let (RelativePositions::Rotary(turns), Role::Query | Role::Key) = (&self.positions, role) else { return x };
+        pass.tape.rotate(x, layout.positions().collect(), turns.clone())
     }
 
     /// Q = x W_Q

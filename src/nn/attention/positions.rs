@@ -4,15 +4,15 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use crate::nn::tensors::Init;
-use crate::nn::{Positions, RopeScaling, Side, Tensors, TransformerConfig};
-use crate::tensor::{Param, Tape, Var};
+use crate::nn::{Positions, Rope, RopeScaling, Side, Tensors, TransformerConfig};
+use crate::tensor::{Param, Tape, Turns, Var};
 
 #[derive(Clone, Default)]
 pub enum RelativePositions {
     #[default]
     None,
-    /// Su et al. 2021. Queries and keys are turned, each pair of dimensions by this angle for each position.
-    Rotary(Arc<[f64]>),
+    /// Su et al. 2021. Queries and keys are turned, each pair of dimensions by its own angle for each position.
+    Rotary(Arc<Turns>),
     /// Press et al. 2022. A score loses its head's slope × the distance.
     Alibi(Arc<[f32]>),
     /// Raffel et al. 2020. A score gains a learned number for its head and its bucket of distance: [buckets, heads].
@@ -36,11 +36,16 @@ impl RelativePositions {
         }
     }
 
+    pub fn rotary(config: &TransformerConfig, rope: Rope) -> Self {
+        let width = config.rotated_width();
+        Self::Rotary(Arc::new(Turns::new((0..width / 2).map(|pair| angle(rope, pair, width)).collect(), config.d_k())))
+    }
+
     /// One for each stack, which all its layers share.
     pub fn new(config: &TransformerConfig, side: Side, stack_name: &str, tensors: &mut Tensors) -> Self {
         match config.positions {
             Positions::Sinusoidal | Positions::Learned | Positions::None => Self::None,
-            Positions::Rope => Self::Rotary((0..config.d_k() / 2).map(|pair| angle(config, pair)).collect()),
+            Positions::Rope => Self::rotary(config, config.rope(false)),
             Positions::Alibi => Self::Alibi((0..config.heads).map(|head| slope(head, config.heads)).collect()),
             Positions::Relative => {
                 let name = format!("{stack_name}.relative_bias.weight");
@@ -56,9 +61,9 @@ impl RelativePositions {
 }
 
 /// base^(−2i / d_k): the first pair turns by a radian for each position, and the last hardly at all.
-fn angle(config: &TransformerConfig, pair: usize) -> f64 {
-    let angle = config.rope_base.powf(-2.0 * pair as f64 / config.d_k() as f64);
-    match config.extras.rope_scaling {
+fn angle(rope: Rope, pair: usize, d_k: usize) -> f64 {
+    let angle = rope.base.powf(-2.0 * pair as f64 / d_k as f64);
+    match rope.scaling {
         RopeScaling::None => angle,
         RopeScaling::Linear(factor) => angle / factor,
         RopeScaling::Llama3 { factor, turns: [few, many], positions } => {

@@ -13,6 +13,10 @@ pub struct SublayerPlan {
     pub norms_input: bool,
     /// Norm(x + Sublayer(x)), as in the paper.
     pub norms_sum: bool,
+    /// x + Norm(Sublayer(…)), as in Gemma.
+    pub norms_output: bool,
+    /// It reads what entered the block, and not what the sublayer before it left, as in GPT-NeoX.
+    pub is_parallel: bool,
     /// The x + in both. Without it, what the sublayer gives replaces x.
     pub keeps_input: bool,
     /// For an attention: which keys a query sees, and how it learns their distance.
@@ -47,12 +51,15 @@ impl TransformerConfig {
             id,
             norms_input: self.norm == Norm::Pre,
             norms_sum: self.norm == Norm::Post,
+            norms_output: self.extras.norms_outputs,
+            is_parallel: self.extras.is_parallel && matches!(id, SublayerId::FeedForward { .. }),
             keeps_input: self.residual,
             mask: Mask::NONE,
             positions: None,
         };
         let attention = |site| plain(SublayerId::Attention(AttentionId { site, layer }));
-        let reach = self.window.map(|window| window - 1);
+        let window = self.extras.windows.as_ref().map_or(self.window, |windows| windows[layer]);
+        let reach = window.map(|window| window - 1);
         let self_attention = SublayerPlan {
             mask: Mask { before: reach, after: if side == Side::Target && self.causal_mask { Some(0) } else { reach } },
             positions: Some(self.positions).filter(|positions| positions.are_relative()),
@@ -66,6 +73,12 @@ impl TransformerConfig {
     /// Of every layer of one stack.
     pub fn all_sublayers(&self, side: Side) -> impl Iterator<Item = SublayerPlan> {
         (0..self.depth(side)).flat_map(move |layer| self.sublayers(side, layer))
+    }
+
+    /// Of each of the decoder's layers, or else the encoder's.
+    pub fn windows(&self) -> impl Iterator<Item = Option<usize>> {
+        let side = if self.decoder_layers > 0 { Side::Target } else { Side::Source };
+        (0..self.depth(side)).map(move |layer| self.sublayers(side, layer)[0].window())
     }
 
     /// Whether the last layer leaves a stream that has yet to be normalised.

@@ -1,20 +1,23 @@
 //! What a model is, before it has any weights.
 
+mod extras;
 mod layer;
+mod lora;
 mod recorded;
 mod rnn;
 mod transformer;
 mod worked;
 
+pub use extras::{Extras, Rope, RopeScaling, Transform};
 pub use layer::SublayerPlan;
+pub use lora::{LayerPart, Lora};
 pub use recorded::RecordedConfig;
 pub use rnn::{Cell, RnnConfig, Wiring};
-pub use transformer::{
-    Extras, FeedActivation, Norm, Normalization, Positions, RopeScaling, TransformerConfig, Weighting,
-};
+pub use transformer::{FeedActivation, Norm, Normalization, Positions, TransformerConfig, Weighting};
 pub use worked::{TypedMatrix, WorkedConfig};
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "a run has only a few")]
 pub enum ModelConfig {
     Rnn(RnnConfig),
     Transformer(TransformerConfig),
@@ -40,9 +43,13 @@ impl ModelConfig {
         matches!(self, Self::Transformer(config) if config.decoder_layers == 0)
     }
 
-    /// Its weights are only read, so a pass keeps nothing for a gradient.
+    /// Its own weights stay in their files. Only an adapter of it can be trained.
     pub fn is_frozen(&self) -> bool {
         matches!(self, Self::Transformer(config) if config.extras.stored_bytes.is_some())
+    }
+
+    pub fn lora(&self) -> Option<&Lora> {
+        if let Self::Transformer(config) = self { config.extras.lora.as_ref() } else { None }
     }
 
     pub fn faults(&self) -> &[Fault] {

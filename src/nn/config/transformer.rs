@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Fault;
+use super::{Extras, Fault, Rope};
 use crate::tensor::Activation;
 
 named! { Norm { Post = "post", Pre = "pre", None = "none" } }
@@ -66,66 +66,6 @@ pub struct TransformerConfig {
     pub extras: Extras,
 }
 
-/// What no scenario sets, but a pretrained model may.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Extras {
-    /// Added to a norm's variance.
-    pub epsilon: f32,
-    pub rope_scaling: RopeScaling,
-    /// For `relative`: how many, and the distance from which all share the last.
-    pub buckets: usize,
-    pub last_bucket_from: usize,
-    /// In place of the one that `activation` names.
-    pub function: Option<Activation>,
-    /// In place of `bias`, for these two parts.
-    pub feed_forward_bias: Option<bool>,
-    pub output_bias: Option<bool>,
-    /// The encoder and the decoder have one table of embeddings.
-    pub shares_embeddings: bool,
-    /// The last features are divided by √d_model before the output layer, as T5's are.
-    pub scales_output: bool,
-    /// As in BERT: one of so many vectors says which text of a pair a token is in, and then the embeddings are normalised.
-    pub segments: Option<usize>,
-    /// As in BERT: one more layer and a norm come before the output layer.
-    pub transforms_features: bool,
-    /// What its weights take, where they are frozen in files.
-    pub stored_bytes: Option<usize>,
-}
-
-impl Default for Extras {
-    fn default() -> Self {
-        Self {
-            epsilon: 1e-5,
-            rope_scaling: RopeScaling::None,
-            buckets: 32,
-            last_bucket_from: 128,
-            function: None,
-            feed_forward_bias: None,
-            output_bias: None,
-            shares_embeddings: false,
-            scales_output: false,
-            segments: None,
-            transforms_features: false,
-            stored_bytes: None,
-        }
-    }
-}
-
-/// How rotations are slowed, so that a model can read more positions than it was first trained on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum RopeScaling {
-    None,
-    /// All are divided by this.
-    Linear(f64),
-    /// A pair that makes under `turns[0]` whole turns in `positions` is divided by `factor`, one that makes over
-    /// `turns[1]` is left alone, and those between get a blend.
-    Llama3 {
-        factor: f64,
-        turns: [f64; 2],
-        positions: f64,
-    },
-}
-
 impl Positions {
     /// Whether they act inside self-attention, by the distance from a query to a key.
     pub fn are_relative(self) -> bool {
@@ -185,6 +125,17 @@ impl TransformerConfig {
             FeedActivation::Gelu | FeedActivation::Geglu => Activation::Gelu,
             FeedActivation::Swiglu => Activation::Silu,
         })
+    }
+
+    /// For a layer with a window, or with none.
+    pub fn rope(&self, has_window: bool) -> Rope {
+        let usual = Rope { base: self.rope_base, scaling: self.extras.rope_scaling };
+        self.extras.window_rope.filter(|_| has_window).unwrap_or(usual)
+    }
+
+    /// How many of a head's dimensions rotary positions turn.
+    pub fn rotated_width(&self) -> usize {
+        self.extras.rotated_width.unwrap_or(self.d_k())
     }
 
     pub fn kv_heads(&self) -> usize {

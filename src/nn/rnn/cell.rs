@@ -81,8 +81,8 @@ impl CellWeights {
         let hidden_bias = tensors.vector(name("bias_hh"), gates, Init::fan_in(hidden));
         Self {
             kind,
-            input: Linear { weight: input_weight, bias: Some(input_bias) },
-            hidden: Linear { weight: hidden_weight, bias: Some(hidden_bias) },
+            input: Linear::of(input_weight, Some(input_bias)),
+            hidden: Linear::of(hidden_weight, Some(hidden_bias)),
         }
     }
 }

@@ -160,7 +160,7 @@ fn new_attention(config: &RnnConfig, tensors: &mut Tensors) -> Attention {
     let scoring = if additive {
         Scoring::Additive { v: Linear::without_bias(tensors, "score.v", units, 1).weight, length: gain, bias }
     } else {
-        Scoring::Dot { scaled: config.score == Score::ScaledDot, gain }
+        Scoring::dot(config.score == Score::ScaledDot, gain)
     };
     Attention {
         id: AttentionId { site: Site::Cross, layer: 0 },

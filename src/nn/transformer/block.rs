@@ -21,6 +21,9 @@ pub struct Residual {
     /// GPT-2 normalises what a sublayer reads, and the 2017 paper the sum.
     input_norm: Option<LayerNorm>,
     pub sum_norm: Option<LayerNorm>,
+    /// Gemma normalises what it gives too.
+    pub output_norm: Option<LayerNorm>,
+    is_parallel: bool,
     pub keeps_input: bool,
     dropout: f32,
 }
@@ -28,20 +31,30 @@ pub struct Residual {
 impl Block {
     /// Vaswani et al. 2017, section 3.1. x is [tokens, d_model] throughout.
     pub fn forward(&self, pass: &mut Pass, mut x: Var, inputs: &AttentionInputs) -> Var {
+        let mut read = x;
         for residual in &self.residuals {
-            x = residual.add_to(pass, x, inputs);
+            x = pass.hook(At { point: Point::ResidualBefore(residual.id), layout: Some(&inputs.own) }, x);
+            if !residual.is_parallel {
+                read = x;
+            }
+            // A short cut: after the last attention, no token bears on another.
+            if let Some(rows) = inputs.wanted_from(residual.id) {
+                [x, read] = [x, read].map(|all| pass.tape.gather(all, rows.into()));
+            }
+            x = residual.add_to(pass, x, read, inputs);
         }
         x
     }
 }
 
 impl Residual {
-    /// x + Sublayer(Norm(x)), or Norm(x + Sublayer(x))
-    fn add_to(&self, pass: &mut Pass, x: Var, inputs: &AttentionInputs) -> Var {
-        let x = pass.hook(At { point: Point::ResidualBefore(self.id), layout: Some(&inputs.own) }, x);
-        let input = self.input_norm.map_or(x, |norm| norm.forward(&mut pass.tape, x));
+    /// x + Sublayer(Norm(x)), or Norm(x + Sublayer(x)). `read` is x itself, unless the sublayers are parallel.
+    fn add_to(&self, pass: &mut Pass, x: Var, read: Var, inputs: &AttentionInputs) -> Var {
+        let input = self.input_norm.map_or(read, |norm| norm.forward(&mut pass.tape, read));
         let input = pass.hook(Point::SublayerInput(self.id), input);
+
         let output = self.sublayer.forward(pass, input, inputs);
+        let output = self.output_norm.map_or(output, |norm| norm.forward(&mut pass.tape, output));
         let output = pass.hook(Point::SublayerOutput(self.id), output);
         let output = pass.dropout(output, self.dropout, inputs.spans);
         let sum = if self.keeps_input { pass.tape.add(x, output) } else { output };
@@ -58,14 +71,15 @@ impl Block {
         config: &TransformerConfig,
         side: Side,
         layer: usize,
-        positions: &RelativePositions,
+        [positions, within_window]: &[RelativePositions; 2],
         tensors: &mut Tensors,
     ) -> Self {
         let name = format!("{}.layers.{layer}", STACK_NAMES[side]);
         let plans = config.sublayers(side, layer);
         let mut sublayer = |plan: &SublayerPlan| match plan.id {
             SublayerId::Attention(id) => {
-                let positions = plan.positions.map(|_| positions.clone()).unwrap_or_default();
+                let own = if plan.window().is_some() { within_window } else { positions };
+                let positions = plan.positions.map(|_| own.clone()).unwrap_or_default();
                 Sublayer::Attention(MultiHeadAttention::new(config, id, plan.mask, positions, &name, tensors))
             }
             id => Sublayer::FeedForward(FeedForward::new(config, id, &name, tensors)),
@@ -73,14 +87,14 @@ impl Block {
         // The norms' tensors come after all the others, as in PyTorch.
         let sublayers: Vec<Sublayer> = plans.iter().map(&mut sublayer).collect();
         let residual = |((plan, sublayer), number): ((SublayerPlan, Sublayer), usize)| {
-            let mut norm = || LayerNorm::new(config, &format!("{name}.norm{number}"), tensors);
-            let input_norm = plan.norms_input.then(&mut norm);
-            let sum_norm = plan.norms_sum.then(&mut norm);
+            let mut norm = |kind: &str| LayerNorm::new(config, &format!("{name}.{kind}{number}"), tensors);
             Residual {
                 id: plan.id,
                 sublayer,
-                input_norm,
-                sum_norm,
+                input_norm: plan.norms_input.then(|| norm("norm")),
+                sum_norm: plan.norms_sum.then(|| norm("norm")),
+                output_norm: plan.norms_output.then(|| norm("output_norm")),
+                is_parallel: plan.is_parallel,
                 keeps_input: plan.keeps_input,
                 dropout: config.dropout,
             }

@@ -1,7 +1,9 @@
 //! The key and value cache. Under a causal mask a new token changes nothing before it, so only it is computed.
 
+use nalgebra::DMatrix;
+
 use super::{AttentionInputs, Stack, Transformer};
-use crate::nn::{IncrementalDecoder, KeysAndValues, Memory, Pass, Sequences};
+use crate::nn::{IncrementalDecoder, KeysAndValues, Memory, Network, Pass, Point, Sequences, Side, Stage, SublayerId};
 use crate::tensor::{Grid, Layout, Span, Tape, Var};
 
 /// Each layer's keys and values. Every sequence has a slot of `room` rows in them.
@@ -71,6 +73,40 @@ impl<'a> CachedDecoder<'a> {
     }
 }
 
+impl Transformer {
+    /// Whether it is a decoder alone, whose tokens are not changed by later ones.
+    pub fn can_resume(&self) -> bool {
+        self.encoder.is_none() && self.config.can_cache()
+    }
+
+    /// The last token's features, for each of so many copies of a sequence. Its first `known` tokens are not read
+    /// again: `earlier` gives their keys and values, from another pass.
+    pub fn resume<'m>(
+        &self,
+        pass: &mut Pass,
+        (sequence, copies): (&[usize], usize),
+        known: usize,
+        earlier: impl Fn(Point) -> &'m DMatrix<f32>,
+    ) -> Var {
+        let stack = self.decoder.as_ref().expect("it can resume");
+        let mut decoder = CachedDecoder::new(self, stack, pass, &vec![0; copies], sequence.len());
+        let layers = pass.layers[Side::Target].clone();
+        let each = self.attentions().into_iter().zip(&decoder.cache.0).take(layers.end).skip(layers.start);
+        for (attention, stored) in each.filter(|_| known > 0) {
+            for (stage, store) in [(Stage::Keys, stored.keys), (Stage::Values, stored.values)] {
+                let rows = pass.tape.constant_matrix(&earlier(attention.point(stage)).rows(0, known).into_owned());
+                for slot in 0..copies {
+                    pass.tape.overwrite_rows(store, (slot * sequence.len()..).take(known), rows);
+                }
+            }
+        }
+        for row in &mut decoder.rows {
+            row.cached = known;
+        }
+        decoder.step(pass, None, &vec![sequence.to_vec(); copies])
+    }
+}
+
 impl IncrementalDecoder for CachedDecoder<'_> {
     fn step(&mut self, pass: &mut Pass, memory: Option<&Memory>, sequences: &[Vec<usize>]) -> Var {
         pass.tape.rewind(self.start);
@@ -85,9 +121,15 @@ impl IncrementalDecoder for CachedDecoder<'_> {
         let own = self.model.layout(grids, self.stack.mask);
         let examples: Vec<usize> = self.rows.iter().map(|row| row.example).collect();
         let encoded = memory.map(|memory| (memory, self.model.cross_layout(&own, memory, &examples)));
-        let inputs = AttentionInputs { spans: &new.spans, own, encoded, cache: Some(&self.cache) };
+        let last = SublayerId::FeedForward { side: Side::Target, layer: self.stack.blocks.len() - 1 };
+        let wanted = pass.may_forget().then(|| (last, new.last_rows()));
+        let inputs = AttentionInputs { spans: &new.spans, own, encoded, cache: Some(&self.cache), wanted };
         let features = self.model.run(self.stack, pass, &new, &inputs);
-        pass.tape.gather(features, new.last_rows())
+        if pass.tape.value(features).rows() == new.len() {
+            features
+        } else {
+            pass.tape.gather(features, new.last_rows())
+        }
     }
 
     fn select(&mut self, pass: &mut Pass, parents: &[usize]) {

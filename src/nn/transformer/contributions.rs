@@ -8,6 +8,7 @@
 
 use nalgebra::{DMatrix, RowDVector};
 
+use super::embedding::mean_row;
 use super::sublayers::{MultiHeadAttention, Sublayer};
 use super::{Stack, Transformer};
 use crate::nn::layers::LayerNorm;
@@ -46,21 +47,19 @@ impl Transformer {
                     terms.scale(&Vector::zeros(terms.bias.len()));
                 }
                 match &residual.sublayer {
-                    Sublayer::Attention(attention) => terms.add_heads(pass, attention, row),
+                    Sublayer::Attention(attention) => {
+                        terms.add(Terms::of_heads(pass, attention, residual.output_norm, row));
+                    }
                     Sublayer::FeedForward(_) => {
                         terms
                             .parts
                             .push((Part::FeedForward(layer), recorded(pass, Point::SublayerOutput(residual.id), row)));
                     }
                 }
-                if let Some(norm) = residual.sum_norm {
-                    terms.normalise(&pass.tape, norm);
-                }
+                terms.normalise(&pass.tape, residual.sum_norm);
             }
         }
-        if let Some(norm) = stack.final_norm {
-            terms.normalise(&pass.tape, norm);
-        }
+        terms.normalise(&pass.tape, stack.final_norm);
         self.prepare_terms(&mut pass.tape, &mut terms);
         terms.parts.into_iter().chain([(Part::Bias, terms.bias)]).collect()
     }
@@ -97,15 +96,14 @@ impl Transformer {
 
     /// (w, b), where w · features + b is the mean logit of these tokens.
     pub fn mean_logit(&self, tape: &mut Tape, tokens: std::ops::Range<usize>) -> (Vector, f32) {
-        let Linear { weight, bias } = self.output.layer;
-        let mut sum = Vector::zeros(weight.cols);
-        for first in tokens.clone().step_by(256) {
-            let rows = tape.look_up(weight, (first..tokens.end.min(first + 256)).collect());
-            sum += tape.value(rows).transposed().column_sum().transpose();
-            tape.rewind(rows);
-        }
+        let Linear { weight, bias, .. } = self.output.layer;
         let constant: f32 = bias.map_or(0.0, |bias| tape.vector(bias)[tokens.clone()].iter().sum());
-        (sum / tokens.len() as f32, constant / tokens.len() as f32)
+        (mean_row(tape, weight, tokens.clone()), constant / tokens.len() as f32)
+    }
+
+    /// In the stack that reads the input: these tokens' embeddings, and the mean of the whole vocabulary's.
+    pub fn embeddings_and_mean(&self, tape: &mut Tape, ids: &[usize]) -> (DMatrix<f32>, Vector) {
+        self.encoder.as_ref().unwrap_or(self.last_stack()).embedding.rows_and_mean(tape, ids)
     }
 
     /// The stack whose stream the output layer reads.
@@ -149,18 +147,27 @@ impl Transformer {
 
 impl Terms {
     /// Concat(head₁, …, head_h) W_O = Σ headᵢ W_Oᵢ, where W_Oᵢ is the part of W_O that reads head i.
-    fn add_heads(&mut self, pass: &mut Pass, sublayer: &MultiHeadAttention, row: usize) {
+    fn of_heads(pass: &mut Pass, sublayer: &MultiHeadAttention, norm: Option<LayerNorm>, row: usize) -> Self {
         let attention = &sublayer.attention;
         let joined = recorded(pass, attention.point(Stage::Concatenated), row);
         let width = joined.len() / attention.heads;
         let own_columns = |head, column| if column / width == head { joined[column] } else { 0.0 };
         let outputs =
             times(&mut pass.tape, &DMatrix::from_fn(attention.heads, joined.len(), own_columns), sublayer.output);
-        self.parts.extend(attention.head_ids().map(|id| (Part::Head(id), outputs.row(id.head).into_owned())));
-        self.add_constant(&pass.tape, sublayer.output.bias);
+        let parts = attention.head_ids().map(|id| (Part::Head(id), outputs.row(id.head).into_owned())).collect();
+        let mut terms = Self { parts, bias: Vector::zeros(outputs.ncols()) };
+        terms.add_constant(&pass.tape, sublayer.output.bias);
+        terms.normalise(&pass.tape, norm);
+        terms
     }
 
-    fn normalise(&mut self, tape: &Tape, norm: LayerNorm) {
+    fn add(&mut self, more: Self) {
+        self.parts.extend(more.parts);
+        self.bias += more.bias;
+    }
+
+    fn normalise(&mut self, tape: &Tape, norm: Option<LayerNorm>) {
+        let Some(norm) = norm else { return };
         for term in self.each().filter(|_| norm.rule.centres) {
             term.add_scalar_mut(-term.mean());
         }
@@ -198,6 +205,6 @@ fn recorded(pass: &Pass, point: Point, row: usize) -> Vector {
 /// x Wᵀ, with no bias.
 fn times(tape: &mut Tape, x: &DMatrix<f32>, layer: Linear) -> DMatrix<f32> {
     let x = tape.constant_matrix(x);
-    let y = tape.linear(x, layer.weight, None);
+    let y = Linear { bias: None, ..layer }.forward(tape, x);
     tape.value(y).to_nalgebra()
 }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use super::layers::LayerNorm;
 use super::{
     Attention, IncrementalDecoder, Linear, Memory, Network, Pass, Point, RelativePositions, Sequences, Side, Site,
-    Tensors, TransformerConfig,
+    SublayerId, Tensors, TransformerConfig,
 };
 use crate::tensor::{Grid, Layout, Mask, Span, Var};
 use block::Block;
@@ -53,17 +53,26 @@ struct AttentionInputs<'a> {
     encoded: Option<(&'a Memory, Rc<Layout>)>,
     /// When generating: the keys and values of earlier tokens.
     cache: Option<&'a Cache>,
+    /// From this sublayer on, only these rows are computed.
+    wanted: Option<(SublayerId, Vec<usize>)>,
+}
+
+impl AttentionInputs<'_> {
+    fn wanted_from(&self, sublayer: SublayerId) -> Option<&[usize]> {
+        self.wanted.as_ref().filter(|(from, _)| *from == sublayer).map(|(_, rows)| &rows[..])
+    }
 }
 
 impl Transformer {
     /// Token ids → [tokens, d_model]
     fn run(&self, stack: &Stack, pass: &mut Pass, tokens: &Sequences, inputs: &AttentionInputs) -> Var {
-        let x = stack.embedding.forward(pass, &tokens.ids); // √d_model × table[id]
-        let x = self.positions.add_to(pass, x, stack.embedding.side, &inputs.own); // + a row for each position
+        let side = stack.embedding.side;
+        let x = stack.embedding.forward(pass, &tokens.ids, &inputs.own); // √d_model × table[id]
+        let x = self.positions.add_to(pass, x, side, tokens, &inputs.own); // + a row for each position
         let x = stack.embedding.normalised(pass, x, &tokens.segments); // only in BERT
         let mut x = pass.dropout(x, self.config.dropout, inputs.spans);
         let start = pass.tape.mark();
-        for block in &stack.blocks[pass.first_layers[stack.embedding.side]..] {
+        for block in stack.blocks.iter().take(pass.layers[side].end).skip(pass.layers[side].start) {
             x = block.forward(pass, x, inputs);
             x = pass.keep_only(x, start);
         }
@@ -93,7 +102,7 @@ impl Network for Transformer {
     fn encode(&self, pass: &mut Pass, source: &Sequences) -> Option<Memory> {
         let encoder = self.encoder.as_ref()?;
         let own = self.self_layout(source, encoder);
-        let inputs = AttentionInputs { spans: &source.spans, own, encoded: None, cache: None };
+        let inputs = AttentionInputs { spans: &source.spans, own, encoded: None, cache: None, wanted: None };
         let states = self.run(encoder, pass, source, &inputs);
         let states = pass.hook(Point::Memory, states);
         let cross_attentions = self.attentions().into_iter().filter(|attention| attention.id.site == Site::Cross);
@@ -105,7 +114,7 @@ impl Network for Transformer {
         let Some(decoder) = &self.decoder else { return memory.expect("one stack or the other").states };
         let own = self.self_layout(prefix, decoder);
         let encoded = memory.map(|memory| (memory, self.cross_layout(&own, memory, examples)));
-        let inputs = AttentionInputs { spans: &prefix.spans, own, encoded, cache: None };
+        let inputs = AttentionInputs { spans: &prefix.spans, own, encoded, cache: None, wanted: None };
         self.run(decoder, pass, prefix, &inputs)
     }
 
@@ -159,7 +168,9 @@ impl Stack {
     fn new(config: &TransformerConfig, embedding: Embedding, tensors: &mut Tensors) -> Self {
         let side = embedding.side;
         let name = STACK_NAMES[side];
-        let positions = RelativePositions::new(config, side, name, tensors);
+        let usual = RelativePositions::new(config, side, name, tensors);
+        let within_window = config.extras.window_rope.map(|rope| RelativePositions::rotary(config, rope));
+        let positions = [usual.clone(), within_window.unwrap_or(usual)];
         Self {
             embedding,
             blocks: (0..config.depth(side)).map(|layer| Block::new(config, side, layer, &positions, tensors)).collect(),

@@ -11,7 +11,7 @@ pub struct OutputLayer {
     /// T5's.
     pub scale: Option<f32>,
     /// BERT's.
-    pub transform: Option<(Linear, Activation, LayerNorm)>,
+    pub transform: Option<(Linear, Activation, Option<LayerNorm>)>,
 }
 
 impl OutputLayer {
@@ -20,24 +20,25 @@ impl OutputLayer {
         if let Some((linear, activation, norm)) = self.transform {
             x = linear.forward(&mut pass.tape, x);
             x = pass.tape.activate(x, activation);
-            x = norm.forward(&mut pass.tape, x);
+            x = norm.map_or(x, |norm| norm.forward(&mut pass.tape, x));
         }
         self.scale.map_or(x, |scale| pass.tape.scale(x, scale))
     }
 
     pub fn new(config: &TransformerConfig, embedding: &Embedding, tensors: &mut Tensors) -> Self {
         let TransformerConfig { d_model, ref extras, .. } = *config;
-        let vocabulary = embedding.table.rows;
+        let vocabulary = extras.labels.unwrap_or(embedding.table.rows);
         let layer = if config.tie_embeddings {
             let bias = (extras.output_bias == Some(true))
                 .then(|| tensors.vector("output.bias", vocabulary, Init::Constant(0.0)));
-            Linear { weight: embedding.table, bias }
+            Linear::of(embedding.table, bias)
         } else {
             Linear::with_bias_if(extras.output_bias.unwrap_or(config.bias), tensors, "output", d_model, vocabulary)
         };
-        let transform = extras.transforms_features.then(|| {
-            let linear = Linear::new(tensors, "transform", d_model, d_model);
-            (linear, config.function(), LayerNorm::new(config, "transform_norm", tensors))
+        let transform = extras.transform.map(|transform| {
+            let linear =
+                Linear::new(tensors, "transform", d_model, d_model).adapted(config, "transform".into(), &[], tensors);
+            (linear, transform.function, transform.is_normed.then(|| LayerNorm::new(config, "transform_norm", tensors)))
         });
         Self { layer, scale: extras.scales_output.then(|| (d_model as f32).sqrt().recip()), transform }
     }

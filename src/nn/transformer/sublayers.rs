@@ -4,8 +4,8 @@ use super::AttentionInputs;
 use crate::nn::layers::LayerNorm;
 use crate::nn::tensors::Init;
 use crate::nn::{
-    Attention, AttentionId, Linear, Pass, Point, Qkv, RelativePositions, Role, Scoring, Site, SublayerId, Tensors,
-    TransformerConfig, Weighting,
+    Attention, AttentionId, LayerPart, Linear, Pass, Point, Qkv, RelativePositions, Role, Scoring, Site, SublayerId,
+    Tensors, TransformerConfig, Weighting,
 };
 use crate::tensor::{Activation, Mask, Var};
 
@@ -44,13 +44,14 @@ impl MultiHeadAttention {
             _ => {
                 own = inputs.own.with_mask(self.mask);
                 let mut new = self.attention.keys_and_values(pass, x);
-                new.keys = self.attention.rotate(pass, Role::Key, new.keys, &own);
+                new.keys = self.attention.place(pass, Role::Key, new.keys, &own);
+                new.values = self.attention.place(pass, Role::Value, new.values, &own);
                 let all = inputs.cache.map_or(new, |cache| cache.extend(&mut pass.tape, layer, new, &own));
                 (all, &own)
             }
         };
         let queries = self.attention.queries(pass, x); // [tokens, heads × d_k]
-        let queries = self.attention.rotate(pass, Role::Query, queries, layout);
+        let queries = self.attention.place(pass, Role::Query, queries, layout);
         let heads = self.attention.attend(pass, queries, keys_and_values, layout); // [tokens, heads × d_v]
         self.output.forward(&mut pass.tape, heads) // [tokens, d_model]
     }
@@ -105,23 +106,30 @@ impl MultiHeadAttention {
         let key_width = config.kv_heads() * config.d_k();
         let value_width = config.kv_heads() * config.d_v();
         let joined_width = config.heads * config.d_v();
-        let mut linear = |[weight, bias]: [&str; 2], outputs, inputs, init| Linear {
-            weight: tensors.matrix(format!("{name}.{weight}"), outputs, inputs, init),
-            bias: config.bias.then(|| tensors.vector(format!("{name}.{bias}"), outputs, Init::Constant(0.0))),
+        let mut linear = |[weight, bias]: [&str; 2], has_bias: bool, [outputs, inputs]: [usize; 2], init| {
+            let weight = tensors.matrix(format!("{name}.{weight}"), outputs, inputs, init);
+            Linear::of(weight, has_bias.then(|| tensors.vector(format!("{name}.{bias}"), outputs, Init::Constant(0.0))))
         };
         // W_Q, W_K and W_V are one tensor, as in PyTorch.
         let rows = query_width + key_width + value_width;
         let xavier = Init::Uniform((6.0 / (rows + config.d_model) as f32).sqrt());
-        let all = linear(["in_proj_weight", "in_proj_bias"], rows, config.d_model, xavier);
-        let projections = Qkv {
-            query: Some(all.outputs(0, query_width)),
-            key: Some(all.outputs(query_width, key_width)),
-            value: Some(all.outputs(query_width + key_width, value_width)),
-        };
-        let output =
-            linear(["out_proj.weight", "out_proj.bias"], config.d_model, joined_width, Init::fan_in(joined_width));
+        let all = linear(
+            ["in_proj_weight", "in_proj_bias"],
+            config.extras.qkv_bias.unwrap_or(config.bias),
+            [rows, config.d_model],
+            xavier,
+        );
+        let has_bias = config.extras.joining_bias.unwrap_or(config.bias);
+        let output = linear(
+            ["out_proj.weight", "out_proj.bias"],
+            has_bias,
+            [config.d_model, joined_width],
+            Init::fan_in(joined_width),
+        );
+        let projections = split(config, all, [query_width, key_width, value_width], &name, tensors);
+        let output = output.adapted(config, format!("{name}.out_proj"), &[LayerPart::Output], tensors);
         let scoring = match config.attention {
-            Weighting::Softmax => Scoring::Dot { scaled: config.scale, gain: None },
+            Weighting::Softmax => Scoring::Dot { scaled: config.scale, width: config.extras.score_width, gain: None },
             Weighting::Linear => Scoring::Linear,
         };
         let mut norm =
@@ -131,18 +139,41 @@ impl MultiHeadAttention {
     }
 }
 
+/// W_Q, W_K and W_V out of the one tensor, with one adapter for all or one for each.
+fn split(
+    config: &TransformerConfig,
+    all: Linear,
+    widths: [usize; 3],
+    name: &str,
+    tensors: &mut Tensors,
+) -> Qkv<Option<Linear>> {
+    const PARTS: [LayerPart; 3] = [LayerPart::Query, LayerPart::Key, LayerPart::Value];
+    let is_joined = config.extras.joins_qkv;
+    let all = if is_joined { all.adapted(config, format!("{name}.in_proj"), &PARTS, tensors) } else { all };
+    Qkv::from_fn(|role| {
+        let index = role as usize;
+        let own = all.outputs(widths[..index].iter().sum(), widths[index]);
+        Some(if is_joined {
+            own
+        } else {
+            own.adapted(config, format!("{name}.{role}"), &PARTS[index..=index], tensors)
+        })
+    })
+}
+
 impl FeedForward {
     pub fn new(config: &TransformerConfig, id: SublayerId, name: &str, tensors: &mut Tensors) -> Self {
         let bias = config.extras.feed_forward_bias.unwrap_or(config.bias);
-        let mut linear = |part: &str, inputs, outputs| {
-            Linear::with_bias_if(bias, tensors, &format!("{name}.{part}"), inputs, outputs)
+        let mut linear = |own: &str, part, inputs, outputs| {
+            let name = format!("{name}.{own}");
+            Linear::with_bias_if(bias, tensors, &name, inputs, outputs).adapted(config, name, &[part], tensors)
         };
         Self {
             id,
-            up: linear("linear1", config.d_model, config.d_ff),
-            gate: config.activation.is_gated().then(|| linear("gate", config.d_model, config.d_ff)),
+            up: linear("linear1", LayerPart::Up, config.d_model, config.d_ff),
+            gate: config.activation.is_gated().then(|| linear("gate", LayerPart::Gate, config.d_model, config.d_ff)),
             activation: config.function(),
-            down: linear("linear2", config.d_ff, config.d_model),
+            down: linear("linear2", LayerPart::Down, config.d_ff, config.d_model),
         }
     }
 }

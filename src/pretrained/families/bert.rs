@@ -1,11 +1,20 @@
 //! BERT (Devlin et al. 2019): the 2017 paper's encoder alone, with learned positions.
 
-use super::{Blueprint, Names, Settings, base, extras, function, heads};
+use super::{Blueprint, FileLayout, Names, Settings, base, extras, function, heads};
 use crate::error::Result;
-use crate::nn::{Extras, FeedActivation, Positions, TransformerConfig};
-use crate::tokens::Template;
+use crate::nn::{Extras, FeedActivation, Positions, Transform, TransformerConfig};
+use crate::tensor::Activation;
 
-const NAMES: Names = &[
+pub const POOLER: Transform = Transform { function: Activation::Tanh, is_normed: false };
+
+const FILES: FileLayout = FileLayout {
+    names: &[NAMES],
+    prefix: "bert.",
+    pooler: Some((POOLER, &[("transform.", "pooler.dense."), ("output.", "classifier.")])),
+    ..FileLayout::PLAIN
+};
+
+pub const NAMES: Names = &[
     ("source_embedding.", "embeddings.word_embeddings."),
     ("positions.", "embeddings.position_embeddings."),
     ("segments.", "embeddings.token_type_embeddings."),
@@ -25,11 +34,16 @@ const NAMES: Names = &[
 ];
 
 pub fn read(settings: &Settings) -> Result<Blueprint> {
+    Ok(Blueprint::new(config(settings)?, settings.size(&["vocab_size"], 30_522)?, &FILES))
+}
+
+pub fn config(settings: &Settings) -> Result<TransformerConfig> {
     settings.only("position_embedding_type", "absolute".to_string())?;
     settings.only("is_decoder", false)?;
     settings.only("is_causal", false)?;
     let d_model = settings.size(&["hidden_size"], 768)?;
-    let config = TransformerConfig {
+    let function = function(settings, "hidden_act", "gelu")?;
+    Ok(TransformerConfig {
         d_model,
         heads: heads(settings, &["num_attention_heads"], 12, d_model)?,
         d_ff: settings.size(&["intermediate_size"], 3072)?,
@@ -41,12 +55,10 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
         extras: Extras {
             output_bias: Some(true),
             segments: Some(settings.size(&["type_vocab_size"], 2)?),
-            transforms_features: true,
-            ..extras(settings.positive("layer_norm_eps", 1e-12)?, function(settings, "hidden_act", "gelu")?)
+            norms_embeddings: true,
+            transform: Some(Transform { function, is_normed: true }),
+            ..extras(settings.positive("layer_norm_eps", 1e-12)?, function)
         },
         ..base(settings, true)?
-    };
-    let vocabulary = settings.size(&["vocab_size"], 30_522)?;
-    let template = Template::MaskedLm { mask: None, separator: None };
-    Ok(Blueprint { config, vocabulary, template, ends: Vec::new(), opening: None, names: NAMES, is_transposed: false })
+    })
 }

@@ -1,9 +1,11 @@
 //! GPT-2 (Radford et al. 2019): decoder-only, with the norm first and learned positions.
 
-use super::{Blueprint, Names, Settings, base, extras, function, heads, only_causal};
+use super::{Blueprint, FileLayout, Names, Settings, Tokens, base, decoder, extras, function, heads, only_causal};
 use crate::error::Result;
-use crate::nn::{FeedActivation, Norm, Positions, TransformerConfig};
-use crate::tokens::Template;
+use crate::nn::{Extras, FeedActivation, Norm, Positions, TransformerConfig};
+
+const FILES: FileLayout =
+    FileLayout { names: &[NAMES], prefix: "transformer.", is_transposed: true, ..FileLayout::PLAIN };
 
 const NAMES: Names = &[
     ("target_embedding.", "wte."),
@@ -32,20 +34,14 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
         positions: Positions::Learned,
         max_positions: settings.size(&["n_positions", "max_position_embeddings"], 1024)?,
         scale: settings.or("scale_attn_weights", true)?,
-        extras: extras(
-            settings.positive("layer_norm_epsilon", 1e-5)?,
-            function(settings, "activation_function", "gelu_new")?,
-        ),
+        extras: Extras {
+            joins_qkv: true,
+            ..extras(
+                settings.positive("layer_norm_epsilon", 1e-5)?,
+                function(settings, "activation_function", "gelu_new")?,
+            )
+        },
         ..base(settings, true)?
     };
-    let vocabulary = settings.size(&["vocab_size"], 50_257)?;
-    Ok(Blueprint {
-        config,
-        vocabulary,
-        template: Template::Continuation,
-        ends: settings.ids("eos_token_id", Some(50_256), vocabulary),
-        opening: settings.ids("bos_token_id", Some(50_256), vocabulary).pop(),
-        names: NAMES,
-        is_transposed: true,
-    })
+    decoder(settings, config, Tokens(50_257, Some(50_256), Some(50_256)), &FILES)
 }

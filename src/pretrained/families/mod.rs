@@ -3,29 +3,48 @@
 //! A setting that changes the arithmetic is honoured, or refused by name.
 
 mod bert;
+mod distilbert;
+mod gemma;
 mod gpt2;
+mod gpt_neox;
 mod llama;
+mod mistral;
+mod qwen;
+mod roberta;
+mod rope;
 mod t5;
 
 use serde_json::{Map, Value};
 
-use super::blueprint::{Blueprint, Names};
+use super::blueprint::{Blueprint, FileLayout, Names};
 use super::settings::Settings;
-use super::weights::WeightFiles;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::nn::{Extras, TransformerConfig};
 use crate::tensor::Activation;
-use crate::tokens::Template;
+use crate::tokens::{Id, Template};
+
+type Read = fn(&Settings) -> Result<Blueprint>;
+
+/// By `model_type`.
+const FAMILIES: [(&str, Read); 12] = [
+    ("gpt2", gpt2::read),
+    ("gpt_neox", gpt_neox::read),
+    ("llama", llama::read),
+    ("mistral", mistral::read),
+    ("qwen2", qwen::read_second),
+    ("qwen3", qwen::read_third),
+    ("gemma3_text", gemma::read),
+    ("t5", t5::read),
+    ("bert", bert::read),
+    ("roberta", roberta::read),
+    ("xlm-roberta", roberta::read),
+    ("distilbert", distilbert::read),
+];
 
 pub fn read(settings: &Settings) -> Result<Blueprint> {
-    let read = match settings.or("model_type", String::new())?.as_str() {
-        "gpt2" => gpt2::read,
-        "llama" => llama::read,
-        "t5" => t5::read,
-        "bert" => bert::read,
-        _ => {
-            return Err(settings.refusal("model_type", "which is not supported").list(["gpt2", "llama", "t5", "bert"]));
-        }
+    let kind = settings.or("model_type", String::new())?;
+    let Some((_, read)) = FAMILIES.iter().find(|(name, _)| *name == kind) else {
+        return Err(settings.refusal("model_type", "which is not supported").list(FAMILIES.map(|(name, _)| name)));
     };
     for key in ["quantization_config", "pruned_heads"] {
         settings.only(key, Map::<String, Value>::new())?;
@@ -47,43 +66,53 @@ fn only_causal(settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-impl Blueprint {
-    /// Settles what the config leaves to the weights.
-    pub fn fit_to(&mut self, files: &WeightFiles, settings: &Settings) -> Result<()> {
-        let config = &self.config;
-        let head = files.any_of(&["score.", "classifier.", "classification_head.", "qa_outputs."]);
-        if let Some(head) = head.filter(|_| config.decoder_layers > 0) {
-            let class = settings.or("architectures", Vec::<String>::new())?.join(", ");
-            let message = format!("the model is a classifier (`architectures` is [{class}], with the head `{head}`)");
-            return Err(Error::new(message + ", which is not supported"));
-        }
-        let embedding = if config.encoder_layers > 0 { "source_embedding.weight" } else { "target_embedding.weight" };
-        let has_output = files.has("output.weight", self);
-        let has_decoder = config.decoder_layers == 0 || files.has("decoder.norm.weight", self);
-        let has_transform = !config.extras.transforms_features || files.has("transform.weight", self);
-        let predicts = (config.tie_embeddings || has_output) && has_decoder && has_transform;
-        self.config.tie_embeddings &= !(has_output && files.has(embedding, self));
-        if !predicts {
-            self.keep_only_attention();
-        }
-        Ok(())
+/// Each layer's window, by `layer_types`, or else by the family's own rule.
+fn windows(
+    settings: &Settings,
+    layers: usize,
+    width: Option<usize>,
+    slides: impl Fn(usize) -> bool,
+) -> Result<Vec<Option<usize>>> {
+    settings.only("is_causal", true)?;
+    settings.absent("attention_chunk_size")?;
+    let Some(kinds) = settings.get::<Vec<String>>("layer_types")? else {
+        return Ok((0..layers).map(|layer| width.filter(|_| slides(layer))).collect());
+    };
+    if kinds.len() != layers {
+        return Err(settings.refusal("layer_types", &format!("but there are {layers} layers")));
     }
+    let window = |kind: &String| match (kind.as_str(), width) {
+        ("full_attention", _) => Ok(None),
+        ("sliding_attention", Some(_)) => Ok(width),
+        ("sliding_attention", None) => Err(settings.refusal("layer_types", "but no `sliding_window` is in use")),
+        _ => Err(settings.refusal("layer_types", "which is not supported")),
+    };
+    kinds.iter().map(window).collect()
+}
 
-    /// The input is then only read, by the encoder if there is one. The output layer is never run.
-    fn keep_only_attention(&mut self) {
-        let config = &mut self.config;
-        if config.encoder_layers > 0 {
-            config.decoder_layers = 0;
-        }
-        config.tie_embeddings = true;
-        config.extras.transforms_features = false;
-        config.extras.output_bias = Some(false);
-        self.template = Template::MaskedLm { mask: None, separator: None };
-    }
+/// Null is no window.
+fn sliding_window(settings: &Settings) -> Result<Option<usize>> {
+    let is_null = settings.has("sliding_window") && settings.get::<Value>("sliding_window")?.is_none();
+    (!is_null).then(|| settings.size(&["sliding_window"], 4096)).transpose()
+}
 
-    pub fn predicts_tokens(&self) -> bool {
-        self.config.extras.transforms_features || !matches!(self.template, Template::MaskedLm { .. })
-    }
+/// What a family has where its config says nothing: the vocabulary's size, and its first and last marker.
+struct Tokens(usize, Option<Id>, Option<Id>);
+
+/// A model that continues text.
+fn decoder(
+    settings: &Settings,
+    config: TransformerConfig,
+    Tokens(size, first, last): Tokens,
+    files: &'static FileLayout,
+) -> Result<Blueprint> {
+    let vocabulary = settings.size(&["vocab_size"], size)?;
+    Ok(Blueprint {
+        template: Template::Continuation,
+        ends: settings.ids("eos_token_id", last, vocabulary),
+        opening: settings.ids("bos_token_id", first, vocabulary).pop(),
+        ..Blueprint::new(config, vocabulary, files)
+    })
 }
 
 /// What all the families have in common.
@@ -97,7 +126,13 @@ fn base(settings: &Settings, is_tied: bool) -> Result<TransformerConfig> {
 }
 
 fn extras(epsilon: f64, function: Activation) -> Extras {
-    Extras { epsilon: epsilon as f32, function: Some(function), output_bias: Some(false), ..Extras::default() }
+    Extras {
+        epsilon: epsilon as f32,
+        function: Some(function),
+        output_bias: Some(false),
+        stored_bytes: Some(0),
+        ..Extras::default()
+    }
 }
 
 fn function(settings: &Settings, key: &str, default: &str) -> Result<Activation> {

@@ -1,10 +1,12 @@
 //! T5 (Raffel et al. 2020): an encoder and a decoder, with RMS norm first, relative positions, and no biases or scale.
 
-use super::{Blueprint, Names, Settings, base, extras, function_named, only_causal};
+use super::{Blueprint, FileLayout, Names, Settings, base, extras, function_named, only_causal};
 use crate::error::Result;
 use crate::nn::{Extras, FeedActivation, Norm, Normalization, Positions, TransformerConfig};
 use crate::tensor::Activation;
 use crate::tokens::Template;
+
+const FILES: FileLayout = FileLayout { names: &[NAMES], ..FileLayout::PLAIN };
 
 const NAMES: Names = &[
     ("source_embedding.", "shared.|encoder.embed_tokens.|decoder.embed_tokens."),
@@ -90,7 +92,7 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
         return Err(settings.refusal("eos_token_id", "but T5 needs a token to end with"));
     }
     let template = Template::Translation { start: start.unwrap_or(0) };
-    Ok(Blueprint { config, vocabulary, template, ends, opening: None, names: NAMES, is_transposed: false })
+    Ok(Blueprint { template, ends, ..Blueprint::new(config, vocabulary, &FILES) })
 }
 
 /// The function, and whether it is a gate.

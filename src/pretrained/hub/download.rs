@@ -5,15 +5,18 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::request::{Described, Hub};
-use super::{PREFIX, blob, cache, cached, folder_name};
+use super::{PREFIX, blob, cache, cached, folder_name, split_revision};
 use crate::error::{Error, Result};
+use crate::pretrained::adapter::{self, AdapterConfig};
 use crate::pretrained::settings::Settings;
 use crate::pretrained::weights::{INDEX, ONE_FILE, check_size, file_names, no_safetensors};
-use crate::pretrained::{ADAPTER, CONFIG, GENERATION_CONFIG, TOKENIZER, TOKENIZER_CONFIG, families, refuse_adapter};
+use crate::pretrained::{
+    CHAT_TEMPLATE, CONFIG, GENERATION_CONFIG, TOKENIZER, TOKENIZER_CONFIG, families, vocabulary_files,
+};
 
 /// Fetched if the model has them. Without them, transformers would load it offline as another model, or not at all.
 const COMPANIONS: [&str; 5] =
-    [GENERATION_CONFIG, TOKENIZER_CONFIG, "special_tokens_map.json", "added_tokens.json", "chat_template.jinja"];
+    [GENERATION_CONFIG, TOKENIZER_CONFIG, "special_tokens_map.json", "added_tokens.json", CHAT_TEMPLATE];
 
 /// In bytes.
 #[derive(Clone, Copy)]
@@ -29,22 +32,37 @@ struct Fetcher {
     commit: String,
 }
 
-/// `model` is OWNER/NAME. `report` hears first when the size is known.
+/// `model` is OWNER/NAME, with any @REVISION. `report` hears first when the size is known.
 pub fn download(model: &str, mut report: impl FnMut(Downloading)) -> Result<()> {
     let name = format!("{PREFIX}{model}");
     let (fetcher, config) = Fetcher::at_latest_commit(model)?;
-    if fetcher.describe(ADAPTER)?.is_some() {
-        return Err(refuse_adapter(&name));
+    let adapter = if config.name == adapter::CONFIG { None } else { fetcher.describe(adapter::CONFIG)? };
+    let mut weights = Vec::new();
+    for config in [&config].into_iter().chain(&adapter) {
+        fetcher.fetch(config, &mut |_| {})?;
+        let settings =
+            Settings::read(&fetcher.snapshot().join(&config.name))?.called(&format!("the {} of {name}", config.name));
+        let is_adapter = config.name == adapter::CONFIG;
+        let read =
+            if is_adapter { AdapterConfig::read(&settings).map(drop) } else { families::read(&settings).map(drop) };
+        read.map_err(|error| error.remark("so it is not downloaded"))?;
+        weights.splice(
+            ..0,
+            if is_adapter {
+                vec![fetcher.required(adapter::WEIGHTS)?]
+            } else {
+                fetcher.weights(&name, adapter.is_some())?
+            },
+        );
     }
-    fetcher.fetch(&config, &mut |_| {})?;
-    families::read(&Settings::read(&fetcher.snapshot().join(CONFIG))?.called(&format!("the {CONFIG} of {name}")))
-        .map_err(|error| error.remark("so it is not downloaded"))?;
-
     let size = |files: &[Described]| files.iter().filter_map(|file| file.size).fold(0, u64::saturating_add);
-    let weights = fetcher.weights(&name)?;
     check_size(&name, size(&weights))?;
+
     // The weights come last: once they are there, the model counts as downloaded.
-    let mut files = vec![fetcher.required(TOKENIZER)?];
+    let mut files = fetcher.vocabulary()?;
+    if files.is_empty() && config.name == CONFIG && adapter.is_none() {
+        return Err(Error::new(format!("{name} has no {TOKENIZER}, vocab.txt, or vocab.json with merges.txt")));
+    }
     for companion in COMPANIONS {
         files.extend(fetcher.describe(companion)?);
     }
@@ -55,7 +73,10 @@ pub fn download(model: &str, mut report: impl FnMut(Downloading)) -> Result<()> 
         report(Downloading { done: before, total });
         fetcher.fetch(file, &mut |bytes| report(Downloading { done: before.saturating_add(bytes), total }))?;
     }
-    fetcher.name_the_commit().map_err(|cause| blob::failure(&fetcher.hub, "refs/main", cause))?;
+    let revision = split_revision(model).1;
+    fetcher
+        .name_the_commit(revision)
+        .map_err(|cause| blob::failure(&fetcher.hub, &format!("refs/{revision}"), cause))?;
     cached(model).map(drop)
 }
 
@@ -63,10 +84,19 @@ impl Fetcher {
     /// With its config. From here on files are asked for by that commit, unless the hub serves only its branches.
     fn at_latest_commit(model: &str) -> Result<(Self, Described)> {
         let own = folder_name(model)?;
+        let (model, revision) = split_revision(model);
         let mut hub = Hub::new(model);
-        let config = hub.describe(CONFIG, &[])?.expect("no status means that it is absent");
+        hub.revision = revision.replace('/', "%2F");
+        let config = match hub.describe(CONFIG, &[404])? {
+            Some(config) => config,
+            // Asked again, the hub says why it has neither.
+            None => hub
+                .describe(adapter::CONFIG, &[404])?
+                .map_or_else(|| hub.describe(CONFIG, &[]), |own| Ok(Some(own)))?
+                .expect("no status means that it is absent"),
+        };
         let branch = std::mem::replace(&mut hub.revision, config.commit.clone());
-        if hub.describe(CONFIG, &[400, 403, 404])?.is_none() {
+        if hub.describe(&config.name, &[400, 403, 404])?.is_none() {
             hub.revision = branch;
         }
         let commit = config.commit.clone();
@@ -90,11 +120,25 @@ impl Fetcher {
         self.describe(name)?.ok_or_else(|| Error::new(format!("{PREFIX}{} has no {name}", self.hub.model)))
     }
 
-    fn weights(&self, name: &str) -> Result<Vec<Described>> {
+    /// The files of the first form of tokenizer that it has.
+    fn vocabulary(&self) -> Result<Vec<Described>> {
+        for names in vocabulary_files::FORMS {
+            if let Some(files) = names.iter().map(|name| self.describe(name)).collect::<Result<Option<_>>>()? {
+                return Ok(files);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// An adapter may have its base's config beside it, and none of its weights.
+    fn weights(&self, name: &str, has_adapter: bool) -> Result<Vec<Described>> {
         if let Some(whole) = self.describe(ONE_FILE)? {
             return Ok(vec![whole]);
         }
-        self.fetch(&self.describe(INDEX)?.ok_or_else(|| no_safetensors(name))?, &mut |_| {})?;
+        let Some(index) = self.describe(INDEX)? else {
+            return if has_adapter { Ok(Vec::new()) } else { Err(no_safetensors(name)) };
+        };
+        self.fetch(&index, &mut |_| {})?;
         file_names(&self.snapshot())?.iter().map(|shard| self.required(shard)).collect()
     }
 
@@ -113,12 +157,15 @@ impl Fetcher {
     }
 
     /// In one step, since another program may be reading it.
-    fn name_the_commit(&self) -> io::Result<()> {
-        let refs = self.folder.join("refs");
-        let new = self.locks.join(format!("main.{}", std::process::id()));
-        fs::create_dir_all(&refs)?;
+    fn name_the_commit(&self, revision: &str) -> io::Result<()> {
+        if revision == self.commit {
+            return Ok(());
+        }
+        let named = self.folder.join("refs").join(revision);
+        let new = self.locks.join(format!("ref.{}", std::process::id()));
+        named.parent().map(fs::create_dir_all).transpose()?;
         fs::write(&new, &self.commit)?;
-        fs::rename(new, refs.join("main"))
+        fs::rename(new, named)
     }
 }
 

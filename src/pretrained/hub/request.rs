@@ -166,6 +166,7 @@ impl Hub {
         let access = "accept its terms on its page, and set HF_TOKEN to a token that can read it";
         let error = match (status.as_u16(), header(response, "x-error-code")) {
             (_, Some("GatedRepo")) => Error::new(format!("{model} is gated ({status})")).help(access),
+            (404, Some("RevisionNotFound")) => Error::new(format!("{model} has no revision `{}`", self.revision)),
             (404, Some("EntryNotFound")) => Error::new(format!("{model} has no {name}")),
             (401 | 403 | 404, _) => {
                 Error::new(format!("{model} was not found, has no {name}, or is private or gated ({status})"))

@@ -1,9 +1,11 @@
 //! The `model` block: its limits, and the keys that would have no effect. The keys themselves are in `nn/config/`.
 
+mod pretrained;
 mod rnn;
 mod transformer;
 mod worked;
 
+pub use pretrained::{LoraSpec, PretrainedSpec};
 pub use worked::TypedNumber;
 
 use schemars::JsonSchema;
@@ -17,13 +19,14 @@ use crate::nn::{Fault, ModelConfig, RnnConfig, TransformerConfig, WorkedConfig};
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[schemars(tag = "kind")]
+#[expect(clippy::large_enum_variant, reason = "a run has only a few")]
 pub enum ModelSpec {
     /// An encoder-decoder RNN, with Bahdanau's attention, Luong's or none.
     Rnn(RnnConfig),
     Transformer(TransformerConfig),
     /// One attention head with numbers typed by hand, and no training.
     Worked(WorkedConfig),
-    /// A published GPT-2, Llama, T5 or BERT. It is only run.
+    /// A published model. It is only run, unless it has `lora`.
     Pretrained(PretrainedSpec),
     /// Attention that another program computed.
     Recording(RecordingSpec),
@@ -33,13 +36,6 @@ pub enum ModelSpec {
 #[serde(deny_unknown_fields)]
 pub struct RecordingSpec {
     /// Its folder, or a `.npy` or `.npz` file.
-    pub from: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PretrainedSpec {
-    /// `hf:OWNER/NAME`, or a folder.
     pub from: String,
 }
 
@@ -67,9 +63,8 @@ impl ModelSpec {
             Self::Rnn(config) => config.check(),
             Self::Transformer(config) => config.check(),
             Self::Worked(config) => config.check(),
-            Self::Pretrained(PretrainedSpec { from }) | Self::Recording(RecordingSpec { from }) => {
-                require(!from.trim().is_empty(), "from", || "is empty".into())
-            }
+            Self::Pretrained(spec) => spec.check(),
+            Self::Recording(RecordingSpec { from }) => require(!from.trim().is_empty(), "from", || "is empty".into()),
         }
     }
 
@@ -81,20 +76,7 @@ impl ModelSpec {
             Self::Recording(_) => {
                 ["task", "train", "generate", "probes", "weights"].map(|key| (key, "a recording is only shown")).into()
             }
-            Self::Pretrained(_) => {
-                let keys = [
-                    "train",
-                    "weights",
-                    "task.tokens",
-                    "task.lowercase",
-                    "task.vocabulary",
-                    "task.max_length",
-                    "task.block",
-                    "task.valid",
-                    "task.valid_file",
-                ];
-                keys.map(|key| (key, "a pretrained model has its own tokens, and is not trained")).into()
-            }
+            Self::Pretrained(spec) => spec.idle_keys(),
         }
     }
 }

@@ -27,7 +27,7 @@ pub fn rows<'a>(table: &'a Table, reading: &'a Reading) -> impl Iterator<Item = 
     all.skip(reading.first_row).map(move |row| row.map(as_text))
 }
 
-pub fn read(table: &Table, reading: &Reading, mut notices: Vec<String>) -> Result<Rows> {
+pub fn read(table: &Table, reading: &Reading, joiner: &str, mut notices: Vec<String>) -> Result<Rows> {
     let dialect = if let Format::Separated(dialect) = &reading.format { Some(dialect) } else { None };
     let is_json = matches!(reading.format, Format::Json(_));
     let names =
@@ -43,7 +43,8 @@ pub fn read(table: &Table, reading: &Reading, mut notices: Vec<String>) -> Resul
         {
             spanning.get_or_insert(row.line);
         }
-        let [source, target] = reading.columns.each_ref().map(|columns| joined(&row, columns));
+        let [source, target] =
+            [(0, joiner), (1, " ")].map(|(side, joiner)| joined(&row, &reading.columns[side], joiner));
         if !is_json && repeats_header(reading, &row) {
             repeated.add(row.line);
         } else if source.trim().is_empty() && target.trim().is_empty() && row.filled() > 0 {
@@ -80,12 +81,12 @@ pub fn read(table: &Table, reading: &Reading, mut notices: Vec<String>) -> Resul
 }
 
 /// One cell keeps the space round it, which a pretrained model reads.
-fn joined<'a>(row: &'a Row, columns: &[usize]) -> Cow<'a, str> {
+fn joined<'a>(row: &'a Row, columns: &[usize], joiner: &str) -> Cow<'a, str> {
     if let [only] = columns {
         return row.cells.get(*only).map_or("", String::as_str).into();
     }
     let cells = columns.iter().take(MOST_JOINED).map(|&column| row.cell(column)).filter(|cell| !cell.is_empty());
-    cells.collect::<Vec<_>>().join(" ").into()
+    cells.collect::<Vec<_>>().join(joiner).into()
 }
 
 /// Files joined end to end have a header each.

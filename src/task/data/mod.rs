@@ -69,7 +69,7 @@ fn read(keys: &ReadingKeys, files: &mut Files) -> Result<Rows> {
     }
     let mut notices = table.notices.clone();
     let reading = guess::reading(&table, shape, keys, &mut notices)?;
-    follow::read(&table, &reading, notices)
+    follow::read(&table, &reading, keys.joiner.as_deref().unwrap_or(" "), notices)
 }
 
 /// Two files that match line by line.

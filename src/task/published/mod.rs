@@ -1,6 +1,7 @@
 //! A user's rows as a pretrained model reads them.
 
 mod samples;
+mod tuning;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::nn::Side;
 use crate::pretrained::Pretrained;
-use crate::scenario::{Files, Probe, Rows, TaskSpec};
+use crate::scenario::{Files, PairsSpec, Probe, Rows, TaskSpec};
 use crate::text::composed;
 use crate::tokens::{Example, Id, PublishedTokenizer, Template, Tokenizer};
 
@@ -30,6 +31,15 @@ pub struct Reader {
     /// The most tokens that it can read at once, and the most that it was made to.
     pub room: usize,
     pub length: usize,
+}
+
+/// What a task holds for a pretrained model.
+pub struct Published {
+    pub reader: Reader,
+    /// Of its data, as they were read.
+    pub first_rows: Vec<[String; 2]>,
+    /// Empty unless it is fine-tuned.
+    pub training: Vec<Example>,
 }
 
 /// How much of a file is measured, and how.
@@ -60,9 +70,15 @@ impl Reader {
     pub fn task(&self, spec: Option<&TaskSpec>, files: &mut Files) -> Result<Task> {
         let Some((spec, pairs)) = spec.zip(spec.and_then(TaskSpec::pairs)) else { return Ok(self.built_in()) };
         let is_text = matches!(spec, TaskSpec::Text(_));
-        let rows = data::own_rows(pairs, is_text, files)?;
+        let rows = data::own_rows(&self.keys(pairs), is_text, files)?;
         let extent = Extent { most_examples: MOST_MEASURED, is_one_text: pairs.block.is_some(), block: pairs.block };
         self.task_of(&[rows], is_text, extent)
+    }
+
+    /// Two columns of a source are a pair of texts, for a model that has a marker to put between them.
+    pub fn keys(&self, spec: &PairsSpec) -> PairsSpec {
+        let joiner = self.codec().between_a_pair().filter(|_| self.tokenizer.classified().is_some());
+        PairsSpec { joiner, ..spec.clone() }
     }
 
     pub fn translates(&self) -> bool {
@@ -74,8 +90,17 @@ impl Reader {
     }
 
     pub fn task_of(&self, sets: &[Arc<Rows>], is_text: bool, extent: Extent) -> Result<Task> {
+        let (examples, notices) = self.examples_of(sets, is_text, extent)?;
+        Ok(Task { notices, ..self.with(self.with_answers(examples, is_text), first_rows(&sets[0], is_text)) })
+    }
+
+    /// With notices.
+    fn examples_of(&self, sets: &[Arc<Rows>], is_text: bool, extent: Extent) -> Result<(Vec<Example>, Vec<String>)> {
         if is_text && self.translates() {
             return Err(Error::at("kind", "T5 answers an input, so it is measured on `pairs`"));
+        }
+        if is_text && self.tokenizer.is_chat() {
+            return Err(Error::at("kind", "a chat has a question and its answer, so it is measured on `pairs`"));
         }
         let window = extent.block.unwrap_or(self.length);
         if window > self.room {
@@ -90,10 +115,7 @@ impl Reader {
         if examples.is_empty() {
             return Err(Error::new([vec!["there is nothing to measure on".into()], notices].concat().join("; ")));
         }
-        let shown = |(_, sides): (usize, [&str; 2])| sides.map(|text| composed(text.trim_end().into()));
-        let is_whole = |[source, target]: &[String; 2]| !target.is_empty() && (is_text || !source.is_empty());
-        let first_rows = sets[0].iter().map(shown).filter(is_whole).take(3).collect();
-        Ok(Task { notices, ..self.with(with_answers(examples, is_text), first_rows) })
+        Ok((examples, notices))
     }
 
     /// Returns notices.
@@ -139,7 +161,11 @@ impl Reader {
         Task {
             longest: lengths.fold(Longest::default(), Longest::including),
             validation,
-            ..Task::new(self.tokenizer.clone(), Supply::Published(self.clone(), first_rows), 0)
+            ..Task::new(
+                self.tokenizer.clone(),
+                Supply::Published(Published { reader: self.clone(), first_rows, training: Vec::new() }),
+                0,
+            )
         }
     }
 
@@ -173,7 +199,7 @@ impl Reader {
     /// They lie end to end. A decoder predicts every token but the text's first, once; BERT reads each window between
     /// its markers.
     fn windows(&self, ids: &[Id], window: usize) -> Vec<Example> {
-        if self.tokenizer.predicts_masked() {
+        if self.tokenizer.answers_at_once() {
             let size = window.saturating_sub(self.framed(&[]).len()).max(1);
             return ids.chunks(size).map(|stretch| self.with_masks(self.framed(stretch))).collect();
         }
@@ -209,16 +235,23 @@ impl Reader {
         };
         validation.iter().take(PROBES).map(|held| Probe { input: text(held), ..Probe::default() }).collect()
     }
+
+    /// The first pair with each source gets all that source's targets as its right answers.
+    fn with_answers(&self, examples: Vec<Example>, is_text: bool) -> Vec<ValidationExample> {
+        let mut held: Vec<ValidationExample> =
+            examples.into_iter().map(|example| ValidationExample { example, answers: Vec::new() }).collect();
+        let mut first = HashMap::new();
+        for index in (0..held.len()).filter(|_| !is_text) {
+            let Example { source, mut target, .. } = held[index].example.clone();
+            target.retain(|&id| self.tokenizer.is_scored(id));
+            held[*first.entry(source).or_insert(index)].answers.push(target);
+        }
+        held
+    }
 }
 
-/// The first pair with each source gets all that source's targets as its right answers.
-fn with_answers(examples: Vec<Example>, is_text: bool) -> Vec<ValidationExample> {
-    let mut held: Vec<ValidationExample> =
-        examples.into_iter().map(|example| ValidationExample { example, answers: Vec::new() }).collect();
-    let mut first = HashMap::new();
-    for index in (0..held.len()).filter(|_| !is_text) {
-        let Example { source, target, .. } = held[index].example.clone();
-        held[*first.entry(source).or_insert(index)].answers.push(target);
-    }
-    held
+fn first_rows(rows: &Rows, is_text: bool) -> Vec<[String; 2]> {
+    let shown = |(_, sides): (usize, [&str; 2])| sides.map(|text| composed(text.trim_end().into()));
+    let is_whole = |[source, target]: &[String; 2]| !target.is_empty() && (is_text || !source.is_empty());
+    rows.iter().map(shown).filter(is_whole).take(3).collect()
 }

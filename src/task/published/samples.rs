@@ -34,6 +34,8 @@ const SENTENCES: [[&str; 2]; 8] = [
 ];
 /// How T5 is told its task.
 const INSTRUCTION: &str = "translate English to German: ";
+/// And how an assistant is.
+const REQUEST: &str = "Say in German: ";
 const RANDOM_EXAMPLES: usize = 3;
 /// Each is so many tokens, twice over.
 const RANDOM_TOKENS: usize = 24;
@@ -43,6 +45,8 @@ impl Reader {
         let row = |[english, german]: [&str; 2]| {
             if self.translates() {
                 [format!("{INSTRUCTION}{english}"), german.into()]
+            } else if self.tokenizer.is_chat() {
+                [format!("{REQUEST}{english}"), german.into()]
             } else {
                 [String::new(), english.into()]
             }
@@ -68,7 +72,7 @@ impl Reader {
         let mut source = self.framed(&twice);
         source.resize(source.len().max(1), 0);
         let target = match self.tokenizer.template {
-            Template::MaskedLm { .. } => Vec::new(),
+            Template::MaskedLm { .. } | Template::Labels { .. } => Vec::new(),
             Template::Translation { .. } => twice,
             _ => source.split_off(1),
         };

@@ -10,6 +10,7 @@ use pulp::{Arch, MemMask, Simd};
 
 /// The most numbers in one vector on any processor. Rows padded to this need no partial loads.
 pub const WIDEST: usize = 16;
+pub const CACHE_LINE: usize = 64;
 
 /// The widest instruction set here, unless `ATTNLAB_KERNELS` asks for `avx2` or `portable`.
 pub static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("ATTNLAB_KERNELS").as_deref() {
@@ -79,6 +80,25 @@ macro_rules! for_lanes {
 #[inline(always)]
 pub fn width<S: Simd>(_: S) -> usize {
     S::F32_LANES
+}
+
+/// How many vectors side by side a tile of six rows has registers for.
+#[inline(always)]
+pub fn tile_vectors<S: Simd>(_: S) -> usize {
+    if S::REGISTER_COUNT >= 32 { 4 } else { 2 }
+}
+
+/// Asks for as many bytes as these, from so far beyond them.
+#[inline(always)]
+pub fn prefetch(bytes: &[u8], _ahead: usize) {
+    for _line in bytes.chunks(CACHE_LINE) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch is only a hint, and may name any address.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(_line.as_ptr().wrapping_add(_ahead).cast());
+        }
+    }
 }
 
 /// A mask for the first `count` lanes.

@@ -10,6 +10,7 @@ pub mod gru;
 pub mod heads;
 pub mod layer_norm;
 pub mod lstm;
+mod packed_product;
 pub mod product;
 pub mod rows;
 pub mod softmax;

@@ -5,9 +5,10 @@ use std::cell::RefCell;
 
 use pulp::{MemMask, Simd};
 
-use super::lanes::{first_lanes, run_on, splat, width};
+use super::lanes::{first_lanes, run_on, splat, tile_vectors, width};
 use super::transpose::transpose;
 use crate::tensor::matrix::{Matrix, MatrixView, extent};
+use crate::tensor::workers;
 
 /// What the product is added to.
 #[derive(Clone, Copy)]
@@ -33,12 +34,37 @@ const BAND: usize = 512;
 /// Enough independent sums to keep two multiply-add units busy.
 const LONE_ROW_VECTORS: usize = 8;
 
+/// From this many multiply-adds on, a product is shared with any idle threads, in parts of at least so many rows.
+const WORTH_SHARING: usize = 1 << 21;
+const LEAST_SHARE: usize = 48;
+
 thread_local! {
     static PANEL: RefCell<Matrix> = RefCell::new(Matrix::zeros(PANEL_DEPTH, PANEL_WIDTH));
 }
 
 /// out = onto + a b, where the rows of `out` are `stride` apart. Either rows or columns of `b` are contiguous.
 pub fn product(a: MatrixView, b: MatrixView, onto: Onto, out: &mut [f32], stride: usize) {
+    let rows = a.nrows();
+    let is_large = rows * a.ncols() * b.ncols() >= WORTH_SHARING;
+    let parts = if is_large { (1 + workers::idle()).min(rows / LEAST_SHARE) } else { 1 };
+    if parts < 2 {
+        return on_this_thread(a, b, onto, out, stride);
+    }
+    // Each cell is the same chain of multiply-adds wherever the rows are cut.
+    let mut rest = out;
+    let shares = (0..parts).map(|part| {
+        let own = part * rows / parts..(part + 1) * rows / parts;
+        let cells = rest.split_off_mut(..rest.len().min(own.len() * stride)).unwrap_or_default();
+        (own, cells)
+    });
+    workers::map(shares, |(own, cells)| {
+        let onto = if let Onto::Other(other) = onto { Onto::Other(&other[own.start * stride..]) } else { onto };
+        on_this_thread(a.rows_range(own), b, onto, cells, stride);
+    });
+}
+
+#[inline]
+fn on_this_thread(a: MatrixView, b: MatrixView, onto: Onto, out: &mut [f32], stride: usize) {
     let ((rows, depth), cols) = (a.shape(), b.ncols());
     if rows == 0 || cols == 0 {
         return;
@@ -142,7 +168,7 @@ fn copy_rows(block: &[f32], stride: usize, (rows, cols): (usize, usize), panel: 
 unsafe fn in_tiles(job: &RawProduct) {
     vectorized!(|simd| {
         let lanes = width(simd);
-        let widest = lanes * if has_32_registers(simd) { 4 } else { 2 };
+        let widest = lanes * tile_vectors(simd);
         let mut col = 0;
         // One row has no others to overlap its sums with, so it takes more columns at once.
         while job.rows == 1 && job.cols - col >= LONE_ROW_VECTORS * lanes {
@@ -169,11 +195,6 @@ unsafe fn in_tiles(job: &RawProduct) {
             col += cols;
         }
     });
-}
-
-#[inline(always)]
-fn has_32_registers<S: Simd>(_: S) -> bool {
-    S::REGISTER_COUNT >= 32
 }
 
 /// A strip of the result, `VECTORS` wide, top to bottom. With `RAGGED` its last vector is partial.

@@ -12,7 +12,7 @@ const LEAST_CELLS: usize = 2048;
 
 impl Tape<'_> {
     pub(in crate::tensor) fn spreads(&self, layout: &Layout) -> bool {
-        self.weights.are_frozen() && layout.cells() >= LEAST_CELLS
+        self.weights.are_stored() && layout.cells() >= LEAST_CELLS
     }
 }
 

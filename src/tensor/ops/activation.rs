@@ -31,7 +31,7 @@ const GELU_CUBE: f32 = 0.044_715;
 impl Tape<'_> {
     pub fn activate(&mut self, input: Var, activation: Activation) -> Var {
         let mut output = self.blank(self.value(input).shape());
-        if self.weights.are_frozen() {
+        if self.weights.are_stored() {
             let pieces = self.value(input).data().chunks(PIECE).zip(output.data_mut().chunks_mut(PIECE));
             workers::map(pieces, |(x, y)| forward(activation, x, y));
         } else {

@@ -2,20 +2,19 @@
 
 use crate::tensor::kernels::rows::{add_scaled, copy};
 use crate::tensor::kernels::widen::widen;
-use crate::tensor::{Param, Tape, Var, WeightsView};
+use crate::tensor::{Param, Tape, Var};
 
 impl Tape<'_> {
     /// These rows of a learned table: an embedding.
     pub fn look_up(&mut self, table: Param, rows: Vec<usize>) -> Var {
         let mut y = self.blank((rows.len(), table.cols));
-        if let WeightsView::Mapped(stored) = self.weights {
-            let stored = stored.matrix(table);
+        if let Some(stored) = self.weights.stored(table) {
             for (to, &row) in rows.iter().enumerate() {
                 widen(stored.precision, stored.line(row, 0, table.cols), y.row_mut(to));
             }
-        } else {
-            pick(&self.weights.flat()[table.range()], table.cols, &rows, y.data_mut());
+            return self.constant(y);
         }
+        pick(&self.weights.learned[table.range()], table.cols, &rows, y.data_mut());
         self.record(y, move |back, dy| scatter(&mut back.weight_grads[table.range()], table.cols, &rows, dy.data()))
     }
 

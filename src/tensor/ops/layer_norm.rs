@@ -16,8 +16,10 @@ impl Tape<'_> {
         self.record(y, move |back, dy| {
             let mut dx = back.grads.blank(x);
             let saved = [x, moments].map(|var| back.values.of(var));
-            backward(saved, rule, &back.weights[gain.range()], dy, &mut dx, &mut back.weight_grads[gain.range()]);
-            if let Some(bias) = bias {
+            let mut unused = vec![0.0; if gain.is_frozen { gain.cols } else { 0 }];
+            let d_gain = if gain.is_frozen { &mut unused } else { &mut back.weight_grads[gain.range()] };
+            backward(saved, rule, back.weights.vector(gain), dy, &mut dx, d_gain);
+            if let Some(bias) = bias.filter(|bias| !bias.is_frozen) {
                 add_column_sums(&mut back.weight_grads[bias.range()], dy);
             }
             back.grads.put(x, dx);

@@ -9,7 +9,7 @@ use crate::tensor::kernels::stored_product;
 use crate::tensor::kernels::transpose::transpose;
 use crate::tensor::matrix::view;
 use crate::tensor::tape::Backward;
-use crate::tensor::{Buffers, Matrix, Param, Tape, Var, WeightsView};
+use crate::tensor::{Buffers, Matrix, Param, Tape, Var};
 
 /// With fewer rows than this, a weight's gradient costs more to load and store than to compute.
 const ROWS_WORTH_A_PRODUCT: usize = 12;
@@ -48,12 +48,17 @@ impl Tape<'_> {
     pub fn linear(&mut self, x: Var, weight: Param, bias: Option<Param>) -> Var {
         let mut y = self.blank((self.value(x).rows(), weight.rows));
         let shift = bias.map(|bias| self.vector(bias));
-        if let WeightsView::Mapped(stored) = self.weights {
-            stored_product::linear(self.value(x), &stored.matrix(weight), shift, &mut y);
-        } else {
-            let onto = shift.map_or(Onto::Zero, Onto::Row);
-            product(self.value(x).view(), weight.transposed(self.weights.flat()), onto, y.data_mut(), weight.rows);
+        if let Some(stored) = self.weights.stored(weight) {
+            stored_product::linear(self.value(x), &stored, shift, &mut y);
+            return self.record(y, move |back, dy| {
+                // dx = dy W
+                let mut dx = back.grads.blank(x);
+                stored_product::linear(dy, &stored.turned(), None, &mut dx);
+                back.grads.put(x, dx);
+            });
         }
+        let onto = shift.map_or(Onto::Zero, Onto::Row);
+        product(self.value(x).view(), weight.transposed(self.weights.learned), onto, y.data_mut(), weight.rows);
         self.record(y, move |back, dy| {
             input_grad(back, x, dy, weight);
             weight_grads(back.weight_grads, back.values.of(x), dy, weight, bias);
@@ -67,7 +72,7 @@ impl Tape<'_> {
             transposed = self.blank((weight.cols, uneven_stride(weight.rows)));
             let shape = (weight.rows, weight.cols);
             let stride = transposed.cols();
-            transpose(&self.weights.flat()[weight.range()], weight.stride, shape, transposed.data_mut(), stride);
+            transpose(&self.weights.learned[weight.range()], weight.stride, shape, transposed.data_mut(), stride);
         }
         let uses = Rc::new(RefCell::new(Uses::default()));
         let recorded = uses.clone();
@@ -90,7 +95,7 @@ impl Tape<'_> {
         let mut y = self.blank((self.value(x).rows(), weight.rows));
         let onto = match (bias, addend) {
             (None, None) => Onto::Zero,
-            (Some(bias), None) => Onto::Row(&self.weights.flat()[bias.range()]),
+            (Some(bias), None) => Onto::Row(&self.weights.learned[bias.range()]),
             (None, Some(addend)) => Onto::Other(self.value(addend).data()),
             (Some(_), Some(_)) => unreachable!("a bias belongs in the addend"),
         };
@@ -100,7 +105,7 @@ impl Tape<'_> {
         let right = if ready.rows() > 0 {
             view(ready.data(), weight.cols, weight.rows, ready.cols())
         } else {
-            weight.transposed(self.weights.flat())
+            weight.transposed(self.weights.learned)
         };
         product(self.value(x).view(), right, onto, y.data_mut(), weight.rows);
         self.record(y, move |back, dy| {
@@ -119,7 +124,7 @@ impl Tape<'_> {
 /// dx = dy W
 fn input_grad(back: &mut Backward, x: Var, dy: &Matrix, weight: Param) {
     let (mut dx, onto) = back.grads.take_for_product(x);
-    product(dy.view(), weight.view(back.weights), onto, dx.data_mut(), weight.cols);
+    product(dy.view(), weight.view(back.weights.learned), onto, dx.data_mut(), weight.cols);
     back.grads.put(x, dx);
 }
 

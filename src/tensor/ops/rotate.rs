@@ -1,41 +1,57 @@
 //! Su et al. 2021: each pair of a head's dimensions is a point on a plane, and is turned by position × its own angle.
 //!
-//! As in Llama, dimension i is paired with i + width / 2.
+//! As in Llama, with n pairs dimension i is paired with i + n. Any dimensions past 2n stay as they are.
 
+use std::sync::{Arc, OnceLock};
+
+use crate::limits;
 use crate::tensor::{Matrix, Tape, Var};
 
-impl Tape<'_> {
-    /// x is [tokens, heads × width]. `angles` has each pair's turn for one position, in radians.
-    pub fn rotate(&mut self, x: Var, positions: Vec<usize>, angles: &[f64]) -> Var {
-        let first = positions.iter().copied().min().unwrap_or(0);
-        let last = positions.iter().copied().max().unwrap_or(0);
-        let turn = |position: usize| angles.iter().map(move |angle| (position as f64 * angle).sin_cos());
-        let turns: Vec<Vec<_>> = (first..=last)
-            .map(|position| turn(position).map(|(sin, cos)| (sin as f32, cos as f32)).collect())
-            .collect();
-        let turn_rows = move |rows: &mut Matrix, direction: f32| {
-            for (row, position) in positions.iter().enumerate() {
-                turn_row(rows.row_mut(row), &turns[position - first], direction);
+/// (sin, cos) for each pair.
+type Turn = Vec<(f32, f32)>;
+
+pub struct Turns {
+    /// Each pair's turn for one position, in radians.
+    pub angles: Arc<[f64]>,
+    /// Of a head.
+    width: usize,
+    /// Each is worked out when first needed.
+    by_position: Vec<OnceLock<Turn>>,
+}
+
+impl Turns {
+    pub fn new(angles: Arc<[f64]>, width: usize) -> Self {
+        Self { angles, width, by_position: vec![OnceLock::new(); limits::POSITIONS] }
+    }
+
+    /// (a, b) → (a cos − b sin, a sin + b cos)
+    fn turn_rows(&self, rows: &mut Matrix, positions: &[usize], direction: f32) {
+        for (row, &position) in positions.iter().enumerate() {
+            let turn = self.by_position[position].get_or_init(|| {
+                let exact = self.angles.iter().map(|angle| (position as f64 * angle).sin_cos());
+                exact.map(|(sin, cos)| (sin as f32, cos as f32)).collect()
+            });
+            for head in rows.row_mut(row).chunks_exact_mut(self.width) {
+                let (firsts, seconds) = head.split_at_mut(turn.len());
+                for ((a, b), &(sin, cos)) in firsts.iter_mut().zip(seconds).zip(turn) {
+                    let sin = direction * sin;
+                    (*a, *b) = (*a * cos - *b * sin, *a * sin + *b * cos);
+                }
             }
-        };
-        let mut y = self.copy_of(x);
-        turn_rows(&mut y, 1.0);
-        self.record(y, move |back, dy| {
-            // The gradient is turned back.
-            let mut dx = back.grads.copy(dy);
-            turn_rows(&mut dx, -1.0);
-            back.grads.put(x, dx);
-        })
+        }
     }
 }
 
-/// (a, b) → (a cos − b sin, a sin + b cos)
-fn turn_row(row: &mut [f32], turns: &[(f32, f32)], direction: f32) {
-    for head in row.chunks_exact_mut(2 * turns.len()) {
-        let (firsts, seconds) = head.split_at_mut(turns.len());
-        for ((a, b), &(sin, cos)) in firsts.iter_mut().zip(seconds).zip(turns) {
-            let sin = direction * sin;
-            (*a, *b) = (*a * cos - *b * sin, *a * sin + *b * cos);
-        }
+impl Tape<'_> {
+    /// x is [tokens, heads × width].
+    pub fn rotate(&mut self, x: Var, positions: Vec<usize>, turns: Arc<Turns>) -> Var {
+        let mut y = self.copy_of(x);
+        turns.turn_rows(&mut y, &positions, 1.0);
+        self.record(y, move |back, dy| {
+            // The gradient is turned back.
+            let mut dx = back.grads.copy(dy);
+            turns.turn_rows(&mut dx, &positions, -1.0);
+            back.grads.put(x, dx);
+        })
     }
 }

@@ -59,10 +59,10 @@ impl Tape<'_> {
     pub fn gain(&mut self, x: Var, gain: Param, layout: &Rc<Layout>) -> Var {
         let mut y = self.blank(self.value(x).shape());
         let layout = layout.clone();
-        multiply(self.value(x).data(), self.weights.flat()[gain.offset], y.data_mut());
+        multiply(self.value(x).data(), self.weights.learned[gain.offset], y.data_mut());
         self.record(y, move |back, dy| {
             let mut dx = back.grads.blank(x);
-            multiply(dy.data(), back.weights[gain.offset], dx.data_mut());
+            multiply(dy.data(), back.weights.vector(gain)[0], dx.data_mut());
             back.grads.put(x, dx);
             // Only the unmasked cells hold scores; the rest are leftovers.
             let cells = layout.each_row().flat_map(|(example, head, query)| layout.row(example, head, query));
@@ -74,7 +74,7 @@ impl Tape<'_> {
     /// g x / ‖x‖, for one learned number g.
     pub fn with_length(&mut self, x: Var, length: Param) -> Var {
         let norm = self.value(x).view().norm();
-        let gain = self.weights.flat()[length.offset];
+        let gain = self.weights.learned[length.offset];
         let mut y = self.blank(self.value(x).shape());
         multiply(self.value(x).data(), gain / norm, y.data_mut());
         self.record(y, move |back, dy| {

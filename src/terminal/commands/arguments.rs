@@ -1,7 +1,5 @@
 //! Reading what is typed after a command's name.
 
-use std::path::{Path, PathBuf};
-
 use crate::error::{Result, require};
 use crate::inspect::Measure;
 use crate::named::Named;
@@ -42,12 +40,4 @@ pub fn chart(argument: &str) -> Result<Chart> {
     let chart = Chart { measure: Measure::parse(measure)?, by: Axis::parse(by.trim())? };
     chart.check()?;
     Ok(chart)
-}
-
-/// No shell stands between the prompt and the program, so `~` is expanded here.
-pub fn path(argument: &str) -> PathBuf {
-    match (Path::new(argument).strip_prefix("~"), directories::BaseDirs::new()) {
-        (Ok(rest), Some(folders)) => folders.home_dir().join(rest),
-        _ => argument.into(),
-    }
 }

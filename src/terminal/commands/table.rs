@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::arguments::{chart, pace, path, probe, settings};
+use super::arguments::{chart, pace, probe, settings};
 use super::{Command, key, of_view, typed};
 use crate::named::Named;
 use crate::run::InputChoice;
@@ -10,6 +10,7 @@ use crate::scenario::{InterventionKind, Picture, scalar};
 use crate::terminal::action::{
     Experiment, InputAction, KeepAction, LessonAction, Navigation, ProgramAction, PromptKind, ShowAction, TimeAction,
 };
+use crate::text::typed_path;
 use crate::ui::views::{Views, ZoomDirection};
 use crate::ui::{ThemeName, ViewName};
 
@@ -75,6 +76,7 @@ fn views() -> Vec<Command> {
         key("z", "maximize", "one panel full screen; again, the next", ShowAction::Maximize),
         key("F", "without-markers", "leave out the first token and the markers", ShowAction::WithoutMarkers),
         key("U", "by-value", "weigh attention by each value's length", ShowAction::ByValue),
+        key("", "whole-words", "whole words in place of subwords, or back", ShowAction::WholeWords),
         key("c", "next-chart", "chart the next measure", ShowAction::NextChart),
         key("y", "log-axis", "log or linear axis", ShowAction::LogAxis),
         key("Y", "log-steps", "log or linear axis for steps", ShowAction::LogSteps),
@@ -168,9 +170,11 @@ fn program() -> Vec<Command> {
         key("Ctrl-Z", "suspend", "suspend to the shell", ProgramAction::Suspend),
         key("q Ctrl-C", "quit", "quit; the run is kept under recent", ProgramAction::Quit),
         typed("note TEXT", "keep a note with the run", |text| Ok(KeepAction::Note(text.into()))),
-        typed("save [FILE.attn]", "save the run", |text| Ok(KeepAction::Save((!text.is_empty()).then(|| path(text))))),
-        typed("export FILE", "by ending: .svg, .png, .gif, .html, .csv or .safetensors", |text| {
-            Ok(KeepAction::Export(path(text)))
+        typed("save [FILE.attn]", "save the run", |text| {
+            Ok(KeepAction::Save((!text.is_empty()).then(|| typed_path(text))))
+        }),
+        typed("export FILE", "by ending: .svg, .png, .gif, .html, .csv, .tex, .md or .safetensors", |text| {
+            Ok(KeepAction::Export(typed_path(text)))
         }),
         typed("theme NAME", "dark, light or shade", |text| ThemeName::parse(text).map(ProgramAction::Theme)),
     ]

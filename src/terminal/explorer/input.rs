@@ -45,6 +45,7 @@ impl Explorer {
         self.ui.selection.key = None;
         // These were about the old input.
         self.ui.views.why.why = Default::default();
+        self.ui.views.why.data = None;
         self.followed.interventions.retain(|intervention| intervention.from.is_none());
     }
 

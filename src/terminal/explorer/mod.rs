@@ -24,7 +24,7 @@ use crate::controller::{Controller, Request, Snapshot};
 use crate::error::Result;
 use crate::run::atomic::Stamp;
 use crate::run::{Followed, Opened, Run, Setup, recent};
-use crate::scenario::{TypedNumber, folder_of, is_same_file};
+use crate::scenario::{Cells, TypedNumber, folder_of, is_same_file};
 use crate::ui::{Hits, UiState, ViewName};
 use reload::Watched;
 use slides::Slides;
@@ -63,6 +63,9 @@ impl Explorer {
         let mut ui = UiState::default();
         ui.selection.view = first_view(run.branches[branch].latest());
         ui.selection.branch = branch;
+        if run.branches[branch].latest().timeline.adapter().is_some() {
+            ui.views.heads.cells = Cells::Change;
+        }
         let controller = Controller::new(run);
         let mut explorer = Self {
             snapshot: controller.snapshot(),
@@ -120,12 +123,17 @@ impl Explorer {
         if self.asked.as_ref() != Some(&request) {
             self.asked = Some(request.clone());
             self.link.tell(|controller| controller.want(request));
-            // A large model would keep the new request waiting.
-            if self.snapshot.inspection.setup.can.are_read_only() {
-                self.link.cancel_work();
-            }
+            self.cut_slow_work_short();
         }
         self.settled &= self.jobs_done == self.link.sent;
+    }
+
+    /// A large model would keep what was just asked waiting.
+    fn cut_slow_work_short(&self) {
+        let setup = &self.snapshot.inspection.setup;
+        if setup.can.are_read_only() || setup.model.config.is_frozen() {
+            self.link.cancel_work();
+        }
     }
 
     pub fn update(&mut self, update: Update) -> Vec<Outcome> {
@@ -174,6 +182,9 @@ impl Explorer {
             TimeAction::Faster => self.link.tell(Controller::play_faster),
             TimeAction::Slower => self.link.tell(Controller::play_slower),
             TimeAction::Pace(pace) => self.link.tell(move |controller| controller.set_pace(pace)),
+        }
+        if matches!(action, TimeAction::Play | TimeAction::GoTo(_) | TimeAction::Step(..0) | TimeAction::Jump(..0)) {
+            self.cut_slow_work_short();
         }
         Outcome::Nothing
     }

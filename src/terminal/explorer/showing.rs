@@ -6,7 +6,7 @@ use super::Explorer;
 use crate::error::Result;
 use crate::language::t;
 use crate::named::Named;
-use crate::run::{InputChoice, no_variant};
+use crate::run::{Followed, InputChoice, no_variant};
 use crate::scenario::PanelName;
 use crate::terminal::action::{Navigation, Outcome, ProgramAction, ShowAction, TimeAction};
 use crate::ui::curves::charts;
@@ -78,7 +78,13 @@ impl Explorer {
     pub(super) fn navigate(&mut self, navigation: Navigation, hits: &Hits) -> Outcome {
         match navigation {
             Navigation::Move { across, down } => self.ui.arrow(across, down, &self.snapshot, hits),
-            Navigation::Zoom(direction) => self.ui.zoom(direction, &self.snapshot),
+            Navigation::Zoom(direction) => {
+                self.ui.zoom(direction, &self.snapshot);
+                if let Some(probe) = self.ui.selection.wanted_input.take() {
+                    self.followed =
+                        Followed { input: InputChoice::Typed(probe), free_running: false, ..self.followed.clone() };
+                }
+            }
             Navigation::Click(position) => {
                 let Some(target) = hits.under(position).next() else { return Outcome::Nothing };
                 if let Some(&Hit::Term(term)) = target.downcast_ref() {
@@ -150,6 +156,10 @@ impl Explorer {
                 return Ok(Outcome::say(t("no values were recorded")));
             }
             ShowAction::ByValue => selection.switches.by_value ^= true,
+            ShowAction::WholeWords => {
+                selection.switches.whole_words ^= true;
+                selection.key = None;
+            }
             ShowAction::LogAxis => selection.log_axis ^= true,
             ShowAction::LogSteps => selection.log_steps ^= true,
             ShowAction::Smooth => {

@@ -37,7 +37,7 @@ fn a_run_saved_as_weights_alone_shows_its_last_step_and_goes_on_as_it_would_have
                 run.seek(0, step).unwrap();
                 run.branches[0].checkpoint().weights
             });
-            assert_eq!(weights.view().flat(), wanted.view().flat(), "step {step}");
+            assert_eq!(weights.learned.data(), wanted.learned.data(), "step {step}");
         }
     }
 }

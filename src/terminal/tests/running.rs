@@ -9,7 +9,7 @@ use crate::run::{self, History, Run, file};
 use crate::terminal::commands;
 
 fn bits(run: &mut Run) -> Vec<u32> {
-    run.branches[0].checkpoint().weights.view().flat().iter().map(|weight| weight.to_bits()).collect()
+    run.branches[0].checkpoint().weights.learned.data().iter().map(|weight| weight.to_bits()).collect()
 }
 
 proptest! {

@@ -87,7 +87,7 @@ pub fn split(area: Rect, pane: &LessonPane, theme: &Theme) -> [Rect; 2] {
 /// A value that takes as many letters as this figure is likely to.
 fn widest(figure: &Claim) -> f64 {
     match figure.measure {
-        Measure::Parameters | Measure::TopScore | Measure::StreamLength => 10_000_000.0,
+        Measure::Parameters | Measure::TrainedParameters | Measure::TopScore | Measure::StreamLength => 10_000_000.0,
         Measure::Bleu => 100.0,
         measure if measure.is_share() => 0.999,
         _ => 0.001,

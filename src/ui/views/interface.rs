@@ -7,7 +7,7 @@ use crate::controller::{Needs, Snapshot};
 use crate::error::Result;
 use crate::lesson::Page;
 use crate::scenario::Picture;
-use crate::ui::{Hint, Hits, Pen, Screen, Selection};
+use crate::ui::{Hint, Hits, LayerTable, Pen, Screen, Selection};
 
 /// A view's value is its own state.
 pub trait View {
@@ -31,6 +31,21 @@ pub trait View {
 
     /// Enter and Esc. Returns the view to go on in, if they lead out of this one.
     fn zoom(&mut self, direction: ZoomDirection, snapshot: &Snapshot) -> Option<ViewName>;
+
+    /// Enter and Esc in a list of inputs. True if they did something there, and so do not zoom.
+    fn zoom_in_list(&mut self, _: ZoomDirection, _: &mut Selection, _: &Snapshot) -> bool {
+        false
+    }
+
+    /// Some while it shows a figure for each layer and head, or position.
+    fn table(&self, _: Screen) -> Option<LayerTable> {
+        None
+    }
+
+    /// False where the arithmetic is shown, which only tokens have.
+    fn can_join_words(&self) -> bool {
+        false
+    }
 
     /// The ways that it can draw its subject, which `d` goes through.
     fn pictures(&self, _: &Snapshot) -> &'static [Picture] {

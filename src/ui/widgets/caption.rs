@@ -21,17 +21,20 @@ impl Caption {
     pub fn of(screen: Screen, index: usize) -> Self {
         let tally = tally(screen.snapshot, index);
         let top = tally.mean(Measure::TopWeight).unwrap_or(0.0);
+        let inspection = &screen.snapshot.inspection;
+        let change = inspection.subtraction().and_then(|own| own.heads.of(inspection.trace.heads[index].id));
         let pattern = match tally.best_pattern() {
             Some((pattern, share)) if share >= CLEAR_PATTERN && share >= top / 2.0 => share_on(pattern, Some(share)),
             _ if top < CLEAR_PATTERN => t!("flat, top {}", percent(top)),
             _ => t!("other, top {}", percent(top)),
         };
+        let pattern = change.map_or(pattern, |change| t!("moved {}", percent(change.distance.into())));
         let muted = match screen.snapshot.details.muted.get(index) {
             _ if screen.hides(Hidden::Muted) => "?".into(),
             Some(share) => percent(*share),
             None => "…".into(),
         };
-        let muted = screen.snapshot.inspection.setup.can.train.then_some(muted);
+        let muted = screen.snapshot.inspection.setup.trains_whole().then_some(muted);
         Self { pattern, entropy: Measure::Entropy.format(tally.mean(Measure::Entropy).unwrap_or(0.0)), muted }
     }
 

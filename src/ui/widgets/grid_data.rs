@@ -106,7 +106,15 @@ impl<'a> GridData<'a> {
 impl<'a> Screen<'a> {
     /// A head's numbers, without what the slide hides.
     pub fn grid(&self, head: &'a HeadTrace, cells: Cells) -> GridData<'a> {
-        GridData::of(head, cells).on_slide(*self)
+        let change = self
+            .snapshot
+            .inspection
+            .subtraction()
+            .and_then(|own| own.heads.of(head.id))
+            .filter(|_| cells == Cells::Change);
+        change
+            .map_or_else(|| GridData::of(head, cells), |change| GridData::signed(head, &change.weights, t("change")))
+            .on_slide(*self)
     }
 
     /// The same, with the switches applied to weights. Where the arithmetic is shown, they never are.

@@ -38,6 +38,8 @@ impl Measure {
             Self::StreamLikeness => t("the vectors' likeness"),
             Self::Lens => t("logit difference in the lens"),
             Self::Patched => t("logit difference when patched"),
+            Self::PatchedPaths => t("logit difference with the paths patched"),
+            Self::TrainedParameters => t("trained parameters"),
             Self::PatchedStream => t("logit difference with the stream patched"),
         }
     }

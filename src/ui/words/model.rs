@@ -6,6 +6,7 @@ use crate::language::{counted, t};
 use crate::named::Named;
 use crate::nn::{HeadId, ModelConfig, Norm, Part, RnnConfig, Score, TransformerConfig, Weighting, Wiring};
 use crate::run::Setup;
+use crate::text::grouped;
 
 impl HeadId {
     pub fn short_name(self) -> String {
@@ -71,7 +72,11 @@ impl TransformerConfig {
         let newer = [
             (self.kv_heads() < self.heads).then(|| format!(", kv_heads {}", self.kv_heads())),
             (self.positions.are_relative()).then(|| t!(", {} positions", self.positions)),
-            self.window.map(|window| t!(", window {window}", window)),
+            self.windows().flatten().next().map(|window| t!(", window {window}", window)),
+            self.extras.is_parallel.then(|| t(", parallel").into()),
+            self.extras.norms_outputs.then(|| t(", norms on both sides").into()),
+            self.extras.labels.map(|labels| format!(", {}", counted(labels, "label"))),
+            self.extras.lora.as_ref().map(|lora| t!(", LoRA of rank {}", lora.rank)),
             (self.attention == Weighting::Linear).then(|| t(", linear attention").into()),
             self.qk_norm.then(|| t(", q and k normed").into()),
             (!self.residual).then(|| t(", no residual").into()),
@@ -83,9 +88,19 @@ impl TransformerConfig {
 }
 
 impl Setup {
+    pub fn size_in_words(&self) -> String {
+        let all = counted(self.model.tensors.parameters(), "parameter");
+        let adapter = grouped(self.model.tensors.learned_parameters());
+        if self.model.config.lora().is_some() {
+            t!("{all}, {adapter} of them in its adapter", all, adapter)
+        } else {
+            all
+        }
+    }
+
     /// Where it comes from, and its size: at length, and in short.
     pub fn in_words(&self) -> [String; 2] {
-        let size = counted(self.model.tensors.parameters(), "parameter");
+        let size = self.size_in_words();
         match self.scenario.model.pretrained_from() {
             Some(from) => [t!("{from}: pretrained, {size}", from, size), t!("Pretrained, {size}", size)],
             None if !self.can.run => [self.model.config.summary(), t("Recorded").into()],

@@ -25,7 +25,7 @@ fn backward_from(tape: &mut Tape, output: Var) {
     let (rows, cols) = tape.value(output).shape();
     let d_output = Matrix::from_rows(rows, cols, &numbers(99, rows * cols));
     let loss = tape.record(Matrix::zeros(1, 1), move |back, _| back.grads.put(output, d_output));
-    tape.backward_keeping(loss, 1.0, &mut vec![0.0; tape.weights.flat().len()]);
+    tape.backward_keeping(loss, 1.0, &mut vec![0.0; tape.weights.learned.len()]);
 }
 
 #[test]
@@ -89,8 +89,8 @@ fn linear_and_layer_norm() {
         let tape = &mut case.tape;
         let y = tape.linear(x, weight, Some(bias));
         let normed = tape.layer_norm(y, NormRule { centres: true, epsilon: 1e-5 }, gain, Some(bias));
-        let weight: Vec<&[f32]> = tape.weights.flat()[weight.range()].chunks(cols).collect();
-        let [bias, gain] = [bias, gain].map(|param| &tape.weights.flat()[param.range()]);
+        let weight: Vec<&[f32]> = tape.weights.learned[weight.range()].chunks(cols).collect();
+        let [bias, gain] = [bias, gain].map(|param| &tape.weights.learned[param.range()]);
         for row in 0..rows {
             near(tape.value(y).row(row), &plain::linear(tape.value(x).row(row), &weight, bias));
             near(tape.value(normed).row(row), &plain::layer_norm(tape.value(y).row(row), gain, bias, 1e-5));
@@ -105,7 +105,7 @@ fn cross_entropy() {
         let labels: Vec<usize> = (0..rows).map(|_| case.size(cols) - 1).collect();
         let tape = &mut case.tape;
         let (losses, _) = tape.cross_entropy(logits, labels.clone(), 0.0);
-        tape.backward_keeping(losses, 1.0, &mut vec![0.0; tape.weights.flat().len()]);
+        tape.backward_keeping(losses, 1.0, &mut vec![0.0; tape.weights.learned.len()]);
         for (row, label) in labels.into_iter().enumerate() {
             let given = tape.value(logits).row(row);
             near(tape.value(losses).row(row), &[plain::cross_entropy(given, label)]);

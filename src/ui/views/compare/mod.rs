@@ -53,6 +53,10 @@ impl View for CompareView {
         Some(ViewName::Train)
     }
 
+    fn can_join_words(&self) -> bool {
+        true
+    }
+
     fn panels(&self) -> usize {
         3
     }

@@ -73,7 +73,7 @@ fn is_text(screen: Screen) -> bool {
     screen.snapshot.branches.iter().all(|branch| branch.setup.tokenizer.is_text())
 }
 
-/// With several seeds a figure is their mean.
+/// With several seeds a figure is their mean, and a measure has their deviation too.
 fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
     let snapshot = screen.snapshot;
     let first = &screen.snapshot.branches[seeds[0]];
@@ -88,10 +88,16 @@ fn row(screen: Screen, seeds: &[usize]) -> Vec<String> {
         name += t(" (diverged)");
     }
     let of_text = [Measure::Loss, Measure::TokenAccuracy, Measure::Perplexity, Measure::TrainTokenAccuracy];
-    let measures = (if is_text(screen) { of_text } else { Measure::OF_ANSWERS })
-        .map(|measure| measure.format_known(mean(&|branch| snapshot.evaluation_of(branch)?.get(measure))));
+    let measures = (if is_text(screen) { of_text } else { Measure::OF_ANSWERS }).map(|measure| {
+        let mean = snapshot.over_seeds(seeds, measure);
+        let deviation =
+            mean.and_then(|mean| mean.deviation).map(|deviation| format!(" ±{}", measure.format(deviation)));
+        measure.format_known(mean.map(|mean| mean.value))
+            + &deviation.filter(|_| !screen.is_minimal()).unwrap_or_default()
+    });
+    let tensors = &first.setup.model.tensors;
     let mut facts = [
-        grouped(first.setup.model.tensors.parameters()),
+        grouped(if first.setup.can.train { tensors.learned_parameters() } else { tensors.parameters() }),
         mean(&|branch| snapshot.branches[branch].record.milliseconds_a_step()).map_or("–".into(), brief),
         first.setup.model.sequential_steps(first.setup.longest()).to_string(),
         description(first),

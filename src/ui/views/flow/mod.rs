@@ -1,5 +1,6 @@
 //! Flow: the whole model as a map, and one training step on it, a phase at a time.
 
+mod adapter;
 mod backward;
 mod equation;
 mod formula;
@@ -43,6 +44,7 @@ fn draw(pen: &mut Pen, screen: Screen) {
     let selected = view.stage(&stages);
     let stage = &stages[selected];
     match screen.selection.picture_among(view.pictures(screen.snapshot)) {
+        Picture::Adapter => adapter::draw(pen, screen),
         Picture::Wirings => wirings(pen, screen, view.phase),
         Picture::Shapes => {
             let least = if pen.width() < 80 { 24 } else { 31 };

@@ -128,7 +128,7 @@ fn shape(screen: Screen, stage: &PhaseInfo) -> String {
         (_, Phase::Context) => of_head(|head| head.context.shape()),
         (_, Phase::Output) => size(inspection.trace.probabilities.shape()),
         (_, Phase::Loss) => "1".into(),
-        _ => grouped(inspection.setup.model.tensors.parameters()),
+        _ => grouped(inspection.setup.model.tensors.learned_parameters()),
     }
 }
 

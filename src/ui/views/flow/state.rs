@@ -138,10 +138,13 @@ impl View for FlowView {
     }
 
     fn pictures(&self, snapshot: &Snapshot) -> &'static [Picture] {
-        use Picture::{Map, Numbers, Shapes, Vector, Wirings};
+        use Picture::{Adapter, Map, Numbers, Shapes, Vector, Wirings};
         let has_stream = snapshot.inspection.setup.model.as_transformer().is_some();
-        let all: &[Picture] =
-            if has_stream { &[Map, Numbers, Shapes, Vector, Wirings] } else { &[Map, Numbers, Shapes, Wirings] };
+        let all: &[Picture] = match (has_stream, snapshot.inspection.setup.model.config.lora()) {
+            (_, Some(_)) => &[Map, Adapter, Numbers, Shapes, Vector, Wirings],
+            (true, None) => &[Map, Numbers, Shapes, Vector, Wirings],
+            (false, None) => &[Map, Numbers, Shapes, Wirings],
+        };
         if snapshot.groups(None).len() > 1 { all } else { &all[..all.len() - 1] }
     }
 

@@ -76,8 +76,12 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let count = pieces.last().map_or(0, |last| last.line + 1);
     let line_now = pieces.iter().find(|piece| piece.position == Some(now)).map_or(0, |piece| piece.line);
     let lines = window(count, inside.height(), line_now);
-    for piece in pieces.iter().filter(|piece| lines.contains(&piece.line)) {
+    let tokenizer = &inspection.setup.tokenizer;
+    let of_template =
+        if tokenizer.is_chat() { tokenizer.markers_in(&inspection.answer.input.example.source) } else { Vec::new() };
+    for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| lines.contains(&piece.line)) {
         let mut style = match piece.position {
+            None if of_template.get(index) == Some(&true) => theme.series(2),
             None => theme.text,
             Some(at) if at < now => theme.accent,
             Some(at) if at == now => theme.accent.add_modifier(Modifier::REVERSED),

@@ -7,6 +7,7 @@ use crate::generate::probabilities;
 use crate::language::t;
 use crate::nn::Side;
 use crate::text::{Width, percent};
+use crate::tokens::Template;
 use crate::ui::{Pen, Screen, label_within, window};
 
 const WIDEST_TOKEN: usize = 14;
@@ -17,8 +18,11 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let theme = pen.theme;
     let inspection = &screen.snapshot.inspection;
     let view = &screen.views.generate;
-    let mut pen =
-        pen.frame(if inspection.setup.tokenizer.predicts_masked() { t("In the gap") } else { t("Next token") });
+    let mut pen = pen.frame(match inspection.setup.tokenizer.template {
+        Template::MaskedLm { .. } => t("In the gap"),
+        Template::Labels { .. } => t("Label"),
+        _ => t("Next token"),
+    });
     let Some((tokens, selected)) = view.listed(inspection) else { return };
     let tokenizer = &inspection.setup.tokenizer;
     let generated = &inspection.answer.generated;

@@ -4,7 +4,7 @@ use crate::controller::Inspection;
 use crate::language::{counted, t};
 use crate::nn::{Lengths, ModelConfig, Side, TransformerConfig, Weighting};
 use crate::scenario::Hidden;
-use crate::text::{bytes, grouped};
+use crate::text::{Width, bytes, grouped};
 use crate::ui::labels::{label_within, sign_if_too_wide};
 use crate::ui::{HIDDEN, Pen, Screen};
 
@@ -17,7 +17,7 @@ const WIDEST_SLOT: usize = 8;
 /// None for a model that cannot keep one.
 pub fn config(inspection: &Inspection) -> Option<&TransformerConfig> {
     let ModelConfig::Transformer(config) = &inspection.setup.model.config else { return None };
-    config.can_cache().then_some(config)
+    (config.can_cache() && !inspection.setup.tokenizer.answers_at_once()).then_some(config)
 }
 
 pub fn draw(pen: &mut Pen, screen: Screen) {
@@ -74,8 +74,17 @@ fn slots(pen: &mut Pen, config: &TransformerConfig, tokens: usize, last: usize, 
     let layers = if config.decoder_layers + 2 <= pen.height() { config.decoder_layers } else { 1 };
     let spacing = if SPACED * layers + BELOW <= pen.height() { SPACED } else { 1 };
     let is_summed = config.attention == Weighting::Linear && config.window.is_none();
-    let first_kept = if is_summed { tokens } else { tokens.saturating_sub(config.window.unwrap_or(tokens)) };
-    let left = t("each layer ").len();
+    // One line for all the layers shows what any of them keeps.
+    let windows: Vec<usize> = config.windows().map(|window| window.unwrap_or(tokens)).collect();
+    let window = |row: usize| {
+        if layers == windows.len() {
+            windows[layers - 1 - row]
+        } else {
+            windows.iter().copied().max().unwrap_or(tokens)
+        }
+    };
+    let first_kept = |row: usize| if is_summed { tokens } else { tokens.saturating_sub(window(row)) };
+    let left = t("each layer ").width();
     let room = pen.width().saturating_sub(left + 2).max(1);
     let pitch = (room / last.max(1)).clamp(1, WIDEST_SLOT);
     let columns = (tokens.saturating_sub(room)..last).zip((left..).step_by(pitch));
@@ -88,7 +97,7 @@ fn slots(pen: &mut Pen, config: &TransformerConfig, tokens: usize, last: usize, 
             let (mark, style) = match token {
                 _ if token >= tokens => ("·", theme.border),
                 _ if token + 1 == tokens => (if is_summed { "Σ" } else { "■" }, theme.accent),
-                _ if token < first_kept => ("□", theme.dim),
+                _ if token < first_kept(row) => ("□", theme.dim),
                 _ => ("■", theme.series(0)),
             };
             pen.put(x, y, mark, style);
@@ -107,7 +116,18 @@ fn slots(pen: &mut Pen, config: &TransformerConfig, tokens: usize, last: usize, 
 /// The product that gives its bytes.
 fn contents(config: &TransformerConfig, lengths: Lengths) -> String {
     let [d_k, d_v] = [config.d_k(), config.d_v()];
-    let own = lengths.prefix.min(config.window.unwrap_or(usize::MAX));
+    let kept: Vec<usize> = config.windows().map(|window| lengths.prefix.min(window.unwrap_or(usize::MAX))).collect();
+    let own = kept[0];
+    if kept.iter().any(|other| *other != own) {
+        let tokens = counted(kept.iter().sum(), "token");
+        return t!(
+            "{tokens} over all layers × ({d_k} + {d_v}) × {} × 4 bytes",
+            counted(config.kv_heads(), "kv head"),
+            tokens,
+            d_k,
+            d_v
+        );
+    }
     let tokens =
         if lengths.source > 0 { t!("({own} + {} source) tokens", lengths.source, own) } else { counted(own, "token") };
     let numbers = match (config.attention, config.window, lengths.source) {

@@ -1,21 +1,23 @@
 //! Heads: every head at once, or one grid large.
 
+mod commands;
+mod examples;
 mod one;
 mod overview;
 mod tiles;
 
 use std::any::Any;
+use std::sync::Arc;
 
 use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
-use crate::controller::{Needs, Snapshot};
-use crate::error::Result;
-use crate::inspect::Measure;
+use crate::controller::{ExamplesNeeds, Needs, Snapshot};
 use crate::language::t;
 use crate::lesson::Page;
-use crate::named::Named;
+use crate::run::Minus;
 use crate::scenario::{Cells, Picture, Zoom};
+use crate::task::Prompts;
 use crate::ui::widgets::{attention, map};
-use crate::ui::{Hit, Pen, Screen, Selection, Sort, clamped, next_of};
+use crate::ui::{Hit, LayerTable, Pen, Screen, Selection, clamped};
 use tiles::TilesInRow;
 
 /// With more heads than this, tiles would take pages.
@@ -27,84 +29,42 @@ pub struct HeadsView {
     /// In place of the tiles. None leaves it to the number of heads.
     overview: Option<bool>,
     pub cells: Cells,
+    /// In place of all the heads: the selected one in the lines of this file, and which example is selected.
+    examples: Option<Arc<Prompts>>,
+    example: usize,
 }
 
 impl Default for HeadsView {
     fn default() -> Self {
-        Self { zoomed_in: false, overview: None, cells: Cells::Weights }
+        Self { zoomed_in: false, overview: None, cells: Cells::Weights, examples: None, example: 0 }
     }
-}
-
-const COMMANDS: &[ViewCommand] = &[
-    ViewCommand {
-        keys: "g",
-        usage: "grid-contents",
-        does: "weights, scores or gradients in the grid",
-        run: |views, _, _| {
-            views.heads =
-                HeadsView { zoomed_in: true, cells: next_of(Cells::ALL, views.heads.cells, 1), ..views.heads };
-            Ok(String::new())
-        },
-    },
-    ViewCommand {
-        keys: "o",
-        usage: "order-heads",
-        does: "order the heads by the next measure",
-        run: |views, context, _| {
-            let mut all: Vec<Sort> =
-                [Sort::Model, Sort::Muted].into_iter().chain(Measure::OF_HEADS.map(Sort::By)).collect();
-            if !context.snapshot.inspection.setup.can.train {
-                all.retain(|sort| ![Sort::Muted, Sort::By(Measure::Alignment)].contains(sort));
-            } else if views.heads.shows_overview(context.snapshot) {
-                all.retain(|sort| *sort != Sort::Muted);
-            }
-            if views.heads.shows_overview(context.snapshot) && context.selection.sort == Sort::Model {
-                context.selection.sort = Sort::By(overview::FIRST_MEASURE);
-            }
-            context.selection.sort = next_of(&all, context.selection.sort, 1);
-            views.heads.zoomed_in = false;
-            Ok(String::new())
-        },
-    },
-    ViewCommand {
-        keys: "O",
-        usage: "overview",
-        does: "layers × heads in colour, or small grids",
-        run: |views, context, _| {
-            let overview = Some(!views.heads.shows_overview(context.snapshot));
-            views.heads = HeadsView { zoomed_in: false, overview, ..views.heads };
-            Ok(String::new())
-        },
-    },
-    ViewCommand {
-        keys: "",
-        usage: "sort MEASURE",
-        does: "order the heads by a measure, or `muted`",
-        run: |views, context, measure| {
-            context.selection.sort = sort_named(measure)?;
-            views.heads.zoomed_in = false;
-            Ok(String::new())
-        },
-    },
-];
-
-fn sort_named(name: &str) -> Result<Sort> {
-    if name == "muted" {
-        return Ok(Sort::Muted);
-    }
-    let measure = Measure::parse(name)?;
-    measure.require_of_heads()?;
-    Ok(Sort::By(measure))
 }
 
 impl HeadsView {
     pub fn shows_overview(&self, snapshot: &Snapshot) -> bool {
         !self.shows_one_grid(snapshot)
+            && self.examples.is_none()
             && self.overview.unwrap_or(snapshot.inspection.setup.model.heads().len() > MOST_TILES)
     }
 
     pub fn shows_one_grid(&self, snapshot: &Snapshot) -> bool {
-        self.zoomed_in || !has_several_heads(snapshot)
+        self.zoomed_in || (!has_several_heads(snapshot) && self.examples.is_none())
+    }
+
+    pub fn lists_examples(&self) -> bool {
+        self.examples.is_some() && !self.zoomed_in
+    }
+
+    /// What a small grid holds.
+    pub fn small_cells(&self) -> Cells {
+        if self.cells == Cells::Change { Cells::Change } else { Cells::Weights }
+    }
+
+    fn show_all_weights(&mut self) {
+        (self.zoomed_in, self.examples) = (false, None);
+        if self.cells == Cells::Change {
+            self.cells = Cells::Weights;
+        }
     }
 }
 
@@ -118,6 +78,12 @@ impl View for HeadsView {
     }
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
+        if let Some(Err(problem)) = &screen.snapshot.inspection.difference {
+            return pen.empty_frame(t("Heads"), problem);
+        }
+        if let Some(head) = screen.head().filter(|_| self.lists_examples()) {
+            return examples::draw(pen, screen, head, self.example);
+        }
         let rest = if screen.head().is_some() && !self.shows_overview(screen.snapshot) {
             map::small_beside(pen, screen)
         } else {
@@ -135,7 +101,9 @@ impl View for HeadsView {
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let out = ("Esc", t("out"));
         let is_read_only = screen.snapshot.inspection.setup.can.are_read_only();
-        if self.shows_one_grid(screen.snapshot) {
+        if self.lists_examples() {
+            vec![("↑↓", t("select")), ("Enter", t("its grid")), hint::HEAD, out]
+        } else if self.shows_one_grid(screen.snapshot) {
             let mut hints = vec![hint::cell(screen.selection), ("Enter", t("arithmetic"))];
             if is_read_only {
                 hints.extend([("F", t("no first token")), ("U", t("× value")), ("/", t("your input"))]);
@@ -157,16 +125,25 @@ impl View for HeadsView {
         }
     }
 
-    fn needs(&self, _: &Selection, snapshot: &Snapshot) -> Needs {
+    fn needs(&self, selection: &Selection, snapshot: &Snapshot) -> Needs {
+        let listed =
+            self.examples.clone().filter(|_| !self.zoomed_in).zip(selection.head_in(&snapshot.inspection.trace));
         Needs {
+            examples: listed.map(|(prompts, head)| ExamplesNeeds { prompts, head: head.id }),
+            minus: (self.cells == Cells::Change).then(|| selection.minus.clone().unwrap_or(Minus::START)),
             gradients: self.cells == Cells::Gradients,
             history: self.shows_one_grid(snapshot),
-            muting: !self.shows_overview(snapshot),
+            muting: !self.shows_overview(snapshot) && !self.lists_examples(),
             ..Needs::default()
         }
     }
 
     fn arrow(&mut self, across: isize, down: isize, Context { selection, snapshot, hits }: &mut Context) {
+        if self.lists_examples() {
+            let count = snapshot.details.examples.as_ref().map_or(0, |own| own.found.strongest.len());
+            self.example = clamped(self.example, down, count.max(1));
+            return;
+        }
         if self.shows_one_grid(snapshot) {
             return selection.move_in_grid(&snapshot.inspection.trace, across, down);
         }
@@ -188,6 +165,24 @@ impl View for HeadsView {
             ZoomDirection::Out => return Some(ViewName::Train),
         }
         None
+    }
+
+    fn zoom_in_list(&mut self, direction: ZoomDirection, selection: &mut Selection, snapshot: &Snapshot) -> bool {
+        match (direction, self.examples.is_some(), self.zoomed_in) {
+            (_, false, _) | (ZoomDirection::In, _, true) => return false,
+            (ZoomDirection::Out, _, true) => self.zoomed_in = false,
+            (ZoomDirection::Out, _, false) => self.examples = None,
+            (ZoomDirection::In, _, false) => self.zoomed_in = examples::open(self.example, selection, snapshot),
+        }
+        true
+    }
+
+    fn table(&self, screen: Screen) -> Option<LayerTable> {
+        self.shows_overview(screen.snapshot).then(|| overview::table(screen))
+    }
+
+    fn can_join_words(&self) -> bool {
+        true
     }
 
     fn pictures(&self, _: &Snapshot) -> &'static [Picture] {
@@ -214,10 +209,11 @@ impl View for HeadsView {
             zoomed_in: matches!(page.zoom, Zoom::Grid | Zoom::Cell)
                 || matches!(page.picture, Some(Picture::Words | Picture::Lines)),
             cells: page.cells,
+            ..Self::default()
         };
     }
 
     fn commands(&self) -> &'static [ViewCommand] {
-        COMMANDS
+        commands::ALL
     }
 }

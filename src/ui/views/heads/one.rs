@@ -22,6 +22,10 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     let [top, bottom] = split_bottom(pen.area(), lines_below);
     let shown = match screen.views.heads.cells {
         Cells::Weights => t("weights"),
+        Cells::Change => {
+            &inspection.subtraction().map_or(t("weights").into(), |own| t!("weights minus those of {}", own.minus))
+        }
+        Cells::Scores if screen.selection.switches.whole_words => t("weights (a whole word has no score)"),
         Cells::Scores if head.has_scores() => t("scores"),
         Cells::Scores => t("weights (no scores were recorded)"),
         Cells::Gradients if inspection.setup.can.are_read_only() => t("weights (gradients need training)"),

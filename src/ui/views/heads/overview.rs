@@ -1,20 +1,66 @@
 //! Every head as one cell, coloured by a measure, beside the selected head's grid.
 
-use crate::inspect::{HeadTrace, Measure};
+use ratatui::layout::Rect;
+
+use crate::inspect::{HeadTrace, Mean, Measure};
 use crate::language::{counted, t};
 use crate::nn::HeadId;
-use crate::scenario::{Cells, Hidden, PanelName};
-use crate::text::Width;
+use crate::scenario::{Hidden, PanelName};
+use crate::text::{Width, capitalized};
 use crate::ui::sort::tally;
 use crate::ui::widgets::layer_map::{LayerCell, LayerMap, attention_label};
 use crate::ui::widgets::{attention, strip, thumbnail};
-use crate::ui::{Caption, Hit, Landmark, Pen, Scale, Screen, Sort, share, split_left};
-use ratatui::layout::Rect;
+use crate::ui::{Caption, Hit, Landmark, LayerTable, Pen, Scale, Screen, Sort, share, split_left};
 
 /// Few heads have much of it, so they stand out.
 pub const FIRST_MEASURE: Measure = Measure::PreviousToken;
 /// A narrower panel has no room for a grid's labels.
 const FULL_GRID: usize = 44;
+
+/// What the heads are coloured by.
+struct Colouring {
+    name: String,
+    /// For each of the trace's heads.
+    figures: Vec<Option<f64>>,
+    scale: Scale,
+    note: String,
+}
+
+fn colouring(screen: Screen) -> Colouring {
+    let inspection = &screen.snapshot.inspection;
+    let up_to_the_largest =
+        |figures: &[Option<f64>]| Scale::UpTo(figures.iter().flatten().copied().fold(1e-6, f64::max) as f32);
+    if let Some(own) = inspection.subtraction() {
+        let figures: Vec<_> =
+            inspection.trace.heads.iter().map(|head| Some(own.heads.of(head.id)?.distance.into())).collect();
+        let name = t!("weight moved since {}", own.minus);
+        return Colouring { name, scale: up_to_the_largest(&figures), figures, note: t("on this input").into() };
+    }
+    let measure = if let Sort::By(measure) = screen.selection.sort { measure } else { FIRST_MEASURE };
+    let figures: Vec<_> =
+        (0..inspection.trace.heads.len()).map(|index| tally(screen.snapshot, index).mean(measure)).collect();
+    // Entropy is no share.
+    let scale = if measure == Measure::Entropy { up_to_the_largest(&figures) } else { Scale::Share };
+    Colouring { name: measure.label().into(), figures, scale, note: measured_on(screen, measure) }
+}
+
+pub fn table(screen: Screen) -> LayerTable {
+    let inspection = &screen.snapshot.inspection;
+    let attentions = inspection.trace.attentions();
+    let Colouring { name, figures, scale, note } = colouring(screen);
+    let mut figures = figures.into_iter().map(Mean::of);
+    LayerTable {
+        title: format!("{}, {note}", capitalized(&name)),
+        quantity: name,
+        across: "head",
+        rows: attentions.iter().map(|(id, _)| LayerTable::row_label(&inspection.setup.model, *id)).collect(),
+        columns: (0..attentions.iter().map(|(_, heads)| *heads).max().unwrap_or(1))
+            .map(|head| head.to_string())
+            .collect(),
+        cells: attentions.iter().map(|(_, heads)| figures.by_ref().take(*heads).collect()).collect(),
+        scale,
+    }
+}
 
 pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
     let inspection = &screen.snapshot.inspection;
@@ -22,12 +68,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
     let attentions = inspection.trace.attentions();
     let per_layer = attentions.iter().map(|(_, heads)| *heads).max().unwrap_or(1);
     let index_of = |row: usize, head: usize| attentions[..row].iter().map(|(_, heads)| heads).sum::<usize>() + head;
-    let measure = if let Sort::By(measure) = screen.selection.sort { measure } else { FIRST_MEASURE };
-    let figures: Vec<Option<f64>> =
-        (0..inspection.trace.heads.len()).map(|index| tally(screen.snapshot, index).mean(measure)).collect();
-    // Entropy is no share, so its colours run up to the largest.
-    let most = (measure == Measure::Entropy).then(|| figures.iter().flatten().copied().fold(1e-6, f64::max) as f32);
-    let scale = most.map_or(Scale::Share, Scale::UpTo);
+    let Colouring { name, figures, scale, note } = colouring(screen);
     let cell = |row: usize, head: usize| match figures.get(index_of(row, head)).filter(|_| head < attentions[row].1)? {
         _ if screen.hides(Hidden::Weights) => Some(LayerCell::Unknown("?")),
         Some(figure) => Some(LayerCell::Figure(*figure as f32)),
@@ -52,10 +93,10 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
 
     let mut own = pen.at(left);
     own.mark(Landmark::Panel(PanelName::Overview));
-    map.draw(&mut own.frame(&t!("All {} heads, coloured by: {}", figures.len(), measure.label())));
+    map.draw(&mut own.frame(&t!("All {} heads, coloured by: {}", figures.len(), name)));
     let mut footer = own.footer();
     let x = strip::legend(&mut footer, 0, 0, scale);
-    footer.text(x, 0, &format!(" {} ", measured_on(screen, measure)), footer.theme.dim);
+    footer.text(x, 0, &format!(" {note} "), footer.theme.dim);
     if !right.is_empty() {
         preview(&mut pen.at(right), screen, selected, index_of(row, selected.id.head));
     }
@@ -87,7 +128,7 @@ fn measured_on(screen: Screen, measure: Measure) -> String {
 fn preview(pen: &mut Pen, screen: Screen, head: &HeadTrace, index: usize) {
     let name = head.id.short_name();
     if pen.width() >= FULL_GRID {
-        return attention::panel(pen, screen, head, &name, Cells::Weights);
+        return attention::panel(pen, screen, head, &name, screen.views.heads.small_cells());
     }
     pen.mark(Landmark::Panel(PanelName::Attention));
     let theme = pen.theme;
@@ -95,7 +136,7 @@ fn preview(pen: &mut Pen, screen: Screen, head: &HeadTrace, index: usize) {
     if !screen.hides(Hidden::Weights) {
         inside.text(0, 0, &Caption::as_sorted(screen, index).pattern, theme.text);
     }
-    thumbnail::labelled(&mut inside.below(1), &screen.switched_grid(head, Cells::Weights));
+    thumbnail::labelled(&mut inside.below(1), &screen.switched_grid(head, screen.views.heads.small_cells()));
     let note = screen.selection.switches.note().trim_start_matches([',', ' ']);
     if note.width() > 0 {
         pen.footer().text(0, 0, note, theme.dim);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::inspect::HeadTrace;
 use crate::language::t;
-use crate::scenario::{Cells, Hidden, PanelName};
+use crate::scenario::{Hidden, PanelName};
 use crate::text::{Width, grouped};
 use crate::ui::labels::pointed;
 use crate::ui::widgets::{strip, thumbnail};
@@ -29,7 +29,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, selected: &HeadTrace) {
     let shown_rows = window(heads.len().div_ceil(columns), rows, at / columns);
     let shown = shown_rows.start * columns..heads.len().min(shown_rows.end * columns);
 
-    let title = screen.switched_title(&title(&shown, heads.len(), sort), Cells::Weights);
+    let title = screen.switched_title(&title(&shown, heads.len(), screen), screen.views.heads.small_cells());
     pen.mark(Landmark::Panel(PanelName::Heads));
     let mut inside = pen.frame(&title);
     let width = room.0 / columns;
@@ -66,14 +66,18 @@ fn tiling(count: usize, per_layer: usize, (width, height): (usize, usize)) -> (u
     (columns, count.div_ceil(columns).min(most_rows))
 }
 
-fn title(shown: &Range<usize>, count: usize, sort: Sort) -> String {
+fn title(shown: &Range<usize>, count: usize, screen: Screen) -> String {
     let which = if shown.len() < count {
         t!("Heads {}–{} of {count}", shown.start + 1, shown.end, count)
     } else {
         t!("All {count} heads", count)
     };
-    match sort {
-        Sort::Model => which,
+    match screen.selection.sort {
+        Sort::Model => screen
+            .snapshot
+            .inspection
+            .subtraction()
+            .map_or(which.clone(), |own| t!("{which}, minus {}", own.minus, which)),
         Sort::By(measure) => t!("{which}, by {}", measure.label(), which),
         Sort::Muted => t!("{which}, the most missed first", which),
     }
@@ -108,7 +112,7 @@ fn tile(pen: &mut Pen, screen: Screen, index: usize, is_selected: bool) {
         pen.text(0, 1, &pattern, theme.text);
         pen.first_that_fits(x, y, &choices, theme.dim);
     }
-    thumbnail::labelled(&mut pen.below(lines), &screen.switched_grid(head, Cells::Weights));
+    thumbnail::labelled(&mut pen.below(lines), &screen.switched_grid(head, screen.views.heads.small_cells()));
 }
 
 fn legend(pen: &mut Pen, screen: Screen) {
@@ -118,8 +122,17 @@ fn legend(pen: &mut Pen, screen: Screen) {
     {
         meaning += &t!("· measured on {} examples at step {} ", grouped(all.total.examples as usize), all.step);
     }
+    if screen.snapshot.inspection.subtraction().is_some() {
+        pen.text(
+            0,
+            0,
+            t(" moved: the share of a row's weight that went elsewhere · each grid has its own scale "),
+            pen.theme.dim,
+        );
+        return;
+    }
     let x = strip::legend(pen, 0, 0, Scale::Share);
-    if screen.shows(PanelName::Measures) && screen.snapshot.inspection.setup.can.train {
+    if screen.shows(PanelName::Measures) && screen.snapshot.inspection.setup.trains_whole() {
         pen.text(x, 0, &meaning, pen.theme.dim);
     }
 }

@@ -61,6 +61,8 @@ pub fn draw(pen: &mut Pen, screen: Screen, head: &HeadTrace) {
     }
     let sum = if screen.hides_working() { "?".into() } else { fixed(terms.iter().sum(), 2) };
     let some = if shown < pairs { t!(" ({shown} shown)", shown) } else { String::new() };
+    let unturned = terms.len() - 2 * pairs;
+    let some = if unturned > 0 { t!("{some} and {unturned} dims that do not turn", some, unturned) } else { some };
     let x =
         pen.footer().text(0, 0, &t!(" q·k = {sum}, over {}{some} ", counted(pairs, "pair"), sum, some), theme.accent);
     pen.footer().first_that_fits(

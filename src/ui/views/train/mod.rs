@@ -6,14 +6,16 @@ mod probes;
 
 use super::{Context, Hint, View, ViewName, ZoomDirection, hint};
 use crate::controller::{Needs, Snapshot};
-use crate::inspect::Measure;
+use crate::inspect::{Difference, Measure};
 use crate::language::t;
+use crate::run::Minus;
 use crate::scenario::{Cells, Chart, PanelName, Picture};
-use crate::text::grouped;
+use crate::text::{Width, grouped, percent};
 use crate::ui::curves::Plot;
 use crate::ui::layout::Panel;
+use crate::ui::widgets::layer_map::attention_label;
 use crate::ui::widgets::{attention, chart};
-use crate::ui::{Pen, Screen, Selection, logged, panels, share, split_bottom, split_left};
+use crate::ui::{Hit, Pen, Screen, Selection, logged, panels, share, split_bottom, split_left};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TrainView;
@@ -64,7 +66,9 @@ impl View for TrainView {
     }
 
     fn needs(&self, _: &Selection, snapshot: &Snapshot) -> Needs {
-        Needs { probes: true, curves: snapshot.inspection.setup.has_timeline(), ..Needs::default() }
+        let setup = &snapshot.inspection.setup;
+        let minus = setup.timeline.adapter().map(|_| Minus::START);
+        Needs { probes: true, curves: setup.has_timeline(), minus, ..Needs::default() }
     }
 
     fn arrow(&mut self, across: isize, down: isize, context: &mut Context) {
@@ -77,6 +81,10 @@ impl View for TrainView {
 
     fn pictures(&self, _: &Snapshot) -> &'static [Picture] {
         attention::PICTURES
+    }
+
+    fn can_join_words(&self) -> bool {
+        true
     }
 
     fn panels(&self) -> usize {
@@ -173,5 +181,23 @@ fn alignment(pen: &mut Pen, screen: Screen) {
         (_, true) => t!("{name}, teacher forcing", name),
         (_, false) => t!("{name}, on its own", name),
     };
-    attention::panel(pen, screen, head, &title, Cells::Weights);
+    let subtraction = inspection.subtraction().filter(|_| !screen.is_minimal());
+    let [top, bottom] = split_bottom(pen.area(), usize::from(subtraction.is_some()));
+    attention::panel(&mut pen.at(top), screen, head, &title, Cells::Weights);
+    if let Some(subtraction) = subtraction.filter(|_| inspection.step > 0) {
+        moved_most(&mut pen.at(bottom), screen, &subtraction.heads);
+    }
+}
+
+fn moved_most(pen: &mut Pen, screen: Screen, difference: &Difference) {
+    let mut x = pen.text(1, 0, t("moved most:"), pen.theme.dim);
+    for change in difference.ranked() {
+        let layer = attention_label(&screen.snapshot.inspection.setup.model, change.id.attention);
+        let text = format!("{layer} H{} {}", change.id.head, percent(change.distance.into()));
+        if x + 2 + text.width() > pen.width() {
+            break;
+        }
+        pen.hit(x + 2, 0, text.width(), 1, Hit::Head(change.id));
+        x = pen.text(x + 2, 0, &text, pen.theme.text);
+    }
 }

@@ -23,7 +23,7 @@ pub fn draw(pen: &mut Pen, screen: Screen, explanation: &Explanation, part: Part
     let shown = [head.is_some() && screen.shows(PanelName::Attention), screen.shows(PanelName::Pushes)];
     let [left, right] = share(pen.area(), split_left(pen.area(), pen.width() - lists_width), shown);
     // An encoder's rows are the input's tokens, and none of them is the one that predicts.
-    let predicts = |site| site != Site::Encoder || inspection.setup.tokenizer.predicts_masked();
+    let predicts = |site| site != Site::Encoder || inspection.setup.tokenizer.answers_at_once();
     let row = head.filter(|head| predicts(head.id.attention.site)).map(|_| explanation.row);
     if let Some(head) = head.filter(|_| shown[0]) {
         let selection = Selection { query: row.unwrap_or(0), key: None, ..screen.selection.clone() };

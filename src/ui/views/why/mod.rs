@@ -1,27 +1,40 @@
 //! Why: what each part adds to one token, what each layer would answer, and what patching changes.
 
 mod commands;
+mod figures;
 mod inside;
+mod means;
 mod parts;
 mod positions;
 mod question;
+mod tokens;
 
 use std::any::Any;
+use std::sync::Arc;
 
 use ratatui::layout::Layout;
 
 use super::{Context, Hint, View, ViewCommand, ViewName, ZoomDirection, hint};
-use crate::controller::{Needs, Snapshot, Sweep, WhyNeeds};
-use crate::inspect::Why;
+use crate::controller::{Needs, Snapshot, SurveyNeeds, Sweep, WhyNeeds};
+use crate::inspect::{Receivers, Wanted, Why};
 use crate::language::t;
 use crate::lesson::Page;
 use crate::nn::Part;
 use crate::scenario::{PanelName, Picture, Zoom};
-use crate::ui::{GETTING_READY, Hit, Landmark, Pen, Screen, Selection, clamped, rows_or_rest, token_label};
+use crate::task::Prompts;
+use crate::ui::{GETTING_READY, Hit, Landmark, LayerTable, Pen, Screen, Selection, clamped, rows_or_rest, token_label};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WhyView {
     pub why: Why,
+    /// None is the output.
+    paths_to: Option<Receivers>,
+    /// In place of the one input: means over these.
+    pub data: Option<Arc<Prompts>>,
+    /// Which of a part's rows is selected, by their rank.
+    rank: usize,
+    /// While one of those rows is looked at: the question that was asked of them all.
+    why_of_all: Option<Why>,
     /// A part that is no head, if one is selected.
     other_part: Option<Part>,
     zoomed_in: bool,
@@ -41,6 +54,14 @@ struct LayerAndPosition(usize, usize);
 struct Extent(usize, usize);
 
 impl WhyView {
+    fn receivers(&self) -> &Receivers {
+        self.paths_to.as_ref().unwrap_or(&Receivers::Output)
+    }
+
+    fn shows_means(&self) -> bool {
+        self.data.is_some() && self.why_of_all.is_none()
+    }
+
     fn picture(&self, selection: &Selection, snapshot: &Snapshot) -> Picture {
         selection.picture_among(self.pictures(snapshot))
     }
@@ -57,7 +78,8 @@ impl WhyView {
     }
 
     fn shows_parts(&self, selection: &Selection, snapshot: &Snapshot) -> bool {
-        self.zoomed_in || matches!(self.picture(selection, snapshot), Picture::Contributions | Picture::Patches)
+        self.zoomed_in
+            || matches!(self.picture(selection, snapshot), Picture::Contributions | Picture::Patches | Picture::Paths)
     }
 }
 
@@ -68,6 +90,9 @@ impl View for WhyView {
 
     fn draw(&self, pen: &mut Pen, screen: Screen) {
         let inspection = &screen.snapshot.inspection;
+        if self.shows_means() {
+            return means::draw(pen, screen);
+        }
         let explanation = match &inspection.why {
             Some(Ok(explanation)) => explanation,
             Some(Err(problem)) => return pen.empty_frame(t("Why"), problem),
@@ -83,7 +108,8 @@ impl View for WhyView {
         match (self.picture(screen.selection, screen.snapshot), self.part(screen.selection, screen.snapshot)) {
             (_, Some(part)) if self.zoomed_in => inside::draw(pen, screen, explanation, part),
             (Picture::Lens, _) => positions::lens(pen, screen, explanation),
-            (Picture::Patches | Picture::Stream, _) if explanation.other.is_none() => {
+            (Picture::Tokens, _) => tokens::draw(pen, screen, explanation),
+            (Picture::Patches | Picture::Paths | Picture::Stream, _) if explanation.other.is_none() => {
                 let is_of_stream = screen.selection.picture == Some(Picture::Stream);
                 pen.empty_frame(
                     if is_of_stream { t("Patching the stream") } else { t("Patching heads") },
@@ -92,7 +118,7 @@ impl View for WhyView {
             }
             (Picture::Stream, _) => positions::stream(pen, screen, explanation),
             (_, None) => pen.empty_frame(t("Patching"), screen.no_head()),
-            (Picture::Patches, Some(part)) => parts::patches(pen, screen, explanation, part),
+            (Picture::Patches | Picture::Paths, Some(part)) => parts::patches(pen, screen, explanation, part),
             (_, Some(part)) => parts::contributions(pen, screen, explanation, part),
         }
     }
@@ -103,6 +129,10 @@ impl View for WhyView {
 
     fn hints(&self, screen: Screen) -> Vec<Hint> {
         let mut hints = vec![("←↑↓→", t("select"))];
+        if self.shows_means() {
+            let enter = if self.zoomed_in { t("open this row") } else { t("its rows") };
+            return [hints, vec![("Enter", enter), ("Esc", t("out")), hint::MUTE]].concat();
+        }
         if self.zoomed_in {
             hints.extend([("Enter", t("arithmetic")), ("Esc", t("out"))]);
         } else if self.shows_parts(screen.selection, screen.snapshot) {
@@ -119,24 +149,41 @@ impl View for WhyView {
     }
 
     fn needs(&self, selection: &Selection, snapshot: &Snapshot) -> Needs {
-        let sweep = match self.picture(selection, snapshot) {
+        let picture = self.picture(selection, snapshot);
+        if let Some(prompts) = self.data.clone().filter(|_| self.shows_means()) {
+            let paths_to = (picture == Picture::Paths).then(|| self.receivers().clone());
+            let wanted = Wanted { patches: picture == Picture::Patches, paths_to, ..Wanted::default() };
+            return Needs { survey: Some(SurveyNeeds { prompts, why: self.why.clone(), wanted }), ..Needs::default() };
+        }
+        let sweep = match picture {
             _ if self.zoomed_in => self.part(selection, snapshot).map(Sweep::Pushes),
             Picture::Lens => Some(Sweep::Lens),
             Picture::Patches => Some(Sweep::Heads),
             Picture::Stream => Some(Sweep::Stream),
+            Picture::Paths => Some(Sweep::Paths),
+            Picture::Tokens => Some(Sweep::Tokens),
             _ => snapshot.inspection.setup.has_timeline().then_some(Sweep::History),
         };
-        Needs { why: Some(WhyNeeds { why: self.why.clone(), sweep }), ..Needs::default() }
+        Needs {
+            why: Some(WhyNeeds { why: self.why.clone(), sweep, paths_to: self.receivers().clone() }),
+            ..Needs::default()
+        }
     }
 
     fn arrow(&mut self, across: isize, down: isize, Context { selection, snapshot, hits }: &mut Context) {
-        if !self.shows_parts(selection, snapshot) {
+        if self.shows_means() && self.zoomed_in {
+            self.rank =
+                clamped(self.rank, down, snapshot.details.survey.as_ref().map_or(0, |survey| survey.rows.len()).max(1));
+        } else if self.picture(selection, snapshot) == Picture::Tokens && !self.zoomed_in {
+            let scrolls = hits.all().next().map_or(1, |(_, Extent(rows, _))| rows);
+            self.rank = clamped(self.rank, down, scrolls);
+        } else if !self.shows_parts(selection, snapshot) {
             let Some((_, extent @ Extent(layers, positions))) = hits.all().next() else { return };
             let (layer, column) = self.cell(extent);
             self.layer = Some(clamped(layer, down, layers));
             self.column = Some(clamped(column, across, positions));
         } else if let Some(part) = self.part(selection, snapshot) {
-            let table = parts::table(snapshot, self.picture(selection, snapshot));
+            let table = figures::table(self, selection, snapshot);
             let (row, column) = parts::place_of(&table, part);
             let row = &table[clamped(row, down, table.len())];
             match row[clamped(column, across, row.len())] {
@@ -151,6 +198,34 @@ impl View for WhyView {
         (was_in && self.zoomed_in && self.other_part.is_none()).then_some(ViewName::Scores)
     }
 
+    fn zoom_in_list(&mut self, direction: ZoomDirection, selection: &mut Selection, snapshot: &Snapshot) -> bool {
+        match (direction, self.shows_means(), self.zoomed_in) {
+            (ZoomDirection::In, true, true) => {
+                let Some(row) = means::selected_row(self, selection, snapshot) else { return true };
+                selection.wanted_input = Some(row.probe());
+                self.why_of_all = Some(self.why.clone());
+                self.why = row.why(&self.why);
+            }
+            (ZoomDirection::In, true, false) => (self.zoomed_in, self.rank) = (true, 0),
+            (ZoomDirection::Out, true, false) => self.data = None,
+            (ZoomDirection::Out, false, _) if self.data.is_some() => {
+                self.why = self.why_of_all.take().unwrap_or_default();
+                self.zoomed_in = true;
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn table(&self, screen: Screen) -> Option<LayerTable> {
+        match self.picture(screen.selection, screen.snapshot) {
+            _ if self.zoomed_in => None,
+            Picture::Stream => positions::stream_table(screen),
+            Picture::Contributions | Picture::Patches | Picture::Paths => figures::for_print(screen),
+            _ => None,
+        }
+    }
+
     fn hand_over(&self, selection: &mut Selection, snapshot: &Snapshot) {
         selection.query = snapshot.inspection.explanation().map_or(0, |explanation| explanation.row);
         selection.key = None;
@@ -162,7 +237,15 @@ impl View for WhyView {
 
     fn pictures(&self, snapshot: &Snapshot) -> &'static [Picture] {
         match snapshot.inspection.setup.model.as_transformer() {
-            Some(_) => &[Picture::Contributions, Picture::Lens, Picture::Patches, Picture::Stream],
+            Some(_) if self.shows_means() => &[Picture::Contributions, Picture::Patches, Picture::Paths],
+            Some(_) => &[
+                Picture::Contributions,
+                Picture::Lens,
+                Picture::Patches,
+                Picture::Stream,
+                Picture::Paths,
+                Picture::Tokens,
+            ],
             None => &[Picture::Patches],
         }
     }
@@ -185,8 +268,14 @@ impl View for WhyView {
 
     fn follow(&mut self, page: &Page) {
         let zoomed_in = page.zoom == Zoom::Grid && page.view == ViewName::Why;
-        *self =
-            Self { why: page.why(), zoomed_in, layer: page.focus.layer, column: page.focus.query, other_part: None };
+        *self = Self {
+            why: page.why(),
+            zoomed_in,
+            layer: page.focus.layer,
+            column: page.focus.query,
+            paths_to: page.paths_to.clone(),
+            ..Self::default()
+        };
     }
 
     fn commands(&self) -> &'static [ViewCommand] {

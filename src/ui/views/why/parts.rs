@@ -3,34 +3,17 @@
 use itertools::Itertools;
 use ratatui::layout::Rect;
 
-use crate::controller::Snapshot;
-use crate::inspect::Explanation;
+use super::figures;
+use crate::inspect::{Explanation, Mean};
 use crate::language::t;
-use crate::nn::{ModelConfig, Part, Site};
+use crate::nn::Part;
 use crate::scenario::{Hidden, PanelName, Picture};
 use crate::text::Width;
 use crate::ui::curves::Plot;
 use crate::ui::labels::{fixed, signed};
 use crate::ui::widgets::layer_map::{LayerCell, LayerMap, attention_label};
 use crate::ui::widgets::{chart, strip};
-use crate::ui::{Hit, Landmark, Pen, Scale, Screen, share, split_bottom, split_left};
-
-/// A row for each attention. Contributions leave out an encoder that only feeds a decoder, and have each layer's
-/// feed-forward network after its last heads.
-pub fn table(snapshot: &Snapshot, picture: Picture) -> Vec<Vec<Part>> {
-    let model = &snapshot.inspection.setup.model;
-    let mut attentions = model.attentions();
-    let mut last_site = None;
-    if let (ModelConfig::Transformer(config), Picture::Contributions) = (&model.config, picture) {
-        attentions.retain(|attention| attention.id.site != Site::Encoder || config.decoder_layers == 0);
-        last_site = attentions.last().map(|attention| attention.id.site).filter(|_| config.d_ff > 0);
-    }
-    let rows = attentions.into_iter().map(|attention| {
-        let feed_forward = (Some(attention.id.site) == last_site).then_some(Part::FeedForward(attention.id.layer));
-        attention.head_ids().map(Part::Head).chain(feed_forward).collect()
-    });
-    rows.collect()
-}
+use crate::ui::{Hit, Landmark, Pen, Screen, share, split_bottom, split_left};
 
 /// (row, column), or the first cell.
 pub fn place_of(table: &[Vec<Part>], part: Part) -> (usize, usize) {
@@ -39,11 +22,11 @@ pub fn place_of(table: &[Vec<Part>], part: Part) -> (usize, usize) {
 }
 
 pub fn contributions(pen: &mut Pen, screen: Screen, explanation: &Explanation, selected: Part) {
-    let figures: Vec<(Part, f32)> = explanation.contributions.iter().map(|one| (one.part, one.value)).collect();
+    let figures = figures::of_parts(screen);
     let [top, bottom] = split_bottom(pen.area(), 1);
     let has_chart = screen.snapshot.inspection.setup.has_timeline() && screen.shows(PanelName::Curves);
     let is_beside = has_chart || screen.shows(PanelName::Largest);
-    let rest = map(&mut pen.at(top), screen, Picture::Contributions, &figures, selected, is_beside);
+    let rest = map(&mut pen.at(top), screen, &figures, selected, is_beside);
     let has_list = screen.shows(PanelName::Largest) && (!has_chart || rest.height >= 18);
     let [list, curve] = share(rest, split_bottom(rest, usize::from(rest.height) * 3 / 5), [has_list, has_chart]);
     largest(&mut pen.at(list), screen, &figures, selected);
@@ -58,38 +41,34 @@ pub fn contributions(pen: &mut Pen, screen: Screen, explanation: &Explanation, s
 pub fn patches(pen: &mut Pen, screen: Screen, explanation: &Explanation, selected: Part) {
     let theme = pen.theme;
     let before = explanation.own.logit_difference;
-    let heads = screen.snapshot.inspection.setup.model.heads().into_iter().map(Part::Head);
-    let changes: Vec<(Part, f32)> =
-        heads.zip(&screen.snapshot.details.sweeps.heads).map(|(part, after)| (part, after - before)).collect();
+    let changes = figures::of_parts(screen);
     let [top, bottom] = split_bottom(pen.area(), 1);
-    let rest = map(&mut pen.at(top), screen, Picture::Patches, &changes, selected, screen.shows(PanelName::Largest));
+    let rest = map(&mut pen.at(top), screen, &changes, selected, screen.shows(PanelName::Largest));
     largest(&mut pen.at(rest), screen, &changes, selected);
     if let Some((_, change)) =
         changes.iter().find(|(part, _)| *part == selected).filter(|_| !screen.hides(Hidden::Weights))
     {
-        let words = t!("with {} from the other text: ", name(screen, selected));
-        let figures = format!("{} → {}", fixed(before, 2), fixed(before + change, 2));
+        let words = match screen.views.why.picture(screen.selection, screen.snapshot) {
+            Picture::Paths => t!("with only this path of {} from the other text: ", name(screen, selected)),
+            _ => t!("with {} from the other text: ", name(screen, selected)),
+        };
+        let figures = format!("{} → {}", fixed(before, 2), fixed(before + change.value as f32, 2));
         pen.at(bottom).spans(1, 0, &[(words, theme.dim), (figures, theme.strong)]);
     }
 }
 
 /// Returns the room that is left beside it, if any is wanted.
-fn map(
-    pen: &mut Pen,
-    screen: Screen,
-    picture: Picture,
-    figures: &[(Part, f32)],
-    selected: Part,
-    leaves_room: bool,
-) -> Rect {
-    let model = &screen.snapshot.inspection.setup.model;
-    let table = table(screen.snapshot, picture);
+pub fn map(pen: &mut Pen, screen: Screen, figures: &[(Part, Mean)], selected: Part, leaves_room: bool) -> Rect {
+    let Screen { snapshot, selection, views, .. } = screen;
+    let model = &snapshot.inspection.setup.model;
+    let table = figures::table(&views.why, selection, snapshot);
+    let coming = figures::patched_parts(&views.why, views.why.picture(selection, snapshot), snapshot);
     let cell = |row: usize, column: usize| {
         let part = table[row].get(column)?;
         Some(match figures.iter().find(|(own, _)| own == part) {
             _ if screen.hides(Hidden::Weights) => LayerCell::Unknown("?"),
-            Some((_, figure)) => LayerCell::Figure(*figure),
-            None => LayerCell::Unknown("…"),
+            Some((_, mean)) => LayerCell::Figure(mean.value as f32),
+            None => LayerCell::Unknown(if coming.contains(part) { "…" } else { "·" }),
         })
     };
     let widest = table.iter().max_by_key(|row| row.len()).map_or(&[][..], Vec::as_slice);
@@ -97,9 +76,7 @@ fn map(
     let label = |row: &Vec<Part>| {
         if let Part::Head(id) = row[0] { attention_label(model, id.attention) } else { String::new() }
     };
-    // A feed-forward network often adds more than any head, and would leave them all grey.
-    let of_heads = figures.iter().filter(|(part, _)| matches!(part, Part::Head(_)));
-    let scale = Scale::around_zero(of_heads.map(|(_, figure)| *figure));
+    let scale = figures::scale(figures);
     let map = LayerMap {
         columns: widest.iter().map(title).collect(),
         rows: table.iter().map(label).collect(),
@@ -113,11 +90,7 @@ fn map(
     let [own, rest] = share(pen.area(), split_left(pen.area(), width), [screen.shows(PanelName::Parts), leaves_room]);
     let mut pen = pen.at(own);
     pen.mark(Landmark::Panel(PanelName::Parts));
-    map.draw(&mut pen.frame(if picture == Picture::Patches {
-        t("The change when one head is patched")
-    } else {
-        t("What each part adds")
-    }));
+    map.draw(&mut pen.frame(&figures::title(screen)));
     let mut footer = pen.footer();
     let x = if screen.hides(Hidden::Weights) { 0 } else { strip::legend(&mut footer, 0, 0, scale) };
     if widest.iter().any(|part| matches!(part, Part::FeedForward(_))) {
@@ -141,7 +114,8 @@ pub fn name(screen: Screen, part: Part) -> String {
     }
 }
 
-fn largest(pen: &mut Pen, screen: Screen, figures: &[(Part, f32)], selected: Part) {
+pub fn largest(pen: &mut Pen, screen: Screen, figures: &[(Part, Mean)], selected: Part) {
+    let figures: Vec<(Part, f32)> = figures.iter().map(|(part, mean)| (*part, mean.value as f32)).collect();
     let theme = pen.theme;
     pen.mark(Landmark::Panel(PanelName::Largest));
     let mut pen = pen.frame(t("Largest"));

@@ -1,7 +1,7 @@
 //! The lens and the patched residual stream, as layers × positions.
 
 use super::{Extent, LayerAndPosition, bare_word};
-use crate::inspect::Explanation;
+use crate::inspect::{Explanation, Mean};
 use crate::language::t;
 use crate::nn::Side;
 use crate::scenario::{Hidden, PanelName};
@@ -9,7 +9,7 @@ use crate::text::percent;
 use crate::ui::labels::{fixed, quoted, signed};
 use crate::ui::widgets::layer_map::{LayerCell, LayerMap};
 use crate::ui::widgets::strip;
-use crate::ui::{Hit, Landmark, Pen, Scale, Screen, split_bottom, token_label};
+use crate::ui::{Hit, Landmark, LayerTable, Pen, Scale, Screen, split_bottom, token_label};
 
 pub fn lens(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
     let theme = pen.theme;
@@ -38,7 +38,11 @@ pub fn lens(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
         scale: Scale::Share,
         selected: (layer, column),
         widths: [
-            if inspection.setup.tokenizer.gap(Side::Target).is_empty() && inspection.setup.can.train { 4 } else { 8 },
+            if inspection.setup.tokenizer.gap(Side::Target).is_empty() && inspection.setup.trains_whole() {
+                4
+            } else {
+                8
+            },
             12,
         ],
         cell: &cell,
@@ -84,7 +88,7 @@ pub fn stream(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
         rows: (0..layers).map(|layer| format!("L{layer}")).collect(),
         scale: Scale::around_zero(known.iter().map(|after| after - before)),
         selected: (layer, column),
-        widths: [if inspection.setup.can.train { 4 } else { 6 }, 10],
+        widths: [if inspection.setup.trains_whole() { 4 } else { 6 }, 10],
         cell: &cell,
         mark: &mark,
     };
@@ -94,6 +98,33 @@ pub fn stream(pen: &mut Pen, screen: Screen, explanation: &Explanation) {
         let words = t!("with the other text's stream at {}, as it enters L{layer}: ", quoted(&tokens[column]), layer);
         line.spans(1, 0, &[(words, theme.dim), (format!("{} → {}", fixed(before, 2), fixed(*after, 2)), theme.strong)]);
     }
+}
+
+pub fn stream_table(screen: Screen) -> Option<LayerTable> {
+    let inspection = &screen.snapshot.inspection;
+    let explanation = inspection.explanation()?;
+    let (layers, positions) = inspection.setup.unweighted().stream_shape(explanation);
+    let changes: Vec<f32> =
+        screen.snapshot.details.sweeps.stream.iter().map(|after| after - explanation.own.logit_difference).collect();
+    let tokens = if inspection.setup.model.config.is_decoder_only() {
+        &inspection.trace.prefix
+    } else {
+        &inspection.trace.source
+    };
+    (changes.len() == layers * positions).then(|| LayerTable {
+        title: t("The change when the stream is patched at one token, as it enters a layer").into(),
+        quantity: t("change in the logit difference").into(),
+        across: "position",
+        rows: (0..layers).map(|layer| layer.to_string()).collect(),
+        columns: tokens
+            .iter()
+            .take(positions)
+            .enumerate()
+            .map(|(at, token)| format!("{at} {}", bare_word(token)))
+            .collect(),
+        cells: changes.chunks(positions).map(|row| row.iter().map(|change| Mean::of([*change])).collect()).collect(),
+        scale: Scale::around_zero(changes.iter().copied()),
+    })
 }
 
 /// A slide points at these as at a grid's rows and columns.

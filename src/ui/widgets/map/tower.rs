@@ -151,7 +151,7 @@ impl Tower<'_> {
         }
         let junction = if plan.keeps_input { "⊕" } else { "┚" };
         pen.put(stream, 0, junction, if self.map.is_lit(addition) { theme.selected } else { theme.strong });
-        if plan.site().is_some() && self.pitch > 1 {
+        if self.pitch > 1 {
             let notes = self.notes(plan).into_iter().map(|note| format!(" {note} ")).join("─");
             pen.part(0, 0, stream.saturating_sub(2), 1).text(5, 0, &notes, theme.series(1));
         }
@@ -171,17 +171,40 @@ impl Tower<'_> {
         pen.put(stream, reads_at, "┒", pen.theme.series(2));
     }
 
-    /// How an attention differs from the 2017 paper's.
+    /// How it differs from the 2017 paper's.
     fn notes(&self, plan: SublayerPlan) -> Vec<String> {
         let config = self.config;
-        let notes = [
+        let of_both = [
+            plan.is_parallel.then(|| t("beside attention").into()),
+            plan.norms_output.then(|| t("then norm").into()),
+            self.is_adapted(plan).then(|| "W + BA".into()),
+        ];
+        let is_partly_turned = config.rotated_width() < config.d_k();
+        let of_attention = [
             (config.kv_heads() < config.heads).then(|| t!("{} heads share k,v", config.heads / config.kv_heads())),
             config.qk_norm.then(|| t("q,k normed").into()),
-            plan.positions.map(|positions| positions.to_string()),
+            plan.positions.map(|positions| {
+                if is_partly_turned {
+                    t!("{positions} on {} of {}", config.rotated_width(), config.d_k(), positions)
+                } else {
+                    positions.to_string()
+                }
+            }),
             plan.window().map(|window| t!("window {window}", window)),
             (config.attention == Weighting::Linear).then(|| t("linear").into()),
         ];
-        notes.into_iter().flatten().collect()
+        of_both.into_iter().chain(of_attention.into_iter().filter(|_| plan.site().is_some())).flatten().collect()
+    }
+
+    fn is_adapted(&self, plan: SublayerPlan) -> bool {
+        let Some(lora) = &self.config.extras.lora else { return false };
+        let (SublayerId::Attention(AttentionId { layer, .. }) | SublayerId::FeedForward { layer, .. }) = plan.id;
+        let own = format!("{}.layers.{layer}.", ["encoder", "decoder"][self.side]);
+        let site_of = |name: &str| name.contains("_attn.").then(|| name.starts_with("multihead_attn."));
+        lora.layers
+            .iter()
+            .filter_map(|name| name.strip_prefix(&own))
+            .any(|name| site_of(name) == plan.site().map(|site| site == Site::Cross))
     }
 
     /// Its name, and a square for each head. Returns the column after them.

@@ -101,7 +101,7 @@ fn prediction(map: Map) -> String {
     let Some((id, chance)) = position.map(|position| map.trace.likeliest(position, 1)[0]) else {
         return match map.tokenizer.mask_token() {
             Some(mask) => t!("a token for each {mask}", mask),
-            None if map.tokenizer.predicts_masked() => t("a vector for each token").into(),
+            None if map.tokenizer.answers_at_once() => t("a vector for each token").into(),
             None => t("next token").into(),
         };
     };

@@ -59,7 +59,13 @@ fn closed_attention(plan: SublayerPlan) -> PhaseInfo {
 
 fn feed_forward(config: &TransformerConfig, plan: SublayerPlan, rows: Rows) -> PhaseInfo {
     let formula = format!("{},  f(x) = {}", residual_formula(plan, "f"), network_formula(config));
-    let says = t("The same small network works on each token alone. Only attention moves anything between tokens.");
+    let says = if plan.is_parallel {
+        t(
+            "The same small network works on each token alone. It reads x₀, what entered the layer, side by side with attention.",
+        )
+    } else {
+        t("The same small network works on each token alone. Only attention moves anything between tokens.")
+    };
     let hidden = (t("hidden"), Point::FeedForwardHidden(plan.id), rows);
     let result = (t("the layer's output"), Point::ResidualAfter(plan.id), rows);
     PhaseInfo::new(Phase::FeedForward, t("feed-forward"), formula, says).showing([hidden, result])
@@ -68,8 +74,8 @@ fn feed_forward(config: &TransformerConfig, plan: SublayerPlan, rows: Rows) -> P
 /// From the last layer's x.
 pub fn output_formula(config: &TransformerConfig) -> String {
     let mut x = if config.has_final_norm() { "norm(x)" } else { "x" }.to_string();
-    if config.extras.transforms_features {
-        x = format!("norm({}(Wt {x} + bt))", function_name(config));
+    if let Some(transform) = config.extras.transform {
+        x = normed(transform.is_normed, &format!("{}(Wt {x} + bt)", function_name(transform.function)));
     }
     if config.extras.scales_output {
         x += " / √d_model";
@@ -78,8 +84,13 @@ pub fn output_formula(config: &TransformerConfig) -> String {
     format!("p = softmax(W {x}{})", if has_bias { " + b" } else { "" })
 }
 
-fn function_name(config: &TransformerConfig) -> &'static str {
-    match config.function() {
+fn normed(is_normed: bool, x: &str) -> String {
+    if is_normed { format!("norm({x})") } else { x.into() }
+}
+
+fn function_name(function: Activation) -> &'static str {
+    match function {
+        Activation::Tanh => "tanh",
         Activation::Gelu | Activation::ExactGelu => "gelu",
         Activation::Silu => "silu",
         _ => "relu",
@@ -87,14 +98,17 @@ fn function_name(config: &TransformerConfig) -> &'static str {
 }
 
 fn network_formula(config: &TransformerConfig) -> String {
-    let function = function_name(config);
+    let function = function_name(config.function());
     if config.activation.is_gated() { format!("({function}(x Wg) × x W1) W2") } else { format!("{function}(x W1) W2") }
 }
 
 fn residual_formula(plan: SublayerPlan, sublayer: &str) -> String {
-    let normed = |is_normed: bool, x: &str| if is_normed { format!("norm({x})") } else { x.into() };
     let kept = if plan.keeps_input { "x + " } else { "" };
-    format!("x ← {}", normed(plan.norms_sum, &format!("{kept}{sublayer}({})", normed(plan.norms_input, "x"))))
+    let read = normed(plan.norms_input, if plan.is_parallel { "x₀" } else { "x" });
+    format!(
+        "x ← {}",
+        normed(plan.norms_sum, &format!("{kept}{}", normed(plan.norms_output, &format!("{sublayer}({read})"))))
+    )
 }
 
 fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
@@ -111,8 +125,11 @@ fn embeddings(config: &TransformerConfig, side: Side, rows: Rows) -> PhaseInfo {
     }
     let says = t!("Each token looks up its row, and a {} row for its position is added.", config.positions);
     let sum = t!("{looked_up} + position", looked_up);
-    let formula =
-        if config.extras.segments.is_some() { t!("x = norm({sum} + segment)", sum) } else { format!("x = {sum}") };
+    let formula = if config.extras.segments.is_some() {
+        t!("x = norm({sum} + segment)", sum)
+    } else {
+        format!("x = {}", normed(config.extras.norms_embeddings, &sum))
+    };
     PhaseInfo::new(Phase::Embed, t("embed + position"), formula, says)
         .showing([embedded, (t("position"), Point::PositionEmbeddings(side), rows)])
 }
@@ -135,6 +152,13 @@ fn amend(config: &TransformerConfig, plan: SublayerPlan, stage: &mut PhaseInfo) 
             if plan.positions == Some(Positions::Rope) {
                 wrap("turn");
                 stage.says += t(" Then q and k are turned by their position.");
+                if config.rotated_width() < config.d_k() {
+                    stage.says +=
+                        &t!(" Only the first {} of their {} dimensions turn.", config.rotated_width(), config.d_k());
+                }
+            }
+            if config.extras.lora.is_some() {
+                stage.says += t(" An adapted W is W + (α / r) B A: d draws it.");
             }
             if config.kv_heads() < config.heads {
                 stage.says += &t!(" Each {} heads share their k and v.", config.heads / config.kv_heads());
