@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DMatrixView, DVector, Dyn};
 
-use super::kernels::lanes::WIDEST;
+use super::kernels::pages;
 
 /// A block of some matrix, or its transpose, without a copy.
 pub type MatrixView<'a> = DMatrixView<'a, f32, Dyn, Dyn>;
@@ -35,15 +35,18 @@ pub fn transposed_view(data: &[f32], rows: usize, cols: usize, stride: usize) ->
 pub struct Matrix {
     store: DVector<f32>,
     start: usize,
+    capacity: usize,
     rows: usize,
     cols: usize,
 }
 
 impl Matrix {
     pub fn zeros(rows: usize, cols: usize) -> Self {
-        let store = DVector::from_vec(vec![0.0; rows * cols + WIDEST]);
-        let start = store.as_ptr().align_offset(WIDEST * size_of::<f32>()).min(WIDEST);
-        Self { store, start, rows, cols }
+        let alignment = pages::alignment_for(rows * cols);
+        let store = DVector::from_vec(vec![0.0; rows * cols + alignment]);
+        let start = store.as_ptr().align_offset(alignment * size_of::<f32>()).min(alignment);
+        pages::prefer_large(&store.as_slice()[start..][..rows * cols]);
+        Self { store, start, capacity: rows * cols, rows, cols }
     }
 
     pub fn from_rows(rows: usize, cols: usize, data: &[f32]) -> Self {
@@ -65,7 +68,7 @@ impl Matrix {
     }
 
     pub(super) fn capacity(&self) -> usize {
-        self.store.len().saturating_sub(WIDEST)
+        self.capacity
     }
 
     /// Reuses the storage for another shape. The contents are left as they are.
@@ -114,7 +117,7 @@ impl Matrix {
 
 impl Default for Matrix {
     fn default() -> Self {
-        Self { store: DVector::from_vec(Vec::new()), start: 0, rows: 0, cols: 0 }
+        Self { store: DVector::from_vec(Vec::new()), start: 0, capacity: 0, rows: 0, cols: 0 }
     }
 }
 

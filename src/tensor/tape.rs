@@ -1,11 +1,13 @@
 //! Reverse-mode gradients. Each operation computes its value, and leaves behind a closure
 //! that turns the gradient of the loss at its output into gradients at its inputs.
 
+use std::ops::Range;
+
 use nalgebra::DMatrix;
 
 use super::kernels::product::Onto;
 use super::kernels::rows;
-use super::{Matrix, Param, WeightsView, cancel};
+use super::{Matrix, Param, WeightsView, cancel, workers};
 
 /// A matrix on the tape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +15,9 @@ pub struct Var(usize);
 
 /// Up to so many numbers, a matrix has room for a power of two. A larger one could waste too much.
 const ROUNDED_UP: usize = 1 << 22;
+
+/// A large model's numbers go to the threads in pieces of about this many.
+pub(super) const PIECE: usize = 1 << 14;
 
 /// Spare matrices by size. The one given back last is taken first, while it is still in cache.
 #[derive(Default)]
@@ -173,6 +178,18 @@ impl<'a> Tape<'a> {
     /// A matrix for an operation to fill.
     pub(super) fn blank(&mut self, (rows, cols): (usize, usize)) -> Matrix {
         self.buffers.take(rows, cols)
+    }
+
+    /// Has `fill` write the output, from some place in it on. A large model's is cut into whole `unit`s, for every thread.
+    pub(super) fn in_pieces(&self, output: &mut Matrix, unit: usize, fill: impl Fn(Range<usize>, &mut [f32]) + Sync) {
+        let len = output.data().len();
+        if !self.weights.are_stored() {
+            return fill(0..len, output.data_mut());
+        }
+        let size = PIECE.next_multiple_of(unit);
+        workers::map(output.data_mut().chunks_mut(size).zip((0..).step_by(size)), |(piece, start)| {
+            fill(start..start + piece.len(), piece);
+        });
     }
 
     pub(super) fn constant(&mut self, value: Matrix) -> Var {

@@ -12,6 +12,9 @@ use crate::run::{History, InputChoice, Plan, Run, file};
 use crate::scenario::{Files, Source};
 use crate::task::scenario_for_data;
 
+const FAMILIES: [&str; 11] =
+    ["gpt2", "llama", "t5", "bert", "gpt-neox", "mistral", "qwen2", "qwen3", "gemma3", "roberta", "distilbert"];
+
 /// The first byte picks the reader.
 pub fn read(bytes: &[u8]) {
     let outcome = match bytes.split_first() {
@@ -28,8 +31,19 @@ pub fn read(bytes: &[u8]) {
         Some((b'T', rest)) => pretrained("tokenizer.json", rest),
         Some((b'W', rest)) => pretrained("model.safetensors", rest),
         Some((b'L', rest)) => pretrained("trainer_state.json", rest),
+        Some((b'A', rest)) => pretrained("adapter_config.json", rest),
+        Some((b'B', rest)) => pretrained("adapter_model.safetensors", rest),
+        Some((b'J', rest)) => pretrained("chat_template.jinja", rest),
+        Some((b'K', rest)) => pretrained("tokenizer_config.json", rest),
+        Some((b'V', rest)) => pretrained("vocab.txt", rest),
+        Some((b'G', rest)) => pretrained("merges.txt", rest),
+        Some((b'P', rest)) => crate::language::Catalogue::read("fuzz.po", rest).map(drop),
+        Some((b'H', rest)) => in_a_file(rest, "", |path| lesson::submission::Submission::read(path).map(drop)),
+        Some((b'E', rest)) => {
+            in_a_file(rest, "", |path| crate::task::Prompts::to_explain(&path.to_string_lossy()).map(drop))
+        }
         Some((b'R', rest)) => recording(rest),
-        Some((b'N', rest)) => bare_array(rest),
+        Some((b'N', rest)) => in_a_file(rest, ".npy", |path| look_at(path, &[])),
         _ => Ok(()),
     };
     outcome.map_err(|error| error.report(false)).unwrap_or_default();
@@ -52,16 +66,30 @@ fn workbook(bytes: &[u8]) -> Result<()> {
 /// A tiny model's checkpoint with one file replaced. The first byte picks the family.
 fn pretrained(file: &str, bytes: &[u8]) -> Result<()> {
     let Some((family, bytes)) = bytes.split_first() else { return Ok(()) };
-    let models = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/models");
-    let model = models.join(["gpt2", "llama", "t5", "bert"][usize::from(family % 4)]);
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let name = FAMILIES[usize::from(*family) % FAMILIES.len()];
     let folder = tempfile::tempdir().expect("a temporary folder");
     let checkpoint = folder.path().join("checkpoint-5");
     std::fs::create_dir(&checkpoint).expect("room for it");
-    for name in ["config.json", "tokenizer.json", "model.safetensors"] {
-        std::fs::copy(model.join(name), checkpoint.join(name)).expect("the fixture");
+    let adapter = file.starts_with("adapter").then(|| fixtures.join("research/adapters").join(name));
+    for own in
+        adapter.into_iter().chain([fixtures.join("models").join(name)]).flat_map(std::fs::read_dir).flatten().flatten()
+    {
+        std::fs::copy(own.path(), checkpoint.join(own.file_name())).expect("the fixture");
+    }
+    if ["vocab.txt", "merges.txt", "tokenizer_config.json"].contains(&file) {
+        to_the_older_form(&checkpoint);
     }
     std::fs::write(checkpoint.join(file), bytes).expect("room for it");
-    look_at(folder.path())
+    look_at(folder.path(), &Vec::from_iter(file.ends_with("jinja").then(|| "model.chat=true".into())))
+}
+
+fn to_the_older_form(folder: &Path) {
+    let whole: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("tokenizer.json")).expect("the fixture")).expect("JSON");
+    std::fs::remove_file(folder.join("tokenizer.json")).expect("a copy");
+    std::fs::write(folder.join("vocab.json"), whole["model"]["vocab"].to_string()).expect("room for it");
+    std::fs::write(folder.join("merges.txt"), "").expect("room for it");
 }
 
 /// A log, beside the arrays of the fixture.
@@ -70,17 +98,17 @@ fn recording(log: &[u8]) -> Result<()> {
     let arrays = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/recording-1/arrays.npz");
     std::fs::copy(arrays, folder.path().join("arrays.npz")).expect("the fixture");
     std::fs::write(folder.path().join("attnlab.jsonl"), log).expect("room for it");
-    look_at(folder.path())
+    look_at(folder.path(), &[])
 }
 
-fn bare_array(bytes: &[u8]) -> Result<()> {
-    let mut file = tempfile::NamedTempFile::with_suffix(".npy").expect("a temporary file");
+fn in_a_file(bytes: &[u8], ending: &str, read: impl Fn(&Path) -> Result<()>) -> Result<()> {
+    let mut file = tempfile::NamedTempFile::with_suffix(ending).expect("a temporary file");
     file.write_all(bytes).expect("room for it");
-    look_at(file.path())
+    read(file.path())
 }
 
-fn look_at(what: &Path) -> Result<()> {
-    let branch = &mut crate::run::open(what, &[], History::Least)?.run.branches[0];
+fn look_at(what: &Path, settings: &[String]) -> Result<()> {
+    let branch = &mut crate::run::open(what, settings, History::Least)?.run.branches[0];
     let input = branch.setup().input(&InputChoice::Probe(0), 0)?;
     branch.checkpoint().trace(&input, &[], TraceMode::Generating).map(drop)
 }
@@ -90,9 +118,7 @@ fn open(source: Source, files: Files) -> Result<()> {
 }
 
 fn saved(bytes: &[u8]) -> Result<()> {
-    let mut copy = tempfile::NamedTempFile::new().expect("a temporary file");
-    copy.write_all(bytes).expect("room for it");
-    exercise(file::load(copy.path(), History::Least)?.0)
+    in_a_file(bytes, "", |path| exercise(file::load(path, History::Least)?.0))
 }
 
 /// An archive with one member replaced, since changed bytes alone seldom get past the zip's checksums.

@@ -167,6 +167,54 @@ fn a_named_model_is_downloaded_once_into_the_shared_cache_and_the_token_stays_wi
     assert!(hub.heard.lock().unwrap().is_empty());
 }
 
+/// Serves `a/b`, whose revisions `step5` and `step40` are two of the fixtures, and `a/tuned`, an adapter of the first.
+fn hub_of_revisions() -> Hub {
+    let (address, heard) = serve(|request, _| {
+        let path: Vec<&str> = request.split(' ').nth(1).unwrap().split('/').collect();
+        let (commit, folder) = match path[2..5] {
+            ["b", _, "step5" | "aa"] => ("aa", "models/gpt2"),
+            ["b", _, "step40" | "bb"] => ("bb", "models/gpt2-later"),
+            ["tuned", ..] => ("cc", "research/adapters/gpt2"),
+            _ => return bare("404 Not Found\r\nx-error-code: RevisionNotFound"),
+        };
+        let Ok(mut body) = std::fs::read(project("tests/fixtures").join(folder).join(path[5])) else {
+            return bare("404 Not Found");
+        };
+        if path[5] == "adapter_config.json" {
+            let mut config: serde_json::Value = serde_json::from_slice(&body).unwrap();
+            (config["base_model_name_or_path"], config["revision"]) = ("a/b".into(), "step5".into());
+            body = config.to_string().into();
+        }
+        (format!("200 OK\r\nx-repo-commit: {commit}\r\netag: \"{}\"", hex(digest(&SHA256, &body))), body)
+    });
+    Hub { address, heard, heard_by_files: Heard::default() }
+}
+
+#[test]
+fn several_revisions_are_one_timeline() {
+    let (hub, folder) = (hub_of_revisions(), Folder::empty());
+    hub.run(&folder, "check hf:a/b@step40,step5").ok().prints(&["2 checkpoints"]);
+    let loss = |folder: &Folder, what: &str| {
+        folder.json(&format!("inspect {what} --input the --target ' cat'"))["loss"].clone()
+    };
+    for (what, name) in
+        [("hf:a/b@step40,step5 --step 5", "gpt2"), ("hf:a/b@step5,step40", "gpt2-later"), ("hf:a/b@bb", "gpt2-later")]
+    {
+        assert_eq!(loss(&folder, what), loss(&crate::pretrained::model(name), "."), "{what}");
+    }
+    hub.run(&folder, "check hf:a/b@step7").refused(&["no revision `step7`"]);
+    hub.run(&folder, "check hf:a/b@../x").refused(&["no name of a revision"]);
+}
+
+#[test]
+fn an_adapters_base_is_not_downloaded_unasked() {
+    let (hub, folder) = (hub_of_revisions(), Folder::empty());
+    hub.run(&folder, "check hf:a/tuned").refused(&["hf:a/b@step5 has not been downloaded"]);
+    assert!(hub.heard.lock().unwrap().iter().all(|request| request.contains("/a/tuned/")));
+    hub.run(&folder, "check hf:a/b@step5").ok();
+    folder.run("check hf:a/tuned").ok().prints(&["LoRA of rank 2"]);
+}
+
 #[test]
 fn a_scenario_file_downloads_nothing_unasked() {
     let (hub, folder) = (Hub::start(Manner::Sound), Folder::with("model: {kind: pretrained, from: 'hf:a/b'}"));

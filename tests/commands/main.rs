@@ -4,6 +4,9 @@
 mod common;
 mod support;
 
+mod adapters;
+mod chats;
+mod classifiers;
 mod course;
 mod damaged_runs;
 mod data_files;
@@ -17,6 +20,7 @@ mod format_2;
 mod format_3;
 mod generating;
 mod heavy;
+mod homework;
 mod inputs;
 mod keeping;
 mod layers;
@@ -26,6 +30,7 @@ mod manual;
 mod measures;
 mod misread;
 mod mutations;
+mod papers;
 mod pretrained;
 #[cfg(unix)]
 mod process;
@@ -37,6 +42,7 @@ mod saved_models;
 mod saved_runs;
 mod scenario_files;
 mod schema;
+mod studies;
 mod tasks;
 #[cfg(unix)]
 mod terminal;
@@ -45,5 +51,6 @@ mod training;
 mod usage;
 mod variants_and_toy_tasks;
 mod verify;
+mod vocabularies;
 mod weights;
 mod writing;

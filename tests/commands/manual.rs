@@ -11,6 +11,11 @@ use crate::common::{Done, Folder, PROGRAM, names_in, project};
 const SKIPPED: &[&str] = &["cargo", "python", "pip", "uv ", "git", ".ci", "benches/", "cd "];
 const WITHOUT_A_SCREEN: &[&str] = &[
     "exercise",
+    "assign",
+    "marks",
+    "examples",
+    "compare",
+    "prune",
     "explain",
     "generate",
     "evaluate",

@@ -30,7 +30,7 @@ pub fn agrees(folder: &Folder, name: &str) {
     }
     let explained = folder.json(&format!("explain . --input '{input}' --target '{target}'"));
     assert!((number(&explained["logit_difference"]) - number(&wanted["logit_difference"])).abs() < 1e-4, "{name}");
-    if name != "bert" {
+    if !name.contains("bert") {
         assert_eq!(
             folder.json(&format!("generate . --input '{input}' --max-tokens 6"))["ids"],
             wanted["greedy"],
@@ -42,7 +42,7 @@ pub fn agrees(folder: &Folder, name: &str) {
 #[test]
 fn every_family_agrees_with_transformers() {
     let names = names_in("tests/fixtures/models");
-    assert_eq!(names.len(), 8);
+    assert_eq!(names.len(), 16);
     for name in names {
         agrees(&model(&name), &name);
     }
@@ -62,6 +62,46 @@ fn rope_is_read_as_older_versions_wrote_it() {
             std::mem::replace(&mut config["rope_scaling"]["original_max_position_embeddings"], 64.into());
     });
     agrees(&folder, "llama-3");
+}
+
+#[test]
+fn the_newer_families_are_read_as_older_versions_wrote_them() {
+    for (name, newer, older) in [
+        ("gpt-neox-serial", ["rope_parameters"; 2], json!({"rotary_pct": 0.5, "rotary_emb_base": 50})),
+        ("qwen2", ["layer_types", "rope_parameters"], json!({"rope_theta": 10_000})),
+        (
+            "gemma3",
+            ["layer_types", "rope_parameters"],
+            json!({
+            "sliding_window_pattern": 2, "rope_theta": 300, "rope_local_base_freq": 20, "rope_scaling": {"rope_type": "linear", "factor": 2},
+            }),
+        ),
+        ("roberta", ["model_type"; 2], json!({"model_type": "xlm-roberta"})),
+    ] {
+        let folder = model(name);
+        edit_config(&folder, |config| {
+            let config = config.as_object_mut().unwrap();
+            config.retain(|key, _| !newer.contains(&key.as_str()));
+            config.extend(older.as_object().unwrap().clone());
+        });
+        agrees(&folder, name);
+    }
+}
+
+/// A prompt of over 42 tokens takes the path that keeps no grid, and `inspect` the one that keeps them all.
+#[test]
+fn a_long_prompt_is_read_alike_whether_or_not_its_grids_are_kept() {
+    let text = "the cat and the dog sat on é ".repeat(11);
+    for name in ["llama", "gpt-neox", "mistral", "gemma3"] {
+        let folder = model(name);
+        let [one, three] = [1, 3]
+            .map(|threads| folder.json(&format!("generate . --input '{text}' --max-tokens 1 --threads {threads}")));
+        assert_eq!(one, three);
+        let kept = folder.json(&format!("inspect . --input '{text}' --target a --top 1"));
+        let best = &kept["likeliest"][0][0];
+        assert_eq!(best["id"], one["ids"][0], "{name}");
+        assert!((number(&best["probability"]).ln() - number(&one["log_probability"])).abs() < 1e-4, "{name}");
+    }
 }
 
 #[test]
@@ -88,6 +128,13 @@ fn a_setting_that_changes_the_arithmetic_is_refused_by_name() {
         ("gpt2", "is_causal", json!(false)),
         ("llama", "is_causal", json!(false)),
         ("llama", "sliding_window", json!(4)),
+        ("gemma3", "final_logit_softcapping", json!(30)),
+        ("gemma3", "use_bidirectional_attention", json!(true)),
+        ("qwen2", "layer_types", json!(["full_attention", "chunked_attention"])),
+        ("qwen3", "layer_types", json!(["full_attention", "sliding_attention"])),
+        ("mistral", "partial_rotary_factor", json!(0.5)),
+        ("distilbert", "activation", json!("mish")),
+        ("roberta", "pad_token_id", json!(48)),
     ] {
         let folder = model(name);
         edit_config(&folder, |config| config[key] = value);

@@ -93,3 +93,20 @@ impl Unzipped {
             .map(|part| self.0[&format!("branches/{branch}/step-{step}/{part}.safetensors")].as_slice())
     }
 }
+
+/// What `tests/reference/research.py` wrote.
+pub fn research(path: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(crate::common::project("tests/fixtures/research").join(path)).unwrap())
+        .unwrap()
+}
+
+/// One field of each of a list's objects.
+pub fn each(list: &Value, field: &str) -> Vec<f64> {
+    list.as_array().unwrap().iter().map(|one| crate::common::number(&one[field])).collect()
+}
+
+#[track_caller]
+pub fn assert_near(found: &[f64], wanted: &[f64], tolerance: f64, what: &str) {
+    let is_near = found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= tolerance);
+    assert!(is_near, "{what}:\n{found:?}\n{wanted:?}");
+}

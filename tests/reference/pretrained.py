@@ -23,6 +23,18 @@ LLAMA3 = {
     "high_freq_factor": 4.0,
     "original_max_position_embeddings": 16,
 }
+SHARED_KEYS = SMALL | {"num_key_value_heads": 2}
+DISTILBERT = {"dim": 16, "hidden_dim": 12, "n_layers": 2, "n_heads": 4, "max_position_embeddings": 48}
+GEMMA = {
+    "head_dim": 8,
+    "query_pre_attn_scalar": 5,
+    "sliding_window": 3,
+    "layer_types": ["sliding_attention", "full_attention"],
+    "rope_parameters": {
+        "full_attention": {"rope_type": "linear", "factor": 2.0, "rope_theta": 300.0},
+        "sliding_attention": {"rope_type": "default", "rope_theta": 20.0},
+    },
+}
 # name: (family, settings, precision)
 CASES: dict[str, tuple[str, dict[str, Any], torch.dtype]] = {
     "gpt2": ("gpt2", GPT2, torch.float32),
@@ -45,8 +57,26 @@ CASES: dict[str, tuple[str, dict[str, Any], torch.dtype]] = {
         torch.float16,
     ),
     "bert": ("bert", SMALL | {"max_position_embeddings": 48}, torch.float16),
+    "gpt-neox": ("gpt_neox", SMALL | {"num_attention_heads": 2}, torch.float16),
+    "gpt-neox-serial": (
+        "gpt_neox",
+        SMALL | {"use_parallel_residual": False, "rotary_pct": 0.5, "attention_bias": False, "rotary_emb_base": 50},
+        torch.bfloat16,
+    ),
+    "mistral": ("mistral", SHARED_KEYS | {"num_hidden_layers": 3, "sliding_window": 4, "head_dim": 6}, torch.bfloat16),
+    "qwen2": (
+        "qwen2",
+        SHARED_KEYS | {"use_sliding_window": True, "sliding_window": 3, "max_window_layers": 1},
+        torch.bfloat16,
+    ),
+    "qwen3": ("qwen3", SHARED_KEYS | {"head_dim": 8, "tie_word_embeddings": True}, torch.bfloat16),
+    "gemma3": ("gemma3_text", SHARED_KEYS | GEMMA, torch.bfloat16),
+    "roberta": ("roberta", SMALL | {"max_position_embeddings": 49, "hidden_act": "relu"}, torch.float16),
+    "distilbert": ("distilbert", DISTILBERT | {"activation": "relu"}, torch.float16),
 }
-FRAMES = {"llama": "[CLS] $A", "t5": "$A [END]", "bert": "[CLS] $A [END]"}
+MASKED = ["bert", "roberta", "distilbert"]
+FRAMES = {"llama": "[CLS] $A", "t5": "$A [END]"} | dict.fromkeys(MASKED, "[CLS] $A [END]")
+LOADERS = {"t5": transformers.AutoModelForSeq2SeqLM} | dict.fromkeys(MASKED, transformers.AutoModelForMaskedLM)
 
 
 def byte_pairs(family: str) -> Tokenizer:
@@ -68,7 +98,7 @@ def forward(model: Any, source: list[int], target: list[int]) -> tuple[torch.Ten
         out = model(torch.tensor([source]), decoder_input_ids=torch.tensor([[0, *target[:-1]]]), output_attentions=True)
         decoder = [one for pair in zip(out.decoder_attentions, out.cross_attentions, strict=True) for one in pair]
         return out.logits[0], [*out.encoder_attentions, *decoder]
-    if model.config.model_type == "bert":
+    if model.config.model_type in MASKED:
         out = model(torch.tensor([source]), output_attentions=True)
         return out.logits[0, [at for at, token in enumerate(source) if token == 3]], list(out.attentions)
     out = model(torch.tensor([source + target[:-1]]), output_attentions=True)
@@ -77,12 +107,12 @@ def forward(model: Any, source: list[int], target: list[int]) -> tuple[torch.Ten
 
 def expected(model: Any, tokenizer: Tokenizer) -> dict[str, Any]:
     family = model.config.model_type
-    text = "the[MASK] sat on é[MASK]" if family == "bert" else "the cat sat on é and the"
+    text = "the[MASK] sat on é[MASK]" if family in MASKED else "the cat sat on é and the"
     source = tokenizer.encode(text).ids
     target = tokenizer.encode(" dog mat", add_special_tokens=family == "t5").ids
     logits, attentions = forward(model, source, target)
     greedy: list[int] = []
-    while family != "bert" and len(greedy) < 6 and 1 not in greedy:
+    while family not in MASKED and len(greedy) < 6 and 1 not in greedy:
         greedy.append(int(forward(model, source, [*greedy, 0])[0][-1].argmax()))
     return {
         "input": text,
@@ -108,22 +138,29 @@ def write_pair() -> None:
     Path(__file__).with_name("pair.json").write_text(json.dumps(found) + "\n")
 
 
-def write(name: str, seed: int) -> None:
-    family, settings, precision = CASES[name]
+def save(folder: Path, loader: Any, family: str, settings: dict[str, Any], precision: torch.dtype) -> Tokenizer:
     tokenizer = byte_pairs(family)
     ids = {"vocab_size": tokenizer.get_vocab_size(), "pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 2}
-    classes = {"t5": transformers.AutoModelForSeq2SeqLM, "bert": transformers.AutoModelForMaskedLM}
-    loader = classes.get(family, transformers.AutoModelForCausalLM)
-    torch.manual_seed(seed)
     model = loader.from_config(transformers.AutoConfig.for_model(family, **ids, **settings))
     for tensor in model.parameters():
-        tensor += 0.3 * torch.randn_like(tensor)
-    folder = FOLDER / name
-    model.to(precision).save_pretrained(folder, max_shard_size="12KB" if name == "llama-3" else "1GB")
+        tensor.data += 0.3 * torch.randn_like(tensor)
+    model.to(precision).save_pretrained(folder, max_shard_size="12KB" if folder.name == "llama-3" else "1GB")
     (folder / "generation_config.json").unlink(missing_ok=True)
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    saved = loader.from_pretrained(folder, attn_implementation="eager", dtype=torch.float32).eval()
-    (folder / "expected.json").write_text(json.dumps(expected(saved, tokenizer)) + "\n")
+    return tokenizer
+
+
+def load(folder: Path, loader: Any = None) -> Any:
+    family = transformers.AutoConfig.from_pretrained(folder).model_type
+    loader = loader or LOADERS.get(family, transformers.AutoModelForCausalLM)
+    return loader.from_pretrained(folder, attn_implementation="eager", dtype=torch.float32).eval()
+
+
+def write(name: str, seed: int) -> None:
+    torch.manual_seed(seed)
+    folder = FOLDER / name
+    tokenizer = save(folder, LOADERS.get(CASES[name][0], transformers.AutoModelForCausalLM), *CASES[name])
+    (folder / "expected.json").write_text(json.dumps(expected(load(folder), tokenizer)) + "\n")
 
 
 if __name__ == "__main__":

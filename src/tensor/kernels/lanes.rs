@@ -90,14 +90,18 @@ pub fn tile_vectors<S: Simd>(_: S) -> usize {
 
 /// Asks for as many bytes as these, from so far beyond them.
 #[inline(always)]
-pub fn prefetch(bytes: &[u8], _ahead: usize) {
-    for _line in bytes.chunks(CACHE_LINE) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch is only a hint, and may name any address.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(_line.as_ptr().wrapping_add(_ahead).cast());
-        }
+pub fn prefetch(bytes: &[u8], ahead: usize) {
+    for line in bytes.chunks(CACHE_LINE) {
+        prefetch_line(line.as_ptr().wrapping_add(ahead));
+    }
+}
+
+#[inline(always)]
+pub fn prefetch_line<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is only a hint, and may name any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 

@@ -4,12 +4,10 @@ use super::lanes::splat;
 use super::rows::sum;
 use crate::tensor::Matrix;
 
-pub fn forward(x: &Matrix, rule: NormRule, gain: &[f32], bias: Option<&[f32]>, moments: &mut Matrix, y: &mut Matrix) {
+pub fn forward(x: &[f32], rule: NormRule, gain: &[f32], bias: Option<&[f32]>, moments: &mut [f32], y: &mut [f32]) {
     let cols = gain.len();
     let share = 1.0 / cols as f32;
-    let x = x.data();
-    let moments = moments.data_mut().as_chunks_mut::<2>().0;
-    let y = y.data_mut();
+    let moments = moments.as_chunks_mut::<2>().0;
     vectorized!(|simd| {
         // A loop for each stage, so that one row's sum does not hold up the next row.
         for (x, [mean, _]) in x.chunks_exact(cols).zip(&mut *moments) {

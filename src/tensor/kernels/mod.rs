@@ -11,6 +11,7 @@ pub mod heads;
 pub mod layer_norm;
 pub mod lstm;
 mod packed_product;
+pub mod pages;
 pub mod product;
 pub mod rows;
 pub mod softmax;

@@ -4,21 +4,25 @@
 //! while the strips pass, and a tile of y stays in registers. Meanwhile the next block is asked for from memory.
 
 #![allow(unsafe_code)]
+#![allow(clippy::needless_range_loop, reason = "iterators may not be inlined into code for another instruction set")]
 
 use std::cell::RefCell;
 use std::ops::Range;
 
 use pulp::Simd;
 
-use super::lanes::{WIDEST, Window, prefetch, run_on, splat, tile_vectors, width};
+use super::lanes::{Lanes, WIDEST, Window, prefetch, prefetch_line, run_on, splat, tile_vectors, width};
+use super::product::Onto;
 use super::transpose::transpose;
 use super::widen::widen_line;
 use crate::tensor::{Matrix, StoredMatrix, workers};
 
 /// A block is at most this many inputs by so many outputs.
-const DEPTH: usize = 256;
+const DEPTH: usize = 384;
 const OUTPUTS: usize = 192;
 const ROWS: usize = 6;
+/// Inputs between two requests for memory: a cache line of x.
+const STRIDE: usize = 16;
 const WIDEST_STRIP: usize = 4 * WIDEST;
 
 /// Each thread's own.
@@ -27,14 +31,12 @@ struct Scratch {
     strips: Matrix,
     /// A strip before it is turned round.
     lines: Matrix,
-    rows: Matrix,
 }
 
 thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch {
         strips: Matrix::zeros(OUTPUTS, DEPTH + 1),
         lines: Matrix::zeros(WIDEST_STRIP, DEPTH),
-        rows: Matrix::zeros(ROWS, DEPTH),
     });
 }
 
@@ -62,25 +64,22 @@ pub fn columns(x: &Matrix, weight: &StoredMatrix, bias: Option<&[f32]>, outputs:
         |first: usize| Block { weight, inputs: first..weight.inputs.min(first + depth), outputs: outputs.clone() };
     SCRATCH.with_borrow_mut(|scratch| {
         for first in (0..weight.inputs).step_by(depth) {
-            let (block, next) = (block(first), block(weight.inputs.min(first + depth)));
-            block.pack(scratch);
-            let mut upcoming = next.lines();
-            let lines_per_turn = upcoming.len().div_ceil(x.rows().div_ceil(ROWS));
-            for (y, top) in y.chunks_mut(ROWS).zip((0..).step_by(ROWS)) {
-                for (row, y) in y.iter_mut().enumerate() {
-                    let own = &x.row(top + row)[block.inputs.clone()];
-                    scratch.rows.row_mut(row)[..own.len()].copy_from_slice(own);
-                    match bias {
-                        _ if first > 0 => {}
-                        Some(bias) => y.copy_from_slice(&bias[outputs.clone()]),
-                        None => y.fill(0.0),
-                    }
-                }
-                let next_rows = (top + ROWS..x.rows().min(top + 2 * ROWS)).map(|row| &x.row(row)[block.inputs.clone()]);
-                let mut wanted =
-                    next_rows.map(pulp::bytemuck::cast_slice).chain(upcoming.by_ref().take(lines_per_turn));
-                add_rows(scratch, block.inputs.len(), y, &mut wanted, ROWS + lines_per_turn);
-            }
+            block(first).pack(scratch);
+            let pass = Pass {
+                x,
+                inputs: block(first).inputs,
+                strips: &scratch.strips,
+                start: if first > 0 {
+                    Onto::Output
+                } else {
+                    bias.map_or(Onto::Zero, |bias| Onto::Row(&bias[outputs.clone()]))
+                },
+            };
+            let (y, next) = (&mut *y, block(weight.inputs.min(first + depth)));
+            vectorized!(|simd| match tile_vectors(simd) {
+                4 => pass.add_to::<_, 4>(simd, y, next),
+                _ => pass.add_to::<_, 2>(simd, y, next),
+            });
         }
     });
 }
@@ -93,16 +92,22 @@ impl<'a> Block<'a> {
         lines.map(move |line| weight.line(line, part.start, part.len()))
     }
 
-    fn pack(&self, Scratch { strips, lines, .. }: &mut Scratch) {
+    fn pack(&self, Scratch { strips, lines }: &mut Scratch) {
         let (weight, across) = (self.weight, strip_width());
         let [size, ahead] = [weight.precision.bytes(), 4 * weight.line_distance()];
         let pitch = across * strips.cols();
         let strips = strips.data_mut();
         if weight.is_transposed {
-            return with_encoding!(weight.precision, |simd, encoding| for (input, line) in self.lines().enumerate() {
+            let (first, outputs) = (self.inputs.start, &self.outputs);
+            return with_encoding!(weight.precision, |simd, encoding| for input in 0..self.inputs.len() {
+                let line = weight.line(first + input, outputs.start, outputs.len());
+                // Known here, it unrolls the loops.
+                let across = width(simd) * tile_vectors(simd);
                 prefetch(line, ahead);
-                for (part, strip) in line.chunks(across * size).zip(strips.chunks_mut(pitch)) {
-                    widen_line(simd, encoding, part, &mut strip[input * across..][..part.len() / size]);
+                for strip in 0..outputs.len().div_ceil(across) {
+                    let to =
+                        &mut strips[strip * pitch + input * across..][..across.min(outputs.len() - strip * across)];
+                    widen_line(simd, encoding, &line[strip * across * size..], to);
                 }
             });
         }
@@ -119,66 +124,119 @@ impl<'a> Block<'a> {
     }
 }
 
-/// y += the scratch's rows × its strips. Between tiles it asks for the `count` stretches of memory that are `wanted` next.
-fn add_rows<'a>(
-    scratch: &Scratch,
-    depth: usize,
-    y: &mut [&mut [f32]],
-    wanted: &mut impl Iterator<Item = &'a [u8]>,
-    count: usize,
-) {
-    vectorized!(|simd| {
-        let across = width(simd) * tile_vectors(simd);
-        let strips = y[0].len().div_ceil(across);
-        for (index, strip) in scratch.strips.data().chunks(across * scratch.strips.cols()).take(strips).enumerate() {
-            wanted.take(count.div_ceil(strips)).for_each(|bytes| prefetch(bytes, 0));
-            let (rows, strip) = (scratch.rows.data(), &strip[..depth * across]);
-            match tile_vectors(simd) {
-                4 => tile::<_, 4>(simd, rows, strip, y, index * across),
-                _ => tile::<_, 2>(simd, rows, strip, y, index * across),
-            }
-        }
-    });
+/// Every row of x against one packed block.
+struct Pass<'a> {
+    x: &'a Matrix,
+    inputs: Range<usize>,
+    strips: &'a Matrix,
+    start: Onto<'a>,
 }
 
-/// Rows and columns that y lacks are computed from leftovers, and dropped.
+impl Pass<'_> {
+    #[inline(always)]
+    fn add_to<S: Simd, const VECTORS: usize>(&self, simd: S, y: &mut [&mut [f32]], next: Block) {
+        let across = VECTORS * width(simd);
+        let (x, last, depth) = (&self.x.data()[self.inputs.start..], self.x.rows() - 1, self.inputs.len());
+        let part = |row: usize| &x[row.min(last) * self.x.cols()..][..depth];
+        let mut upcoming = next.lines();
+        for (y, top) in y.chunks_mut(ROWS).zip((0..).step_by(ROWS)) {
+            // Rows and columns that y lacks are computed from leftovers, and dropped.
+            let rows = [part(top), part(top + 1), part(top + 2), part(top + 3), part(top + 4), part(top + 5)];
+            for index in 0..y[0].len().div_ceil(across) {
+                let strip = &self.strips.data()[index * across * self.strips.cols()..][..self.inputs.len() * across];
+                for row in 0..y.len() {
+                    for line in 0..across.div_ceil(STRIDE) {
+                        prefetch_line(y[row].as_ptr().wrapping_add(index * across + line * STRIDE));
+                    }
+                }
+                let wanted = [part(top + ROWS + index % ROWS), part(top + ROWS + (index + ROWS / 2) % ROWS)];
+                let sums = tile::<S, VECTORS>(simd, rows, strip, wanted, upcoming.next().unwrap_or_default());
+                self.store(simd, &sums, y, index * across);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn store<S: Simd, const VECTORS: usize>(
+        &self,
+        simd: S,
+        sums: &[[Lanes<S>; VECTORS]; ROWS],
+        y: &mut [&mut [f32]],
+        first: usize,
+    ) {
+        for row in 0..y.len().min(ROWS) {
+            let (y, lanes) = (&mut *y[row], width(simd));
+            for vector in 0..VECTORS.min((y.len() - first).div_ceil(lanes)) {
+                let start = first + vector * lanes;
+                let (at, sum) = (Window::new(simd, start, y.len() - start), sums[row][vector]);
+                match self.start {
+                    Onto::Output => at.add_to(y, sum),
+                    Onto::Row(bias) => at.store(y, at.load(bias) + sum),
+                    _ => at.store(y, sum),
+                }
+            }
+        }
+    }
+}
+
+/// rows × strip. On the way it asks for two of the next rows of x, and for one line of the next block.
 #[inline(always)]
-fn tile<S: Simd, const VECTORS: usize>(simd: S, rows: &[f32], strip: &[f32], y: &mut [&mut [f32]], first: usize) {
+fn tile<S: Simd, const VECTORS: usize>(
+    simd: S,
+    rows: [&[f32]; ROWS],
+    strip: &[f32],
+    next_rows: [&[f32]; 2],
+    next_line: &[u8],
+) -> [[Lanes<S>; VECTORS]; ROWS] {
     let lanes = width(simd);
     let depth = strip.len() / (VECTORS * lanes);
-    assert!(rows.len() >= ROWS * DEPTH && depth <= DEPTH);
-    let outputs = y[0].len();
-    let window = |vector: usize| {
-        let start = outputs.min(first + vector * lanes);
-        Window::new(simd, start, outputs - start)
-    };
+    for row in 0..ROWS {
+        assert_eq!(rows[row].len(), depth);
+    }
     // A function of its own, so that it gets the registers to itself.
     run_on(
         simd,
         #[inline(always)]
         move || {
             let mut sums = [[splat(simd, 0.0); VECTORS]; ROWS];
-            for (row, sums) in sums.iter_mut().enumerate() {
-                for (vector, sum) in sums.iter_mut().enumerate() {
-                    *sum = window(vector).load(y[row.min(y.len() - 1)]);
+            let whole = depth - depth % STRIDE;
+            for stretch in 0..whole / STRIDE {
+                let first = stretch * STRIDE;
+                prefetch_line(next_rows[0].as_ptr().wrapping_add(first));
+                prefetch_line(next_rows[1].as_ptr().wrapping_add(first));
+                prefetch_line(next_line.as_ptr().wrapping_add(next_line.len().min(first * size_of::<f32>())));
+                for input in 0..STRIDE {
+                    // SAFETY: first + input < depth.
+                    unsafe { add_input(simd, &mut sums, rows, strip, first + input) };
                 }
             }
-            for (input, weights) in strip.chunks_exact(VECTORS * lanes).enumerate() {
-                for (row, sums) in sums.iter_mut().enumerate() {
-                    // SAFETY: row < ROWS and input < depth, which the assertion covers.
-                    let own = splat(simd, unsafe { *rows.get_unchecked(row * DEPTH + input) });
-                    for (vector, sum) in sums.iter_mut().enumerate() {
-                        *sum = own.mul_add(Window::new(simd, vector * lanes, lanes).load(weights), *sum);
-                    }
-                }
+            for input in whole..depth {
+                // SAFETY: as above.
+                unsafe { add_input(simd, &mut sums, rows, strip, input) };
             }
-            for (row, sums) in sums.into_iter().enumerate() {
-                for (vector, sum) in sums.into_iter().enumerate() {
-                    if let Some(y) = y.get_mut(row) {
-                        window(vector).store(y, sum);
-                    }
-                }
-            }
+            sums
         },
-    );
+    )
+}
+
+/// # Safety
+/// Each row has this input, and the strip has `VECTORS` vectors for it.
+#[inline(always)]
+unsafe fn add_input<S: Simd, const VECTORS: usize>(
+    simd: S,
+    sums: &mut [[Lanes<S>; VECTORS]; ROWS],
+    rows: [&[f32]; ROWS],
+    strip: &[f32],
+    input: usize,
+) {
+    let lanes = width(simd);
+    // SAFETY: the caller's promise.
+    let weights = unsafe { strip.get_unchecked(input * VECTORS * lanes..(input + 1) * VECTORS * lanes) };
+    for row in 0..ROWS {
+        // SAFETY: as above.
+        let own = splat(simd, unsafe { *rows[row].get_unchecked(input) });
+        for vector in 0..VECTORS {
+            sums[row][vector] = own.mul_add(Window::new(simd, vector * lanes, lanes).load(weights), sums[row][vector]);
+        }
+    }
 }

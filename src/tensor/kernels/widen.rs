@@ -102,8 +102,8 @@ pub fn widen(precision: Precision, from: &[u8], to: &mut [f32]) {
 pub fn widen_line<S: Simd>(simd: S, encoding: impl Encoding, from: &[u8], to: &mut [f32]) {
     let lanes = width(simd);
     let whole = to.len() - to.len() % lanes;
-    for first in (0..whole).step_by(lanes) {
-        Window::new(simd, first, lanes).store(to, encoding.load(simd, from, first));
+    for vector in 0..whole / lanes {
+        Window::new(simd, vector * lanes, lanes).store(to, encoding.load(simd, from, vector * lanes));
     }
     for (place, number) in to.iter_mut().enumerate().skip(whole) {
         *number = encoding.one(from, place);

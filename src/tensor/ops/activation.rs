@@ -1,6 +1,6 @@
 //! Functions of one number at a time.
 
-use crate::tensor::{Tape, Var, workers};
+use crate::tensor::{Tape, Var};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Activation {
@@ -23,20 +23,14 @@ impl Activation {
     }
 }
 
-/// A large model's numbers go to the threads in pieces of this many.
-const PIECE: usize = 1 << 14;
 const GELU_SCALE: f32 = 0.797_884_6;
 const GELU_CUBE: f32 = 0.044_715;
 
 impl Tape<'_> {
     pub fn activate(&mut self, input: Var, activation: Activation) -> Var {
         let mut output = self.blank(self.value(input).shape());
-        if self.weights.are_stored() {
-            let pieces = self.value(input).data().chunks(PIECE).zip(output.data_mut().chunks_mut(PIECE));
-            workers::map(pieces, |(x, y)| forward(activation, x, y));
-        } else {
-            forward(activation, self.value(input).data(), output.data_mut());
-        }
+        let x = self.value(input).data();
+        self.in_pieces(&mut output, 1, |part, y| forward(activation, &x[part], y));
         self.record(output, move |back, dy| {
             let kept = back.values.of(if activation.gradient_needs_input() { input } else { back.output });
             let mut dx = back.grads.blank(input);

@@ -3,7 +3,8 @@
 
 use crate::tensor::kernels::layer_norm::{NormRule, backward, forward};
 use crate::tensor::kernels::rows::add_column_sums;
-use crate::tensor::{Param, Tape, Var};
+use crate::tensor::tape::PIECE;
+use crate::tensor::{Param, Tape, Var, workers};
 
 impl Tape<'_> {
     /// A gain that is shorter than a row takes it a piece at a time, as for each head.
@@ -11,7 +12,13 @@ impl Tape<'_> {
         let mut y = self.blank(self.value(x).shape());
         let mut moments = self.blank((y.data().len() / gain.cols, 2)); // mean, 1 / deviation
         let shift = bias.map(|bias| self.vector(bias));
-        forward(self.value(x), rule, self.vector(gain), shift, &mut moments, &mut y);
+        let (from, gains) = (self.value(x).data(), self.vector(gain));
+        let rows = if self.weights.are_stored() { PIECE.div_ceil(gain.cols) } else { moments.rows().max(1) };
+        let pieces = from
+            .chunks(rows * gain.cols)
+            .zip(moments.data_mut().chunks_mut(2 * rows))
+            .zip(y.data_mut().chunks_mut(rows * gain.cols));
+        workers::map(pieces, |((x, moments), y)| forward(x, rule, gains, shift, moments, y));
         let moments = self.constant(moments);
         self.record(y, move |back, dy| {
             let mut dx = back.grads.blank(x);

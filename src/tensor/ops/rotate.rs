@@ -5,7 +5,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::limits;
-use crate::tensor::{Matrix, Tape, Var};
+use crate::tensor::{Tape, Var};
 
 /// (sin, cos) for each pair.
 type Turn = Vec<(f32, f32)>;
@@ -25,13 +25,13 @@ impl Turns {
     }
 
     /// (a, b) → (a cos − b sin, a sin + b cos)
-    fn turn_rows(&self, rows: &mut Matrix, positions: &[usize], direction: f32) {
-        for (row, &position) in positions.iter().enumerate() {
+    fn turn_rows(&self, rows: &mut [f32], positions: &[usize], direction: f32) {
+        for (row, &position) in rows.chunks_exact_mut(rows.len() / positions.len()).zip(positions) {
             let turn = self.by_position[position].get_or_init(|| {
                 let exact = self.angles.iter().map(|angle| (position as f64 * angle).sin_cos());
                 exact.map(|(sin, cos)| (sin as f32, cos as f32)).collect()
             });
-            for head in rows.row_mut(row).chunks_exact_mut(self.width) {
+            for head in row.chunks_exact_mut(self.width) {
                 let (firsts, seconds) = head.split_at_mut(turn.len());
                 for ((a, b), &(sin, cos)) in firsts.iter_mut().zip(seconds).zip(turn) {
                     let sin = direction * sin;
@@ -45,12 +45,16 @@ impl Turns {
 impl Tape<'_> {
     /// x is [tokens, heads × width].
     pub fn rotate(&mut self, x: Var, positions: Vec<usize>, turns: Arc<Turns>) -> Var {
-        let mut y = self.copy_of(x);
-        turns.turn_rows(&mut y, &positions, 1.0);
+        let mut y = self.blank(self.value(x).shape());
+        let (from, cols) = (self.value(x).data(), y.cols());
+        self.in_pieces(&mut y, cols, |part, rows| {
+            rows.copy_from_slice(&from[part.clone()]);
+            turns.turn_rows(rows, &positions[part.start / cols..part.end / cols], 1.0);
+        });
         self.record(y, move |back, dy| {
             // The gradient is turned back.
             let mut dx = back.grads.copy(dy);
-            turns.turn_rows(&mut dx, &positions, -1.0);
+            turns.turn_rows(dx.data_mut(), &positions, -1.0);
             back.grads.put(x, dx);
         })
     }

@@ -11,8 +11,10 @@ impl Tape<'_> {
         let mut sum = self.blank(self.value(a).shape());
         let left = self.value(a).data();
         let right = self.value(b).data();
-        let out = sum.data_mut();
-        vectorized!(|simd| for_lanes!(simd, out.len(), |at| at.store(out, at.load(left) + at.load(right))));
+        self.in_pieces(&mut sum, 1, |part, out| {
+            let (left, right) = (&left[part.clone()], &right[part]);
+            vectorized!(|simd| for_lanes!(simd, out.len(), |at| at.store(out, at.load(left) + at.load(right))));
+        });
         self.record(sum, move |back, dy| {
             back.grads.add(a, dy);
             back.passes_to = Some(b);
@@ -22,7 +24,8 @@ impl Tape<'_> {
     /// a × b, number by number.
     pub fn times(&mut self, a: Var, b: Var) -> Var {
         let mut product = self.blank(self.value(a).shape());
-        times(self.value(a).data(), self.value(b).data(), product.data_mut());
+        let [left, right] = [a, b].map(|var| self.value(var).data());
+        self.in_pieces(&mut product, 1, |part, out| times(&left[part.clone()], &right[part], out));
         self.record(product, move |back, dy| {
             for (own, other) in [(a, b), (b, a)] {
                 let mut grad = back.grads.blank(own);

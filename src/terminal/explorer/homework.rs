@@ -15,7 +15,7 @@ use crate::run::recent;
 
 impl Explorer {
     /// It replaces only a file that it has itself written for the same name.
-    pub(super) fn submit(&mut self, name: &str) -> Result<String> {
+    pub fn submit(&mut self, name: &str, folder: &Path) -> Result<String> {
         let plan = &self.snapshot.plan;
         let id = plan
             .scenario
@@ -35,9 +35,7 @@ impl Explorer {
         let fill = |file: &mut std::fs::File| file.write_all(&serde_json::to_vec_pretty(&submission)?);
         let path = match self.submitted.take().filter(|(earlier, file)| earlier == name && file.is_current()) {
             Some((_, file)) => atomic::write(&file.path, fill).map(|()| file.path)?,
-            None => {
-                atomic::write_new(Path::new(""), &format!("{}-{in_file_name}", recent::file_stem(plan)), "json", fill)?
-            }
+            None => atomic::write_new(folder, &format!("{}-{in_file_name}", recent::file_stem(plan)), "json", fill)?,
         };
         self.submitted = Stamp::of(&path).map(|file| (name.into(), file));
         Ok(t!("Wrote {}, to hand in. {}", path.display(), self.slides.still_open()))

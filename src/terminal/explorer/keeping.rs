@@ -21,7 +21,7 @@ impl Explorer {
                 return Ok(Outcome::prompt(PromptKind::Command, &format!("export {}", name.display())));
             }
             KeepAction::Export(path) => self.export(path)?,
-            KeepAction::Submit(name) => return self.submit(&name).map(Outcome::from),
+            KeepAction::Submit(name) => return self.submit(&name, std::path::Path::new("")).map(Outcome::from),
             KeepAction::Note(text) => return self.note(&text).map(Outcome::from),
         }
         Ok(Outcome::Nothing)

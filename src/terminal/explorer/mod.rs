@@ -43,7 +43,7 @@ pub struct Explorer {
     asked: Option<Request>,
     watched: Option<Watched>,
     /// The last file that `submit` wrote, and for whom.
-    submitted: Option<(String, Stamp)>,
+    pub(super) submitted: Option<(String, Stamp)>,
 }
 
 impl Explorer {

@@ -5,7 +5,9 @@ mod attention_variants;
 mod course;
 mod curves;
 mod generating;
+mod homework;
 mod keeping;
+mod languages;
 mod lessons;
 mod pictures;
 mod pretrained;
@@ -14,6 +16,7 @@ mod recordings;
 mod running;
 mod screens;
 mod slides;
+mod studies;
 #[cfg(unix)]
 mod terminal;
 mod why;
