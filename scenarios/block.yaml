@@ -36,7 +36,7 @@ lesson:
     focus: {layer: 0, head: 0, query: 3, key: top}
     say: >-
       One layer, also called a block, has attention, a [[feed-forward]] box, the thick line that runs past each box to a ⊕, and a [[norm]]. We will take out the last three in turn.
-      This model reads two words, and says "happy" or "sad". The orange mark says that we hold its weights even.
+      This model reads two words, and says "happy" or "sad". The orange mark says that we make it weigh all words alike.
 
   - title: Can adding be enough?
     point: {boxes: [self_attention]}
@@ -65,7 +65,7 @@ lesson:
         - It has only sums, and a norm.
         - A sum can fit some of them.
       because: It has only sums, and a norm.
-    say: It gets ${without}, and its twin ${with}. The twin's feed-forward box sets negative numbers to 0, so it can react to a pair of words.
+    say: It gets ${without}, and its twin ${with}. The twin's feed-forward box sets negative numbers to 0, so a number can stay 0 until both words push it up.
     recap: Attention blends. The feed-forward layer can react to a combination, as a blend cannot.
     claims:
       - {name: with, measure: exact, variant: feed-forward, above: 0.99}
@@ -132,7 +132,7 @@ lesson:
     focus: {layer: 3, head: 0, query: 10, key: top}
     say: >-
       Here is the top of a trained model. Every box has added to this vector, so it has grown long: see "length". But a box reads it through a norm, which subtracts the mean
-      and divides by the spread. What it reads stays small.
+      and divides by the spread. So each norm's line stays short.
     claims:
       - {measure: exact, above: 0.9}
 
@@ -146,9 +146,9 @@ lesson:
       choices: [Far worse, The same, Better]
       answer: 0
       why_not:
-        - Each box now enlarges what the last one enlarged.
+        - Each layer now enlarges what the last one enlarged.
         - It is simpler, but nothing holds its numbers down.
-      because: Each box enlarges what the last one enlarged.
+      because: Each layer enlarges what the last one enlarged.
     say: It gets ${wild} right, against ${steady}.
     claims:
       - {name: wild, measure: exact, variant: no norm, below: 0.5}

@@ -117,6 +117,29 @@ lesson:
       - {measure: patched, layer: 5, head: 5, below: 2}
       - {measure: patched, layer: 9, head: 9, above: 2}
 
+  - title: Who talks to the output?
+    picture: paths
+    paths_to: output
+    focus: {layer: 9, head: 9}
+    say: >-
+      We patch one head again, but hold every other head as it was, so none can pass the change on. L8 H6 now leaves the lead at ${far}. The name movers are what is left:
+      L9 H9 takes it to ${left}.
+    claims:
+      - {name: left, measure: patched_paths, layer: 9, head: 9, below: 1}
+      - {name: far, measure: patched_paths, layer: 8, head: 6, above: 2.9}
+
+  - title: Who talks to the name movers?
+    picture: paths
+    paths_to: "query:9.9,9.6,10.0"
+    focus: {layer: 8, head: 6}
+    say: >-
+      Now only the three name movers' queries hear the patched head: [[path patching]]. L8 H6 still takes the lead down to ${left}, but L5 H5 leaves it at ${far}: it
+      works through other heads. Those that speak here are the S-inhibition heads. They say "not John".
+    recap: Path patching finds which head talks to which.
+    claims:
+      - {name: left, measure: patched_paths, layer: 8, head: 6, below: 2.7}
+      - {name: far, measure: patched_paths, layer: 5, head: 5, above: 3.2}
+
   - title: Where the clue travels
     picture: stream
     panels: [parts]
@@ -160,13 +183,8 @@ lesson:
     interventions: [{do: mean, layer: 9, head: 9}]
     say: >-
       Muting sets a head's output to zero, which later layers may never have met. Here L9 H9 gives its average over other sentences instead.
-      The lead is ${left}, and the same heads step in. So a head can work hard, and hardly be missed.
+      The lead is ${left}, and the same heads step in. This was part of a [[circuit]], on one pair of sentences. Wang and others tried many, found 26 heads, and still left gaps.
     claims:
       - {name: left, measure: logit_difference, above: 2.7, below: 3.2}
       - {measure: contribution, layer: 10, head: 10, minus: intact, above: 0.4}
       - {measure: contribution, layer: 10, head: 0, minus: intact, above: 0.3}
-
-  - title: Where it stops
-    say: >-
-      We saw part of a [[circuit]], on one pair of sentences, and left the feed-forward networks unopened. Wang and others tried many
-      sentences and found 26 heads. Even their account has gaps, and it covers one small skill.

@@ -71,7 +71,7 @@ lesson:
     focus: {query: 7, key: 0}
     say: >-
       Now we take a block of two keys, and put off the dividing. We keep three things: the top score so far, the total of e^(score − top), and the blend, which is the values times those
-      same numbers. Here both are e⁰ = 1. Subtracting the top keeps them from overflowing.
+      same numbers. Here each key adds e⁰ = 1. Subtracting the top keeps them from overflowing.
 
   - title: A new top
     focus: {query: 7, key: 2}

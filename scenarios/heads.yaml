@@ -49,7 +49,7 @@ lesson:
     panels: [heads]
     keep_hidden: [muted]
     say: >-
-      Here is each head's grid: L is its layer, and H its number. The mask leaves only a triangle. Before training all four look much
+      Here is each head's grid: L is its layer, and H its number. The mask hides later tokens, which leaves a triangle. Before training all four look much
       alike, and nothing will tell any of them what to do.
     claims:
       - {measure: previous_token, below: 0.3}
@@ -93,7 +93,7 @@ lesson:
     interventions: [{do: mute, layer: 0, head: {most: previous_token}}]
     ask:
       step: end
-      question: These copies are right. We [[mute]] the head that looks one place back. The other three stay on. How many stay right?
+      question: These copies are right. We [[mute]] the head that looks one place back, so its output is 0. The other three stay on. How many stay right?
       choices: [About three quarters, About half, Almost none]
       answer: 2
       why_not:
@@ -165,7 +165,7 @@ lesson:
         - However wide it is, one head has only one row of weights for each token.
         - They have as many numbers, but not as many looks.
       because: One head gives a token one blend, and four give it four.
-    say: Over many dates, one head gets ${one} right, and four get ${four}.
+    say: One digit may come out right in both. But of whole dates, one head gets ${one} right, and four get ${four}.
     claims:
       - {name: one, measure: exact, variant: one-head, below: 0.93}
       - {name: four, measure: exact, variant: four-heads, above: 0.88}

@@ -29,7 +29,7 @@ lesson:
     position: 3
     focus: {query: 3, key: 2}
     say: >-
-      This model must guess each next word of "the river bank flooded". A line has the right word, the probability p that a last [[softmax]] gave it, and the
+      This model must guess each next word, or [[token]], of "the river bank flooded", and then [[<eos>]], the end. A line has the right word, the probability p that a last [[softmax]] gave it, and the
       favourites (<pad> and <unk> are spare marks). Its numbers, the [[parameters]], are random, so every p is low.
     claims:
       - {measure: loss, above: 1.5}

@@ -25,7 +25,7 @@ lesson:
     focus: {site: encoder, layer: 0, head: 0, query: 10, key: top}
     point: {boxes: [input, residual]}
     say: >-
-      This [[Transformer]] has learned the dates. It hands no state from character to character. Each character has a [[vector]] of its own, which rides up
+      This [[Transformer]] rewrites "September 20, 2025" as 2025-09-20. It hands no state from character to character. Each character has a [[vector]] of its own, which rides up
       the thick line, the [[residual stream]]. We will follow the "2" of "20" up the left tower.
     claims:
       - {measure: exact, above: 0.95}

@@ -145,4 +145,7 @@ def test_a_python_without_numpy_gets_one_line(program):
 
 
 def test_results_the_other_way_round(verdict):
-    assert "other way round" in verdict("attention", RIGHT.replace("weights @ v, weights", "weights, weights @ v"))["message"]
+    assert (
+        "other way round"
+        in verdict("attention", RIGHT.replace("weights @ v, weights", "weights, weights @ v"))["message"]
+    )

@@ -306,7 +306,6 @@
     A scenario can train several side by side. A fork is a variant that branches off a run at some step.
 - term: tanh
   plain: a squashing curve
-  also: [saturated, saturation]
   means: >-
     Bends any number into the range −1 to 1. Far from 0 it is nearly flat, or saturated, as softmax is for scores that lie far apart,
     and there hardly any gradient gets through.
@@ -471,3 +470,23 @@
   plain: small steps first
   means: >-
     The learning rate climbs from 0 over the first steps of training.
+- term: path patching
+  plain: swapping one wire
+  means: >-
+    Activation patching in which only one chosen receiver gets the other text's value, and every other head is held as it was. It
+    shows who talks to whom.
+- term: chat template
+  plain: how a conversation becomes one text
+  also: [template]
+  means: >-
+    A rule that comes with a chat model. It writes the turns one after another, with markers that say who speaks.
+- term: fine-tuning
+  plain: more training, on your own text
+  means: >-
+    Going on with the training of a pretrained model, on a small set of examples of what you want.
+- term: LoRA
+  plain: a small change, learned beside frozen weights
+  also: [adapter]
+  means: >-
+    Low-rank adaptation. A large matrix W stays as it is, and two thin ones, B and A, are trained. The layer uses W + BA. B and A
+    together are called an adapter.

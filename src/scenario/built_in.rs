@@ -35,7 +35,8 @@ pub const COURSE: &[BuiltIn] = course![
     "Branch: translating": ["translate" 7, "beam" 7],
     "Branch: training": ["stability" 8, "grokking" 7],
     "Branch: long texts": ["kv-cache" 8, "rope" 7, "recall" 6],
-    "Branch: inside real models": ["induction" 8, "gpt2" 8, "sinks" 9, "t5" 6, "bert" 6, "circuit" 8],
+    "Branch: inside real models": ["induction" 8, "gpt2" 8, "sinks" 9, "t5" 6, "bert" 6, "circuit" 10],
+    "Branch: assistants": ["chat" 6, "fine-tune" 6],
     "Branch: for specialists": ["scores" 7, "tutorial" 6, "shapes" 8, "find-the-bug" 7, "paper-size" 6]
 ];
 
@@ -48,6 +49,8 @@ pub fn megabytes(name: &str) -> Option<usize> {
     match name {
         "gpt2" | "sinks" | "circuit" => Some(550),
         "t5" => Some(240),
+        "chat" => Some(270),
+        "fine-tune" => Some(350),
         "bert" => Some(440),
         _ => None,
     }

@@ -15,9 +15,10 @@ use crate::task::scenario_for_data;
 const FAMILIES: [&str; 11] =
     ["gpt2", "llama", "t5", "bert", "gpt-neox", "mistral", "qwen2", "qwen3", "gemma3", "roberta", "distilbert"];
 
-/// The first byte picks the reader.
+/// The first byte picks the reader. `FUZZ_READERS` lists those to try, if not all.
 pub fn read(bytes: &[u8]) {
-    let outcome = match bytes.split_first() {
+    let only = std::env::var("FUZZ_READERS").unwrap_or_default();
+    let outcome = match bytes.split_first().filter(|(first, _)| only.is_empty() || only.as_bytes().contains(first)) {
         Some((b'S', rest)) => Source::from_bytes("fuzz.yaml", rest).and_then(|source| open(source, Files::default())),
         Some((b'D', rest)) => named_data("data", rest),
         Some((b'Z', rest)) => saved(rest),

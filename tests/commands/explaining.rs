@@ -65,7 +65,7 @@ fn it_all_adds_up_for_every_kind_of_transformer() {
 #[test]
 fn it_all_adds_up_for_every_pretrained_family() {
     for name in names_in("tests/fixtures/models") {
-        let gaps = if name == "bert" { "[MASK][MASK]" } else { "" };
+        let gaps = if name.ends_with("bert") || name == "roberta" { "[MASK][MASK]" } else { "" };
         let texts = ["cat", "dog"].map(|word| format!("the {word} sat{gaps}"));
         holds_together(&model(&name), ". --target ' on the' --against ' on mat' --position 1", [&texts[0], &texts[1]]);
     }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::common::{names_in, project};
 
 /// A folder uses only those before it.
-const ORDER: [&str; 19] = [
+const ORDER: [&str; 20] = [
+    "language",
     "tensor",
     "nn",
     "tokens",

@@ -4,7 +4,7 @@ use safetensors::SafeTensors;
 use serde_json::{Value, json};
 
 use crate::common::{Folder, number, project, typed};
-use crate::pretrained::{agrees, edit_config, model};
+use crate::pretrained::{agrees, model};
 
 /// A tensor that is given no name is dropped.
 fn rename_tensors(folder: &Folder, rename: impl Fn(&str) -> Option<String>) {
@@ -169,12 +169,8 @@ fn a_model_with_no_output_layer_shows_its_attention() {
 }
 
 #[test]
-fn an_adapter_or_a_classifiers_head_is_refused_by_name() {
+fn an_adapter_that_cannot_be_read_is_not_passed_over() {
     model("gpt2").write("adapter_config.json", "{}").run("check .").refused(&["adapter_config.json"]);
-    let folder = model("gpt2-untied");
-    rename_tensors(&folder, |tensor| Some(tensor.replace("lm_head", "score")));
-    edit_config(&folder, |config| config["architectures"] = json!(["GPT2ForSequenceClassification"]));
-    folder.run("check .").refused(&["GPT2ForSequenceClassification", "score.weight"]);
 }
 
 #[test]

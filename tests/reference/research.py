@@ -8,10 +8,11 @@ from pathlib import Path
 import peft
 import torch
 import transformers
-from pretrained import CASES, DISTILBERT, GPT2, MASKED, SHARED_KEYS, SMALL, byte_pairs, forward, load, save
-from pretrained import FOLDER as MODELS
 from safetensors.torch import save_file
 from tokenizers import processors
+
+from pretrained import CASES, DISTILBERT, GPT2, MASKED, SHARED_KEYS, SMALL, byte_pairs, forward, load, save
+from pretrained import FOLDER as MODELS
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "benches" / "speed"))
 from hooks import ROLES, Study
@@ -53,12 +54,16 @@ def patching(name):
     rows = []
     for text, target, against, other in ROWS:
         own, other = (torch.tensor([tokenizer.encode(one).ids]) for one in (text, other))
-        study = Study(model, own, other, *(tokenizer.encode(one, add_special_tokens=False).ids for one in (target, against)))
+        study = Study(
+            model, own, other, *(tokenizer.encode(one, add_special_tokens=False).ids for one in (target, against))
+        )
         paths = {"output": rounded(study.path_to_output(head) for head in heads)}
         for role in ROLES:
             key = f"{role}:" + ",".join(f"{layer}.{head}" for layer, head in receivers)
             paths[key] = rounded(study.path_to_heads(head, role, receivers) for head in heads[:-count])
-        rows.append({"logit_difference": float(study.figures()), "patches": rounded(map(study.patched, heads)), "paths": paths})
+        rows.append(
+            {"logit_difference": float(study.figures()), "patches": rounded(map(study.patched, heads)), "paths": paths}
+        )
     return rows
 
 
@@ -92,7 +97,9 @@ def importance():
     model, tokenizer = load(MODELS / "gpt2"), byte_pairs("gpt2")
     gates = torch.ones(2, 3, requires_grad=True)
     for block, gate in zip(model.transformer.h, range(2), strict=True):
-        block.attn.c_proj.register_forward_pre_hook(lambda _, given, layer=gate: given[0] * gates[layer].repeat_interleave(4))
+        block.attn.c_proj.register_forward_pre_hook(
+            lambda _, given, layer=gate: given[0] * gates[layer].repeat_interleave(4)
+        )
     total = torch.zeros(2, 3)
     for text, target, *_ in ROWS:
         labels = tokenizer.encode(target).ids
@@ -124,14 +131,20 @@ def adapter(name, base, loader=None):
     family = base.config.model_type
     tokenizer = byte_pairs(family)
     is_linear = (torch.nn.Linear, transformers.pytorch_utils.Conv1D)
-    layers = [own for own, module in base.named_modules() if isinstance(module, is_linear) and any(map(str.isdigit, own))]
-    settings = peft.LoraConfig(r=2, lora_alpha=3, target_modules=layers, fan_in_fan_out=family == "gpt2", init_lora_weights=False)
+    layers = [
+        own for own, module in base.named_modules() if isinstance(module, is_linear) and any(map(str.isdigit, own))
+    ]
+    settings = peft.LoraConfig(
+        r=2, lora_alpha=3, target_modules=layers, fan_in_fan_out=family == "gpt2", init_lora_weights=False
+    )
     model = peft.get_peft_model(base, settings).eval()
     folder = FOLDER / "adapters" / name
     model.save_pretrained(folder)
     (folder / "README.md").unlink()
     saved = json.loads((folder / "adapter_config.json").read_text()) | {"base_model_name_or_path": "."}
-    (folder / "adapter_config.json").write_text(json.dumps(saved | {"target_modules": sorted(saved["target_modules"])}) + "\n")
+    (folder / "adapter_config.json").write_text(
+        json.dumps(saved | {"target_modules": sorted(saved["target_modules"])}) + "\n"
+    )
     pairs = [["the cat sat on", " the mat"], ["the dog and", " cat"]]
     if loader:
         pairs = [["the cat sat on", "good"], ["the dog and", "so so"]]
@@ -149,11 +162,15 @@ def adapter(name, base, loader=None):
     optimizer, losses = torch.optim.Adam(trained.values(), lr=0.01), []
     for step in range(10):
         logits, labels = zip(*(row(*pair) for pair in pairs), strict=True)
-        loss = torch.nn.functional.cross_entropy(torch.cat(logits), torch.tensor([one for some in labels for one in some]))
+        loss = torch.nn.functional.cross_entropy(
+            torch.cat(logits), torch.tensor([one for some in labels for one in some])
+        )
         optimizer.zero_grad()
         loss.backward()
         if step == 0:
-            save_file({own: tensor.grad.contiguous() for own, tensor in trained.items()}, folder / "gradients.safetensors")
+            save_file(
+                {own: tensor.grad.contiguous() for own, tensor in trained.items()}, folder / "gradients.safetensors"
+            )
         optimizer.step()
         losses.append(loss.item())
     (folder / "expected.json").write_text(json.dumps({"pairs": pairs, "losses": rounded(losses)}) + "\n")

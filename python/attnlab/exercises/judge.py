@@ -44,7 +44,9 @@ def judge(own: Function, exercise: Exercise) -> None:
         if all(is_explained(one, other, mistake in ("overflow", "one_maximum")) for one, other in zip(found, mistaken)):
             name, _, form = mistake.partition("/")
             raise Wrong(WHY[name] + WHERE.get(mistake, ""), name, form)
-    swapped = (one.shape == other.shape and not differs(one, other).any() for one, other in zip(found[::2], wanted[1::2]))
+    swapped = (
+        one.shape == other.shape and not differs(one, other).any() for one, other in zip(found[::2], wanted[1::2])
+    )
     if len(exercise.returns) == 2 and all(swapped):
         raise Wrong(f"The results are the other way round: return {', '.join(exercise.returns)}.")
     # A wrong shape says most, and wrong weights come before the output that is made of them.

@@ -61,8 +61,9 @@ class Learner:
             is_sequence = isinstance(result, (tuple, list)) and (len(returns) > 1 or isinstance(result, tuple))
             parts = list(result) if is_sequence and returns != ["ids"] else [result]
             if len(parts) != len(returns) or any(part is None for part in parts):
-                found = "None. Is a `return` missing" if result is None else f"{len(parts)} value{'s' * (len(parts) != 1)}"
-                raise Wrong(f"`{name}` must return {', '.join(returns)}, but it returned {found}{'?' if result is None else '.'}")
+                counted = f"{len(parts)} value{'s' * (len(parts) != 1)}."
+                found = "None. Is a `return` missing?" if result is None else counted
+                raise Wrong(f"`{name}` must return {', '.join(returns)}, but it returned {found}")
             arrays = [as_numbers(part, what) for part, what in zip(parts, returns)]
             return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
@@ -110,5 +111,7 @@ def as_numbers(value: Any, what: str) -> Any:
 def shown(exercise: Exercise, arguments: tuple[Any, ...]) -> str:
     """The arguments by name, each array as its shape."""
     named = zip(inspect.signature(exercise.right).parameters, arguments)
-    said = (f"{name} of shape {one.shape}" if np.ndim(one) else f"{name}={one}" for name, one in named if not callable(one))
+    said = (
+        f"{name} of shape {one.shape}" if np.ndim(one) else f"{name}={one}" for name, one in named if not callable(one)
+    )
     return ", ".join(said)

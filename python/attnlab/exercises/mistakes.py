@@ -17,8 +17,9 @@ WHY = {
     "its sharpness with the length, and what is learned on short inputs fails on long ones.",
     "scaled_by_value_width": "The scale comes from the values' width, but a score sums over the keys' width. Where "
     "they differ, training starts too sharp or too flat.",
-    "softmax_over_queries": "The softmax runs along the wrong axis: down the columns, and not over the tokens looked at. Rows do not "
-    "add up to 1. Each query then depends on the others: the loss falls in training, and generating fails.",
+    "softmax_over_queries": "The softmax runs along the wrong axis: down the columns, and not over the tokens looked "
+    "at. Rows do not add up to 1. Each query then depends on the others: the loss falls in training, and generating "
+    "fails.",
     "mask_inverted": "The mask is the wrong way round: it must be true where a query may see. The model sees only "
     "what it should not, so it copies the answer in training and fails on its own.",
     "mask_ignored": "The mask is not used, so queries see later tokens and padding. The loss falls fast by copying "

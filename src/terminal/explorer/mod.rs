@@ -139,7 +139,7 @@ impl Explorer {
     pub fn update(&mut self, update: Update) -> Vec<Outcome> {
         let known_notice = self.snapshot.inspection.answer.input.notice.clone();
         self.snapshot = update.snapshot;
-        self.settled = update.idle;
+        self.settled = update.idle && update.done == self.link.sent;
         self.jobs_done = update.done;
         let notice = &self.snapshot.inspection.answer.input.notice;
         // A slide that shows an unknown token says so in its own words.

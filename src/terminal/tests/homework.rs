@@ -28,7 +28,10 @@ fn three_learners_hand_in_and_nothing_tells_them_what_is_right() {
     for (name, keys) in [("Ada", "bn7\nn=so it is\n"), ("민준", "ban8\nn=왜\n"), ("Ada", "b")] {
         let mut driver = Driver::open(&work, &[], SMALL);
         let text = driver.shows(" 1/3").press(keys).text();
-        assert!(!["✓", "✗", "It is so"].iter().any(|sign| text.contains(sign)), "{text}");
+        assert!(
+            !["✓", "✗", "It is so"].iter().any(|sign| text.split_once("Lesson").unwrap().1.contains(sign)),
+            "{text}"
+        );
         let explorer = driver.app.explorer.as_mut().unwrap();
         let said = explorer.submit(name, folder.path()).unwrap();
         assert_eq!(said.contains("2, 3"), keys == "b", "{said}");

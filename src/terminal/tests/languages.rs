@@ -7,7 +7,7 @@ use crate::lesson::{glossary, translation};
 use crate::run::scenario_as_written;
 use crate::scenario::built_in::COURSE;
 
-fn in_each_language(test: impl Fn(&Language)) {
+pub(super) fn in_each_language(mut test: impl FnMut(&Language)) {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/language/catalogues");
     for entry in std::fs::read_dir(folder).unwrap() {
         let language = Box::leak(Box::new(Language::new(entry.unwrap().file_name().to_str().unwrap())));

@@ -160,22 +160,25 @@ fn walk(driver: &mut Driver, name: &str) {
     }
 }
 
-#[test]
-fn every_lesson_walks_forward_and_back() {
-    // A small batch, few measures and narrow layers keep this quick; `verify` checks the claims on the real thing.
-    let quick = ["train.pace=0", "train.eval_every=0", "train.batch=3", "task.valid_size=64"];
-    let settings = |name| match name {
-        "by-hand" | "sentence" | "cost" => &[][..],
+/// A small batch, few measures and narrow layers keep a walk quick; `verify` checks the claims on the real thing.
+fn quick_settings(name: &str) -> &'static [&'static str] {
+    const QUICK: &[&str] = &["train.pace=0", "train.eval_every=0", "train.batch=3", "task.valid_size=64"];
+    match name {
+        "by-hand" | "sentence" | "cost" => &[],
         "meaning" => &["variants.example 3.train.pace=0"],
         "paper-size" => &["train.pace=0", "model.d_model=16", "model.d_ff=16"],
-        "learning" | "block" | "stability" | "shapes" | "tutorial" | "next-token" | "beam" => &quick[..1],
-        "grokking" => &quick[..3],
-        _ => &quick,
-    };
+        "learning" | "block" | "stability" | "shapes" | "tutorial" | "next-token" | "beam" => &QUICK[..1],
+        "grokking" => &QUICK[..3],
+        _ => QUICK,
+    }
+}
+
+#[test]
+fn every_lesson_walks_forward_and_back() {
     // Side by side, since much of a walk is waiting for the controller to settle.
     std::thread::scope(|scope| {
         for name in built_in::names().filter(|name| built_in::megabytes(name).is_none()) {
-            let settings = settings(name);
+            let settings = quick_settings(name);
             scope.spawn(move || walk(&mut Driver::open(name, settings, SMALL), name));
         }
     });
@@ -213,4 +216,31 @@ fn a_korean_lesson_wraps_lines_up_and_takes_an_answer() {
     assert!(pane_text(&mut driver).contains("✗loss="));
     assert_eq!(driver.explorer().snapshot.journal.answers[0].given, "월");
     walk(&mut driver, "korean");
+}
+
+/// The pane scrolls, but a learner should not have to.
+#[test]
+fn no_translated_slide_is_cut_off_on_a_small_terminal() {
+    let mut cut = Vec::new();
+    super::languages::in_each_language(|_| {
+        for name in built_in::COURSE.iter().filter(|lesson| lesson.is_core()).map(|lesson| lesson.name) {
+            let mut driver = Driver::open(name, quick_settings(name), SMALL);
+            let count = driver.explorer().slides.count();
+            let mut slide = 0;
+            while slide < count {
+                let page = driver.explorer().slides.page().unwrap().clone();
+                assert!(!page.slide.title.is_ascii(), "{name}: {}", page.slide.title);
+                driver.draw();
+                // These quick runs fail claims, and a failed claim takes a line.
+                let failed = driver.explorer().snapshot.details.figures.iter().zip(&page.figures);
+                let failed = failed.filter(|(value, claim)| !claim.holds(*value.as_ref().unwrap())).count();
+                if driver.app.hits.all().any(|(_, hit)| matches!(hit, Hit::Lesson(more) if more > failed)) {
+                    cut.push(format!("{name}: {}", page.slide.title));
+                }
+                slide += usize::from(driver.explorer().slides.open_question().is_none());
+                driver.press("n");
+            }
+        }
+    });
+    assert!(cut.is_empty(), "{cut:#?}");
 }

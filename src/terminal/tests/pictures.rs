@@ -138,9 +138,20 @@ model: {kind: transformer, d_model: 8, d_ff: 8, heads: 2, positions: rope, encod
         for picture in Picture::ALL {
             let file = folder.path().join(format!("{picture}.svg"));
             if driver.run(&format!("picture {picture}")).text().contains("no view can draw") {
-                let of_transformers =
-                    [Picture::Rotation, Picture::Vector, Picture::Contributions, Picture::Lens, Picture::Stream];
-                assert!(of_transformers.contains(picture), "{picture}: {}", driver.text());
+                let of_transformers = [
+                    Picture::Rotation,
+                    Picture::Vector,
+                    Picture::Contributions,
+                    Picture::Lens,
+                    Picture::Stream,
+                    Picture::Paths,
+                    Picture::Tokens,
+                ];
+                assert!(
+                    of_transformers.contains(picture) || *picture == Picture::Adapter,
+                    "{picture}: {}",
+                    driver.text()
+                );
                 continue;
             }
             driver.run(&format!("export {}", file.display()));

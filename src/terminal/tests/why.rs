@@ -57,7 +57,7 @@ fn a_patch_in_the_sweep_is_what_the_intervention_does() {
     let (id, change) = cells.into_iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).unwrap();
     driver.explorer().ui.selection.head = Some(id);
     assert!(change.abs() > 0.01 && (figure(driver.run("patch")) - before - change).abs() < 0.0051);
-    driver.run("restore").press("d").shows("the stream is patched").press("dd").shows("The lens");
+    driver.run("restore").press("d").shows("the stream is patched").press("dddd").shows("The lens");
 }
 
 #[test]

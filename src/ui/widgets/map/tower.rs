@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::wires::{arrow, wire};
 use super::{Map, MapPart};
 use crate::language::t;
@@ -152,8 +150,7 @@ impl Tower<'_> {
         let junction = if plan.keeps_input { "⊕" } else { "┚" };
         pen.put(stream, 0, junction, if self.map.is_lit(addition) { theme.selected } else { theme.strong });
         if self.pitch > 1 {
-            let notes = self.notes(plan).into_iter().map(|note| format!(" {note} ")).join("─");
-            pen.part(0, 0, stream.saturating_sub(2), 1).text(5, 0, &notes, theme.series(1));
+            self.annotate(pen, plan, stream);
         }
         if plan.norms_sum && stream + 7 < pen.width() {
             pen.text(stream + 2, 0, t("norm"), self.map.wire_style(addition, theme));
@@ -169,6 +166,19 @@ impl Tower<'_> {
         let reads_at = self.pitch.min(3) - 1;
         pen.put(stream, 1.min(reads_at), " ", pen.theme.text);
         pen.put(stream, reads_at, "┒", pen.theme.series(2));
+    }
+
+    /// On the wire out of the sublayer, and what does not fit there on the wire into it.
+    fn annotate(&self, pen: &mut Pen, plan: SublayerPlan, stream: usize) {
+        let mut wires = [String::new(), String::new()];
+        for note in self.notes(plan) {
+            let overflows = 5 + wires[0].width() + note.width() + 2 > stream.saturating_sub(2);
+            let wire = &mut wires[usize::from(overflows && self.pitch > 2 && !wires[0].is_empty())];
+            *wire += &format!("{} {note} ", if wire.is_empty() { "" } else { "─" });
+        }
+        let style = pen.theme.series(1);
+        pen.part(0, 0, stream.saturating_sub(2), 1).text(5, 0, &wires[0], style);
+        pen.part(0, 2, stream.saturating_sub(8), 1).text(5, 0, &wires[1], style);
     }
 
     /// How it differs from the 2017 paper's.
