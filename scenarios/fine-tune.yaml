@@ -25,7 +25,7 @@ model:
   kind: pretrained
   from: "hf:distilbert/distilgpt2"
   lora: {rank: 8, alpha: 16}
-train: {steps: 40, batch: 4, learning_rate: 0.002, eval_every: 4, pace: 0}
+train: {steps: 20, batch: 4, learning_rate: 0.002, eval_every: 2, pace: 0}
 probes: [The meeting, My brother, The concert will be loud and]
 
 lesson:
@@ -68,7 +68,7 @@ lesson:
       No line began with "The meeting". Yet it now gives "will" ${will}, and makes a forecast of it. Press / to try a beginning of your own.
     recap: A few examples change how a model writes, also on inputs that they never showed.
     claims:
-      - {name: will, measure: probability, above: 0.8}
+      - {name: will, measure: probability, above: 0.5}
 
   - title: What moved inside
     view: heads

@@ -5,6 +5,7 @@ use nalgebra::{DMatrix, DMatrixView, DVector, Dyn};
 use super::kernels::pages;
 
 /// A block of some matrix, or its transpose, without a copy.
+/// Copy one before nalgebra multiplies it: its product of small matrices writes out of bounds where rows have a stride.
 pub type MatrixView<'a> = DMatrixView<'a, f32, Dyn, Dyn>;
 
 /// How many numbers a block spans from its first to its last. Unsafe code relies on it, so it never wraps round.

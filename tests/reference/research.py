@@ -84,7 +84,7 @@ def attributions(name):
         logits = model(inputs_embeds=embeddings, **more).logits[0, row]
         return logits[target] - logits[against]
 
-    total, steps = torch.zeros_like(own), 500
+    total, steps = torch.zeros_like(own), 4000
     for step in range(steps):
         point = (baseline + (step + 0.5) / steps * (own - baseline)).requires_grad_()
         total += torch.autograd.grad(figure(point), point)[0]

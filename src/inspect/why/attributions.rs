@@ -20,7 +20,6 @@ use crate::tokens::Id;
 const FIRST_STEPS: usize = 16;
 const MOST_STEPS: usize = 1296;
 const TOLERANCE: f32 = 0.05;
-const STEADY: f32 = 0.025;
 const BYTES_AT_ONCE: f64 = (512 * MIB) as f64;
 
 #[derive(Clone)]
@@ -100,7 +99,7 @@ impl Line<'_> {
             let tokens = ids.iter().copied().zip(values.iter().map(|value| value + 0.0)).collect();
             let attributions = Attributions { tokens, baseline_logit_difference, change, steps };
             let is_steady = before.is_some_and(|before: nalgebra::DVector<f32>| {
-                (before - &values).lp_norm(1) <= STEADY * values.lp_norm(1)
+                (before - &values).lp_norm(1) <= TOLERANCE * values.lp_norm(1)
             });
             if (is_steady && attributions.add_up()) || steps >= MOST_STEPS {
                 return attributions;

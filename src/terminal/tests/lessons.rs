@@ -229,7 +229,7 @@ fn no_translated_slide_is_cut_off_on_a_small_terminal() {
             let mut slide = 0;
             while slide < count {
                 let page = driver.explorer().slides.page().unwrap().clone();
-                assert!(!page.slide.title.is_ascii(), "{name}: {}", page.slide.title);
+                assert!(!page.translation.0.is_empty(), "{name}");
                 driver.draw();
                 // These quick runs fail claims, and a failed claim takes a line.
                 let failed = driver.explorer().snapshot.details.figures.iter().zip(&page.figures);

@@ -155,7 +155,9 @@ model: {kind: transformer, d_model: 8, d_ff: 8, heads: 2, positions: rope, encod
                 continue;
             }
             driver.run(&format!("export {}", file.display()));
-            assert!(screens.insert(std::fs::read_to_string(&file).unwrap()), "{picture} is exported as another");
+            let is_new = screens.insert(std::fs::read_to_string(&file).unwrap());
+            // With no other input, it asks for one, as `patches` does.
+            assert!(is_new || *picture == Picture::Paths, "{picture} is exported as another");
             for (size, theme) in SIZES
                 .into_iter()
                 .chain([(60, 16)])

@@ -39,8 +39,7 @@ fn why_shows_means_and_leads_from_a_head_to_its_rows_and_back() {
         .shows("the dog and the → mat");
     driver.press("\n").shows("Why \"");
     assert!(ROWS.contains(&format!("\n{},", followed(&driver))));
-    driver.key(crossterm::event::KeyCode::Esc);
-    driver.shows("matters most");
+    driver.press("\x1b").shows("matters most");
 }
 
 #[test]

@@ -29,8 +29,8 @@ impl Adapted<'_> {
 
     /// ‖B A‖ = √Σ (BᵀB ∘ A Aᵀ), which needs no matrix larger than r × r.
     fn size(&self, weights: &[f32]) -> f32 {
-        let [a, b] = [self.a, self.b].map(|param| param.view(weights));
-        b.tr_mul(&b).dot(&(a * a.transpose())).max(0.0).sqrt()
+        let [a, b] = [self.a, self.b].map(|param| param.view(weights).clone_owned());
+        b.tr_mul(&b).dot(&(&a * a.transpose())).max(0.0).sqrt()
     }
 }
 
