@@ -14,6 +14,10 @@ const MOST_MICRO_BATCHES: usize = 8;
 
 /// How many parts of a batch have a gradient of their own.
 pub fn micro_batch_count(model: &ModelConfig, batch: usize) -> usize {
+    // The threads share each product of a frozen matrix instead, and so read it once.
+    if model.is_frozen() {
+        return 1;
+    }
     // An RNN's products have a row for each example, a Transformer's for each token, so it can split a smaller batch.
     let splits_from = if matches!(model, ModelConfig::Rnn(_)) { SHARD } else { 4 };
     if batch < splits_from { 1 } else { batch.div_ceil(SHARD).next_multiple_of(2).min(MOST_MICRO_BATCHES) }

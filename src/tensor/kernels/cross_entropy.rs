@@ -4,10 +4,12 @@ use super::lanes::splat;
 use super::rows::{largest, sum};
 use crate::tensor::Matrix;
 
-pub fn forward(logits: &Matrix, labels: &[usize], smoothing: f32, probabilities: &mut Matrix, losses: &mut [f32]) {
+/// For as many rows as there are labels, of which `logits` starts with the first.
+pub fn forward(logits: &[f32], labels: &[usize], smoothing: f32, probabilities: &mut [f32], losses: &mut [f32]) {
+    let tokens = probabilities.len() / labels.len();
     vectorized!(|simd| for (row, &label) in labels.iter().enumerate() {
-        let logits = logits.row(row);
-        let out = probabilities.row_mut(row);
+        let logits = &logits[row * tokens..][..tokens];
+        let out = &mut probabilities[row * tokens..][..tokens];
         let top = largest(simd, logits);
         let mut total = splat(simd, 0.0);
         for_lanes!(simd, logits.len(), |at| {
@@ -33,11 +35,12 @@ pub fn log_sum_exp(logits: &Matrix, sums: &mut [f64]) {
 }
 
 /// d logit = probability − truth
-pub fn backward(probabilities: &Matrix, labels: &[usize], smoothing: f32, dy: &[f32], d_logits: &mut Matrix) {
-    let spread = smoothing / probabilities.cols() as f32;
+pub fn backward(probabilities: &[f32], labels: &[usize], smoothing: f32, dy: &[f32], d_logits: &mut [f32]) {
+    let tokens = d_logits.len() / labels.len();
+    let spread = smoothing / tokens as f32;
     vectorized!(|simd| for (row, (&label, &dy)) in labels.iter().zip(dy).enumerate() {
-        let given = probabilities.row(row);
-        let out = d_logits.row_mut(row);
+        let given = &probabilities[row * tokens..][..tokens];
+        let out = &mut d_logits[row * tokens..][..tokens];
         for_lanes!(simd, given.len(), |at| at.store(out, (at.load(given) - spread) * dy));
         out[label] = (given[label] - spread - (1.0 - smoothing)) * dy;
     });
