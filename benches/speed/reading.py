@@ -31,7 +31,7 @@ def main() -> None:
         for text in [SENTENCE * 20, SENTENCE * 70]:
             tokens = peer.ids(text).numel()
             own, theirs = ours(name, text, 1) - ours(name, SHORT, 1), peer.seconds(text, 1) - peer.seconds(SHORT, 1)
-            share = operations(peer, tokens) / own / best_product()
+            share = (operations(peer, tokens) - operations(peer, peer.ids(SHORT).numel())) / own / best_product()
             print(f"{name}, {tokens} tokens: {theirs / own:.2f}x, wanted 1.2x; {share:.0%} of the best product")
             ratios.append(theirs / own)
     sys.exit(min(ratios) < 1.2)

@@ -10,7 +10,7 @@ use super::opening::exit_status;
 use super::output::notice;
 use super::{Output, SUCCESS, train};
 use crate::error::{Error, Result};
-use crate::export::inert;
+use crate::export::as_csv;
 use crate::lesson::submission::Submission;
 use crate::lesson::{self, Lesson, glossary, homework};
 use crate::run::{History, Plan, atomic, file};
@@ -46,7 +46,7 @@ pub fn marks(what: &Path, files: &[PathBuf], common: &Common, output: &mut Outpu
         );
     }
     if !output.json {
-        output.raw(&as_csv(&rows).map_err(|cause| Error::failure(cause.to_string()))?);
+        output.raw(&as_csv(&rows));
     }
     let hard = questions.iter().filter_map(|question| hardship(question, &class));
     for (_, text) in hard.sorted_by_key(|(right, _)| *right) {
@@ -101,15 +101,6 @@ fn read_class(plan: &Plan, files: &[PathBuf]) -> Result<Vec<Submission>> {
 /// With its slide's number as the screen gives it.
 fn heading((slide, ask): &(usize, &Question)) -> String {
     format!("{}. {}", slide + 1, tidy(&glossary::unmarked(&ask.question)))
-}
-
-fn as_csv(rows: &[Vec<String>]) -> csv::Result<String> {
-    let mut bytes = Vec::new();
-    let mut table = csv::Writer::from_writer(&mut bytes);
-    rows.iter().try_for_each(|row| table.write_record(row.iter().map(|cell| inert(cell))))?;
-    drop(table);
-    // Without the mark, Excel reads it in the system's old encoding.
-    Ok(format!("{}{}", if bytes.is_ascii() { "" } else { "\u{FEFF}" }, String::from_utf8_lossy(&bytes)))
 }
 
 /// For a question that under 70% got right: how many did, and what to say.

@@ -29,6 +29,7 @@ pub fn run(own: &Prune, common: &Common, output: &mut Output) -> Result<u8> {
     let mut ready = None;
     let (mut opened, index) =
         with_task(asked, common).open_at(&asked.what, asked.step, History::Least, |run, setup| {
+            own.out.as_deref().map(|path| export::check_is_free(run, path)).transpose()?;
             crate::train::matching_heads(&setup.model.heads(), &Default::default())?;
             ready = Some((decoding(asked.decoding, setup)?, read(asked, run, setup)?));
             Ok(())

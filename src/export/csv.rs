@@ -1,4 +1,4 @@
-//! The curves: a row for each branch and step.
+//! CSV that a spreadsheet opens right: any rows, and the curves.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -10,16 +10,28 @@ use crate::inspect::Measure;
 use crate::named::Named;
 use crate::text::printable;
 
+/// Without this mark, Excel reads a CSV in the system's old encoding. ASCII is the same in all of those.
+const FOR_EXCEL: &str = "\u{FEFF}";
+
 /// A spreadsheet would run text that starts like a formula. The apostrophe tells it not to.
-pub fn inert(text: &str) -> String {
+fn inert(text: &str) -> String {
     let is_a_number = text.parse::<f64>().is_ok_and(f64::is_finite);
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_a_number { "'" } else { "" };
     format!("{guard}{}", printable(text))
 }
 
+/// Every cell stays text, or a number.
+pub fn as_csv(rows: &[Vec<String>]) -> String {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        table.write_record(row.iter().map(|cell| inert(cell))).expect("rows of one length, into memory");
+    }
+    let bytes = table.into_inner().expect("memory takes it");
+    format!("{}{}", if bytes.is_ascii() { "" } else { FOR_EXCEL }, String::from_utf8_lossy(&bytes))
+}
+
 /// Measures are empty on the steps where they were not taken.
 pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
-    // Without the mark, Excel reads a CSV in the system's old encoding. ASCII is the same in all of those.
     let named = snapshot.branches.iter().filter_map(|branch| branch.setup.timeline.named_curves());
     let names: Vec<&String> = named.flat_map(|curves| curves.keys()).unique().collect();
     if !snapshot
@@ -29,7 +41,7 @@ pub fn curves(snapshot: &Snapshot, mut out: impl Write) -> io::Result<()> {
         .chain(names.iter().copied())
         .all(|name| inert(name).is_ascii())
     {
-        out.write_all("\u{FEFF}".as_bytes())?;
+        out.write_all(FOR_EXCEL.as_bytes())?;
     }
     let mut table = csv::Writer::from_writer(out);
     if !snapshot.inspection.setup.can.run {

@@ -20,7 +20,7 @@ pub mod variants;
 use std::io::Write;
 use std::path::Path;
 
-pub use csv::inert;
+pub use csv::as_csv;
 pub use framing::Framing;
 pub use slides::slides;
 pub use table::{Cell, Table};
@@ -69,12 +69,17 @@ impl ExportFormat {
     }
 }
 
-/// Refuses a name that must not be written, or that asks for what this model does not have.
-pub fn check(run: &Run, setup: &Setup, path: &Path) -> Result<()> {
+pub fn check_is_free(run: &Run, path: &Path) -> Result<()> {
     if run.came_from(path) {
         return Err(Error::new(format!("{} is one of this scenario's own files", path.display()))
             .help("export to another name"));
     }
+    Ok(())
+}
+
+/// Refuses a name that must not be written, or that asks for what this model does not have.
+pub fn check(run: &Run, setup: &Setup, path: &Path) -> Result<()> {
+    check_is_free(run, path)?;
     match ExportFormat::of(path)? {
         ExportFormat::Weights if !setup.can.run => setup.require(false, "it has no parameters to export"),
         ExportFormat::Weights if setup.can.are_read_only() => setup.check_trains("its weights stay in its own files"),
@@ -134,6 +139,10 @@ fn figures_as_text(screen: Screen, path: &Path, framing: Framing) -> Result<()> 
     let Screen { snapshot, selection, views, .. } = screen;
     if let Some(map) = views.get(selection.view).table(screen) {
         return layer_map::table(&map).write(path);
+    }
+    if selection.view == ViewName::Why {
+        let error = Error::new("this picture has no table of layers × heads");
+        return Err(error.help("contributions, patches and paths have one, and `explain --json` gives the rest"));
     }
     if ExportFormat::of(path)? == ExportFormat::Table
         || (selection.view, framing.panel) == (ViewName::Compare, Some(PanelName::Table))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::csv::inert;
+use super::csv::as_csv;
 use crate::error::{Error, Result};
 use crate::inspect::{Mean, Measure};
 use crate::run::atomic;
@@ -100,11 +100,11 @@ impl Table {
         let number = |number: Option<f64>| number.map(|number| (number as f32).to_string()).unwrap_or_default();
         let mut lines = vec![Vec::new(); 1 + self.rows.len()];
         for (column, title) in self.titles.iter().enumerate() {
-            lines[0].push(inert(title));
-            lines[0].extend(has_deviation(column).then(|| inert(&format!("{title}_deviation"))));
+            lines[0].push(title.clone());
+            lines[0].extend(has_deviation(column).then(|| format!("{title}_deviation")));
             for (line, row) in lines[1..].iter_mut().zip(&self.rows) {
                 let (own, deviation) = match &row[column] {
-                    Cell::Text(text) => (inert(text), None),
+                    Cell::Text(text) => (text.clone(), None),
                     Cell::Measured(_, mean) => {
                         (number(mean.map(|mean| mean.value)), mean.and_then(|mean| mean.deviation))
                     }
@@ -114,13 +114,7 @@ impl Table {
                 line.extend(has_deviation(column).then(|| number(deviation)));
             }
         }
-        // Without the mark, Excel reads a CSV in the system's old encoding.
-        if !lines.iter().flatten().all(|cell| cell.is_ascii()) {
-            out.write_all("\u{FEFF}".as_bytes())?;
-        }
-        let mut writer = csv::Writer::from_writer(out);
-        lines.iter().try_for_each(|line| writer.write_record(line))?;
-        writer.flush()
+        out.write_all(as_csv(&lines).as_bytes())
     }
 }
 

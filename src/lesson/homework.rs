@@ -13,7 +13,8 @@ use crate::scenario::{Document, Question, Source};
 /// Of the title, what trains and what is asked. The answers have no part in it, or they could be found by trying.
 pub fn assignment_id(plan: &Plan) -> Result<String> {
     let written = Document::parse(plan.document.source.clone())?;
-    let trained = ["seed", "task", "model", "variants"].map(|key| written.json_at(key));
+    let trained = ["seed", "task", "model", "train", "generate", "weights", "interventions", "variants", "repeats"];
+    let trained = trained.map(|key| written.json_at(key));
     let asked = questions(plan).map(|(slide, ask)| json!([slide, ask.question, ask.choices])).collect_vec();
     let all = json!([written.json_at("title"), trained, asked]);
     Ok(format!("{:08x}", crc32fast::hash(all.to_string().as_bytes())))

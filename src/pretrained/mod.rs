@@ -16,7 +16,7 @@ mod trainer;
 mod vocabulary_files;
 mod weights;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use names::{model_named, what_to_type};
@@ -120,14 +120,16 @@ impl Pretrained {
                     Error::at("from", format!("{from} has no {TOKENIZER}, vocab.txt, or vocab.json with merges.txt"));
                 error.help("transformers writes one with `tokenizer.save_pretrained(FOLDER)`")
             })?;
-        let settings = [place.join(names[0]), last.base_folder.join(CONFIG), last.base_folder.join(GENERATION_CONFIG)];
+        let of_tokens = names.iter().chain(&[TOKENIZER_CONFIG, CHAT_TEMPLATE]).map(|name| place.join(name));
+        let of_model = [CONFIG, GENERATION_CONFIG].map(|name| last.base_folder.join(name));
+        let settings = of_tokens.chain(of_model).chain([last.folder.join(adapter::CONFIG)]);
         Ok(Self {
             from: from.clone(),
             length: blueprint.config.max_positions,
             model: Arc::new(saved::model_of(&blueprint)),
             tokenizer: Arc::new(tokenizer::read(place, last, spec, &mut notices)?),
             opening: blueprint.opening,
-            settings_checksum: checksum(&settings.each_ref().map(PathBuf::as_path)),
+            settings_checksum: crc32fast::hash(&settings.flat_map(std::fs::read).flatten().collect::<Vec<u8>>()),
             steps: saved.iter().map(|model| model.step).collect(),
             adapter: last.adapter.clone(),
             weights: saved.iter().map(|model| model.weights.clone()).collect(),
@@ -150,8 +152,4 @@ impl Pretrained {
         hasher.update(&[weights.check_unchanged().is_ok().into()]);
         hasher.finalize()
     }
-}
-
-fn checksum(paths: &[&Path]) -> u32 {
-    crc32fast::hash(&paths.iter().flat_map(|path| std::fs::read(path).unwrap_or_default()).collect::<Vec<u8>>())
 }

@@ -31,12 +31,16 @@ pub fn read(folder: &Path, model: &SavedModel, spec: &PretrainedSpec, notices: &
                 .keys()
                 .filter(|key| key.ends_with("_token"))
                 .filter_map(|key| Some((key.into(), named.token(key)?.into())));
+            // A run that trains must read the same tokens when it is replayed.
+            let fixed = spec.lora().and(chrono::NaiveDate::from_ymd_opt(2025, 1, 1));
+            let now = fixed.map_or_else(|| chrono::Local::now().naive_local(), Into::into);
             let start = || {
                 published.start_chat(Chat::new(
                     &template?.ok_or_else(missing)?,
                     special.collect(),
                     chat.system.as_deref(),
                     &chat.turns,
+                    now,
                 )?)
             };
             start().map_err(|error| error.under("chat"))?;

@@ -95,12 +95,30 @@ impl Prompts {
         let needed = "its header must name the columns `input` and `target`, and may name `against` and `patch_from`";
         let rows = reader.column("target").map_err(|error| Error::new(error.message()).help(needed))?;
         let [against, patch_from] = ["against", "patch_from"].map(|name| reader.column(name).ok());
+        let read = [("against", &against), ("patch_from", &patch_from)].map(|(name, rows)| rows.as_ref().map(|_| name));
+        // Each other column is named, since it may be one of these, misspelt.
+        let unread =
+            rows.notices.iter().filter_map(|notice| notice.strip_prefix("left out column ")?.split(';').next());
+        let is_read = |column: &str| {
+            let mut words = column.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            words.any(|word| read.contains(&Some(&word.to_lowercase())))
+        };
+        let notices = unread
+            .filter(|column| !is_read(column))
+            .map(|column| format!("{file}: column {column} is not read: {needed}"));
         let [mut against, mut patch_from] = [&against, &patch_from].map(|rows| rows.as_ref().map(|rows| rows.iter()));
-        reader.prompts(&rows, |(line, [input, target])| {
+        let mut prompts = reader.prompts(&rows, |(line, [input, target])| {
             let [against, patch_from] =
                 [&mut against, &mut patch_from].map(|rows| Some(cell(rows.as_mut()?.next()?.1[1])));
             Prompt { line, input: cell(input), target: Some(cell(target)), against, patch_from }
-        })
+        })?;
+        prompts.notices.extend(notices);
+        Ok(prompts)
+    }
+
+    /// Whether there is an input to patch from, in the file or for all its rows.
+    pub fn has_other(&self, why: &Why) -> bool {
+        why.patch_from.is_some() || self.rows[0].patch_from.is_some()
     }
 
     /// A text on each line, a column `input`, or the pairs that a model trains on.

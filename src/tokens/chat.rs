@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use chrono::NaiveDateTime;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Kwargs, Serde};
 use minijinja::{AutoEscape, Environment, ErrorKind, Value};
@@ -32,12 +33,13 @@ pub struct Chat {
 }
 
 impl Chat {
-    /// `turns` are the user's and the assistant's in turn.
+    /// `turns` are the user's and the assistant's in turn. Some templates write the date, which is `now`.
     pub fn new(
         template: &str,
         special_tokens: Map<String, serde_json::Value>,
         system: Option<&str>,
         turns: &[String],
+        now: NaiveDateTime,
     ) -> Result<Self> {
         // transformers' own tag marks what the assistant wrote, and changes no text.
         let tag = regex::Regex::new(r"(\{%[-+]?)\s*(end)?generation\s*([-+]?%\})").expect("a sound pattern");
@@ -45,7 +47,7 @@ impl Chat {
             format!("{} {} {}", &found[1], if found.get(2).is_some() { "endif" } else { "if true" }, &found[3])
         });
         let template = template.into_owned();
-        let environment = Arc::new(within_limits(move || environment(template))?);
+        let environment = Arc::new(within_limits(move || environment(template, now))?);
         let turns = ["user", "assistant"].into_iter().cycle().zip(turns.iter().cloned());
         let messages = system.map(|text| ("system", text.into())).into_iter().chain(turns).collect();
         let mut chat = Self { environment, special_tokens, messages, round_the_input: None };
@@ -110,7 +112,7 @@ fn within_limits<T: Send + 'static>(work: impl FnOnce() -> Result<T, minijinja::
 }
 
 /// With the settings and the functions that transformers gives a template.
-fn environment(template: String) -> Result<Environment<'static>, minijinja::Error> {
+fn environment(template: String, now: NaiveDateTime) -> Result<Environment<'static>, minijinja::Error> {
     let refusal = |why: String| minijinja::Error::new(ErrorKind::InvalidOperation, why);
     let mut environment = Environment::new();
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
@@ -119,8 +121,8 @@ fn environment(template: String) -> Result<Environment<'static>, minijinja::Erro
     environment.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
     environment.add_function("raise_exception", move |why: String| Err::<(), _>(refusal(why)));
     environment.add_function("strftime_now", move |format: String| {
-        let mut now = String::new();
-        write!(now, "{}", chrono::Local::now().format(&format)).map(|()| now).map_err(|_| refusal(format))
+        let mut text = String::new();
+        write!(text, "{}", now.format(&format)).map(|()| text).map_err(|_| refusal(format))
     });
     environment.add_filter("tojson", |value: Value, options: Kwargs| {
         let indent: Option<usize> = options.get("indent")?;

@@ -116,3 +116,26 @@ fn whole_words_add_their_keys_and_average_their_queries() {
     );
     assert_near(&words.iter().map(|row| row.iter().sum()).collect::<Vec<_>>(), &[1.0; 4], 1e-6, "rows");
 }
+
+#[test]
+fn a_table_is_never_another_than_was_asked_for_or_written_over_the_data() {
+    let folder =
+        Folder::with("task: {kind: pairs, file: own.csv, valid: 0}\nmodel: {kind: transformer}\ntrain: {steps: 1}");
+    folder.write("own.csv", "ab,ba\n").write("test.csv", "ba,ab\n");
+    folder.run("prune s.yaml --data test.csv --out own.csv").refused(&["own files"]);
+    folder.run("export s.yaml lens.csv --view why --picture lens").refused(&["no table"]);
+    folder.run("export s.yaml one.md --view heads --head 0").refused(&["overview"]);
+    folder.write("rows.csv", "input,target,agianst,patch_from\nab,ba,ab,bb\n");
+    let said = folder.run("explain s.yaml --data rows.csv").ok().stderr;
+    assert!(said.contains("agianst") && said.matches("is not read").count() == 1, "{said}");
+}
+
+#[test]
+fn a_translators_drafts_outlast_another_export() {
+    let folder = Folder::empty();
+    folder.write("fr.po", "# To check.\n#, fuzzy\nmsgid \"Which bank?\"\nmsgstr \"Quelle banque ?\"\n");
+    folder.run("export meaning fr.po").ok();
+    let written = std::fs::read_to_string(folder.path("fr.po")).unwrap();
+    assert!(["To check.", "fuzzy", "Quelle banque ?"].iter().all(|kept| written.contains(kept)), "{written}");
+    assert!(written.matches("msgid").count() > 10);
+}

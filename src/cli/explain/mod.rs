@@ -22,8 +22,6 @@ use report::Report;
 
 /// Rows are worked on side by side only while all of them together stay within this.
 const BYTES_AT_ONCE: f64 = (1024 * MIB) as f64;
-/// What a row's trials may take, besides its own pass.
-const BYTES_OF_TRIALS: f64 = (256 * MIB) as f64;
 
 /// All that is the same for every input.
 struct Question<'a> {
@@ -78,8 +76,7 @@ pub fn run(own: &Explain, common: &Common, output: &mut Output) -> Result<u8> {
 
 /// All that can be refused without the weights.
 fn check(own: &Explain, prompts: Option<&Prompts>, setup: &Setup) -> Result<()> {
-    let has_other =
-        own.rivals.patch_from.is_some() || prompts.is_some_and(|prompts| prompts.rows[0].patch_from.is_some());
+    let has_other = prompts.map_or(own.rivals.patch_from.is_some(), |prompts| prompts.has_other(&own.rivals.why(0)));
     let flag = [("--stream", own.stream), ("--paths-to", own.rivals.paths_to.is_some())]
         .into_iter()
         .find(|(_, is_given)| *is_given);
@@ -152,7 +149,7 @@ impl Question<'_> {
         for some in prompts.rows.chunks(16 * workers::threads()) {
             let subjects: Vec<Result<Subject>> = some.iter().map(|row| setup.subject_of_row(row, why)).collect();
             let longest = setup.tokenizer.longest(subjects.iter().flatten().map(|subject| &subject.example));
-            let fitting = (BYTES_AT_ONCE / (BYTES_OF_TRIALS + setup.model.bytes_per_example(longest))) as usize;
+            let fitting = (BYTES_AT_ONCE / (wanted.working_bytes() + setup.model.bytes_per_example(longest))) as usize;
             let at_once = if fitting >= workers::threads() { some.len() } else { fitting.max(1) };
             let answer = |subject: &Result<Subject>| {
                 let own = checkpoint.figures(subject.clone()?, wanted, hooks, drop);

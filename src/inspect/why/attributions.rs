@@ -20,7 +20,7 @@ use crate::tokens::Id;
 const FIRST_STEPS: usize = 16;
 const MOST_STEPS: usize = 1296;
 const TOLERANCE: f32 = 0.05;
-const BYTES_AT_ONCE: f64 = (512 * MIB) as f64;
+pub(super) const BYTES_AT_ONCE: f64 = (512 * MIB) as f64;
 
 #[derive(Clone)]
 pub struct Attributions {

@@ -18,6 +18,13 @@ pub struct Wanted {
     pub attributions: bool,
 }
 
+impl Wanted {
+    /// The memory that one input may take, besides its own pass.
+    pub fn working_bytes(&self) -> f64 {
+        if self.attributions { super::attributions::BYTES_AT_ONCE } else { super::trials::BYTES_AT_ONCE }
+    }
+}
+
 /// What was not wanted is empty.
 pub struct Figures {
     pub subject: Subject,

@@ -13,7 +13,7 @@ use crate::tensor::{Buffers, Var};
 
 /// A batch of trials stays within both.
 const TOKENS_AT_ONCE: usize = 512;
-const BYTES_AT_ONCE: f64 = (256 * MIB) as f64;
+pub(super) const BYTES_AT_ONCE: f64 = (256 * MIB) as f64;
 
 pub struct Trials {
     pub count: usize,

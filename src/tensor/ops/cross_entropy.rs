@@ -22,7 +22,7 @@ impl Tape<'_> {
             losses.data_mut().chunks_mut(rows)
         );
         workers::map(pieces, |(logits, labels, probabilities, losses)| {
-            forward(logits, labels, smoothing, probabilities, losses)
+            forward(logits, labels, smoothing, probabilities, losses);
         });
         let probabilities = self.constant(probabilities);
         let losses = self.record(losses, move |back, dy| {

@@ -23,7 +23,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     heading(&mut pen.at(top), survey);
     let pen = &mut pen.at(body);
     let Some(part) = views.why.part(selection, snapshot) else { return };
-    let has_other = survey.asked.why.patch_from.is_some() || survey.asked.prompts.rows[0].patch_from.is_some();
+    let has_other = survey.asked.prompts.has_other(&survey.asked.why);
     if !has_other && views.why.picture(selection, snapshot) != Picture::Contributions {
         return pen.empty_frame(
             t("Patching"),

@@ -1,7 +1,9 @@
 //! `export`: a figure, a report, the curves or the weights.
 
+mod state;
+
 use std::io::Write;
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use itertools::Itertools;
 
@@ -11,15 +13,13 @@ use super::output::{notice, spinner};
 use crate::controller::{Controller, Reply, Request, memory_factor};
 use crate::error::{Error, Result};
 use crate::export::{self, ExportFormat, Framing, Table};
-use crate::inspect::{Measure, Phase, Switches};
-use crate::language::Catalogue;
+use crate::inspect::Measure;
 use crate::lesson::translation::texts_of;
-use crate::lesson::{Page, focused_head};
-use crate::run::{Branch, Followed, History, Run, Setup, atomic, file};
-use crate::scenario::{Axis, Cells, Chart, PanelName, Picture, ViewName, Zoom, ending, is_same_file};
-use crate::task::Prompts;
+use crate::run::{Followed, History, Run, Setup, atomic, file};
+use crate::scenario::{Picture, ViewName, ending, is_same_file};
 use crate::train::foremost_head;
-use crate::ui::UiState;
+use crate::ui::Screen;
+use state::{chart, generates, is_of_a_table, picks_a_position, picture, ui_state, view};
 
 pub fn run(own: &Export, common: &Common) -> Result<u8> {
     if own.adapter {
@@ -92,6 +92,11 @@ fn write(own: &Export, mut run: Run, name: &str, step: usize) -> Result<()> {
     for (line, why) in controller.snapshot().details.survey.iter().flat_map(|survey| &survey.left_out) {
         waiting.suspend(|| notice(&format!("line {line} is left out: {why}")));
     }
+    let snapshot = controller.snapshot();
+    let has_table = ui.view(&snapshot).table(Screen::plain(&snapshot, &ui)).is_some();
+    if view(own) == ViewName::Heads && Table::can_be_named(&own.out) && !has_table {
+        return Err(Error::new("only the overview of heads is a table").help("leave out --head, --layer and --panel"));
+    }
     let size = own.size.map(|(width, height)| (width.into(), height.into()));
     let framing =
         Framing { screen: own.screen, panel: own.panel, size, site: own.moment.site, layer: own.moment.layer };
@@ -106,7 +111,13 @@ fn write(own: &Export, mut run: Run, name: &str, step: usize) -> Result<()> {
 
 fn adapter_alone(own: &Export, common: &Common) -> Result<u8> {
     let (mut opened, index) = common.open_at(&own.what, own.moment.step, History::Least, |run, setup| {
-        if run.plan.files.models.values().any(|folder| is_same_file(folder, &own.out)) {
+        // A model is named by its folder, by a file in that, or by the folder of its checkpoints.
+        let is_checkpoint = own.out.file_name().is_some_and(|name| name.to_string_lossy().starts_with("checkpoint-"));
+        let is_source = |from: &PathBuf| {
+            let folder = if from.is_file() { from.with_file_name(".") } else { from.clone() };
+            is_same_file(&folder, &own.out) || (is_checkpoint && is_same_file(&folder, &own.out.join("..")))
+        };
+        if run.plan.files.models.values().any(is_source) {
             return Err(
                 Error::new(format!("this run starts from {}", own.out.display())).help("export to another folder")
             );
@@ -116,11 +127,6 @@ fn adapter_alone(own: &Export, common: &Common) -> Result<u8> {
     export::adapter::write(&mut opened.run.branches[index], &own.out)?;
     notice(&format!("wrote {}", own.out.display()));
     Ok(exit_status(&opened))
-}
-
-/// Whether the flags pick figures that can be written as text.
-fn is_of_a_table(own: &Export) -> bool {
-    matches!(view(own), ViewName::Heads | ViewName::Why) || own.panel == Some(PanelName::Table)
 }
 
 /// Its slides, or its texts to translate.
@@ -134,77 +140,12 @@ fn lesson_alone(own: &Export, common: &Common) -> Result<u8> {
         let _waiting = spinner("drawing the slides");
         export::slides(run)?.into_bytes()
     } else {
-        // Translations that are in the file already are kept.
-        let old = std::fs::read(&own.out)
-            .ok()
-            .map(|bytes| Catalogue::read(&own.out.to_string_lossy(), &bytes))
-            .transpose()?;
-        let known = old.as_ref().unwrap_or(&run.plan.translation);
-        let current = texts_of(&run.plan.scenario).collect_vec();
-        let outdated = known.0.keys().map(String::as_str).filter(|text| !current.contains(text)).sorted();
-        known.template(current.iter().copied().chain(outdated)).map_err(|cause| Error::failure(cause.to_string()))?
+        let old = std::fs::read(&own.out).ok();
+        run.plan.translation.template(texts_of(&run.plan.scenario), &own.out.to_string_lossy(), old.as_deref())?
     };
     atomic::write(&own.out, |file| file.write_all(&bytes))?;
     notice(&format!("wrote {}", own.out.display()));
     Ok(super::SUCCESS)
-}
-
-/// A pretrained decoder's text is only read.
-fn generates(own: &Export, setup: &Setup) -> bool {
-    let is_answered = !setup.tokenizer.only_reads_input();
-    (own.moment.input.is_some() && own.moment.target.is_none() && is_answered) || view(own) == ViewName::Generate
-}
-
-fn picks_a_position(own: &Export) -> bool {
-    matches!(view(own), ViewName::Generate | ViewName::Why)
-}
-
-/// The one that is asked for, or else the one that has the panel.
-fn picture(own: &Export) -> Option<Picture> {
-    own.picture.or(match own.panel {
-        _ if own.rivals.paths_to.is_some() => Some(Picture::Paths),
-        Some(PanelName::Keys | PanelName::Values) => Some(Picture::Arrows),
-        Some(PanelName::Rotation) => Some(Picture::Rotation),
-        Some(PanelName::Lens) => Some(Picture::Lens),
-        _ => None,
-    })
-}
-
-fn chart(own: &Export) -> Chart {
-    Chart { measure: own.measure.unwrap_or(Measure::Loss), by: own.by.unwrap_or(Axis::Step) }
-}
-
-/// The one that is asked for, or else the first that has the phase or the panel.
-fn view(own: &Export) -> ViewName {
-    let implied = match own.panel {
-        _ if own.phase.is_some() => ViewName::Flow,
-        _ if own.rivals.are_given() => ViewName::Why,
-        _ if own.moment.minus().is_some() => ViewName::Heads,
-        None | Some(PanelName::Table) if own.sort.is_none() && matches!(ending(&own.out).as_str(), "tex" | "md") => {
-            ViewName::Compare
-        }
-        Some(PanelName::Table) if ending(&own.out) == "csv" => ViewName::Compare,
-        Some(PanelName::Question | PanelName::Parts | PanelName::Largest | PanelName::Lens | PanelName::Pushes) => {
-            ViewName::Why
-        }
-        None if own.sort.is_some() => ViewName::Heads,
-        None | Some(PanelName::Curves | PanelName::Measures | PanelName::Attention | PanelName::Answers) => {
-            ViewName::Train
-        }
-        Some(PanelName::Heads | PanelName::Overview) => ViewName::Heads,
-        Some(
-            PanelName::Table
-            | PanelName::Rotation
-            | PanelName::Terms
-            | PanelName::Numbers
-            | PanelName::Keys
-            | PanelName::Values,
-        ) => ViewName::Scores,
-        Some(PanelName::Map | PanelName::Phase) => ViewName::Flow,
-        Some(PanelName::Grids) => ViewName::Compare,
-        Some(PanelName::Answer | PanelName::Cache | PanelName::NextToken | PanelName::Beam) => ViewName::Generate,
-    };
-    own.view.unwrap_or(implied)
 }
 
 /// All that can be refused without the weights.
@@ -228,44 +169,6 @@ fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
     }
     let site = foremost_head(&heads, &own.moment.selector())?.attention.site;
     check_query(own.query, setup.grid_size(&input, site, generates(own, setup)).0)
-}
-
-/// The flags, as the state that a slide would set.
-fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
-    let mut ui = UiState::of(&Page {
-        view: view(own),
-        chart: chart(own),
-        log_steps: own.log_steps,
-        position: own.query,
-        zoom: match own.panel {
-            Some(PanelName::Overview) => Zoom::Overview,
-            Some(PanelName::Heads) => Zoom::Tiles,
-            _ if own.moment.head.is_some() => Zoom::Grid,
-            _ if own.moment.layer.is_some() => Zoom::Tiles,
-            _ if own.moment.minus().is_some() || Table::can_be_named(&own.out) => Zoom::Overview,
-            _ => Zoom::Heads,
-        },
-        sort: own.sort,
-        switches: Switches {
-            without_markers: own.without_markers,
-            by_value: own.by_value,
-            whole_words: own.moment.words,
-        },
-        paths_to: own.rivals.paths_to.clone(),
-        cells: if own.moment.minus().is_some() { Cells::Change } else { Cells::Weights },
-        against: own.rivals.against.clone(),
-        patch_from: own.rivals.patch_from.clone(),
-        picture: own.phase.map(|_| Picture::Numbers),
-        phase: own.phase.unwrap_or(Phase::Softmax),
-        ..Page::opening()
-    });
-    let selector = own.moment.selector();
-    ui.selection.query = own.query;
-    ui.selection.minus = own.moment.minus();
-    ui.views.why.data = own.rivals.data.as_deref().map(Prompts::to_explain).transpose()?.map(Arc::new);
-    ui.selection.curve = own.curve.clone();
-    ui.selection.head = if selector.is_all() { None } else { Some(focused_head(branch, &selector)?) };
-    Ok(ui)
 }
 
 fn check_query(query: usize, rows: usize) -> Result<()> {
