@@ -8,7 +8,7 @@ model:
   chat: {system: Be brief.}
 variants:
   new chat: {}
-  later turn: {model: {chat: {system: Be brief., turns: [Tell me about Norway., It has many fjords.]}}}
+  later turn: {model: {chat: {system: Be brief., turns: [Tell me about Japan., It has many islands.]}}}
 probes: ["What is the capital of France?", "What is its capital?"]
 
 lesson:
@@ -22,7 +22,7 @@ lesson:
     focus: {layer: 23, head: 4, query: 23, key: top}
     say: >-
       You type a question. The model reads all of this. A [[chat template]] puts a standing order first ("system"), then your turn ("user"), each between markers.
-      It ends by opening the assistant's turn, and leaves that empty.
+      It ends by opening the assistant's turn, and leaves that empty. The colours show where one head looks.
     recap: A chat is one text, with markers that say who speaks.
 
   - title: It goes on with that text
@@ -88,9 +88,10 @@ lesson:
     variant: later turn
     input: What is its capital?
     position: 0
-    focus: {layer: 22, head: 4, query: 42, key: top}
+    focus: {layer: 23, head: 4, query: 42, key: 14}
+    hide: [weights]
     ask:
-      step: 0
+      when: after
       question: In a later turn we ask "What is its capital?". Where does the model keep what "its" means?
       choices: [In its weights, In a memory of its own, In the text]
       answer: 2
@@ -98,12 +99,14 @@ lesson:
         - A chat changes no weight.
         - Its only store is the cache, which is worked out from the text.
       because: Every earlier turn is read again.
-    say: So a long chat costs more for each token, and what is cut from the text is forgotten.
+    say: L23 H4 puts ${back} on "Japan", two turns back. What is cut from the text is forgotten.
     recap: A model remembers a chat only because the whole of it is read again.
+    claims:
+      - {name: back, measure: weight, queries: 42, keys: 14, above: 0.8}
 
   - title: The same question, with and without
     view: generate
     panels: [answer, next_token]
     say: >-
-      With the earlier turns in its text, it answers about Norway. Press v for the same question in a new chat, or / to ask your own.
+      With the earlier turns in its text, it answers about Japan. Press v for the same question in a new chat, or / to ask your own.
       Large assistants work in this way too, with far more layers and training.

@@ -40,8 +40,8 @@ fn fault_of(name: &str) -> Option<String> {
     let scenario: Value = serde_yaml::from_str(&folder.run(&format!("show {name}")).ok().stdout).unwrap();
     let slides = scenario["lesson"].as_array().map_or(&[][..], Vec::as_slice);
     let has = |key: &str| slides.iter().any(|slide| slide[key].is_object() || slide[key][0].is_object());
-    if !((5..=13).contains(&slides.len()) && has("ask") && has("claims")) {
-        return Some(format!("{name} needs 5 to 13 slides, a question and a claim"));
+    if !((5..=12).contains(&slides.len()) && has("ask") && has("claims")) {
+        return Some(format!("{name} needs 5 to 12 slides, a question and a claim"));
     }
     // `.ci/run` verifies those that need a download.
     let verified =

@@ -133,7 +133,11 @@ fn a_table_is_never_another_than_was_asked_for_or_written_over_the_data() {
 #[test]
 fn a_translators_drafts_outlast_another_export() {
     let folder = Folder::empty();
-    folder.write("fr.po", "# To check.\n#, fuzzy\nmsgid \"Which bank?\"\nmsgstr \"Quelle banque ?\"\n");
+    let header = "msgid \"\"\nmsgstr \"Content-Type: text/plain; charset=UTF-8\\n\"\n\n";
+    folder.write(
+        "fr.po",
+        &(header.to_string() + "# To check.\n#, fuzzy\nmsgid \"Which bank?\"\nmsgstr \"Quelle banque ?\"\n"),
+    );
     folder.run("export meaning fr.po").ok();
     let written = std::fs::read_to_string(folder.path("fr.po")).unwrap();
     assert!(["To check.", "fuzzy", "Quelle banque ?"].iter().all(|kept| written.contains(kept)), "{written}");

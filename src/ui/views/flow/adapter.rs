@@ -84,7 +84,7 @@ fn picture(pen: &mut Pen, Adapted { name, a, b }: &Adapted, weights: &[f32], sca
     let mut frozen = frozen.frame("");
     frozen.centred(frozen.width() / 2, frozen.height().saturating_sub(1) / 2, t("frozen"), theme.dim);
     pen.text(0, rows + 1, &format!("{}×{}", b.rows, a.cols), theme.dim);
-    let left = pen.text(width + 2, 1 + rows / 2, &format!("+ {} ×", brief(scale.into())), theme.text) + 2;
+    let left = pen.text(width + 2, 1 + rows / 2, &format!("+ {scale} ×"), theme.text) + 2;
     let right = left + (2 * rank).max(10) + 2;
     for (x, letter, param, [down, across], cell) in [(left, "B", b, [rows, rank], 2), (right, "A", a, [rank, width], 1)]
     {
@@ -93,7 +93,7 @@ fn picture(pen: &mut Pen, Adapted { name, a, b }: &Adapted, weights: &[f32], sca
         let is_zero = numbers.iter().all(|number| *number == 0.0);
         pen.text(x, 0, &if is_zero { t!("{letter}: all 0", letter) } else { letter.into() }, theme.accent);
         for (row, values) in numbers.row_iter().take(down).enumerate() {
-            strip::draw(pen, x, row + 1, cell, &values.iter().take(across).copied().collect_vec(), own_scale);
+            strip::draw(pen, x, row + 1, cell * across, &values.iter().take(across).copied().collect_vec(), own_scale);
         }
         pen.text(x, down.min(param.rows) + 1, &format!("{}×{}", param.rows, param.cols), theme.dim);
     }
