@@ -13,7 +13,9 @@ ROLES = ["query", "key", "value"]
 class Study:
     """`own` and `other` are [prompts, tokens]; `target` and `against` have a token for each prompt."""
 
-    def __init__(self, model: Any, own: torch.Tensor, other: torch.Tensor, target: list[int], against: list[int]):
+    def __init__(
+        self, model: Any, own: torch.Tensor, other: torch.Tensor, target: list[int], against: list[int]
+    ) -> None:
         self.model, self.own, self.target, self.against = model, own, target, against
         self.family, self.heads = model.config.model_type, model.config.num_attention_heads
         blocks = model.base_model.h if self.family == "gpt2" else model.base_model.layers

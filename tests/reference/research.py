@@ -3,7 +3,9 @@
 import json
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import peft
 import torch
@@ -37,15 +39,15 @@ CLASSIFIERS = {
 }
 
 
-def rounded(figures):
+def rounded(figures: Iterable[Any]) -> list[float]:
     return [round(float(figure), 6) for figure in figures]
 
 
-def write(name, found):
+def write(name: str, found: Any) -> None:
     (FOLDER / name).write_text(json.dumps(found) + "\n")
 
 
-def patching(name):
+def patching(name: str) -> list[Any]:
     """For each row: every head patched, and its paths to the output and to the last heads."""
     model, tokenizer = load(MODELS / name), byte_pairs(CASES[name][0])
     layers, count = model.config.num_hidden_layers, model.config.num_attention_heads
@@ -67,7 +69,7 @@ def patching(name):
     return rows
 
 
-def attributions(name):
+def attributions(name: str) -> Any:
     """Integrated gradients, a point at a time."""
     family = CASES[name][0]
     model, tokenizer = load(MODELS / name), byte_pairs(family)
@@ -79,7 +81,7 @@ def attributions(name):
     baseline = torch.where((ids < 4)[..., None], own, mean)
     row = ids[0].tolist().index(3) if family in MASKED else -1
 
-    def figure(embeddings):
+    def figure(embeddings: torch.Tensor) -> torch.Tensor:
         more = {"decoder_input_ids": torch.tensor([[0]])} if family == "t5" else {}
         logits = model(inputs_embeds=embeddings, **more).logits[0, row]
         return logits[target] - logits[against]
@@ -92,7 +94,7 @@ def attributions(name):
     return {"input": text, "values": rounded(values), "baseline": float(figure(baseline).detach())}
 
 
-def importance():
+def importance() -> list[float]:
     """Michel et al.'s, with a gate on each head."""
     model, tokenizer = load(MODELS / "gpt2"), byte_pairs("gpt2")
     gates = torch.ones(2, 3, requires_grad=True)
@@ -108,7 +110,7 @@ def importance():
     return rounded((total / total.norm(dim=1, keepdim=True)).flatten())
 
 
-def classifier(name):
+def classifier(name: str) -> None:
     loader, family, settings = CLASSIFIERS[name]
     folder = FOLDER / "classifiers" / name
     tokenizer = save(folder, loader, family, settings, torch.float16)
@@ -125,7 +127,7 @@ def classifier(name):
     (folder / "expected.json").write_text(json.dumps(found) + "\n")
 
 
-def adapter(name, base, loader=None):
+def adapter(name: str, base: Any, loader: Any = None) -> None:
     """A random adapter on every layer of the blocks, its gradients on one batch, and ten steps of Adam from there."""
     base = load(base, loader)
     family = base.config.model_type
@@ -151,7 +153,7 @@ def adapter(name, base, loader=None):
     elif family in MASKED:
         pairs = [["the[MASK] sat on[MASK]", " cat mat"], ["the[MASK] and", " dog"]]
 
-    def row(text, target):
+    def row(text: str, target: str) -> Any:
         source = tokenizer.encode(text).ids
         if loader:
             return model(torch.tensor([source])).logits, [list(THREE["id2label"].values()).index(target)]
