@@ -29,7 +29,7 @@ SEQUENCE, TOKEN = transformers.AutoModelForSequenceClassification, transformers.
 THREE = {"id2label": {0: "bad", 1: "so so", 2: "good"}}
 TAGS = {"id2label": {0: "O", 1: "B-PET", 2: "B-THING"}}
 ENCODER = SMALL | {"max_position_embeddings": 48}
-CLASSIFIERS = {
+CLASSIFIERS: dict[str, Any] = {
     "bert-text": (SEQUENCE, "bert", ENCODER | THREE),
     "distilbert-text": (SEQUENCE, "distilbert", DISTILBERT | THREE),
     "roberta-score": (SEQUENCE, "roberta", ENCODER | {"num_labels": 1}),
