@@ -67,6 +67,7 @@ lesson:
 
   - title: Which head brings the country?
     view: why
+    zoom: heads
     picture: patches
     panels: [parts, largest]
     position: 3

@@ -56,7 +56,8 @@ def check_case(program: list[str], case: Path) -> None:
         agree(events(trained, "step"), wanted["steps"], f"{case.name}: steps", 2e-3)
     [found] = run(program, case, "inspect", "scenario.yaml", *flags)
     for one in (found, wanted["inspect"]):
-        one["attention"].sort(key=lambda head: (head["site"], head["layer"], head["head"]))
+        # A worked example's one head is not named.
+        one["attention"].sort(key=lambda head: (head.get("site"), head.get("layer"), head.get("head")))
     agree(found, wanted["inspect"], case.name)
 
 
