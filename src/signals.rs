@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use system::act_as_usual;
 #[cfg(unix)]
-pub use system::suspend_the_others;
+pub use system::suspend_the_group;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Signal {
@@ -53,15 +53,16 @@ mod system {
         }
     }
 
-    fn ignore(signal: c_int) -> sigaction {
-        let mut ignoring = swap_action(signal, None);
-        ignoring.sa_sigaction = libc::SIG_IGN;
-        swap_action(signal, Some(&ignoring))
+    /// `handler` is `SIG_IGN` or `SIG_DFL`. Returns the old action.
+    fn set_handler(signal: c_int, handler: libc::sighandler_t) -> sigaction {
+        let mut action = swap_action(signal, None);
+        action.sa_sigaction = handler;
+        swap_action(signal, Some(&action))
     }
 
     pub fn listen() {
         // Past a limit on file size, a write should fail like any other and not end the process.
-        ignore(SIGXFSZ);
+        set_handler(SIGXFSZ, libc::SIG_IGN);
         // What `nohup` ignores stays ignored.
         let heeded = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP].into_iter();
         let heeded = heeded.filter(|&signal| swap_action(signal, None).sa_sigaction != libc::SIG_IGN);
@@ -81,8 +82,9 @@ mod system {
     }
 
     /// A terminal's Ctrl-Z reaches the whole process group, and the shell waits for any wrapper script in it to stop.
-    pub fn suspend_the_others() {
-        let own = ignore(SIGTSTP);
+    /// One signal stops them all. With a second for this process, a quick `fg` could come between the two, and be lost.
+    pub fn suspend_the_group() {
+        let own = set_handler(SIGTSTP, libc::SIG_DFL);
         // SAFETY: `kill` takes no pointer.
         unsafe { libc::kill(0, SIGTSTP) };
         swap_action(SIGTSTP, Some(&own));

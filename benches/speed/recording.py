@@ -23,13 +23,23 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - started
 
 
-def overhead(folder: Path) -> None:
+class WithoutCurves(attnlab.Recorder):
+    def log(self, step: int, /, **curves: object) -> None:
+        pass
+
+
+def overhead(folder: Path, kind: type[attnlab.Recorder], what: str) -> None:
     train = runpy.run_path(str(EXAMPLE))["train"]
-    train(40, attnlab.Recorder(folder, overwrite=True))
-    ratios = [
-        seconds(train, 200, attnlab.Recorder(folder, overwrite=True)) / seconds(train, 200, None) for _ in range(15)
-    ]
-    print(f"two curves a step and a capture every 20 add {statistics.median(ratios) - 1:.1%} to training")
+    train(40, kind(folder, overwrite=True))
+
+    def ratio(is_plain_first: bool) -> float:
+        recorders = [None, kind(folder, overwrite=True)][:: 1 if is_plain_first else -1]
+        # Steps 0 to 39, and so two captures.
+        first, second = (seconds(train, 39, recorder) for recorder in recorders)
+        return second / first if is_plain_first else first / second
+
+    ratios = [ratio(pair % 2 == 0) for pair in range(150)]
+    print(f"{what} adds {statistics.median(ratios) - 1:.1%} to training")
 
 
 def opening(folder: Path, steps: int) -> None:
@@ -56,4 +66,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         # First, since a child's peak counts its parent's memory, and PyTorch's is large.
         opening(Path(home, "long"), int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
-        overhead(Path(home, "small"))
+        overhead(Path(home, "small"), WithoutCurves, "a capture every 20 steps")
+        overhead(Path(home, "small"), attnlab.Recorder, "that, with two curves at every step,")

@@ -1,5 +1,6 @@
 """Any framework's tensors as NumPy arrays, and the checks on what belongs with a grid of weights."""
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,7 +46,7 @@ def checked_weights(tensor: Any) -> Array:
             f"weights has the shape {list(weights.shape)}, but must be [queries, keys], [heads, queries, keys] "
             "or [layers, heads, queries, keys]. Of a batch, give one example: weights[0]"
         )
-    if max(weights.shape[-2:]) > MOST_TOKENS or np.prod(weights.shape[:-2]) > MOST_HEADS:
+    if max(weights.shape[-2:]) > MOST_TOKENS or math.prod(weights.shape[:-2]) > MOST_HEADS:
         raise ValueError(
             f"weights has the shape {list(weights.shape)}, and the limit is {MOST_HEADS} heads of {MOST_TOKENS} tokens"
         )

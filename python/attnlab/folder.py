@@ -12,6 +12,7 @@ import numpy as np
 LOG = "attnlab.jsonl"
 ARRAYS = "attnlab-arrays"
 FORMAT = 1
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Folder:
@@ -40,7 +41,7 @@ class Folder:
             ) from None
         self._append([{"format": FORMAT, "run": self.run}])
 
-    def write(self, step: int, lines: list[dict[str, Any]]) -> None:
+    def write_with_arrays(self, step: int, lines: list[dict[str, Any]]) -> None:
         """Arrays go to one file first, so a line never names what is not there yet."""
         name = f"{ARRAYS}/{step:07}-{self.run}-{self.files_written}.npz"
         arrays: dict[str, Any] = {}
@@ -49,14 +50,18 @@ class Folder:
                 if isinstance(value, np.ndarray):
                     arrays[f"{index}.{key}"] = value
                     line[key] = f"{name}#{index}.{key}"
-        if arrays:
-            np.savez(self.path / name, **arrays)
-            self.files_written += 1
+        np.savez(self.path / name, **arrays)
+        self.files_written += 1
+        self.write(step, lines)
+
+    def write(self, step: int, lines: list[dict[str, Any]]) -> None:
         restart = [{"restart": True}] if self.is_resuming else []
         self._append([{"step": step, **line} for line in restart + lines])
         self.is_resuming = False
 
     def _append(self, lines: list[dict[str, Any]]) -> None:
-        text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
-        with open(self.log, "ab") as log:
-            log.write(text.encode())
+        unwritten = "".join([to_json(line) + "\n" for line in lines]).encode()
+        # This runs at every step, and a buffer would take longer to set up than the write.
+        with open(self.log, "ab", buffering=0) as log:
+            while unwritten:
+                unwritten = unwritten[log.write(unwritten) :]

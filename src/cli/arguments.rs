@@ -180,15 +180,8 @@ pub struct Moment {
     /// Pads the input to this many tokens, markers included
     #[arg(long, value_name = "N")]
     pub pad_to: Option<usize>,
-    /// Only heads at this site
-    #[arg(long, value_parser = named::<Site>())]
-    pub site: Option<Site>,
-    /// Only heads in this layer
-    #[arg(long, value_name = "N")]
-    pub layer: Option<usize>,
-    /// Only the head with this number
-    #[arg(long, value_name = "N")]
-    pub head: Option<usize>,
+    #[command(flatten)]
+    pub heads: HeadFlags,
     /// Puts whole words in place of subwords, in every grid
     #[arg(long)]
     pub words: bool,
@@ -198,6 +191,19 @@ pub struct Moment {
     /// The same, for this variant or fork
     #[arg(long, value_name = "NAME")]
     pub minus_variant: Option<String>,
+}
+
+#[derive(Args)]
+pub struct HeadFlags {
+    /// Only heads at this site
+    #[arg(long, value_parser = named::<Site>())]
+    pub site: Option<Site>,
+    /// Only heads in this layer, counted from 0
+    #[arg(long, value_name = "N")]
+    pub layer: Option<usize>,
+    /// Only the head with this number, counted from 0
+    #[arg(long, value_name = "N")]
+    pub head: Option<usize>,
 }
 
 #[derive(Args)]
@@ -298,13 +304,8 @@ pub struct Examples {
     /// A text on each line, or any file of data
     #[arg(long, value_name = "FILE")]
     pub data: String,
-    /// Needed where the model has several
-    #[arg(long, value_parser = named::<Site>())]
-    pub site: Option<Site>,
-    #[arg(long, value_name = "N")]
-    pub layer: Option<usize>,
-    #[arg(long, value_name = "N")]
-    pub head: Option<usize>,
+    #[command(flatten)]
+    pub heads: HeadFlags,
     /// How many examples
     #[arg(long, value_name = "N", default_value_t = 10)]
     pub top: usize,
@@ -474,7 +475,9 @@ impl Moment {
     pub fn input(&self, setup: &Setup) -> Result<InputChoice> {
         first_probe_with(setup, self.input.as_deref(), self.target.as_deref(), self.pad_to)
     }
+}
 
+impl HeadFlags {
     pub fn selector(&self) -> Selector {
         Selector { site: self.site, layer: self.layer, head: self.head.map(ShortOr::Short) }
     }

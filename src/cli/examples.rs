@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Output;
 use super::answering::LeftOut;
-use super::arguments::{Common, Examples};
+use super::arguments::{Common, Examples, HeadFlags};
 use super::inspect::json::of_id;
 use super::opening::exit_status;
 use super::output::{notice, progress, short};
@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::inspect::{HeadExamples, StrongCell};
 use crate::nn::{HeadId, Side};
 use crate::run::{History, InputChoice, Setup};
-use crate::scenario::{Selector, ShortOr};
 use crate::task::Prompts;
 use crate::text::{counted, percent};
 use crate::train::matching_heads;
@@ -58,13 +57,12 @@ pub fn run(own: &Examples, common: &Common, output: &mut Output) -> Result<u8> {
 fn the_one_head(own: &Examples, setup: &Setup) -> Result<HeadId> {
     setup.task_for_input()?;
     let heads = setup.model.heads();
-    let found =
-        matching_heads(&heads, &Selector { site: own.site, layer: own.layer, head: own.head.map(ShortOr::Short) })?;
+    let found = matching_heads(&heads, &own.heads.selector())?;
     match found[..] {
         [only] => Ok(heads[only]),
         _ => {
-            let flags =
-                [("--site", own.site.is_none()), ("--layer", own.layer.is_none()), ("--head", own.head.is_none())];
+            let HeadFlags { site, layer, head } = own.heads;
+            let flags = [("--site", site.is_none()), ("--layer", layer.is_none()), ("--head", head.is_none())];
             let missing = flags.iter().filter(|(_, is_missing)| *is_missing).map(|(flag, _)| flag).join(", ");
             Err(Error::new(format!("{} are meant", counted(found.len(), "head")))
                 .help(format!("name one, with {missing}")))

@@ -16,7 +16,7 @@ use crate::inspect::{Mean, Measure};
 use crate::named::Named;
 use crate::nn::Hook;
 use crate::run::{History, atomic};
-use crate::scenario::{ending, is_same_file};
+use crate::scenario::ending;
 use crate::text::percent;
 use crate::train::{Evaluation, Importance};
 
@@ -81,10 +81,7 @@ fn check_out(own: &Prune) -> Result<()> {
         return Err(Error::new(format!("cannot tell what to write from the name {}", path.display()))
             .help("end it in .csv, .tex, .md, .svg or .png"));
     }
-    if std::iter::once(&own.evaluate.data).chain(&own.evaluate.references).any(|data| is_same_file(path, data.as_ref()))
-    {
-        return Err(Error::new(format!("{} is the data itself", path.display())).help("write to another name"));
-    }
+    atomic::check_is_not_data(path, std::iter::once(&own.evaluate.data).chain(&own.evaluate.references))?;
     atomic::check_writable(path)
 }
 

@@ -15,7 +15,12 @@ use crate::error::{Error, Result};
 pub struct Catalogue(pub HashMap<String, String>);
 
 fn parse(name: &str, bytes: &[u8]) -> Result<Catalog> {
-    let text = crate::encoding::decode(name, bytes)?.lines().map(str::trim).join("\n");
+    const HEADER: &str = "msgid \"\"\nmsgstr \"\"\n\n";
+    let mut text = crate::encoding::decode(name, bytes)?.lines().map(str::trim).join("\n");
+    // A file that is typed from nothing has no header.
+    if !text.contains("msgid \"\"\nmsgstr") {
+        text.insert_str(0, HEADER);
+    }
     let parsed =
         crate::panics::contain(|| po_file::parse_from_reader(text.as_bytes()).map_err(|error| error.to_string()));
     let parsed = parsed.unwrap_or(Err("a text is not in double quotes".into()));
@@ -53,5 +58,17 @@ impl Catalogue {
         let mut bytes = Vec::new();
         po_file::write(&file, &mut BufWriter::new(&mut bytes)).map_err(|cause| Error::failure(cause.to_string()))?;
         Ok(bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_with_no_header_is_read_whole() {
+        let typed = "# mine\nmsgid \"\"\n\"one\"\nmsgstr \"un\"\n\nmsgid \"two\"\nmsgstr \"deux\"";
+        let catalogue = Catalogue::read("fr.po", typed.as_bytes()).unwrap();
+        assert_eq!([catalogue.get("one"), catalogue.get("two")], ["un", "deux"]);
     }
 }

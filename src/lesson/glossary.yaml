@@ -407,7 +407,7 @@
   plain: trained by others, on much text
   also: [pretrained model]
   means: >-
-    A model whose parameters were learned elsewhere and published. Here it is only run.
+    A model whose parameters were learned elsewhere and published. It can be run as it is, or fine-tuned.
 - term: subword
   plain: a piece of a word
   also: [subwords]

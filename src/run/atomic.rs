@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
-use crate::scenario::folder_of;
+use crate::scenario::{folder_of, is_same_file};
 use crate::tensor::workers::lock;
 
 fn failure(path: &Path, cause: &io::Error) -> Error {
@@ -65,6 +65,14 @@ pub fn unused_name(folder: &Path, stem: &str, ending: &str) -> PathBuf {
 /// Finds out now what would otherwise fail after the work is done.
 pub fn check_writable(path: &Path) -> Result<()> {
     beside(path).map(drop).map_err(|cause| failure(path, &cause))
+}
+
+/// For files that were named with a flag. A run knows its own.
+pub fn check_is_not_data<'a>(path: &Path, data: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    if data.into_iter().any(|file| is_same_file(path, file.as_ref())) {
+        return Err(Error::new(format!("{} is the data itself", path.display())).help("write to another name"));
+    }
+    Ok(())
 }
 
 pub fn write(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {

@@ -146,7 +146,7 @@ impl Timeline for Pretrained {
     }
 
     fn limitation(&self) -> &'static str {
-        "a pretrained model is only run"
+        "a pretrained model with no `lora` is only run"
     }
 
     fn saved_steps(&self) -> Option<&[usize]> {

@@ -32,7 +32,7 @@ pub use lesson::*;
 pub use model::{LoraSpec, ModelSpec, PretrainedSpec, TypedNumber};
 pub use names::*;
 pub use reading::{ColumnNames, MOST_JOINED, ReadingKeys, Separator, SeparatorName};
-pub use rows::Rows;
+pub use rows::{Rows, UnreadColumns};
 pub use schema::schema;
 pub use shorthand::{Numbers, ShortOr, WordOr, scalar};
 pub use task::*;

@@ -14,10 +14,18 @@ pub struct Rows {
     pub columns: ColumnNames,
     /// What was guessed or left out.
     pub notices: Vec<String>,
+    pub unread: UnreadColumns,
     /// Every source and target, end to end; or a plain file as it stands.
     text: String,
     /// None for a plain file, whose rows are its lines.
     ends: Option<Vec<RowEnd>>,
+}
+
+#[derive(Debug, Default)]
+pub struct UnreadColumns {
+    pub names: Vec<String>,
+    /// With the settings that would take them.
+    pub notices: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,6 +42,11 @@ impl Rows {
 
     pub fn plain(name: String, text: String) -> Self {
         Self { name, text, ..Self::default() }
+    }
+
+    /// For a reader whose columns the user can choose.
+    pub fn all_notices(&self) -> impl Iterator<Item = &String> {
+        self.notices.iter().chain(&self.unread.notices)
     }
 
     /// The two sides keep any space round them.

@@ -39,7 +39,7 @@ impl<'a> Gatherer<'a> {
 
     /// `weight` is what each token adds to its count: 0 for held-out data.
     pub fn gather(&mut self, rows: &Rows, weight: u64) -> Result<()> {
-        self.notices.extend(rows.notices.iter().map(|notice| format!("{}: {notice}", rows.name)));
+        self.notices.extend(rows.all_notices().map(|notice| format!("{}: {notice}", rows.name)));
         if self.spec.block.is_some() { self.running_text(rows, weight) } else { self.pairs(rows, weight) }
     }
 

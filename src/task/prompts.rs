@@ -70,15 +70,10 @@ impl<'a> Reader<'a> {
         if all.is_empty() {
             return Err(Error::new(format!("{} has no rows", self.file)));
         }
-        // Which columns are read was not a guess.
-        let notices = rows
-            .notices
-            .iter()
-            .filter(|notice| !notice.contains("left out column") && !notice.starts_with("also left out"));
         Ok(Prompts {
             file: self.file.into(),
             rows: all,
-            notices: notices.map(|notice| format!("{}: {notice}", self.file)).collect(),
+            notices: rows.notices.iter().map(|notice| format!("{}: {notice}", self.file)).collect(),
         })
     }
 }
@@ -97,15 +92,8 @@ impl Prompts {
         let [against, patch_from] = ["against", "patch_from"].map(|name| reader.column(name).ok());
         let read = [("against", &against), ("patch_from", &patch_from)].map(|(name, rows)| rows.as_ref().map(|_| name));
         // Each other column is named, since it may be one of these, misspelt.
-        let unread =
-            rows.notices.iter().filter_map(|notice| notice.strip_prefix("left out column ")?.split(';').next());
-        let is_read = |column: &str| {
-            let mut words = column.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-            words.any(|word| read.contains(&Some(&word.to_lowercase())))
-        };
-        let notices = unread
-            .filter(|column| !is_read(column))
-            .map(|column| format!("{file}: column {column} is not read: {needed}"));
+        let unread = rows.unread.names.iter().filter(|name| !read.contains(&Some(&name.to_lowercase())));
+        let notices = unread.map(|column| format!("{file}: column {column} is not read: {needed}"));
         let [mut against, mut patch_from] = [&against, &patch_from].map(|rows| rows.as_ref().map(|rows| rows.iter()));
         let mut prompts = reader.prompts(&rows, |(line, [input, target])| {
             let [against, patch_from] =

@@ -142,9 +142,10 @@ impl Session {
         {
             restore();
             if whole_group {
-                signals::suspend_the_others();
+                signals::suspend_the_group();
+            } else {
+                signals::act_as_usual(Signal::Suspend);
             }
-            signals::act_as_usual(Signal::Suspend);
             self.screen = take()?;
         }
         Ok(())

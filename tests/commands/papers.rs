@@ -125,9 +125,11 @@ fn a_table_is_never_another_than_was_asked_for_or_written_over_the_data() {
     folder.run("prune s.yaml --data test.csv --out own.csv").refused(&["own files"]);
     folder.run("export s.yaml lens.csv --view why --picture lens").refused(&["no table"]);
     folder.run("export s.yaml one.md --view heads --head 0").refused(&["overview"]);
-    folder.write("rows.csv", "input,target,agianst,patch_from\nab,ba,ab,bb\n");
+    folder.write("rows.csv", "input,target,agianst,Patch_From\nab,ba,ab,bb\n");
     let said = folder.run("explain s.yaml --data rows.csv").ok().stderr;
     assert!(said.contains("agianst") && said.matches("is not read").count() == 1, "{said}");
+    folder.write("rows.csv", "input,target,a,b,c,d,e,f,g,h,agianst\nab,ba,1,2,3,4,5,6,7,8,ab\n");
+    folder.run("explain s.yaml --data rows.csv").ok().says(&["column agianst is not read"]);
 }
 
 #[test]

@@ -179,7 +179,7 @@ fn a_tokenizer_that_its_crate_panics_on_is_named() {
 fn what_needs_training_is_refused_and_the_rest_takes_it() {
     let folder = model("gpt2");
     for command in ["train .", "inspect . --target a --gradients", "export . w.safetensors", "export . c.csv"] {
-        folder.run(command).refused(&["a pretrained model is only run"]);
+        folder.run(command).refused(&["a pretrained model with no `lora` is only run"]);
     }
     folder.run(&format!("generate . --input {}", "x".repeat(49))).refused(&["49 tokens", "48"]);
     for command in [

@@ -107,6 +107,10 @@ impl Terminal {
             && format!("{:?}", self.master.get_termios()) == self.settings_before
     }
 
+    fn is_raw(&self) -> bool {
+        format!("{:?}", self.master.get_termios()) != self.settings_before
+    }
+
     fn shell(&self, command: &str) -> String {
         let script = command.replace("PID", &self.child.process_id().unwrap().to_string());
         String::from_utf8(std::process::Command::new("sh").args(["-c", &script]).output().unwrap().stdout).unwrap()
@@ -199,13 +203,16 @@ fn a_closed_terminal_ends_the_program_and_keeps_the_run() {
 #[test]
 fn ctrl_z_gives_the_terminal_back_until_the_program_is_continued() {
     let folder = Folder::with(SCENARIO);
-    let mut terminal = Terminal::training(&folder);
-    terminal
-        .press("\x1a")
-        .wait(Terminal::is_restored)
-        .wait(|terminal| terminal.shell("ps -o state= -p PID").contains('T'));
-    terminal.shell("kill -CONT PID");
-    terminal.expect("Attention").wait(|terminal| terminal.parser.screen().alternate_screen()).press("q").ends_with(0);
+    let mut terminal = Terminal::of_script(&folder, "set -m; $0 s.yaml; echo the shell is back; read line; fg");
+    terminal.expect("Space: train").press(" ").expect("|grad|");
+    terminal.press("\x1a").expect("the shell is back").wait(Terminal::is_restored);
+    terminal.press("\r").expect("Attention").press("q").ends_with(0);
+}
+
+#[test]
+fn ctrl_z_with_no_shell_to_go_to_leaves_the_program_running() {
+    let folder = Folder::with(SCENARIO);
+    Terminal::training(&folder).press("\x1a").press("q").ends_with(0);
 }
 
 #[test]
@@ -316,6 +323,20 @@ fn ctrl_z_stops_a_wrapper_script_too() {
     let mut terminal = Terminal::of_script(&folder, "set -m; sh wrapper; echo the shell is back; read line; fg");
     terminal.expect("Space: train").press("\x1a").expect("the shell is back");
     terminal.press("\r").expect("Space: train").press("q").expect("done");
+}
+
+#[test]
+fn a_shell_that_continues_the_job_at_once_is_not_missed() {
+    let folder = Folder::with(SCENARIO);
+    folder.write("wrapper", format!("{PROGRAM} s.yaml\nexit 7"));
+    let script = "set -m; sh wrapper; while [ $? != 7 ]; do echo >> stops; fg; done";
+    let mut terminal = Terminal::of_script(&folder, script);
+    terminal.expect("Space: train");
+    for stop in 1..=20 {
+        let stops = |_: &Terminal| std::fs::read(folder.path("stops")).unwrap_or_default().len() == stop;
+        terminal.press("\x1a").wait(stops).wait(Terminal::is_raw);
+    }
+    terminal.press("q").ends_with(0);
 }
 
 #[test]

@@ -23,6 +23,10 @@ class Call:
     name: str = ""
 
 
+def as_floats(tensor: Tensor) -> Tensor:
+    return tensor if tensor.is_cpu and tensor.dtype == torch.float32 else own_copy(tensor)
+
+
 def own_copy(tensor: Tensor) -> Tensor:
     """The model may go on to change its tensors in place."""
     return tensor.detach().to("cpu", torch.float32, copy=True)
@@ -40,7 +44,8 @@ def causal_mask(queries: int, keys: int) -> Tensor:
 
 
 def dot_products(queries: Tensor, keys: Tensor) -> Tensor:
-    return queries @ keys.repeat_interleave(len(queries) // len(keys), dim=0).mT
+    group = len(queries) // len(keys)
+    return queries @ (keys if group == 1 else keys.repeat_interleave(group, dim=0)).mT
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, scale: float | None, bias: Tensor | None) -> Call:

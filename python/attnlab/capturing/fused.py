@@ -8,9 +8,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .call import Call, additive, attend, causal_mask, own_copy
+from .call import Call, additive, as_floats, attend, causal_mask, own_copy
 
-MULTI_HEAD = inspect.signature(F.multi_head_attention_forward)
+MULTI_HEAD_ARGUMENTS = list(inspect.signature(F.multi_head_attention_forward).parameters)
 
 
 def pick(batch: Tensor, example: int) -> Tensor:
@@ -49,26 +49,35 @@ def split_heads(rows: Tensor, heads: int) -> Tensor:
 
 
 def project(inputs: list[Tensor], matrices: Any, bias: Tensor | None) -> list[Tensor]:
-    biases = [None] * 3 if bias is None else own_copy(bias).chunk(3)
-    return [F.linear(own_copy(rows), own_copy(matrix), own) for rows, matrix, own in zip(inputs, matrices, biases)]
+    biases = [None] * 3 if bias is None else as_floats(bias).chunk(3)
+    return [F.linear(as_floats(rows), as_floats(matrix), own) for rows, matrix, own in zip(inputs, matrices, biases)]
+
+
+def multi_head_bias(given: dict[str, Any], example: int, queries: int, keys: int) -> Tensor | None:
+    mask, padding = given.get("attn_mask"), given.get("key_padding_mask")
+    if padding is None and given.get("is_causal") and not given.get("need_weights", True):
+        # PyTorch then trusts the hint, and does not read the mask.
+        return causal_mask(queries, keys)
+    masks = []
+    if mask is not None:
+        masks.append(mask if mask.ndim == 2 else mask.unflatten(0, (-1, given["num_heads"]))[example])
+    if padding is not None:
+        masks.append(padding[example] if padding.ndim == 2 else padding)
+    if not masks:
+        return None
+    zeros = torch.zeros(1, queries, keys, dtype=torch.float32, device="cpu")
+    return sum((additive(one, hides=True) for one in masks), zeros)
 
 
 def of_multi_head(example: int, *arguments: Any, **named: Any) -> Call:
-    given = MULTI_HEAD.bind(*arguments, **named).arguments
+    given = dict(zip(MULTI_HEAD_ARGUMENTS, arguments)) | named
     heads, is_batched = given["num_heads"], given["query"].ndim == 3
     inputs = [given[role][:, example] if is_batched else given[role] for role in ("query", "key", "value")]
     is_separate = given.get("use_separate_proj_weight")
     matrices = [given[f"{role}_proj_weight"] for role in "qkv"] if is_separate else given["in_proj_weight"].chunk(3)
     queries, keys, values = project(inputs, matrices, given["in_proj_bias"])
 
-    bias = torch.zeros(1, len(queries), len(keys), dtype=torch.float32, device="cpu")
-    if (mask := given.get("attn_mask")) is not None:
-        bias = bias + additive(mask if mask.ndim == 2 else mask.unflatten(0, (-1, heads))[example], hides=True)
-    if (padding := given.get("key_padding_mask")) is not None:
-        bias = bias + additive(padding[example] if is_batched else padding, hides=True)
-    elif given.get("is_causal") and not given.get("need_weights", True):
-        # PyTorch then trusts the hint, and does not read the mask.
-        bias = causal_mask(len(queries), len(keys))
+    bias = multi_head_bias(given, example, len(queries), len(keys))
     if given["bias_k"] is not None:
         keys, values = (
             torch.cat([keys, own_copy(given["bias_k"][0])]),
@@ -76,13 +85,15 @@ def of_multi_head(example: int, *arguments: Any, **named: Any) -> Call:
         )
     if given["add_zero_attn"]:
         keys, values = F.pad(keys, (0, 0, 0, 1)), F.pad(values, (0, 0, 0, 1))
-    bias = F.pad(bias, (0, len(keys) - bias.shape[-1]))
+    extra_keys = len(keys) - len(inputs[1])
+    if bias is not None and extra_keys:
+        bias = F.pad(bias, (0, extra_keys))
 
     call = attend(split_heads(queries, heads), split_heads(keys, heads), split_heads(values, heads), None, bias)
-    if given.get("need_weights", True):
+    if bias is not None and given.get("need_weights", True):
         # On this path a query that sees no key gets NaN, which spreads through the model.
         call.weights = call.weights.masked_fill(bias.isneginf().all(-1, keepdim=True), math.nan)
-    call.extra_keys = len(keys) - len(inputs[1])
+    call.extra_keys = extra_keys
     call.is_cross = not torch.equal(inputs[0], inputs[1])
     return call
 

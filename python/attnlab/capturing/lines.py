@@ -5,12 +5,13 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from ..arrays import as_text, checked_weights, to_floats
-from .call import Call, causal_mask
+from .call import Call
 
 CROSS_NAMES = re.compile("cross|multihead_attn|encoder_attn|encdec|src_attn", re.IGNORECASE)
 
@@ -45,13 +46,14 @@ def as_line(call: Call) -> dict[str, Any]:
     for field, vectors in [("queries", call.queries), ("keys", call.keys), ("values", call.values)]:
         if vectors is not None:
             line[field] = to_floats(vectors, field)
-    bias = full_bias(call)
-    causal = causal_mask(rows, columns)
-    if rows == columns and bool((bias == causal).all()):
+    bias = np.zeros((1, rows, columns)) if call.bias is None else to_floats(call.bias, "the mask")
+    bias = np.broadcast_to(bias, (len(bias) if bias.ndim == 3 else 1, rows, columns))
+    is_future = ~np.tri(rows, columns, dtype=bool)
+    if rows == columns and (bias == np.where(is_future, -np.inf, 0)).all():
         line["causal"] = True
     elif bias.any():
-        line["bias"] = to_floats(bias[:1] if bool((bias == bias[:1]).all()) else bias, "the mask")
-    hides_the_future = rows > 1 and bool((bias.isneginf() | (causal == 0))[..., :rows].all())
+        line["bias"] = to_floats(bias[:1] if (bias == bias[:1]).all() else bias, "the mask")
+    hides_the_future = rows > 1 and ((bias == -np.inf) | ~is_future)[..., :rows].all()
     if call.is_cross or CROSS_NAMES.search(call.name) or columns != rows + call.extra_keys:
         line["site"] = "cross"
     else:

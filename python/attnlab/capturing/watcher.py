@@ -1,9 +1,8 @@
 """Sees each PyTorch function that a model calls, and lets it run as it would have."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
-from unittest.mock import patch
 
 import torch
 import torch.nn.functional as F
@@ -33,7 +32,8 @@ class Watcher(TorchFunctionMode):
             # PyTorch leaves its fast path if a layer has a hook, or if it notices a mode, and then outputs change.
             undo.enter_context(register_module_forward_pre_hook(self.enter_module))
             undo.enter_context(register_module_forward_hook(self.leave_module, always_call=True))
-            undo.enter_context(patch("torch.overrides.has_torch_function", has_tensor_subclass))
+            undo.callback(setattr, torch.overrides, "has_torch_function", torch.overrides.has_torch_function)
+            torch.overrides.has_torch_function = has_tensor_subclass
             undo.enter_context(self)
             yield self.calls
 
@@ -71,7 +71,8 @@ class Watcher(TorchFunctionMode):
     @contextmanager
     def reading(self) -> Iterator[None]:
         try:
-            with torch.no_grad(), torch.autocast("cpu", enabled=False):
+            in_full = torch.autocast("cpu", enabled=False) if torch.is_autocast_enabled("cpu") else nullcontext()
+            with torch.no_grad(), in_full:
                 yield
         except IndexError as error:
             raise IndexError(f"the batch has no example {self.example}: {error}") from None

@@ -98,8 +98,13 @@ fn write(own: &Export, mut run: Run, name: &str, step: usize) -> Result<()> {
         return Err(Error::new("only the overview of heads is a table").help("leave out --head, --layer and --panel"));
     }
     let size = own.size.map(|(width, height)| (width.into(), height.into()));
-    let framing =
-        Framing { screen: own.screen, panel: own.panel, size, site: own.moment.site, layer: own.moment.layer };
+    let framing = Framing {
+        screen: own.screen,
+        panel: own.panel,
+        size,
+        site: own.moment.heads.site,
+        layer: own.moment.heads.layer,
+    };
     let said = export::write(&mut controller, &ui, &own.out, framing)?;
     drop(waiting);
     if let Some(Reply::Failed(problem)) = controller.take_replies().pop() {
@@ -151,9 +156,7 @@ fn lesson_alone(own: &Export, common: &Common) -> Result<u8> {
 /// All that can be refused without the weights.
 fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
     export::check(run, setup, &own.out)?;
-    if own.rivals.data.as_ref().is_some_and(|data| is_same_file(data.as_ref(), &own.out)) {
-        return Err(Error::new(format!("{} is the data itself", own.out.display())).help("export to another name"));
-    }
+    atomic::check_is_not_data(&own.out, &own.rivals.data)?;
     own.rivals.paths_to.as_ref().map(|receivers| receivers.check(&setup.model)).transpose()?;
     let input = setup.input(&own.moment.input(setup)?, 0)?;
     if ExportFormat::of(&own.out)?.shows_an_input() {
@@ -164,10 +167,10 @@ fn check(own: &Export, run: &Run, setup: &Setup) -> Result<()> {
         return Err(Error::new(format!("no curve `{name}` was recorded")).suggest(name, curves()));
     }
     let heads = setup.model.heads();
-    if (heads.is_empty() || picks_a_position(own)) && own.moment.selector().is_all() {
+    if (heads.is_empty() || picks_a_position(own)) && own.moment.heads.selector().is_all() {
         return Ok(());
     }
-    let site = foremost_head(&heads, &own.moment.selector())?.attention.site;
+    let site = foremost_head(&heads, &own.moment.heads.selector())?.attention.site;
     check_query(own.query, setup.grid_size(&input, site, generates(own, setup)).0)
 }
 

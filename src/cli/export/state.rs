@@ -85,8 +85,8 @@ pub fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
         zoom: match own.panel {
             Some(PanelName::Overview) => Zoom::Overview,
             Some(PanelName::Heads) => Zoom::Tiles,
-            _ if own.moment.head.is_some() => Zoom::Grid,
-            _ if own.moment.layer.is_some() => Zoom::Tiles,
+            _ if own.moment.heads.head.is_some() => Zoom::Grid,
+            _ if own.moment.heads.layer.is_some() => Zoom::Tiles,
             _ if own.moment.minus().is_some() || Table::can_be_named(&own.out) => Zoom::Overview,
             _ => Zoom::Heads,
         },
@@ -104,7 +104,7 @@ pub fn ui_state(own: &Export, branch: &mut Branch) -> Result<UiState> {
         phase: own.phase.unwrap_or(Phase::Softmax),
         ..Page::opening()
     });
-    let selector = own.moment.selector();
+    let selector = own.moment.heads.selector();
     ui.selection.query = own.query;
     ui.selection.minus = own.moment.minus();
     ui.views.why.data = own.rivals.data.as_deref().map(Prompts::to_explain).transpose()?.map(Arc::new);

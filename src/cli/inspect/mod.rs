@@ -51,8 +51,8 @@ fn check(own: &Inspect, setup: &Setup) -> Result<()> {
     if own.gradients && !input.target_given && !first_probe_known {
         return Err(Error::new("--gradients needs a loss, and so a target").help("add --target TEXT"));
     }
-    if !own.moment.selector().is_all() {
-        matching_heads(&setup.model.heads(), &own.moment.selector())?;
+    if !own.moment.heads.selector().is_all() {
+        matching_heads(&setup.model.heads(), &own.moment.heads.selector())?;
     }
     setup.check_memory(&input, mode(own, &input).memory_factor())
 }
@@ -75,9 +75,9 @@ pub(super) fn trace(own: &Inspect, branch: &mut Branch) -> Result<Trace> {
     }
     let hooks = branch.hooks(&[])?;
     let mut trace = branch.checkpoint().trace(&input, &hooks, mode(own, &input))?;
-    if !own.moment.selector().is_all() {
+    if !own.moment.heads.selector().is_all() {
         let heads = setup.model.heads();
-        let chosen = matching_heads(&heads, &own.moment.selector())?;
+        let chosen = matching_heads(&heads, &own.moment.heads.selector())?;
         trace.heads.retain(|head| chosen.iter().any(|&index| heads[index] == head.id));
     }
     if own.moment.words {

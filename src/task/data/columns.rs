@@ -7,7 +7,7 @@ use super::reading::Picked;
 use super::table::{Row, folded, used_columns};
 use crate::error::{Error, Result};
 use crate::nn::Side;
-use crate::scenario::{ColumnNames, ReadingKeys};
+use crate::scenario::{ColumnNames, ReadingKeys, UnreadColumns};
 use crate::text::{excerpt, tidy};
 
 pub fn are_named(keys: &ReadingKeys) -> bool {
@@ -111,8 +111,7 @@ impl Columns<'_> {
             .help("export the data as JSON Lines; or, if the dictionary is the text to learn, name it in `columns`")
     }
 
-    /// A notice for each column that is not read, with the setting that would take it.
-    pub fn left_out(&self, picked: &Picked) -> Vec<String> {
+    pub fn left_out(&self, picked: &Picked) -> UnreadColumns {
         const ONE_BY_ONE: usize = 8;
         let unread: Vec<usize> = used_columns(self.rows).filter(|&column| !is_picked(picked, column)).collect();
         let notice = |&column: &usize| {
@@ -123,11 +122,11 @@ impl Columns<'_> {
             format!("left out column {}; {} would take it too", self.describe(column), self.setting(&with_it))
         };
         let mut notices: Vec<String> = unread.iter().take(ONE_BY_ONE).map(notice).collect();
+        let names: Vec<String> = unread.iter().map(|&column| self.name(column)).collect();
         if unread.len() > ONE_BY_ONE {
-            let names: Vec<String> = unread[ONE_BY_ONE..].iter().map(|&column| self.name(column)).collect();
-            notices.push(format!("also left out, and taken in the same way: {}", names.join(", ")));
+            notices.push(format!("also left out, and taken in the same way: {}", names[ONE_BY_ONE..].join(", ")));
         }
-        notices
+        UnreadColumns { names, notices }
     }
 
     /// For a pick that nobody asked for.

@@ -61,7 +61,7 @@ pub fn read(table: &Table, reading: &Reading, joiner: &str, mut notices: Vec<Str
         }
     }
     let columns = Columns { file: table.name, names: &reading.names, rows: &first_rows };
-    notices.extend(columns.left_out(&reading.columns));
+    read.unread = columns.left_out(&reading.columns);
     notices.extend(repeated.describe("repeating the header", "line"));
     if is_json {
         notices.extend(json::remarks(table).describe("with a comment or a code fence", "line"));

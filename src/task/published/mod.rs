@@ -110,7 +110,7 @@ impl Reader {
         let mut notices = Vec::new();
         for rows in sets {
             let said = self.gather(rows, is_text, extent, &mut examples)?;
-            notices.extend(rows.notices.iter().chain(&said).map(|notice| format!("{}: {notice}", rows.name)));
+            notices.extend(rows.all_notices().chain(&said).map(|notice| format!("{}: {notice}", rows.name)));
         }
         if examples.is_empty() {
             return Err(Error::new([vec!["there is nothing to measure on".into()], notices].concat().join("; ")));

@@ -135,7 +135,7 @@ fn figure_within(value: f32, width: usize) -> Option<String> {
     };
     let fits = |decimals: &usize| {
         let text = written(*decimals);
-        let may_touch = width == 3 || (*decimals < 2 && text.starts_with('-'));
+        let may_touch = *decimals < 2 && text.starts_with('-');
         text.len() + usize::from(!may_touch) <= width
     };
     let text = [2, 1, 0].into_iter().find(fits).filter(|_| width >= 3).map(written)?;
@@ -156,5 +156,10 @@ mod tests {
             [written(-0.04, 3), written(-0.04, 4), written(-0.04, 5), written(-0.3, 3)],
             ["<0", "<0", "-.04", "-.3"]
         );
+    }
+
+    #[test]
+    fn the_digits_of_neighbours_never_run_together() {
+        assert_eq!([0.21, 1.2, 12.4].map(|value| figure_within(value, 3).unwrap()), [".2", "1", "12"]);
     }
 }

@@ -60,7 +60,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     };
     let mut inside = pen.frame(&title);
     let mut inside = inside.padded();
-    let height = inside.height().saturating_sub(own.len() + 3).min(16);
+    let height = inside.height().saturating_sub(own.len() + 2).min(32);
     picture(&mut inside.part(0, 0, usize::MAX, height), shown, weights, lora.scale);
     table(&mut inside.below(height + 1), &own, weights, lora.scale);
     let [trained, all] = [model.tensors.learned_parameters(), model.tensors.parameters()];
@@ -76,9 +76,9 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
 /// B shows its first rows and A its first columns, each on a scale of its own.
 fn picture(pen: &mut Pen, Adapted { name, a, b }: &Adapted, weights: &[f32], scale: f32) {
     let theme = pen.theme;
-    let rows = pen.height().saturating_sub(2);
+    let rows = pen.height().saturating_sub(3);
     let rank = a.rows.min(rows).min(16);
-    let width = (pen.width().saturating_sub(2 * rank + 22) / 2).min(40);
+    let width = (pen.width().saturating_sub(2 * rank + 22) / 2).min(64);
     pen.text(0, 0, &t!("W of {name}", name), theme.strong);
     let mut frozen = pen.part(0, 1, width, rows);
     let mut frozen = frozen.frame("");
@@ -86,6 +86,7 @@ fn picture(pen: &mut Pen, Adapted { name, a, b }: &Adapted, weights: &[f32], sca
     pen.text(0, rows + 1, &format!("{}×{}", b.rows, a.cols), theme.dim);
     let left = pen.text(width + 2, 1 + rows / 2, &format!("+ {scale} ×"), theme.text) + 2;
     let right = left + (2 * rank).max(10) + 2;
+    let mut legend = 0;
     for (x, letter, param, [down, across], cell) in [(left, "B", b, [rows, rank], 2), (right, "A", a, [rank, width], 1)]
     {
         let numbers = param.view(weights);
@@ -96,6 +97,14 @@ fn picture(pen: &mut Pen, Adapted { name, a, b }: &Adapted, weights: &[f32], sca
             strip::draw(pen, x, row + 1, cell * across, &values.iter().take(across).copied().collect_vec(), own_scale);
         }
         pen.text(x, down.min(param.rows) + 1, &format!("{}×{}", param.rows, param.cols), theme.dim);
+        if !is_zero {
+            legend = pen.text(legend, rows + 2, letter, theme.accent);
+            legend = strip::legend(pen, legend, rows + 2, own_scale) + 1;
+        }
+    }
+    if rows < b.rows || width < a.cols {
+        let notes = [t("only B's first rows and A's first columns are drawn"), t("only a corner is drawn")];
+        pen.first_that_fits(legend, rows + 2, &notes, theme.dim);
     }
 }
 

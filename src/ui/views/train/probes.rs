@@ -40,7 +40,8 @@ fn likely_width(answer: &Answer, tokenizer: &Tokenizer) -> usize {
 fn frame<'a>(pen: &'a mut Pen, screen: Screen) -> Pen<'a> {
     let theme = pen.theme;
     pen.frame(t("What it writes on its own"));
-    if screen.is_minimal() && theme.has_colour() {
+    let is_judged = answers(screen).iter().any(|(_, answer)| answer.is_right().is_some());
+    if is_judged && screen.is_minimal() && theme.has_colour() {
         pen.footer().spans(0, 0, &[(t(" ■ right "), theme.good), (t(" ■ wrong "), theme.bad)]);
     }
     pen.inside()
