@@ -1,11 +1,14 @@
 """What recording costs a training loop, and what a long recording costs to open: recording.py [STEPS]"""
 
 import os
+import pty
 import runpy
+import select
 import statistics
 import subprocess
 import sys
 import tempfile
+import termios
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -62,9 +65,38 @@ def opening(folder: Path, steps: int) -> None:
     )
 
 
+def stepping(folder: Path) -> None:
+    """The real explorer, in a terminal of 200 × 50: from a key to the last byte that it draws."""
+    terminal, its_end = pty.openpty()
+    termios.tcsetwinsize(its_end, (50, 200))
+    command = [str(attnlab.find_program()), str(folder), "--theme", "dark"]
+    environment = os.environ | {"ATTNLAB_HOME": str(folder.with_name("home")), "TERM": "xterm-256color"}
+    child = subprocess.Popen(command, stdin=its_end, stdout=its_end, env=environment, start_new_session=True)
+
+    def press(key: bytes, silence: float = 0.3) -> float:
+        started, drawn = time.perf_counter(), None
+        os.write(terminal, key)
+        while select.select([terminal], [], [], silence)[0]:
+            os.read(terminal, 1 << 16)
+            drawn = time.perf_counter()
+        assert drawn is not None, f"{key!r} drew nothing"
+        return drawn - started
+
+    press(b"", silence=2)
+    press(b"2")
+    for what, key in [("a step", b","), ("a jump", b"<")]:
+        taken = [press(key) * 1000 for _ in range(15)]
+        print(f"{what} in Heads takes {statistics.median(taken):.0f} ms, and {max(taken):.0f} at worst")
+    with open(f"/proc/{child.pid}/status") as status:
+        print("the explorer's peak is", *next(line for line in status if line.startswith("VmHWM")).split()[1:])
+    child.kill()
+    child.wait()
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         # First, since a child's peak counts its parent's memory, and PyTorch's is large.
         opening(Path(home, "long"), int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+        stepping(Path(home, "long"))
         overhead(Path(home, "small"), WithoutCurves, "a capture every 20 steps")
         overhead(Path(home, "small"), attnlab.Recorder, "that, with two curves at every step,")

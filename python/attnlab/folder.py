@@ -41,7 +41,7 @@ class Folder:
             ) from None
         self._append([{"format": FORMAT, "run": self.run}])
 
-    def write_with_arrays(self, step: int, lines: list[dict[str, Any]]) -> None:
+    def write(self, step: int, lines: list[dict[str, Any]]) -> None:
         """Arrays go to one file first, so a line never names what is not there yet."""
         name = f"{ARRAYS}/{step:07}-{self.run}-{self.files_written}.npz"
         arrays: dict[str, Any] = {}
@@ -50,11 +50,9 @@ class Folder:
                 if isinstance(value, np.ndarray):
                     arrays[f"{index}.{key}"] = value
                     line[key] = f"{name}#{index}.{key}"
-        np.savez(self.path / name, **arrays)
-        self.files_written += 1
-        self.write(step, lines)
-
-    def write(self, step: int, lines: list[dict[str, Any]]) -> None:
+        if arrays:
+            np.savez(self.path / name, **arrays)
+            self.files_written += 1
         restart = [{"restart": True}] if self.is_resuming else []
         self._append([{"step": step, **line} for line in restart + lines])
         self.is_resuming = False

@@ -83,7 +83,7 @@ class Recorder:
         heads = (1, 1, *grid.shape[:-2])[-2:]
         if self._heads.setdefault(name, heads) != heads:
             raise ValueError(f"{name!r} had {list(self._heads[name])} layers and heads, and now has {list(heads)}")
-        self._folder.write_with_arrays(step, [line])
+        self._folder.write(step, [line])
 
     @contextmanager
     def capture(
@@ -114,7 +114,7 @@ class Recorder:
             )
             return
         lines = as_lines(calls, tokens if key_tokens is None else key_tokens, query_tokens)
-        self._folder.write_with_arrays(step, [{**line, "input": str(input)} for line in lines])
+        self._folder.write(step, [{**line, "input": str(input)} for line in lines])
 
     def __enter__(self) -> "Recorder":
         return self

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 pub struct Catalogue(pub HashMap<String, String>);
 
 fn parse(name: &str, bytes: &[u8]) -> Result<Catalog> {
-    const HEADER: &str = "msgid \"\"\nmsgstr \"\"\n\n";
+    const HEADER: &str = "msgid \"\"\nmsgstr \"Content-Type: text/plain; charset=UTF-8\\n\"\n\n";
     let mut text = crate::encoding::decode(name, bytes)?.lines().map(str::trim).join("\n");
     // A file that is typed from nothing has no header.
     if !text.contains("msgid \"\"\nmsgstr") {

@@ -329,7 +329,7 @@ fn ctrl_z_stops_a_wrapper_script_too() {
 fn a_shell_that_continues_the_job_at_once_is_not_missed() {
     let folder = Folder::with(SCENARIO);
     folder.write("wrapper", format!("{PROGRAM} s.yaml\nexit 7"));
-    let script = "set -m; sh wrapper; while [ $? != 7 ]; do echo >> stops; fg; done";
+    let script = "set -m; sh wrapper; while [ $? != 7 ]; do echo >> stops; fg; done; true";
     let mut terminal = Terminal::of_script(&folder, script);
     terminal.expect("Space: train");
     for stop in 1..=20 {
