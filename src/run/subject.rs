@@ -37,7 +37,13 @@ impl Setup {
         }
         let input = input.map_err(Error::without_place)?;
         self.check_patches(&[], &input)?;
-        self.subject_of_target(&input, &row.why(usual))
+        let subject = self.subject_of_target(&input, &row.why(usual))?;
+        // Its difference is 0 whatever the model does, and would only pull the means down.
+        if subject.against == Some(subject.token) {
+            let shared = self.cut(Side::Target, &[subject.token as Id]);
+            return Err(Error::new(format!("`target` and `against` have the same token here: {shared}")));
+        }
+        Ok(subject)
     }
 
     /// `outputs` is what the example's positions predict.

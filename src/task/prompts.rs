@@ -101,7 +101,15 @@ impl Prompts {
             Prompt { line, input: cell(input), target: Some(cell(target)), against, patch_from }
         })?;
         prompts.notices.extend(notices);
+        prompts.notices.extend(prompts.leading_space());
         Ok(prompts)
+    }
+
+    /// A space after a comma belongs in a target, but seldom in a prompt, whose first token it changes.
+    fn leading_space(&self) -> Option<String> {
+        let is_spaced = |row: &&Prompt| row.patch_from.iter().chain([&row.input]).any(|text| text.starts_with(' '));
+        let line = self.rows.iter().find(is_spaced)?.line;
+        Some(format!("{}: a prompt on line {line} starts with a space, which the model reads too", self.file))
     }
 
     /// Whether there is an input to patch from, in the file or for all its rows.

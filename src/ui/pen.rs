@@ -176,7 +176,9 @@ impl<'a> Pen<'a> {
             .render(self.area, self.buffer);
         let width = self.width().saturating_sub(2);
         let style = self.theme.strong;
-        self.part(1, 0, width, 1).text(0, 0, &format!(" {title} "), style);
+        if !title.is_empty() {
+            self.part(1, 0, width, 1).text(0, 0, &format!(" {title} "), style);
+        }
         self.inside()
     }
 

@@ -65,6 +65,9 @@ fn any_format_gives_the_same_means_and_a_row_that_cannot_be_used_is_named() {
         folder.write("rows.json", json!(records).to_string()).json("explain . --data rows.json")["patches"],
         clean["patches"]
     );
+    folder.write("typed.csv", "id, input, target, against\n1, a cat, dog, cat\n2, a cat, dog, dog\n");
+    let typed = folder.run("explain . --data typed.csv").ok();
+    typed.says(&["line 2 starts with a space", "line 3 is left out", "the same token"]);
     folder.write("bare.csv", "the cat, dog\n").run("explain . --data bare.csv").refused(&["`input` and `target`"]);
     folder.run("explain . --data rows.csv --paths-to query:7.0").refused(&["no head 7.0"]);
     folder.run("explain . --input the --paths-to output").refused(&["--patch-from"]);

@@ -39,25 +39,33 @@ pub fn read(settings: &Settings) -> Result<Blueprint> {
 
 pub fn config(settings: &Settings) -> Result<TransformerConfig> {
     settings.only("position_embedding_type", "absolute".to_string())?;
-    settings.only("is_decoder", false)?;
-    settings.only("is_causal", false)?;
     let d_model = settings.size(&["hidden_size"], 768)?;
     let function = function(settings, "hidden_act", "gelu")?;
+    let shared = encoder(settings, settings.positive("layer_norm_eps", 1e-12)?, function)?;
     Ok(TransformerConfig {
         d_model,
         heads: heads(settings, &["num_attention_heads"], 12, d_model)?,
         d_ff: settings.size(&["intermediate_size"], 3072)?,
         encoder_layers: settings.size(&["num_hidden_layers"], 12)?,
+        extras: Extras { segments: Some(settings.size(&["type_vocab_size"], 2)?), ..shared.extras },
+        ..shared
+    })
+}
+
+/// All but the sizes and the segments.
+pub fn encoder(settings: &Settings, epsilon: f64, function: Activation) -> Result<TransformerConfig> {
+    settings.only("is_decoder", false)?;
+    settings.only("is_causal", false)?;
+    Ok(TransformerConfig {
         decoder_layers: 0,
         activation: FeedActivation::Gelu,
         positions: Positions::Learned,
         max_positions: settings.size(&["max_position_embeddings"], 512)?,
         extras: Extras {
             output_bias: Some(true),
-            segments: Some(settings.size(&["type_vocab_size"], 2)?),
             norms_embeddings: true,
             transform: Some(Transform { function, is_normed: true }),
-            ..extras(settings.positive("layer_norm_eps", 1e-12)?, function)
+            ..extras(epsilon, function)
         },
         ..base(settings, true)?
     })

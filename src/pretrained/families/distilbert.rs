@@ -1,8 +1,8 @@
 //! DistilBERT (Sanh et al. 2019): BERT with fewer layers and no segments.
 
-use super::{Blueprint, FileLayout, Names, Settings, base, extras, function, heads};
+use super::{Blueprint, FileLayout, Names, Settings, bert, function, heads};
 use crate::error::Result;
-use crate::nn::{Extras, FeedActivation, Positions, Transform, TransformerConfig};
+use crate::nn::{Transform, TransformerConfig};
 use crate::tensor::Activation;
 
 const POOLER: Transform = Transform { function: Activation::Relu, is_normed: false };
@@ -34,26 +34,13 @@ const NAMES: Names = &[
 ];
 
 pub fn read(settings: &Settings) -> Result<Blueprint> {
-    settings.only("is_decoder", false)?;
-    settings.only("is_causal", false)?;
     let d_model = settings.size(&["dim", "hidden_size"], 768)?;
-    let function = function(settings, "activation", "gelu")?;
     let config = TransformerConfig {
         d_model,
         heads: heads(settings, &["n_heads", "num_attention_heads"], 12, d_model)?,
         d_ff: settings.size(&["hidden_dim"], 3072)?,
         encoder_layers: settings.size(&["n_layers", "num_hidden_layers"], 6)?,
-        decoder_layers: 0,
-        activation: FeedActivation::Gelu,
-        positions: Positions::Learned,
-        max_positions: settings.size(&["max_position_embeddings"], 512)?,
-        extras: Extras {
-            output_bias: Some(true),
-            norms_embeddings: true,
-            transform: Some(Transform { function, is_normed: true }),
-            ..extras(1e-12, function)
-        },
-        ..base(settings, true)?
+        ..bert::encoder(settings, 1e-12, function(settings, "activation", "gelu")?)?
     };
     Ok(Blueprint::new(config, settings.size(&["vocab_size"], 30_522)?, &FILES))
 }

@@ -21,7 +21,9 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     for finding in &trace.findings {
         y = inside.paragraph(y, &finding.to_string(), theme.bad);
     }
-    if y == 0 && !trace.heads.is_empty() {
+    if trace.heads.is_empty() {
+        inside.text(0, 0, t("Waiting for the script to record some attention."), theme.dim);
+    } else if y == 0 {
         inside.text(0, 0, t("Nothing looks wrong in the weights of this step."), theme.dim);
     }
     inputs(&mut pen.footer(), screen);
