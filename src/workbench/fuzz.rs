@@ -76,13 +76,19 @@ fn pretrained(file: &str, bytes: &[u8]) -> Result<()> {
     for own in
         adapter.into_iter().chain([fixtures.join("models").join(name)]).flat_map(std::fs::read_dir).flatten().flatten()
     {
-        std::fs::copy(own.path(), checkpoint.join(own.file_name())).expect("the fixture");
+        copy(&own.path(), &checkpoint);
     }
     if ["vocab.txt", "merges.txt", "tokenizer_config.json"].contains(&file) {
         to_the_older_form(&checkpoint);
     }
     std::fs::write(checkpoint.join(file), bytes).expect("room for it");
     look_at(folder.path(), &Vec::from_iter(file.ends_with("jinja").then(|| "model.chat=true".into())))
+}
+
+/// `fs::copy` fails when libFuzzer's timer interrupts it.
+fn copy(fixture: &Path, folder: &Path) {
+    let bytes = std::fs::read(fixture).expect("the fixture");
+    std::fs::write(folder.join(fixture.file_name().expect("a file")), bytes).expect("room for it");
 }
 
 fn to_the_older_form(folder: &Path) {
@@ -97,7 +103,7 @@ fn to_the_older_form(folder: &Path) {
 fn recording(log: &[u8]) -> Result<()> {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let arrays = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/recording-1/arrays.npz");
-    std::fs::copy(arrays, folder.path().join("arrays.npz")).expect("the fixture");
+    copy(&arrays, folder.path());
     std::fs::write(folder.path().join("attnlab.jsonl"), log).expect("room for it");
     look_at(folder.path(), &[])
 }
