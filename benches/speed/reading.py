@@ -7,11 +7,19 @@ import transformers
 from inference import GPT2, SHORT, SMOL, Peer, best, ours
 
 SENTENCE = "She opened the window because the room was too warm, and sat. "
+SIDE = 2048
 
 
-def best_product() -> float:
-    square = torch.rand(2048, 2048)
-    return 2 * 2048**3 / best(lambda: square @ square)
+def least_times(peer: Peer, name: str, text: str) -> tuple[float, float, float]:
+    """Ours, the peer's and the product's. They take turns, so that a slow minute falls on all alike."""
+    square = torch.rand(SIDE, SIDE)
+
+    def turn() -> list[float]:
+        own = [ours(name, one, 1) for one in (text, SHORT)]
+        return [*own, peer.seconds(text, 1), peer.seconds(SHORT, 1), best(lambda: square @ square)]
+
+    own, own_short, theirs, their_short, product = map(min, zip(*(turn() for _ in range(3))))
+    return own - own_short, theirs - their_short, product
 
 
 def operations(peer: Peer, tokens: int) -> int:
@@ -30,8 +38,9 @@ def main() -> None:
         peer = Peer(name)
         for text in [SENTENCE * 20, SENTENCE * 70]:
             tokens = peer.ids(text).numel()
-            own, theirs = ours(name, text, 1) - ours(name, SHORT, 1), peer.seconds(text, 1) - peer.seconds(SHORT, 1)
-            share = (operations(peer, tokens) - operations(peer, peer.ids(SHORT).numel())) / own / best_product()
+            own, theirs, product = least_times(peer, name, text)
+            rate = (operations(peer, tokens) - operations(peer, peer.ids(SHORT).numel())) / own
+            share = rate / (2 * SIDE**3 / product)
             print(f"{name}, {tokens} tokens: {theirs / own:.2f}x, wanted 1.2x; {share:.0%} of the best product")
             ratios.append(theirs / own)
     sys.exit(min(ratios) < 1.2)
