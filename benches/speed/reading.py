@@ -12,11 +12,15 @@ SIDE = 2048
 
 def least_times(peer: Peer, name: str, text: str) -> tuple[float, float, float]:
     """Ours, the peer's and the product's. They take turns, so that a slow minute falls on all alike."""
-    square = torch.rand(SIDE, SIDE)
+    tensor = torch.rand(SIDE, SIDE)
+    array = tensor.numpy()
 
     def turn() -> list[float]:
         own = [ours(name, one, 1) for one in (text, SHORT)]
-        return [*own, peer.seconds(text, 1), peer.seconds(SHORT, 1), best(lambda: square @ square)]
+        theirs = [peer.seconds(one, 1) for one in (text, SHORT)]
+        # PyTorch's product is the faster on Intel's processors, and NumPy's on AMD's.
+        product = min(best(lambda: tensor @ tensor), best(lambda: array @ array))
+        return [*own, *theirs, product]
 
     own, own_short, theirs, their_short, product = map(min, zip(*(turn() for _ in range(3))))
     return own - own_short, theirs - their_short, product

@@ -112,6 +112,7 @@ def lora(folder: Path) -> bool:
         "train": {"batch": 4, "learning_rate": 0.001, "eval_every": 0},
     }
     (folder / "lora.yaml").write_text(json.dumps(scenario))
+    measured(PROGRAM, "check", f"hf:{DISTILGPT2}")  # downloads it, which a scenario would ask about
     own, peer = [], []
     for _ in range(3):
         own.append([measured(PROGRAM, "train", folder / "lora.yaml", "--set", f"train.steps={n}") for n in (2, STEPS)])
