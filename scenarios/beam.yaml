@@ -101,7 +101,7 @@ lesson:
     generate: {beam: 3}
     say: >-
       A beam of 3 holds on to "barks", and finds the answer with ${found}. It costs about three times greedy's work, and some other input
-      could need 4. Press B to widen the beam, and G for greedy.
+      could need 4. Press Shift+B to widen the beam, and Shift+G for greedy.
     recap: A beam can drop the best answer early. A wider one misses less, and costs more.
     claims:
       - {name: found, measure: answer_probability, above: 0.2}

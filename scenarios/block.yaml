@@ -131,8 +131,9 @@ lesson:
     variants: [norm, no norm]
     focus: {layer: 3, head: 0, query: 10, key: top}
     say: >-
-      Here is the top of a trained model. Every box has added to this vector, so it has grown long: see "length". But a box reads it through a norm, which subtracts the mean
-      and divides by the spread. So each norm's line stays short.
+      Here is the top of a trained model. Every box has added to this vector, so it has grown long: see "length". But a
+      box reads it through a norm, which subtracts the mean, divides by the spread, and gives each column a learned
+      scale and shift. So each norm's line stays short.
     claims:
       - {measure: exact, above: 0.9}
 

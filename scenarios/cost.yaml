@@ -70,8 +70,9 @@ lesson:
     panels: [table]
     focus: {query: 7, key: 0}
     say: >-
-      Now we take a block of two keys, and put off the dividing. We keep three things: the top score so far, the total of e^(score − top), and the blend, which is the values times those
-      same numbers. Here each key adds e⁰ = 1. Subtracting the top keeps them from overflowing.
+      Now we take two keys at a time, a "block", and put off the dividing. We keep three things: the top score so far,
+      the total of e^(score − top), and the blend, which is the values times those
+      same numbers. Here each key adds e⁰ = 1. Subtracting the top keeps them from growing too large to store.
 
   - title: A new top
     focus: {query: 7, key: 2}

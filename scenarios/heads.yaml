@@ -112,7 +112,8 @@ lesson:
     keep_hidden: [muted]
     interventions: [{do: mute, layer: 0, head: {most: previous_token}}]
     say: >-
-      Here is the head of layer 1 again, with that mute still on. We did not touch it, yet its weight has left the dots. It makes its
+      Here is the head of layer 1 again, with that mute still on. We did not touch it, yet most of its weight has left
+      the dots. It makes its
       queries and keys from what layer 0 adds to each token.
     recap: A head can build on what a head of an earlier layer wrote.
     claims:
@@ -165,7 +166,7 @@ lesson:
         - However wide it is, one head has only one row of weights for each token.
         - They have as many numbers, but not as many looks.
       because: One head gives a token one blend, and four give it four.
-    say: One digit may come out right in both. But of whole dates, one head gets ${one} right, and four get ${four}.
+    say: The picture shows one digit, which both may get right. But of whole dates, one head gets ${one} right, and four get ${four}.
     claims:
       - {name: one, measure: exact, variant: one-head, below: 0.93}
       - {name: four, measure: exact, variant: four-heads, above: 0.88}

@@ -97,7 +97,7 @@ lesson:
     position: 0
     say: >-
       [[Sampling]] draws each token at random, by its probability. So "sleeps" comes up about ${top} of the time, and the others get their
-      turn. ● marks the one drawn. Press A a few times for other draws.
+      turn. ● marks the one drawn. Press Shift+A a few times for other draws.
     recap: Sampling draws each token by its probability, so the text varies.
     claims:
       - {name: top, measure: top_probability, above: 0.35, below: 0.75}
@@ -120,7 +120,7 @@ lesson:
         - That is what dividing by a small number did. Dividing by 3 shrinks the gaps.
         - The highest score, divided by 3, is still the highest.
       because: Dividing by 3 brings the scores closer together.
-    say: The bars on the left will stay as they are. They are the model's own.
+    say: Press n to see it. The bars on the left will stay as they are. They are the model's own.
 
   - title: Turn it up
     generate: {temperature: 3}

@@ -48,7 +48,7 @@ lesson:
     focus: {query: 1, key: 0, vector: key, dimension: 2}
     say: >-
       The matrix w_key, or W_K, turns the same embeddings into [[keys]]. The key of "big" is [0 0 4 0]: "I am a quality". One matrix could not make both queries and keys,
-      since a word seldom looks for its own kind.
+      since what a word looks for often differs from what it is.
 
   - title: What does "big" hand over?
     focus: {query: 1, key: 0, vector: value, dimension: 1}
@@ -72,7 +72,7 @@ lesson:
         - Its key says "a thing", and the query has 0 there.
         - That gives 2×2 = 4, and another key gives 8.
       because: 2×4 = 8, in the column q·k.
-    say: Long keys give large sums. So each is divided by the root of the keys' width, √4 = 2, to make the [[score]]. That is [[scaling]].
+    say: Keys of many numbers give large sums. So each is divided by the root of the keys' width, √4 = 2, to make the [[score]]. That is [[scaling]].
 
   - title: Scores become weights
     focus: {query: 1, key: 0}

@@ -35,7 +35,7 @@ lesson:
     panels: [phase]
     say: >-
       Read from the bottom up, as on the map. The [[embedding]] of "2" has 64 numbers; that width is called d_model. Every "2" has the same one. So a row
-      for its [[position]], 10, is added. Check the first column: the top line is the sum.
+      for its [[position]], 10 counting from 0, is added. Check the first column: the top line is the sum.
     recap: A token's vector starts as its embedding plus its position.
 
   - title: Four heads share the width
@@ -50,7 +50,7 @@ lesson:
         in all. How many numbers has one head's query?
       number: 16
       because: 64 / 4 = 16.
-    say: That is a head's width, [[d_k]]. More heads would each be narrower, and cost no more.
+    say: That is a head's width, [[d_k]]. More heads would each be narrower, and need no more parameters.
 
   - title: Each head reads all of it
     picture: vector
@@ -70,7 +70,7 @@ lesson:
     phase: residual
     say: >-
       It stays. The box's result is only added to it, at the map's ⊕. So the "2" is still itself, and now holds something of the other characters. Then a
-      [[layer norm]] brings the sum back to a steady length.
+      [[layer norm]] brings the sum back to about the same length each time.
     recap: A box reads the vector and adds to it. A norm keeps its size steady.
 
   - title: A small network
