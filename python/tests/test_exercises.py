@@ -22,6 +22,9 @@ SLIPS = [
     ("attention", "scaled_by_value_width", SCALE, "np.sqrt(v.shape[-1])"),
     ("attention", "scaled_by_d_model", SCALE, "np.sqrt(q.shape[1] * q.shape[3])"),
     ("attention", "softmax_over_queries", "(-1, keepdims", "(-2, keepdims"),
+    ("attention", "softmax_over_heads", "(-1, keepdims", "(1, keepdims"),
+    ("attention", "softmax_over_everything", "(-1, keepdims=True)", "()"),
+    ("attention", "softmax_over_everything", "exp.sum(-1, keepdims=True)", "exp.sum()"),
     ("attention", "mask_inverted", MASK, "np.where(mask, -1e9, scores)"),
     ("attention", "mask_inverted", MASK, "np.where(mask, -np.inf, scores)"),
     ("attention", "mask_ignored", MASK, "scores"),
@@ -36,12 +39,14 @@ SLIPS = [
     ("bahdanau", "no_tanh", "np.tanh", ""),
     ("bahdanau", "tanh_before_the_sum", "np.tanh(", "(np.tanh", "memory @ u", "np.tanh(memory @ u)"),
     ("bahdanau", "mean_for_sum", ".sum(1)", ".mean(1)"),
+    ("bahdanau", "softmax_over_everything", "(-1, keepdims=True)", "()"),
     ("luong", "no_softmax", "softmax(((", "((("),
     ("luong", "scaled", ".sum(-1))", ".sum(-1) / memory.shape[-1] ** 0.5)"),
     ("multi-head", "scrambled_heads", SPLIT, "reshape(batch, heads, tokens, -1)"),
     ("multi-head", "scrambled_heads", JOIN, "[0]"),
     ("multi-head", "scrambled_heads", SPLIT, "reshape(batch, heads, tokens, -1)", JOIN, "[0]"),
     ("multi-head", "scaled_by_d_model", SCALE, "np.sqrt(q.shape[1] * q.shape[3])"),
+    ("multi-head", "heads_not_swapped", ".swapaxes(1, 2)", ""),
     ("multi-head", "one_head", "tokens, heads, -1", "tokens, 1, -1"),
     ("multi-head", "no_output_projection", " @ w_o", ""),
     ("multi-head", "matrices_transposed", "x @ w)", "x @ w.T)", "@ w_o", "@ w_o.T"),
@@ -59,6 +64,8 @@ SLIPS = [
     ("kv-cache", "new_token_left_out", "(q, keys, values)", "(q, old_keys, old_values)"),
     ("kv-cache", "cache_ignored", "(q, keys, values)", "(q, k, v)"),
     ("kv-cache", "cache_not_kept", "[0], keys, values", "[0], old_keys, old_values"),
+    ("kv-cache", "cache_dropped", "[0], keys, values", "[0], k, v"),
+    ("kv-cache", "softmax_over_heads", "(-1, keepdims", "(1, keepdims"),
     ("kv-cache", "new_token_first", "[old_keys, k]", "[k, old_keys]", "[old_values, v]", "[v, old_values]"),
     ("rope", "turned_back", "turns = ", "turns = -"),
     ("rope", "turned_in_place", "[a * np.cos(turns) - b * np.sin(turns),", "[(a := a * np.cos(turns) - b * np.sin(turns)),"),
@@ -144,8 +151,17 @@ def test_a_python_without_numpy_gets_one_line(program):
     assert "pip install numpy" in said and len(said.splitlines()) == 1
 
 
-def test_results_the_other_way_round(verdict):
-    assert (
-        "other way round"
-        in verdict("attention", RIGHT.replace("weights @ v, weights", "weights, weights @ v"))["message"]
-    )
+@pytest.mark.parametrize(
+    "name,old,new",
+    [
+        ("attention", "weights @ v, weights", "weights, weights @ v"),
+        ("kv-cache", "[0], keys, values", "[0], values, keys"),
+    ],
+)
+def test_results_the_other_way_round(verdict, name, old, new):
+    assert "other way round" in verdict(name, RIGHT.replace(old, new))["message"]
+
+
+def test_grids_that_agree_under_a_wrong_answer_are_explained(verdict):
+    assert "does not show in the grid" in verdict("multi-head", RIGHT.replace(" @ w_o", ""))["message"]
+    assert "does not show in the grid" not in verdict("multi-head", RIGHT.replace(SCALE, "1"))["message"]

@@ -11,9 +11,8 @@ use super::output::{notice, spinner};
 use super::{FAILURE, Output, SUCCESS};
 use crate::error::{Error, Result};
 use crate::exercise::{self, Checker, EXERCISES, Exercise, Verdict};
-use crate::run::Opened;
 use crate::run::atomic::Stamp;
-use crate::terminal::{self, Start};
+use crate::terminal::{self, Renewer, Start};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -55,7 +54,7 @@ fn explore(exercise: &'static Exercise, own: &ExerciseFlags, output: &Output) ->
     match std::fs::File::create_new(&file).and_then(|mut new| new.write_all(starter.as_bytes())) {
         Ok(()) => notice(&format!("wrote {}: open it in your editor", file.display())),
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
-            notice(&format!("{} is there already, and is kept", file.display()));
+            notice(&format!("{} is there already, and is kept; for a new starter, rename it", file.display()));
         }
         Err(cause) => return Err(Error::failure(format!("cannot write {}: {cause}", file.display()))),
     }
@@ -70,8 +69,8 @@ fn explore(exercise: &'static Exercise, own: &ExerciseFlags, output: &Output) ->
     drop(waiting);
     let (stop, stopped) = mpsc::channel();
     let mut watcher = None;
-    let farewell = terminal::run(Some((first, Start::default())), own.theme, &[], |renew| {
-        watcher = Some(std::thread::spawn(move || watch(checker, stamp, &stopped, renew)));
+    let farewell = terminal::run(Some((first, Start::default())), own.theme, &[], |renewer| {
+        watcher = Some(std::thread::spawn(move || watch(checker, stamp, &stopped, &renewer)));
     });
     drop(stop);
     // It removes its files as it ends.
@@ -79,14 +78,14 @@ fn explore(exercise: &'static Exercise, own: &ExerciseFlags, output: &Output) ->
     farewell.map(|farewell| farewell.status)
 }
 
-fn watch(mut checker: Checker, mut checked: Option<Stamp>, stopped: &Receiver<()>, renew: impl Fn(Result<Opened>)) {
+fn watch(mut checker: Checker, mut checked: Option<Stamp>, stopped: &Receiver<()>, renewer: &Renewer) {
     let mut seen = checked.clone();
     while stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
         // An editor may empty or remove the file for a moment while it saves.
         let before = std::mem::replace(&mut seen, Stamp::of(&checker.file));
         if seen.is_some() && seen == before && seen != checked {
             checked.clone_from(&seen);
-            renew(check(&mut checker).and_then(|verdict| checker.opened(&verdict)));
+            renewer.renew(|| check(&mut checker).and_then(|verdict| checker.opened(&verdict)));
         }
     }
 }

@@ -93,7 +93,7 @@
   signature: step(q, k, v, old_keys, old_values)
   task: One new token attends to all before it and to itself. Return (output, keys, values), with the cache one longer.
   equation: keys = old_keys then k, values = old_values then v, output = softmax(q keysᵀ / √width) values
-  shapes: q, k and v [batch, heads, 1, width]; old_keys and old_values [batch, heads, tokens, width]
+  shapes: q and k [batch, heads, 1, width], old_keys [batch, heads, tokens, width]; v and old_values likewise, with a width of their own
   hints:
     - Join along the tokens, which is the last axis but one, before you attend.
     - No mask is needed, since the cache holds no later token.

@@ -186,6 +186,7 @@ impl App {
                 let outcome = opened.and_then(|opened| self.open(*opened, start));
                 self.report(outcome.map(|()| Outcome::Nothing));
             }
+            (Event::Renewing, Some(_)) => self.report(Ok(Outcome::say(t("checking your new save…")))),
             (Event::Renewed(opened), Some(_)) => {
                 let outcome = opened.and_then(|opened| self.renew(*opened));
                 self.report(outcome);

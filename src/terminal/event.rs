@@ -26,6 +26,8 @@ pub enum Event {
     Opened(Result<Box<Opened>>, Start),
     /// The scenario file, read again for the controller with this number.
     Reloaded(usize, Result<Box<Opened>>),
+    /// An exercise was saved, so the verdict on screen is out of date.
+    Renewing,
     /// An exercise, checked again.
     Renewed(Result<Box<Opened>>),
     /// Ctrl-Z is meant for the whole process group, and a signal for this process alone.

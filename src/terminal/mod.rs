@@ -46,8 +46,15 @@ pub struct Farewell {
     pub lost: Option<Error>,
 }
 
-/// Takes a newer version of the run that is open, or why there is none.
-pub type Renewer = Box<dyn Fn(Result<Opened>) + Send>;
+/// Replaces the run that is open with a newer version.
+pub struct Renewer(mpsc::Sender<Event>);
+
+impl Renewer {
+    pub fn renew(&self, make: impl FnOnce() -> Result<Opened>) {
+        _ = self.0.send(Event::Renewing);
+        _ = self.0.send(Event::Renewed(make().map(Box::new)));
+    }
+}
 
 /// Runs the explorer, or the library if nothing is opened. `with_renewer` is handed a way to replace what is open.
 pub fn run(
@@ -63,8 +70,7 @@ pub fn run(
         Some((opened, start)) => app.open(opened, start)?,
         None => app.show_library(),
     }
-    let renewals = sender.clone();
-    with_renewer(Box::new(move |opened| _ = renewals.send(Event::Renewed(opened.map(Box::new)))));
+    with_renewer(Renewer(sender.clone()));
     let mut session = Session::start(sender, is_a_guess)
         .map_err(|cause| Error::failure(format!("cannot use the terminal: {cause}")))?;
     let outcome = catch_unwind(AssertUnwindSafe(|| serve(&mut app, &mut session, &events)));

@@ -8,10 +8,11 @@ from ..arrays import Array
 
 
 def softmax(x: Array, mistake: str = "") -> Array:
-    axis = -2 if mistake == "softmax_over_queries" else -1
+    axis = {"softmax_over_queries": -2, "softmax_over_heads": 1, "softmax_over_everything": None}.get(mistake, -1)
+    summed = None if mistake == "softmax_over_everything/the sum alone" else axis
     top = {"overflow": 0.0, "one_maximum": x.max()}.get(mistake, x.max(axis, keepdims=True))
     exp = np.exp(x - top)
-    return exp / exp.sum(axis, keepdims=True)
+    return exp / exp.sum(summed, keepdims=True)
 
 
 def attention(q: Array, k: Array, v: Array, mask: Array | None = None, mistake: str = "") -> tuple[Array, Array]:
@@ -71,12 +72,14 @@ def multi_head(x: Array, w_q: Array, w_k: Array, w_v: Array, w_o: Array, heads: 
     heads = 1 if mistake == "one_head" else heads
 
     def split(rows: Array) -> Array:
+        if mistake == "heads_not_swapped":
+            return rows.reshape(batch, tokens, heads, -1)
         if mistake in ("scrambled_heads/split", "scrambled_heads/both"):
             return rows.reshape(batch, heads, tokens, -1)
         return rows.reshape(batch, tokens, heads, -1).swapaxes(1, 2)
 
     context, _ = attention(split(x @ w_q), split(x @ w_k), split(x @ w_v), None, mistake)
-    if mistake not in ("scrambled_heads/join", "scrambled_heads/both"):
+    if mistake not in ("scrambled_heads/join", "scrambled_heads/both", "heads_not_swapped"):
         context = context.swapaxes(1, 2)
     joined = context.reshape(x.shape)
     return joined if mistake == "no_output_projection" else joined @ w_o
@@ -119,7 +122,8 @@ def step(q: Array, k: Array, v: Array, old_keys: Array, old_values: Array, mista
     keys, values = (np.concatenate(parts[::order], axis=-2) for parts in [(old_keys, k), (old_values, v)])
     seen = {"new_token_left_out": (old_keys, old_values), "cache_ignored": (k, v)}.get(mistake, (keys, values))
     output, _ = attention(q, *seen, None, mistake)
-    return (output, old_keys, old_values) if mistake == "cache_not_kept" else (output, keys, values)
+    kept = {"cache_not_kept": (old_keys, old_values), "cache_dropped": (k, v)}.get(mistake, (keys, values))
+    return output, *kept
 
 
 def rope(x: Array, mistake: str = "") -> Array:

@@ -12,13 +12,15 @@ from . import answers
 Function = Callable[..., Any]
 WORDS = ["the", "cat", "sat", "down"]
 SCALES = ["no_scale", "scaled_by_d_model", "scaled_by_d_model/no root", "no_square_root", "scaled_by_tokens"]
+WHOLE_SUMS = ["softmax_over_everything", "softmax_over_everything/the sum alone"]
+AXES = ["softmax_over_queries", "softmax_over_heads", *WHOLE_SUMS]
 
 
 @dataclass
 class Exercise:
     right: Function
     returns: list[str]
-    # Arguments. No two axes are of one size, so that taking one for another shows.
+    # Arguments. The first is drawn; in the others, axes differ in size, so that taking one for another shows.
     cases: list[tuple[Any, ...]]
     # What follows a slash tells apart forms of one mistake.
     mistakes: list[str]
@@ -58,7 +60,7 @@ def attention() -> Exercise:
     scattered = np.indices((2, 3, 5, 7)).sum(axis=0) % 3 > 0
     padding = (np.arange(7) < np.array([[6], [4]]))[:, None, None]
     cases = [small, (q, k, v), (q, k, v, scattered), (q, k, v, padding)]
-    mistakes = [*SCALES, "scaled_by_tokens/queries", "scaled_by_value_width", "softmax_over_queries"]
+    mistakes = [*SCALES, "scaled_by_tokens/queries", "scaled_by_value_width", *AXES]
     mistakes += ["mask_inverted", "mask_ignored", "mask_with_zero", "mask_added", "mask_after_softmax"]
     arithmetic = {"queries": Q, "keys": K, "values": V, "causal": True}
     returns = ["output", "weights"]
@@ -77,7 +79,7 @@ def causal_mask() -> Exercise:
 def from_a_decoder(right: Function, cases: list[tuple[Any, ...]], mistakes: list[str], **arithmetic: Any) -> Exercise:
     """The first case's batch is four states, which look at one memory."""
     arithmetic |= {"values": K, "scale": 1, "query_tokens": ["le", "chat", "s'est", "assis"], "site": "cross"}
-    mistakes = [*mistakes, "softmax_over_queries", "no_softmax", "mean_for_sum"]
+    mistakes = [*mistakes, "softmax_over_queries", *WHOLE_SUMS, "no_softmax", "mean_for_sum"]
     return Exercise(right, ["context", "weights"], cases, mistakes, lambda own: own(*cases[0])[1], arithmetic)
 
 
@@ -101,7 +103,7 @@ def multi_head() -> Exercise:
     small = (np.hstack([V, V])[None], w_q, w_k, np.eye(8), np.eye(8), 2)
     matrices = [normal(12, 12, seed=seed) / 3 for seed in range(4)]
     cases = [small, (normal(2, 5, 12), *matrices, 3), (normal(3, 7, 12), *matrices, 2)]
-    mistakes = [*SCALES, "softmax_over_queries", "no_softmax", "one_head", "no_output_projection"]
+    mistakes = [*SCALES, *AXES, "no_softmax", "one_head", "heads_not_swapped", "no_output_projection"]
     mistakes += ["matrices_transposed", *(f"scrambled_heads/{where}" for where in ("split", "join", "both"))]
 
     def weights(own: Function) -> Array:
@@ -149,8 +151,8 @@ def kv_cache() -> Exercise:
     # The values are one-hot, so the output is the weights.
     small = tuple(rows[None, None] for rows in (Q[3:], K[3:], V[3:], K[:3], V[:3]))
     large = (normal(2, 3, 1, 8), normal(2, 3, 1, 8, seed=1), normal(2, 3, 1, 6), normal(2, 3, 4, 8), normal(2, 3, 4, 6))
-    mistakes = [*SCALES, "softmax_over_queries", "new_token_left_out", "cache_ignored"]
-    mistakes += ["cache_not_kept", "new_token_first"]
+    mistakes = [*SCALES, *AXES, "new_token_left_out", "cache_ignored"]
+    mistakes += ["cache_not_kept", "cache_dropped", "new_token_first"]
     arithmetic = {"queries": Q[3:], "keys": K, "values": V, "query_tokens": WORDS[3:], "site": "decoder"}
     returns = ["output", "keys", "values"]
     return Exercise(answers.step, returns, [small, large], mistakes, lambda own: own(*small)[0][0, 0], arithmetic)

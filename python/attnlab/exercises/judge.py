@@ -1,5 +1,6 @@
 """Compares a function's numbers with the right ones, and then with those of each mistake."""
 
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,19 @@ TOLERANCE = 1e-3
 
 def differs(found: Array, wanted: Array) -> Array:
     return ~np.isclose(found, wanted, rtol=TOLERANCE, atol=TOLERANCE)
+
+
+def is_same(found: Array, wanted: Array) -> bool:
+    return found.shape == wanted.shape and not differs(found, wanted).any()
+
+
+def is_reordered(found: list[Array], wanted: list[Array], count: int) -> bool:
+    """Each case has `count` results."""
+    starts = range(0, len(found), count)
+    return any(
+        all(is_same(found[start + at], wanted[start + to]) for at, to in enumerate(order) for start in starts)
+        for order in permutations(range(count))
+    )
 
 
 def results(function: Function, exercise: Exercise, **flags: Any) -> list[Array]:
@@ -36,7 +50,7 @@ def is_explained(found: Array, mistaken: Array, is_nan_the_fault: bool) -> bool:
 def judge(own: Function, exercise: Exercise) -> None:
     """Raises `Wrong` unless it is right."""
     found, wanted = results(own, exercise), results(exercise.right, exercise)
-    wrong = [at for at, pair in enumerate(zip(found, wanted)) if pair[0].shape != pair[1].shape or differs(*pair).any()]
+    wrong = [at for at, pair in enumerate(zip(found, wanted)) if not is_same(*pair)]
     if not wrong:
         return
     for mistake in exercise.mistakes:
@@ -44,19 +58,17 @@ def judge(own: Function, exercise: Exercise) -> None:
         if all(is_explained(one, other, mistake in ("overflow", "one_maximum")) for one, other in zip(found, mistaken)):
             name, _, form = mistake.partition("/")
             raise Wrong(WHY[name] + WHERE.get(mistake, ""), name, form)
-    swapped = (
-        one.shape == other.shape and not differs(one, other).any() for one, other in zip(found[::2], wanted[1::2])
-    )
-    if len(exercise.returns) == 2 and all(swapped):
+    if is_reordered(found, wanted, len(exercise.returns)):
         raise Wrong(f"The results are the other way round: return {', '.join(exercise.returns)}.")
     # A wrong shape says most, and wrong weights come before the output that is made of them.
     at = min(wrong, key=lambda at: (found[at].shape == wanted[at].shape, at // len(exercise.returns), -at))
     case, part = divmod(at, len(exercise.returns))
     what = exercise.returns[part]
-    message = f"Given {shown(exercise, exercise.cases[case])}: {difference(what, found[at], wanted[at])}."
+    message = f"{difference(what, found[at], wanted[at])}."
     if what == "weights" and found[at].shape == wanted[at].shape and differs(found[at].sum(-1), np.ones(1)).any():
         message += " Each row of weights must add up to 1, and yours do not."
-    raise Wrong(message + " This is no single mistake that is known; there may be two.")
+    given = shown(exercise, exercise.cases[case])
+    raise Wrong(f"{message} No known mistake gives these numbers by itself. It was given {given}.")
 
 
 def difference(what: str, found: Array, wanted: Array) -> str:

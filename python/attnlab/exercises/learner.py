@@ -112,6 +112,8 @@ def shown(exercise: Exercise, arguments: tuple[Any, ...]) -> str:
     """The arguments by name, each array as its shape."""
     named = zip(inspect.signature(exercise.right).parameters, arguments)
     said = (
-        f"{name} of shape {one.shape}" if np.ndim(one) else f"{name}={one}" for name, one in named if not callable(one)
+        f"{name} of shape {list(one.shape)}" if np.ndim(one) else f"{name}={one}"
+        for name, one in named
+        if not callable(one)
     )
     return ", ".join(said)

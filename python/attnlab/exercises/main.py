@@ -92,5 +92,7 @@ def main(name: str, file: str, folder: str) -> None:
             verdict = {"passed": True, "mistake": None, "message": message}
         except Wrong as wrong:
             message = str(wrong).encode(errors="replace").decode()
+            if "yours" in check.lines and check.first_difference() is None:
+                message += " The fault does not show in the grid of the small input."
             verdict = {"passed": False, "mistake": wrong.mistake, "message": message}
         (check.folder / "verdict.json").write_text(json.dumps({**verdict, "cell": check.first_difference()}))

@@ -20,6 +20,10 @@ WHY = {
     "softmax_over_queries": "The softmax runs along the wrong axis: down the columns, and not over the tokens looked "
     "at. Rows do not add up to 1. Each query then depends on the others: the loss falls in training, and generating "
     "fails.",
+    "softmax_over_heads": "The softmax runs along axis 1, which is the heads, and not along the last, the keys. Rows "
+    "do not add up to 1, so in training heads compete for each key, and no query chooses among its keys.",
+    "softmax_over_everything": "The sum runs over the whole array, where each row needs its own. Rows add up to less "
+    "than 1, and in training each example's output depends on the rest of its batch.",
     "mask_inverted": "The mask is the wrong way round: it must be true where a query may see. The model sees only "
     "what it should not, so it copies the answer in training and fails on its own.",
     "mask_ignored": "The mask is not used, so queries see later tokens and padding. The loss falls fast by copying "
@@ -43,8 +47,10 @@ WHY = {
     "training on them is slow.",
     "scaled": "Luong's score has no scale; that came with the Transformer. It would train, with flatter rows at "
     "first, but it is another model.",
-    "scrambled_heads": "A reshape stands in for a reshape and a swap of axes, so "
+    "scrambled_heads": "A reshape alone cannot swap the axis of tokens with that of heads, so "
     "pieces of different tokens are mixed. The shapes fit, but in training positions leak into each other.",
+    "heads_not_swapped": "After the reshape, tokens and heads are not swapped. Each token's heads then attend to each "
+    "other, and no token sees another, so training can learn nothing from the context.",
     "one_head": "The vectors are not split into heads, so there is one row of weights for each token. Training can "
     "then follow only one relation at a time.",
     "no_output_projection": "The joined heads are not multiplied by w_o. Each head can then write only to its own "
@@ -79,8 +85,10 @@ WHY = {
     "forgets all that came before.",
     "cache_not_kept": "The cache is given back without the new key and value. Training goes well, and generating "
     "forgets each token that it writes.",
-    "new_token_first": "The new key and value belong at the end. This step is right, but a window or a bias for "
-    "distance would read the cache in another order than in training.",
+    "cache_dropped": "Only the new key and value are given back, without the old ones. Training goes well, and "
+    "generating remembers only the last token.",
+    "new_token_first": "The new key and value belong at the end. This step's output is right, but whatever takes a "
+    "token's position from its place in the cache finds another order than in training.",
     "neighbours_paired": "Here column i pairs with column i + width / 2, as in Llama. Neighbours would train as well, "
     "but do not fit weights that were trained this way.",
     "turned_back": "The pairs turn the wrong way. That would train as well, but in a trained model a head that looks "

@@ -185,3 +185,16 @@ fn every_command_says_what_is_wrong_with_its_argument() {
         assert!(driver.app.message.as_ref().is_some_and(|message| message.is_error), "{name}");
     }
 }
+
+#[test]
+fn a_run_that_is_being_renewed_says_so_until_the_new_one_is_there() {
+    let (mut driver, _folder) = open(RNN, &[], SMALL);
+    let (sender, events) = std::sync::mpsc::channel();
+    crate::terminal::Renewer(sender).renew(|| {
+        driver.app.handle(events.try_recv().unwrap());
+        driver.shows("checking your new save");
+        Err(crate::error::Error::new("no Python"))
+    });
+    driver.app.handle(events.try_recv().unwrap());
+    driver.shows("no Python");
+}
