@@ -1,17 +1,19 @@
 //! Commands and flags. Scripts rely on these names.
 
-use std::ops::RangeInclusive;
+mod meaning;
+mod values;
+
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::error::Result;
+pub use meaning::first_probe_with;
+use values::{named, pixel_size, receivers, screen_size};
+
 use crate::generate::Decoding;
-use crate::inspect::{Measure, Phase, Receivers, Why};
-use crate::named::Named;
+use crate::inspect::{Measure, Phase, Receivers};
 use crate::nn::Site;
-use crate::run::{InputChoice, Minus, Setup};
-use crate::scenario::{Axis, PanelName, Picture, Selector, ShortOr, ViewName};
+use crate::scenario::{Axis, PanelName, Picture, ViewName};
 use crate::ui::ThemeName;
 
 /// Watch attention learn: train a small RNN or Transformer, and read every number behind it.
@@ -396,89 +398,4 @@ pub struct Verify {
     /// Takes the lesson from this file
     #[arg(long, value_name = "FILE")]
     pub lesson: Option<PathBuf>,
-}
-
-fn named<T: Named + Send + Sync>() -> impl clap::builder::TypedValueParser<Value = T> {
-    use clap::builder::{PossibleValuesParser, TypedValueParser};
-    PossibleValuesParser::new(T::ALL.iter().map(|value| value.name())).try_map(|word| T::parse(&word))
-}
-
-fn receivers(text: &str) -> Result<Receivers, String> {
-    text.parse().map_err(|error: crate::error::Error| error.to_string())
-}
-
-fn screen_size(text: &str) -> Result<(u16, u16), &'static str> {
-    size_within(text, 60..=400, 16..=200).ok_or("give a size from 60x16 to 400x200")
-}
-
-fn pixel_size(text: &str) -> Result<(u16, u16), &'static str> {
-    size_within(text, 100..=8000, 100..=8000).ok_or("give a size from 100x100 to 8000x8000")
-}
-
-fn size_within(text: &str, widths: RangeInclusive<u16>, heights: RangeInclusive<u16>) -> Option<(u16, u16)> {
-    let (width, height) = text.split_once(['x', 'X', '×'])?;
-    let size = width.trim().parse().ok().zip(height.trim().parse().ok());
-    size.filter(|(width, height)| widths.contains(width) && heights.contains(height))
-}
-
-impl Export {
-    pub fn shapes_a_figure(&self) -> bool {
-        let of_view = self.view.is_some() || self.picture.is_some() || self.phase.is_some() || self.panel.is_some();
-        of_view || self.screen.or(self.size).is_some() || self.measure.is_some() || self.by.is_some()
-    }
-}
-
-pub fn first_probe_with(
-    setup: &Setup,
-    input: Option<&str>,
-    target: Option<&str>,
-    pad_to: Option<usize>,
-) -> Result<InputChoice> {
-    if input.is_none() && target.is_none() && pad_to.is_none() {
-        return Ok(InputChoice::Probe(0));
-    }
-    if setup.can.run {
-        setup.task_for_input()?;
-    }
-    Ok(InputChoice::Typed(setup.probes[0].changed(input, target, pad_to)))
-}
-
-impl Common {
-    /// The flags of a chat, as the setting that they stand for.
-    pub fn with_chat_as_a_setting(mut self) -> Self {
-        if self.system.is_some() || !self.turns.is_empty() {
-            self.settings
-                .push(format!("model.chat={}", serde_json::json!({"system": self.system, "turns": self.turns})));
-        } else if self.chat {
-            self.settings.push("model.chat=true".into());
-        }
-        self
-    }
-}
-
-impl Rivals {
-    pub fn why(&self, position: usize) -> Why {
-        Why { position, against: self.against.clone(), patch_from: self.patch_from.clone() }
-    }
-
-    pub fn are_given(&self) -> bool {
-        self.against.is_some() || self.patch_from.is_some() || self.paths_to.is_some() || self.data.is_some()
-    }
-}
-
-impl Moment {
-    pub fn minus(&self) -> Option<Minus> {
-        (self.minus_step.is_some() || self.minus_variant.is_some())
-            .then(|| Minus { step: self.minus_step, variant: self.minus_variant.clone() })
-    }
-
-    pub fn input(&self, setup: &Setup) -> Result<InputChoice> {
-        first_probe_with(setup, self.input.as_deref(), self.target.as_deref(), self.pad_to)
-    }
-}
-
-impl HeadFlags {
-    pub fn selector(&self) -> Selector {
-        Selector { site: self.site, layer: self.layer, head: self.head.map(ShortOr::Short) }
-    }
 }
