@@ -101,10 +101,7 @@ impl Terminal {
     fn is_restored(&self) -> bool {
         let screen = self.parser.screen();
         let modes_off = !screen.bracketed_paste() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None;
-        !screen.alternate_screen()
-            && !screen.hide_cursor()
-            && modes_off
-            && format!("{:?}", self.master.get_termios()) == self.settings_before
+        !screen.alternate_screen() && !screen.hide_cursor() && modes_off && !self.is_raw()
     }
 
     fn is_raw(&self) -> bool {

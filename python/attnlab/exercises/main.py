@@ -89,10 +89,11 @@ def main(name: str, file: str, folder: str) -> None:
         faulthandler.dump_traceback_later(SECONDS, exit=True, file=stuck)
         try:
             message = check.whole_model() if name == "generate" else check.exercise(EXERCISES[name]())
-            verdict = {"passed": True, "mistake": None, "message": message}
+            verdict = {"passed": True, "mistake": None, "message": message, "cell": check.first_difference()}
         except Wrong as wrong:
             message = str(wrong).encode(errors="replace").decode()
-            if "yours" in check.lines and check.first_difference() is None:
+            cell = check.first_difference()
+            if "yours" in check.lines and cell is None:
                 message += " The fault does not show in the grid of the small input."
-            verdict = {"passed": False, "mistake": wrong.mistake, "message": message}
-        (check.folder / "verdict.json").write_text(json.dumps({**verdict, "cell": check.first_difference()}))
+            verdict = {"passed": False, "mistake": wrong.mistake, "message": message, "cell": cell}
+        (check.folder / "verdict.json").write_text(json.dumps(verdict))

@@ -37,10 +37,9 @@ fn likely_width(answer: &Answer, tokenizer: &Tokenizer) -> usize {
 }
 
 /// On a minimal slide, its foot says what the colours mean.
-fn frame<'a>(pen: &'a mut Pen, screen: Screen) -> Pen<'a> {
+fn frame<'a>(pen: &'a mut Pen, screen: Screen, is_judged: bool) -> Pen<'a> {
     let theme = pen.theme;
     pen.frame(t("What it writes on its own"));
-    let is_judged = answers(screen).iter().any(|(_, answer)| answer.is_right().is_some());
     if is_judged && screen.is_minimal() && theme.has_colour() {
         pen.footer().spans(0, 0, &[(t(" ■ right "), theme.good), (t(" ■ wrong "), theme.bad)]);
     }
@@ -53,7 +52,8 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let answers = answers(screen);
     let Some(tokenizer) = inspection.setup.task.as_ref().map(|task| &task.tokenizer) else { return };
     let framed = pen.height() > 3 || pen.height() == answers.len() + 2;
-    let mut pen = if framed { frame(pen, screen) } else { pen.below(0) };
+    let is_judged = answers.iter().any(|(_, answer)| answer.is_right().is_some());
+    let mut pen = if framed { frame(pen, screen, is_judged) } else { pen.below(0) };
 
     let widest = answers.iter().map(|(_, answer)| likely_width(answer, tokenizer)).fold(LEAST_COLUMN, usize::max);
     // With the screen to themselves, they stand in its middle with a line between them.
