@@ -70,7 +70,12 @@ impl App {
         if self.is_resumed {
             start.progress = self.library.unfinished(built_in::name_of(&plan.document.source));
         }
-        let data = DataCard { examples: plan.setups[0].first_lines_of_file(), notices: opened.notices.clone() };
+        let mut notices = opened.notices.clone();
+        // Those on a built-in scenario are for its author, until a setting changes it.
+        if built_in::name_of(&plan.document.source).is_some() && plan.settings.is_empty() {
+            notices.retain(|notice| !plan.notices.contains(notice));
+        }
+        let data = DataCard { examples: plan.setups[0].first_lines_of_file(), notices };
         // A lesson's author, and whoever saved a run, have seen the data already.
         let shows_data = !data.examples.is_empty() && !opened.is_saved() && plan.scenario.lesson.is_empty();
         self.explorer = Some(Explorer::new(opened, start, self.recent.as_deref(), self.events.clone())?);

@@ -198,3 +198,9 @@ fn a_run_that_is_being_renewed_says_so_until_the_new_one_is_there() {
     driver.app.handle(events.try_recv().unwrap());
     driver.shows("no Python");
 }
+
+#[test]
+fn a_built_in_lesson_shows_its_notices_only_once_a_setting_changes_it() {
+    Driver::open("learning", &[], SMALL).shows("i glossary");
+    Driver::open("learning", &["seed=1"], SMALL).shows("nothing is held out");
+}

@@ -160,6 +160,6 @@ fn claims_mark(pane: &LessonPane, theme: &Theme) -> Option<(&'static str, Style)
     } else if pane.figures.len() < claims.len() {
         Some((t(" checking… "), theme.dim))
     } else {
-        Some((t(" numbers checked · press C to see how "), theme.dim))
+        Some((t(" numbers checked · Shift+C shows how "), theme.dim))
     }
 }

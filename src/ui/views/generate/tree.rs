@@ -58,7 +58,7 @@ pub fn draw(pen: &mut Pen, screen: Screen) {
     let inspection = &screen.snapshot.inspection;
     let rounds = &inspection.answer.generated.rounds;
     if rounds.is_empty() {
-        return pen.empty_frame(t("Beam"), t("There is no beam. Press B for one."));
+        return pen.empty_frame(t("Beam"), t("There is no beam. Press Shift+B for one."));
     }
     let mut inside = pen.frame(t("Beam: each answer so far, with its probability"));
     let mut inside = inside.padded();
