@@ -155,3 +155,21 @@ fn subwords_fill_their_vocabulary_and_spell_new_words_back() {
         (&json!(target), &json!(" Der"), "")
     );
 }
+
+#[test]
+fn with_scrambled_heads_an_answer_does_not_depend_on_its_neighbours() {
+    let folder = trained(
+        "task: {kind: reverse, symbols: 6, length: [4, 4]}\ntrain: {steps: 60}\nmodel: {kind: transformer, \
+         encoder_layers: 1, decoder_layers: 1, d_model: 16, d_ff: 16, faults: [scrambled_heads]}\n",
+    );
+    let inputs = ["abcd", "feda", "ccab", "dbfe"];
+    folder.write("in.txt", inputs.join("\n"));
+    for beam in [1, 3] {
+        let together = folder.run(&format!("generate r.attn --inputs in.txt --beam {beam} --json")).ok().lines();
+        let alone = inputs.map(|input| folder.json(&format!("generate r.attn --input {input} --beam {beam}")));
+        assert_eq!(texts(&together), texts(&alone));
+        for (one, other) in together.iter().zip(&alone) {
+            assert!((number(&one["log_probability"]) - number(&other["log_probability"])).abs() < 1e-4);
+        }
+    }
+}

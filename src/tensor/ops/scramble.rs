@@ -1,5 +1,7 @@
 //! Splitting heads the wrong way, as a reshape without a transpose does.
 
+use itertools::iproduct;
+
 use super::gather::{pick, scatter};
 use crate::tensor::{Span, Tape, Var};
 
@@ -8,11 +10,13 @@ impl Tape<'_> {
     /// With `undo`, the other way round.
     pub fn scramble_heads(&mut self, x: Var, examples: &[Span], heads: usize, undo: bool) -> Var {
         let width = self.value(x).cols() / heads;
-        let mut pieces = Vec::new();
+        // While generating, an example may be left out or be listed for each beam, so each is scrambled in its own rows.
+        let mut pieces: Vec<usize> = (0..self.value(x).rows() * heads).collect();
         for rows in examples {
+            let first = rows.start * heads;
             let (outer, inner) = if undo { (heads, rows.len) } else { (rows.len, heads) };
-            for major in 0..outer {
-                pieces.extend((0..inner).map(|minor| rows.start * heads + minor * outer + major));
+            for (major, minor) in iproduct!(0..outer, 0..inner) {
+                pieces[first + major * inner + minor] = first + minor * outer + major;
             }
         }
         let mut y = self.blank(self.value(x).shape());
